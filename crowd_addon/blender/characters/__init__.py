@@ -1,0 +1,1 @@
+"""Rigs and their clips, as a bake needs them."""

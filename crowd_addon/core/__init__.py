@@ -1,0 +1,1 @@
+"""The simulation. It never imports bpy or mathutils; start reading at simulation.py."""

@@ -1,0 +1,1 @@
+"""Kernels, random streams and geometry, with no knowledge of crowds."""

@@ -1,0 +1,1 @@
+"""The motion model: the whole body, then skeletal animation."""

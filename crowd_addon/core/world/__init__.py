@@ -1,0 +1,1 @@
+"""The walkable surface, and routes over it."""
