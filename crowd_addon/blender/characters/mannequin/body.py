@@ -1,0 +1,61 @@
+"""The modeled surface as a Blender mesh, skinned to the rig."""
+
+import bmesh
+import bpy
+import numpy as np
+
+from .figure import model_figure
+from .head import add_head_details
+from .materials import DEFAULT_COLOR, create_materials
+from .shoes import add_shoe
+from .skeleton import BONES, SIDES
+from .surface import Surface
+
+MAX_INFLUENCES = 4  # what game engines and glTF take by default
+
+
+def create_body(rig: bpy.types.Object) -> bpy.types.Object:
+    surface = model_figure()
+    add_head_details(surface)
+    for side in SIDES:
+        add_shoe(surface, side)
+
+    body = bpy.data.objects.new("Mannequin Body", _create_mesh(surface))
+    for name in BONES:
+        body.vertex_groups.new(name=name)
+    body.color = DEFAULT_COLOR
+    body.parent = rig
+    modifier = body.modifiers.new("Armature", "ARMATURE")
+    assert isinstance(modifier, bpy.types.ArmatureModifier)
+    modifier.object = rig
+    return body
+
+
+def _create_mesh(surface: Surface) -> bpy.types.Mesh:
+    mesh = bpy.data.meshes.new("Mannequin Body")
+    for material in create_materials():
+        mesh.materials.append(material)
+
+    draft = bmesh.new()
+    try:
+        deform = draft.verts.layers.deform.new()
+        vertices = [draft.verts.new(position) for position in surface.positions.tolist()]
+        weights = _strongest(surface.weights)
+        for vertex, bone in np.argwhere(weights).tolist():
+            vertices[vertex][deform][bone] = weights[vertex, bone]
+        for corners, part in zip(surface.faces, surface.parts, strict=True):
+            face = draft.faces.new([vertices[corner] for corner in corners])
+            face.material_index = part
+            face.smooth = True
+        bmesh.ops.recalc_face_normals(draft, faces=list(draft.faces))
+        draft.to_mesh(mesh)
+    finally:
+        draft.free()
+    return mesh
+
+
+def _strongest(weights: np.ndarray) -> np.ndarray:
+    """Keep each vertex's few largest weights. A tie at the cut drops both, to stay symmetric."""
+    cut = np.sort(weights, axis=1)[:, [-MAX_INFLUENCES - 1]]
+    kept = np.where(weights > np.maximum(cut + 1e-9, 0.005), weights, 0.0)
+    return kept / kept.sum(axis=1, keepdims=True)

@@ -1,0 +1,37 @@
+"""Smooth curves of a clip's phase, which runs from 0 to 1."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def wave(phase: np.ndarray, peak: float = 0.0, cycles: int = 1) -> np.ndarray:
+    """A cosine between -1 and 1 that is highest at phase `peak`."""
+    return np.cos(2 * np.pi * cycles * (phase - peak))
+
+
+def ease(phase: np.ndarray, start: float, end: float) -> np.ndarray:
+    """From 0 before `start` to 1 after `end`, at rest at both."""
+    share = np.clip((phase - start) / (end - start), 0.0, 1.0)
+    return share * share * (3 - 2 * share)
+
+
+def spline(
+    phase: np.ndarray, keys: ArrayLike, values: ArrayLike, first_slope: float, last_slope: float
+) -> np.ndarray:
+    """The cubic spline through the keys that leaves and arrives at the given slopes."""
+    keys, values = np.asarray(keys, dtype=float), np.asarray(values, dtype=float)
+    gaps = np.diff(keys)
+    chords = np.diff(values) / gaps
+    system, wanted = np.eye(len(keys)), np.zeros(len(keys))
+    wanted[0], wanted[-1] = first_slope, last_slope
+    for key in range(1, len(keys) - 1):
+        before, after = gaps[key - 1], gaps[key]
+        system[key, key - 1 : key + 2] = after, 2 * (before + after), before
+        wanted[key] = 3 * (after * chords[key - 1] + before * chords[key])
+    slopes = np.linalg.solve(system, wanted)
+
+    span = np.clip(np.searchsorted(keys, phase) - 1, 0, len(gaps) - 1)
+    share = (phase - keys[span]) / gaps[span]
+    leaving, arriving = slopes[span] - chords[span], slopes[span + 1] - chords[span]
+    bow = (1 - share) * ((1 - share) * leaving - share * arriving)
+    return values[span] + gaps[span] * share * (chords[span] + bow)

@@ -1,0 +1,263 @@
+"""Walking and running in place. Phase 0 is the left foot's strike; angles are in degrees.
+
+A planted foot is placed on the moving ground and its leg follows by IK. A swinging leg is keyed by
+its joint angles instead, as gait studies give them, so the knee can never snap straight.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .curves import ease, spline, wave
+from .limbs import Foot, planted_foot, pose_arm, pose_leg
+from .posing import Clip, Poses, rotation, vectors
+from .skeleton import BONES, SIDES
+
+# Blender blends each joint on its own between keys, which lets a planted foot drift if they are
+# far apart. Even, so that both feet strike on a key.
+SAMPLES_PER_CYCLE = 80
+THIGH, SHIN = BONES["thigh.L"].length, BONES["shin.L"].length
+
+Keys = tuple[tuple[float, float], ...]  # (phase of the leg, value)
+
+
+class Stance(NamedTuple):
+    flat: float  # phase at which the whole sole is down
+    heel_off: float
+    toe_off: float
+    strike_pitch: float
+    toe_off_pitch: float
+    toe_off_roll: float  # how far the shoe has tipped onto its point by then
+    lead: float  # m that the footprint is ahead of the hips at the strike
+    track: float  # m from the center line
+    toe_out: float
+    landing_speed: float  # m/s downward; a foot that skims in seems to skid
+    lifting_speed: float  # m/s upward
+
+
+class Swing(NamedTuple):
+    leg: Keys  # of the line from hip to ankle, forward of vertical
+    knee: Keys
+    foot: Keys  # pitch
+
+
+class Trunk(NamedTuple):
+    drop: float  # m that the hips ride below rest, on average
+    bounce: float  # m either way
+    lowest_at: float  # phase
+    sway: float  # m toward the planted foot
+    hip_twist: float
+    hip_roll: float
+    chest_twist: float
+    lean: float
+
+
+class Arms(NamedTuple):
+    swing: tuple[float, float]  # at the back and at the front of the stroke
+    elbow: tuple[float, float]
+    turn_in: tuple[float, float]
+    spread: float
+    front_at: float  # phase of the same side's leg
+
+
+class Gait(NamedTuple):
+    speed: float  # m/s
+    steps_per_minute: float
+    stance: Stance
+    swing: Swing
+    trunk: Trunk
+    arms: Arms
+
+
+WALK = Gait(
+    speed=1.35,
+    steps_per_minute=110,
+    stance=Stance(
+        flat=0.11,
+        heel_off=0.28,
+        toe_off=0.625,
+        strike_pitch=-20,
+        toe_off_pitch=64,
+        toe_off_roll=22,
+        lead=0.315,
+        track=0.066,
+        toe_out=6,
+        landing_speed=0.25,
+        lifting_speed=0.2,
+    ),
+    swing=Swing(
+        leg=((0.79, 1.0),),
+        knee=((0.73, 63), (0.87, 33)),
+        foot=((0.70, 58), (0.85, 3)),
+    ),
+    trunk=Trunk(
+        drop=0.022,
+        bounce=0.018,
+        lowest_at=0.02,
+        sway=0.018,
+        hip_twist=6,
+        hip_roll=3,
+        chest_twist=4.5,
+        lean=3,
+    ),
+    arms=Arms(swing=(-20, 12), elbow=(14, 38), turn_in=(6, 16), spread=8, front_at=0.51),
+)
+
+RUN = Gait(
+    speed=3.2,
+    steps_per_minute=164,
+    stance=Stance(
+        flat=0.06,
+        heel_off=0.13,
+        toe_off=0.35,
+        strike_pitch=-11,
+        toe_off_pitch=60,
+        toe_off_roll=18,
+        lead=0.27,
+        track=0.05,
+        toe_out=5,
+        landing_speed=0.7,
+        lifting_speed=0.7,
+    ),
+    swing=Swing(
+        leg=((0.50, -30), (0.70, -6), (0.90, 23)),
+        knee=((0.50, 67), (0.67, 100), (0.90, 32)),
+        foot=((0.52, 90), (0.72, 54), (0.90, -6)),
+    ),
+    trunk=Trunk(
+        drop=0.036,
+        bounce=0.034,
+        lowest_at=0.16,
+        sway=0.008,
+        hip_twist=5,
+        hip_roll=3.5,
+        chest_twist=11,
+        lean=9,
+    ),
+    arms=Arms(swing=(-42, 16), elbow=(78, 104), turn_in=(10, 28), spread=13, front_at=0.41),
+)
+
+
+def gait_clip(gait: Gait, fps: float) -> Clip:
+    """One cycle. It must last whole frames, so the cadence gives a little and the stride stays."""
+    seconds = 120 / gait.steps_per_minute
+    phase = np.linspace(0.0, 1.0, SAMPLES_PER_CYCLE + 1)
+    poses = _carry_trunk(gait, phase)
+    for side in SIDES:
+        limb_phase = (phase + _phase_shift(side)) % 1.0
+        pose_leg(poses, side, _step(gait, side, limb_phase))
+        _swing_arm(poses, gait, side, limb_phase)
+    return Clip(poses, max(1, round(seconds * fps)))
+
+
+def _phase_shift(side: str) -> float:
+    return 0.0 if side == "L" else 0.5
+
+
+def _carry_trunk(gait: Gait, phase: np.ndarray) -> Poses:
+    trunk, poses = gait.trunk, Poses(len(phase))
+    over_left_foot = wave(phase, gait.stance.toe_off / 2)
+    dip = wave(phase, trunk.lowest_at, cycles=2)
+    poses.hips_offset = vectors(trunk.sway * over_left_foot, 0, -trunk.drop - trunk.bounce * dip)
+
+    # The hips follow the leading leg and sag on the side that has just left the ground.
+    hip_yaw = -trunk.hip_twist * wave(phase, gait.arms.front_at - 0.5)
+    hip_roll = -trunk.hip_roll * wave(phase, 0.16)
+    chest_yaw = trunk.chest_twist * wave(phase, gait.arms.front_at - 0.52)
+    lean = trunk.lean + 30 * trunk.bounce * wave(phase, trunk.lowest_at + 0.05, cycles=2)
+    poses.orient("hips", rotation(pitch=0.8 * trunk.lean, roll=hip_roll, yaw=hip_yaw))
+    poses.orient("spine", rotation(pitch=lean, roll=0.1 * hip_roll, yaw=(hip_yaw + chest_yaw) / 2))
+    poses.orient("chest", rotation(pitch=lean, roll=-0.3 * hip_roll, yaw=chest_yaw))
+    # People steady their gaze, so the neck takes up most of what the chest does.
+    poses.orient("neck", rotation(pitch=lean, yaw=0.55 * chest_yaw))
+    poses.orient("head", rotation(pitch=0.3 * lean, yaw=0.15 * chest_yaw))
+    return poses
+
+
+def _swing_arm(poses: Poses, gait: Gait, side: str, phase: np.ndarray) -> None:
+    arms = gait.arms
+
+    def stroke(ends: tuple[float, float], lag: float = 0.0) -> np.ndarray:
+        return np.interp(wave(phase, arms.front_at + lag), (-1, 1), ends)
+
+    poses.turn(f"shoulder.{side}", rotation(yaw=SIDES[side] * stroke((3, -4))))
+    # Each joint trails the one above it, which makes the arm look loose.
+    pose_arm(
+        poses,
+        side,
+        swing=stroke(arms.swing) + gait.trunk.lean,
+        spread=arms.spread + stroke((1, -1)),
+        elbow=stroke(arms.elbow, lag=0.04),
+        turn_in=stroke(arms.turn_in),
+        wrist=stroke((-5, 5), lag=0.12),
+    )
+
+
+def _step(gait: Gait, side: str, phase: np.ndarray) -> Foot:
+    down, up = _planted(gait, side, phase), _swinging(gait, side, phase)
+    is_down = phase <= gait.stance.toe_off
+    return Foot(
+        np.where(is_down[:, None], down.ankle, up.ankle),
+        np.where(is_down, down.pitch, up.pitch),
+        np.where(is_down, down.toe_pitch, up.toe_pitch),
+        down.yaw,
+    )
+
+
+def _planted(gait: Gait, side: str, phase: np.ndarray) -> Foot:
+    stance, sign = gait.stance, SIDES[side]
+    stride = gait.speed * 120 / gait.steps_per_minute
+    landing = np.maximum(1 - phase / stance.flat, 0.0)
+    pushing = np.maximum((phase - stance.heel_off) / (stance.toe_off - stance.heel_off), 0.0)
+    pitch = stance.strike_pitch * landing**1.6 + stance.toe_off_pitch * pushing**2.2
+    toe_pitch = stance.toe_off_roll * np.maximum(4 * pushing - 3, 0.0) ** 2
+    spot = vectors(sign * stance.track, stride * phase - stance.lead, 0)
+    return planted_foot(side, spot, sign * stance.toe_out, pitch, toe_pitch)
+
+
+def _swinging(gait: Gait, side: str, phase: np.ndarray) -> Foot:
+    stance, swing = gait.stance, gait.swing
+    phase = np.maximum(phase, stance.toe_off)
+
+    # The swing leaves and rejoins the stance at its speed, so sample an instant past either end.
+    instant = 1e-4
+    ends = np.array([stance.toe_off, stance.toe_off + instant, -instant, 0.0])
+    foot = _planted(gait, side, ends)
+    rise = np.array([0, stance.lifting_speed, stance.landing_speed, 0]) * instant
+    ankle = foot.ankle + vectors(0, 0, rise * 120 / gait.steps_per_minute)
+    from_hip = ankle - _hip(gait, side, ends)
+
+    def through(at_ends: np.ndarray, keys: Keys = ()) -> np.ndarray:
+        phases, values = zip((stance.toe_off, at_ends[0]), *keys, (1.0, at_ends[3]), strict=True)
+        leaving, _, arriving = np.diff(at_ends) / instant
+        return spline(phase, phases, values, leaving, arriving)
+
+    leg = np.radians(through(np.degrees(np.arctan2(-from_hip[:, 1], -from_hip[:, 2])), swing.leg))
+    span = _leg_span(through(_knee_bend(np.linalg.norm(from_hip, axis=1)), swing.knee))
+    pitch = through(foot.pitch, swing.foot)
+    # The toes spring straight as soon as they are unloaded.
+    toe_bend = (foot.pitch - foot.toe_pitch)[0] * _fade(phase, stance.toe_off)
+
+    hip = _hip(gait, side, phase)
+    aside = through(ankle[:, 0], (((1 + stance.toe_off) / 2, BONES[f"foot.{side}"].head[0]),))
+    aside -= hip[:, 0]
+    reach = np.sqrt(span**2 - aside**2)
+    ankle = hip + vectors(aside, -reach * np.sin(leg), -reach * np.cos(leg))
+    return Foot(ankle, pitch, pitch - toe_bend, foot.yaw)
+
+
+def _fade(phase: np.ndarray, start: float) -> np.ndarray:
+    return 1 - ease(phase, start, start + 0.16)
+
+
+def _hip(gait: Gait, side: str, phase: np.ndarray) -> np.ndarray:
+    return _carry_trunk(gait, phase - _phase_shift(side)).position(f"thigh.{side}")
+
+
+def _leg_span(knee_bend: np.ndarray) -> np.ndarray:
+    return np.sqrt(THIGH**2 + SHIN**2 + 2 * THIGH * SHIN * np.cos(np.radians(knee_bend)))
+
+
+def _knee_bend(span: np.ndarray) -> np.ndarray:
+    cosine = (span**2 - THIGH**2 - SHIN**2) / (2 * THIGH * SHIN)
+    return np.degrees(np.arccos(np.clip(cosine, -1.0, 1.0)))

@@ -1,0 +1,68 @@
+"""Arm and leg poses in an animator's terms, the same for either side. Angles are in degrees."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .posing import Poses, about, rotate, rotation
+from .skeleton import BONES, FORWARD, HEEL_Y, SIDES, TOE_TIP_Y
+
+_ARM_X, _, _ARM_Z = BONES["upper_arm.L"].axes[:, 1]
+REST_ARM_SPREAD = float(np.degrees(np.arctan2(_ARM_X, -_ARM_Z)))
+REST_ELBOW_BEND = float(
+    np.degrees(np.arccos(BONES["upper_arm.L"].axes[:, 1] @ BONES["forearm.L"].axes[:, 1]))
+)
+
+
+class Foot(NamedTuple):
+    ankle: np.ndarray  # (count, 3) armature space
+    pitch: np.ndarray  # heel up is positive
+    toe_pitch: np.ndarray  # from the ground, not from the foot
+    yaw: float
+
+
+def planted_foot(
+    side: str, spot: np.ndarray, yaw: float, pitch: ArrayLike = 0.0, toe_pitch: ArrayLike = 0.0
+) -> Foot:
+    """A foot that rolls without slipping; `spot` is the ground under its ankle when it is flat.
+
+    With the toes up it pivots on the heel. With the heel up it pivots on the ball, and on the tip
+    of the shoe as far as `toe_pitch` asks.
+    """
+    pitch, toe_pitch = np.broadcast_arrays(np.asarray(pitch), np.asarray(toe_pitch))
+    ankle, ball = BONES[f"foot.{side}"].head, BONES[f"toe.{side}"].head
+    heel, tip = np.array([ankle[0], HEEL_Y, 0.0]), np.array([ankle[0], TOE_TIP_Y, 0.0])
+    tilt = rotation(pitch=pitch)
+    on_heel = heel + rotate(tilt, ankle - heel)
+    on_toes = tip + rotate(rotation(pitch=toe_pitch), ball - tip) + rotate(tilt, ankle - ball)
+    rolled = np.where(pitch[..., None] < 0, on_heel, on_toes) - ankle * (1, 1, 0)
+    placed = spot + rotate(rotation(yaw=yaw), rolled)
+    return Foot(placed, pitch, np.where(pitch < 0, pitch, toe_pitch), yaw)
+
+
+def pose_leg(poses: Poses, side: str, foot: Foot) -> None:
+    knee_direction = rotate(rotation(yaw=0.6 * foot.yaw), FORWARD)
+    poses.reach(f"foot.{side}", foot.ankle, knee_direction)
+    poses.orient(f"foot.{side}", rotation(pitch=foot.pitch, yaw=foot.yaw))
+    poses.orient(f"toe.{side}", rotation(pitch=foot.toe_pitch, yaw=foot.yaw))
+
+
+def pose_arm(
+    poses: Poses,
+    side: str,
+    *,
+    swing: ArrayLike,
+    spread: ArrayLike,
+    elbow: ArrayLike,
+    turn_in: ArrayLike = 0.0,
+    wrist: ArrayLike = 0.0,
+) -> None:
+    """From hanging straight down: `swing` forward, `spread` outward, `turn_in` toward the belly."""
+    sign = SIDES[side]
+    upper_arm = f"upper_arm.{side}"
+    poses.turn(upper_arm, about(BONES[upper_arm].axes[:, 1], sign * np.asarray(turn_in)))
+    lowering = sign * (REST_ARM_SPREAD - np.asarray(spread))
+    poses.turn(upper_arm, rotation(pitch=-np.asarray(swing), roll=lowering))
+    poses.bend(f"forearm.{side}", np.asarray(elbow) - REST_ELBOW_BEND)
+    poses.bend(f"hand.{side}", wrist)

@@ -1,0 +1,110 @@
+"""Forward kinematics and two-bone IK, on all the samples of a clip at once.
+
+Rotations are matrices in the armature's axes, measured from the rest pose, so that a clip can say
+"pitch the chest" without knowing how any bone is rolled. Angles are in degrees.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .skeleton import BONES, unit
+
+
+def about(axis: ArrayLike, degrees: ArrayLike) -> np.ndarray:
+    """Right-handed rotations about one axis, shaped (..., 3, 3)."""
+    cross = np.cross(np.eye(3), unit(np.asarray(axis, dtype=float)))
+    angle = np.radians(np.asarray(degrees, dtype=float))[..., None, None]
+    return np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
+
+
+def rotation(*, pitch: ArrayLike = 0.0, roll: ArrayLike = 0.0, yaw: ArrayLike = 0.0) -> np.ndarray:
+    """For something upright: roll tips it to its left, then pitch forward, then yaw turns left."""
+    return about((0, 0, 1), yaw) @ about((1, 0, 0), pitch) @ about((0, 1, 0), roll)
+
+
+def rotate(rotations: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    return (rotations @ vectors[..., None])[..., 0]
+
+
+def vectors(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> np.ndarray:
+    return np.stack(np.broadcast_arrays(x, y, z), axis=-1).astype(float)
+
+
+class Poses:
+    """A series of poses that starts at rest. Pose parents before aiming their children."""
+
+    def __init__(self, count: int) -> None:
+        self.hips_offset = np.zeros((count, 3))
+        self.local = {name: np.tile(np.eye(3), (count, 1, 1)) for name in BONES}
+
+    def __len__(self) -> int:
+        return len(self.hips_offset)
+
+    def orientation(self, name: str | None) -> np.ndarray:
+        if name is None:
+            return np.eye(3)
+        return self.orientation(BONES[name].parent) @ self.local[name]
+
+    def position(self, name: str) -> np.ndarray:
+        """Where the bone's head is, (count, 3)."""
+        bone = BONES[name]
+        if bone.parent is None:
+            return bone.head + self.hips_offset
+        from_parent = bone.head - BONES[bone.parent].head
+        return self.position(bone.parent) + rotate(self.orientation(bone.parent), from_parent)
+
+    def turn(self, name: str, rotations: np.ndarray) -> None:
+        """Add a rotation relative to the parent."""
+        self.local[name] = rotations @ self.local[name]
+
+    def bend(self, name: str, degrees: ArrayLike) -> None:
+        """Swing the bone's tail forward on its hinge, as an elbow does."""
+        self.turn(name, about(BONES[name].axes[:, 0], degrees))
+
+    def orient(self, name: str, rotations: np.ndarray) -> None:
+        """Set a rotation in armature space, whatever the parent does."""
+        self.local[name] = _inverse(self.orientation(BONES[name].parent)) @ rotations
+
+    def reach(self, end: str, target: np.ndarray, pole: np.ndarray) -> None:
+        """Put a hand or foot on `target`, with the elbow or knee pointing along `pole`.
+
+        A target out of reach leaves the limb straight and pointing at it.
+        """
+        upper_name, lower_name = limb_above(end)
+        upper, lower = BONES[upper_name], BONES[lower_name]
+        to_target = target - self.position(upper_name)
+        along = unit(to_target)
+        hinge = unit(np.cross(pole, along))
+        shortest, longest = abs(upper.length - lower.length) + 1e-6, upper.length + lower.length
+        span = np.clip(np.linalg.norm(to_target, axis=-1, keepdims=True), shortest, longest)
+        ahead = (span**2 + upper.length**2 - lower.length**2) / (2 * span)
+        aside = np.sqrt(np.maximum(upper.length**2 - ahead**2, 0.0))
+        to_joint = ahead * along + aside * np.cross(along, hinge)
+
+        rest_hinge = unit(np.cross(upper.axes[:, 1], lower.axes[:, 1]))
+        for name, direction in ((upper_name, to_joint), (lower_name, span * along - to_joint)):
+            rest = _frame(rest_hinge, BONES[name].axes[:, 1])
+            self.orient(name, _frame(hinge, unit(direction)) @ _inverse(rest))
+
+
+class Clip(NamedTuple):
+    poses: Poses  # evenly spaced, from frame 0 to `frames` inclusive
+    frames: int
+
+
+def limb_above(end: str) -> tuple[str, str]:
+    lower = BONES[end].parent
+    upper = BONES[lower].parent if lower else None
+    if lower is None or upper is None:
+        raise ValueError(f"Bone '{end}' does not hang from two others")
+    return upper, lower
+
+
+def _frame(hinge: np.ndarray, along: np.ndarray) -> np.ndarray:
+    return np.stack([hinge, along, np.cross(hinge, along)], axis=-1)
+
+
+def _inverse(rotations: np.ndarray) -> np.ndarray:
+    return np.swapaxes(rotations, -1, -2)
