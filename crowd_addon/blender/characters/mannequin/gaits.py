@@ -27,6 +27,7 @@ class Stance(NamedTuple):
     toe_off: float
     strike_pitch: float
     toe_off_pitch: float
+    push_delay: float  # the larger, the later the heel gathers speed
     toe_off_roll: float  # how far the shoe has tipped onto its point by then
     lead: float  # m that the footprint is ahead of the hips at the strike
     track: float  # m from the center line
@@ -78,6 +79,7 @@ WALK = Gait(
         toe_off=0.625,
         strike_pitch=-20,
         toe_off_pitch=64,
+        push_delay=2.2,
         toe_off_roll=22,
         lead=0.315,
         track=0.066,
@@ -112,6 +114,7 @@ RUN = Gait(
         toe_off=0.35,
         strike_pitch=-11,
         toe_off_pitch=60,
+        push_delay=2.2,
         toe_off_roll=18,
         lead=0.27,
         track=0.05,
@@ -209,7 +212,7 @@ def _planted(gait: Gait, side: str, phase: np.ndarray) -> Foot:
     stride = gait.speed * 120 / gait.steps_per_minute
     landing = np.maximum(1 - phase / stance.flat, 0.0)
     pushing = np.maximum((phase - stance.heel_off) / (stance.toe_off - stance.heel_off), 0.0)
-    pitch = stance.strike_pitch * landing**1.6 + stance.toe_off_pitch * pushing**2.2
+    pitch = stance.strike_pitch * landing**1.6 + stance.toe_off_pitch * pushing**stance.push_delay
     toe_pitch = stance.toe_off_roll * np.maximum(4 * pushing - 3, 0.0) ** 2
     spot = vectors(sign * stance.track, stride * phase - stance.lead, 0)
     return planted_foot(side, spot, sign * stance.toe_out, pitch, toe_pitch)
