@@ -1,0 +1,54 @@
+"""The public Python interface. It needs no Blender, and loads numba only when it simulates."""
+
+from collections.abc import Callable
+
+from .core.data.errors import CrowdError
+from .core.data.recording import Recording
+from .core.data.report import Event, Notice, Report
+from .core.data.scenario import (
+    Character,
+    Emitter,
+    Force,
+    Goal,
+    Mesh,
+    Mover,
+    Population,
+    Scenario,
+    Track,
+)
+from .core.data.scenario_file import read_scenario
+
+__all__ = [
+    "Character",
+    "CrowdError",
+    "Emitter",
+    "Event",
+    "Force",
+    "Goal",
+    "Mesh",
+    "Mover",
+    "Notice",
+    "Population",
+    "Recording",
+    "Report",
+    "Scenario",
+    "Track",
+    "read_scenario",
+    "simulate",
+]
+
+
+def simulate(
+    scenario: Scenario,
+    *,
+    threads: int | None = None,
+    progress: Callable[[str, float], None] | None = None,
+) -> Recording:
+    """Run a scenario, on all cores unless `threads` says otherwise.
+
+    `progress` is told what is being done and how far the whole run has come, from 0 to 1. It is
+    called from the caller's thread, and may raise to cancel. Bad input raises `CrowdError`.
+    """
+    from .core.simulation import run
+
+    return run(scenario, threads, progress or (lambda stage, fraction: None))

@@ -1,0 +1,66 @@
+"""The result of a simulation, and its file format."""
+
+import zipfile
+import zlib
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from .errors import CrowdError
+from .files import written_whole
+from .report import Report
+
+FORMAT_VERSION = 1
+IDS_PER_POPULATION = 1_000_000  # an id is the population's key times this, plus the agent's index
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Recording:
+    """Sample `i` is at `i / fps` seconds. Agents are ordered by population.
+
+    An agent's pose is `lerp(idle, lerp(walk, run, run_weight), move_weight)`. While it is not
+    active, its other values rest where it will enter or where it left.
+    """
+
+    fps: float
+    agent_id: np.ndarray  # (agents,) stable across runs
+    population: np.ndarray  # (agents,) index into the scenario's populations
+    character: np.ndarray  # (agents,) index into that population's characters
+    variation: np.ndarray  # (agents, 4) stable draws in [0, 1): idle phase, then three for looks
+    position: np.ndarray  # (frames, agents, 3) between the feet; float64 far from the origin
+    heading: np.ndarray  # (frames, agents) radians from +X, never wrapped
+    active: np.ndarray  # (frames, agents)
+    gait_phase: np.ndarray  # (frames, agents) cycles, never falling; whole at a left strike
+    move_weight: np.ndarray  # (frames, agents) 0 to 1
+    run_weight: np.ndarray  # (frames, agents) 0 to 1
+    report: Report
+
+    def save(self, path: str | Path) -> None:
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        report = np.frombuffer(self.report.to_json().encode(), np.uint8)
+        with written_whole(path) as draft, draft.open("wb") as file:
+            np.savez(file, version=FORMAT_VERSION, fps=self.fps, report=report, **arrays)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Recording":
+        try:
+            with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
+                if int(stored["version"]) > FORMAT_VERSION:
+                    raise CrowdError(
+                        f"'{path}' was recorded by a newer Autonomous Crowds. Update to open it"
+                    )
+                return cls(
+                    fps=float(stored["fps"]),
+                    report=Report.from_json(stored["report"].tobytes().decode()),
+                    **{name: stored[name] for name in _ARRAYS},
+                )
+        except OSError as error:
+            raise CrowdError(f"Cannot read '{path}': {error.strerror}. Check the path") from error
+        except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise CrowdError(
+                f"'{path}' is damaged or is no recording. Make it again with `crowd simulate`"
+            ) from error
+
+
+_ARRAYS = [field.name for field in fields(Recording) if field.name not in ("fps", "report")]
