@@ -1,0 +1,160 @@
+"""The `crowd` command. Only `crowd bake` needs Blender, so only it imports bpy."""
+
+import argparse
+import sys
+import traceback
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NoReturn
+
+from . import api
+from .core.data.files import check_writable
+
+SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
+_LARGEST_SEED = 2**31 - 1  # what a Blender property holds
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    try:
+        options = _parser().parse_args(arguments)
+        _check_outputs(options)
+        options.run(options)
+    except SystemExit as stop:  # --help; inside Blender it must not escape
+        return int(stop.code or 0)
+    except api.CrowdError as error:
+        _say(f"error: {error}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        _say("Interrupted")
+        return FAILURE
+    except Exception:  # Blender would print it and then exit with 0
+        traceback.print_exc()
+        return FAILURE
+    return SUCCESS
+
+
+def _simulate(options: argparse.Namespace) -> None:
+    scenario = api.read_scenario(options.input)
+    if options.seed is not None:
+        scenario = replace(scenario, seed=options.seed)
+    recording = api.simulate(scenario, threads=options.threads, progress=_Progress())
+    recording.save(options.output)
+    _tell(recording.report, options.report)
+    _say(f"Simulated {recording.report.agents} agents: {options.output}")
+
+
+def _bake(options: argparse.Namespace) -> None:
+    if "bpy" not in sys.modules and find_spec("bpy") is None:
+        raise api.CrowdError(
+            "Baking needs Blender. On Python 3.11 or 3.13, run `pip install '.[blender]'` in the "
+            "project's folder; or install the extension and run `blender --command crowd bake`"
+        )
+    from .blender import headless
+
+    progress = _Progress()
+    with headless.opened(options.input) as scene:
+        headless.override(scene, seed=options.seed, frames=options.frames, mode=options.mode)
+        report = headless.bake_and_save(scene, options.output, options.threads, progress)
+        _tell(report, options.report)
+        _say(f"Baked {report.agents} agents: {options.output}")
+        if options.render:
+            headless.render(scene, options.render, progress)
+            _say(f"Rendered {options.render}")
+
+
+def _check_outputs(options: argparse.Namespace) -> None:
+    named = [options.output, options.report, getattr(options, "render", None)]
+    outputs = [path for path in named if path is not None]
+    for path in outputs:
+        check_writable(path)
+    # Only a bake may replace its input, as the baked file holds all that the input did.
+    in_place = options.run is _bake and options.output.resolve() == options.input.resolve()
+    paths = outputs if in_place else [options.input, *outputs]
+    places = [path.resolve() for path in paths]
+    for path, place in zip(paths, places, strict=True):
+        if places.count(place) > 1:
+            raise api.CrowdError(f"'{path}' is named twice. Give each output a name of its own")
+
+
+def _tell(report: api.Report, path: Path | None) -> None:
+    for warning in report.warnings:
+        _say(f"warning: {warning}")
+    if path is not None:
+        report.save(path)
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+class _Progress:
+    """Prints a line for each new stage and each fifth of the way, which suits a log too."""
+
+    def __init__(self) -> None:
+        self._shown: tuple[str, int] | None = None
+
+    def __call__(self, stage: str, fraction: float) -> None:
+        step = (stage, int(fraction * 5))
+        if step != self._shown:
+            self._shown = step
+            _say(f"{fraction:4.0%} {stage}")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise api.CrowdError(f"{message}. See `{self.prog} --help`")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="crowd", description="Simulate crowds, and bake them in Blender files.")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    bake = commands.add_parser("bake", help="bake the crowd of a .blend file")
+    bake.set_defaults(run=_bake)
+    _add_shared_options(bake, "IN.blend", "OUT.blend")
+    bake.add_argument("--frames", type=_frames, metavar="A:B", help="the first and last frame")
+    bake.add_argument("--mode", choices=("auto", "rigs", "instances"), help="what agents become")
+    bake.add_argument(
+        "--render", type=_picture, metavar="OUT.png|OUT.mp4", help="also render a still or a video"
+    )
+
+    simulate = commands.add_parser("simulate", help="turn a scenario file into a recording")
+    simulate.set_defaults(run=_simulate)
+    _add_shared_options(simulate, "IN.toml", "OUT.npz")
+    return parser
+
+
+def _add_shared_options(command: argparse.ArgumentParser, source: str, result: str) -> None:
+    command.add_argument("input", type=Path, metavar=source)
+    command.add_argument("-o", "--output", type=Path, metavar=result, required=True)
+    command.add_argument("--seed", type=_seed, metavar="N", help="instead of the file's seed")
+    command.add_argument("--threads", type=_threads, metavar="N", help="default: all cores")
+    command.add_argument("--report", type=Path, metavar="R.json", help="write warnings and events")
+
+
+def _seed(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= _LARGEST_SEED):
+        raise argparse.ArgumentTypeError(f"'{text}' is no whole number from 0 to {_LARGEST_SEED}")
+    return int(text)
+
+
+def _threads(text: str) -> int:
+    if not (text.isdecimal() and int(text) >= 1):
+        raise argparse.ArgumentTypeError(f"'{text}' is no whole number of 1 or more")
+    return int(text)
+
+
+def _frames(text: str) -> tuple[int, int]:
+    first, _, last = text.partition(":")
+    if not (first.isdecimal() and last.isdecimal() and int(first) < int(last)):
+        raise argparse.ArgumentTypeError(f"'{text}' is no rising range of frames, such as 1:250")
+    return int(first), int(last)
+
+
+def _picture(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".png", ".mp4"):
+        raise argparse.ArgumentTypeError(f"'{text}' must end in .png or .mp4")
+    return Path(text)
