@@ -1,0 +1,1 @@
+"""Buttons. Each calls one function and reports."""

@@ -1,0 +1,116 @@
+"""`scene.crowd`: the set, the populations, and what is remembered of the last bake."""
+
+from itertools import count
+from typing import Any
+
+from bpy.props import (
+    CollectionProperty,
+    EnumProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Collection, PropertyGroup, Scene
+
+from ...core.data.errors import CrowdError
+from .population import NO_KEY, CrowdPopulation
+
+FORMAT_VERSION = 1
+_KEY_LIMIT = 2147  # an agent's id is a million times its key, and must fit Blender's 32 bits
+
+
+class CrowdWarning(PropertyGroup):
+    kind: StringProperty(name="Kind")
+    message: StringProperty(name="Message")
+
+
+class CrowdLastBake(PropertyGroup):
+    fingerprint: StringProperty(name="Fingerprint", description="Of everything the bake read")
+    warnings: CollectionProperty(name="Warnings", type=CrowdWarning)
+
+
+class CrowdSettings(PropertyGroup):
+    # Blender does not save a default, so the default cannot be the current version.
+    version: IntProperty(name="Format Version", options={"HIDDEN"})
+    ground: PointerProperty(
+        name="Ground",
+        description="The collection of meshes that agents walk on",
+        type=Collection,
+        override={"LIBRARY_OVERRIDABLE"},
+    )
+    obstacles: PointerProperty(
+        name="Obstacles",
+        description="The collection of meshes that agents walk around",
+        type=Collection,
+        override={"LIBRARY_OVERRIDABLE"},
+    )
+    seed: IntProperty(
+        name="Seed",
+        description="The same seed gives the same crowd; change it for another take",
+        min=0,
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE"},
+    )
+    bake_mode: EnumProperty(
+        name="Bake Mode",
+        description="What agents become",
+        items=[
+            ("AUTO", "Auto", "Let the add-on choose", 0),
+            ("RIGS", "Rigs", "An armature for each agent, with keyframes and NLA strips", 1),
+            ("INSTANCES", "Instances", "Not available in this version", 2),
+        ],
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE"},
+    )
+    populations: CollectionProperty(
+        name="Populations", type=CrowdPopulation, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
+    )
+    active_population: IntProperty(
+        name="Active Population", min=0, options=set(), override={"LIBRARY_OVERRIDABLE"}
+    )
+    next_key: IntProperty(
+        name="Next Key", min=0, options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}
+    )
+    last_bake: PointerProperty(name="Last Bake", type=CrowdLastBake)
+
+
+def settings_of(scene: Scene | None) -> Any:
+    """Blender adds properties at run time, out of a type checker's sight."""
+    return scene.crowd  # type: ignore[union-attr]
+
+
+def active_population(scene: Scene | None) -> Any:
+    """The population that the panel shows, or None."""
+    crowd = settings_of(scene)
+    index = crowd.active_population
+    return crowd.populations[index] if index < len(crowd.populations) else None
+
+
+def check_version(crowd: Any) -> None:
+    if crowd.version > FORMAT_VERSION:
+        raise CrowdError("This crowd was set up with a newer Autonomous Crowds. Update to bake it")
+
+
+def population_keys(crowd: Any) -> list[int]:
+    """A key of its own for each population, also for those that a script added or copied."""
+    stored = [population.key for population in crowd.populations]
+    start = max([crowd.next_key, *(key + 1 for key in stored)])
+    unused = (key % _KEY_LIMIT for key in count(start) if key % _KEY_LIMIT not in stored)
+    if len(stored) > _KEY_LIMIT:
+        raise CrowdError(f"A scene can hold {_KEY_LIMIT} populations. Merge or remove some")
+    keys: list[int] = []
+    for key in stored:
+        keys.append(next(unused) if key == NO_KEY or key >= _KEY_LIMIT or key in keys else key)
+    return keys
+
+
+def stamp(crowd: Any) -> None:
+    """Store the keys and the format version. Call it before the list of populations changes."""
+    keys = population_keys(crowd)
+    for population, key in zip(crowd.populations, keys, strict=True):
+        population.key = key
+    crowd.next_key = max([crowd.next_key, *(key + 1 for key in keys)])
+    crowd.version = max(crowd.version, FORMAT_VERSION)
+
+
+CLASSES = (CrowdWarning, CrowdLastBake, CrowdSettings)

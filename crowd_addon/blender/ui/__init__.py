@@ -1,0 +1,1 @@
+"""The Crowd tab. It only draws."""
