@@ -1,0 +1,68 @@
+"""Where compiled kernels are kept.
+
+numba's own cache returns stale code after an edit to a callee in another file, and breaks when
+a file is imported under a second package name. So each module gets a folder that is named after
+the package and after the sources of all that the module imports.
+"""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+_RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def _user_cache() -> Path:
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or "~/AppData/Local")
+    if sys.platform == "darwin":
+        return Path("~/Library/Caches")
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
+
+
+@cache
+def _root() -> Path:
+    root = Path(os.environ.get("CROWD_CACHE_DIR") or _user_cache() / "autonomous-crowds")
+    try:
+        root = root.expanduser() / "kernels"
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except (OSError, RuntimeError):
+        # Private, because whoever can write to this folder decides what code runs.
+        return Path(tempfile.mkdtemp(prefix="crowd-kernels-"))
+    return root
+
+
+@cache
+def _read(source: Path) -> tuple[bytes, list[Path]]:
+    text = source.read_bytes()
+    imported = []
+    for dots, module, names in _RELATIVE_IMPORT.findall(text):
+        base = source.parents[len(dots) - 1].joinpath(*module.decode().split("."))
+        imported += [base, *(base / name for name in re.findall(r"\w+", names.decode()))]
+    files = [path.with_suffix(".py") for path in imported]
+    return text, [path for path in files if path.is_file()]
+
+
+def source_digest(source: Path) -> str:
+    """Changes when this file changes, or any that it imports, however indirectly."""
+    files = [source]
+    for file in files:
+        files += [path for path in dict.fromkeys(_read(file)[1]) if path not in files]
+    return hashlib.sha256(b"".join(_read(file)[0] for file in files)).hexdigest()[:12]
+
+
+@cache
+def cache_folder(module: str, source: Path) -> Path:
+    identity = hashlib.sha256(f"{module} {source}".encode()).hexdigest()[:8]
+    folder = _root() / f"{source.stem}-{identity}-{source_digest(source)}"
+    if not folder.exists():
+        for outdated in _root().glob(f"{source.stem}-{identity}-*"):
+            if outdated != folder:
+                shutil.rmtree(outdated, ignore_errors=True)
+    return folder

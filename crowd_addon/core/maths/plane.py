@@ -1,0 +1,60 @@
+"""Geometry as seen from above."""
+
+import math
+
+import numpy as np
+
+from .kernel import inlined
+
+
+@inlined
+def length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
+
+
+@inlined
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+@inlined
+def limited(x: float, y: float, most: float) -> tuple[float, float]:
+    squared = x * x + y * y
+    scale = most / math.sqrt(squared) if squared > most * most else 1.0
+    return x * scale, y * scale
+
+
+@inlined
+def shortest_turn(angle: float) -> float:
+    return angle - math.tau * np.floor(angle / math.tau + 0.5)
+
+
+@inlined
+def along_segment(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> float:
+    """How far from a to b, 0 to 1, the point lies that is nearest to (x, y)."""
+    dx, dy = bx - ax, by - ay
+    return clamp(((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy + 1e-18), 0.0, 1.0)
+
+
+@inlined
+def from_segment(
+    x: float, y: float, ax: float, ay: float, bx: float, by: float
+) -> tuple[float, float]:
+    """The shortest vector from the segment to (x, y)."""
+    along = along_segment(x, y, ax, ay, bx, by)
+    return x - ax - along * (bx - ax), y - ay - along * (by - ay)
+
+
+@inlined
+def from_triangle(x: float, y: float, corners: np.ndarray) -> tuple[float, float]:
+    """The shortest vector from the triangle (3, 3) to (x, y): zero inside it."""
+    best_x, best_y, turns = 1e9, 1e9, 0
+    for side in range(3):
+        ax, ay = corners[side, 0], corners[side, 1]
+        bx, by = corners[(side + 1) % 3, 0], corners[(side + 1) % 3, 1]
+        cross = (bx - ax) * (y - ay) - (by - ay) * (x - ax)
+        turns += 1 if cross > 0 else -1 if cross < 0 else 0
+        dx, dy = from_segment(x, y, ax, ay, bx, by)
+        if dx * dx + dy * dy < best_x * best_x + best_y * best_y:
+            best_x, best_y = dx, dy
+    return (0.0, 0.0) if abs(turns) == 3 else (best_x, best_y)

@@ -1,0 +1,59 @@
+"""Random numbers that depend only on who asks and what for, never on the order of asking."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from .kernel import inlined
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Purpose(IntEnum):
+    """The numbers are permanent: a change would reshuffle every saved shot."""
+
+    PLACE = 1
+    SPEED = 2
+    CHARACTER = 3
+    VARIATION = 4
+    HEADING = 5
+    GAIT_PHASE = 6
+    LANE = 7
+    GOAL = 8
+    PATIENCE = 9
+    SPOT = 10
+    ENTRY = 11
+
+
+def _scramble(bits: np.ndarray) -> np.ndarray:
+    """The finalizer of SplitMix64."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+_compiled_scramble = inlined(_scramble)
+
+
+def streams_of(seed: int, ids: np.ndarray) -> np.ndarray:
+    start = _scramble(np.array([seed % 2**64], np.uint64) + _GOLDEN)
+    return _scramble(start + ids.astype(np.uint64) * _GOLDEN)
+
+
+def draws(streams: np.ndarray, purpose: int, index: int = 0) -> np.ndarray:
+    """One number in [0, 1) for each stream; exact in float32."""
+    bits = _scramble(streams ^ _scramble(np.array([(purpose << 40) + index], np.uint64)))
+    return (bits >> np.uint64(40)) / 2.0**24
+
+
+def normal_draws(streams: np.ndarray, purpose: int) -> np.ndarray:
+    length = np.sqrt(-2 * np.log(1 - draws(streams, purpose, 0)))
+    return length * np.cos(2 * np.pi * draws(streams, purpose, 1))
+
+
+@inlined
+def draw(stream: np.ndarray, purpose: int, index: int) -> float:
+    """`draws` for one stream, inside a kernel."""
+    key = np.uint64((purpose << 40) + index)
+    bits = _compiled_scramble(stream ^ _compiled_scramble(key))  # type: ignore[arg-type]
+    return float(bits >> np.uint64(40)) / 2.0**24

@@ -1,0 +1,145 @@
+"""The whole surface: tiles in parallel, then the graph, the walls and the floors."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...data.surface import BLOCK, WALL_SIGHT, Body, Floors, Graph, Surface, Walls
+from ...maths.buckets import sort_into_squares
+from ...maths.jobs import run_jobs
+from .edges import join_nodes
+from .nodes import gather_nodes
+from .outline import trace_walls
+from .raster import find_spots, rasterize
+from .tile import FLOOR, OBSTACLE, STEEP, TILE, Limits, Soup, new_tile
+
+MOST_FLOOR_BUCKETS = 4_000_000
+
+
+class Geometry(NamedTuple):
+    """The set, in metres from the model's origin."""
+
+    ground: np.ndarray  # (triangles, 3, 3)
+    cost: np.ndarray  # (triangles,) 1 or more
+    obstacles: np.ndarray  # (triangles, 3, 3)
+    detail: np.ndarray  # (boxes, 4) x and y from and to, where moving obstacles come to rest
+
+
+def assemble(
+    geometry: Geometry, body: Body, threads: int, progress: Callable[[float], None]
+) -> Surface:
+    ground = geometry.ground
+    normals = np.cross(ground[:, 1] - ground[:, 0], ground[:, 2] - ground[:, 0])
+    # The sign is ignored, so flipped faces do no harm: an underside has no headroom anyway.
+    least_rise = np.linalg.norm(normals, axis=1) * math.cos(body.max_slope + 1e-4)
+    walkable = np.abs(normals[:, 2]) > np.maximum(least_rise, 1e-12)
+    soup = Soup(
+        triangles=np.concatenate([ground, geometry.obstacles]) / [body.cell, body.cell, 1],
+        kind=np.r_[np.where(walkable, FLOOR, STEEP), [OBSTACLE] * len(geometry.obstacles)].astype(
+            np.int8
+        ),
+        cost=np.r_[geometry.cost, np.ones(len(geometry.obstacles))].astype(np.float32),
+        detail=geometry.detail / body.cell,
+    )
+    limits = Limits(
+        cell=body.cell,
+        halo=math.ceil(body.clearance / body.cell) + 4,
+        headroom=body.headroom,
+        step=max(body.max_step, math.tan(body.max_slope) * body.cell) + 1e-3,
+        clearance=body.clearance / body.cell,
+    )
+    columns, rows = (int(far / body.cell + 2) // TILE + 1 for far in ground.max(axis=(0, 1))[:2])
+    walls, squares, values = _work_tiles(soup, limits, columns, rows, threads, progress)
+    columns, rows = columns * (TILE // BLOCK), rows * (TILE // BLOCK)
+    block = squares[:, 1] // BLOCK * columns + squares[:, 0] // BLOCK
+    order = np.argsort(block, kind="stable")
+    squares, values = squares[order], values[order]
+    graph = _graph(limits, columns, rows, block, squares, values)
+    size = BLOCK * body.cell
+    sight = body.radius + WALL_SIGHT
+    buckets = sort_into_squares(walls.reshape(-1, 2, 3), size, columns, rows, sight)
+    return Surface(
+        graph=graph,
+        walls=Walls(size, columns, body.clearance, *buckets, walls),
+        floors=_floors(ground[walkable], body, limits, columns * size, rows * size),
+        node_area=(squares[:, 4] * body.cell**2).astype(np.float32),
+        sealed=np.bincount(graph.region, weights=1 - squares[:, 5]) == 0,
+    )
+
+
+def _work_tiles(
+    soup: Soup,
+    limits: Limits,
+    columns: int,
+    rows: int,
+    threads: int,
+    progress: Callable[[float], None],
+) -> list[np.ndarray]:
+    start, listed = sort_into_squares(soup.triangles, TILE, columns, rows, limits.halo)
+    floors_before = np.r_[0, np.cumsum(soup.kind[listed] == FLOOR)][start]
+    tiles = [new_tile(limits.halo, 4) for _ in range(threads)]
+
+    def work(thread: int, index: int) -> tuple[np.ndarray, ...]:
+        while True:
+            tile = tiles[thread]
+            tile.corner[:] = np.array([index % columns, index // columns]) * TILE - limits.halo
+            if rasterize(soup.triangles, listed[start[index] : start[index + 1]], tile):
+                find_spots(soup, limits, tile)
+                walls = trace_walls(soup, limits, tile)
+                if walls < len(tile.walls):
+                    break
+            tiles[thread] = new_tile(limits.halo, 2 * len(tile.walls) // tile.side**2)
+        nodes = gather_nodes(soup, limits, tile)
+        made = tile.walls[:walls], tile.node_squares[:nodes], tile.node_values[:nodes]
+        return tuple(array.copy() for array in made)
+
+    jobs = np.flatnonzero(np.diff(floors_before)).tolist() or [0]
+    return [np.concatenate(p) for p in zip(*run_jobs(work, jobs, threads, progress), strict=True)]
+
+
+def _graph(
+    limits: Limits, columns: int, rows: int, block: np.ndarray, squares: np.ndarray, values: np.ndarray
+) -> Graph:
+    per_block = np.bincount(block, minlength=columns * rows)
+    return join_nodes(
+        Graph(
+            cell=limits.cell,
+            step=limits.step,
+            columns=columns,
+            rows=rows,
+            block_start=np.r_[0, np.cumsum(per_block)].astype(np.int32),
+            square=np.ascontiguousarray(squares[:, :3], np.int32),
+            mask=squares[:, 3].copy(),
+            center=values[:, :3].copy(),
+            heights=values[:, 3:5].copy(),
+            cost=values[:, 5].copy(),
+            region=np.full(len(squares), -1, np.int32),
+            edge_start=np.zeros(len(squares) + 1, np.int32),
+            edge_node=np.empty(0, np.int32),
+            edge_gate=np.empty((0, 2), np.float32),
+        )
+    )
+
+
+def _floors(
+    triangles: np.ndarray, body: Body, limits: Limits, width: float, depth: float
+) -> Floors:
+    u, v = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
+    twice_area = u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]
+    typical = math.sqrt(np.median(np.abs(twice_area))) if len(triangles) else math.inf
+    size = min(max(typical, 4 * body.cell), BLOCK / 2 * body.cell)
+    size = max(size, math.sqrt(width * depth / MOST_FLOOR_BUCKETS))
+    columns, rows = int(width / size) + 1, int(depth / size) + 1
+    start, listed = sort_into_squares(triangles, size, columns, rows, 0.01)
+    level = np.full(columns * rows, np.nan, np.float32)
+    used = np.flatnonzero(np.diff(start))
+    heights = triangles[:, :, 2].astype(np.float32)
+    lowest = np.minimum.reduceat(heights.min(axis=1)[listed], start[used])
+    highest = np.maximum.reduceat(heights.max(axis=1)[listed], start[used])
+    level[used] = np.where(highest - lowest < 1e-4, highest, np.nan)
+    inverse = np.c_[v[:, 1], -v[:, 0], -u[:, 1], u[:, 0]] / twice_area[:, None]
+    planes = np.ascontiguousarray(np.c_[triangles[:, 0], inverse, u[:, 2], v[:, 2]])
+    slope = math.tan(body.max_slope)
+    return Floors(size, columns, limits.step, slope, start, listed, level, planes)
