@@ -2,9 +2,10 @@
 
 
 def register() -> None:
+    from . import cli
     from .blender import registration
 
-    registration.register()
+    registration.register(command=cli.main)
 
 
 def unregister() -> None:

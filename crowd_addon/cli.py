@@ -16,10 +16,10 @@ SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
 _LARGEST_SEED = 2**31 - 1  # what a Blender property holds
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit code."""
+def main(arguments: Sequence[str] | None = None, *, input_is_open: bool = False) -> int:
+    """Run one command and return its exit code. `input_is_open`: Blender has loaded the file."""
     try:
-        options = _parser().parse_args(arguments)
+        options = _parser().parse_args(arguments, argparse.Namespace(input_is_open=input_is_open))
         _check_outputs(options)
         options.run(options)
     except SystemExit as stop:  # --help; inside Blender it must not escape
@@ -52,16 +52,22 @@ def _bake(options: argparse.Namespace) -> None:
             "Baking needs Blender. On Python 3.11 or 3.13, run `pip install '.[blender]'` in the "
             "project's folder; or install the extension and run `blender --command crowd bake`"
         )
-    from .blender import headless
+    if find_spec("numba") is None:
+        raise api.CrowdError(
+            "This Python has no numba. Install the extension's zip in Blender, which brings it"
+        )
+    from .blender import workflow
+    from .blender.headless import blend_file, preview
 
     progress = _Progress()
-    with headless.opened(options.input) as scene:
-        headless.override(scene, seed=options.seed, frames=options.frames, mode=options.mode)
-        report = headless.bake_and_save(scene, options.output, options.threads, progress)
-        _tell(report, options.report)
-        _say(f"Baked {report.agents} agents: {options.output}")
+    with blend_file.opened(None if options.input_is_open else options.input) as scene:
+        blend_file.override(scene, seed=options.seed, frames=options.frames, mode=options.mode)
+        recording = workflow.bake(scene, options.threads, progress)
+        blend_file.save(options.output)
+        _tell(recording.report, options.report)
+        _say(f"Baked {recording.report.agents} agents: {options.output}")
         if options.render:
-            headless.render(scene, options.render, progress)
+            preview.render(scene, recording, options.render, options.threads, progress)
             _say(f"Rendered {options.render}")
 
 

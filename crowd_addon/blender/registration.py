@@ -1,23 +1,53 @@
 """Telling Blender about the add-on, and taking it all back."""
 
+from collections.abc import Callable
+from typing import Any
+
 import bpy
 
+from . import job, staleness
+from .operators import baking, lists
+from .operators import characters as character_operators
 from .properties import character, goal, population, settings
+from .ui import characters as character_lists
+from .ui import panels, status
 
 # A class comes after those that it points to, and a panel after its parent.
-_MODULES = (character, goal, population, settings)
-_CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
+_CLASSES: list[Any] = [
+    *character.CLASSES,
+    *goal.CLASSES,
+    *population.CLASSES,
+    *settings.CLASSES,
+    *character_operators.CLASSES,
+    *lists.CLASSES,
+    *baking.CLASSES,
+    *character_lists.CLASSES,
+    *panels.CLASSES,
+]
+
+_commands: list[Any] = []
 
 
-def register() -> None:
+def register(command: Callable[[list[str]], int] | None = None) -> None:
+    """`command` is what `blender --command crowd` runs."""
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    bpy.types.Scene.crowd = bpy.props.PointerProperty(  # type: ignore[attr-defined]
+    bpy.types.Scene.crowd = bpy.props.PointerProperty(  # type: ignore[attr-defined, func-returns-value]
         name="Crowd", type=settings.CrowdSettings, override={"LIBRARY_OVERRIDABLE"}
     )
+    bpy.types.STATUSBAR_HT_header.prepend(status.draw_status_bar)
+    job.register()
+    staleness.register()
+    if command is not None:
+        _commands.append(bpy.utils.register_cli_command("crowd", command))  # type: ignore[func-returns-value]
 
 
 def unregister() -> None:
+    while _commands:
+        bpy.utils.unregister_cli_command(_commands.pop())
+    staleness.unregister()
+    job.unregister()
+    bpy.types.STATUSBAR_HT_header.remove(status.draw_status_bar)
     del bpy.types.Scene.crowd  # type: ignore[attr-defined]
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

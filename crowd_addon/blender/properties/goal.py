@@ -1,7 +1,13 @@
 """One place that a population visits."""
 
-from bpy.props import EnumProperty, FloatProperty, PointerProperty
-from bpy.types import Object, PropertyGroup
+from typing import Any
+
+from bpy.props import EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.types import Context, Object, PropertyGroup
+
+
+def _remember_target(goal: Any, _context: Context) -> None:
+    goal.target_name = goal.target.name if goal.target else ""
 
 
 class CrowdGoal(PropertyGroup):
@@ -9,8 +15,11 @@ class CrowdGoal(PropertyGroup):
         name="Target",
         description="Where to go: anywhere on a mesh, or to the origin of any other object",
         type=Object,
+        update=_remember_target,
         override={"LIBRARY_OVERRIDABLE"},
     )
+    # Blender empties the pointer to a deleted object; this lets the message still name it.
+    target_name: StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
     radius: FloatProperty(
         name="Radius (m)",
         description="How near the target's origin counts as being there, in meters",

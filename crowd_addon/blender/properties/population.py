@@ -1,7 +1,15 @@
 """Agents that start in one area and share their goals."""
 
-from bpy.props import CollectionProperty, FloatProperty, IntProperty, PointerProperty
-from bpy.types import Object, PropertyGroup
+from typing import Any
+
+from bpy.props import (
+    CollectionProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Object, PropertyGroup
 
 from .character import CrowdCharacter
 from .goal import CrowdGoal
@@ -11,6 +19,10 @@ NO_KEY = -1
 
 def _has_faces(_population: PropertyGroup, candidate: Object) -> bool:
     return candidate.type in {"MESH", "CURVE", "SURFACE", "FONT"}
+
+
+def _remember_spawn_area(population: Any, _context: Context) -> None:
+    population.spawn_area_name = population.spawn_area.name if population.spawn_area else ""
 
 
 # Sizes and speeds carry no Blender unit: they are real meters, whatever the scene's scale.
@@ -37,8 +49,11 @@ class CrowdPopulation(PropertyGroup):
         description="A mesh on or over the ground where agents start. With none, the whole ground",
         type=Object,
         poll=_has_faces,
+        update=_remember_spawn_area,
         override={"LIBRARY_OVERRIDABLE"},
     )
+    # Tells a deleted spawn area from none at all, which would mean the whole ground.
+    spawn_area_name: StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
     speed: FloatProperty(
         name="Speed (m/s)",
         description="Average speed in meters a second: 1.34 is a walk, 3 a jog",

@@ -105,12 +105,21 @@ def population_keys(crowd: Any) -> list[int]:
 
 
 def stamp(crowd: Any) -> None:
-    """Store the keys and the format version. Call it before the list of populations changes."""
+    """Store the keys and the format version. Call it before a population is removed."""
     keys = population_keys(crowd)
     for population, key in zip(crowd.populations, keys, strict=True):
         population.key = key
     crowd.next_key = max([crowd.next_key, *(key + 1 for key in keys)])
     crowd.version = max(crowd.version, FORMAT_VERSION)
+
+
+def add_population(crowd: Any) -> Any:
+    taken = {population.name for population in crowd.populations}
+    names = ("People" if number == 1 else f"People {number}" for number in count(1))
+    crowd.populations.add().name = next(name for name in names if name not in taken)
+    crowd.active_population = len(crowd.populations) - 1
+    stamp(crowd)
+    return crowd.populations[-1]
 
 
 CLASSES = (CrowdWarning, CrowdLastBake, CrowdSettings)

@@ -1,0 +1,27 @@
+"""Differences between Blender 4.5 and 5.x."""
+
+from typing import Any
+
+import bpy
+
+_IS_5 = bpy.app.version >= (5, 0, 0)
+
+
+def set_file_format(image_settings: Any, file_format: str) -> None:
+    if _IS_5:
+        image_settings.media_type = "VIDEO" if file_format == "FFMPEG" else "IMAGE"
+    image_settings.file_format = file_format
+
+
+def node_tree_of(owner: Any) -> Any:
+    """The shader nodes of a new material or world. From 5.0 on, it has them from the start."""
+    if not _IS_5:
+        owner.use_nodes = True
+    return owner.node_tree
+
+
+def loose_modifier_inputs(modifier: Any) -> dict[str, Any]:
+    """Geometry Nodes inputs that are custom properties. From 5.2 on, they are ordinary ones."""
+    if modifier.type != "NODES" or hasattr(modifier, "properties"):
+        return {}
+    return dict(modifier.items())

@@ -1,0 +1,1 @@
+"""Reading a scene as plain data. Nothing here changes it."""

@@ -1,0 +1,160 @@
+"""A hash of what gives an object its shape and place.
+
+It reads the stored data and evaluates nothing, so it is safe while drawing. An animated value
+counts by its keys, so the current frame does not matter.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..compat import loose_modifier_inputs
+
+_OBJECT = (
+    *("location", "rotation_mode", "rotation_euler", "rotation_quaternion", "rotation_axis_angle"),
+    *("scale", "delta_location", "delta_rotation_euler", "delta_rotation_quaternion"),
+    *("delta_scale", "parent", "parent_type", "matrix_parent_inverse", "data", "constraints"),
+    *("instance_type", "instance_collection", "modifiers"),
+)
+_CURVE = (
+    *("splines", "dimensions", "fill_mode", "extrude", "offset", "resolution_u"),
+    *("bevel_depth", "bevel_object", "body", "size"),
+)
+_COSMETIC = {"rna_type", "name", "active", "is_active", "use_pin_to_last", "persistent_uid"}
+_COSMETIC_PREFIXES = ("select", "show_expanded", "open_", "bake", "panel", "node_warnings", "is_")
+_DEPTH = 4  # of settings within settings; it also ends their loops
+
+
+def hash_of(values: Iterable[Any]) -> str:
+    digest = hashlib.blake2b(digest_size=16)
+    for value in values:
+        digest.update(value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode())
+        digest.update(b"\0")
+    return digest.hexdigest()
+
+
+class Digests:
+    """Hashes data-blocks, and reads a mesh that many objects share only once."""
+
+    def __init__(self) -> None:
+        self._meshes: dict[Any, str] = {}
+        self._open: set[Any] = set()
+
+    def of(self, block: Any) -> str:
+        if block is None or block in self._open:  # objects may refer to each other in a ring
+            return ""
+        if block in self._meshes:
+            return self._meshes[block]
+        self._open.add(block)
+        digest = hash_of(self._block(block))
+        self._open.remove(block)
+        if isinstance(block, bpy.types.Mesh):
+            self._meshes[block] = digest
+        return digest
+
+    def _block(self, block: Any) -> Iterator[Any]:
+        curves = list(_animation_curves(block))
+        animated = {curve.data_path for curve in curves}
+        for curve in curves:
+            yield curve.array_index, curve.mute, curve.driver and curve.driver.expression
+            yield _floats(curve.keyframe_points, "co", 2)
+        if isinstance(block, bpy.types.Object):
+            yield from self._settings(block, _OBJECT, animated)
+            for modifier in block.modifiers:
+                for name, value in sorted(loose_modifier_inputs(modifier).items()):
+                    if f'{modifier.path_from_id()}["{name}"]' not in animated:
+                        yield from self._value(value, animated, 0)
+        elif isinstance(block, bpy.types.Mesh):
+            yield from _mesh(block)
+            yield self.of(block.shape_keys)
+        elif isinstance(block, bpy.types.Key):
+            for shape in block.key_blocks:
+                yield from self._settings(shape, ("value", "mute"), animated)
+                yield _floats(shape.data, "co", 3)
+        elif isinstance(block, bpy.types.Curve):
+            yield from self._settings(block, _CURVE, animated)
+        elif isinstance(block, bpy.types.Collection):
+            yield block.instance_offset[:], sorted(map(self.of, block.all_objects))
+        elif isinstance(block, bpy.types.NodeTree):
+            yield from self._nodes(block, animated)
+
+    def _nodes(self, tree: Any, animated: set[str]) -> Iterator[Any]:
+        common = set(bpy.types.Node.bl_rna.properties.keys())
+        # Selecting a node reorders the list.
+        for node in sorted(tree.nodes, key=lambda node: node.name):
+            own = [name for name in _setting_names(node) if name not in common]
+            yield node.bl_idname, node.mute
+            yield from self._settings(node, own, animated, depth=1)
+            for socket in (*node.inputs, *node.outputs):
+                yield from self._settings(socket, ("default_value",), animated)
+        yield sorted(
+            (link.from_socket.path_from_id(), link.to_socket.path_from_id(), link.is_muted)
+            for link in tree.links
+        )
+
+    def _settings(
+        self, owner: Any, names: Iterable[str], animated: set[str], depth: int = _DEPTH
+    ) -> Iterator[Any]:
+        for name in names:
+            if hasattr(owner, name) and not (animated and _path(owner, name) in animated):
+                yield from self._value(getattr(owner, name), animated, depth)
+
+    def _value(self, value: Any, animated: set[str], depth: int) -> Iterator[Any]:
+        if isinstance(value, bpy.types.ID):
+            yield self.of(value)
+        elif isinstance(value, bpy.types.bpy_struct):
+            if depth > 0:
+                yield from self._settings(value, _setting_names(value), animated, depth - 1)
+        elif isinstance(value, set):
+            yield sorted(value)
+        elif isinstance(value, str) or not hasattr(value, "__len__"):
+            yield value
+        else:
+            for item in value:
+                yield from self._value(item, animated, depth)
+
+
+def _setting_names(owner: Any) -> list[str]:
+    return [
+        setting.identifier
+        for setting in owner.bl_rna.properties
+        if (not setting.is_readonly or setting.type in {"POINTER", "COLLECTION"})
+        and setting.identifier not in _COSMETIC
+        and not setting.identifier.startswith(_COSMETIC_PREFIXES)
+    ]
+
+
+def _path(owner: Any, name: str) -> str:
+    try:
+        return owner.path_from_id(name)
+    except ValueError:  # what has no path cannot be animated
+        return ""
+
+
+def _animation_curves(block: Any) -> Iterator[Any]:
+    animation = getattr(block, "animation_data", None)
+    if animation is None:
+        return
+    yield from animation.drivers
+    for player in (animation, *(s for track in animation.nla_tracks for s in track.strips)):
+        if player.action and player.action_slot:
+            for layer in player.action.layers:
+                for strip in layer.strips:
+                    channels = strip.channelbag(player.action_slot)
+                    yield from channels.fcurves if channels else ()
+
+
+def _mesh(mesh: Any) -> Iterator[np.ndarray]:
+    yield _floats(mesh.vertices, "co", 3)
+    corners = np.empty(len(mesh.loops), np.int32)
+    mesh.loops.foreach_get("vertex_index", corners)
+    yield corners
+
+
+def _floats(items: Any, name: str, width: int) -> np.ndarray:
+    values = np.empty(len(items) * width, np.float32)
+    items.foreach_get(name, values)
+    return values

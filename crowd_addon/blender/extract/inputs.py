@@ -1,0 +1,116 @@
+"""Which objects a bake reads, and whether they are all still there."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bpy.types import Collection, Object, Scene
+
+from ...core.data.errors import CrowdError
+from ..bake import is_baked
+from ..properties.settings import settings_of
+
+_WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    ground: set[Object]
+    obstacles: set[Object]
+    spawn_areas: set[Object]
+    targets: set[Object]
+
+    @property
+    def objects(self) -> set[Object]:
+        return self.ground | self.obstacles | self.spawn_areas | self.targets
+
+
+def inputs_of(scene: Scene) -> Inputs:
+    crowd = settings_of(scene)
+    populations = crowd.populations
+    rigs = {character.rig for people in populations for character in people.characters}
+    ground, obstacles = _scenery(crowd.ground, rigs), _scenery(crowd.obstacles, rigs)
+    # Where one collection is inside the other, the inner one decides what an object is.
+    if crowd.ground and crowd.obstacles in crowd.ground.children_recursive:
+        ground -= obstacles
+    return Inputs(
+        ground,
+        obstacles - ground,
+        {people.spawn_area for people in populations if people.spawn_area},
+        {goal.target for people in populations for goal in people.goals if goal.target},
+    )
+
+
+def check_inputs(scene: Scene, inputs: Inputs) -> None:
+    crowd = settings_of(scene)
+    if crowd.ground is None:
+        raise CrowdError(
+            "There is no ground. Put the meshes that agents walk on in a collection, "
+            "and pick it as Ground in the Crowd tab"
+        )
+    if not crowd.populations:
+        raise CrowdError("There is no population. Add one in the Crowd tab")
+    for collection in filter(None, (crowd.ground, crowd.obstacles)):
+        _check_libraries(collection)
+    present = present_objects(scene, inputs)
+    for people in crowd.populations:
+        owner = f"population '{people.name}'"
+        if (people.spawn_area or people.spawn_area_name) and people.spawn_area not in present:
+            name = people.spawn_area.name if people.spawn_area else people.spawn_area_name
+            raise CrowdError(
+                f"Spawn area '{name}' of {owner} was deleted or is not in this scene. "
+                "Pick another spawn area"
+            )
+        for number, goal in enumerate(people.goals, 1):
+            _check_goal(goal, number, owner, present)
+
+
+def present_objects(scene: Scene, inputs: Inputs) -> set[Object]:
+    """Deleting an object in the viewport only unlinks it while a setting still points to it."""
+    return set(scene.objects) | inputs.ground | inputs.obstacles
+
+
+def _check_libraries(collection: Any) -> None:
+    """Blender puts empty stand-ins for missing linked data, and agents would walk through them."""
+    members = list(collection.all_objects)
+    contents = [member.data or member.instance_collection for member in members]
+    for block in filter(None, (collection, *collection.children_recursive, *members, *contents)):
+        if block.is_missing:
+            raise CrowdError(
+                f"'{block.name}' is linked from '{block.library.filepath}', which is missing "
+                "or no longer holds it. Put that file back, or relocate the library"
+            )
+
+
+def _check_goal(goal: Any, number: int, owner: str, present: set[Object]) -> None:
+    name = goal.target.name if goal.target else goal.target_name
+    if not name:
+        raise CrowdError(
+            f"Goal {number} of {owner} has no target. Pick an object for it, or remove the goal"
+        )
+    if goal.target not in present:
+        raise CrowdError(
+            f"Goal '{name}' of {owner} was deleted or is not in this scene. "
+            "Pick another target, or remove the goal"
+        )
+    if is_baked(goal.target):
+        raise CrowdError(
+            f"Goal '{name}' of {owner} is part of the bake, which a new bake replaces. "
+            "Pick another target"
+        )
+
+
+def _scenery(collection: Collection | None, rigs: set[Object]) -> set[Object]:
+    if collection is None:
+        return set()
+    return {
+        member
+        for member in collection.all_objects
+        if (member.type in _WITH_FACES or member.instance_type == "COLLECTION")
+        and not is_baked(member)
+        and not _belongs_to(member, rigs)
+    }
+
+
+def _belongs_to(member: Object, rigs: set[Object]) -> bool:
+    parent = member.parent
+    return parent is not None and (parent in rigs or _belongs_to(parent, rigs))

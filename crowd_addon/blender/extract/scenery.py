@@ -1,0 +1,58 @@
+"""The ground and the obstacles, without the markers that merely sit in their collections."""
+
+import numpy as np
+from bpy.types import Object
+from mathutils.bvhtree import BVHTree
+
+from ...core.data.scenario import Mesh, Population
+from .geometry import Shape
+from .inputs import Inputs
+
+_FLAT = 0.01  # meters of height, below which a mesh is a sheet
+_PROBES = 64
+
+
+def ground_of(inputs: Inputs, shapes: dict[Object, Shape]) -> list[Mesh]:
+    """A spawn area or a goal may be real ground too, such as a sidewalk or an upper floor."""
+    suspects = inputs.ground & (inputs.spawn_areas | inputs.targets)
+    certain = [shapes[member].triangles for member in inputs.ground - suspects]
+    markers = set()
+    if suspects and certain:
+        floor = _tree(np.concatenate(certain))
+        markers = {member for member in suspects if _hovers(member, shapes[member], floor)}
+    return _meshes(inputs.ground - markers, shapes)
+
+
+def obstacles_of(inputs: Inputs, shapes: dict[Object, Shape]) -> list[Mesh]:
+    """A goal may be a real obstacle too, such as a fountain. A spawn area never is."""
+    markers = {goal for goal in inputs.targets if goal.hide_render or _is_flat(shapes[goal])}
+    return _meshes(inputs.obstacles - inputs.spawn_areas - markers, shapes)
+
+
+def _hovers(member: Object, shape: Shape, floor: BVHTree) -> bool:
+    """Whether it is unseen or a floating sheet, with other ground closely under all of it."""
+    if not (member.hide_render or _is_flat(shape)):
+        return False
+    least = -_FLAT if member.hide_render else Population.max_step
+    centers = shape.triangles.mean(axis=1)
+    for x, y, z in centers[:: len(centers) // _PROBES + 1]:
+        distance = floor.ray_cast((x, y, z + _FLAT), (0, 0, -1), Population.headroom)[3]
+        if distance is None or distance - _FLAT < least:
+            return False
+    return True
+
+
+def _is_flat(shape: Shape) -> bool:
+    return len(shape.triangles) == 0 or bool(np.ptp(shape.triangles[..., 2]) < _FLAT)
+
+
+def _tree(triangles: np.ndarray) -> Any:
+    corners = np.arange(len(triangles) * 3).reshape(-1, 3)
+    return BVHTree.FromPolygons(triangles.reshape(-1, 3).tolist(), corners.tolist())
+
+
+def _meshes(members: set[Object], shapes: dict[Object, Shape]) -> list[Mesh]:
+    """Ordered by their content, so that names and the order of linking change nothing."""
+    meshes = [Mesh(name=member.name, triangles=shapes[member].triangles) for member in members]
+    solid = [mesh for mesh in meshes if len(mesh.triangles)]
+    return sorted(solid, key=lambda mesh: mesh.triangles.tobytes())

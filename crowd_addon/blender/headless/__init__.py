@@ -1,0 +1,1 @@
+"""What `crowd bake` does around a bake: opening, saving and rendering, with no window."""

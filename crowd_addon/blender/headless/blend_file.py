@@ -1,0 +1,62 @@
+"""Opening a .blend file, applying the command's options, and saving the result."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import bpy
+from bpy.types import Scene
+
+from ...core.data.errors import CrowdError
+from ...core.data.files import written_whole
+from .. import registration
+from ..properties.settings import settings_of
+from .quiet import quietly
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[Scene]:
+    """The active scene of a file, or with None of the open one, with the add-on registered."""
+    with ExitStack() as stack:
+        if not hasattr(bpy.types.Scene, "crowd"):
+            registration.register()
+            stack.callback(registration.unregister)  # bpy 4.5 hangs at exit otherwise
+        if path is not None:
+            _open(path)
+        assert bpy.context.scene is not None
+        if bpy.context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        yield bpy.context.scene
+
+
+def override(
+    scene: Scene, *, seed: int | None, frames: tuple[int, int] | None, mode: str | None
+) -> None:
+    """Options are stored in the scene, so that the saved settings match the saved bake."""
+    crowd = settings_of(scene)
+    if seed is not None:
+        crowd.seed = seed
+    if mode is not None:
+        crowd.bake_mode = mode.upper()
+    if frames is not None:
+        last = scene.bl_rna.properties["frame_end"].hard_max  # type: ignore[attr-defined]
+        if frames[1] > last:
+            raise CrowdError(f"Blender's last frame is {last}. Give --frames a lower range")
+        scene.frame_start, scene.frame_end = frames
+
+
+def save(path: Path) -> None:
+    failure = f"Could not write '{path}'"
+    with written_whole(path) as draft, quietly(failure, "Free some space or pick another folder"):
+        # The draft is in the folder of the result, so remapped relative paths hold for both.
+        bpy.ops.wm.save_as_mainfile(
+            filepath=str(draft), copy=True, relative_remap=True, compress=True
+        )
+
+
+def _open(path: Path) -> None:
+    if not path.is_file():
+        raise CrowdError(f"There is no file '{path}'. Check the path")
+    failure = f"'{path}' is damaged, is no .blend file, or is from a newer Blender"
+    with quietly(failure, "Check that Blender opens it, and save it again"):
+        bpy.ops.wm.open_mainfile(filepath=str(path.absolute()), use_scripts=False)

@@ -1,0 +1,172 @@
+"""Bake Crowd, Cancel, Clear, and the one click that makes a first crowd."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Event, Operator
+
+from ... import api
+from .. import job, starter, workflow
+from ..job import BakeJob
+from ..sidebar import redraw_sidebars
+
+_TICK = 0.05  # seconds
+
+
+def _is_idle(operator: type[Operator]) -> bool:
+    if BakeJob.running is not None:
+        operator.poll_message_set("A bake is running")
+    return BakeJob.running is None
+
+
+def _enter_object_mode(context: Any) -> None:
+    """Edits reach the mesh only then, and other modes have undo steps that hold no objects."""
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _refuse(operator: Operator, error: api.CrowdError) -> set[Any]:
+    operator.report({"ERROR"}, str(error))
+    return {"CANCELLED"}
+
+
+def _announce(operator: Operator, report: api.Report) -> set[Any]:
+    for warning in report.warnings:
+        operator.report({"WARNING"}, str(warning))
+    if report.warnings:
+        operator.report({"WARNING"}, f"Baked {report.agents} agents. See the Crowd tab's warnings")
+    else:
+        operator.report({"INFO"}, f"Baked {report.agents} agents")
+    return {"FINISHED"}
+
+
+class CROWD_OT_bake(Operator):
+    """Simulate the scene's frame range, and replace the last bake with keyframed characters"""
+
+    bl_idname = "crowd.bake"
+    bl_label = "Bake Crowd"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _is_idle(cls)
+
+    def execute(self, context: Any) -> set[Any]:
+        _enter_object_mode(context)
+        try:
+            return _announce(self, workflow.bake(context.scene).report)
+        except api.CrowdError as error:
+            return _refuse(self, error)
+
+    def invoke(self, context: Any, event: Event) -> set[Any]:
+        if bpy.app.background:
+            return self.execute(context)
+        _enter_object_mode(context)
+        try:
+            self._job = BakeJob(context.scene)
+        except api.CrowdError as error:
+            return _refuse(self, error)
+        self._timer = context.window_manager.event_timer_add(_TICK, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Event) -> set[Any]:
+        if BakeJob.running is not self._job or (event.type, event.value) == ("ESC", "PRESS"):
+            self.cancel(context)
+            self.report({"INFO"}, "Bake cancelled")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"} if self._job.is_writing else {"PASS_THROUGH"}
+        try:
+            report = self._job.advance()
+        except Exception as error:
+            self.cancel(context)
+            if isinstance(error, api.CrowdError):
+                return _refuse(self, error)
+            raise
+        _redraw(context)
+        if report is None:
+            return {"PASS_THROUGH"}
+        self.cancel(context)
+        return _announce(self, report)
+
+    def cancel(self, context: Any) -> None:
+        """Blender calls this too, when the window closes or another file is opened."""
+        self._job.close()
+        context.window_manager.event_timer_remove(self._timer)
+        _redraw(context)
+
+
+def _redraw(context: Any) -> None:
+    redraw_sidebars()
+    if context.workspace is not None:
+        context.workspace.status_text_set_internal(None)  # the only way to repaint the status bar
+
+
+class CROWD_OT_cancel_bake(Operator):
+    """Stop baking, and keep the last bake"""
+
+    bl_idname = "crowd.cancel_bake"
+    bl_label = "Cancel Bake"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return BakeJob.running is not None
+
+    def execute(self, context: Any) -> set[Any]:
+        job.cancel()
+        return {"FINISHED"}
+
+
+class CROWD_OT_clear(Operator):
+    """Remove the baked agents, and keep the settings"""
+
+    bl_idname = "crowd.clear"
+    bl_label = "Clear"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _is_idle(cls)
+
+    def execute(self, context: Any) -> set[Any]:
+        _enter_object_mode(context)
+        try:
+            removed = workflow.clear(context.scene)
+        except api.CrowdError as error:
+            return _refuse(self, error)
+        self.report({"INFO"}, f"Removed {removed} agents")
+        return {"FINISHED"}
+
+
+class CROWD_OT_quick_start(Operator):
+    """Add people, a spawn area, a goal and, if the scene has none, a ground; then bake"""
+
+    bl_idname = "crowd.quick_start"
+    bl_label = "Create a Crowd"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.scene.is_editable and _is_idle(cls)
+
+    def execute(self, context: Any) -> set[Any]:
+        return self._start(context, "EXEC_DEFAULT")
+
+    def invoke(self, context: Any, event: Event) -> set[Any]:
+        return self._start(context, "INVOKE_DEFAULT")
+
+    def _start(self, context: Any, how: str) -> set[Any]:
+        _enter_object_mode(context)
+        try:
+            starter.set_up(context.scene)
+        except api.CrowdError as error:
+            return _refuse(self, error)
+        try:
+            bpy.ops.crowd.bake(how)  # type: ignore[attr-defined]
+        except RuntimeError as error:  # the set-up stays, to be corrected, and needs its undo step
+            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+        return {"FINISHED"}
+
+
+CLASSES = (CROWD_OT_bake, CROWD_OT_cancel_bake, CROWD_OT_clear, CROWD_OT_quick_start)

@@ -1,0 +1,120 @@
+"""Adding, removing and ordering populations and goals."""
+
+from typing import Any
+
+from bpy.props import EnumProperty
+from bpy.types import Context, Operator
+
+from ..properties.settings import active_population, add_population, settings_of, stamp
+
+
+def _has_population(context: Any) -> bool:
+    return context.scene.is_editable and active_population(context.scene) is not None
+
+
+def _has_goal(context: Any) -> bool:
+    people = active_population(context.scene)
+    return _has_population(context) and people.active_goal < len(people.goals)
+
+
+class CROWD_OT_add_population(Operator):
+    """Add a group of agents that start in one area and share their goals"""
+
+    bl_idname = "crowd.add_population"
+    bl_label = "Add Population"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.scene.is_editable
+
+    def execute(self, context: Context) -> set[Any]:
+        add_population(settings_of(context.scene))
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_population(Operator):
+    """Remove the selected population. Its baked agents stay until the next bake"""
+
+    bl_idname = "crowd.remove_population"
+    bl_label = "Remove Population"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _has_population(context)
+
+    def execute(self, context: Context) -> set[Any]:
+        crowd = settings_of(context.scene)
+        stamp(crowd)
+        crowd.populations.remove(crowd.active_population)
+        crowd.active_population = min(crowd.active_population, len(crowd.populations) - 1)
+        return {"FINISHED"}
+
+
+class CROWD_OT_add_goal(Operator):
+    """Add a place for this population to go to, after its other goals"""
+
+    bl_idname = "crowd.add_goal"
+    bl_label = "Add Goal"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _has_population(context)
+
+    def execute(self, context: Context) -> set[Any]:
+        people = active_population(context.scene)
+        people.goals.add()
+        people.active_goal = len(people.goals) - 1
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_goal(Operator):
+    """Remove the selected goal. Its target stays in the scene"""
+
+    bl_idname = "crowd.remove_goal"
+    bl_label = "Remove Goal"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _has_goal(context)
+
+    def execute(self, context: Context) -> set[Any]:
+        people = active_population(context.scene)
+        people.goals.remove(people.active_goal)
+        people.active_goal = min(people.active_goal, len(people.goals) - 1)
+        return {"FINISHED"}
+
+
+class CROWD_OT_move_goal(Operator):
+    """Visit the selected goal earlier or later"""
+
+    bl_idname = "crowd.move_goal"
+    bl_label = "Move Goal"
+    bl_options = {"UNDO"}
+
+    direction: EnumProperty(name="Direction", items=[("UP", "Up", ""), ("DOWN", "Down", "")])
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _has_goal(context)
+
+    def execute(self, context: Context) -> set[Any]:
+        people = active_population(context.scene)
+        place = people.active_goal + (-1 if self.direction == "UP" else 1)
+        if not 0 <= place < len(people.goals):
+            return {"CANCELLED"}
+        people.goals.move(people.active_goal, place)
+        people.active_goal = place
+        return {"FINISHED"}
+
+
+CLASSES = (
+    CROWD_OT_add_population,
+    CROWD_OT_remove_population,
+    CROWD_OT_add_goal,
+    CROWD_OT_remove_goal,
+    CROWD_OT_move_goal,
+)

@@ -1,0 +1,49 @@
+"""The script that the worker starts with. It loads the add-on the way that Blender did."""
+
+import importlib
+import importlib.util
+import json
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+from types import ModuleType
+
+
+def main(folder: Path) -> None:
+    _end_with_parent(folder)
+    job = json.loads((folder / "job.json").read_text())
+    sys.path[:] = job["path"]
+    _load_package(job["package"], Path(__file__).parents[2])
+    importlib.import_module(f"{job['package']}.blender.worker.task").run(folder)
+
+
+def _end_with_parent(folder: Path) -> None:
+    # On Windows, a read that waits on standard input itself would stall the loading of libraries.
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _load_package(name: str, folder: Path) -> None:
+    """An extension is named `bl_ext.<repository>.<id>`, whose parents exist only in Blender."""
+    parts = name.split(".")
+    for depth in range(1, len(parts)):
+        parent = ModuleType(".".join(parts[:depth]))
+        parent.__path__ = []
+        sys.modules[parent.__name__] = parent
+    spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
+    assert spec is not None and spec.loader is not None
+    sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,78 @@
+"""Blender's end of the worker. The two talk through files, which never block on any system."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...core.data.errors import CrowdError
+from ...core.data.recording import Recording
+from ...core.data.scenario import Scenario
+from .transfer import save_scenario
+
+
+class Worker:
+    """One running simulation. Call `poll` until it gives the recording, and always `close`."""
+
+    def __init__(self, scenario: Scenario, python_options: Sequence[str] = ()) -> None:
+        self.stage, self.fraction = "Starting", 0.0
+        self._read = 0
+        self._folder = Path(tempfile.mkdtemp(prefix="crowd-"))
+        try:
+            save_scenario(scenario, self._folder)
+            self._process = self._start(python_options)
+        except OSError as error:
+            shutil.rmtree(self._folder, ignore_errors=True)
+            raise CrowdError(
+                f"Could not start the simulation: {error}. Check that the temporary folder has room"
+            ) from error
+
+    def poll(self) -> Recording | None:
+        code = self._process.poll()  # first, so that no last message is missed
+        self._read_messages()
+        if code is None:
+            return None
+        if code != 0:
+            log = (self._folder / "log.txt").read_text(errors="replace").strip()
+            print(log, file=sys.stderr)
+            reason = log.splitlines()[-1] if log else f"exit code {code}"
+            raise CrowdError(
+                f"The simulation stopped unexpectedly ({reason}). "
+                "If memory ran out, bake fewer agents or frames; the system console has details"
+            )
+        return Recording.load(self._folder / "recording.npz")
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.communicate()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _start(self, python_options: Sequence[str]) -> subprocess.Popen[bytes]:
+        # The same package name as here, because the cache of compiled code is keyed by it.
+        package = __name__.removesuffix(".blender.worker.process")
+        job = {"package": package, "path": [str(entry) for entry in sys.path]}
+        (self._folder / "job.json").write_text(json.dumps(job))
+        (self._folder / "messages.jsonl").touch()
+        launcher = Path(__file__).with_name("launch.py")
+        with (self._folder / "log.txt").open("wb") as log:
+            return subprocess.Popen(
+                [sys.executable, *python_options, "-P", launcher, self._folder],
+                stdin=subprocess.PIPE,  # never written: it closes when Blender ends
+                stdout=log,
+                stderr=log,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+
+    def _read_messages(self) -> None:
+        with (self._folder / "messages.jsonl").open("rb") as file:
+            file.seek(self._read)
+            *whole_lines, _unfinished = file.read().split(b"\n")
+        for line in whole_lines:
+            self._read += len(line) + 1
+            message = json.loads(line)
+            if "error" in message:
+                raise CrowdError(message["error"])
+            self.stage, self.fraction = message["stage"], message["fraction"]

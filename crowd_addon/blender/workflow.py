@@ -1,0 +1,117 @@
+"""Bake and clear, for the operators and the command line alike.
+
+A bake is `prepare`, a simulation, and `write`. Only the last slice of `write` changes what the
+user has, so a bake that fails or is cancelled leaves the last one in place.
+"""
+
+import os
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import bpy
+from bpy.types import Scene
+
+from .. import api
+from . import bake as baker
+from . import staleness
+from .characters.cast import Performer, cast_of
+from .extract.fingerprint import scene_fingerprint
+from .extract.scenario import scenario_of
+from .properties.settings import check_version, settings_of, stamp
+
+Progress = Callable[[str, float], None]
+
+WRITING = "Writing keyframes"
+SIMULATION_SHARE = 0.7  # of the progress bar
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """All that a bake needs of a scene. It holds no Blender data, so it outlives an edit."""
+
+    scenario: api.Scenario
+    casts: list[list[Performer]]
+    frame_start: int
+    fingerprint: str
+
+
+def bake(
+    scene: Scene, threads: int | None = None, progress: Progress = lambda stage, fraction: None
+) -> api.Recording:
+    """The whole bake, in this process. Bad input raises `CrowdError` before anything changes."""
+    shot = prepare(scene)
+    recording = api.simulate(
+        shot.scenario,
+        threads=threads,
+        progress=lambda stage, fraction: progress(stage, fraction * SIMULATION_SHARE),
+    )
+    with closing(write(scene, shot, recording)) as slices:
+        for fraction in slices:
+            progress(WRITING, fraction)
+    return replace(recording, report=report_of(shot, recording))
+
+
+def prepare(scene: Scene) -> Shot:
+    crowd = settings_of(scene)
+    _check_editable(scene)
+    check_version(crowd)
+    if crowd.bake_mode == "INSTANCES":
+        raise api.CrowdError("This version cannot bake instances. Set the mode to auto or rigs")
+    _choose_cache_folder()
+    casts = [cast_of(scene, people) for people in crowd.populations]
+    scenario = scenario_of(scene, [[performer.motion for performer in cast] for cast in casts])
+    return Shot(scenario, casts, scene.frame_start, scene_fingerprint(scene))
+
+
+def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float]:
+    """Replace the last bake, in short slices. Yields how far the whole bake has come."""
+    names = [people.name for people in shot.scenario.populations]
+    with closing(baker.write_rigs(scene, recording, shot.casts, names, shot.frame_start)) as slices:
+        for fraction in slices:
+            yield SIMULATION_SHARE + (1 - SIMULATION_SHARE) * fraction
+    stamp(settings_of(scene))
+    _remember(scene, shot.fingerprint, report_of(shot, recording).warnings)
+
+
+def report_of(shot: Shot, recording: api.Recording) -> api.Report:
+    """The simulation's report, with the warnings about characters, each given once."""
+    notices = {
+        notice.message: notice
+        for cast in shot.casts
+        for performer in cast
+        for notice in performer.warnings
+    }
+    return replace(recording.report, warnings=[*notices.values(), *recording.report.warnings])
+
+
+def clear(scene: Scene) -> int:
+    """Remove the bake and keep the settings. Returns the number of agents removed."""
+    _check_editable(scene)
+    removed = baker.clear(scene)
+    _remember(scene, "", [])
+    return removed
+
+
+def _remember(scene: Scene, fingerprint: str, warnings: list[api.Notice]) -> None:
+    last = settings_of(scene).last_bake
+    last.fingerprint = fingerprint
+    last.warnings.clear()
+    for notice in warnings:
+        row = last.warnings.add()
+        row.kind, row.message = notice.kind, notice.message
+    staleness.forget()
+
+
+def _check_editable(scene: Scene) -> None:
+    if not scene.is_editable:
+        raise api.CrowdError(
+            f"Scene '{scene.name}' is linked from another file. Make it local, or bake it there"
+        )
+
+
+def _choose_cache_folder() -> None:
+    """An extension keeps compiled code in its own folder, which goes when it is uninstalled."""
+    package = __name__.removesuffix(".blender.workflow")
+    if package.startswith("bl_ext.") and "CROWD_CACHE_DIR" not in os.environ:
+        os.environ["CROWD_CACHE_DIR"] = bpy.utils.extension_path_user(package, path="cache")

@@ -1,0 +1,41 @@
+"""Make the files in sample_blends/. Run it on bpy 4.5, so that every supported Blender opens them.
+
+python scripts/make_samples.py [FOLDER]
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import bpy
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT))
+
+from samples import street  # noqa: E402
+
+import crowd_addon  # noqa: E402
+
+SAMPLES = {"street": street.build}
+
+
+def main(folder: Path) -> None:
+    if bpy.app.version[:2] != (4, 5):
+        sys.exit(f"This is Blender {bpy.app.version_string}. Samples are saved by 4.5")
+    crowd_addon.register()
+    try:
+        for name, build in SAMPLES.items():
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+            build(bpy.context.scene)
+            # A .blend remembers where it was saved, which is nobody else's business.
+            with tempfile.TemporaryDirectory() as neutral:
+                draft = Path(neutral, f"{name}.blend")
+                bpy.ops.wm.save_as_mainfile(filepath=str(draft), compress=True)
+                shutil.copyfile(draft, folder / draft.name)
+    finally:
+        crowd_addon.unregister()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "sample_blends")

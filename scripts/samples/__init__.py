@@ -1,0 +1,1 @@
+"""The sample scenes, modeled by code."""

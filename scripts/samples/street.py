@@ -1,0 +1,111 @@
+"""A shopping street along X, where 200 people walk both ways."""
+
+from itertools import cycle
+from math import pi, radians
+from random import Random
+from typing import Any
+
+import bpy
+
+from crowd_addon.blender.properties.settings import add_population
+
+from . import town
+from .modeling import new_collection, paint, paving, place, rectangle
+
+_HALF_LENGTH, _HALF_WIDTH = 38.0, 7.0  # meters
+_HALF_LANE, _CURB = 4.0, 0.3
+
+
+def build(scene: Any) -> None:
+    random = Random(4)
+    scene.frame_start, scene.frame_end = 1, 250
+    scene.crowd.ground = _ground(scene)
+    scene.crowd.obstacles = new_collection(scene, "Obstacles")
+    scene.crowd.seed = 1
+    _houses(scene.crowd.obstacles, random)
+    _furniture(scene.crowd.obstacles, random)
+    _people(scene)
+    _camera_and_light(scene)
+
+
+def _ground(scene: Any) -> Any:
+    ground = new_collection(scene, "Ground")
+    length, walk = 2 * _HALF_LENGTH, _HALF_WIDTH - _HALF_LANE - _CURB
+    cobbles = paving("Cobbles", (0.27, 0.245, 0.225), (0.32, 0.2))
+    slabs = paving("Slabs", (0.50, 0.44, 0.36), (0.9, 0.6))
+    granite = paint("Granite", (0.58, 0.57, 0.54))
+    place(ground, rectangle("Lane", cobbles, length, 2 * _HALF_LANE))
+    sidewalk = rectangle("Sidewalk", slabs, length, walk)
+    curb = rectangle("Curb", granite, length, _CURB)
+    for side in (-1, 1):
+        place(ground, curb, (0, side * (_HALF_LANE + _CURB / 2), 0))
+        place(ground, sidewalk, (0, side * (_HALF_WIDTH - walk / 2), 0))
+    return ground
+
+
+def _houses(collection: Any, random: Random) -> None:
+    plasters = cycle(town.PLASTERS)
+    for side, turn in ((1, 0), (-1, pi)):
+        x = -_HALF_LENGTH
+        while x < _HALF_LENGTH:
+            bays = random.choice((3, 3, 4))
+            mesh = town.house(next(plasters), bays, random.choice((1, 2, 2)), random)
+            place(collection, mesh, (x + bays * town.BAY / 2, side * _HALF_WIDTH, 0), turn)
+            x += bays * town.BAY
+    place(collection, town.clock_tower(), (_HALF_LENGTH, 0, 0), -pi / 2)
+    for side in (-1, 1):
+        mesh = town.house(next(plasters), 3, 1, random)
+        place(collection, mesh, (_HALF_LENGTH, side * 2.5 * town.BAY, 0), -pi / 2)
+
+
+def _furniture(collection: Any, random: Random) -> None:
+    tree, bench, lamp = town.tree(random), town.bench(), town.lamp()
+    for side, turn in ((1, 0), (-1, pi)):
+        y = side * (_HALF_LANE + 0.3)
+        for x in range(-24 if side > 0 else -30, 30, 14):
+            place(collection, tree, (x + 10, y, 0), random.uniform(0, 2 * pi))
+            place(collection, bench, (x + 8.3, y, 0), turn)
+            place(collection, lamp, (x + 3, y, 0))
+    place(collection, town.fountain(), (-6, 0, 0))
+
+
+def _people(scene: Any) -> None:
+    markers = new_collection(scene, "Crowd Markers")
+
+    def marker(name: str, x: float, length: float) -> Any:
+        plane = place(markers, rectangle(name, None, length, 2 * _HALF_WIDTH - 1), (x, 0, 0))
+        plane.display_type, plane.hide_render = "WIRE", True
+        return plane
+
+    # Each group starts upstream of the camera's view, so the view stays full for the whole shot.
+    for name, end, start, side in (("Eastbound", "East", -11, 1), ("Westbound", "West", 1, -1)):
+        people = add_population(scene.crowd)
+        people.name, people.count = name, 100
+        people.spawn_area = marker(f"{name} Start", start, 46)
+        goal = people.goals.add()
+        goal.target = marker(f"{end} End", side * (_HALF_LENGTH - 2), 2)
+        goal.then = "LEAVE"
+    scene.crowd.active_population = 0
+
+
+def _camera_and_light(scene: Any) -> None:
+    collection = new_collection(scene, "Camera and Light")
+    lens = bpy.data.cameras.new("Camera")
+    lens.lens = 32
+    scene.camera = place(collection, lens, (-27, -2.2, 4.0))
+    scene.camera.rotation_euler = (radians(85), 0, radians(-83))
+    sun: Any = bpy.data.lights.new("Sun", "SUN")
+    sun.energy, sun.color, sun.angle = 4.5, (1.0, 0.9, 0.76), radians(2)
+    place(collection, sun, (-27, 0, 16)).rotation_euler = (radians(46), 0, radians(-62))
+    scene.world = bpy.data.worlds.new("Sky")
+    scene.world.use_nodes = True
+    sky = scene.world.node_tree.nodes["Background"]
+    sky.inputs["Color"].default_value = (0.5, 0.68, 1.0, 1)
+    scene.view_settings.look = "AgX - Medium High Contrast"
+    scene.render.resolution_x, scene.render.resolution_y = 1920, 1080
+    for screen in bpy.data.screens:
+        for area in screen.areas:
+            view: Any = area.spaces.active
+            if area.type == "VIEW_3D":
+                view.region_3d.view_perspective = "CAMERA"
+                view.region_3d.view_camera_zoom = 20
