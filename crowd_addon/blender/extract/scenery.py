@@ -1,5 +1,7 @@
 """The ground and the obstacles, without the markers that merely sit in their collections."""
 
+from typing import Any
+
 import numpy as np
 from bpy.types import Object
 from mathutils.bvhtree import BVHTree
