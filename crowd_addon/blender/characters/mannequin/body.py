@@ -6,24 +6,23 @@ import numpy as np
 
 from .figure import model_figure
 from .head import add_head_details
-from .materials import DEFAULT_COLOR, create_materials
 from .shoes import add_shoe
 from .skeleton import BONES, SIDES
 from .surface import Surface
+from .wardrobe import Wardrobe
 
 MAX_INFLUENCES = 4  # what game engines and glTF take by default
 
 
-def create_body(rig: bpy.types.Object) -> bpy.types.Object:
+def create_body(rig: bpy.types.Object, wardrobe: Wardrobe) -> bpy.types.Object:
     surface = model_figure()
     add_head_details(surface)
     for side in SIDES:
         add_shoe(surface, side)
 
-    body = bpy.data.objects.new("Mannequin Body", _create_mesh(surface))
+    body = bpy.data.objects.new("Mannequin Body", _create_mesh(surface, wardrobe))
     for name in BONES:
         body.vertex_groups.new(name=name)
-    body.color = DEFAULT_COLOR
     body.parent = rig
     modifier = body.modifiers.new("Armature", "ARMATURE")
     assert isinstance(modifier, bpy.types.ArmatureModifier)
@@ -31,9 +30,9 @@ def create_body(rig: bpy.types.Object) -> bpy.types.Object:
     return body
 
 
-def _create_mesh(surface: Surface) -> bpy.types.Mesh:
+def _create_mesh(surface: Surface, wardrobe: Wardrobe) -> bpy.types.Mesh:
     mesh = bpy.data.meshes.new("Mannequin Body")
-    for material in create_materials():
+    for material in wardrobe.outfit((0, 0, 0)):
         mesh.materials.append(material)
 
     draft = bmesh.new()

@@ -10,7 +10,7 @@ import numpy as np
 
 from .curves import ease, spline, wave
 from .limbs import Foot, planted_foot, pose_arm, pose_leg
-from .posing import Clip, Poses, rotation, vectors
+from .posing import Poses, rotation, vectors
 from .skeleton import BONES, SIDES
 
 # Blender blends each joint on its own between keys, which lets a planted foot drift if they are
@@ -68,6 +68,11 @@ class Gait(NamedTuple):
     swing: Swing
     trunk: Trunk
     arms: Arms
+
+    @property
+    def seconds(self) -> float:
+        """Of one cycle."""
+        return 120 / self.steps_per_minute
 
 
 WALK = Gait(
@@ -141,16 +146,15 @@ RUN = Gait(
 )
 
 
-def gait_clip(gait: Gait, fps: float) -> Clip:
-    """One cycle. It must last whole frames, so the cadence gives a little and the stride stays."""
-    seconds = 120 / gait.steps_per_minute
+def gait_poses(gait: Gait) -> Poses:
+    """One cycle, evenly sampled, with both ends."""
     phase = np.linspace(0.0, 1.0, SAMPLES_PER_CYCLE + 1)
     poses = _carry_trunk(gait, phase)
     for side in SIDES:
         limb_phase = (phase + _phase_shift(side)) % 1.0
         pose_leg(poses, side, _step(gait, side, limb_phase))
         _swing_arm(poses, gait, side, limb_phase)
-    return Clip(poses, max(1, round(seconds * fps)))
+    return poses
 
 
 def _phase_shift(side: str) -> float:
@@ -209,7 +213,7 @@ def _step(gait: Gait, side: str, phase: np.ndarray) -> Foot:
 
 def _planted(gait: Gait, side: str, phase: np.ndarray) -> Foot:
     stance, sign = gait.stance, SIDES[side]
-    stride = gait.speed * 120 / gait.steps_per_minute
+    stride = gait.speed * gait.seconds
     landing = np.maximum(1 - phase / stance.flat, 0.0)
     pushing = np.maximum((phase - stance.heel_off) / (stance.toe_off - stance.heel_off), 0.0)
     pitch = stance.strike_pitch * landing**1.6 + stance.toe_off_pitch * pushing**stance.push_delay
@@ -227,7 +231,7 @@ def _swinging(gait: Gait, side: str, phase: np.ndarray) -> Foot:
     ends = np.array([stance.toe_off, stance.toe_off + instant, -instant, 0.0])
     foot = _planted(gait, side, ends)
     rise = np.array([0, stance.lifting_speed, stance.landing_speed, 0]) * instant
-    ankle = foot.ankle + vectors(0, 0, rise * 120 / gait.steps_per_minute)
+    ankle = foot.ankle + vectors(0, 0, rise * gait.seconds)
     from_hip = ankle - _hip(gait, side, ends)
 
     def through(at_ends: np.ndarray, keys: Keys = ()) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 
 from .curves import ease, wave
 from .limbs import planted_foot, pose_arm, pose_leg
-from .posing import Clip, Poses, rotation, vectors
+from .posing import Poses, rotation, vectors
 from .skeleton import SIDES
 
 SECONDS = 6.0
@@ -13,7 +13,7 @@ FOOTPRINTS = {"L": (0.105, 0.005, 0.0), "R": (-0.105, 0.03, 0.0)}
 TOE_OUT = 10.0
 
 
-def idle_clip(fps: float) -> Clip:
+def idle_poses() -> Poses:
     phase = np.linspace(0.0, 1.0, SAMPLES + 1)
     poses = Poses(len(phase))
     breath = wave(phase, 0.2, cycles=2)
@@ -39,4 +39,4 @@ def idle_clip(fps: float) -> Clip:
             elbow=17 + 2 * sign + wave(phase, 0.28, cycles=2),
             turn_in=16,
         )
-    return Clip(poses, max(1, round(SECONDS * fps)))
+    return poses

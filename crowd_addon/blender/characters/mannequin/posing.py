@@ -4,8 +4,6 @@ Rotations are matrices in the armature's axes, measured from the rest pose, so t
 "pitch the chest" without knowing how any bone is rolled. Angles are in degrees.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -87,11 +85,6 @@ class Poses:
         for name, direction in ((upper_name, to_joint), (lower_name, span * along - to_joint)):
             rest = _frame(rest_hinge, BONES[name].axes[:, 1])
             self.orient(name, _frame(hinge, unit(direction)) @ _inverse(rest))
-
-
-class Clip(NamedTuple):
-    poses: Poses  # evenly spaced, from frame 0 to `frames` inclusive
-    frames: int
 
 
 def limb_above(end: str) -> tuple[str, str]:

@@ -1,0 +1,103 @@
+"""Fills F-curves from arrays, many times faster than inserting keys."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, FCurve
+
+from ..characters.clip import TRANSFORMS, Clip, bone_path
+
+CONSTANT, LINEAR = 0, 1  # Keyframe.interpolation, as foreach_set takes it
+ROOT_CHANNELS = [("location", 0), ("location", 1), ("location", 2), ("rotation_euler", 2)]
+ROOT_TOLERANCE = 1e-4  # meters and radians
+POSE_TOLERANCE = 1e-6
+
+
+def new_action(name: str) -> Action:
+    """With one slot for an object, and no curves."""
+    action = bpy.data.actions.new(name)
+    strip: Any = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    strip.channelbags.new(action.slots.new("OBJECT", "Agent"))
+    return action
+
+
+def channelbag_of(action: Action) -> Any:
+    strip: Any = action.layers[0].strips[0]
+    return strip.channelbags[0]
+
+
+def assign(user: Any, action: Action) -> None:
+    """`user` is animation data or an NLA strip. Without the slot, nothing would move."""
+    user.action = action
+    user.action_slot = action.slots[0]
+
+
+def new_root_action(name: str) -> Action:
+    """With empty curves for `write_root`. Copying this is faster than making each anew."""
+    action = new_action(name)
+    bag = channelbag_of(action)
+    group = bag.groups.new("Object Transforms")
+    for path, index in ROOT_CHANNELS:
+        bag.fcurves.new(path, index=index).group = group
+    return action
+
+
+def write_root(
+    action: Action, frames: np.ndarray, position: np.ndarray, turn: np.ndarray, unit: float = 1.0
+) -> None:
+    """`position` is (frames, 3) in meters, of which a Blender unit is `unit`."""
+    x, y, z, rotation = channelbag_of(action).fcurves
+    for curve, values in zip((x, y, z), position.T, strict=True):
+        write_linear(curve, frames, values / unit, ROOT_TOLERANCE / unit)
+    write_linear(rotation, frames, turn, ROOT_TOLERANCE)
+
+
+def new_clip_action(
+    name: str, clip: Clip, bones: tuple[str, ...], keyed: np.ndarray, fps: float
+) -> Action:
+    """From frame 0, which cyclic strip time needs. `keyed` is a (bones, 10) mask."""
+    action = new_action(name)
+    bag = channelbag_of(action)
+    frames = np.linspace(0, clip_frames(clip, fps), len(clip.poses))
+    for bone in np.flatnonzero(keyed.any(axis=1)):
+        group = bag.groups.new(bones[bone])
+        for transform, columns in TRANSFORMS.items():
+            if keyed[bone, columns].any():
+                for index, values in enumerate(clip.poses[:, bone, columns].T):
+                    curve = bag.fcurves.new(bone_path(bones[bone], transform), index=index)
+                    curve.group = group
+                    write_linear(curve, frames, values, POSE_TOLERANCE)
+    for (path, index), values in clip.extras.items():
+        write_linear(bag.fcurves.new(path, index=index), frames, values, POSE_TOLERANCE)
+    action.use_frame_range = action.use_cyclic = True
+    action.frame_start, action.frame_end = 0, frames[-1]
+    return action
+
+
+def clip_frames(clip: Clip, fps: float) -> float:
+    return max(1.0, clip.seconds * fps)
+
+
+def write_linear(curve: FCurve, frames: np.ndarray, values: np.ndarray, tolerance: float) -> None:
+    """Key evenly spaced samples, but for those that their neighbors reproduce."""
+    needed = np.ones(len(values), dtype=bool)
+    slopes = values[1:] - values[:-1]
+    needed[1:-1] = np.abs(slopes[1:] - slopes[:-1]) > tolerance
+    # A gentle bend passes that test at every sample, and still strays over many.
+    while not needed.all():
+        astray = np.abs(np.interp(frames, frames[needed], values[needed]) - values) > tolerance
+        if not astray.any():
+            break
+        needed |= astray
+    write_keys(curve, frames[needed], values[needed], LINEAR)
+
+
+def write_keys(curve: FCurve, frames: np.ndarray, values: np.ndarray, interpolation: int) -> None:
+    points = np.empty((len(frames), 2), np.float32)
+    points[:, 0], points[:, 1] = frames, values
+    keys: Any = curve.keyframe_points
+    keys.add(len(frames))
+    keys.foreach_set("co", points.ravel())
+    keys.foreach_set("interpolation", np.full(len(frames), interpolation, np.int32))
+    keys.handles_recalc()

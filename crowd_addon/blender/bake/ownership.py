@@ -1,0 +1,135 @@
+"""Which data belongs to a scene's bake, and removing that and nothing else."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+import bpy
+from bpy.types import ID, Collection, Object, Scene
+
+from ..characters.family import pointers_of, reparent, repoint
+
+TAG = "crowd_baked"  # holds a key that is unique in one bake, and the same in the next
+AGENT_ID, POPULATION = "crowd_agent_id", "crowd_population"
+AGENT_COUNT = "crowd_agent_count"  # on the top collection
+
+Block = TypeVar("Block", bound=ID)
+
+
+def is_baked(block: ID) -> bool:
+    return TAG in block
+
+
+def baked_agent_count(scene: Scene) -> int:
+    return sum(collection.get(AGENT_COUNT, 0) for collection in _baked_collections(scene))
+
+
+def clear(scene: Scene) -> int:
+    """Remove the scene's bake, and return how many agents it had."""
+    return remove_bake(scene, {})
+
+
+def home_of_bake(scene: Scene) -> Collection:
+    """The collection that holds the bake, wherever the user has put that."""
+    baked = _baked_collections(scene)
+    return next(
+        (c for c in _collections(scene) if c not in baked and baked.intersection(c.children)),
+        scene.collection,
+    )
+
+
+def remove_bake(scene: Scene, successors: Mapping[str, Object]) -> int:
+    """The user's objects that follow an agent go on to follow its successor, found by its key."""
+    home = home_of_bake(scene)
+    collections = _baked_collections(scene)
+    present = list(scene.objects)
+    objects = _originals(present)
+    agents = sum(AGENT_ID in obj for obj in objects)
+
+    for holder in _collections(scene):
+        if holder not in collections and holder.is_editable:
+            for child in collections.intersection(holder.children):
+                holder.children.unlink(child)
+            for obj in objects.intersection(holder.objects):
+                holder.objects.unlink(obj)
+    _rehouse_guests(scene, home, collections, objects)
+
+    # What another scene or an instance still shows has only left this scene.
+    doomed = _unused(collections)
+    holders = [*bpy.data.collections, *(other.collection for other in bpy.data.scenes)]
+    shown = {obj for holder in holders if holder not in doomed for obj in holder.objects}
+    shown |= {obj.parent for obj in shown & objects if obj.parent}
+    for obj in present:
+        if obj not in objects and obj.is_editable:
+            _release(obj, objects, successors)
+    bpy.data.batch_remove([*doomed, *(objects - shown)])
+    remove_unused_data()
+    return agents
+
+
+def remove_unused_data() -> None:
+    """What the user has put to use elsewhere has a user, and stays."""
+    for kinds in (("actions", "armatures", "meshes"), ("materials",)):
+        blocks = (block for kind in kinds for block in getattr(bpy.data, kind))
+        bpy.data.batch_remove([block for block in blocks if not block.users and _is_own(block)])
+
+
+def _is_own(block: ID) -> bool:
+    return is_baked(block) and block.library is None and block.override_library is None
+
+
+def _collections(scene: Scene) -> list[Collection]:
+    return list(dict.fromkeys([scene.collection, *scene.collection.children_recursive]))
+
+
+def _baked_collections(scene: Scene) -> set[Collection]:
+    return _originals(_collections(scene))
+
+
+def _originals(blocks: Iterable[Block]) -> set[Block]:
+    """A duplicate that the user made carries the tag too. It is the one with the later name."""
+    first: dict[str, Block] = {}
+    for block in blocks:
+        if _is_own(block):
+            key = block[TAG]
+            first[key] = min(first.get(key, block), block, key=lambda b: (b.name != key, b.name))
+    return set(first.values())
+
+
+def _rehouse_guests(
+    scene: Scene, home: Collection, collections: set[Collection], objects: set[Object]
+) -> None:
+    """Keep in the scene what the user put into the bake's collections."""
+    for collection in collections:
+        for child in set(collection.children) - collections - set(_collections(scene)):
+            home.children.link(child)
+    housed = {obj for holder in _collections(scene) for obj in holder.objects}
+    for guest in {obj for c in collections for obj in c.objects} - objects - housed:
+        home.objects.link(guest)
+    for collection in _collections(scene):
+        _disown(collection)
+
+
+def _unused(collections: set[Collection]) -> set[Collection]:
+    unused = {collection for collection in collections if not collection.users}
+    children = {child for collection in unused for child in collection.children}
+    return unused | {child for child in children & collections if child.users == 1}
+
+
+def _release(obj: Object, leaving: set[Object], successors: Mapping[str, Object]) -> None:
+    _disown(obj)
+    parent = obj.parent
+    if parent is not None and parent in leaving:
+        if parent[TAG] in successors:
+            reparent(obj, successors[parent[TAG]])
+        else:
+            matrix = obj.matrix_world.copy()
+            obj.parent = None
+            obj.matrix_world = matrix
+    followed = [p for p in pointers_of(obj) if p.target in leaving and p.target[TAG] in successors]
+    repoint(obj, [p._replace(target=successors[p.target[TAG]]) for p in followed])
+
+
+def _disown(block: ID) -> None:
+    if _is_own(block):
+        for name in (TAG, AGENT_ID, POPULATION, AGENT_COUNT):
+            block.pop(name, None)

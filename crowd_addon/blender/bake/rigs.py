@@ -1,0 +1,158 @@
+"""The rig baker: for each agent an armature with root keys and NLA strips, and its meshes."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+from bpy.types import Action, Collection, Object, Scene
+
+from ...core.data.recording import IDS_PER_POPULATION, Recording
+from ..characters.performer import Performer
+from ..extract.geometry import meters_per_unit
+from .curves import (
+    CONSTANT,
+    assign,
+    channelbag_of,
+    new_action,
+    new_root_action,
+    write_keys,
+    write_root,
+)
+from .draft import Draft
+from .ownership import AGENT_COUNT, AGENT_ID, POPULATION
+from .strips import write_strips
+from .template import Template
+
+COPYING_SHARE = 0.4  # of the time, for the progress
+
+
+@dataclass
+class _Agent:
+    index: int  # in the recording
+    id: int
+    name: str
+    population: str
+    collection: Collection
+    template: Template
+    members: list[Object] = field(default_factory=list)  # the rig first
+
+
+def write_rigs(
+    scene: Scene,
+    recording: Recording,
+    casts: list[list[Performer]],
+    population_names: list[str],
+    frame_start: int,
+) -> Generator[float, None, None]:
+    """Bake in short slices, yielding the progress from 0 to 1.
+
+    The last bake is replaced only in the final slice. After an error or `close()` it is still
+    there, and nothing of this one is.
+    """
+    draft = Draft()
+    try:
+        unit = meters_per_unit(scene)
+        templates: dict[Performer, Template] = {}
+        for population, character in _roles_played(recording):
+            performer = casts[population][character]
+            if performer not in templates:
+                templates[performer] = Template(draft, performer, unit)
+                yield 0.0
+                yield from (0.0 for _ in templates[performer].write_clips(recording.fps))
+
+        top = draft.add(bpy.data.collections.new("Crowd Draft"), "Crowd")
+        top[AGENT_COUNT] = len(recording.agent_id)
+        collections = []
+        for index, name in enumerate(population_names):
+            collection = bpy.data.collections.new("Crowd Draft")
+            collections.append(draft.add(collection, name, key=f"Population {index}"))
+            top.children.link(collection)
+        agents = [
+            _Agent(
+                index=index,
+                id=agent_id,
+                name=f"{population_names[population][:40]} {agent_id % IDS_PER_POPULATION:04}",
+                population=population_names[population],
+                collection=collections[population],
+                template=templates[casts[population][recording.character[index]]],
+            )
+            for index, (agent_id, population) in enumerate(
+                zip(recording.agent_id.tolist(), recording.population.tolist(), strict=True)
+            )
+        ]
+
+        copies = sum(len(agent.template.members) for agent in agents)
+        for done, _ in enumerate(_copy_objects(draft, agents)):
+            yield COPYING_SHARE * done / copies
+        frames = frame_start + np.arange(len(recording.position), dtype=float)
+        blank = draft.add_scaffolding(new_root_action("Crowd Draft"))
+        for done, agent in enumerate(agents):
+            _assemble(agent, recording)
+            _animate(draft, agent, blank, recording, frames, unit)
+            yield COPYING_SHARE + (1 - COPYING_SHARE) * done / len(agents)
+        draft.publish(scene, top)
+    except BaseException:  # closing the generator is one too
+        draft.discard()
+        raise
+
+
+def _roles_played(recording: Recording) -> list[tuple[int, int]]:
+    pairs = zip(recording.population.tolist(), recording.character.tolist(), strict=True)
+    return sorted(set(pairs))
+
+
+def _copy_objects(draft: Draft, agents: list[_Agent]) -> Iterator[None]:
+    """All rigs, then all of each part: Blender sorts a run of like names much faster."""
+    for template in dict.fromkeys(agent.template for agent in agents):
+        own = [agent for agent in agents if agent.template is template]
+        for member, part in zip(template.members, template.names, strict=True):
+            for agent in own:
+                suffix = f" {part}" if agent.members else ""
+                copy = draft.add(member.copy(), agent.name + suffix, f"Agent {agent.id}{suffix}")
+                agent.members.append(copy)
+                yield
+
+
+def _assemble(agent: _Agent, recording: Recording) -> None:
+    rig = agent.members[0]
+    rig[AGENT_ID], rig[POPULATION] = agent.id, agent.population
+    agent.template.wiring.connect(agent.members)
+    if agent.template.wardrobe:
+        agent.template.wardrobe.dress(agent.members[1], recording.variation[agent.index, 1:])
+    for obj in agent.members:
+        agent.collection.objects.link(obj)
+
+
+def _animate(
+    draft: Draft,
+    agent: _Agent,
+    blank: Action,
+    recording: Recording,
+    frames: np.ndarray,
+    unit: float,
+) -> None:
+    rig, performer = agent.members[0], agent.template.performer
+    position = recording.position[:, agent.index].astype(float)
+    turn = recording.heading[:, agent.index].astype(float) + performer.rotation[2]
+    root = draft.add(blank.copy(), f"{agent.name} Path")
+    write_root(root, frames, position, turn, unit)
+    animation = rig.animation_data_create()
+    assign(animation, root)
+    write_strips(animation, recording, agent.index, frames, performer.clips, agent.template.actions)
+
+    active = recording.active[:, agent.index]
+    if not active.all():
+        _key_visibility(root, frames, active)
+        visibility = draft.add(new_action("Crowd Draft"), f"{agent.name} Visibility")
+        _key_visibility(visibility, frames, active)
+        for part in agent.members[1:]:
+            if not part.hide_render:
+                assign(part.animation_data_create(), visibility)
+
+
+def _key_visibility(action: Action, frames: np.ndarray, active: np.ndarray) -> None:
+    changes = np.append(True, active[1:] != active[:-1])
+    for path in ("hide_viewport", "hide_render"):
+        curve = channelbag_of(action).fcurves.new(path)
+        write_keys(curve, frames[changes], ~active[changes], CONSTANT)

@@ -1,0 +1,82 @@
+"""One agent's clips as NLA tracks: a strip for each stretch in which a clip shows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from bpy.types import Action, AnimData, NlaStrip, NlaTrack
+
+from ...core.data.recording import Recording
+from ..characters.clip import Clip, Role
+from .curves import clip_frames, write_linear
+
+TIME_TOLERANCE = 1e-3  # frames
+INFLUENCE_TOLERANCE = 1e-4
+
+
+def write_strips(
+    animation: AnimData,
+    recording: Recording,
+    agent: int,
+    frames: np.ndarray,
+    clips: Mapping[Role, Clip],
+    actions: Mapping[Role, Action],
+) -> None:
+    move = recording.move_weight[:, agent].astype(float)
+    run = move * recording.run_weight[:, agent] if "run" in clips else np.zeros_like(move)
+    # Each track replaces its share of all below it, so the walk's is of what the run leaves.
+    walk = np.divide(move - run, 1 - run, out=np.ones_like(move), where=run < 1)
+    layers: list[tuple[Role, np.ndarray, np.ndarray]] = [
+        ("idle", move < 1, np.ones_like(move)),
+        ("walk", move > run, walk),
+        ("run", run > 0, run),
+    ]
+    for role, shows, influence in layers:
+        if not shows.any():
+            continue
+        clip = clips[role]
+        length = clip_frames(clip, recording.fps)
+        if role == "idle":
+            loops = float(recording.variation[agent, 0]) + (frames - frames[0]) / length
+        else:
+            loops = recording.gait_phase[:, agent].astype(float) / clip.cycles + clip.strike
+        track = animation.nla_tracks.new()
+        track.name = role.title()
+        for span in _stretches(shows):
+            # Never wrapped, or it would play backward between two frames.
+            time = (loops[span] - np.floor(loops[span.start])) * length
+            strip = _add_strip(track, actions[role], frames[span], time, influence[span])
+            # Motion blur looks just beyond the first and last frames.
+            if span.start == 0:
+                strip.extrapolation = "HOLD"
+            else:
+                strip.extrapolation = "HOLD_FORWARD" if span.stop == len(frames) else "NOTHING"
+
+
+def _stretches(shows: np.ndarray) -> list[slice]:
+    """Runs of samples, each with one more at either end to fade over."""
+    padded = np.zeros(len(shows) + 2, dtype=bool)
+    padded[1:-1] = shows
+    padded[2:-1] |= shows[:-1]
+    padded[1:-2] |= shows[1:]
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
+    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _add_strip(
+    track: NlaTrack, action: Action, frames: np.ndarray, time: np.ndarray, influence: np.ndarray
+) -> NlaStrip:
+    strip = track.strips.new(track.name, int(frames[0]), action)
+    strip.name = track.name
+    strip.action_slot = action.slots[0]
+    strip.use_sync_length = False
+    strip.use_animated_time = strip.use_animated_time_cyclic = True
+    keyed = [("strip_time", time, TIME_TOLERANCE)]
+    if influence.min() < 1:
+        strip.use_animated_influence = True
+        keyed.append(("influence", influence, INFLUENCE_TOLERANCE))
+    for path, values, tolerance in keyed:
+        curve = strip.fcurves.find(path)
+        curve.keyframe_points.clear()  # switching it on inserted a key
+        write_linear(curve, frames, values, tolerance)
+    strip.frame_end = max(frames[-1], frames[0] + 1)
+    return strip

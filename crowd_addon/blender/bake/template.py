@@ -1,0 +1,84 @@
+"""One prepared copy of a character, from which its agents are copied."""
+
+from collections.abc import Iterator
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ...core.data.errors import CrowdError
+from ..characters.clip import LOCATION, ROTATION, SCALE, Role, moving
+from ..characters.family import Wiring, copy_family, driven_rotations, family_of
+from ..characters.mannequin import Wardrobe, create_mannequin
+from ..characters.performer import Performer
+from .curves import new_clip_action
+from .draft import Draft
+
+# The root keys and the visibility keys own these.
+OWN_CHANNELS = ("location", "rotation_", "scale", "delta_", "hide_")
+
+
+class Template:
+    def __init__(self, draft: Draft, performer: Performer, unit: float) -> None:
+        self.performer, self._draft = performer, draft
+        self.actions: dict[Role, Action] = {}
+        self.wardrobe: Wardrobe | None = None
+        if performer.source is None:
+            self.wardrobe = Wardrobe(draft.add)
+            self.members = list(create_mannequin(self.wardrobe))
+            self.names = ["Mannequin", "Body"]
+            for obj, name in zip(self.members, ("Mannequin", "Mannequin Body"), strict=True):
+                draft.add(obj.data, f"Crowd {name}")
+        else:
+            family = family_of(_source_rig(performer.source, performer.bones))
+            self.members = copy_family(family)
+            self.names = [obj.name for obj in family.members]
+        for obj in self.members:
+            draft.add_scaffolding(obj)
+        self.wiring = Wiring(self.members)
+        _stand(self.members[0], performer, unit)
+        _pose(self.members[0], performer)
+
+    def write_clips(self, fps: float) -> Iterator[None]:
+        """Yields after each clip."""
+        performer = self.performer
+        keyed = moving(list(performer.clips.values()))
+        for role, clip in performer.clips.items():
+            name = f"Crowd {self.names[0]} {role.title()}"
+            action = new_clip_action("Crowd Draft", clip, performer.bones, keyed, fps)
+            self.actions[role] = self._draft.add(action, name)
+            yield
+
+
+def _source_rig(source: tuple[str, str | None], bones: tuple[str, ...]) -> Object:
+    rig = bpy.data.objects.get(source)  # type: ignore[call-overload]
+    if rig is None or rig.pose is None or set(rig.pose.bones.keys()) != set(bones):
+        raise CrowdError(f"Rig '{source[0]}' was changed or removed during the bake. Bake again")
+    return rig
+
+
+def _stand(rig: Object, performer: Performer, unit: float) -> None:
+    rig.rotation_mode = "XYZ"
+    rig.rotation_euler = performer.rotation
+    rig.scale = np.divide(performer.scale, unit).tolist()
+    rig.delta_location = (0, 0, performer.lift / unit)
+    rig.delta_rotation_euler, rig.delta_scale = (0, 0, 0), (1, 1, 1)
+    # Thin lines that the body covers: a crowd's bones would otherwise hide the crowd.
+    rig.show_in_front = rig.show_name = rig.show_axis = False
+    rig.display_type = "WIRE"
+    animation = rig.animation_data_create()
+    for curve in list(animation.drivers):
+        if curve.data_path.startswith(OWN_CHANNELS):
+            animation.drivers.remove(curve)
+
+
+def _pose(rig: Object, performer: Performer) -> None:
+    """Bones that no clip moves get no curves, so they must hold their pose themselves."""
+    driven = driven_rotations(rig)
+    for name, row in zip(performer.bones, performer.clips["idle"].poses[0], strict=True):
+        bone = rig.pose.bones[name]
+        if name not in driven:
+            bone.rotation_mode = "QUATERNION"
+        bone.location, bone.scale = row[LOCATION], row[SCALE]
+        bone.rotation_quaternion = row[ROTATION]
+        bone.custom_shape = None

@@ -1,0 +1,119 @@
+"""Reading the user's actions: which of them fit a rig, and what their names suggest."""
+
+import re
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.types import Action, ActionSlot, FCurve, Object
+
+from ..bake import is_baked
+from .clip import Role, split_path
+
+MIN_FIT = 0.7  # the share of bones that an action and a rig must have in common
+
+# The best word for a pedestrian comes first.
+ROLE_WORDS: dict[Role, list[str]] = {
+    "idle": ["idle", "idling", "stand", "standing", "breathing"],
+    "walk": ["walk", "walking", "walkcycle", "stroll", "march", "marching"],
+    "run": ["jog", "jogging", "run", "running", "runcycle", "trot", "sprint", "canter", "gallop"],
+}
+# fmt: off
+FILLER_WORDS = {
+    "action", "anim", "animation", "armature", "base", "clip", "com", "cycle", "default", "forward",
+    "fwd", "in", "inplace", "layer", "loop", "mixamo", "motion", "normal", "place", "rig", "rm",
+    "root", "take",
+}
+# These make another movement of it, however good the rest of the name is.
+OTHER_MOVEMENTS = {
+    "back", "backward", "backwards", "bwd", "climb", "crawl", "crouch", "crouching", "death", "die",
+    "down", "end", "fall", "falling", "fly", "jump", "kneel", "lay", "left", "lie", "prone",
+    "right", "side", "sit", "sitting", "sleep", "start", "stop", "strafe", "swim", "to", "turn",
+    "up",
+}
+# fmt: on
+
+
+class Take(NamedTuple):
+    """The part of an action that animates a given rig."""
+
+    action: Action
+    slot: ActionSlot
+    curves: list[FCurve]
+
+
+def take_of(action: Action, rig: Object) -> Take | None:
+    """None if the action was made for other bones."""
+    own = set(rig.pose.bones.keys())
+    in_use = {slot for used, slot in assignments(rig) if used == action}
+    best, best_rank = None, (False, 0.0)
+    for bag in _channelbags(action):
+        curves = list(bag.fcurves)
+        bones = {split_path(path)[0] for path in {curve.data_path for curve in curves}} - {None}
+        fit = len(bones & own) / max(1, min(len(bones), len(own)))
+        rank = (bag.slot in in_use or bag.slot.name_display == rig.name, fit)
+        if fit >= MIN_FIT and rank > best_rank:
+            best, best_rank = Take(action, bag.slot, curves), rank
+    return best
+
+
+def _channelbags(action: Action) -> list[Any]:
+    strips: list[Any] = [strip for layer in action.layers for strip in layer.strips]
+    return [bag for strip in strips for bag in strip.channelbags]
+
+
+def assignments(obj: Object) -> list[tuple[Action, ActionSlot | None]]:
+    """The active action and those of the NLA strips, each with its slot."""
+    animation = obj.animation_data
+    if animation is None:
+        return []
+    users: list[Any] = [animation, *(s for track in animation.nla_tracks for s in track.strips)]
+    return [(user.action, user.action_slot) for user in users if user.action]
+
+
+def animated_paths(obj: Object) -> set[str]:
+    return {
+        curve.data_path
+        for action, slot in assignments(obj)
+        for bag in _channelbags(action)
+        if bag.slot == slot
+        for curve in bag.fcurves
+    }
+
+
+def named_for(role: Role, rig: Object) -> list[Action]:
+    """Actions whose names suggest the role, the likeliest first. They may not fit the rig."""
+    own = {action for action, _ in assignments(rig)}
+    hints = ROLE_WORDS[role]
+    ranks = {}
+    for action in _users_actions():
+        words = telling_words(action, rig)
+        if words & set(hints) and not words & OTHER_MOVEMENTS:
+            hint = min(hints.index(word) for word in words & set(hints))
+            ranks[action] = (action not in own, len(words - set(hints)), hint, action.name)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def unnamed(rig: Object) -> list[Action]:
+    """Actions whose names suggest no role and rule none out, the least telling first."""
+    own = {action for action, _ in assignments(rig)}
+    known = OTHER_MOVEMENTS.union(*ROLE_WORDS.values())
+    return sorted(
+        (action for action in _users_actions() if not telling_words(action, rig) & known),
+        key=lambda action: (action not in own, len(telling_words(action, rig)), action.name),
+    )
+
+
+def telling_words(action: Action, rig: Object) -> set[str]:
+    # Importers name a rig after its file, so its name may hold the very word that is wanted.
+    rig_words = _words(rig.name).difference(*ROLE_WORDS.values())
+    return _words(action.name) - FILLER_WORDS - rig_words
+
+
+def _words(name: str) -> set[str]:
+    """Split at capitals too. Numbers and single letters only count variants, so they go."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return set(re.findall(r"[^\W\d_]{2,}", spaced.lower()))
+
+
+def _users_actions() -> list[Action]:
+    return [action for action in bpy.data.actions if not is_baked(action)]

@@ -1,0 +1,187 @@
+"""From a population's settings to its performers. The file is left exactly as it was."""
+
+from math import pi
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ...core.data.errors import CrowdError
+from ...core.data.report import Notice
+from ...core.data.scenario import Character
+from ..bake import is_baked
+from ..extract.geometry import meters_per_unit
+from .clip import ROLES, Role
+from .family import family_of, parent_space
+from .mannequin import mannequin_performer
+from .performer import Performer
+from .resample import resample
+from .stage import stage_for
+from .study import Examiner, Study
+
+FACINGS = {"POS_X": 0.0, "POS_Y": pi / 2, "NEG_X": pi, "NEG_Y": -pi / 2}
+
+
+def cast_of(scene: Scene, population: Any) -> list[Performer]:
+    """One performer for each of the population's characters, or else the mannequin."""
+    if not population.characters:
+        return [mannequin_performer()]
+    for number, character in enumerate(population.characters, 1):
+        if character.rig is None:
+            raise CrowdError(
+                f"Character {number} of population '{population.name}' has no rig. "
+                "Pick its armature, or remove the character"
+            )
+    if not any(character.share > 0 for character in population.characters):
+        raise CrowdError(
+            f"Every character of population '{population.name}' has a share of 0. Raise one"
+        )
+    return [_performer(scene, character) for character in population.characters]
+
+
+def fingerprint_of(character: Any) -> str:
+    """Changes when a setting does that a bake depends on."""
+    rig = character.rig
+    actions = [getattr(character, f"{role}_action") for role in ROLES]
+    return repr(
+        [
+            rig and rig.name_full,
+            rig and [round(size, 4) for size in (parent_space(rig) @ rig.matrix_basis).to_scale()],
+            [action and (action.name_full, action.frame_range[:]) for action in actions],
+            sorted(character.declined),
+            (character.height, character.share, character.facing),
+            (character.walk_speed_override, character.run_speed_override),
+        ]
+    )
+
+
+def check_rig(rig: Object) -> None:
+    name = rig.name
+    if not isinstance(rig.data, bpy.types.Armature):
+        raise CrowdError(f"Character '{name}' is not an armature. Pick the armature that moves it")
+    if is_baked(rig):
+        raise CrowdError(f"'{name}' is a baked agent. Pick the rig that it was made from")
+    if rig.data.is_editmode:
+        raise CrowdError(f"Rig '{name}' is in Edit Mode. Switch to Object Mode")
+    if not rig.data.bones:
+        raise CrowdError(f"Rig '{name}' has no bones. Pick the armature that moves the character")
+    if rig.data.pose_position == "REST":
+        raise CrowdError(
+            f"Rig '{name}' is held in Rest Position. Choose Pose Position in its armature settings"
+        )
+    if abs((parent_space(rig) @ rig.matrix_basis).determinant()) < 1e-18:
+        raise CrowdError(f"Rig '{name}' is scaled to nothing. Give it a scale above 0")
+    if not any(
+        shown and isinstance(obj.data, bpy.types.Mesh) and obj.data.vertices
+        for obj, shown in zip(*family_of(rig), strict=True)
+    ):
+        raise CrowdError(f"Rig '{name}' has no mesh. Parent the character's meshes to it")
+
+
+def studies_of(examiner: Examiner, character: Any) -> dict[Role, Study]:
+    """The clips that are picked, and those found for empty fields that the user did not clear."""
+    chosen: dict[Role, Study | None] = {}
+    for role in ROLES:
+        action = getattr(character, f"{role}_action")
+        if action is not None:
+            chosen[role] = examiner.study(action)
+            if chosen[role] is None:
+                raise CrowdError(
+                    f"Action '{action.name}' does not animate the bones of '{character.rig.name}'. "
+                    f"Pick another {role} clip"
+                )
+        elif role.upper() in character.declined:
+            chosen[role] = None
+    return {role: study for role, study in examiner.complete(chosen).items() if study}
+
+
+def _performer(scene: Scene, character: Any) -> Performer:
+    rig = character.rig
+    check_rig(rig)
+    unit = meters_per_unit(scene)
+    with stage_for(rig) as stage:
+        examiner = Examiner(stage, scene.render.fps / scene.render.fps_base)
+        studies = studies_of(examiner, character)
+        speeds, warnings = _speeds(character, studies, unit)
+        walk = studies["walk"]
+        own_height = examiner.height(walk) * unit
+        used = {role: study for role, study in studies.items() if role in ("idle", *speeds)}
+        clips = resample(stage, used, examiner.stands_at_rest(walk))
+
+    size = character.height / own_height if character.height else 1.0
+    # Rounded, because a simulation magnifies the noise of where the source happens to stand.
+    baked = {role: round(speed * size, 4) for role, speed in speeds.items()}
+    strides = {r: round(baked[r] * clips[r].seconds / clips[r].cycles, 4) for r in baked}
+    motion = Character(
+        name=rig.name,
+        share=character.share,
+        walk_speed=baked["walk"],
+        walk_stride=strides["walk"],
+        run_speed=baked.get("run", 0.0),
+        run_stride=strides.get("run", strides["walk"]),
+    )
+    stance = walk.playback.matrices[0]
+    facing = FACINGS.get(character.facing, walk.gait.facing if walk.gait.speed else -pi / 2)
+    _, rotation, scale = (Matrix.Rotation(-facing, 4, "Z") @ Matrix(stance)).decompose()
+    return Performer(
+        source=(rig.name, rig.library.filepath if rig.library else None),
+        motion=motion,
+        height=round(own_height * size, 4),
+        bones=stage.bones,
+        clips=clips,
+        rotation=rotation.to_euler("XYZ")[:],
+        scale=(scale * size * unit)[:],
+        lift=float(stance[2, 3] - walk.gait.floor) * size * unit,
+        warnings=warnings + _shape_key_warnings(rig),
+    )
+
+
+def _speeds(
+    character: Any, studies: dict[Role, Study], unit: float
+) -> tuple[dict[Role, float], list[Notice]]:
+    """Of the gaits that can be used, in m/s at the rig's own size."""
+    name = character.rig.name
+    if "walk" not in studies:
+        raise CrowdError(
+            f"Rig '{name}' has no walk. Import a walk cycle made for its bones, "
+            "or pick one under Characters"
+        )
+    walk = character.walk_speed_override or studies["walk"].gait.speed * unit
+    if not walk:
+        raise CrowdError(
+            f"The feet of '{name}' cover no ground in '{studies['walk'].action.name}'. "
+            "Pick another walk clip, or type its speed under Characters"
+        )
+    speeds: dict[Role, float] = {"walk": walk}
+    messages = []
+    if "run" in studies:
+        run = character.run_speed_override or studies["run"].gait.speed * unit
+        if run > walk:
+            speeds["run"] = run
+        else:
+            messages.append(
+                f"Run '{studies['run'].action.name}' of '{name}' is no faster than its walk, "
+                "so it is left out. Pick another clip, or correct the speeds"
+            )
+    if "idle" not in studies:
+        messages.append(
+            f"Rig '{name}' has no idle, so its agents stand frozen when they stop. "
+            "Pick an idle clip under Characters"
+        )
+    return speeds, [Notice("clip", message) for message in messages]
+
+
+def _shape_key_warnings(rig: Object) -> list[Notice]:
+    """Shape keys belong to the mesh data, which all agents share, so they cannot follow each."""
+    warnings = []
+    for obj in family_of(rig).members:
+        keys = getattr(obj.data, "shape_keys", None)
+        drivers = keys.animation_data.drivers if keys and keys.animation_data else ()
+        if any(t.id == rig for c in drivers for v in c.driver.variables for t in v.targets):
+            message = (
+                f"The shape keys of '{obj.name}' follow '{rig.name}', not each agent. "
+                "Leave that rig in a neutral pose"
+            )
+            warnings.append(Notice("character", message))
+    return warnings

@@ -1,0 +1,200 @@
+"""The objects that make up a character, and copies of them that refer only to each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..compat import loose_modifier_inputs
+from .clip import split_path
+
+GEOMETRY = {"MESH", "CURVE", "CURVES", "SURFACE", "FONT"}
+
+
+class Family(NamedTuple):
+    members: list[Object]  # the rig first
+    shown: list[bool]  # False for the rig, and for what the rest only depends on
+
+
+class Pointer(NamedTuple):
+    """A place in an object's modifiers, constraints or drivers that holds another object."""
+
+    holder: int  # index into `_holders`
+    name: str
+    target: Object
+
+
+def family_of(rig: Object) -> Family:
+    relatives = _relatives(rig)
+    widgets = {bone.custom_shape for bone in rig.pose.bones} if rig.pose else set()
+    bodies = [obj for obj in relatives if _is_drawn(obj) and obj not in widgets]
+    # Some parts hidden is a choice of outfit. All of them hidden keeps the source out of shot.
+    bodies = [obj for obj in bodies if not obj.hide_render] or bodies
+    members = [rig, *bodies]
+    for member in members:  # grows as it is read
+        for needed in (member.parent, *(pointer.target for pointer in pointers_of(member))):
+            if needed is not None and needed in relatives and needed not in members:
+                members.append(needed)
+    return Family(members, [member in bodies for member in members])
+
+
+def _is_drawn(obj: Object) -> bool:
+    return obj.type in GEOMETRY or obj.instance_collection is not None
+
+
+def _relatives(rig: Object) -> list[Object]:
+    """What hangs from the rig or is skinned to it."""
+    children = defaultdict(list)
+    found = [rig]
+    for obj in bpy.data.objects:
+        children[obj.parent].append(obj)
+        if obj.type != "ARMATURE" and is_skinned(obj, rig) and obj.users:
+            found.append(obj)
+    for obj in found:  # grows as it is read
+        found += [child for child in children[obj] if child not in found and child.users]
+    return found[1:]
+
+
+def is_skinned(obj: Object, rig: Object) -> bool:
+    return any(
+        isinstance(modifier, bpy.types.ArmatureModifier) and modifier.object == rig
+        for modifier in obj.modifiers
+    )
+
+
+def driven_rotations(rig: Object) -> set[str]:
+    """Bones that must keep their rotation mode, because a driver names its channels."""
+    paths = []
+    for curve in rig.animation_data.drivers if rig.animation_data else ():
+        paths.append(curve.data_path)
+        paths += [t.data_path for variable in curve.driver.variables for t in variable.targets]
+    return {
+        bone
+        for bone, name in map(split_path, paths)
+        if bone is not None and name.startswith(("rotation_euler", "rotation_axis_angle"))
+    }
+
+
+def parent_space(obj: Object) -> Matrix:
+    """Worked out, because `matrix_world` is stale for an object that is hidden or excluded."""
+    if obj.parent is None:
+        return Matrix.Identity(4)
+    return parent_space(obj.parent) @ obj.parent.matrix_basis @ obj.matrix_parent_inverse
+
+
+def copy_family(family: Family) -> list[Object]:
+    """Local copies in no collection, with the rig at the top and no keys. They share all data."""
+    rig = family.members[0]
+    copies = [member.copy() for member in family.members]
+    copy_of = dict(zip(family.members, copies, strict=True))
+    to_rig = (parent_space(rig) @ rig.matrix_basis).inverted_safe()
+    for member, copy, shown in zip(family.members, copies, family.shown, strict=True):
+        if copy.override_library:
+            copy.make_local()
+        copy.use_fake_user = False
+        _drop_keys(copy)
+        copy.hide_render = not shown and member != rig
+        copy.hide_viewport = copy.hide_render and _is_drawn(member)
+        copy.hide_select = False
+        repoint(copy, [p._replace(target=copy_of[p.target]) for p in _within(copy, copy_of)])
+        if member == rig:
+            copy.parent = None
+            copy.constraints.clear()
+        elif member.parent in copy_of:
+            _set_parent(copy, copy_of[member.parent], member.matrix_parent_inverse)
+        else:
+            copy.parent_type = "OBJECT"
+            _set_parent(copy, copies[0], to_rig @ parent_space(member))
+    return copies
+
+
+def _within(obj: Object, targets: Any) -> list[Pointer]:
+    return [pointer for pointer in pointers_of(obj) if pointer.target in targets]
+
+
+def _drop_keys(obj: Object) -> None:
+    animation = obj.animation_data
+    if animation is None:
+        return
+    if not animation.drivers:
+        obj.animation_data_clear()
+        return
+    animation.use_tweak_mode = False
+    animation.action = None
+    animation.action_influence, animation.action_blend_type, animation.use_nla = 1, "REPLACE", True
+    for track in list(animation.nla_tracks):
+        animation.nla_tracks.remove(track)
+
+
+def _set_parent(obj: Object, parent: Object, inverse: Matrix) -> None:
+    """Setting the parent alone would reset the kind of parenting and the inverse."""
+    kind, bone, inverse = obj.parent_type, obj.parent_bone, inverse.copy()
+    obj.parent = parent
+    if kind != "OBJECT":
+        obj.parent_type, obj.parent_bone = kind, bone
+    obj.matrix_parent_inverse = inverse
+
+
+def reparent(obj: Object, parent: Object) -> None:
+    _set_parent(obj, parent, obj.matrix_parent_inverse)
+
+
+class Wiring:
+    """How a family's objects refer to each other. Found once, then repeated on every copy."""
+
+    def __init__(self, members: Sequence[Object]) -> None:
+        self._members = list(members)
+        self._parents = [members.index(obj.parent) if obj.parent else None for obj in members]
+        # A copy already refers to itself wherever its original did.
+        self._pointers = [_within(obj, set(members) - {obj}) for obj in members]
+
+    def connect(self, copies: Sequence[Object]) -> None:
+        copy_of = dict(zip(self._members, copies, strict=True))
+        for copy, parent, pointers in zip(copies, self._parents, self._pointers, strict=True):
+            if parent is not None:
+                reparent(copy, copies[parent])
+            repoint(copy, [p._replace(target=copy_of[p.target]) for p in pointers])
+
+
+def pointers_of(obj: Object) -> list[Pointer]:
+    found = []
+    for index, holder in enumerate(_holders(obj)):
+        values = {
+            prop.identifier: getattr(holder, prop.identifier)
+            for prop in holder.bl_rna.properties
+            if prop.type == "POINTER" and not prop.is_readonly
+        }
+        if isinstance(holder, bpy.types.Modifier):
+            values |= loose_modifier_inputs(holder)
+        found += [Pointer(index, *item) for item in values.items() if isinstance(item[1], Object)]
+    return found
+
+
+def repoint(obj: Object, pointers: Sequence[Pointer]) -> None:
+    holders = list(_holders(obj)) if pointers else []
+    for index, name, target in pointers:
+        if hasattr(holders[index], name):
+            setattr(holders[index], name, target)
+        else:
+            holders[index][name] = target
+
+
+def _holders(obj: Object) -> Iterator[Any]:
+    """Everything in an object that can hold another, in an order that its copies share."""
+    for modifier in obj.modifiers:
+        yield modifier
+        inputs = getattr(getattr(modifier, "properties", None), "inputs", None)
+        if inputs is not None:
+            sockets = (getattr(inputs, prop.identifier) for prop in inputs.bl_rna.properties)
+            yield from (socket for socket in sockets if hasattr(socket, "value"))
+    owners: list[Any] = [obj, *(obj.pose.bones if obj.pose else ())]
+    for owner in owners:
+        for constraint in owner.constraints:
+            yield constraint
+            yield from getattr(constraint, "targets", ())
+    for curve in obj.animation_data.drivers if obj.animation_data else ():
+        for variable in curve.driver.variables:
+            yield from variable.targets

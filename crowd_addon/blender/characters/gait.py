@@ -1,0 +1,98 @@
+"""What the skin of a clip says about its gait. Lengths are in the skin's own unit, Z up."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .clip import closed
+
+# These are shares of the body's height.
+FOOT_ZONE = 0.06
+CONTACT_GAP = 0.008
+FLIGHT_GAP = 0.025
+MIN_SPEED = 0.08  # a second; a slower clip stays where it is
+RUN_SPEED = 1.3  # a second
+
+AXIS_SNAP = np.radians(8)  # clips are made along an axis, so less than this is noise
+
+
+class Gait(NamedTuple):
+    speed: float  # a second; 0 if the clip goes nowhere
+    facing: float  # the direction of travel, radians from +X
+    floor: float
+    center: np.ndarray  # (2,) of the body, with travel taken out
+    height: float  # of the body above the floor
+    airborne: float  # the share of the time
+    cycles: int
+    strike: float  # the share of the clip that has played at a left strike
+
+    @property
+    def is_run(self) -> bool:
+        return self.airborne > 0.2 or self.speed > RUN_SPEED * self.height
+
+
+def measure_gait(skin: np.ndarray, seconds: float, travel: np.ndarray) -> Gait:
+    """`skin` is (samples, vertices, 3) over one loop. `travel` is the velocity taken out of it."""
+    skin = closed(skin)
+    lowest = skin[:-1, :, 2].min(axis=1)
+    height = float(np.median(skin[:-1, :, 2].max(axis=1) - lowest))
+    deepest = np.percentile(lowest, 10)
+    grounded = lowest < deepest + FLIGHT_GAP * height
+    floor = float(np.median(lowest[grounded]))
+    feet = skin[:, skin[:, :, 2].min(axis=0) < floor + FOOT_ZONE * height]
+
+    velocity = _ground_velocity(feet, seconds, floor, height)
+    if np.hypot(*velocity) < MIN_SPEED * height:
+        velocity = travel[:2]  # it glides or rolls, if it moves at all
+    speed = float(np.hypot(*velocity))
+    center = skin[:-1, :, :2].mean(axis=(0, 1))
+    airborne = float(1 - grounded.mean())
+    if speed < MIN_SPEED * height:
+        return Gait(0.0, 0.0, floor, center, height, airborne, 1, 0.0)
+
+    facing = float(np.arctan2(velocity[1], velocity[0]))
+    axis = round(facing / (np.pi / 2)) * np.pi / 2
+    facing = axis if abs(facing - axis) < AXIS_SNAP else facing
+    cycles, strike = _rhythm(feet[:-1], facing, floor, height)
+    return Gait(speed, facing, floor, center, height, airborne, cycles, strike)
+
+
+def _ground_velocity(feet: np.ndarray, seconds: float, floor: float, height: float) -> np.ndarray:
+    """The body's velocity over the ground: the opposite of that of its planted skin."""
+    slips = np.diff(feet[..., :2], axis=0) * (len(feet) - 1) / seconds
+    levels = np.maximum(feet[1:, :, 2], feet[:-1, :, 2])
+    lowest = levels.min(axis=1)
+    touching = lowest < max(floor, lowest.min()) + CONTACT_GAP * height
+    contacts = [
+        slip[level < level.min() + CONTACT_GAP * height]
+        for slip, level in zip(slips[touching], levels[touching], strict=True)
+    ]
+    rough = np.median([np.median(contact, axis=0) for contact in contacts], axis=0)
+    # A swinging foot that brushes the ground goes the other way, and must not count.
+    planted = [contact[contact @ rough > 0] for contact in contacts]
+    steps = [np.median(contact, axis=0) for contact in planted if len(contact)]
+    if np.hypot(*rough) < MIN_SPEED * height / 2 or not steps:
+        return np.zeros(2)
+    return -np.mean(steps, axis=0)
+
+
+def _rhythm(feet: np.ndarray, facing: float, floor: float, height: float) -> tuple[int, float]:
+    """The cycles in the loop and when the left foot strikes. Of four feet, the hind one counts."""
+    ahead = feet[..., :2] @ (np.cos(facing), np.sin(facing))
+    left = (feet[..., :2] @ (-np.sin(facing), np.cos(facing))).mean(axis=0)
+    swing = ahead - ahead.mean(axis=0)
+    reach = np.linalg.norm(swing, axis=0)
+    if np.ptp(swing) < FOOT_ZONE * height:
+        return 1, 0.0
+    stepping = reach > 0.6 * reach.max()
+    outer = np.flatnonzero(stepping & (left >= np.percentile(left[stepping], 70)))
+    heel = outer[ahead[:, outer].mean(axis=0).argmin()]
+    cycles = 1 + int(np.abs(np.fft.rfft(swing[:, heel]))[1:].argmax())
+
+    # The strike is the first touch after the foot has been farthest ahead.
+    same_foot = swing[:, heel] @ swing > 0.9 * reach[heel] * reach
+    sole = feet[:, same_foot, 2].min(axis=1)
+    count = len(feet)
+    window = (swing[:, heel].argmax() + np.arange(max(1, count // (4 * cycles)))) % count
+    down = sole[window] <= max(floor, sole[window].min()) + CONTACT_GAP * height
+    return cycles, float(window[down.argmax()] / count)

@@ -1,0 +1,97 @@
+"""Dresses copies of the body differently, though they share one mesh.
+
+Each color is a plain material in a slot of the object, so that Solid view and exporters show the
+same outfit as a render does.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Material, Object
+
+from ...compat import node_tree_of
+from .surface import Part
+
+# Colors are sRGB. Streets are mostly muted, with a few accents.
+# fmt: off
+TOPS = (
+    0xD9694A, 0xE9E5DC, 0x2F4468, 0x5F8FB4, 0x8E2F36, 0xD8A840, 0x4D7258, 0x2B2D31, 0xB9CBDD,
+    0x8C9096, 0x2F7F82, 0xD9A5A0, 0xC7B494, 0x6A5382, 0x7F8A4E, 0xC03F36, 0xF1F0EC, 0x9A6138,
+)
+TROUSERS = (
+    0x2C3A55, 0x202226, 0x4A6485, 0xA8977A, 0x43464C, 0x1F2940, 0x50553F, 0x7A8FA8, 0x54423A,
+)
+SKIN_AND_HAIR = (
+    (0xE2B08E, 0x452E20), (0xF0C8AE, 0xB8935A), (0xF0C8AE, 0x8A4526), (0xE2B08E, 0xA5A29D),
+    (0xE2B08E, 0x1A1615), (0xCE9870, 0x1A1615), (0xCE9870, 0x452E20), (0xA5704B, 0x1A1615),
+    (0x7A4E33, 0x1A1615), (0x7A4E33, 0x6F6D6B), (0x5E3C2D, 0x1A1615),
+)
+SHOES_AND_SOLES = (
+    (0x2B2D33, 0xE0DED8), (0x1C1C1E, 0x161616), (0xDDDAD3, 0xE0DED8), (0x553723, 0x161616),
+    (0x8A6240, 0xE0DED8),
+)
+# fmt: on
+EYES = 0x2A1C18
+LONG_SLEEVES = (False, True)
+
+
+class Wardrobe:
+    def __init__(self, adopt: Callable[[Material, str], Any] = lambda material, name: None) -> None:
+        """`adopt` is told of each material that is made, and of the name that it should have."""
+        self._adopt = adopt
+        self._materials: dict[tuple[Part, int], Material] = {}
+
+    def outfit(self, draws: Sequence[float]) -> list[Material]:
+        """A material for each `Part`, from three numbers in [0, 1)."""
+        top, rest = _pick(TOPS, draws[0])
+        long_sleeves, _ = _pick(LONG_SLEEVES, rest)
+        trousers, rest = _pick(TROUSERS, draws[1])
+        (shoes, soles), _ = _pick(SHOES_AND_SOLES, rest)
+        (skin, hair), _ = _pick(SKIN_AND_HAIR, draws[2])
+        colors = {
+            Part.TOP: top,
+            Part.TROUSERS: trousers,
+            Part.SKIN: skin,
+            Part.HAIR: hair,
+            Part.EYES: EYES,
+            Part.SHOES: shoes,
+            Part.SOLES: soles,
+        }
+        materials = {part: self._material(part, color) for part, color in colors.items()}
+        materials[Part.FOREARMS] = materials[Part.TOP if long_sleeves else Part.SKIN]
+        return [materials[part] for part in Part]
+
+    def dress(self, body: Object, draws: Sequence[float]) -> None:
+        outfit = self.outfit(draws)
+        body.color = outfit[Part.TOP].diffuse_color
+        for slot, material in zip(body.material_slots, outfit, strict=True):
+            slot.link = "OBJECT"
+            slot.material = material
+
+    def _material(self, part: Part, color: int) -> Material:
+        if (part, color) not in self._materials:
+            name = f"Mannequin {part.name.title()} {color:06X}"
+            material = self._materials[part, color] = bpy.data.materials.new(name)
+            self._adopt(material, name)
+            _paint(material, _linear(color), 0.6 if part in (Part.SKIN, Part.SHOES) else 0.8)
+        return self._materials[part, color]
+
+
+def _pick(options: Sequence[Any], draw: float) -> tuple[Any, float]:
+    """An option, and what is left of the draw, which is as good as a new one."""
+    index, rest = divmod(float(draw) * len(options), 1)
+    return options[int(index) % len(options)], rest
+
+
+def _paint(material: Any, color: tuple[float, ...], roughness: float) -> None:
+    material.diffuse_color, material.roughness = color, roughness
+    surface = next(node for node in node_tree_of(material).nodes if node.type == "BSDF_PRINCIPLED")
+    surface.inputs["Base Color"].default_value = color
+    surface.inputs["Roughness"].default_value = roughness
+    surface.inputs["Specular IOR Level"].default_value = 0.25
+
+
+def _linear(srgb: int) -> tuple[float, ...]:
+    encoded = [channel / 255 for channel in srgb.to_bytes(3, "big")]
+    return (*(c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in encoded), 1.0)

@@ -1,0 +1,23 @@
+"""A character that is ready to bake, as plain data that can outlive a modal step."""
+
+from dataclasses import dataclass, field
+
+from ...core.data.report import Notice
+from ...core.data.scenario import Character
+from .clip import Clip, Role
+
+Vector3 = tuple[float, float, float]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Performer:
+    source: tuple[str, str | None] | None  # the rig's name and library path; None: the mannequin
+    motion: Character
+    height: float  # meters, as baked
+    bones: tuple[str, ...]  # in the order of the clips' poses
+    clips: dict[Role, Clip]  # always an idle and a walk
+    # The object transform that stands the rig on the origin, facing +X, at its size in meters.
+    rotation: Vector3  # XYZ Euler, so a heading can be added to Z
+    scale: Vector3
+    lift: float = 0.0
+    warnings: list[Notice] = field(default_factory=list)

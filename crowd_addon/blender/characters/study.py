@@ -1,0 +1,139 @@
+"""Finds a rig's idle, walk and run, and measures them. Names are hints; the motion decides."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Action
+
+from .actions import named_for, take_of, telling_words, unnamed
+from .clip import ROTATION, Role, continuous
+from .gait import Gait, measure_gait
+from .stage import Playback, Stage
+
+MAX_TRIED = 12  # actions played in one search, so that a large library stays quick
+UPRIGHT = 0.75  # of the height at rest; a lower clip crawls or sits
+
+
+class Study(NamedTuple):
+    action: Action
+    playback: Playback  # one whole loop, with its travel
+    seconds: float
+    gait: Gait  # in Blender units
+
+
+class Examiner:
+    """Studies each action once."""
+
+    def __init__(self, stage: Stage, fps: float) -> None:
+        self.stage, self._fps = stage, fps
+        self._studies: dict[Action, Study | None] = {}
+
+    def study(self, action: Action) -> Study | None:
+        """None if the action was made for other bones."""
+        if action not in self._studies:
+            take = take_of(action, self.stage.source)
+            self._studies[action] = self._measure(action, self.stage.play(take)) if take else None
+        return self._studies[action]
+
+    def complete(self, chosen: Mapping[Role, Study | None]) -> dict[Role, Study | None]:
+        """Add the roles that `chosen` leaves out."""
+        found = dict(chosen)
+        for role in ("walk", "run", "idle"):
+            if role not in found:
+                found[role] = self._find(role, found)
+        return found
+
+    def height(self, walk: Study) -> float:
+        """At rest, unless the rest pose does not stand as the clips do."""
+        return self._rest_height if self.stands_at_rest(walk) else walk.gait.height
+
+    def stands_at_rest(self, walk: Study) -> bool:
+        return 0.8 < self._rest_height / walk.gait.height < 1.4
+
+    @property
+    def _rest_height(self) -> float:
+        return float(np.ptp(self.stage.rest_skin[:, 2]))
+
+    def _find(self, role: Role, found: Mapping[Role, Study | None]) -> Study | None:
+        rig, walk = self.stage.source, found.get("walk")
+        taken = {study.action for study in found.values() if study}
+        named = list(islice(self._fitting(named_for(role, rig), taken), 1))
+        for study in self._fitting(named_for(role, rig), taken):
+            if _can_be(role, study, walk):
+                return study
+
+        others = unnamed(rig)
+        # Where the walk goes by its name, names mean something, and "Dance" is no idle.
+        if walk and walk.action not in others:
+            others = [action for action in others if not telling_words(action, rig)]
+        for study in self._fitting(others, taken):
+            if _can_be(role, study, walk) and self._looks_like(role, study, walk):
+                return study
+        # A walk whose speed cannot be measured still serves, once the user gives the speed.
+        return named[0] if named and role == "walk" else None
+
+    def _fitting(self, actions: Iterable[Action], taken: set[Action]) -> Iterator[Study]:
+        studies = (self.study(action) for action in actions if action not in taken)
+        return islice(filter(None, studies), MAX_TRIED)
+
+    def _looks_like(self, role: Role, study: Study, walk: Study | None) -> bool:
+        gait = study.gait
+        if gait.height < UPRIGHT * (walk.gait.height if walk else self._rest_height):
+            return False
+        if role != "idle":
+            return gait.is_run == (role == "run")
+        # It breathes, so it is no T-pose, and it makes no large gesture.
+        return 1e-4 < np.ptp(study.playback.skin, axis=0).max() / gait.height < 0.2
+
+    def _measure(self, action: Action, playback: Playback) -> Study:
+        duration = (playback.frames[-1] - playback.frames[0]) / self._fps
+        travel = (playback.skin[-1] - playback.skin[0]).mean(axis=0) / duration
+        playback = _with_closing_frame(playback, travel / self._fps)
+        seconds = float(playback.frames[-1] - playback.frames[0]) / self._fps
+        return Study(action, playback, seconds, measure_gait(playback.skin, seconds, travel))
+
+
+def _can_be(role: Role, study: Study, walk: Study | None) -> bool:
+    gait = study.gait
+    if role == "idle":
+        return gait.speed == 0 and (walk is None or gait.height > UPRIGHT * walk.gait.height)
+    if role == "run" and walk and walk.gait.speed:
+        return gait.speed > walk.gait.speed and np.cos(gait.facing - walk.gait.facing) > 0.9
+    return gait.speed > 0
+
+
+def _with_closing_frame(playback: Playback, travel: np.ndarray) -> Playback:
+    """Many loops stop one frame short of their first pose. `travel` is that of one frame."""
+    frames = playback.frames
+    turns = continuous(playback.poses)[..., ROTATION].reshape(len(frames), -1)
+    pace = (turns[1] - turns[0] + turns[-1] - turns[-2]) / (2 * (frames[1] - frames[0]))
+    gap = turns[0] - turns[-1]
+    if np.linalg.norm(gap - pace) >= 0.6 * np.linalg.norm(pace):
+        return playback
+
+    known = np.append(frames, frames[-1] + 1)
+    wanted = np.linspace(known[0], known[-1], len(known))
+    position = np.interp(wanted, known, np.arange(len(known)))
+    before = np.minimum(position.astype(int), len(known) - 2)
+
+    def extended(values: np.ndarray, closing: np.ndarray) -> np.ndarray:
+        values = np.concatenate([values, [closing]])
+        share = (position - before).reshape(-1, *[1] * (values.ndim - 1))
+        return values[before] + share * (values[before + 1] - values[before])
+
+    def carried_on(values: np.ndarray) -> np.ndarray:
+        return values[-1] + (values[-1] - values[-2]) / (frames[1] - frames[0])
+
+    poses = continuous(playback.poses)
+    closing = carried_on(poses)  # locations may hold travel, so they cannot go back to the start
+    closing[:, ROTATION] = poses[0, :, ROTATION]
+    skin = playback.skin
+    return Playback(
+        wanted,
+        extended(poses, closing),
+        extended(playback.matrices, carried_on(playback.matrices)),
+        extended(skin, skin[0] + travel * (known[-1] - known[0])),
+        {channel: extended(values, values[0]) for channel, values in playback.extras.items()},
+    )

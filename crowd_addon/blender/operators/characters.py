@@ -1,0 +1,88 @@
+"""Editing the characters of the active population."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Context
+
+from ..bake import is_baked
+from ..characters.findings import find_clips
+
+
+def _population(context: Context) -> Any:
+    crowd = context.scene.crowd  # type: ignore[union-attr]
+    index = crowd.active_population
+    return crowd.populations[index] if 0 <= index < len(crowd.populations) else None
+
+
+def _character(context: Context) -> Any:
+    population = _population(context)
+    if population is None or not 0 <= population.active_character < len(population.characters):
+        return None
+    return population.characters[population.active_character]
+
+
+class CROWD_OT_add_character(bpy.types.Operator):
+    """Add a character to the population, with the selected armature as its rig"""
+
+    bl_idname = "crowd.add_character"
+    bl_label = "Add Character"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _population(context) is not None
+
+    def execute(self, context: Context) -> set[Any]:
+        population = _population(context)
+        character = population.characters.add()
+        population.active_character = len(population.characters) - 1
+        obj = context.active_object
+        if obj is not None and obj.select_get():
+            rig = obj if obj.type == "ARMATURE" else obj.find_armature()
+            if rig is not None and not is_baked(rig):
+                character.rig = rig
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_character(bpy.types.Operator):
+    """Remove the character from the population. Its rig stays in the file"""
+
+    bl_idname = "crowd.remove_character"
+    bl_label = "Remove Character"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _character(context) is not None
+
+    def execute(self, context: Context) -> set[Any]:
+        population = _population(context)
+        population.characters.remove(population.active_character)
+        population.active_character = max(0, population.active_character - 1)
+        return {"FINISHED"}
+
+
+class CROWD_OT_find_clips(bpy.types.Operator):
+    """Look again for the character's idle, walk and run, and measure them"""
+
+    bl_idname = "crowd.find_clips"
+    bl_label = "Find Clips"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        character = _character(context)
+        return character is not None and character.rig is not None
+
+    def execute(self, context: Context) -> set[Any]:
+        character = _character(context)
+        find_clips(character)
+        if character.problem:
+            self.report({"WARNING"}, character.problem)
+        elif character.walk_action is None:
+            self.report({"WARNING"}, f"No walk fits '{character.rig.name}'. Import or pick one")
+        return {"FINISHED"}
+
+
+CLASSES = (CROWD_OT_add_character, CROWD_OT_remove_character, CROWD_OT_find_clips)

@@ -1,0 +1,81 @@
+"""One character of a population: its rig, its clips and what was measured of them."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, PointerProperty, StringProperty
+
+from ..bake import is_baked
+from ..characters import findings
+from ..characters.clip import ROLES, Role
+
+_SETTING: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+
+
+def _clip(role: Role, description: str) -> Any:
+    return PointerProperty(
+        name=role.title(),
+        description=description,
+        type=bpy.types.Action,
+        poll=lambda _, action: not is_baked(action),
+        update=lambda character, _: findings.clip_picked(character, role),
+        **_SETTING,
+    )
+
+
+def _amount(name: str, description: str, **more: Any) -> Any:
+    return FloatProperty(name=name, description=description, min=0, **_SETTING, **more)
+
+
+_MEASURED = "Meters a second that the clip's feet cover, at the rig's own size"
+_OVERRIDE = f"{_MEASURED}. 0 uses the measured speed"
+
+
+class CrowdCharacter(bpy.types.PropertyGroup):
+    rig: PointerProperty(
+        name="Rig",
+        description="The character's armature. Its clips are found among the file's actions",
+        type=bpy.types.Object,
+        poll=lambda _, obj: obj.type == "ARMATURE" and not is_baked(obj),
+        update=lambda character, _: findings.find_clips(character),
+        **_SETTING,
+    )
+    height: _amount("Height", "In meters. 0 keeps the rig's own size", soft_max=3)
+    share: _amount(
+        "Share", "How often it appears, relative to the other characters", default=1, soft_max=10
+    )
+    facing: EnumProperty(
+        name="Facing",
+        description="The world axis that the rig faces, as it stands in this file",
+        items=[
+            ("AUTO", "Automatic", "The way that its walk goes", 0),
+            ("NEG_Y", "-Y", "", 1),
+            ("POS_Y", "+Y", "", 2),
+            ("NEG_X", "-X", "", 3),
+            ("POS_X", "+X", "", 4),
+        ],
+        **_SETTING,
+    )
+
+    idle_action: _clip("idle", "Played while standing. With none, agents hold a standing pose")
+    walk_action: _clip("walk", "A walk cycle, in place or traveling")
+    run_action: _clip("run", "A run cycle. With none, agents walk at every speed")
+    walk_speed_override: _amount("Walk Speed", _OVERRIDE, soft_max=10)
+    run_speed_override: _amount("Run Speed", _OVERRIDE, soft_max=20)
+    declined: EnumProperty(
+        name="Declined Clips",
+        description="Clips that were cleared by hand, and so are not looked for",
+        items=[(role.upper(), role.title(), "", 1 << bit) for bit, role in enumerate(ROLES)],
+        options={"ENUM_FLAG", "HIDDEN"},
+        override={"LIBRARY_OVERRIDABLE"},
+    )
+
+    # Findings, for the panel only: a bake measures afresh.
+    walk_speed: _amount("Measured Walk Speed", _MEASURED)
+    run_speed: _amount("Measured Run Speed", _MEASURED)
+    own_height: _amount("Measured Height", "Of the rig as it stands in this file, in meters")
+    found_facing: StringProperty(name="Measured Facing", **_SETTING)
+    problem: StringProperty(name="Problem", description="Why the rig cannot be used", **_SETTING)
+
+
+CLASSES = (CrowdCharacter,)
