@@ -24,14 +24,18 @@ def _form(layout: Any) -> Any:
 
 
 class CROWD_UL_populations(UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, *_rest: Any) -> None:
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active: Any, name: str
+    ) -> None:
         row = layout.split(factor=0.75)
         row.prop(item, "name", text="", emboss=False, icon="COMMUNITY")
         row.label(text=str(item.count))
 
 
 class CROWD_UL_goals(UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, *_rest: Any) -> None:
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active: Any, name: str
+    ) -> None:
         target = item.target
         if target and target.users_collection:
             layout.label(text=target.name, icon="MESH_PLANE" if _is_area(item) else "EMPTY_AXIS")
