@@ -26,15 +26,15 @@ def _user_cache() -> Path:
 
 
 @cache
-def _root() -> Path:
+def cache_root() -> Path:
     root = Path(os.environ.get("CROWD_CACHE_DIR") or _user_cache() / "autonomous-crowds")
     try:
-        root = root.expanduser() / "kernels"
+        root = root.expanduser()
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
     except (OSError, RuntimeError):
         # Private, because whoever can write to this folder decides what code runs.
-        return Path(tempfile.mkdtemp(prefix="crowd-kernels-"))
+        return Path(tempfile.mkdtemp(prefix="crowd-cache-"))
     return root
 
 
@@ -60,9 +60,9 @@ def source_digest(source: Path) -> str:
 @cache
 def cache_folder(module: str, source: Path) -> Path:
     identity = hashlib.sha256(f"{module} {source}".encode()).hexdigest()[:8]
-    folder = _root() / f"{source.stem}-{identity}-{source_digest(source)}"
+    folder = cache_root() / "kernels" / f"{source.stem}-{identity}-{source_digest(source)}"
     if not folder.exists():
-        for outdated in _root().glob(f"{source.stem}-{identity}-*"):
+        for outdated in folder.parent.glob(f"{source.stem}-{identity}-*"):
             if outdated != folder:
                 shutil.rmtree(outdated, ignore_errors=True)
     return folder

@@ -8,6 +8,7 @@ from ..data.surface import BLOCK, MASK_SIDE, Floors, Graph
 from ..maths.kernel import inlined, routine
 from ..maths.plane import clamp, length
 
+ALL_REGIONS = np.zeros(0, np.bool_)
 ABOVE = 0.5  # a point means a floor up to this far over it, before any floor beneath it
 
 

@@ -100,7 +100,12 @@ def _work_tiles(
 
 
 def _graph(
-    limits: Limits, columns: int, rows: int, block: np.ndarray, squares: np.ndarray, values: np.ndarray
+    limits: Limits,
+    columns: int,
+    rows: int,
+    block: np.ndarray,
+    squares: np.ndarray,
+    values: np.ndarray,
 ) -> Graph:
     per_block = np.bincount(block, minlength=columns * rows)
     return join_nodes(

@@ -37,7 +37,9 @@ def _cut(source: Any, count: int, target: Any, axis: int, at: float, side: float
 @routine
 def clip_to_column(strip: Any, count: int, column: int, target: Any) -> int:
     half = stack_doubles(POLYGON)
-    return _cut(half, _cut(strip, count, half, 0, float(column), 1.0), target, 0, column + 1.0, -1.0)
+    return _cut(
+        half, _cut(strip, count, half, 0, float(column), 1.0), target, 0, column + 1.0, -1.0
+    )
 
 
 @routine

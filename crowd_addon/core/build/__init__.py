@@ -1,0 +1,87 @@
+"""From a Scenario to a Model and its first State. All bad input is refused here."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.model import SHIFTS, TICK, TICK_RATE, Agents, Cohort, Model
+from ..data.recording import IDS_PER_POPULATION
+from ..data.scenario import Scenario
+from ..data.state import State, new_state
+from ..data.surface import Surface
+from ..maths.streams import Purpose, draws
+from ..world.scatter import new_occupancy
+from ..world.surface.cache import surface_for
+from .checks import checked
+from .goals import build_goals
+from .people import Roster, agents_of, roster_of
+from .placement import place_population
+from .setting import body_of, check_size, local_geometry, origin_of
+from .timelines import forces_by_tick, movers_by_tick, resting_places
+
+SHIFT_RUN = 16  # agents in a row who think on the same tick, and so share cache lines
+
+
+class Built(NamedTuple):
+    scenario: Scenario  # with every name, key and count filled in
+    model: Model
+    state: State
+    roster: Roster
+
+
+def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Built:
+    scenario = checked(scenario)
+    populations = scenario.populations
+    bodies = [body_of(population, scenario) for population in populations]
+    kinds = list(dict.fromkeys(bodies))
+    check_size(scenario, kinds)
+    origin, extent = origin_of(scenario)
+    lead = round(scenario.pre_roll * TICK_RATE)
+    ticks = lead + int(
+        np.ceil(round(scenario.duration * scenario.fps) / scenario.fps * TICK_RATE - 1e-6)
+    )
+    times = (np.arange(ticks + 2) - lead) * TICK
+    movers = movers_by_tick(scenario.movers, times, origin)
+    geometry = local_geometry(scenario, origin, resting_places(movers, kinds))
+    surfaces = {
+        body: surface_for(
+            geometry, body, threads, lambda part, done=index: progress((done + part) / len(kinds))
+        )  # type: ignore[misc]
+        for index, body in enumerate(kinds)
+    }
+    goals, goal_ranges = build_goals(scenario, [surfaces[body] for body in bodies], origin)
+    roster = roster_of(scenario)
+    count = len(roster.id)
+    position, region = np.empty((count, 3)), np.empty(count, np.int32)
+    taken = new_occupancy(count, 4 * max(body.radius for body in bodies))
+    for index in sorted(range(len(populations)), key=lambda index: populations[index].key or 0):
+        rows = roster.rows[index]
+        position[rows], region[rows] = place_population(
+            populations[index],
+            surfaces[bodies[index]],
+            origin,
+            goals,
+            goal_ranges[index],
+            roster.stream[rows],
+            taken,
+        )
+    agents = agents_of(scenario, roster, region, goal_ranges, -lead * TICK)
+    kind_of = np.array([kinds.index(body) for body in bodies])[roster.population]
+    cohorts = tuple(
+        _cohort(agents, np.flatnonzero(kind_of == index), surfaces[body], body.radius)
+        for index, body in enumerate(kinds)
+        if (kind_of == index).any()
+    )
+    forces = forces_by_tick(scenario.forces, times, origin)
+    model = Model(origin, extent, -lead * TICK, ticks, agents, goals, movers, forces, cohorts)
+    heading = (draws(roster.stream, Purpose.HEADING) - 0.5) * 2 * np.pi
+    state = new_state(model, position, heading, draws(roster.stream, Purpose.GAIT_PHASE), threads)
+    return Built(scenario, model, state, roster)
+
+
+def _cohort(agents: Agents, members: np.ndarray, surface: Surface, radius: float) -> Cohort:
+    key, index = np.divmod(agents.id[members], IDS_PER_POPULATION)
+    shift = (index // SHIFT_RUN + key) % SHIFTS
+    members = members.astype(np.int32)
+    return Cohort(surface, radius, members, tuple(members[shift == turn] for turn in range(SHIFTS)))

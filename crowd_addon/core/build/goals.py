@@ -1,0 +1,177 @@
+"""Goals, tied to the surface of the population that has them."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.errors import CrowdError
+from ..data.model import AREA, PATH, POINT, TRACK, Goals
+from ..data.scenario import Goal, Population, Scenario
+from ..data.surface import Surface
+from ..world.scatter import place_points, running_area, sample_evenly
+from .spots import spots_round
+
+REACH = 2.5  # m from a goal, such as a statue, at which standing beside it counts
+ANCHOR_SPACING = 0.25  # m
+MOST_SAMPLES = 40_000
+LEVEL = 0.7  # m above and below its floor that count as a goal's level
+NO_TRIANGLES, NO_POINTS = np.empty((0, 3, 3)), np.empty((0, 4))
+
+
+class _Placed(NamedTuple):
+    kind: int
+    center: np.ndarray
+    triangles: np.ndarray
+    points: np.ndarray
+    anchors: np.ndarray  # (anchors, 3)
+    nodes: np.ndarray  # (anchors,)
+
+
+def build_goals(
+    scenario: Scenario, surfaces: Sequence[Surface], origin: np.ndarray
+) -> tuple[Goals, np.ndarray]:
+    """The goals, and each population's first and end among them."""
+    listed = [
+        (goal, population, surface)
+        for population, surface in zip(scenario.populations, surfaces, strict=True)
+        for goal in population.goals
+    ]
+    placed = [_place(goal, population, surface, origin) for goal, population, surface in listed]
+    goals = [goal for goal, _, _ in listed]
+    regions = [
+        np.unique(s.graph.region[p.nodes]) for p, (_, _, s) in zip(placed, listed, strict=True)
+    ]
+    stays = [
+        _stays_for_good(index, p) for p in scenario.populations for index in range(len(p.goals))
+    ]
+    spots, spot_point, spot_region = _share_spots(listed, placed, stays)
+    area_shapes = _ranges([p.triangles for p in placed])
+    line_shapes = _ranges([p.points for p in placed])
+    kinds = np.array([p.kind for p in placed], np.int8)
+    return Goals(
+        kind=kinds,
+        leaves=np.array([goal.then == "leave" for goal in goals], bool),
+        radius=np.array([g.radius if g.path is None else g.width / 2 for g in goals], float),
+        start=np.array([goal.start if goal.start > 0 else -np.inf for goal in goals], np.float32),
+        wait=np.where(np.array(stays, bool) & (kinds == TRACK), np.inf, [g.wait for g in goals]),
+        weight=np.array([goal.weight for goal in goals], float),
+        center=np.array([p.center for p in placed], float).reshape(-1, 3),
+        bounds=np.array([_bounds(p, g) for p, g in zip(placed, goals, strict=True)]).reshape(
+            -1, 2, 3
+        ),
+        shape=np.where((kinds == AREA)[:, None], area_shapes, line_shapes),
+        triangles=np.concatenate([NO_TRIANGLES, *(p.triangles for p in placed)]),
+        points=np.concatenate([NO_POINTS, *(p.points for p in placed)]),
+        anchors=_ranges([p.nodes for p in placed]),
+        anchor_node=np.concatenate([[], *(p.nodes for p in placed)]).astype(np.int32),
+        anchor_point=np.concatenate([np.empty((0, 2)), *(p.anchors[:, :2] for p in placed)]).astype(
+            "f4"
+        ),
+        regions=_ranges(regions),
+        region=np.concatenate([[], *regions]).astype(np.int32),
+        spots=spots,
+        spot_point=spot_point,
+        spot_region=spot_region,
+    ), _ranges([population.goals for population in scenario.populations])
+
+
+def _ranges(lists: Sequence[Sequence | np.ndarray]) -> np.ndarray:
+    counts = np.array([len(items) for items in lists], int)
+    return np.c_[np.cumsum(counts) - counts, np.cumsum(counts)].astype(np.int32, order="C")
+
+
+def _stays_for_good(index: int, population: Population) -> bool:
+    goals, order = population.goals, population.goal_order
+    last = index == len(goals) - 1 and (order == "in_order" or len(goals) == 1)
+    return goals[index].then == "stay" and (last or order in ("nearest", "weighted"))
+
+
+def _place(goal: Goal, population: Population, surface: Surface, origin: np.ndarray) -> _Placed:
+    kind, triangles, points, reach = POINT, NO_TRIANGLES, NO_POINTS, REACH
+    if goal.area is not None:
+        kind, triangles = AREA, goal.area.triangles - origin
+        count = running_area(triangles)[-1] / ANCHOR_SPACING**2
+        samples = sample_evenly(triangles, int(np.clip(count, 16, MOST_SAMPLES)))
+    elif goal.path is not None:
+        kind, points = PATH, _path_points(goal.path - origin, surface)
+        samples = points[:, :3]
+    elif goal.track is not None:
+        kind, points = TRACK, np.c_[goal.track.positions - origin, goal.track.times]
+        samples = points[:: len(points) // 1000 + 1, :3]
+    else:
+        samples, reach = np.array([goal.position]) - origin, max(REACH, goal.radius)
+    anchors, nodes = _anchor(samples, surface, reach, population.radius)
+    if not len(nodes):
+        raise CrowdError(
+            f"Goal '{goal.name}' of '{population.name}' is off the walkable ground. "
+            "Move it onto the ground, clear of obstacles"
+        )
+    middle = points[-1, :3] if kind == PATH else samples.mean(axis=0)
+    center = anchors[np.linalg.norm((anchors - middle)[:, :2], axis=1).argmin()]
+    kept = np.unique(nodes, return_index=True)[1]
+    return _Placed(kind, center, triangles, points, anchors[kept], nodes[kept])
+
+
+def _anchor(
+    samples: np.ndarray, surface: Surface, reach: float, radius: float
+) -> tuple[np.ndarray, np.ndarray]:
+    places, nodes = place_points(surface, samples, radius)
+    if (nodes < 0).all():
+        places, nodes = place_points(surface, samples[:: len(samples) // 2000 + 1], reach)
+    places, nodes = places[nodes >= 0], nodes[nodes >= 0]
+    regions = surface.graph.region[nodes]
+    if len(nodes) and surface.sealed[regions].all():
+        # Probably inside a solid, such as a kiosk. Beside it is as near as anyone can come.
+        inside = places[:: len(places) // 2000 + 1]
+        beside, beside_nodes = place_points(surface, inside, reach, ~surface.sealed)
+        found = beside_nodes >= 0
+        return np.r_[beside[found], places], np.r_[beside_nodes[found], nodes]
+    return places, nodes
+
+
+def _path_points(path: np.ndarray, surface: Surface) -> np.ndarray:
+    """At most half a metre apart, each on the floor that it means."""
+    along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(path[:, :2], axis=0), axis=1))]
+    marks = np.union1d(along, np.linspace(0, along[-1], min(int(along[-1] * 2) + 2, MOST_SAMPLES)))
+    points = np.stack([np.interp(marks, along, column) for column in path.T], axis=1)
+    places, nodes = place_points(surface, points, REACH)
+    if (nodes >= 0).any():
+        points[:, 2] = np.interp(marks, marks[nodes >= 0], places[nodes >= 0, 2])
+    return np.c_[points, marks]
+
+
+def _bounds(placed: _Placed, goal: Goal) -> np.ndarray:
+    flat = placed.triangles.reshape(-1, 3)[:, :2]
+    if placed.kind != AREA:
+        flat = placed.center[:2] + np.array([[-1], [1]]) * goal.radius
+    heights = placed.anchors[:, 2]
+    return np.array(
+        [[*flat.min(axis=0), heights.min() - LEVEL], [*flat.max(axis=0), heights.max() + LEVEL]]
+    )
+
+
+def _share_spots(
+    listed: Sequence[tuple[Goal, Population, Surface]],
+    placed: Sequence[_Placed],
+    stays: Sequence[bool],
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    sharers: dict[tuple[int, bytes], list[int]] = {}
+    for index, (goal, population, surface) in enumerate(listed):
+        if (stays[index] or goal.wait > 0) and goal.track is None and population.count:
+            shape = placed[index].center.tobytes() + placed[index].triangles.tobytes()
+            sharers.setdefault((id(surface), hashlib.sha256(shape).digest()), []).append(index)
+    ranges, points, regions = np.zeros((len(listed), 2), np.int32), [NO_POINTS], [np.empty(0)]
+    used = 0
+    for indices in sharers.values():
+        (goal, population, surface), place = listed[indices[0]], placed[indices[0]]
+        count = sum(listed[index][1].count for index in indices)
+        spread = goal.width / 2 if place.kind == PATH else goal.radius
+        spots, nodes = spots_round(
+            surface, place.center, spread, place.triangles, place.nodes, population.radius, count
+        )
+        ranges[indices], used = (used, used + len(spots)), used + len(spots)
+        points.append(spots)
+        regions.append(surface.graph.region[nodes])
+    return ranges, np.concatenate(points), np.concatenate(regions).astype(np.int32)

@@ -1,0 +1,96 @@
+"""Who the agents are. Every draw is keyed by id, so it outlives changes to counts and lists."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.model import IN_ORDER, LOOP, NEAREST, WEIGHTED, Agents
+from ..data.recording import IDS_PER_POPULATION
+from ..data.scenario import Population, Scenario
+from ..maths.streams import Purpose, draws, normal_draws, streams_of
+
+SIGHT = 5.0  # m, for a body of 0.2 m radius
+DODGE_SPEED = 2.2  # m/s that anyone can manage
+_ORDERS = {"in_order": IN_ORDER, "loop": LOOP, "nearest": NEAREST, "weighted": WEIGHTED}
+
+
+class Roster(NamedTuple):
+    rows: list[slice]  # of each population
+    id: np.ndarray  # (agents,)
+    population: np.ndarray  # (agents,)
+    stream: np.ndarray  # (agents,)
+    character: np.ndarray  # (agents,)
+    variation: np.ndarray  # (agents, 4)
+
+
+def roster_of(scenario: Scenario) -> Roster:
+    populations = scenario.populations
+    counts = [population.count for population in populations]
+    rows = [slice(end - n, end) for n, end in zip(counts, np.cumsum(counts).tolist(), strict=True)]
+    ids = np.concatenate(
+        [(p.key or 0) * IDS_PER_POPULATION + np.arange(p.count) for p in populations]
+    )
+    stream = streams_of(int(scenario.seed), ids)
+    pick, character = draws(stream, Purpose.CHARACTER), np.empty(len(ids), np.int32)
+    for population, members in zip(populations, rows, strict=True):
+        shares = np.cumsum([character.share for character in population.characters])
+        character[members] = np.searchsorted(shares, pick[members] * shares[-1], side="right")
+    return Roster(
+        rows=rows,
+        id=ids.astype(np.int64),
+        population=np.repeat(np.arange(len(counts), dtype=np.int32), counts),
+        stream=stream,
+        character=character,
+        variation=np.stack([draws(stream, Purpose.VARIATION, k) for k in range(4)], 1).astype("f4"),
+    )
+
+
+def agents_of(
+    scenario: Scenario, roster: Roster, region: np.ndarray, goals: np.ndarray, start_time: float
+) -> Agents:
+    populations = scenario.populations
+
+    def each(name: str) -> np.ndarray:
+        return np.array([getattr(p, name) for p in populations], np.float32)[roster.population]
+
+    mean, radius = each("speed"), each("radius")
+    spread = each("speed_spread") * normal_draws(roster.stream, Purpose.SPEED).clip(-2.5, 2.5)
+    speed = (mean + spread.clip(-0.6 * mean, 0.6 * mean)).astype(np.float32)
+    max_speed = np.maximum(1.3 * speed, DODGE_SPEED * np.minimum(radius / 0.1, 1)).astype("f4")
+    touch = radius + radius.max(initial=0) + (max_speed + max_speed.max(initial=0)) / 6
+    gaits, entry = np.empty((len(speed), 4), np.float32), np.empty(len(speed), np.float32)
+    for population, rows in zip(populations, roster.rows, strict=True):
+        table = [
+            [c.walk_speed, c.walk_stride, c.run_speed, c.run_stride] for c in population.characters
+        ]
+        gaits[rows] = np.array(table)[roster.character[rows]]
+        entry[rows] = _entry_times(population, roster.stream[rows], start_time)
+    orders = [_ORDERS[p.goal_order] if len(p.goals) > 1 else IN_ORDER for p in populations]
+    return Agents(
+        id=roster.id,
+        stream=roster.stream,
+        radius=radius,
+        headroom=each("headroom"),
+        sight=np.maximum(SIGHT * np.sqrt(radius / 0.2), touch).astype(np.float32),
+        speed=speed,
+        max_speed=max_speed,
+        lane=draws(roster.stream, Purpose.LANE).astype(np.float32),
+        entry_time=entry,
+        force_response=each("force_response"),
+        region=region,
+        goals=goals[roster.population],
+        goal_order=np.array(orders, np.int8)[roster.population],
+        gaits=gaits,
+    )
+
+
+def _entry_times(population: Population, streams: np.ndarray, start_time: float) -> np.ndarray:
+    emitter = population.emitter
+    if emitter is None:
+        return np.full(len(streams), -np.inf)
+    slot = (np.arange(len(streams)) // emitter.burst).astype(float)
+    if emitter.burst == 1:
+        slot += draws(streams, Purpose.ENTRY)  # like passers-by, not like a metronome
+    return (
+        start_time if emitter.start is None else emitter.start
+    ) + slot * emitter.burst / emitter.rate

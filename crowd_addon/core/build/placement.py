@@ -1,0 +1,132 @@
+"""Where each agent starts."""
+
+import numpy as np
+
+from ..data.errors import CrowdError
+from ..data.model import Goals
+from ..data.scenario import Population
+from ..data.surface import Surface
+from ..maths.streams import Purpose
+from ..world.scatter import (
+    Occupancy,
+    occupy_free,
+    place_points,
+    running_area,
+    sample_evenly,
+    throw_darts,
+)
+
+SURVEY = 4000  # points that find out which regions an area covers
+ISLAND = 0.1  # of the largest region: smaller ones are the tops of benches and walls
+SHOULDER_TO_SHOULDER = 1.02
+NUDGE = 1.0  # m by which a given position may be moved to get it clear of a wall
+
+
+def place_population(
+    population: Population,
+    surface: Surface,
+    origin: np.ndarray,
+    goals: Goals,
+    own_goals: np.ndarray,
+    streams: np.ndarray,
+    taken: Occupancy,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Positions and regions."""
+    useful = np.zeros(len(surface.sealed), bool)
+    for first, end in goals.regions[own_goals[0] : own_goals[1]]:
+        useful[goals.region[first:end]] = True
+    if not population.count:
+        return np.empty((0, 3)), np.empty(0, np.int32)
+    if not len(surface.sealed):
+        raise CrowdError(
+            f"No ground is walkable for '{population.name}'. Check that it is level and clear, and "
+            "wider than their radius; or raise their slope, or lower their headroom"
+        )
+    if population.positions is not None:
+        places, nodes = _given(population, population.positions - origin, surface, useful)
+        if not population.emitter:
+            occupy_free(taken, places, float(population.radius), 0.0, np.empty(len(places), bool))
+    else:
+        places, nodes = _scattered(population, surface, origin, useful, streams, taken)
+    return places, surface.graph.region[nodes]
+
+
+def _given(
+    population: Population, points: np.ndarray, surface: Surface, useful: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    reach = NUDGE + population.radius
+    places, nodes = place_points(surface, points, reach)
+    if (nodes < 0).any():
+        index = int((nodes < 0).argmax())
+        raise CrowdError(
+            f"Position {index + 1} of '{population.name}' is off the walkable ground. "
+            "Move it onto the ground, clear of obstacles"
+        )
+    shut_in = np.flatnonzero((surface.sealed & ~useful)[surface.graph.region[nodes]])
+    outside, outside_nodes = place_points(surface, points[shut_in], reach, ~surface.sealed)
+    freed = outside_nodes >= 0
+    places[shut_in[freed]], nodes[shut_in[freed]] = outside[freed], outside_nodes[freed]
+    as_given = np.linalg.norm((places - points)[:, :2], axis=1) < surface.walls.clearance * 0.6
+    places[as_given, :2] = points[as_given, :2]
+    return places, nodes
+
+
+def _scattered(
+    population: Population,
+    surface: Surface,
+    origin: np.ndarray,
+    useful: np.ndarray,
+    streams: np.ndarray,
+    taken: Occupancy,
+) -> tuple[np.ndarray, np.ndarray]:
+    graph, area = surface.graph, population.area
+    if area is None:
+        label = "The ground"
+        allowed = _best_regions(np.bincount(graph.region, surface.node_area), surface, useful)
+        triangles = _squares(surface, np.flatnonzero(allowed[graph.region]))
+    else:
+        label = f"Spawn area '{area.name}'" if area.name else "The spawn area"
+        triangles = area.triangles - origin
+        if running_area(triangles)[-1] < 1e-9:
+            raise CrowdError(
+                f"{label} of '{population.name}' has no area, seen from above. Lay it flat"
+            )
+        nodes = place_points(surface, sample_evenly(triangles, SURVEY), 0.0)[1]
+        if (nodes < 0).all():
+            raise CrowdError(
+                f"{label} of '{population.name}' is off the walkable ground. "
+                "Move it over the ground, clear of obstacles"
+            )
+        cover = np.bincount(graph.region[nodes[nodes >= 0]], minlength=len(useful))
+        allowed = _best_regions(cover, surface, useful)
+    places, nodes = np.empty((len(streams), 3)), np.empty(len(streams), np.int32)
+    room = 0.0 if population.emitter else SHOULDER_TO_SHOULDER  # an emitter waits for room instead
+    placed = throw_darts(
+        *(graph, surface.floors, graph.cost, triangles, running_area(triangles), allowed),
+        *(streams, int(Purpose.PLACE), float(population.radius), room, taken, places, nodes),
+    )
+    if placed < len(streams):
+        raise CrowdError(
+            f"{label} has room for only {placed:,} of the {len(streams):,} agents of "
+            f"'{population.name}'. Enlarge it, or lower the count"
+        )
+    return places, nodes
+
+
+def _best_regions(cover: np.ndarray, surface: Surface, useful: np.ndarray) -> np.ndarray:
+    """Prefer ground from which a goal can be reached, and the open air to the inside of solids."""
+    allowed = cover > 0
+    for wish in (useful, ~surface.sealed):
+        if (allowed & wish).any():
+            allowed &= wish
+    return allowed & (cover >= ISLAND * cover[allowed].max())
+
+
+def _squares(surface: Surface, nodes: np.ndarray) -> np.ndarray:
+    """The nodes as triangles."""
+    graph = surface.graph
+    square = graph.square[nodes].astype(float) * graph.cell
+    unit = np.array([[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]])
+    flat = square[:, None, :2] + unit * square[:, None, 2:]
+    height = np.broadcast_to(graph.heights[nodes, 1, None, None], (len(nodes), 6, 1))
+    return np.concatenate([flat, height], axis=2).reshape(-1, 3, 3)

@@ -1,0 +1,79 @@
+"""The set, moved to a local origin where float32 is fine enough."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..data.errors import CrowdError
+from ..data.scenario import Mesh, Population, Scenario
+from ..data.surface import BLOCK, Body
+from ..world.scatter import running_area
+from ..world.surface.assemble import Geometry
+
+WIDEST = 16_000.0  # m
+MOST_CELLS = 1_000_000_000  # on the ground itself: 10 km² at 10 cm
+MOST_BLOCKS = 16_000_000  # in the box round it
+LATTICE = 12.8  # m; the origin keeps to it, so that more ground elsewhere moves no cell
+OFF_ROUND = 0.0137  # m, so that geometry at round numbers never lies on a cell's side
+FLAT_OBSTACLE = 0.3  # m of height given to an obstacle that has none, such as a painted zone
+
+
+def body_of(population: Population, scenario: Scenario) -> Body:
+    radius = round(population.radius, 4)
+    cell = scenario.cell_size or (radius / 2 if radius < 0.2 else max(0.1, radius / 4))
+    limits = population.headroom, population.max_slope, population.max_step, cell
+    return Body(radius, *(round(float(limit), 4) for limit in limits))
+
+
+def _bounds(meshes: Sequence[Mesh]) -> tuple[np.ndarray, np.ndarray]:
+    corners = [mesh.triangles for mesh in meshes if len(mesh.triangles)]
+    low = np.min([triangles.min(axis=(0, 1)) for triangles in corners], axis=0)
+    return low, np.max([triangles.max(axis=(0, 1)) for triangles in corners], axis=0)
+
+
+def check_size(scenario: Scenario, bodies: Sequence[Body]) -> None:
+    low, high = _bounds(scenario.ground)
+    width, depth = (high - low)[:2]
+    if max(width, depth) > WIDEST:
+        raise CrowdError(
+            f"The ground spans {max(width, depth) / 1000:,.1f} km, and the limit is "
+            f"{WIDEST / 1000:g} km. Keep only the part that is walked on as ground, "
+            "or check the unit scale"
+        )
+    area = sum(running_area(mesh.triangles)[-1] for mesh in scenario.ground if len(mesh.triangles))
+    least = max(
+        np.sqrt(min(area, 4 * width * depth) / MOST_CELLS),
+        np.sqrt(width * depth / MOST_BLOCKS) / BLOCK,
+    )
+    cell = min(body.cell for body in bodies)
+    if cell < least:
+        raise CrowdError(
+            f"The ground, {width:,.0f} by {depth:,.0f} m, is too large for cells of {cell:g} m. "
+            f"Raise Cell Size (cell_size) to {np.ceil(least * 100) / 100:g} m or more, "
+            "or keep only the part that is walked on as ground"
+        )
+
+
+def origin_of(scenario: Scenario) -> tuple[np.ndarray, np.ndarray]:
+    """The origin, and the extent from it."""
+    low, high = _bounds(scenario.ground)
+    corner = np.floor((low[:2] - 1) / LATTICE) * LATTICE - OFF_ROUND
+    origin = np.r_[corner, np.round(low[2] / 100) * 100]
+    return origin, high[:2] - corner + 1
+
+
+def local_geometry(scenario: Scenario, origin: np.ndarray, detail: np.ndarray) -> Geometry:
+    # Where grounds coincide the smallest counts, as a sidewalk drawn on a street should.
+    ground = [mesh for mesh in scenario.ground if len(mesh.triangles)]
+    ground.sort(key=lambda mesh: (-running_area(mesh.triangles)[-1], np.mean(mesh.cost)))
+    cost = np.concatenate([mesh.cost for mesh in ground])
+    obstacles = [mesh.triangles for mesh in scenario.obstacles if len(mesh.triangles)]
+    for triangles in list(obstacles):
+        if np.ptp(triangles[:, :, 2]) < 0.03:
+            obstacles.append(triangles + np.array([0, 0, FLAT_OBSTACLE]))
+    return Geometry(
+        ground=np.concatenate([mesh.triangles for mesh in ground]) - origin,
+        cost=cost / cost.min(),
+        obstacles=np.concatenate([*obstacles, np.empty((0, 3, 3))]) - origin,
+        detail=detail,
+    )

@@ -1,0 +1,72 @@
+"""Moving obstacles and forces, sampled at every tick."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..data.model import RADIAL, TICK, TICK_RATE, VORTEX, WIND, Boxes, Forces
+from ..data.scenario import Force, Mover
+from ..data.surface import Body
+
+STILL = 0.05  # m/s at its fastest corner
+REST = 4 * TICK_RATE  # ticks that a mover must stay still for routes to go round it
+LEAVING = TICK_RATE  # ticks before it moves off at which they no longer do
+TELEPORT = 100.0  # m/s; a cut from one place to another is not a speed to dodge
+
+
+def _at(times: np.ndarray, known: np.ndarray, values: np.ndarray) -> np.ndarray:
+    columns = values.reshape(len(known), -1).T
+    return np.stack([np.interp(times, known, column) for column in columns], axis=1)
+
+
+def movers_by_tick(movers: Sequence[Mover], times: np.ndarray, origin: np.ndarray) -> Boxes:
+    shape = len(times), len(movers)
+    boxes = Boxes(*(np.zeros((*shape, n), np.float32) for n in (3, 3, 2, 2)), np.zeros(shape, bool))
+    for index, mover in enumerate(movers):
+        center = _at(times, mover.times, mover.centers) - origin
+        half = _at(times, mover.times, mover.sizes) / 2
+        heading = np.interp(times, mover.times, np.unwrap(mover.headings))
+        velocity = np.gradient(center, TICK, axis=0)
+        corner_speed = np.abs(np.gradient(heading, TICK)) * np.hypot(half[:, 0], half[:, 1])
+        still = np.linalg.norm(velocity, axis=1) + corner_speed < STILL
+        velocity[np.linalg.norm(velocity, axis=1) > TELEPORT] = 0
+        boxes.center[:, index], boxes.half_size[:, index] = center, half
+        boxes.axis[:, index] = np.c_[np.cos(heading), np.sin(heading)]
+        boxes.velocity[:, index] = velocity[:, :2]
+        for first, end in _runs(still & half.any(axis=1)):
+            if end == len(times) or end - first >= REST:
+                boxes.resting[first : end if end == len(times) else end - LEAVING, index] = True
+    return boxes
+
+
+def _runs(flags: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2)
+
+
+def resting_places(boxes: Boxes, bodies: Sequence[Body]) -> np.ndarray:
+    """(places, 4) x and y from and to, with room for a body all round."""
+    margin = max(body.radius + 4 * body.cell for body in bodies)
+    places = []
+    for index in range(boxes.resting.shape[1]):
+        for first, end in _runs(boxes.resting[:, index]):
+            center = boxes.center[first:end, index, :2]
+            cos, sin = np.abs(boxes.axis[first:end, index]).T
+            long, wide, _ = boxes.half_size[first:end, index].T
+            reach = np.c_[long * cos + wide * sin, long * sin + wide * cos] + margin
+            places.append([*(center - reach).min(axis=0), *(center + reach).max(axis=0)])
+    return np.array(places, np.float64).reshape(-1, 4)
+
+
+def forces_by_tick(forces: Sequence[Force], times: np.ndarray, origin: np.ndarray) -> Forces:
+    samples = np.zeros((len(times), len(forces), 7))
+    for index, force in enumerate(forces):
+        direction = _at(times, force.times, force.directions)
+        samples[:, index, :3] = _at(times, force.times, force.positions) - origin
+        samples[:, index, 3:6] = direction / (np.linalg.norm(direction, axis=1)[:, None] + 1e-12)
+        samples[:, index, 6] = np.interp(times, force.times, force.strengths)
+    kinds = {"wind": WIND, "vortex": VORTEX, "radial": RADIAL}
+    return Forces(
+        kind=np.array([kinds[force.kind] for force in forces], int),
+        fade=np.array([[f.falloff, f.min_distance, f.max_distance] for f in forces]).reshape(-1, 3),
+        samples=samples,
+    )

@@ -1,0 +1,208 @@
+"""All that changes in a run. Each bundle is written by one stage only."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from .model import TICK_RATE, Model
+
+SEEN_AGENTS = 16
+SEEN_WALLS = 12
+SEEN_MOVERS = 4
+WAYPOINTS = 16  # a longer route is planned again when these run out
+
+ABSENT, REST, TRAVEL, FOLLOW, CHASE, SETTLE, GONE = range(7)  # modes
+ARRIVE, UNREACHABLE, STUCK = range(3)  # kinds of incident
+
+
+class NeighborTable(NamedTuple):
+    """Whom each agent could see before the next refresh. Written by perception."""
+
+    start: np.ndarray  # (agents,)
+    count: np.ndarray  # (agents,)
+    listed: np.ndarray
+
+
+class Percepts(NamedTuple):
+    """Written by perception. Lists put the nearest first, so those in touch lead them."""
+
+    agents: np.ndarray  # (agents, SEEN_AGENTS)
+    agent_count: np.ndarray  # (agents,)
+    touch_count: np.ndarray  # (agents,) agents that it may touch before it next looks
+    walls: np.ndarray  # (agents, SEEN_WALLS)
+    wall_count: np.ndarray  # (agents,)
+    close_wall_count: np.ndarray  # (agents,)
+    movers: np.ndarray  # (agents, SEEN_MOVERS)
+    mover_count: np.ndarray  # (agents,)
+
+
+class Intention(NamedTuple):
+    """Written by motivation."""
+
+    mode: np.ndarray  # (agents,)
+    present: np.ndarray  # (agents,)
+    serial: np.ndarray  # (agents,) rises with each new intention
+    goal: np.ndarray  # (agents,) or -1
+    choices: np.ndarray  # (agents, 2) the goals that a route may lead to, first and end
+    target: np.ndarray  # (agents, 3) where to go or to stay, in every mode but TRAVEL
+    facing: np.ndarray  # (agents,) radians, at rest
+    until: np.ndarray  # (agents,) s at which a rest ends
+    visits: np.ndarray  # (agents,) goals done or skipped
+    progress: np.ndarray  # (agents,) m along a path
+    spot: np.ndarray  # (agents,) or -1
+    checkpoint: np.ndarray  # (agents, 3) x, y and time of its last headway
+    spot_taken: np.ndarray  # (spots,)
+    first_free: np.ndarray  # (spots,) at each list's first index: how many in a row are taken
+
+
+class Routes(NamedTuple):
+    """Written by behavior."""
+
+    node: np.ndarray  # (agents,) where it is on the surface
+    place: np.ndarray  # (agents, 2) the nearest point of that node
+    serial: np.ndarray  # (agents,) of the intention that the route serves
+    goal: np.ndarray  # (agents,) that it leads to
+    points: np.ndarray  # (agents, WAYPOINTS, 3) x, y, and metres from there to the end
+    nodes: np.ndarray  # (agents, WAYPOINTS)
+    count: np.ndarray  # (agents,) 0 without a route
+    next: np.ndarray  # (agents,)
+    request: np.ndarray  # (agents,)
+    review: np.ndarray  # (agents, 2) s of the next look for a better route, and s between looks
+
+
+class Command(NamedTuple):
+    """Written by behavior."""
+
+    wanted: np.ndarray  # (agents, 2) m/s
+    remaining: np.ndarray  # (agents,) m to go; also the right of way
+    clear_ahead: np.ndarray  # (agents,) m to where the route turns
+
+
+class Movement(NamedTuple):
+    """Written by the body."""
+
+    position: np.ndarray  # (agents, 3) on the floor itself
+    lift: np.ndarray  # (agents,) m added to z, to ease steps
+    grade: np.ndarray  # (agents,) recent rise per metre
+    safe: np.ndarray  # (agents, 2) m/s: the wanted velocity after avoidance
+    velocity: np.ndarray  # (agents, 2) m/s
+    stride: np.ndarray  # (agents, 2) m really moved in the last tick
+    delay: np.ndarray  # (agents,) 0 at its wanted speed, 1 when held up; smoothed
+    heading: np.ndarray  # (agents,) radians, never wrapped
+    aim: np.ndarray  # (agents,) the heading that it turns to
+    turn_rate: np.ndarray  # (agents,) rad/s
+    started: np.ndarray  # (agents,) it has had its first command
+    trial: np.ndarray  # (2, agents, 2) positions while contacts are resolved
+
+
+class Gait(NamedTuple):
+    """Written by animation."""
+
+    phase: np.ndarray  # (agents,) cycles
+    speed: np.ndarray  # (agents,) m/s, smoothed; negative until it enters
+    running: np.ndarray  # (agents,)
+    move_weight: np.ndarray  # (agents,)
+    run_weight: np.ndarray  # (agents,)
+
+
+@dataclass
+class State:
+    table: NeighborTable
+    percepts: Percepts
+    intention: Intention
+    routes: Routes
+    command: Command
+    movement: Movement
+    gait: Gait
+    tolls: list[np.ndarray]  # for each cohort (nodes,): cost, with jams and parked obstacles
+    threads: int
+    tick: int = 0
+    incidents: list[tuple[int, np.ndarray]] = field(default_factory=list)  # tick, (n, 3)
+    searches: dict[tuple[int, int], tuple] = field(default_factory=dict)  # by cohort and thread
+
+
+def new_state(
+    model: Model, position: np.ndarray, heading: np.ndarray, phase: np.ndarray, threads: int
+) -> State:
+    count, spots = len(position), len(model.goals.spot_point)
+
+    def floats(*shape: int, fill: float = 0) -> np.ndarray:
+        return np.full((count, *shape), fill, np.float32)
+
+    def ints(*shape: int, fill: int = 0) -> np.ndarray:
+        return np.full((count, *shape), fill, np.int32)
+
+    there = np.isneginf(model.agents.entry_time)
+    position, heading = position.astype(np.float32), heading.astype(np.float32)
+    return State(
+        table=NeighborTable(np.zeros(count, np.int64), ints(), np.empty(0, np.int32)),
+        percepts=Percepts(
+            *(ints(SEEN_AGENTS), ints(), ints()),
+            *(ints(SEEN_WALLS), ints(), ints()),
+            *(ints(SEEN_MOVERS), ints()),
+        ),
+        intention=Intention(
+            mode=np.where(there, REST, ABSENT).astype(np.int8),
+            present=there,
+            serial=ints(),
+            goal=ints(fill=-1),
+            choices=ints(2),
+            target=position.copy(),
+            facing=heading.copy(),
+            until=floats(fill=-np.inf),
+            visits=ints(),
+            progress=floats(),
+            spot=ints(fill=-1),
+            checkpoint=floats(3),
+            spot_taken=np.zeros(spots, bool),
+            first_free=np.zeros(spots, np.int32),
+        ),
+        routes=Routes(
+            node=ints(fill=-1),
+            place=floats(2),
+            serial=ints(fill=-1),
+            goal=ints(fill=-1),
+            points=floats(WAYPOINTS, 3),
+            nodes=ints(WAYPOINTS),
+            count=ints(),
+            next=ints(),
+            request=np.zeros(count, np.int8),
+            review=floats(2),
+        ),
+        command=Command(floats(2), floats(fill=np.inf), floats()),
+        movement=Movement(
+            position=position,
+            lift=floats(),
+            grade=floats(),
+            safe=floats(2),
+            velocity=floats(2),
+            stride=floats(2),
+            delay=floats(),
+            heading=heading,
+            aim=heading.copy(),
+            turn_rate=floats(),
+            started=np.zeros(count, bool),
+            trial=np.array([position[:, :2]] * 2),
+        ),
+        gait=Gait(
+            phase=phase.astype(np.float64),
+            speed=np.where(there, 0, -1).astype(np.float32),
+            running=np.zeros(count, bool),
+            move_weight=floats(),
+            run_weight=floats(),
+        ),
+        tolls=[cohort.surface.graph.cost.copy() for cohort in model.cohorts],
+        threads=threads,
+    )
+
+
+def time_of(model: Model, state: State) -> float:
+    return model.start_time + state.tick / TICK_RATE
+
+
+def thinkers(model: Model, state: State) -> list[np.ndarray]:
+    """For each cohort, whose turn it is. At the start it is everyone's."""
+    if state.tick == 0:
+        return [cohort.members for cohort in model.cohorts]
+    return [cohort.shifts[state.tick % len(cohort.shifts)] for cohort in model.cohorts]

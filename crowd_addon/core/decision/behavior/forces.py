@@ -1,0 +1,29 @@
+"""Wind, vortex and radial fields, as a drift that is added to where agents want to go."""
+
+import numpy as np
+
+from ...data.model import RADIAL, VORTEX, Model
+from ...data.state import State
+
+
+def add_forces(model: Model, state: State, turn: np.ndarray) -> None:
+    turn = turn[state.intention.present[turn] & (model.agents.force_response[turn] != 0)]
+    position, drift = state.movement.position[turn], np.zeros((len(turn), 2))
+    forces = model.forces
+    for kind, fade, sample in zip(
+        forces.kind, forces.fade, forces.samples[state.tick], strict=True
+    ):
+        offset, direction, (falloff, nearest, farthest) = position - sample[:3], sample[3:6], fade
+        distance = np.linalg.norm(offset, axis=1)
+        way = np.cross(direction, offset) if kind == VORTEX else offset
+        way = way[:, :2] / (np.linalg.norm(way[:, :2], axis=1, keepdims=True) + 1e-3)
+        # Fading over the last metre keeps agents at the rim from twitching in and out.
+        strength = np.clip(farthest - distance, 0, 1) * sample[6]
+        strength /= (1 + np.maximum(distance - nearest, 0)) ** falloff
+        drift += (way if kind in (VORTEX, RADIAL) else direction[:2]) * strength[:, None]
+    drift *= model.agents.force_response[turn, None]
+    wanted = state.command.wanted[turn] + drift
+    speed = np.linalg.norm(wanted, axis=1, keepdims=True) + 1e-9
+    state.command.wanted[turn] = wanted * np.minimum(1, model.agents.max_speed[turn, None] / speed)
+    pushed = turn[np.linalg.norm(drift, axis=1) > 0.05]
+    state.command.clear_ahead[pushed] = np.inf

@@ -1,0 +1,176 @@
+"""Serving requests for routes. Those who want the same goals share one search."""
+
+import numpy as np
+
+from ...data.model import AREA, TICK_RATE, Agents, Goals, Model
+from ...data.state import TRAVEL, WAYPOINTS, Intention, Routes, State, time_of
+from ...data.surface import Graph
+from ...maths.jobs import run_jobs
+from ...maths.kernel import inlined, kernel, routine
+from ...maths.plane import length
+from ...world.goal_shapes import is_on_goal_level, nearest_in_goal
+from ...world.locate import ALL_REGIONS, nearest_place, walk_straight
+from ...world.routes.field import Search, clear, march_to, new_search, offer
+from ...world.routes.polyline import descend, pull, swing_wide
+from .waypoints import CONTENT, DOUBTFUL, LOST, cost_ahead
+
+WORTH_A_CHANGE = 0.85  # of the old route's cost, less a few metres
+TARGET_REACH = 3.0  # m from a target, such as one inside an obstacle, at which a route may end
+NODES_FOR_THREADS = 20_000  # on a smaller surface a search is quicker than starting a thread
+
+
+def serve_requests(model: Model, state: State, cohort: int, turn: np.ndarray) -> np.ndarray:
+    """Plan for those who are lost and, once a second, for the doubtful. Returns the former."""
+    routes, intention = state.routes, state.intention
+    graph, members = model.cohorts[cohort].surface.graph, model.cohorts[cohort].members
+    asking = lost = turn[routes.request[turn] == LOST]
+    if state.tick % TICK_RATE == 0:
+        doubtful = members[(routes.request[members] == DOUBTFUL) & intention.present[members]]
+        current = routes.serial[doubtful] == intention.serial[doubtful]
+        asking = np.concatenate([lost, doubtful[current]])
+    if not len(asking):
+        return lost
+    wish = np.where(intention.mode[asking] == TRAVEL, intention.choices[asking, 0], -1 - asking)
+    order = np.argsort(wish, kind="stable")
+    groups = np.split(asking[order], np.flatnonzero(np.diff(wish[order])) + 1)
+    time, toll = time_of(model, state), state.tolls[cohort]
+
+    def work(thread: int, group: np.ndarray) -> None:
+        if (cohort, thread) not in state.searches:
+            state.searches[cohort, thread] = new_search(len(toll))
+        search = state.searches[cohort, thread]
+        box, end = np.empty(4), np.empty((1, 2), np.float32)
+        _plan(
+            group, time, model.agents, model.goals, graph, toll, intention, routes, search, box, end
+        )
+
+    run_jobs(work, groups, state.threads if len(toll) > NODES_FOR_THREADS else 1)
+    return lost
+
+
+@kernel
+def _plan(
+    group: np.ndarray,
+    time: float,
+    agents: Agents,
+    goals: Goals,
+    graph: Graph,
+    toll: np.ndarray,
+    intention: Intention,
+    routes: Routes,
+    search: Search,
+    box: np.ndarray,
+    end: np.ndarray,
+) -> None:
+    leader = group[0]
+    to_goal = intention.mode[leader] == TRAVEL
+    first, last = intention.choices[leader, 0], intention.choices[leader, 1]
+    ends, end_node = goals.anchor_point, -1
+    if not to_goal:
+        target, ends = intention.target[leader], end
+        end_node, end[0, 0], end[0, 1] = nearest_place(
+            graph, target[0], target[1], target[2] - 0.4, TARGET_REACH, 2.2, ALL_REGIONS
+        )
+    box[0], box[1], box[2], box[3] = np.inf, np.inf, -np.inf, -np.inf
+    for agent in group:
+        for axis in range(2):
+            value = graph.center[routes.node[agent], axis]
+            box[axis], box[axis + 2] = min(box[axis], value), max(box[axis + 2], value)
+    # Most routes are little longer than a straight line, so a narrow search is tried first.
+    detour, bound, done = 1.15, 0.0, 0
+    while done < len(group):
+        if bound == 0:
+            clear(search)
+            if to_goal:
+                _offer_anchors(first, last, time, goals, graph, toll, search)
+            elif end_node >= 0 and graph.region[end_node] == agents.region[leader]:
+                offer(search, end_node, 0.0, -1, 0, 0.0)
+            bound = _farthest(graph, search, box) * detour + 3 * 32 * graph.cell
+        agent = group[done]
+        found = march_to(graph, toll, search, routes.node[agent], box, bound)
+        if not found and bound < np.inf:
+            detour, bound = 1.6 if detour < 1.5 else np.inf, 0.0
+            continue
+        if found:
+            _adopt(
+                agent, first if to_goal else -1, ends, agents, goals, graph, toll, routes, search
+            )
+        elif routes.request[agent] == LOST:
+            routes.count[agent] = 0
+        routes.request[agent], done = CONTENT, done + 1
+
+
+@inlined
+def _offer_anchors(
+    first: int, last: int, time: float, goals: Goals, graph: Graph, toll: np.ndarray, search: Search
+) -> None:
+    for goal in range(first, last):
+        if goals.start[goal] <= time:
+            for anchor in range(goals.anchors[goal, 0], goals.anchors[goal, 1]):
+                node, point = goals.anchor_node[anchor], goals.anchor_point[anchor]
+                off = length(graph.center[node, 0] - point[0], graph.center[node, 1] - point[1])
+                offer(search, node, off * toll[node], -1, anchor, 0.0)
+
+
+@inlined
+def _farthest(graph: Graph, search: Search, box: np.ndarray) -> float:
+    """No point of the box is farther than this from its nearest source."""
+    best = np.inf
+    for index in range(search.counts[1]):
+        x, y = graph.center[search.seen[index], 0], graph.center[search.seen[index], 1]
+        best = min(best, length(max(x - box[0], box[2] - x), max(y - box[1], box[3] - y)))
+    return best + 1e-3
+
+
+@routine
+def _adopt(
+    agent: int,
+    goal: int,
+    ends: np.ndarray,
+    agents: Agents,
+    goals: Goals,
+    graph: Graph,
+    toll: np.ndarray,
+    routes: Routes,
+    search: Search,
+) -> None:
+    x, y = routes.place[agent, 0], routes.place[agent, 1]
+    count, source = descend(graph, toll, search, routes.node[agent], x, y, ends)
+    count = pull(graph, toll, search, 1, pull(graph, toll, search, 0, count))
+    points, nodes = search.points[0], search.nodes[0]
+    if routes.request[agent] == DOUBTFUL:
+        old = cost_ahead(agent, graph, toll, routes, np.inf)
+        if points[count - 1, 2] > WORTH_A_CHANGE * old - 2:
+            return
+    while goal >= 0 and source >= goals.anchors[goal, 1]:
+        goal += 1
+    swing_wide(graph, toll, search, count, agents.lane[agent])
+    if goal >= 0 and goals.kind[goal] == AREA:
+        _end_at_nearest(goal, goals, graph, toll, search, count)
+    to_go = 0.0
+    for at in range(count - 1, -1, -1):
+        if at < WAYPOINTS:
+            routes.points[agent, at, 0], routes.points[agent, at, 1] = points[at, 0], points[at, 1]
+            routes.points[agent, at, 2], routes.nodes[agent, at] = to_go, nodes[at]
+        if at:
+            to_go += length(points[at, 0] - points[at - 1, 0], points[at, 1] - points[at - 1, 1])
+    routes.count[agent], routes.next[agent], routes.goal[agent] = min(count, WAYPOINTS), 1, goal
+
+
+@inlined
+def _end_at_nearest(
+    goal: int, goals: Goals, graph: Graph, toll: np.ndarray, search: Search, count: int
+) -> None:
+    """Anchors are few; ending at the area's nearest point keeps a crowd abreast."""
+    before, last, start = (
+        search.points[0, count - 2],
+        search.points[0, count - 1],
+        search.nodes[0, count - 2],
+    )
+    x, y = nearest_in_goal(goals, goal, before[0], before[1])
+    inward = 0.2 / (length(x - before[0], y - before[1]) + 1e-6)
+    x, y = x + (x - before[0]) * inward, y + (y - before[1]) * inward
+    node, cost = walk_straight(graph, toll, start, before[0], before[1], x, y)
+    cheap = cost <= last[2] - before[2] + 1
+    if node >= 0 and cheap and is_on_goal_level(goals, goal, graph.center[node, 2]):
+        last[0], last[1], search.nodes[0, count - 1] = x, y, node

@@ -1,0 +1,72 @@
+"""What ground costs to cross now: its own cost, raised by jams and by obstacles at rest."""
+
+import numpy as np
+
+from ...data.model import Boxes, Model
+from ...data.state import REST, Intention, Movement, State
+from ...data.surface import BLOCK, Graph
+from ...maths.kernel import kernel
+from ...maths.plane import clamp, length
+from ...world.movers import from_box, shares_level
+
+JAM = 2.5  # added cost for each held-up agent on a square metre
+BYSTANDER = 0.4  # and for each who stands still
+CLOSED = 1000.0  # not infinite: with no other way, agents walk up to a door and wait
+
+
+def update_tolls(model: Model, state: State, index: int) -> None:
+    cohort, toll = model.cohorts[index], state.tolls[index]
+    graph, area = cohort.surface.graph, cohort.surface.node_area
+    toll[:] = graph.cost
+    _add_jams(cohort.members, graph, area, state.intention, state.routes.node, state.movement, toll)
+    if model.movers.resting[state.tick].any():
+        headroom = float(model.agents.headroom[cohort.members[0]])
+        _close_ways(graph, model.movers.at(state.tick), cohort.radius, headroom, toll)
+
+
+@kernel
+def _add_jams(
+    members: np.ndarray,
+    graph: Graph,
+    area: np.ndarray,
+    intention: Intention,
+    nodes: np.ndarray,
+    movement: Movement,
+    toll: np.ndarray,
+) -> None:
+    for agent in members:
+        node, delay = nodes[agent], movement.delay[agent]
+        weight = BYSTANDER if intention.mode[agent] == REST else JAM * max(2 * delay - 1, 0.0)
+        if node < 0 or weight == 0 or not intention.present[agent]:
+            continue
+        # Small nodes share the load with their neighbors, or a route would thread between people.
+        first = graph.edge_start[node]
+        end, covered = graph.edge_start[node + 1] if area[node] < 2 else first, area[node]
+        for edge in range(first, end):
+            covered += min(area[graph.edge_node[edge]], 1.0)
+        toll[node] += weight / covered
+        for edge in range(first, end):
+            other = graph.edge_node[edge]
+            toll[other] += weight / covered / max(area[other], 1.0)
+
+
+@kernel
+def _close_ways(
+    graph: Graph, movers: Boxes, radius: float, headroom: float, toll: np.ndarray
+) -> None:
+    size, margin = BLOCK * graph.cell, max(radius, 2.5 * graph.cell)
+    for mover in range(len(movers.center)):
+        if not movers.resting[mover]:
+            continue
+        x, y = movers.center[mover, 0], movers.center[mover, 1]
+        reach = length(movers.half_size[mover, 0], movers.half_size[mover, 1]) + margin
+        first = int(clamp((x - reach) / size, 0.0, float(graph.columns)))
+        end = int(clamp((x + reach) / size + 1, 0.0, float(graph.columns)))
+        first_row = int(clamp((y - reach) / size, 0.0, float(graph.rows)))
+        for row in range(first_row, int(clamp((y + reach) / size + 1, 0.0, float(graph.rows)))):
+            blocks = row * graph.columns
+            for node in range(graph.block_start[blocks + first], graph.block_start[blocks + end]):
+                center = graph.center[node]
+                near = from_box(movers, mover, center[0], center[1])[0] < margin
+                if near and shares_level(movers, mover, center[2], headroom):
+                    toll[node] = graph.cost[node] * CLOSED

@@ -1,0 +1,179 @@
+"""Each agent's wanted velocity. It asks for a route only when no straight walk will do."""
+
+import math
+
+import numpy as np
+
+from ...data.model import AREA, Agents, Goals
+from ...data.state import CHASE, FOLLOW, REST, TRAVEL, Command, Intention, Movement, Routes
+from ...data.surface import Graph
+from ...maths.kernel import in_parallel, inlined, parallel_kernel, routine
+from ...maths.plane import length
+from ...world.goal_shapes import is_on_goal_level, nearest_in_goal
+from ...world.locate import ALL_REGIONS, height_gap, nearest_place, neighbor_at, walk_straight
+from .waypoints import CONTENT, DOUBTFUL, LOST, aim_point, cost_ahead, start_route
+
+BRAKING = 1.2  # m/s² when coming to a stop
+STRAY, HOME = 0.22, 0.06  # m at which one who rests starts and stops drifting back
+DRIFT_SPEED = 0.5  # m/s
+FORESIGHT = 40.0  # m ahead that a jam or a closed way is noticed
+REVIEW = 1.5  # s between looks ahead
+
+
+@parallel_kernel
+def find_way(
+    turn: np.ndarray,
+    time: float,
+    agents: Agents,
+    goals: Goals,
+    graph: Graph,
+    toll: np.ndarray,
+    intention: Intention,
+    movement: Movement,
+    routes: Routes,
+    command: Command,
+) -> None:
+    for index in in_parallel(len(turn)):
+        _find_one(
+            turn[index], time, agents, goals, graph, toll, intention, movement, routes, command
+        )
+
+
+@inlined
+def _find_one(
+    agent: int,
+    time: float,
+    agents: Agents,
+    goals: Goals,
+    graph: Graph,
+    toll: np.ndarray,
+    intention: Intention,
+    movement: Movement,
+    routes: Routes,
+    command: Command,
+) -> None:
+    if not intention.present[agent]:
+        return
+    x, y, mode = movement.position[agent, 0], movement.position[agent, 1], intention.mode[agent]
+    if not _find_self(agent, agents, graph, movement.position, routes):
+        return
+    fresh = routes.serial[agent] != intention.serial[agent]
+    if fresh:
+        routes.serial[agent], routes.count[agent], routes.goal[agent] = (
+            intention.serial[agent],
+            0,
+            -1,
+        )
+        routes.request[agent], routes.review[agent, 0] = CONTENT, -np.inf
+    if mode != TRAVEL:
+        _head_for_target(agent, time, graph, toll, intention, movement, routes)
+    elif fresh:
+        _head_for_goal(agent, goals, graph, toll, intention, routes)
+    speed, remaining, gap = 0.0, np.inf, 0.0
+    dx, dy = 0.0, 0.0
+    if routes.count[agent]:
+        px, py, in_sight = aim_point(agent, graph, toll, routes)
+        at, last = routes.next[agent], routes.count[agent] - 1
+        point = routes.points[agent, at]
+        dx, dy, remaining = px - x, py - y, length(point[0] - x, point[1] - y) + point[2]
+        gap, speed = length(dx, dy), agents.speed[agent] + 0.0
+        if not in_sight or (at == last and point[2] > 0):
+            routes.request[agent] = LOST
+        elif time >= routes.review[agent, 0] and mode == TRAVEL:
+            _review(agent, time, agents, graph, toll, routes)
+        if mode == REST:
+            speed = min(speed, DRIFT_SPEED + 0.2 * remaining)
+        if mode not in (TRAVEL, FOLLOW):
+            speed = min(speed, math.sqrt(2 * BRAKING * remaining), 3 * remaining)
+        if mode == CHASE:
+            remaining += 1.0  # never to be taken for the end of the way
+    speed /= 1 + 2.5 * movement.grade[agent] ** 2  # a flight of stairs about halves it
+    command.wanted[agent, 0] = dx * speed / (gap + 1e-6)
+    command.wanted[agent, 1] = dy * speed / (gap + 1e-6)
+    command.remaining[agent], command.clear_ahead[agent] = remaining, gap
+
+
+@inlined
+def _find_self(
+    agent: int, agents: Agents, graph: Graph, position: np.ndarray, routes: Routes
+) -> bool:
+    x, y, z = position[agent, 0] + 0.0, position[agent, 1] + 0.0, position[agent, 2]
+    node = routes.node[agent] + 0
+    if node >= 0:
+        node = neighbor_at(graph, node, int(x / graph.cell), int(y / graph.cell))
+    if node < 0:
+        reach, rise = agents.radius[agent] + 2 * graph.cell, agents.headroom[agent] * 0.4
+        node, x, y = nearest_place(graph, x, y, z, reach, rise, ALL_REGIONS)
+    # In a slit that is too narrow for any node, the last place found leads back out.
+    if node >= 0 and graph.region[node] == agents.region[agent]:
+        routes.node[agent], routes.place[agent, 0], routes.place[agent, 1] = node, x, y
+    return routes.node[agent] >= 0
+
+
+@routine
+def _head_for_goal(
+    agent: int, goals: Goals, graph: Graph, toll: np.ndarray, intention: Intention, routes: Routes
+) -> None:
+    goal, x, y = intention.choices[agent, 0], routes.place[agent, 0], routes.place[agent, 1]
+    if intention.choices[agent, 1] == goal + 1:
+        px, py = nearest_in_goal(goals, goal, x, y)
+        gap = length(px - x, py - y)
+        if goals.kind[goal] == AREA:
+            px, py = px + (px - x) * 0.2 / (gap + 1e-6), py + (py - y) * 0.2 / (gap + 1e-6)
+        node, cost = walk_straight(graph, toll, routes.node[agent], x, y, px, py)
+        if (
+            node >= 0
+            and cost < 1.05 * gap + 1
+            and is_on_goal_level(goals, goal, graph.center[node, 2])
+        ):
+            start_route(agent, px, py, node, goal, routes)
+            return
+    routes.request[agent] = LOST
+
+
+@routine
+def _head_for_target(
+    agent: int,
+    time: float,
+    graph: Graph,
+    toll: np.ndarray,
+    intention: Intention,
+    movement: Movement,
+    routes: Routes,
+) -> None:
+    tx, ty, tz = intention.target[agent, 0], intention.target[agent, 1], intention.target[agent, 2]
+    x, y = movement.position[agent, 0], movement.position[agent, 1]
+    gap, mode = length(tx - x, ty - y), intention.mode[agent]
+    if mode == REST and gap < (HOME if routes.count[agent] else STRAY):
+        routes.count[agent] = 0
+        return
+    x, y = routes.place[agent, 0], routes.place[agent, 1]
+    node, cost = walk_straight(graph, toll, routes.node[agent], x, y, tx, ty)
+    if node < 0 and (1 - cost) * gap < 2 * graph.cell:
+        node, cost = routes.node[agent], 0.0  # the target itself hugs a wall
+    if (
+        node >= 0
+        and cost < 100 + 20 * gap
+        and height_gap(graph, node, tz) < (2.5 if mode == CHASE else 1)
+    ):
+        start_route(agent, tx, ty, node, -1, routes)
+    elif time >= routes.review[agent, 0]:
+        end = routes.points[agent, max(routes.count[agent] - 1, 0)]
+        moved = end[2] == 0 and length(end[0] - tx, end[1] - ty) > 0.5 + 0.15 * gap
+        if routes.count[agent] == 0 or moved:
+            routes.request[agent], routes.review[agent, 0] = LOST, time + 0.5
+
+
+@routine
+def _review(
+    agent: int, time: float, agents: Agents, graph: Graph, toll: np.ndarray, routes: Routes
+) -> None:
+    """Ask for a better route if this one has become dear. Each vain try doubles the pause."""
+    pause = max(routes.review[agent, 1], REVIEW)
+    now = cost_ahead(agent, graph, toll, routes, FORESIGHT)
+    usual = cost_ahead(agent, graph, graph.cost, routes, FORESIGHT) if now > 4 else now
+    if now > 1.15 * usual + 4 and routes.review[agent, 0] > -np.inf:
+        routes.request[agent], routes.review[agent, 1] = DOUBTFUL, min(1.5 * pause, 8 * REVIEW)
+    else:
+        pause = routes.review[agent, 1] = REVIEW
+    routes.review[agent, 0] = time + pause * (0.6 + 0.8 * (agents.lane[agent] * 37 % 1))

@@ -1,0 +1,100 @@
+"""Walking a route that is already planned."""
+
+import numpy as np
+
+from ...data.state import Routes
+from ...data.surface import Graph
+from ...maths.kernel import inlined, routine
+from ...maths.plane import along_segment, length
+from ...world.locate import walk_straight
+
+CONTENT, LOST, DOUBTFUL = range(3)  # requests: none, a new route, a better one if there is one
+SIGHT = 5.0  # m of the way ahead that are checked for walls
+ROUNDING = 1.2  # m before a corner at which the turn begins
+
+
+@inlined
+def start_route(agent: int, x: float, y: float, node: int, goal: int, routes: Routes) -> None:
+    """One straight leg, from where the agent is."""
+    points, place = routes.points, routes.place
+    points[agent, 0, 0], points[agent, 0, 1] = place[agent, 0], place[agent, 1]
+    points[agent, 0, 2] = length(x - place[agent, 0], y - place[agent, 1])
+    points[agent, 1, 0], points[agent, 1, 1], points[agent, 1, 2] = x, y, 0.0
+    routes.nodes[agent, 0], routes.nodes[agent, 1] = routes.node[agent], node
+    routes.count[agent], routes.next[agent], routes.goal[agent] = 2, 1, goal
+
+
+@routine
+def _is_open(
+    agent: int, graph: Graph, toll: np.ndarray, routes: Routes, x: float, y: float, node: int
+) -> bool:
+    """Whether the way toward a point is clear within sight. A `node` of -1 means any floor."""
+    from_x, from_y = routes.place[agent, 0], routes.place[agent, 1]
+    distance = length(x - from_x, y - from_y)
+    if distance > SIGHT:
+        x, y = from_x + (x - from_x) * SIGHT / distance, from_y + (y - from_y) * SIGHT / distance
+        node = -1
+    reached = walk_straight(graph, toll, routes.node[agent], from_x, from_y, x, y)[0]
+    if reached < 0 or node < 0:
+        return reached >= 0
+    return abs(graph.center[reached, 2] - graph.center[node, 2]) < 1.0
+
+
+@inlined
+def aim_point(
+    agent: int, graph: Graph, toll: np.ndarray, routes: Routes
+) -> tuple[float, float, bool]:
+    """The point to walk toward, and whether the route is still in sight."""
+    points, nodes = routes.points[agent], routes.nodes[agent]
+    x, y, at = routes.place[agent, 0], routes.place[agent, 1], routes.next[agent]
+    gap = length(points[at, 0] - x, points[at, 1] - y)
+    while at + 1 < routes.count[agent]:
+        ux, uy = points[at, 0] - points[at - 1, 0], points[at, 1] - points[at - 1, 1]
+        vx, vy = points[at + 1, 0] - points[at, 0], points[at + 1, 1] - points[at, 1]
+        leg = length(vx, vy) + 1e-6
+        beyond = (x - points[at, 0]) * ux + (y - points[at, 1]) * uy > 0
+        onward = (x - points[at, 0]) * vx + (y - points[at, 1]) * vy > 0
+        passed = gap < 0.3 or beyond or (gap < ROUNDING and onward)
+        far_x, far_y = points[at + 1, 0], points[at + 1, 1]
+        if gap < 0.12 or (
+            passed and _is_open(agent, graph, toll, routes, far_x, far_y, nodes[at + 1])
+        ):
+            at = routes.next[agent] = at + 1
+            gap = length(far_x - x, far_y - y)
+            continue
+        if gap < ROUNDING or passed:
+            part = min(max(ROUNDING - gap, 0.5 if passed else 0.0) / leg, 1.0)
+            px, py = points[at, 0] + vx * part, points[at, 1] + vy * part
+            if _is_open(agent, graph, toll, routes, px, py, -1):
+                return px, py, True
+        break
+    ax, ay, bx, by = points[at - 1, 0], points[at - 1, 1], points[at, 0], points[at, 1]
+    strayed = graph.cost[routes.node[agent]] > 1.2 * graph.cost[nodes[at]]
+    if not strayed and _is_open(agent, graph, toll, routes, bx, by, nodes[at]):
+        return bx, by, True
+    # Swept aside, behind a corner or onto dearer ground: get back onto the line.
+    along, leg = along_segment(x, y, ax, ay, bx, by), length(bx - ax, by - ay) + 1e-6
+    for lead in (2.5, 1.0, 0.35):
+        part = min(along + lead / leg, 1.0)
+        px, py = ax + (bx - ax) * part, ay + (by - ay) * part
+        if _is_open(agent, graph, toll, routes, px, py, nodes[at] if part == 1 else -1):
+            return px, py, True
+    return bx, by, False
+
+
+@routine
+def cost_ahead(agent: int, graph: Graph, toll: np.ndarray, routes: Routes, limit: float) -> float:
+    """The cost of the route's next `limit` metres."""
+    points, nodes, first = routes.points[agent], routes.nodes[agent], routes.next[agent]
+    x, y, node = routes.place[agent, 0] + 0.0, routes.place[agent, 1] + 0.0, routes.node[agent]
+    total = 0.0
+    for at in range(first, routes.count[agent]):
+        leg = length(points[at, 0] - x, points[at, 1] - y) + 1e-6
+        part = min(limit / leg, 1.0)
+        to_x, to_y = x + (points[at, 0] - x) * part, y + (points[at, 1] - y) * part
+        reached, cost = walk_straight(graph, toll, node, x, y, to_x, to_y)
+        total += cost if reached >= 0 else leg * part * toll[node]
+        x, y, node, limit = to_x, to_y, nodes[at], limit - leg
+        if limit <= 0:
+            return total
+    return total + min(points[routes.count[agent] - 1, 2], limit)

@@ -1,0 +1,85 @@
+"""Which goal comes next."""
+
+import numpy as np
+
+from ...data.model import IN_ORDER, LOOP, NEAREST, PATH, TRACK, Agents, Goals
+from ...data.state import CHASE, FOLLOW, REST, TRAVEL, Intention
+from ...maths.kernel import inlined, routine
+from ...maths.streams import Purpose, draw
+from ...world.goal_shapes import nearest_on_path, reaches
+
+_GOAL_DRAW = int(Purpose.GOAL)
+
+
+@inlined
+def rest(agent: int, until: float, position: np.ndarray, intention: Intention) -> None:
+    if intention.mode[agent] != REST:
+        for axis in range(3):
+            intention.target[agent, axis] = position[agent, axis]
+    intention.mode[agent], intention.until[agent] = REST, until
+    intention.serial[agent] += 1
+
+
+@routine
+def pursue(agent: int, goal: int, goals: Goals, position: np.ndarray, intention: Intention) -> None:
+    kind = goals.kind[goal]
+    intention.mode[agent] = FOLLOW if kind == PATH else CHASE if kind == TRACK else TRAVEL
+    intention.goal[agent] = goal
+    intention.choices[agent, 0], intention.choices[agent, 1] = goal, goal + 1
+    intention.serial[agent] += 1
+    if kind == PATH:
+        x, y, z = position[agent, 0], position[agent, 1], position[agent, 2]
+        at, off = nearest_on_path(goals, goal, x, y, z)
+        # One who stands on the path joins it there; anyone else, and on a new lap, at its start.
+        total = goals.points[goals.shape[goal, 1] - 1, 3]
+        joins = off < goals.radius[goal] + 1 and at < total - goals.radius[goal] - 2
+        intention.progress[agent] = at if joins else 0.0
+
+
+@inlined
+def _pick_one(agent: int, agents: Agents, goals: Goals) -> int:
+    """Of the goals within reach: one by weight or, for the nearest, the first to open."""
+    chosen, total = -1, 0.0
+    for goal in range(agents.goals[agent, 0], agents.goals[agent, 1]):
+        if not reaches(goals, goal, agents.region[agent]):
+            continue
+        if agents.goal_order[agent] == NEAREST:
+            chosen = goal if chosen < 0 or goals.start[goal] < goals.start[chosen] else chosen
+        else:
+            total += goals.weight[goal]
+            index = goal - agents.goals[agent, 0]
+            if draw(agents.stream[agent], _GOAL_DRAW, index) * total < goals.weight[goal]:
+                chosen = goal
+    return chosen
+
+
+@routine
+def set_out(
+    agent: int,
+    time: float,
+    agents: Agents,
+    goals: Goals,
+    position: np.ndarray,
+    intention: Intention,
+) -> int:
+    """Take up the next goal, or rest. Returns a goal that is out of reach, or -1."""
+    first, order = agents.goals[agent, 0], agents.goal_order[agent]
+    count, visits = agents.goals[agent, 1] - first, intention.visits[agent]
+    listed = order in (IN_ORDER, LOOP)
+    intention.goal[agent] = -1
+    if count == 0 or (order != LOOP and visits >= (count if listed else 1)):
+        rest(agent, np.inf, position, intention)
+        return -1
+    goal = first + visits % count if listed else _pick_one(agent, agents, goals)
+    if goal < 0 or not reaches(goals, goal, agents.region[agent]):
+        intention.visits[agent] += 1
+        rest(agent, time, position, intention)
+        return max(goal, first) if visits < count else -1
+    if goals.start[goal] > time:
+        rest(agent, goals.start[goal], position, intention)
+        return -1
+    pursue(agent, goal, goals, position, intention)
+    if order == NEAREST:
+        intention.mode[agent] = TRAVEL
+        intention.choices[agent, 0], intention.choices[agent, 1] = first, first + count
+    return -1

@@ -1,0 +1,53 @@
+"""Claiming a place to stand, so that a crowd settles round its goal and does not press on it."""
+
+import math
+
+import numpy as np
+
+from ...data.model import Goals
+from ...data.state import Intention
+from ...maths.kernel import inlined, routine
+from ...maths.plane import length
+
+DETOUR = 0.4  # metres nearer the goal that are worth a metre more of walking
+
+
+@inlined
+def crowd_depth(goals: Goals, goal: int, intention: Intention) -> float:
+    """How far outside the goal the best free spot is."""
+    first, end = goals.spots[goal, 0], goals.spots[goal, 1]
+    return goals.spot_point[min(first + intention.first_free[first], end - 1), 3]
+
+
+@routine
+def claim(
+    agent: int, goal: int, region: int, goals: Goals, position: np.ndarray, intention: Intention
+) -> int:
+    first, end = goals.spots[goal, 0], goals.spots[goal, 1]
+    start = first + intention.first_free[first]
+    best, best_score, left = -1, np.inf, 24 + int(12 * math.sqrt(start - first))
+    for spot in range(start, end):
+        if intention.spot_taken[spot] or goals.spot_region[spot] != region:
+            continue
+        point = goals.spot_point[spot]
+        walk = length(point[0] - position[agent, 0], point[1] - position[agent, 1])
+        if point[3] + DETOUR * walk < best_score:
+            best, best_score = spot, point[3] + DETOUR * walk
+        left -= 1
+        # Spots inside the goal come in random order, and taking them in turn fills it evenly.
+        if point[3] == 0 or left == 0:
+            break
+    if best >= 0:
+        intention.spot_taken[best], intention.spot[agent] = True, best
+        while start < end and intention.spot_taken[start]:
+            start += 1
+        intention.first_free[first] = start - first
+    return best
+
+
+@inlined
+def release(agent: int, goal: int, goals: Goals, intention: Intention) -> None:
+    spot, first = intention.spot[agent], goals.spots[goal, 0]
+    if spot >= 0:
+        intention.spot_taken[spot], intention.spot[agent] = False, -1
+        intention.first_free[first] = min(intention.first_free[first], spot - first)

@@ -1,0 +1,53 @@
+"""Animation follows the body: clips are weighted by speed, and their phase advances by distance."""
+
+import math
+
+import numpy as np
+
+from ..data.model import TICK, Model
+from ..data.state import Gait, Movement, State
+from ..maths.kernel import in_parallel, inlined, parallel_kernel
+from ..maths.plane import clamp, length
+
+SMOOTHING = 0.3  # the part of a change of speed that the gait follows in each tick
+STILL = 0.05  # m/s
+FULL_STRIDE = 0.6  # of the walk clip's speed; slower than that, steps get shorter
+FADE = 0.3  # s, at the least, from one clip to another
+HYSTERESIS = 0.06
+
+
+def advance(model: Model, state: State) -> None:
+    _advance_all(model.agents.gaits, state.intention.present, state.movement, state.gait)
+
+
+@parallel_kernel
+def _advance_all(gaits: np.ndarray, present: np.ndarray, movement: Movement, gait: Gait) -> None:
+    for agent in in_parallel(len(present)):
+        _advance_one(agent, gaits, present, movement, gait)
+
+
+@inlined
+def _advance_one(
+    agent: int, gaits: np.ndarray, present: np.ndarray, movement: Movement, gait: Gait
+) -> None:
+    if not present[agent]:
+        return
+    walk_speed, walk_stride = gaits[agent, 0], gaits[agent, 1]
+    run_speed, run_stride = gaits[agent, 2], gaits[agent, 3]
+    travel = length(movement.stride[agent, 0], movement.stride[agent, 1])
+    entering = gait.speed[agent] < 0
+    speed = travel / TICK
+    if not entering:
+        speed = gait.speed[agent] + (speed - gait.speed[agent]) * SMOOTHING
+    gait.speed[agent] = speed if speed > 1e-3 else 0.0
+    # Halfway between the clips in tempo, but nobody breaks into a run at a walking pace.
+    switch = clamp(math.sqrt(walk_speed * run_speed), 0.0, 2.2 * walk_speed)
+    switch = max(switch, min(1.5 * walk_stride, 0.9 * run_speed))
+    margin = -HYSTERESIS if gait.running[agent] else HYSTERESIS
+    gait.running[agent] = run_speed > 0 and speed > switch * (1 + margin)
+    moving = math.sqrt(clamp((speed - STILL) / (FULL_STRIDE * walk_speed), 0.0, 1.0))
+    most = 1.0 if entering else TICK / FADE
+    gait.move_weight[agent] += clamp(moving - gait.move_weight[agent], -most, most)
+    gait.run_weight[agent] += clamp(gait.running[agent] - gait.run_weight[agent], -most, most)
+    stride = walk_stride + (run_stride - walk_stride) * gait.run_weight[agent]
+    gait.phase[agent] += travel / (stride * max(gait.move_weight[agent], 0.25))

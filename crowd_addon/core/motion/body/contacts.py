@@ -1,0 +1,127 @@
+"""Position correction. Bodies give way to each other and to moving obstacles; walls never give."""
+
+import math
+
+import numpy as np
+
+from ...data.model import TICK, Agents, Boxes
+from ...data.state import Percepts
+from ...data.surface import Walls
+from ...maths.kernel import in_parallel, inlined, parallel_kernel
+from ...maths.plane import from_segment, length, limited
+from ...world.movers import from_box, shares_level
+
+CONTACT_ROUNDS = 3
+SNUG = 0.95  # of two radii: shoulders may brush
+RIGHT_OF_WAY = 0.35  # the share of an overlap that is yielded by whoever is nearer their goal
+WALL_RECOVERY = 0.5 * TICK  # m a tick, for one who was placed too near a wall
+
+
+@parallel_kernel
+def separate(
+    members: np.ndarray,
+    agents: Agents,
+    walls: Walls,
+    movers: Boxes,
+    percepts: Percepts,
+    present: np.ndarray,
+    remaining: np.ndarray,
+    position: np.ndarray,
+    trial: np.ndarray,
+    result: np.ndarray,
+) -> None:
+    for index in in_parallel(len(members)):
+        _separate_one(
+            members[index],
+            agents,
+            walls,
+            movers,
+            percepts,
+            present,
+            remaining,
+            position,
+            trial,
+            result,
+        )
+
+
+@inlined
+def _separate_one(
+    agent: int,
+    agents: Agents,
+    walls: Walls,
+    movers: Boxes,
+    percepts: Percepts,
+    present: np.ndarray,
+    remaining: np.ndarray,
+    position: np.ndarray,
+    trial: np.ndarray,
+    result: np.ndarray,
+) -> None:
+    if not present[agent]:
+        return
+    x, y, radius = trial[agent, 0], trial[agent, 1], agents.radius[agent]
+    push_x, push_y = 0.0, 0.0
+    for index in range(percepts.touch_count[agent]):
+        other = np.uint32(percepts.agents[agent, index])
+        dx, dy = x - trial[other, 0], y - trial[other, 1]
+        apart = (radius + agents.radius[other]) * np.float32(SNUG)
+        if dx * dx + dy * dy < apart * apart and present[other]:
+            gap = length(dx, dy)
+            nx, ny = (dx / gap, dy / gap) if gap > 1e-4 else _way_apart(agent, agents)
+            mine, theirs = remaining[agent], remaining[other]
+            share = RIGHT_OF_WAY if mine < theirs else 1 - RIGHT_OF_WAY if mine > theirs else 0.5
+            push_x, push_y = (
+                push_x + nx * (apart - gap) * share,
+                push_y + ny * (apart - gap) * share,
+            )
+    new_x, new_y = x + push_x, y + push_y
+    for index in range(percepts.mover_count[agent]):
+        mover = percepts.movers[agent, index]
+        if shares_level(movers, mover, position[agent, 2], agents.headroom[agent]):
+            gap, nx, ny = from_box(movers, mover, new_x, new_y)
+            depth = max(walls.clearance - gap, 0.0)
+            new_x, new_y = new_x + nx * depth, new_y + ny * depth
+    old_x, old_y = position[agent, 0], position[agent, 1]
+    dx, dy = limited(new_x - old_x, new_y - old_y, agents.max_speed[agent] * TICK)
+    if percepts.close_wall_count[agent]:
+        dx, dy = _slide(
+            agent, walls, percepts, old_x, old_y, dx, dy, agents.max_speed[agent] * TICK
+        )
+    result[agent, 0], result[agent, 1] = old_x + dx, old_y + dy
+
+
+@inlined
+def _way_apart(agent: int, agents: Agents) -> tuple[float, float]:
+    """For bodies on one point: the golden angle gives each its own direction."""
+    angle = agents.id[agent] % 100_003 * 2.399963
+    return math.cos(angle), math.sin(angle)
+
+
+@inlined
+def _slide(
+    agent: int,
+    walls: Walls,
+    percepts: Percepts,
+    x: float,
+    y: float,
+    dx: float,
+    dy: float,
+    most: float,
+) -> tuple[float, float]:
+    """Each wall forbids a half-plane as seen from the old position, so none can be jumped."""
+    ends = walls.ends
+    for attempt in range(4):
+        worst = 0.0
+        for index in range(percepts.close_wall_count[agent]):
+            wall = percepts.walls[agent, index]
+            nx, ny = from_segment(x, y, ends[wall, 0], ends[wall, 1], ends[wall, 3], ends[wall, 4])
+            gap = length(nx, ny) + 1e-9
+            # Where walls on both sides are too near, the last tries only keep their distance.
+            needed = min(walls.clearance - gap, WALL_RECOVERY if attempt < 2 else 0.0)
+            depth = needed - (dx * nx + dy * ny) / gap
+            if depth > 0:
+                dx, dy, worst = dx + nx / gap * depth, dy + ny / gap * depth, max(worst, depth)
+        if worst < 5e-4:
+            return limited(dx, dy, most)
+    return 0.0, 0.0

@@ -1,0 +1,116 @@
+"""Scoring a fan of headings against people and walls. The loops over the fan vectorize."""
+
+from typing import Any
+
+import numpy as np
+from numpy import float32 as f32
+
+from ...data.model import Agents
+from ...data.state import Movement, Percepts
+from ...data.surface import Walls
+from ...maths.kernel import inlined
+
+_ANGLES = np.radians([0, -4, 4, -9, 9, -16, 16, -25, 25, -37, 37, -53, 53, -75, 75, -100])
+FAN = len(_ANGLES)
+FAN_COS, FAN_SIN = np.cos(_ANGLES).astype(f32), np.sin(_ANGLES).astype(f32)
+_DEVIATION = (1 - np.cos(_ANGLES) + 0.03 * np.abs(_ANGLES)).astype(f32)
+
+HORIZON = 3.0  # s
+PERSONAL_SPACE = 1.55  # of two radii, at which passing someone starts to feel close
+COLLISION = 1.0  # the cost of walking into someone now; a right-angle turn costs about 1
+STEADINESS = 0.25  # the cost of a right angle from the present course
+KEEP_RIGHT = 0.04  # for each who comes the other way
+WALL_HIT, WALL_BRUSH = 1.5, 0.6
+
+
+@inlined
+def spread_fan(
+    agent: int, movement: Movement, ex: float, ey: float, fan_x: Any, fan_y: Any, cost: Any
+) -> None:
+    sx, sy = movement.safe[agent, 0], movement.safe[agent, 1]
+    steady = f32(STEADINESS / (np.sqrt(sx * sx + sy * sy) + 0.05))
+    for way in range(FAN):
+        fan_x[way] = f32(ex) * FAN_COS[way] - f32(ey) * FAN_SIN[way]
+        fan_y[way] = f32(ey) * FAN_COS[way] + f32(ex) * FAN_SIN[way]
+        cost[way] = _DEVIATION[way] - steady * (fan_x[way] * sx + fan_y[way] * sy)
+
+
+@inlined
+def score_people(
+    agent: int,
+    agents: Agents,
+    percepts: Percepts,
+    movement: Movement,
+    speed: float,
+    horizon: float,
+    fan_x: Any,
+    fan_y: Any,
+    cost: Any,
+) -> None:
+    """A near miss costs more the closer and the sooner it is."""
+    position, velocity, pace, oncoming = movement.position, movement.velocity, f32(speed), f32(0)
+    per_horizon = f32(1 / horizon)
+    for index in range(percepts.agent_count[agent]):
+        other = np.uint32(percepts.agents[agent, index])
+        px, py = position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
+        ox, oy = velocity[other, 0], velocity[other, 1]
+        ahead = px * fan_x[0] + py * fan_y[0]
+        touch = agents.radius[agent] + agents.radius[other]
+        if ahead < -touch:
+            continue
+        squared, space = px * px + py * py, touch * f32(PERSONAL_SPACE)
+        # For someone who is inside that space already, what counts is not coming closer still.
+        per_space = f32(1) / (min(space * space, squared) + f32(1e-6))
+        facing = ox * fan_x[0] + oy * fan_y[0] < f32(-0.2)
+        oncoming += f32(facing & (ahead > 0) & (abs(px * fan_y[0] - py * fan_x[0]) < 3 * touch))
+        for way in range(FAN):
+            vx, vy = fan_x[way] * pace - ox, fan_y[way] * pace - oy
+            closing = px * vx + py * vy
+            when = closing / (vx * vx + vy * vy + f32(1e-3))
+            nearness = max(f32(1) - (squared - closing * when) * per_space, f32(0))
+            urgency = max(f32(1) - when * per_horizon, f32(0))
+            felt = f32(COLLISION) * nearness * nearness * urgency * min(closing * per_space, f32(1))
+            cost[way] += max(felt, f32(0)) * urgency
+    bias = f32(KEEP_RIGHT) * min(oncoming, f32(6))
+    for way in range(FAN):
+        cost[way] += bias * FAN_SIN[way]
+
+
+@inlined
+def score_walls(
+    agent: int,
+    agents: Agents,
+    walls: Walls,
+    percepts: Percepts,
+    position: np.ndarray,
+    look: float,
+    fan_x: Any,
+    fan_y: Any,
+    hit: Any,
+    cost: Any,
+) -> None:
+    """Heading into a wall within `look` costs, and so does being close to one a step ahead."""
+    comfort, probe = agents.radius[agent] * f32(2), f32(min(look, 0.6))
+    per_look, per_comfort = f32(1 / look), f32(1) / (comfort * comfort)
+    for way in range(2 * FAN):
+        hit[way] = 0
+    for index in range(percepts.wall_count[agent]):
+        wall = np.uint32(percepts.walls[agent, index])
+        ax, ay = walls.ends[wall, 0] - position[agent, 0], walls.ends[wall, 1] - position[agent, 1]
+        ux, uy = (
+            walls.ends[wall, 3] - walls.ends[wall, 0],
+            walls.ends[wall, 4] - walls.ends[wall, 1],
+        )
+        per_length = f32(1) / (ux * ux + uy * uy + f32(1e-9))
+        for way in range(FAN):
+            per_cross = f32(1) / (fan_x[way] * uy - fan_y[way] * ux)
+            distance = (ax * uy - ay * ux) * per_cross
+            along = (ax * fan_y[way] - ay * fan_x[way]) * per_cross
+            crosses = (distance > 0) & (along >= 0) & (along <= 1)
+            hit[way] = max(hit[way], f32(1) - distance * per_look if crosses else f32(0))
+            qx, qy = fan_x[way] * probe - ax, fan_y[way] * probe - ay
+            part = min(max((qx * ux + qy * uy) * per_length, f32(0)), f32(1))
+            qx, qy = qx - part * ux, qy - part * uy
+            hit[FAN + way] = max(hit[FAN + way], f32(1) - (qx * qx + qy * qy) * per_comfort)
+    for way in range(FAN):
+        cost[way] += f32(WALL_HIT) * hit[way] + f32(WALL_BRUSH) * hit[FAN + way] * hit[FAN + way]

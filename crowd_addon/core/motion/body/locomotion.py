@@ -1,0 +1,92 @@
+"""Limited acceleration and turning, and feet on the floor."""
+
+import numpy as np
+
+from ...data.model import TICK, Agents
+from ...data.state import Movement
+from ...data.surface import Floors
+from ...maths.kernel import in_parallel, inlined, kernel, parallel_kernel
+from ...maths.plane import clamp, length, limited, shortest_turn
+from ...world.locate import floor_height
+
+RESPONSE = 0.18  # s in which most of a change of velocity is made
+SPEEDING_UP, SLOWING_DOWN = 1.8, 3.5  # m/s² for a walker; a runner manages more
+TURN_RATE, TURN_ACCELERATION = 5.0, 30.0  # rad/s, rad/s²
+STEP_EASING = 0.3  # the part of a step's height that the body makes up in each tick
+
+
+@kernel
+def start_off(turn: np.ndarray, agents: Agents, present: np.ndarray, movement: Movement) -> None:
+    """Agents appear facing their way, and those who enter later are already walking."""
+    for agent in turn:
+        if present[agent] and not movement.started[agent]:
+            movement.started[agent], movement.heading[agent] = True, movement.aim[agent]
+            if agents.entry_time[agent] > -np.inf:
+                movement.velocity[agent, 0] = movement.safe[agent, 0]
+                movement.velocity[agent, 1] = movement.safe[agent, 1]
+
+
+@parallel_kernel
+def propel(agents: Agents, present: np.ndarray, movement: Movement) -> None:
+    for agent in in_parallel(len(present)):
+        _propel_one(agent, agents, present, movement)
+
+
+@inlined
+def _propel_one(agent: int, agents: Agents, present: np.ndarray, movement: Movement) -> None:
+    if not present[agent]:
+        return
+    vx, vy = movement.velocity[agent, 0], movement.velocity[agent, 1]
+    sx, sy = movement.safe[agent, 0], movement.safe[agent, 1]
+    error = shortest_turn(movement.aim[agent] - movement.heading[agent])
+    haste = min(0.35 + 1.3 * (sx * sx + sy * sy), 1.0)  # one who stands turns at leisure
+    wanted_rate = clamp(error * 6.0, -TURN_RATE, TURN_RATE) * haste
+    most = TURN_ACCELERATION * TICK
+    movement.turn_rate[agent] += clamp(wanted_rate - movement.turn_rate[agent], -most, most)
+    movement.heading[agent] += movement.turn_rate[agent] * TICK
+    # People turn toward where they are going before they get up speed.
+    facing = clamp((2.2 - abs(error)) / 1.5, 0.0, 1.0)
+    ax, ay = (sx * facing - vx) / RESPONSE, (sy * facing - vy) / RESPONSE
+    strength = SPEEDING_UP if ax * vx + ay * vy >= 0 else SLOWING_DOWN
+    ax, ay = limited(ax, ay, strength * max(1.0, agents.speed[agent] / 2))
+    vx, vy = vx + ax * TICK, vy + ay * TICK
+    if sx == 0 and sy == 0 and vx * vx + vy * vy < 1e-4:
+        vx, vy = 0.0, 0.0
+    movement.velocity[agent, 0], movement.velocity[agent, 1] = vx, vy
+    movement.trial[0, agent, 0] = movement.position[agent, 0] + vx * TICK
+    movement.trial[0, agent, 1] = movement.position[agent, 1] + vy * TICK
+
+
+@parallel_kernel
+def land(
+    members: np.ndarray, floors: Floors, present: np.ndarray, movement: Movement, trial: int
+) -> None:
+    for index in in_parallel(len(members)):
+        _land_one(members[index], floors, present, movement, trial)
+
+
+@inlined
+def _land_one(
+    agent: int, floors: Floors, present: np.ndarray, movement: Movement, trial: int
+) -> None:
+    if not present[agent]:
+        return
+    position, velocity = movement.position, movement.velocity
+    x, y = movement.trial[trial, agent, 0], movement.trial[trial, agent, 1]
+    dx, dy = x - position[agent, 0], y - position[agent, 1]
+    travel = length(dx, dy)
+    by_slope = travel * floors.slope + 1e-3
+    z = floor_height(floors, x, y, position[agent, 2], floors.step + by_slope)
+    rise = z - position[agent, 2]
+    lift = movement.lift[agent] - (rise if abs(rise) > by_slope else 0.0)
+    movement.lift[agent] = lift * (1 - STEP_EASING) if abs(lift) > 1e-4 else 0.0
+    grade = movement.grade[agent] + (rise - movement.grade[agent] * travel)  # over the last metre
+    movement.grade[agent] = clamp(grade, -0.7, 0.7) if abs(grade) > 1e-4 else 0.0
+    position[agent, 0], position[agent, 1], position[agent, 2] = x, y, z
+    movement.stride[agent, 0], movement.stride[agent, 1] = dx, dy
+    # Being held back takes speed away, but a push gives none: that would make crowds bounce.
+    if dx * velocity[agent, 0] + dy * velocity[agent, 1] < TICK * 0.95 * (
+        velocity[agent, 0] ** 2 + velocity[agent, 1] ** 2
+    ):
+        velocity[agent, 0] += 0.25 * (dx / TICK - velocity[agent, 0])
+        velocity[agent, 1] += 0.25 * (dy / TICK - velocity[agent, 1])

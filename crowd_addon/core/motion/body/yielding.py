@@ -1,0 +1,130 @@
+"""Giving way: to moving obstacles, and, for those who stand, to walkers."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...data.model import Agents, Boxes
+from ...data.state import Movement, Percepts
+from ...maths.kernel import inlined, routine
+from ...maths.plane import length, limited
+from ...world.movers import MOVER_HORIZON, time_to_box
+from .headings import FAN
+
+FAST = 2.2  # m/s; a faster obstacle is waited for, a slower one is walked round
+SIDESTEP = 0.6  # m/s
+NOTICE = 0.9  # s before a walker would run into one who stands
+
+
+@inlined
+def _margin(agent: int, mover: int, agents: Agents, movers: Boxes) -> tuple[float, bool]:
+    speed = length(movers.velocity[mover, 0], movers.velocity[mover, 1])
+    return agents.radius[agent] * 1.4 + min(0.1 * speed, 0.6), speed > FAST
+
+
+@routine
+def score_movers(
+    agent: int,
+    agents: Agents,
+    movers: Boxes,
+    percepts: Percepts,
+    position: np.ndarray,
+    speed: float,
+    look: float,
+    fan_x: Any,
+    fan_y: Any,
+    cost: Any,
+) -> None:
+    x, y = position[agent, 0], position[agent, 1]
+    for index in range(percepts.mover_count[agent]):
+        mover = percepts.movers[agent, index]
+        margin, fast = _margin(agent, mover, agents, movers)
+        # Routes already go round what is at rest, if there is a way round.
+        horizon = min(look / speed, 0.5) if movers.resting[mover] else 3.0
+        for way in range(0 if fast else FAN):
+            when = time_to_box(movers, mover, x, y, fan_x[way] * speed, fan_y[way] * speed, margin)
+            cost[way] += (0.3 if movers.resting[mover] else 1.5) * max(1 - when / horizon, 0.0)
+
+
+@routine
+def _first_to_strike(
+    agent: int,
+    agents: Agents,
+    movers: Boxes,
+    percepts: Percepts,
+    position: np.ndarray,
+    vx: float,
+    vy: float,
+) -> int:
+    first, soonest = -1, np.inf
+    for index in range(percepts.mover_count[agent]):
+        mover = percepts.movers[agent, index]
+        margin, fast = _margin(agent, mover, agents, movers)
+        when = time_to_box(movers, mover, position[agent, 0], position[agent, 1], vx, vy, margin)
+        if when < min(soonest, MOVER_HORIZON if fast else 0.6 if movers.resting[mover] else 1.5):
+            first, soonest = mover, when
+    return first
+
+
+@routine
+def give_way_to_movers(
+    agent: int,
+    agents: Agents,
+    movers: Boxes,
+    percepts: Percepts,
+    position: np.ndarray,
+    vx: float,
+    vy: float,
+) -> tuple[float, float]:
+    """Slow down or stop if that is enough; otherwise get out of its lane."""
+    mover = -1
+    for part in (1.0, 0.65, 0.35, 0.0):
+        mover = _first_to_strike(agent, agents, movers, percepts, position, vx * part, vy * part)
+        if mover < 0:
+            return vx * part, vy * part
+    ux, uy = movers.velocity[mover, 0], movers.velocity[mover, 1]
+    speed = length(ux, uy) + 1e-6
+    nx, ny = uy / speed, -ux / speed
+    off = (position[agent, 0] - movers.center[mover, 0]) * nx + (
+        position[agent, 1] - movers.center[mover, 1]
+    ) * ny
+    # One who is already crossing finishes, rather than turning back.
+    side = math.copysign(1.0, off + 0.7 * (vx * nx + vy * ny))
+    haste = (
+        agents.max_speed[agent]
+        if speed > FAST
+        else min(max(speed, SIDESTEP), agents.max_speed[agent])
+    )
+    return nx * side * haste, ny * side * haste
+
+
+@inlined
+def step_aside(
+    agent: int,
+    agents: Agents,
+    percepts: Percepts,
+    movement: Movement,
+    wanted: np.ndarray,
+    remaining: np.ndarray,
+) -> tuple[float, float]:
+    """Out of the line of whoever is about to walk into it, and has no way round."""
+    position, sx, sy = movement.position, 0.0, 0.0
+    for index in range(percepts.agent_count[agent]):
+        other = percepts.agents[agent, index]
+        # A walker who is held up is going nowhere, so it is their wish that counts.
+        course = wanted if movement.delay[other] > 0.4 else movement.safe
+        speed = length(course[other, 0], course[other, 1])
+        if speed < SIDESTEP + 0.15 or remaining[other] == np.inf:
+            continue
+        dx, dy = course[other, 0] / speed, course[other, 1] / speed
+        px, py = position[agent, 0] - position[other, 0], position[agent, 1] - position[other, 1]
+        ahead, aside = px * dx + py * dy, px * dy - py * dx
+        touch = agents.radius[agent] + agents.radius[other]
+        if (
+            0 < ahead < min(touch + speed * NOTICE * 0.6, remaining[other] + touch / 2)
+            and abs(aside) < touch * 0.9
+        ):
+            side = math.copysign(SIDESTEP, aside)
+            sx, sy = sx + dy * side + dx * 0.2, sy - dx * side + dy * 0.2
+    return limited(sx, sy, SIDESTEP)

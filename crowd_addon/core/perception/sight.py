@@ -1,0 +1,181 @@
+"""Picking the few agents, walls and moving obstacles that matter to an agent now."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..data.model import THINK, Agents, Boxes
+from ..data.state import (
+    ABSENT,
+    SEEN_AGENTS,
+    SEEN_MOVERS,
+    SEEN_WALLS,
+    Intention,
+    Movement,
+    NeighborTable,
+    Percepts,
+)
+from ..data.surface import WALL_SIGHT, Walls
+from ..maths.kernel import in_parallel, inlined, parallel_kernel, stack_floats, stack_ints
+from ..maths.plane import along_segment, length
+from ..world.movers import MOVER_HORIZON, from_box, shares_level
+
+CANDIDATES = 64  # kept while looking; when they overflow, the farther half is forgotten
+RANKS = 32
+BEHIND = 2.5  # those behind count as this much farther off
+
+
+@parallel_kernel
+def look(
+    turn: np.ndarray,
+    agents: Agents,
+    walls: Walls,
+    movers: Boxes,
+    table: NeighborTable,
+    intention: Intention,
+    movement: Movement,
+    percepts: Percepts,
+) -> None:
+    for index in in_parallel(len(turn)):
+        _look_one(turn[index], agents, walls, movers, table, intention, movement, percepts)
+
+
+@inlined
+def _look_one(
+    agent: int,
+    agents: Agents,
+    walls: Walls,
+    movers: Boxes,
+    table: NeighborTable,
+    intention: Intention,
+    movement: Movement,
+    percepts: Percepts,
+) -> None:
+    if intention.present[agent] or (intention.mode[agent] == ABSENT and table.count[agent]):
+        _see_agents(agent, agents, table, intention.present, movement, percepts)
+        _see_walls(agent, agents, walls, movement.position, percepts)
+        _see_movers(agent, agents, movers, movement.position, percepts)
+
+
+@inlined
+def _see_agents(
+    agent: int,
+    agents: Agents,
+    table: NeighborTable,
+    present: np.ndarray,
+    movement: Movement,
+    percepts: Percepts,
+) -> None:
+    """The nearest, with a discount on those behind who are too far off to be touched."""
+    position = movement.position
+    x, y, z = position[agent, 0], position[agent, 1], position[agent, 2]
+    vx, vy, sight = movement.velocity[agent, 0], movement.velocity[agent, 1], agents.sight[agent]
+    rise = agents.headroom[agent] * np.float32(0.8)
+    found, keys = stack_ints(CANDIDATES), stack_floats(CANDIDATES)
+    count, limit = 0, sight * sight
+    moving = vx * vx + vy * vy > np.float32(0.1)
+    behind = np.float32(BEHIND * BEHIND if moving else 1.0)
+    near = np.float32(2 * (agents.radius[agent] + agents.max_speed[agent] * THINK)) ** 2
+    first = np.uint64(table.start[agent])
+    for slot in range(first, first + np.uint64(table.count[agent])):
+        other = np.uint32(table.listed[slot])
+        dx, dy = position[other, 0] - x, position[other, 1] - y
+        squared = dx * dx + dy * dy
+        discounted = max(squared, near + (squared - near) * behind)
+        key = discounted if dx * vx + dy * vy < 0 else squared
+        found[count], keys[count] = other, key
+        level = abs(position[other, 2] - z) < rise
+        count += (key < limit) & level & present[other] & (other != agent)
+        if count == CANDIDATES:
+            count, limit = _forget_the_far(found, keys, limit)
+    # A counting sort, which keeps the table's order among equals.
+    rank, start = stack_ints(CANDIDATES), stack_ints(CANDIDATES)
+    for level in range(RANKS + 1):
+        start[level] = 0
+    scale = np.float32(RANKS - 1) / math.sqrt(limit + np.float32(1e-9))
+    for index in range(count):
+        rank[index] = min(int(math.sqrt(keys[index]) * scale), RANKS - 1)
+        start[rank[index] + 1] += 1
+    for level in range(RANKS):
+        start[level + 1] += start[level]
+    seen, ranked = min(count, SEEN_AGENTS), stack_ints(CANDIDATES)
+    for index in range(count):
+        ranked[start[rank[index]]] = found[index]
+        start[rank[index]] += 1
+    touching = 0
+    for index in range(seen):
+        other = np.uint32(ranked[index])
+        dx, dy = position[other, 0] - x, position[other, 1] - y
+        closing = (agents.max_speed[agent] + agents.max_speed[other]) * np.float32(THINK * 0.7)
+        touch = agents.radius[agent] + agents.radius[other] + closing
+        touching = index + 1 if dx * dx + dy * dy < touch * touch else touching
+        percepts.agents[agent, index] = other
+    percepts.agent_count[agent], percepts.touch_count[agent] = seen, touching
+
+
+@inlined
+def _forget_the_far(found: Any, keys: Any, limit: float) -> tuple[int, np.float32]:
+    """Shrink the limit until there is room again. Of agents on one point, the first are kept."""
+    count = CANDIDATES
+    while count > CANDIDATES * 3 // 4 and limit > 1e-6:
+        limit, kept = limit * 0.7, 0
+        for index in range(count):
+            found[kept], keys[kept] = found[index], keys[index]
+            kept += keys[index] < limit
+        count = kept
+    return min(count, CANDIDATES * 3 // 4), np.float32(limit)
+
+
+@inlined
+def _insert(
+    listed: np.ndarray, agent: int, gaps: Any, count: int, most: int, item: int, gap: float
+) -> int:
+    """Keep a short list sorted by gap, and return its new length."""
+    slot = count
+    while slot > 0 and gaps[slot - 1] > gap:
+        if slot < most:
+            listed[agent, slot], gaps[slot] = listed[agent, slot - 1], gaps[slot - 1]
+        slot -= 1
+    if slot < most:
+        listed[agent, slot], gaps[slot] = item, gap
+    return min(count + 1, most)
+
+
+@inlined
+def _see_walls(
+    agent: int, agents: Agents, walls: Walls, position: np.ndarray, percepts: Percepts
+) -> None:
+    x, y, z = position[agent, 0], position[agent, 1], position[agent, 2]
+    bucket = int(y / walls.size) * walls.columns + int(x / walls.size)
+    gaps, count, ends = stack_floats(SEEN_WALLS), 0, walls.ends
+    for index in range(walls.start[bucket], walls.start[bucket + 1]):
+        wall = walls.listed[index]
+        along = along_segment(x, y, ends[wall, 0], ends[wall, 1], ends[wall, 3], ends[wall, 4])
+        dx = ends[wall, 0] + along * (ends[wall, 3] - ends[wall, 0]) - x
+        dy = ends[wall, 1] + along * (ends[wall, 4] - ends[wall, 1]) - y
+        dz = ends[wall, 2] + along * (ends[wall, 5] - ends[wall, 2]) - z
+        gap = length(dx, dy)
+        level = abs(dz) < agents.headroom[agent] * 0.45 + min(gap, 0.5)
+        if level and gap < agents.radius[agent] + WALL_SIGHT:
+            count = _insert(percepts.walls, agent, gaps, count, SEEN_WALLS, wall, gap)
+    close = 0
+    while close < count and gaps[close] < walls.clearance + agents.max_speed[agent] * THINK:
+        close += 1
+    percepts.wall_count[agent], percepts.close_wall_count[agent] = count, close
+
+
+@inlined
+def _see_movers(
+    agent: int, agents: Agents, movers: Boxes, position: np.ndarray, percepts: Percepts
+) -> None:
+    x, y, z = position[agent, 0], position[agent, 1], position[agent, 2]
+    times, count = stack_floats(SEEN_MOVERS), 0
+    for mover in range(len(movers.center)):
+        if shares_level(movers, mover, z, agents.headroom[agent]):
+            gap, nx, ny = from_box(movers, mover, x, y)
+            toward = movers.velocity[mover, 0] * nx + movers.velocity[mover, 1] * ny
+            soonest = (gap - agents.radius[agent]) / (max(toward, 0.0) + agents.max_speed[agent])
+            if soonest < MOVER_HORIZON:
+                count = _insert(percepts.movers, agent, times, count, SEEN_MOVERS, mover, soonest)
+    percepts.mover_count[agent] = count

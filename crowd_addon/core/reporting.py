@@ -1,0 +1,67 @@
+"""From the incidents of a run to its report."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .build import Built
+from .data.model import TICK
+from .data.report import Event, Notice, Report
+from .data.state import ABSENT, ARRIVE, UNREACHABLE
+
+NAMED = 6  # agents that a warning spells out
+LATE = 5.0  # s that an agent may wait for room to enter before that is worth a warning
+
+
+def report_of(built: Built) -> Report:
+    model, ids = built.model, built.roster.id.tolist()
+    events: list[Event] = []
+    troubles: dict[tuple[int, int], dict[int, float]] = {}
+    for tick, incidents in built.state.incidents:
+        time = round(model.start_time + tick * TICK, 4)
+        for kind, agent, goal in incidents.tolist():
+            if kind != ARRIVE:
+                troubles.setdefault((kind, goal), {}).setdefault(ids[agent], max(time, 0.0))
+            elif 0 <= time <= built.scenario.duration:
+                events.append(Event("arrive", [ids[agent]], time))
+    goals = [(goal, p) for p in built.scenario.populations for goal in p.goals]
+    warnings = []
+    for (kind, index), times in troubles.items():
+        goal, population = goals[index]
+        who, first = _named(times, population.name), min(times.values())
+        if kind == UNREACHABLE:
+            message = (
+                f"{who} cannot reach goal '{goal.name}'. Join the ground, widen the way, "
+                "or raise their step or slope"
+            )
+        else:
+            message = (
+                f"{who} got no nearer to goal '{goal.name}' for a long time, by {first:.0f} s. "
+                "Widen or open the way, or send fewer"
+            )
+        name = "unreachable" if kind == UNREACHABLE else "stuck"
+        warnings.append(Notice(name, message, sorted(times), first))
+    return Report(len(ids), warnings + _kept_out(built), events)
+
+
+def _kept_out(built: Built) -> list[Notice]:
+    entry, roster = built.model.agents.entry_time, built.roster
+    late = (built.state.intention.mode == ABSENT) & (entry < built.scenario.duration - LATE)
+    notices = []
+    for index in np.unique(roster.population[late]):
+        theirs = late & (roster.population == index)
+        ids = roster.id[theirs].tolist()
+        message = (
+            f"{_named(ids, built.scenario.populations[index].name)} found no room to enter. "
+            "Enlarge the spawn area, or lower the rate"
+        )
+        notices.append(Notice("blocked_entry", message, ids, max(float(entry[theirs].min()), 0.0)))
+    return notices
+
+
+def _named(agents: Iterable[int], population: str) -> str:
+    ids = sorted(agents)
+    if len(ids) == 1:
+        return f"Agent {ids[0]} of '{population}'"
+    listed = ", ".join(map(str, ids[:NAMED])) + (" and more" if len(ids) > NAMED else "")
+    return f"{len(ids):,} agents of '{population}' ({listed})"

@@ -1,0 +1,168 @@
+"""From a field to one agent's own waypoints, which are left in `search.points[0]`."""
+
+import numpy as np
+
+from ...data.surface import Graph
+from ...maths.kernel import inlined, routine
+from ...maths.plane import length
+from ..locate import walk_straight
+from .field import Search
+
+SWING = 0.5  # m that anyone may swing wide of a corner, room allowing
+SWING_PER_METRE = 0.12  # of the shorter leg, so that a wide line is never a long detour
+WIDEST_SWING = 4.0
+
+
+@inlined
+def _put(search: Search, line: int, index: int, x: float, y: float, node: int, cost: float) -> int:
+    search.points[line, index, 0], search.points[line, index, 1] = x, y
+    search.points[line, index, 2], search.nodes[line, index] = cost, node
+    return index + 1
+
+
+@routine
+def _append(
+    graph: Graph, toll: np.ndarray, search: Search, count: int, x: float, y: float, node: int
+) -> int:
+    last, before = search.points[0, count - 1], search.nodes[0, count - 1]
+    reached, cost = walk_straight(graph, toll, before, last[0], last[1], x, y)
+    if reached != node:
+        cost = length(x - last[0], y - last[1]) * max(toll[before], toll[node]) * 1.5
+    return _put(search, 0, count, x, y, node, last[2] + cost)
+
+
+@routine
+def descend(
+    graph: Graph, toll: np.ndarray, search: Search, node: int, x: float, y: float, ends: np.ndarray
+) -> tuple[int, int]:
+    """Walk down the field from gate to gate. Returns the count of points, and the source.
+
+    Each step goes to one of two parents, whichever keeps the walk nearer to the true slope.
+    """
+    count, drift, center = _put(search, 0, 0, x, y, node, 0.0), 0.0, graph.center
+    while search.parents[node, 0] >= 0:
+        first, second, share = search.parents[node, 0], search.parents[node, 1], search.share[node]
+        ax, ay = center[first, 0] - center[node, 0], center[first, 1] - center[node, 1]
+        bx, by = center[second, 0] - center[node, 0], center[second, 1] - center[node, 1]
+        gx, gy = ax + share * (bx - ax), ay + share * (by - ay)
+        scale = 1 / (length(gx, gy) + 1e-9)
+        by_first, by_second = (
+            drift + (gx * ay - gy * ax) * scale,
+            drift + (gx * by - gy * bx) * scale,
+        )
+        onward, drift = (
+            (first, by_first) if abs(by_first) <= abs(by_second) else (second, by_second)
+        )
+        edge = graph.edge_start[node]
+        while graph.edge_node[edge] != onward:
+            edge += 1
+        gate, node = graph.edge_gate[edge], onward
+        count = _append(graph, toll, search, count, gate[0], gate[1], node)
+        if graph.mask[node] != -1:
+            count = _append(graph, toll, search, count, center[node, 0], center[node, 1], node)
+    source = search.parents[node, 1]
+    return _append(graph, toll, search, count, ends[source, 0], ends[source, 1], node), source
+
+
+@routine
+def cost_between(
+    graph: Graph,
+    toll: np.ndarray,
+    node: int,
+    x: float,
+    y: float,
+    end: int,
+    to_x: float,
+    to_y: float,
+) -> float:
+    """Infinite unless a straight walk leads there, on the right floor."""
+    reached, cost = walk_straight(graph, toll, node, x, y, to_x, to_y)
+    return cost if reached == end and end >= 0 else np.inf
+
+
+@routine
+def pull(graph: Graph, toll: np.ndarray, search: Search, line: int, count: int) -> int:
+    """Take every shortcut that costs no more. The result goes to the other line, reversed."""
+    points, nodes, other = search.points[line], search.nodes[line], 1 - line
+    x, y, node, spent, at, total = points[0, 0], points[0, 1], nodes[0], 0.0, 0, 0.0
+    kept = _put(search, other, 0, x, y, node, 0.0)
+    while at < count - 1:
+        at += 1
+        cost, stride = points[at, 2] - spent, 1
+        while stride:
+            far = min(at + stride, count - 1)
+            direct = cost_between(
+                graph, toll, node, x, y, nodes[far], points[far, 0], points[far, 1]
+            )
+            if far > at and direct <= (points[far, 2] - spent) * 1.001 + 1e-3:
+                at, cost, stride = far, direct, stride * 2
+            else:
+                stride //= 2
+        to_x, to_y, to_node, to_spent = points[at, 0], points[at, 1], nodes[at] + 0, points[at, 2]
+        if at < count - 1:
+            # Slide along the next leg for as long as the shortcut holds.
+            dx, dy = points[at + 1, 0] - points[at, 0], points[at + 1, 1] - points[at, 1]
+            low, high = 0.0, 1.0
+            while (high - low) * length(dx, dy) > graph.cell:
+                part = (low + high) / 2
+                px, py = points[at, 0] + part * dx, points[at, 1] + part * dy
+                end, leg = walk_straight(
+                    graph, toll, nodes[at], points[at, 0], points[at, 1], px, py
+                )
+                direct = cost_between(graph, toll, node, x, y, end, px, py)
+                if direct <= (points[at, 2] + leg - spent) * 1.001 + 1e-3:
+                    low, cost = part, direct
+                    to_x, to_y, to_node, to_spent = px, py, end, points[at, 2] + leg
+                else:
+                    high = part
+        x, y, node, spent, total = to_x, to_y, to_node, to_spent, total + cost
+        kept = _put(search, other, kept, x, y, node, total)
+    points, nodes = search.points[other], search.nodes[other]
+    for index in range((kept + 1) // 2):
+        back = kept - 1 - index
+        x, y, node, spent = points[index, 0], points[index, 1], nodes[index], points[index, 2]
+        _put(
+            search,
+            other,
+            index,
+            points[back, 0],
+            points[back, 1],
+            nodes[back],
+            total - points[back, 2],
+        )
+        _put(search, other, back, x, y, node, total - spent)
+    return kept
+
+
+@routine
+def swing_wide(graph: Graph, toll: np.ndarray, search: Search, count: int, lane: float) -> None:
+    """Move each corner outward by the agent's own share of the room there."""
+    points, nodes = search.points[0], search.nodes[0]
+    for at in range(1, count - 1):
+        before, corner, after = points[at - 1], points[at], points[at + 1]
+        x, y, node = corner[0], corner[1], nodes[at]
+        back, on = length(x - before[0], y - before[1]), length(after[0] - x, after[1] - y)
+        ux, uy = (x - before[0]) / (back + 1e-9), (y - before[1]) / (back + 1e-9)
+        vx, vy = (after[0] - x) / (on + 1e-9), (after[1] - y) / (on + 1e-9)
+        bend = length(ux - vx, uy - vy)
+        if bend < 1e-3:
+            continue
+        # The ends of a wall make two corners close together, which swing as one.
+        legs = min(corner[2], points[count - 1, 2] - corner[2], max(back, on))
+        widest = min(SWING + SWING_PER_METRE * legs, WIDEST_SWING)
+        ox, oy = (ux - vx) / bend * widest, (uy - vy) / bend * widest
+        reached, clear = walk_straight(graph, toll, node, x, y, x + ox, y + oy)
+        outer = lane if ux * vy - uy * vx > 0 else 1 - lane
+        part = (0.2 + 0.6 * outer) * (1.0 if reached >= 0 else clear)
+        tight = cost_between(graph, toll, nodes[at - 1], before[0], before[1], node, x, y)
+        tight += cost_between(graph, toll, node, x, y, nodes[at + 1], after[0], after[1])
+        for _ in range(3):
+            px, py = x + ox * part, y + oy * part
+            end = walk_straight(graph, toll, node, x, y, px, py)[0]
+            wide = cost_between(graph, toll, nodes[at - 1], before[0], before[1], end, px, py)
+            if wide < np.inf:
+                wide += cost_between(graph, toll, end, px, py, nodes[at + 1], after[0], after[1])
+            if wide < tight + 2.2 * part * widest * toll[node]:
+                corner[0], corner[1], nodes[at] = px, py, end
+                break
+            part *= 0.45

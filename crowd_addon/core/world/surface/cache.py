@@ -1,0 +1,59 @@
+"""Surfaces are kept on disk until the set, the body or the code that makes them changes."""
+
+import hashlib
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...data.errors import CrowdError
+from ...data.files import written_whole
+from ...data.surface import Body, Floors, Graph, Surface, Walls
+from ...maths.kernel_cache import cache_root, source_digest
+from .assemble import Geometry, assemble
+
+MOST_FILES, MOST_BYTES = 32, 1 << 30
+_PARTS: dict[str, Any] = {"graph": Graph, "walls": Walls, "floors": Floors}
+
+
+def surface_for(
+    geometry: Geometry, body: Body, threads: int, progress: Callable[[float], None]
+) -> Surface:
+    digest = hashlib.sha256(f"{source_digest(Path(__file__))} {body}".encode())
+    for array in geometry:
+        digest.update(f"{array.shape}".encode() + array.tobytes())
+    path = cache_root() / "surfaces" / f"{digest.hexdigest()[:32]}.npz"
+    with suppress(OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile):
+        return _load(path)
+    surface = assemble(geometry, body, threads, progress)
+    with suppress(OSError, CrowdError):  # a cache that cannot be written only costs time
+        _save(surface, path)
+    return surface
+
+
+def _load(path: Path) -> Surface:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
+        values = {key: stored[key] for key in stored}
+    path.touch()
+    values = {key: array if array.ndim else array.item() for key, array in values.items()}
+    for name, kind in _PARTS.items():
+        values[name] = kind(*(values[f"{name}.{field}"] for field in kind._fields))
+    return Surface(*(values[field] for field in Surface._fields))
+
+
+def _save(surface: Surface, path: Path) -> None:
+    values = surface._asdict()
+    for name in _PARTS:
+        values |= {f"{name}.{field}": value for field, value in values.pop(name)._asdict().items()}
+    path.parent.mkdir(exist_ok=True)
+    with written_whole(path) as draft, draft.open("wb") as file:
+        np.savez(file, **values)
+    files = sorted(path.parent.glob("[!.]*.npz"), key=lambda other: -other.stat().st_mtime)
+    total = 0
+    for index, other in enumerate(files):
+        total += other.stat().st_size
+        if index and (index >= MOST_FILES or total > MOST_BYTES):
+            other.unlink()
