@@ -62,7 +62,7 @@ def _furniture(collection: Any, random: Random) -> None:
     tree, bench, lamp = town.tree(random), town.bench(), town.lamp()
     for side, turn in ((1, 0), (-1, pi)):
         y = side * (_HALF_LANE + 0.3)
-        for x in range(-24 if side > 0 else -30, 30, 14):
+        for x in range(-24 if side > 0 else -17, 26, 14):
             place(collection, tree, (x + 10, y, 0), random.uniform(0, 2 * pi))
             place(collection, bench, (x + 8.3, y, 0), turn)
             place(collection, lamp, (x + 3, y, 0))
