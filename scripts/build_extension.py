@@ -1,12 +1,11 @@
 """Build the Blender extension: one zip for each platform in dist/, with its wheels inside.
 
-Needs Python 3.11 or later with pip or uv, and no Blender.
+Needs Python 3.11 or later, and no Blender.
 """
 
 import argparse
 import json
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -47,19 +46,21 @@ def main() -> None:
 
 def download_wheels(platform: str, python: str, folder: Path) -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    command = [*pip(), "download", "--quiet", "--only-binary=:all:", f"--dest={folder}"]
+    command = [python_with_pip(), "-m", "pip", "download", "--quiet", "--only-binary=:all:"]
+    command += [f"--dest={folder}"]
     command += [f"--python-version={python}", *(f"--platform={t}" for t in WHEEL_TAGS[platform])]
     if subprocess.run([*command, *project["dependencies"]]).returncode != 0:
         sys.exit(f"Could not download the wheels for Python {python} on {platform}")
 
 
-def pip() -> list[str]:
+def python_with_pip() -> str:
+    """An environment that uv made has no pip, so it gets a small one beside it."""
     if find_spec("pip"):
-        return [sys.executable, "-m", "pip"]
-    uv = shutil.which("uv") or shutil.which("uv", path=ROOT / ".tools" / "uv" / "bin")
-    if uv is None:
-        sys.exit("This Python has no pip. Run `python -m ensurepip`, then try again")
-    return [uv, "tool", "run", "--python", sys.executable, "pip"]
+        return sys.executable
+    home = ROOT / ".tools" / "pip"
+    if not home.exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+    return str(home / ("Scripts" if sys.platform == "win32" else "bin") / "python")
 
 
 def write_zip(platform: str, wheels: Sequence[Path], folder: Path) -> Path:

@@ -1,0 +1,99 @@
+"""Small scenes, and reading what Blender evaluates in them."""
+
+import bpy
+import numpy as np
+
+
+def collection(name, parent=None):
+    made = bpy.data.collections.new(name)
+    (parent or bpy.context.scene.collection).children.link(made)
+    return made
+
+
+def add(name, data, location=(0, 0, 0), into=None):
+    made = bpy.data.objects.new(name, data)
+    made.location = location
+    (into or bpy.context.scene.collection).objects.link(made)
+    return made
+
+
+def plane(name, size, location=(0, 0, 0), into=None):
+    x, y = size[0] / 2, size[1] / 2
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata([(-x, -y, 0), (x, -y, 0), (x, y, 0), (-x, y, 0)], [], [(0, 1, 2, 3)])
+    return add(name, mesh, location, into)
+
+
+def box(name, size, location=(0, 0, 0), into=None):
+    """Standing on its location."""
+    x, y, z = size[0] / 2, size[1] / 2, size[2]
+    points = [(a, b, c) for a in (-x, x) for b in (-y, y) for c in (0, z)]
+    faces = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(points, [], faces)
+    return add(name, mesh, location, into)
+
+
+def add_people(count, start, goal):
+    bpy.ops.crowd.add_population()
+    people = bpy.context.scene.crowd.populations[-1]
+    people.count = count
+    people.spawn_area = plane("Start", (3, 3), start)
+    people.goals.add().target = add("Exit", None, goal)
+    return people
+
+
+def square(count=4, frames=48):
+    """People who cross 20 by 20 meters of ground, from x = -7 to x = 8."""
+    scene = bpy.context.scene
+    scene.frame_end = frames
+    scene.crowd.ground = collection("Ground")
+    scene.crowd.obstacles = collection("Obstacles")
+    plane("Floor", (20, 20), into=scene.crowd.ground)
+    return add_people(count, (-7, 0, 0), (8, 0, 0))
+
+
+def rigs():
+    found = {o["crowd_agent_id"]: o for o in bpy.context.scene.objects if "crowd_agent_id" in o}
+    return dict(sorted(found.items()))
+
+
+def poses(frame):
+    """By agent id: where the rig is, and then where each of its bones ends."""
+    bpy.context.scene.frame_set(frame)
+    return {
+        agent: np.array(
+            [rig.matrix_world.translation, *(rig.matrix_world @ b.tail for b in rig.pose.bones)]
+        )
+        for agent, rig in rigs().items()
+    }
+
+
+def places(frame):
+    return np.array([pose[0] for pose in poses(frame).values()])
+
+
+def assert_same_poses(first, second):
+    assert first
+    np.testing.assert_equal(first, second)
+
+
+def census():
+    """The name of every data-block in the file, by kind."""
+    kinds = (name for name in dir(bpy.data) if name != "all_ids")
+    blocks = {kind: getattr(bpy.data, kind) for kind in kinds}
+    return {
+        kind: sorted(found.keys())
+        for kind, found in blocks.items()
+        if isinstance(found, bpy.types.bpy_prop_collection)
+    }
+
+
+def save(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    return path
+
+
+def reload(path):
+    bpy.ops.wm.open_mainfile(filepath=str(save(path)))
+    return bpy.context.scene

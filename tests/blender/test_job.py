@@ -1,0 +1,73 @@
+"""The bake behind a click: a second process, then slices of writing."""
+
+import time
+
+import bpy
+import pytest
+
+from blender.crowd_scenes import assert_same_poses, census, poses, rigs, square
+from crowd_addon.api import CrowdError
+from crowd_addon.blender import job, staleness
+from crowd_addon.blender.job import BakeJob
+
+
+@pytest.fixture(autouse=True)
+def people(scene):
+    yield square()
+    job.cancel()
+
+
+def run(bake, until=lambda: False):
+    deadline = time.monotonic() + 300
+    while not until() and time.monotonic() < deadline:
+        if report := bake.advance():
+            bake.close()
+            return report
+        time.sleep(0.01)
+    assert until()
+
+
+def test_it_bakes_what_a_script_bakes_and_ignores_edits_made_meanwhile(scene, people):
+    bpy.ops.crowd.bake()
+    expected = poses(40)
+    bpy.ops.crowd.clear()
+    bake = BakeJob(scene)
+    assert not bpy.ops.crowd.bake.poll()
+    people.count = 9
+    assert run(bake).agents == 4
+    assert_same_poses(poses(40), expected)
+    assert staleness.is_stale(scene)
+
+
+def test_cancelling_while_it_writes_keeps_the_last_bake(scene, people, monkeypatch):
+    monkeypatch.setattr(job, "_WRITE_TIME", 0)
+    bpy.ops.crowd.bake()
+    played, blocks = poses(40), census()
+    people.count = 12
+    bake = BakeJob(scene)
+    run(bake, until=lambda: census() != blocks)
+    bpy.ops.crowd.cancel_bake()
+    assert census() == blocks
+    assert_same_poses(poses(40), played)
+
+
+def test_a_refusal_comes_back_from_the_other_process(scene, people):
+    people.spawn_area.location.x = 100
+    with pytest.raises(CrowdError, match="'Start'"):
+        run(BakeJob(scene))
+
+
+def test_it_waits_for_object_mode(scene, people):
+    bake = BakeJob(scene)
+    bpy.context.view_layer.objects.active = people.spawn_area
+    bpy.ops.object.mode_set(mode="EDIT")
+    run(bake, until=lambda: "Object Mode" in bake.stage)
+    assert not rigs()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert run(bake).agents == len(rigs()) == 4
+
+
+def test_opening_a_file_cancels_it(scene):
+    BakeJob(scene)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    assert BakeJob.running is None

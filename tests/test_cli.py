@@ -1,0 +1,65 @@
+"""The `crowd` command where there is no Blender."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from crowd_addon.cli import main
+
+ROOT = Path(__file__).parents[1]
+SCENARIO = """
+duration = 2.0
+[[ground]]
+polygon = [[0, 0], [20, 0], [20, 10], [0, 10]]
+[[populations]]
+count = 5
+area = [[1, 1], [5, 1], [5, 9], [1, 9]]
+[[populations.goals]]
+position = [18, 5]
+"""
+
+
+@pytest.fixture(autouse=True)
+def scenario_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in.toml").write_text(SCENARIO)
+
+
+def test_simulate_writes_a_recording_and_a_report_and_never_loads_bpy():
+    program = (
+        "import sys; sys.path.insert(0, sys.argv.pop(1)); from crowd_addon.cli import main; "
+        "sys.exit(main() or 'bpy' in sys.modules)"
+    )
+    arguments = ["simulate", "in.toml", "-o", "out.npz", "--report", "report.json"]
+    subprocess.run([sys.executable, "-c", program, ROOT, *arguments], check=True, timeout=300)
+    assert np.load("out.npz")["position"].shape == (49, 5, 3)
+    assert json.loads(Path("report.json").read_text())["agents"] == 5
+
+
+def test_the_seed_option_replaces_the_seed_of_the_file():
+    Path("seeded.toml").write_text(f"seed = 4\n{SCENARIO}")
+    for name, source in (("a", "in.toml"), ("b", "in.toml --seed 4"), ("c", "seeded.toml")):
+        assert main(["simulate", *source.split(), "-o", f"{name}.npz"]) == 0
+    plain, given, stored = (np.load(f"{name}.npz")["position"] for name in "abc")
+    assert np.array_equal(given, stored) and not np.array_equal(given, plain)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "required"),
+        ("simulate in.toml", "-o"),
+        ("simulate missing.toml -o out.npz", "missing.toml"),
+        ("simulate in.toml -o in.toml", "named twice"),
+        ("simulate in.toml -o out.npz --threads 0", "1 or more"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(capsys, arguments, message):
+    assert main(arguments.split()) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert [path.name for path in Path().iterdir()] == ["in.toml"]

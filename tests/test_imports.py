@@ -1,0 +1,82 @@
+"""Imports go one way, as docs/architecture.md draws it."""
+
+import ast
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "crowd_addon"
+BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "mathutils", "addon_utils", "gpu"}
+
+# From the top down. A part may import itself and those below it, but none beside it.
+LAYERS = [
+    ["__init__", "__main__"],
+    ["cli"],
+    ["blender"],
+    ["api"],
+    ["export"],
+    ["core.simulation"],
+    ["core.recorder"],
+    ["core.reporting"],
+    ["core.build"],
+    ["core.perception", "core.decision", "core.motion"],
+    ["core.world"],
+    ["core.optimize", "core.data"],
+    ["core.maths"],
+    ["core.__init__"],
+]
+DEPTHS = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
+MODULES = {
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts): path
+    for path in sorted(PACKAGE.rglob("*.py"))
+}
+
+
+def part_of(module):
+    parts = [part for part in DEPTHS if f"{module}.".startswith(f"{part}.")]
+    assert parts, f"Give {module} a place in LAYERS"
+    return parts[0]
+
+
+def imports_of(module):
+    """Full names, each with whether it was imported relatively."""
+    package = f"crowd_addon.{module}".rpartition(".")[0]
+    for node in ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, False) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            yield from ((f"{base}.{alias.name}", node.level > 0) for alias in node.names)
+
+
+def against_the_flow(module):
+    own = part_of(module)
+    for name, is_relative in imports_of(module):
+        if is_relative:
+            other = part_of(name.removeprefix("crowd_addon."))
+            if other != own and DEPTHS[other] <= DEPTHS[own]:
+                yield name
+
+
+def test_imports_go_down():
+    assert [(module, name) for module in MODULES for name in against_the_flow(module)] == []
+
+
+@pytest.mark.parametrize(
+    ("banned", "may_import"),
+    [
+        (BLENDER_MODULES, lambda m: m.startswith("blender.") and "blender.worker." not in m),
+        ({"crowd_addon"}, lambda m: False),  # as an extension, the package has another name
+        ({"pickle"}, lambda m: False),
+    ],
+    ids=["bpy stays in the Blender layer", "own imports are relative", "nothing is pickled"],
+)
+def test_banned_imports(banned, may_import):
+    found = [
+        (module, name)
+        for module in MODULES
+        for name, is_relative in imports_of(module)
+        if not is_relative and name.partition(".")[0] in banned and not may_import(module)
+    ]
+    assert found == []
