@@ -100,12 +100,12 @@ class _Progress:
     """Prints a line for each new stage and each fifth of the way, which suits a log too."""
 
     def __init__(self) -> None:
-        self._shown: tuple[str, int] | None = None
+        self._shown: set[tuple[str, int]] = set()
 
     def __call__(self, stage: str, fraction: float) -> None:
         step = (stage, int(fraction * 5))
-        if step != self._shown:
-            self._shown = step
+        if step not in self._shown:
+            self._shown.add(step)
             _say(f"{fraction:4.0%} {stage}")
 
 

@@ -2,7 +2,6 @@
 
 import bpy
 import pytest
-
 from blender.crowd_scenes import add, assert_same_poses, census, poses, reload, square
 
 

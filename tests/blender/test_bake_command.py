@@ -9,8 +9,8 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-
 from blender.crowd_scenes import places, rigs, save, square
+
 from crowd_addon.cli import main
 
 ROOT = Path(__file__).parents[2]

@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 import pytest
-
 from blender.crowd_scenes import add, box, census, collection, plane, square
+
 from crowd_addon.blender.extract.scenario import scenario_of
 
 

@@ -4,8 +4,8 @@ import time
 
 import bpy
 import pytest
-
 from blender.crowd_scenes import assert_same_poses, census, poses, rigs, square
+
 from crowd_addon.api import CrowdError
 from crowd_addon.blender import job, staleness
 from crowd_addon.blender.job import BakeJob

@@ -2,8 +2,8 @@
 
 import bpy
 import pytest
-
 from blender.crowd_scenes import add, box, reload, square
+
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
 
 

@@ -7,7 +7,6 @@ import sys
 import bpy
 import numpy as np
 import pytest
-
 from blender.crowd_scenes import (
     add_people,
     assert_same_poses,
@@ -21,6 +20,7 @@ from blender.crowd_scenes import (
     save,
     square,
 )
+
 from crowd_addon.blender import staleness
 
 

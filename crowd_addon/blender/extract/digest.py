@@ -108,6 +108,8 @@ class Digests:
         elif isinstance(value, bpy.types.bpy_struct):
             if depth > 0:
                 yield from self._settings(value, _setting_names(value), animated, depth - 1)
+        elif isinstance(value, bool):
+            yield int(value)  # as Blender 4.5 turns some into on loading
         elif isinstance(value, set):
             yield sorted(value)
         elif isinstance(value, str) or not hasattr(value, "__len__"):
@@ -122,6 +124,7 @@ def _setting_names(owner: Any) -> list[str]:
         setting.identifier
         for setting in owner.bl_rna.properties
         if (not setting.is_readonly or setting.type in {"POINTER", "COLLECTION"})
+        and setting.subtype not in {"FILE_PATH", "DIR_PATH"}  # saving elsewhere rewrites them
         and setting.identifier not in _COSMETIC
         and not setting.identifier.startswith(_COSMETIC_PREFIXES)
     ]

@@ -66,6 +66,7 @@ class CROWD_OT_bake(Operator):
             self._job = BakeJob(context.scene)
         except api.CrowdError as error:
             return _refuse(self, error)
+        self._shown = ("", 0.0)
         self._timer = context.window_manager.event_timer_add(_TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -84,11 +85,14 @@ class CROWD_OT_bake(Operator):
             if isinstance(error, api.CrowdError):
                 return _refuse(self, error)
             raise
-        _redraw(context)
-        if report is None:
-            return {"PASS_THROUGH"}
-        self.cancel(context)
-        return _announce(self, report)
+        if report is not None:
+            self.cancel(context)
+            return _announce(self, report)
+        shown = (self._job.stage, round(self._job.fraction, 2))
+        if shown != self._shown:  # a redraw takes time from the simulation
+            self._shown = shown
+            _redraw(context)
+        return {"PASS_THROUGH"}
 
     def cancel(self, context: Any) -> None:
         """Blender calls this too, when the window closes or another file is opened."""

@@ -24,11 +24,10 @@ def draw_status_bar(header: Any, context: Any) -> None:
     job = BakeJob.running
     if job is not None:
         row = header.layout.row()
-        row.label(text="Cancel", icon="EVENT_ESC")
         bar = row.row()
         bar.ui_units_x = 8
         bar.progress(factor=job.fraction, text=f"Crowd {job.fraction:.0%}")
-        row.label(text=job.stage)
+        row.label(text=f"{job.stage}  (Esc cancels)")
 
 
 def draw_bake_state(layout: Any, context: Any) -> None:
