@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
-from .ownership import TAG, Block, home_of_bake, remove_bake
+from .ownership import GIVEN_NAME, TAG, Block, home_of_bake, remove_bake
 
 KINDS = ("objects", "collections", "actions", "armatures", "meshes", "materials")
 MAX_NAME_BYTES = 63  # in Blender 4.5
@@ -31,10 +31,15 @@ class Draft:
         bpy.data.batch_remove(_find(self._scaffolding))
         home = home_of_bake(scene)
         made = _find(set(self._names))
-        remove_bake(scene, {block[TAG]: block for block in made if isinstance(block, Object)})
+        objects = {block[TAG]: block for block in made if isinstance(block, Object)}
+        remove_bake(scene, objects)
         for block in _find(set(self._names)):  # clips that no agent plays are gone by now
             block.name = self._names[block.session_uid]
+            block[GIVEN_NAME] = block.name
         home.children.link(top)
+        for view_layer in scene.view_layers:
+            for obj in objects.values():  # copies of a selected source start out selected
+                obj.select_set(False, view_layer=view_layer)
 
     def discard(self) -> None:
         bpy.data.batch_remove(_find(self._scaffolding | set(self._names)))

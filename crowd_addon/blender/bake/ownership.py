@@ -9,6 +9,7 @@ from bpy.types import ID, Collection, Object, Scene
 from ..characters.family import pointers_of, reparent, repoint
 
 TAG = "crowd_baked"  # holds a key that is unique in one bake, and the same in the next
+GIVEN_NAME = "crowd_baked_name"  # tells the bake's own from a copy, which has the tag too
 AGENT_ID, POPULATION = "crowd_agent_id", "crowd_population"
 AGENT_COUNT = "crowd_agent_count"  # on the top collection
 
@@ -16,7 +17,7 @@ Block = TypeVar("Block", bound=ID)
 
 
 def is_baked(block: ID) -> bool:
-    return TAG in block
+    return block.get(TAG) is not None
 
 
 def baked_agent_count(scene: Scene) -> int:
@@ -42,8 +43,10 @@ def remove_bake(scene: Scene, successors: Mapping[str, Object]) -> int:
     home = home_of_bake(scene)
     collections = _baked_collections(scene)
     present = list(scene.objects)
-    objects = _originals(present)
-    agents = sum(AGENT_ID in obj for obj in objects)
+    # An object that was both renamed and moved out has been taken over by the user.
+    inside = {obj for collection in collections for obj in collection.objects}
+    objects = _originals(obj for obj in present if obj in inside or not _is_renamed(obj))
+    agents = sum(obj.get(AGENT_ID) is not None for obj in objects)
 
     for holder in _collections(scene):
         if holder not in collections and holder.is_editable:
@@ -77,6 +80,10 @@ def _is_own(block: ID) -> bool:
     return is_baked(block) and block.library is None and block.override_library is None
 
 
+def _is_renamed(block: ID) -> bool:
+    return block.name != block.get(GIVEN_NAME)
+
+
 def _collections(scene: Scene) -> list[Collection]:
     return list(dict.fromkeys([scene.collection, *scene.collection.children_recursive]))
 
@@ -86,12 +93,12 @@ def _baked_collections(scene: Scene) -> set[Collection]:
 
 
 def _originals(blocks: Iterable[Block]) -> set[Block]:
-    """A duplicate that the user made carries the tag too. It is the one with the later name."""
+    """Of those that share a key, the others are duplicates that the user made."""
     first: dict[str, Block] = {}
     for block in blocks:
         if _is_own(block):
             key = block[TAG]
-            first[key] = min(first.get(key, block), block, key=lambda b: (b.name != key, b.name))
+            first[key] = min(first.get(key, block), block, key=lambda b: (_is_renamed(b), b.name))
     return set(first.values())
 
 
@@ -131,5 +138,5 @@ def _release(obj: Object, leaving: set[Object], successors: Mapping[str, Object]
 
 def _disown(block: ID) -> None:
     if _is_own(block):
-        for name in (TAG, AGENT_ID, POPULATION, AGENT_COUNT):
+        for name in (TAG, GIVEN_NAME, AGENT_ID, POPULATION, AGENT_COUNT):
             block.pop(name, None)

@@ -57,9 +57,10 @@ def write_rigs(
         for population, character in _roles_played(recording):
             performer = casts[population][character]
             if performer not in templates:
-                templates[performer] = Template(draft, performer, unit)
+                namesakes = sum(other.source == performer.source for other in templates)
+                template = templates[performer] = Template(draft, performer, unit)
                 yield 0.0
-                yield from (0.0 for _ in templates[performer].write_clips(recording.fps))
+                yield from (0.0 for _ in template.write_clips(recording.fps, namesakes))
 
         top = draft.add(bpy.data.collections.new("Crowd Draft"), "Crowd")
         top[AGENT_COUNT] = len(recording.agent_id)

@@ -8,7 +8,7 @@ from bpy.types import Action, Object
 
 from ...core.data.errors import CrowdError
 from ..characters.clip import LOCATION, ROTATION, SCALE, Role, moving
-from ..characters.family import Wiring, copy_family, driven_rotations, family_of
+from ..characters.family import Wiring, copy_family, driven_rotations, family_of, pose_bones
 from ..characters.mannequin import Wardrobe, create_mannequin
 from ..characters.performer import Performer
 from .curves import new_clip_action
@@ -28,6 +28,7 @@ class Template:
             self.members = list(create_mannequin(self.wardrobe))
             self.names = ["Mannequin", "Body"]
             for obj, name in zip(self.members, ("Mannequin", "Mannequin Body"), strict=True):
+                assert obj.data is not None
                 draft.add(obj.data, f"Crowd {name}")
         else:
             family = family_of(_source_rig(performer.source, performer.bones))
@@ -39,19 +40,20 @@ class Template:
         _stand(self.members[0], performer, unit)
         _pose(self.members[0], performer)
 
-    def write_clips(self, fps: float) -> Iterator[None]:
-        """Yields after each clip."""
+    def write_clips(self, fps: float, namesakes: int) -> Iterator[None]:
+        """Yields after each clip. `namesakes` counts earlier templates of the same rig."""
         performer = self.performer
         keyed = moving(list(performer.clips.values()))
         for role, clip in performer.clips.items():
-            name = f"Crowd {self.names[0]} {role.title()}"
+            name = f"Crowd {self.names[0][:40]} {role.title()}"
+            name += f" {namesakes + 1}" if namesakes else ""
             action = new_clip_action("Crowd Draft", clip, performer.bones, keyed, fps)
             self.actions[role] = self._draft.add(action, name)
             yield
 
 
 def _source_rig(source: tuple[str, str | None], bones: tuple[str, ...]) -> Object:
-    rig = bpy.data.objects.get(source)  # type: ignore[call-overload]
+    rig = bpy.data.objects.get(source)
     if rig is None or rig.pose is None or set(rig.pose.bones.keys()) != set(bones):
         raise CrowdError(f"Rig '{source[0]}' was changed or removed during the bake. Bake again")
     return rig
@@ -76,7 +78,7 @@ def _pose(rig: Object, performer: Performer) -> None:
     """Bones that no clip moves get no curves, so they must hold their pose themselves."""
     driven = driven_rotations(rig)
     for name, row in zip(performer.bones, performer.clips["idle"].poses[0], strict=True):
-        bone = rig.pose.bones[name]
+        bone = pose_bones(rig)[name]
         if name not in driven:
             bone.rotation_mode = "QUATERNION"
         bone.location, bone.scale = row[LOCATION], row[SCALE]

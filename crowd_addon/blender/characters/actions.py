@@ -8,6 +8,7 @@ from bpy.types import Action, ActionSlot, FCurve, Object
 
 from ..bake import is_baked
 from .clip import Role, split_path
+from .family import pose_bones
 
 MIN_FIT = 0.7  # the share of bones that an action and a rig must have in common
 
@@ -43,7 +44,7 @@ class Take(NamedTuple):
 
 def take_of(action: Action, rig: Object) -> Take | None:
     """None if the action was made for other bones."""
-    own = set(rig.pose.bones.keys())
+    own = set(pose_bones(rig).keys())
     in_use = {slot for used, slot in assignments(rig) if used == action}
     best, best_rank = None, (False, 0.0)
     for bag in _channelbags(action):

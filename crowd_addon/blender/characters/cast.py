@@ -13,7 +13,7 @@ from ...core.data.scenario import Character
 from ..bake import is_baked
 from ..extract.geometry import meters_per_unit
 from .clip import ROLES, Role
-from .family import family_of, parent_space
+from .family import driver_targets, family_of, parent_space
 from .mannequin import mannequin_performer
 from .performer import Performer
 from .resample import resample
@@ -178,7 +178,7 @@ def _shape_key_warnings(rig: Object) -> list[Notice]:
     for obj in family_of(rig).members:
         keys = getattr(obj.data, "shape_keys", None)
         drivers = keys.animation_data.drivers if keys and keys.animation_data else ()
-        if any(t.id == rig for c in drivers for v in c.driver.variables for t in v.targets):
+        if any(target.id == rig for curve in drivers for target in driver_targets(curve)):
             message = (
                 f"The shape keys of '{obj.name}' follow '{rig.name}', not each agent. "
                 "Leave that rig in a neutral pose"

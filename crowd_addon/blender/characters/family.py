@@ -1,11 +1,11 @@
 """The objects that make up a character, and copies of them that refer only to each other."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Object
+from bpy.types import DriverTarget, FCurve, Object
 from mathutils import Matrix
 
 from ..compat import loose_modifier_inputs
@@ -65,12 +65,22 @@ def is_skinned(obj: Object, rig: Object) -> bool:
     )
 
 
+def pose_bones(rig: Object) -> "bpy.types.bpy_prop_collection[bpy.types.PoseBone]":
+    assert rig.pose is not None
+    return rig.pose.bones
+
+
+def driver_targets(curve: FCurve) -> list[DriverTarget]:
+    variables = curve.driver.variables if curve.driver else ()
+    return [target for variable in variables for target in variable.targets]
+
+
 def driven_rotations(rig: Object) -> set[str]:
     """Bones that must keep their rotation mode, because a driver names its channels."""
     paths = []
     for curve in rig.animation_data.drivers if rig.animation_data else ():
         paths.append(curve.data_path)
-        paths += [t.data_path for variable in curve.driver.variables for t in variable.targets]
+        paths += [target.data_path for target in driver_targets(curve)]
     return {
         bone
         for bone, name in map(split_path, paths)
@@ -111,7 +121,7 @@ def copy_family(family: Family) -> list[Object]:
     return copies
 
 
-def _within(obj: Object, targets: Any) -> list[Pointer]:
+def _within(obj: Object, targets: Container[Object]) -> list[Pointer]:
     return [pointer for pointer in pointers_of(obj) if pointer.target in targets]
 
 
@@ -196,5 +206,4 @@ def _holders(obj: Object) -> Iterator[Any]:
             yield constraint
             yield from getattr(constraint, "targets", ())
     for curve in obj.animation_data.drivers if obj.animation_data else ():
-        for variable in curve.driver.variables:
-            yield from variable.targets
+        yield from driver_targets(curve)

@@ -9,9 +9,10 @@ from .clip import closed
 # These are shares of the body's height.
 FOOT_ZONE = 0.06
 CONTACT_GAP = 0.008
+TOUCH_GAP = 0.002  # tighter, because a heel skims the ground before it strikes
 FLIGHT_GAP = 0.025
 MIN_SPEED = 0.08  # a second; a slower clip stays where it is
-RUN_SPEED = 1.3  # a second
+JOG_SPEED, RUN_SPEED = 0.9, 1.4  # a second; past these it is a run, with and without flight
 
 AXIS_SNAP = np.radians(8)  # clips are made along an axis, so less than this is noise
 
@@ -28,7 +29,8 @@ class Gait(NamedTuple):
 
     @property
     def is_run(self) -> bool:
-        return self.airborne > 0.2 or self.speed > RUN_SPEED * self.height
+        # A carelessly made walk also leaves the ground, so flight alone does not tell.
+        return self.speed > (JOG_SPEED if self.airborne > 0.2 else RUN_SPEED) * self.height
 
 
 def measure_gait(skin: np.ndarray, seconds: float, travel: np.ndarray) -> Gait:
@@ -64,7 +66,7 @@ def _ground_velocity(feet: np.ndarray, seconds: float, floor: float, height: flo
     lowest = levels.min(axis=1)
     touching = lowest < max(floor, lowest.min()) + CONTACT_GAP * height
     contacts = [
-        slip[level < level.min() + CONTACT_GAP * height]
+        slip[level < max(floor, level.min()) + CONTACT_GAP * height]
         for slip, level in zip(slips[touching], levels[touching], strict=True)
     ]
     rough = np.median([np.median(contact, axis=0) for contact in contacts], axis=0)
@@ -73,7 +75,7 @@ def _ground_velocity(feet: np.ndarray, seconds: float, floor: float, height: flo
     steps = [np.median(contact, axis=0) for contact in planted if len(contact)]
     if np.hypot(*rough) < MIN_SPEED * height / 2 or not steps:
         return np.zeros(2)
-    return -np.mean(steps, axis=0)
+    return -np.median(steps, axis=0)
 
 
 def _rhythm(feet: np.ndarray, facing: float, floor: float, height: float) -> tuple[int, float]:
@@ -94,5 +96,5 @@ def _rhythm(feet: np.ndarray, facing: float, floor: float, height: float) -> tup
     sole = feet[:, same_foot, 2].min(axis=1)
     count = len(feet)
     window = (swing[:, heel].argmax() + np.arange(max(1, count // (4 * cycles)))) % count
-    down = sole[window] <= max(floor, sole[window].min()) + CONTACT_GAP * height
+    down = sole[window] <= max(floor, sole[window].min()) + TOUCH_GAP * height
     return cycles, float(window[down.argmax()] / count)

@@ -6,8 +6,6 @@ from ...core.data.report import Notice
 from ...core.data.scenario import Character
 from .clip import Clip, Role
 
-Vector3 = tuple[float, float, float]
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Performer:
@@ -17,7 +15,7 @@ class Performer:
     bones: tuple[str, ...]  # in the order of the clips' poses
     clips: dict[Role, Clip]  # always an idle and a walk
     # The object transform that stands the rig on the origin, facing +X, at its size in meters.
-    rotation: Vector3  # XYZ Euler, so a heading can be added to Z
-    scale: Vector3
+    rotation: tuple[float, ...]  # XYZ Euler, so a heading can be added to Z
+    scale: tuple[float, ...]
     lift: float = 0.0
     warnings: list[Notice] = field(default_factory=list)

@@ -8,6 +8,7 @@ from bpy.types import Object, PoseBone
 from mathutils import Matrix, Quaternion, Vector
 
 from .clip import LOCATION, REST, ROTATION, SCALE, Clip, Role, aligned, closed, continuous, looped
+from .family import pose_bones
 from .stage import Stage
 from .study import Study
 
@@ -47,7 +48,7 @@ def _in_place(rig: Object, study: Study, walk: Study) -> Clip:
 def _carried(rig: Object, poses: np.ndarray, moves: np.ndarray) -> np.ndarray:
     """Move the whole body by its top bones. `moves` is (samples, 4, 4), in armature space."""
     poses = poses.copy()
-    for index, bone in enumerate(rig.pose.bones):
+    for index, bone in enumerate(pose_bones(rig)):
         if not _is_top(bone):
             continue
         rest = bone.bone.matrix_local
@@ -89,7 +90,7 @@ def _standing(stage: Stage, clip: Clip, walk: Study, stands_at_rest: bool) -> Cl
 
 def _legs(stage: Stage) -> list[int]:
     """The bones near the ground at rest and those that they hang from, short of the trunk."""
-    bones = list(stage.rig.pose.bones)
+    bones = list(pose_bones(stage.rig))
     heights = np.array([stage.matrix[2, :3] @ np.array(bone.bone.head_local) for bone in bones])
     low = heights <= heights.min() + 0.15 * np.ptp(heights)
     legs = {

@@ -12,7 +12,7 @@ from mathutils import Matrix
 
 from .actions import Take, animated_paths
 from .clip import LOCATION, REST, ROTATION, SCALE, Channel, split_path
-from .family import copy_family, driven_rotations, family_of, is_skinned, parent_space
+from .family import copy_family, driven_rotations, family_of, is_skinned, parent_space, pose_bones
 
 MIN_SAMPLES, MAX_SAMPLES = 24, 600
 SKIN_POINTS = 3000  # about how many vertices are followed, the soles first
@@ -53,7 +53,7 @@ class Stage:
             for modifier in obj.modifiers:
                 modifier.show_viewport = modifier.show_render and modifier.type in SHAPING_MODIFIERS
         self._evaluate(0)  # a rig that was never evaluated has no pose yet
-        self.bones = tuple(self.rig.pose.bones.keys())
+        self.bones = tuple(pose_bones(self.rig).keys())
         self._driven = driven_rotations(self.rig)
         self._forget_current_frame()
         self._pose = self._read_pose(self.rig)
@@ -110,21 +110,20 @@ class Stage:
             return False
 
     def _forget_current_frame(self) -> None:
-        """What the source's own animation left in the pose must not show where a clip has no keys."""
+        """What the source's animation left in the pose must not show where a clip has no keys."""
         for path in animated_paths(self.source):
             bone, name = split_path(path)
-            if bone in self.bones and name in TRANSFORM_NAMES:
+            if bone is not None and bone in self.bones and name in TRANSFORM_NAMES:
                 default = bpy.types.PoseBone.bl_rna.properties[name].default_array  # type: ignore[attr-defined]
-                setattr(self.rig.pose.bones[bone], name, default)
+                setattr(pose_bones(self.rig)[bone], name, default)
 
     def _choose_points(self) -> np.ndarray:
         heights = self.rest_skin[:, 2]
         depsgraph = self._evaluate(0)
-        skinned = np.concatenate(
-            [
-                np.full(len(obj.evaluated_get(depsgraph).data.vertices), is_skinned(obj, self.rig))
-                for obj in self._meshes
-            ]
+        evaluated: list[Any] = [obj.evaluated_get(depsgraph) for obj in self._meshes]
+        skinned = np.repeat(
+            [is_skinned(obj, self.rig) for obj in self._meshes],
+            [len(obj.data.vertices) for obj in evaluated],
         )
         low = heights <= heights.min() + 0.1 * np.ptp(heights)
         # A sword may dip below the soles. Rigid parts count only if the body stands on them.
@@ -134,7 +133,9 @@ class Stage:
 
     def _evaluate(self, frame: float) -> bpy.types.Depsgraph:
         self._scene.frame_set(floor(frame), subframe=frame - floor(frame))
-        return self._scene.view_layers[0].depsgraph
+        depsgraph = self._scene.view_layers[0].depsgraph
+        assert depsgraph is not None
+        return depsgraph
 
     def _read_skin(self, depsgraph: bpy.types.Depsgraph) -> np.ndarray:
         parts = []
@@ -152,7 +153,7 @@ class Stage:
     @staticmethod
     def _read_pose(rig: Object) -> np.ndarray:
         rows = []
-        for bone in rig.pose.bones:
+        for bone in pose_bones(rig):
             if bone.rotation_mode == "QUATERNION":
                 rotation = bone.rotation_quaternion
             elif bone.rotation_mode == "AXIS_ANGLE":
@@ -164,7 +165,7 @@ class Stage:
         return np.array(rows)
 
     def _write_pose(self, pose: np.ndarray) -> None:
-        for bone, row in zip(self.rig.pose.bones, pose, strict=True):
+        for bone, row in zip(pose_bones(self.rig), pose, strict=True):
             mode, bone.rotation_mode = bone.rotation_mode, "QUATERNION"
             bone.location, bone.scale = row[LOCATION], row[SCALE]
             bone.rotation_quaternion = row[ROTATION]
@@ -173,7 +174,7 @@ class Stage:
 
 def _sample_frames(take: Take) -> np.ndarray:
     """A multiple of the number of keys, so that an evenly keyed clip is sampled on its keys."""
-    start, end = take.action.frame_range
+    start, end = take.action.frame_range[:]
     keys = max(len(curve.keyframe_points) for curve in take.curves)
     spans = keys - 1 if keys > (end - start) / 2 else ceil(end - start)
     if end - start < 1e-3 or spans < 1:

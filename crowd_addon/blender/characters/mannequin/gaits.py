@@ -80,7 +80,7 @@ WALK = Gait(
     steps_per_minute=110,
     stance=Stance(
         flat=0.11,
-        heel_off=0.28,
+        heel_off=0.25,
         toe_off=0.625,
         strike_pitch=-20,
         toe_off_pitch=64,
@@ -98,8 +98,8 @@ WALK = Gait(
         foot=((0.70, 58), (0.85, 3)),
     ),
     trunk=Trunk(
-        drop=0.022,
-        bounce=0.018,
+        drop=0.0265,
+        bounce=0.015,
         lowest_at=0.02,
         sway=0.018,
         hip_twist=6,
@@ -107,7 +107,7 @@ WALK = Gait(
         chest_twist=4.5,
         lean=3,
     ),
-    arms=Arms(swing=(-20, 12), elbow=(14, 38), turn_in=(6, 16), spread=8, front_at=0.51),
+    arms=Arms(swing=(-20, 12), elbow=(14, 38), turn_in=(6, 16), spread=10.5, front_at=0.51),
 )
 
 RUN = Gait(
@@ -142,7 +142,7 @@ RUN = Gait(
         chest_twist=11,
         lean=9,
     ),
-    arms=Arms(swing=(-42, 16), elbow=(78, 104), turn_in=(10, 28), spread=13, front_at=0.41),
+    arms=Arms(swing=(-42, 16), elbow=(88, 106), turn_in=(6, 28), spread=16, front_at=0.41),
 )
 
 

@@ -1,6 +1,7 @@
 """Hair and a hint of a face, laid on the skull by casting rays so that they follow its shape."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
@@ -30,7 +31,7 @@ def add_head_details(surface: Surface) -> None:
     faces = [
         face for face, part in zip(surface.faces, surface.parts, strict=True) if part == Part.SKIN
     ]
-    skull = BVHTree.FromPolygons(surface.positions.tolist(), faces)
+    skull: Any = BVHTree.FromPolygons(surface.positions.tolist(), faces)
     _add_hair(surface, skull)
     _add_nose(surface, skull)
     for sign in SIDES.values():

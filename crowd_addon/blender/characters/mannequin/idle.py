@@ -35,7 +35,7 @@ def idle_poses() -> Poses:
             poses,
             side,
             swing=-1 + sign * wave(phase, 0.4),
-            spread=9 + 0.8 * breath + 1.8 * sign * on_left,
+            spread=11 + 0.8 * breath + 1.8 * sign * on_left,
             elbow=17 + 2 * sign + wave(phase, 0.28, cycles=2),
             turn_in=16,
         )

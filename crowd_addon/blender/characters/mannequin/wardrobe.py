@@ -8,23 +8,25 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Material, Object
 
 from ...compat import node_tree_of
 from .surface import Part
 
-# Colors are sRGB. Streets are mostly muted, with a few accents.
+# Colors are sRGB. Streets are mostly muted, with a few accents. No top is near a skin tone,
+# or it would look bare from afar.
 # fmt: off
 TOPS = (
     0xD9694A, 0xE9E5DC, 0x2F4468, 0x5F8FB4, 0x8E2F36, 0xD8A840, 0x4D7258, 0x2B2D31, 0xB9CBDD,
-    0x8C9096, 0x2F7F82, 0xD9A5A0, 0xC7B494, 0x6A5382, 0x7F8A4E, 0xC03F36, 0xF1F0EC, 0x9A6138,
+    0x8C9096, 0x2F7F82, 0xB5708F, 0xA9B8A0, 0x6A5382, 0x7F8A4E, 0xC03F36, 0xF1F0EC, 0x3A62A8,
 )
 TROUSERS = (
     0x2C3A55, 0x202226, 0x4A6485, 0xA8977A, 0x43464C, 0x1F2940, 0x50553F, 0x7A8FA8, 0x54423A,
 )
 SKIN_AND_HAIR = (
-    (0xE2B08E, 0x452E20), (0xF0C8AE, 0xB8935A), (0xF0C8AE, 0x8A4526), (0xE2B08E, 0xA5A29D),
-    (0xE2B08E, 0x1A1615), (0xCE9870, 0x1A1615), (0xCE9870, 0x452E20), (0xA5704B, 0x1A1615),
+    (0xDDA783, 0x452E20), (0xE9BC9F, 0xB8935A), (0xE9BC9F, 0x8A4526), (0xDDA783, 0xA5A29D),
+    (0xDDA783, 0x1A1615), (0xCE9870, 0x1A1615), (0xCE9870, 0x452E20), (0xA5704B, 0x1A1615),
     (0x7A4E33, 0x1A1615), (0x7A4E33, 0x6F6D6B), (0x5E3C2D, 0x1A1615),
 )
 SHOES_AND_SOLES = (
@@ -42,7 +44,7 @@ class Wardrobe:
         self._adopt = adopt
         self._materials: dict[tuple[Part, int], Material] = {}
 
-    def outfit(self, draws: Sequence[float]) -> list[Material]:
+    def outfit(self, draws: Sequence[float] | np.ndarray) -> list[Material]:
         """A material for each `Part`, from three numbers in [0, 1)."""
         top, rest = _pick(TOPS, draws[0])
         long_sleeves, _ = _pick(LONG_SLEEVES, rest)
@@ -62,7 +64,7 @@ class Wardrobe:
         materials[Part.FOREARMS] = materials[Part.TOP if long_sleeves else Part.SKIN]
         return [materials[part] for part in Part]
 
-    def dress(self, body: Object, draws: Sequence[float]) -> None:
+    def dress(self, body: Object, draws: Sequence[float] | np.ndarray) -> None:
         outfit = self.outfit(draws)
         body.color = outfit[Part.TOP].diffuse_color
         for slot, material in zip(body.material_slots, outfit, strict=True):

@@ -1,0 +1,54 @@
+"""Characters that other people made. They are not part of the repository."""
+
+from pathlib import Path
+
+import bpy
+import pytest
+from blender.made_recordings import add_character, bake, first_performer, footing, skins, walking
+
+FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "characters"
+QUATERNIUS = "quaternius/AnimationLibrary_Godot_Standard.gltf"
+
+pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason=f"{FOLDER} is absent")
+
+
+def imported(scene, file):
+    bpy.ops.import_scene.gltf(filepath=str(FOLDER / file))
+    return add_character(scene, next(obj for obj in scene.objects if obj.type == "ARMATURE"))
+
+
+@pytest.mark.parametrize(
+    ("file", "clips", "facing", "parts"),
+    [
+        (QUATERNIUS, ["Idle_Loop", "Walk_Loop", "Jog_Fwd_Loop"], "-Y", 1),
+        ("kaykit_knight.glb", ["Idle", "Walking_A", "Running_A"], "-Y", 15),
+        ("cesium_man.gltf", [None, "Anim_0", None], "+X", 1),
+        ("m2m_horse.glb", ["Idle", "Walk", "Run"], "-Y", 1),
+    ],
+)
+def test_the_right_clips_are_found_and_agents_stand_on_the_ground(
+    scene, file, clips, facing, parts
+):
+    character = imported(scene, file)
+    actions = (character.idle_action, character.walk_action, character.run_action)
+    assert [action and action.name for action in actions] == clips
+    assert character.found_facing == facing
+    character.height = 1.8
+    rig = bake(scene, first_performer(scene))[0]
+    assert len(rig.children) == parts
+    feet = footing(skins(rig, range(1, 49)))
+    assert -0.04 < feet.lowest < 0.01
+    assert feet.skate < 0.45
+
+
+def test_the_quaternius_human_barely_skates_at_a_normal_pace(scene):
+    assert imported(scene, QUATERNIUS).walk_speed == pytest.approx(1.07, abs=0.04)
+    performer = first_performer(scene)
+    rig = bake(scene, performer, walking(performer.motion, speed=1.34))[0]
+    feet = footing(skins(rig, range(1, 49)))
+    assert feet.skate < 0.18
+    assert -0.03 < feet.lowest <= feet.highest < 0.02
+
+
+def test_a_crawl_is_not_taken_for_a_walk(scene):
+    assert imported(scene, "m2m_human_addon.glb").walk_action is None

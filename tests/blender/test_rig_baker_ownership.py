@@ -1,0 +1,152 @@
+"""Baking again, canceling and clearing remove the bake's data, and only that."""
+
+from dataclasses import replace
+from itertools import islice
+
+import bpy
+import numpy as np
+import pytest
+from blender.made_characters import TRUTH, add_object, add_prop, full_person
+from blender.made_recordings import (
+    add_character,
+    agents_of,
+    bake,
+    data_names,
+    first_performer,
+    go_to,
+    skins,
+    walking,
+)
+
+from crowd_addon.blender.bake import baked_agent_count, clear, is_baked, write_rigs
+from crowd_addon.core.data.errors import CrowdError
+
+
+@pytest.fixture(params=["mannequin", "own"])
+def performer(request, scene):
+    if request.param == "mannequin":
+        return TRUTH
+    rig, _ = full_person()
+    add_prop("Hat", rig, "head")
+    add_character(scene, rig)
+    return first_performer(scene)
+
+
+def leaving():
+    return walking(TRUTH.motion, active=np.arange(48)[:, None] < (20, 99))
+
+
+def test_baking_twice_gives_the_same_names_and_clearing_leaves_nothing(scene, performer):
+    before = data_names()
+    bake(scene, performer, leaving())
+    once = data_names()
+    bake(scene, performer, leaving())
+    assert data_names() == once
+    assert not [name for names in once.values() for name in names if ".0" in name]
+    assert clear(scene) == 2
+    assert data_names() == before
+    assert (clear(scene), baked_agent_count(scene)) == (0, 0)
+
+
+def test_canceling_at_any_point_keeps_the_last_bake(scene, performer):
+    steps = len(list(write_rigs(scene, leaving(), [[performer]], ["People"], 1)))
+    names, agents = data_names(), agents_of(scene)
+    for count in range(1, steps + 1):
+        slices = write_rigs(scene, leaving(), [[performer]], ["People"], 1)
+        list(islice(slices, count))
+        assert agents_of(scene) == agents
+        slices.close()
+        assert data_names() == names
+
+
+def test_a_failure_keeps_the_last_bake(scene):
+    bake(scene, TRUTH)
+    names = data_names()
+    recording = walking(TRUTH.motion, character=np.array([0, 1]))
+    with pytest.raises(CrowdError, match="'Gone' was changed or removed"):
+        list(
+            write_rigs(scene, recording, [[TRUTH, replace(TRUTH, source=("Gone", None))]], ["A"], 1)
+        )
+    assert data_names() == names
+
+
+def test_canceling_after_another_file_was_loaded_harms_nothing(scene):
+    slices = write_rigs(scene, leaving(), [[TRUTH]], ["People"], 1)
+    list(islice(slices, 8))
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    names = data_names()
+    slices.close()
+    assert data_names() == names
+
+
+def test_what_the_user_attached_follows_the_new_agent_and_outlives_the_bake(scene):
+    rig = bake(scene, TRUTH)[1]
+    hat, camera = add_prop("Hat", rig, "head"), add_object("Camera")
+    camera.constraints.new("TRACK_TO").target = rig
+    rig.users_collection[0].objects.link(hat)
+    scene.collection.objects.unlink(hat)
+    extras = bpy.data.collections.new("Extras")
+    bpy.data.collections["Crowd"].children.link(extras)
+
+    rig = bake(scene, TRUTH)[1]
+    assert (hat.parent, hat.parent_bone, camera.constraints[0].target) == (rig, "head", rig)
+    go_to(30)
+    place = hat.matrix_world.translation.copy()
+    clear(scene)
+    go_to(30)
+    assert set(scene.objects) == {hat, camera}
+    assert list(scene.collection.children) == [extras]
+    assert (hat.matrix_world.translation - place).length < 1e-5
+
+
+def test_a_duplicated_agent_is_the_users_and_a_renamed_one_is_not(scene):
+    first, second = bake(scene, TRUTH)
+    second.name = "Mayor"
+    for obj in (first, *first.children):
+        obj.select_set(True)
+    bpy.ops.object.duplicate()
+    twin = next(obj for obj in bpy.context.selected_objects if obj.type == "ARMATURE")
+    twin.name = "Extra"
+    skin = skins(twin, [20])
+    assert clear(scene) == 2
+    assert set(scene.objects) == {twin, *twin.children}
+    assert not is_baked(twin) and "crowd_agent_id" not in twin
+    assert np.array_equal(skins(twin, [20]), skin)
+
+
+def test_an_agent_that_was_renamed_and_moved_out_is_the_users(scene):
+    rig = bake(scene, TRUTH)[0]
+    for obj in (rig, *rig.children):
+        obj.name = "Mayor"
+        obj.users_collection[0].objects.unlink(obj)
+        scene.collection.objects.link(obj)
+    assert len(bake(scene, TRUTH)) == 2
+    clear(scene)
+    assert set(scene.objects) == {rig, *rig.children}
+
+
+def test_the_bake_stays_where_the_user_filed_it(scene):
+    rig = bake(scene, TRUTH)[0]
+    shot, crowd = bpy.data.collections.new("Shot"), bpy.data.collections["Crowd"]
+    scene.collection.children.link(shot)
+    shot.children.link(crowd)
+    scene.collection.children.unlink(crowd)
+    shot.objects.link(rig)
+    assert len(bake(scene, TRUTH)) == 2
+    assert shot.children.keys() == ["Crowd"]
+
+
+@pytest.mark.parametrize("kind", ["EMPTY", "LINK_COPY", "FULL_COPY"])
+def test_each_scene_has_its_own_bake(scene, kind):
+    before = data_names()
+    rig = bake(scene, TRUTH)[0]
+    skin = skins(rig, [20])
+    bpy.ops.scene.new(type=kind)
+    other = next(each for each in bpy.data.scenes if each != scene)
+    assert len(bake(other, TRUTH, walking(TRUTH.motion, 3))) == 3
+    assert (baked_agent_count(scene), baked_agent_count(other)) == (2, 3)
+    assert clear(other) == 3
+    bpy.data.scenes.remove(other)
+    assert np.array_equal(skins(rig, [20]), skin)
+    assert clear(scene) == 2
+    assert data_names() == before
