@@ -9,13 +9,13 @@ from .data.errors import CrowdError
 from .data.model import Model
 from .data.recording import Recording
 from .data.scenario import Scenario
-from .data.state import State
+from .data.state import State, advance_clock
 from .decision import behavior, motivation
-from .maths.kernel import core_count, on_compile, thread_limit
+from .maths.kernel import on_compile
+from .maths.parallel import core_count, thread_limit
 from .motion import animation, body
 from .recorder import Recorder
 
-AGENTS_PER_THREAD = 500  # with fewer, waking a thread costs more than it saves
 PREPARING = 0.15  # the part of the progress bar that the set takes
 COMPILING = "Compiling the simulator: once only, under a minute"
 
@@ -29,9 +29,9 @@ def decide(model: Model, state: State) -> None:
 
 def step(model: Model, state: State) -> None:
     """One tick. It ends with the decisions, so that a recorded agent already faces its way."""
+    advance_clock(model, state)
     body.move(model, state)
     animation.advance(model, state)
-    state.tick += 1
     decide(model, state)
 
 
@@ -52,7 +52,7 @@ def run(
     with on_compile(lambda: progress(COMPILING, done)):
         built = build(scenario, threads, lambda part: tell("Preparing the set", part * PREPARING))
         model, state, recorder = built.model, built.state, Recorder(built)
-        with thread_limit(min(threads, max(len(built.roster.id) // AGENTS_PER_THREAD, 1))):
+        with thread_limit(threads):
             decide(model, state)
             recorder.sample()
             while state.tick < model.ticks:

@@ -68,20 +68,30 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
         )
     agents = agents_of(scenario, roster, region, goal_ranges, -lead * TICK)
     kind_of = np.array([kinds.index(body) for body in bodies])[roster.population]
-    cohorts = tuple(
-        _cohort(agents, np.flatnonzero(kind_of == index), surfaces[body], body.radius)
-        for index, body in enumerate(kinds)
-        if (kind_of == index).any()
-    )
+    cohorts: list[Cohort] = []
+    for index, body in enumerate(kinds):
+        if len(members := np.flatnonzero(kind_of == index)):
+            nodes = sum(len(cohort.surface.node_area) for cohort in cohorts)
+            cohorts.append(_cohort(agents, members, surfaces[body], body.radius, nodes))
     forces = forces_by_tick(scenario.forces, times, origin)
-    model = Model(origin, extent, -lead * TICK, ticks, agents, goals, movers, forces, cohorts)
+    model = Model(
+        origin, extent, -lead * TICK, ticks, agents, goals, movers, forces, tuple(cohorts)
+    )
     heading = (draws(roster.stream, Purpose.HEADING) - 0.5) * 2 * np.pi
     state = new_state(model, position, heading, draws(roster.stream, Purpose.GAIT_PHASE), threads)
     return Built(scenario, model, state, roster)
 
 
-def _cohort(agents: Agents, members: np.ndarray, surface: Surface, radius: float) -> Cohort:
+def _cohort(
+    agents: Agents, members: np.ndarray, surface: Surface, radius: float, first_node: int
+) -> Cohort:
     key, index = np.divmod(agents.id[members], IDS_PER_POPULATION)
     shift = (index // SHIFT_RUN + key) % SHIFTS
     members = members.astype(np.int32)
-    return Cohort(surface, radius, members, tuple(members[shift == turn] for turn in range(SHIFTS)))
+    return Cohort(
+        surface,
+        radius,
+        first_node,
+        members,
+        tuple(members[shift == turn] for turn in range(SHIFTS)),
+    )

@@ -67,6 +67,8 @@ def forces_by_tick(forces: Sequence[Force], times: np.ndarray, origin: np.ndarra
     kinds = {"wind": WIND, "vortex": VORTEX, "radial": RADIAL}
     return Forces(
         kind=np.array([kinds[force.kind] for force in forces], int),
-        fade=np.array([[f.falloff, f.min_distance, f.max_distance] for f in forces]).reshape(-1, 3),
+        fade=np.array([[f.falloff, f.min_distance, f.max_distance] for f in forces], float).reshape(
+            -1, 3
+        ),
         samples=samples,
     )

@@ -1,9 +1,10 @@
 """All that is constant in a run, as arrays. Positions are metres from `Model.origin`."""
 
-from typing import NamedTuple
+from dataclasses import fields
 
 import numpy as np
 
+from ..maths.bundle import Bundle
 from .surface import Surface
 
 TICK_RATE = 24  # a second, whatever the frame rate
@@ -16,7 +17,7 @@ IN_ORDER, LOOP, NEAREST, WEIGHTED = range(4)
 WIND, VORTEX, RADIAL = range(3)
 
 
-class Agents(NamedTuple):
+class Agents(Bundle):
     id: np.ndarray  # (agents,)
     stream: np.ndarray  # (agents,) keys its random draws
     radius: np.ndarray  # (agents,) m
@@ -33,7 +34,7 @@ class Agents(NamedTuple):
     gaits: np.ndarray  # (agents, 4) walk speed and stride, run speed and stride
 
 
-class Goals(NamedTuple):
+class Goals(Bundle):
     """Each population's goals, one after the other. A pair of columns is a first and an end."""
 
     kind: np.ndarray  # (goals,)
@@ -57,7 +58,7 @@ class Goals(NamedTuple):
     spot_region: np.ndarray  # (spots,)
 
 
-class Boxes(NamedTuple):
+class Boxes(Bundle):
     """The moving obstacles. In the model each array has a leading axis of ticks."""
 
     center: np.ndarray  # (movers, 3)
@@ -67,25 +68,26 @@ class Boxes(NamedTuple):
     resting: np.ndarray  # (movers,) for long enough that routes should go round it
 
     def at(self, tick: int) -> "Boxes":
-        return Boxes(*(array[tick] for array in self))
+        return Boxes(*(getattr(self, field.name)[tick] for field in fields(self)))
 
 
-class Forces(NamedTuple):
+class Forces(Bundle):
     kind: np.ndarray  # (forces,)
     fade: np.ndarray  # (forces, 3) falloff, and the least and the greatest distance
     samples: np.ndarray  # (ticks, forces, 7) position, direction, m/s
 
 
-class Cohort(NamedTuple):
+class Cohort(Bundle):
     """The agents whose bodies share a surface."""
 
     surface: Surface
     radius: float
+    first_node: int  # of its surface, in `State.toll`
     members: np.ndarray
     shifts: tuple[np.ndarray, ...]  # the members, split by the tick on which they think
 
 
-class Model(NamedTuple):
+class Model(Bundle):
     origin: np.ndarray  # (3,) in world space
     extent: np.ndarray  # (2,) no agent is ever farther than this from the origin
     start_time: float  # of tick 0: negative with a pre-roll

@@ -1,11 +1,11 @@
 """All that changes in a run. Each bundle is written by one stage only."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import field
 
 import numpy as np
 
-from .model import TICK_RATE, Model
+from ..maths.bundle import Bundle
+from .model import SHIFTS, TICK_RATE, Boxes, Cohort, Model
 
 SEEN_AGENTS = 16
 SEEN_WALLS = 12
@@ -16,15 +16,21 @@ ABSENT, REST, TRAVEL, FOLLOW, CHASE, SETTLE, GONE = range(7)  # modes
 ARRIVE, UNREACHABLE, STUCK = range(3)  # kinds of incident
 
 
-class NeighborTable(NamedTuple):
+class NeighborTable(Bundle):
     """Whom each agent could see before the next refresh. Written by perception."""
 
     start: np.ndarray  # (agents,)
     count: np.ndarray  # (agents,)
     listed: np.ndarray
+    reach: np.ndarray  # (agents,) m
+    columns: int  # of the grid of squares from which the lists are made
+    rows: int
+    square_start: np.ndarray  # (squares + 2,)
+    order: np.ndarray  # (agents,) square by square
+    places: np.ndarray  # (2, agents) x and y in that order
 
 
-class Percepts(NamedTuple):
+class Percepts(Bundle):
     """Written by perception. Lists put the nearest first, so those in touch lead them."""
 
     agents: np.ndarray  # (agents, SEEN_AGENTS)
@@ -37,7 +43,7 @@ class Percepts(NamedTuple):
     mover_count: np.ndarray  # (agents,)
 
 
-class Intention(NamedTuple):
+class Intention(Bundle):
     """Written by motivation."""
 
     mode: np.ndarray  # (agents,)
@@ -56,7 +62,7 @@ class Intention(NamedTuple):
     first_free: np.ndarray  # (spots,) at each list's first index: how many in a row are taken
 
 
-class Routes(NamedTuple):
+class Routes(Bundle):
     """Written by behavior."""
 
     node: np.ndarray  # (agents,) where it is on the surface
@@ -71,7 +77,7 @@ class Routes(NamedTuple):
     review: np.ndarray  # (agents, 2) s of the next look for a better route, and s between looks
 
 
-class Command(NamedTuple):
+class Command(Bundle):
     """Written by behavior."""
 
     wanted: np.ndarray  # (agents, 2) m/s
@@ -79,7 +85,7 @@ class Command(NamedTuple):
     clear_ahead: np.ndarray  # (agents,) m to where the route turns
 
 
-class Movement(NamedTuple):
+class Movement(Bundle):
     """Written by the body."""
 
     position: np.ndarray  # (agents, 3) on the floor itself
@@ -93,10 +99,12 @@ class Movement(NamedTuple):
     aim: np.ndarray  # (agents,) the heading that it turns to
     turn_rate: np.ndarray  # (agents,) rad/s
     started: np.ndarray  # (agents,) it has had its first command
-    trial: np.ndarray  # (2, agents, 2) positions while contacts are resolved
+    chosen: np.ndarray  # (agents, 3) the next `safe` and `delay`, while others still read these
+    trial: np.ndarray  # (agents, 2) the position while contacts are resolved
+    corrected: np.ndarray  # (agents, 2) the same after one more round
 
 
-class Gait(NamedTuple):
+class Gait(Bundle):
     """Written by animation."""
 
     phase: np.ndarray  # (agents,) cycles
@@ -106,8 +114,7 @@ class Gait(NamedTuple):
     run_weight: np.ndarray  # (agents,)
 
 
-@dataclass
-class State:
+class State(Bundle):
     table: NeighborTable
     percepts: Percepts
     intention: Intention
@@ -115,7 +122,9 @@ class State:
     command: Command
     movement: Movement
     gait: Gait
-    tolls: list[np.ndarray]  # for each cohort (nodes,): cost, with jams and parked obstacles
+    toll: np.ndarray  # (all cohorts' nodes,) cost, with jams and obstacles at rest; by behavior
+    movers: Boxes  # now
+    time: float  # s
     threads: int
     tick: int = 0
     incidents: list[tuple[int, np.ndarray]] = field(default_factory=list)  # tick, (n, 3)
@@ -136,7 +145,17 @@ def new_state(
     there = np.isneginf(model.agents.entry_time)
     position, heading = position.astype(np.float32), heading.astype(np.float32)
     return State(
-        table=NeighborTable(np.zeros(count, np.int64), ints(), np.empty(0, np.int32)),
+        table=NeighborTable(
+            start=np.zeros(count, np.int64),
+            count=ints(),
+            listed=np.empty(0, np.int32),
+            reach=floats(),
+            columns=0,
+            rows=0,
+            square_start=np.empty(0, np.int32),
+            order=ints(),
+            places=np.empty((2, count), np.float32),
+        ),
         percepts=Percepts(
             *(ints(SEEN_AGENTS), ints(), ints()),
             *(ints(SEEN_WALLS), ints(), ints()),
@@ -183,7 +202,9 @@ def new_state(
             aim=heading.copy(),
             turn_rate=floats(),
             started=np.zeros(count, bool),
-            trial=np.array([position[:, :2]] * 2),
+            chosen=floats(3),
+            trial=position[:, :2].copy(),
+            corrected=position[:, :2].copy(),
         ),
         gait=Gait(
             phase=phase.astype(np.float64),
@@ -192,17 +213,24 @@ def new_state(
             move_weight=floats(),
             run_weight=floats(),
         ),
-        tolls=[cohort.surface.graph.cost.copy() for cohort in model.cohorts],
+        toll=np.concatenate(
+            [np.empty(0, np.float32), *(c.surface.graph.cost for c in model.cohorts)]
+        ),
+        movers=model.movers.at(0),
+        time=model.start_time,
         threads=threads,
     )
 
 
-def time_of(model: Model, state: State) -> float:
-    return model.start_time + state.tick / TICK_RATE
+def advance_clock(model: Model, state: State) -> None:
+    state.tick += 1
+    state.time = model.start_time + state.tick / TICK_RATE
+    if len(state.movers.center):
+        state.movers = model.movers.at(state.tick)
 
 
-def thinkers(model: Model, state: State) -> list[np.ndarray]:
-    """For each cohort, whose turn it is. At the start it is everyone's."""
+def turns(model: Model, state: State) -> list[tuple[np.ndarray, Cohort]]:
+    """Whose turn it is to think, cohort by cohort. At the start it is everyone's."""
     if state.tick == 0:
-        return [cohort.members for cohort in model.cohorts]
-    return [cohort.shifts[state.tick % len(cohort.shifts)] for cohort in model.cohorts]
+        return [(cohort.members, cohort) for cohort in model.cohorts]
+    return [(cohort.shifts[state.tick % SHIFTS], cohort) for cohort in model.cohorts]

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..maths.bundle import Bundle
+
 BLOCK = 32  # cells along the side of the largest node, and of a bucket of nodes or walls
 MASK_SIDE = 8  # nodes up to this size list their cells in a mask; larger ones are whole squares
 WALL_SIGHT = 1.5  # metres past a body's edge within which walls are known
@@ -24,7 +26,7 @@ class Body(NamedTuple):
         return self.radius - min(self.cell / 2, self.radius / 4)
 
 
-class Graph(NamedTuple):
+class Graph(Bundle):
     """The cells on which a body's center may be, gathered into nodes. Floors may overlap."""
 
     cell: float
@@ -43,7 +45,7 @@ class Graph(NamedTuple):
     edge_gate: np.ndarray  # (edges, 2) a point of the shared border, just inside `edge_node`
 
 
-class Walls(NamedTuple):
+class Walls(Bundle):
     """The outline of the floors: faces of obstacles, and ledges."""
 
     size: float  # of a bucket
@@ -54,7 +56,7 @@ class Walls(NamedTuple):
     ends: np.ndarray  # (segments, 6) x, y, z of both ends; z is that of the floor beside it
 
 
-class Floors(NamedTuple):
+class Floors(Bundle):
     """The ground's own triangles, for exact heights."""
 
     size: float  # of a bucket
@@ -67,7 +69,7 @@ class Floors(NamedTuple):
     planes: np.ndarray  # (triangles, 9) a corner, the 2x2 map to barycentric, two rises
 
 
-class Surface(NamedTuple):
+class Surface(Bundle):
     graph: Graph
     walls: Walls
     floors: Floors

@@ -1,8 +1,9 @@
 """The decorators that compile hot loops, and what those loops may use.
 
-Kernels cannot allocate. Without reference counts, bundles of arrays cost nothing to pass on.
+Kernels cannot allocate. Without reference counts, arrays cost little to pass on.
 """
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,18 +11,18 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import cgutils, event, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 from .kernel_cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-in_parallel: Callable[[int], range] = numba.prange
-
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
 
 
-def _cached(function: Function, **options: Any) -> Function:
+def cached(function: Function, **options: Any) -> Function:
     shared_folder = numba.config.CACHE_DIR
     source = Path(function.__code__.co_filename)
     numba.config.CACHE_DIR = str(cache_folder(function.__module__, source))
@@ -33,12 +34,40 @@ def _cached(function: Function, **options: Any) -> Function:
 
 def kernel(function: Function) -> Function:
     """A loop that Python calls."""
-    return _cached(function)
+    return cached(function)
 
 
-def parallel_kernel(function: Function) -> Function:
-    """A kernel whose `in_parallel` loop is shared among the cores. Call it from one thread only."""
-    return _cached(function, parallel=True)
+class _LinkOnlyLibrary(JITCodeLibrary):
+    """Holds a callee's code as it is, for the kernels that link it in to optimize.
+
+    numba would optimize and assemble every function anew at each level of callers above it.
+    """
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.blocks and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _LinkOnlyCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        state = self.state
+        state.library = _LinkOnlyLibrary(state.targetctx.codegen(), function.__qualname__)
+        state.flags.no_compile = True
+        result = super().compile_extra(function)
+        key = object().__sizeof__  # numba files a function under a unique built-in
+        result.target_context.insert_user_function(key, result.fndesc, [result.library])
+        return result._replace(entry_point=key)
 
 
 def _widen(kind: Any) -> Any:
@@ -51,7 +80,9 @@ def _widen(kind: Any) -> Any:
 
 
 def _callee(function: Function, **options: Any) -> Function:
-    compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function)
+    compiled = numba.njit(
+        no_cpython_wrapper=True, pipeline_class=_LinkOnlyCompiler, **_OPTIONS, **options
+    )(function)
     template = compiled.get_call_template
     # One compilation, not one for each mix of number widths and constants among its callers.
     compiled.get_call_template = lambda args, kws: template(tuple(map(_widen, args)), kws)
@@ -89,30 +120,22 @@ stack_doubles = _stack_allocator(types.float64)
 stack_ints = _stack_allocator(types.int32)
 
 
-def core_count() -> int:
-    return int(numba.config.NUMBA_NUM_THREADS)
-
-
-@contextmanager
-def thread_limit(threads: int) -> Iterator[None]:
-    before = numba.get_num_threads()
-    numba.set_num_threads(min(threads, core_count()))
-    try:
-        yield
-    finally:
-        numba.set_num_threads(before)
-
-
 @contextmanager
 def on_compile(tell: Callable[[], None]) -> Iterator[None]:
     """Call `tell` whenever a function is not in the cache and must be compiled."""
 
     class Listener(event.Listener):
         def on_start(self, started: Any) -> None:
+            gc.disable()  # the compiler makes millions of objects, and little garbage
             tell()
 
         def on_end(self, ended: Any) -> None:
             pass
 
-    with event.install_listener("numba:compile", Listener()):
-        yield
+    was_collecting = gc.isenabled()
+    try:
+        with event.install_listener("numba:compile", Listener()):
+            yield
+    finally:
+        if was_collecting:
+            gc.enable()

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from ..data.model import TICK, Model
+from ..data.model import TICK, Cohort, Model
 from ..data.state import Gait, Movement, State
-from ..maths.kernel import in_parallel, inlined, parallel_kernel
+from ..maths.kernel import inlined
+from ..maths.parallel import parallel_kernel
 from ..maths.plane import clamp, length
 
 SMOOTHING = 0.3  # the part of a change of speed that the gait follows in each tick
@@ -17,21 +18,19 @@ HYSTERESIS = 0.06
 
 
 def advance(model: Model, state: State) -> None:
-    _advance_all(model.agents.gaits, state.intention.present, state.movement, state.gait)
+    for cohort in model.cohorts:
+        _advance_all(cohort.members, cohort, model, state)
 
 
 @parallel_kernel
-def _advance_all(gaits: np.ndarray, present: np.ndarray, movement: Movement, gait: Gait) -> None:
-    for agent in in_parallel(len(present)):
-        _advance_one(agent, gaits, present, movement, gait)
+def _advance_all(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    for agent in members:
+        if state.intention.present[agent]:
+            _advance_one(agent, model.agents.gaits, state.movement, state.gait)
 
 
 @inlined
-def _advance_one(
-    agent: int, gaits: np.ndarray, present: np.ndarray, movement: Movement, gait: Gait
-) -> None:
-    if not present[agent]:
-        return
+def _advance_one(agent: int, gaits: np.ndarray, movement: Movement, gait: Gait) -> None:
     walk_speed, walk_stride = gaits[agent, 0], gaits[agent, 1]
     run_speed, run_stride = gaits[agent, 2], gaits[agent, 3]
     travel = length(movement.stride[agent, 0], movement.stride[agent, 1])

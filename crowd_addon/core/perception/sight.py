@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from ..data.model import THINK, Agents, Boxes
+from ..data.model import THINK, Agents, Boxes, Cohort, Model
 from ..data.state import (
     ABSENT,
     SEEN_AGENTS,
     SEEN_MOVERS,
     SEEN_WALLS,
-    Intention,
     Movement,
     NeighborTable,
     Percepts,
+    State,
 )
 from ..data.surface import WALL_SIGHT, Walls
-from ..maths.kernel import in_parallel, inlined, parallel_kernel, stack_floats, stack_ints
+from ..maths.kernel import inlined, stack_floats, stack_ints
+from ..maths.parallel import parallel_kernel
 from ..maths.plane import along_segment, length
 from ..world.movers import MOVER_HORIZON, from_box, shares_level
 
@@ -27,35 +28,13 @@ BEHIND = 2.5  # those behind count as this much farther off
 
 
 @parallel_kernel
-def look(
-    turn: np.ndarray,
-    agents: Agents,
-    walls: Walls,
-    movers: Boxes,
-    table: NeighborTable,
-    intention: Intention,
-    movement: Movement,
-    percepts: Percepts,
-) -> None:
-    for index in in_parallel(len(turn)):
-        _look_one(turn[index], agents, walls, movers, table, intention, movement, percepts)
-
-
-@inlined
-def _look_one(
-    agent: int,
-    agents: Agents,
-    walls: Walls,
-    movers: Boxes,
-    table: NeighborTable,
-    intention: Intention,
-    movement: Movement,
-    percepts: Percepts,
-) -> None:
-    if intention.present[agent] or (intention.mode[agent] == ABSENT and table.count[agent]):
-        _see_agents(agent, agents, table, intention.present, movement, percepts)
-        _see_walls(agent, agents, walls, movement.position, percepts)
-        _see_movers(agent, agents, movers, movement.position, percepts)
+def look(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    agents, table, present = model.agents, state.table, state.intention.present
+    for agent in turn:
+        if present[agent] or (state.intention.mode[agent] == ABSENT and table.count[agent]):
+            _see_agents(agent, agents, table, present, state.movement, state.percepts)
+            _see_walls(agent, agents, cohort.surface.walls, state.movement.position, state.percepts)
+            _see_movers(agent, agents, state.movers, state.movement.position, state.percepts)
 
 
 @inlined

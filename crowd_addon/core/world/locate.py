@@ -1,4 +1,4 @@
-"""Questions that kernels ask of a surface: where am I, how high is it, can I walk straight there."""
+"""What kernels ask of a surface: where am I, how high is it, can I walk straight there."""
 
 import math
 

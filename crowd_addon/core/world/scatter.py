@@ -1,11 +1,11 @@
 """Putting points on the surface, and bodies on it without overlap."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from ..data.surface import Floors, Graph, Surface
+from ..maths.bundle import Bundle
 from ..maths.kernel import inlined, kernel, routine
 from ..maths.streams import draw
 from .locate import ALL_REGIONS, meant_floor, nearest_place
@@ -14,7 +14,7 @@ TRIES = 3000  # darts for one body before its area counts as full
 ROOMY_TRIES = 24  # of those that hit the surface, the first also look for elbow room
 
 
-class Occupancy(NamedTuple):
+class Occupancy(Bundle):
     """The bodies placed so far, in a hash of squares."""
 
     size: float  # of a square; no spacing is greater

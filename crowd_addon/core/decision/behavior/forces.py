@@ -6,7 +6,7 @@ from ...data.model import RADIAL, VORTEX, Model
 from ...data.state import State
 
 
-def add_forces(model: Model, state: State, turn: np.ndarray) -> None:
+def add_forces(turn: np.ndarray, model: Model, state: State) -> None:
     turn = turn[state.intention.present[turn] & (model.agents.force_response[turn] != 0)]
     position, drift = state.movement.position[turn], np.zeros((len(turn), 2))
     forces = model.forces

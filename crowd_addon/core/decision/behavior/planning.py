@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...data.model import AREA, TICK_RATE, Agents, Goals, Model
-from ...data.state import TRAVEL, WAYPOINTS, Intention, Routes, State, time_of
+from ...data.model import AREA, TICK_RATE, Agents, Cohort, Goals, Model
+from ...data.state import TRAVEL, WAYPOINTS, Routes, State
 from ...data.surface import Graph
 from ...maths.jobs import run_jobs
 from ...maths.kernel import inlined, kernel, routine
@@ -19,10 +19,10 @@ TARGET_REACH = 3.0  # m from a target, such as one inside an obstacle, at which 
 NODES_FOR_THREADS = 20_000  # on a smaller surface a search is quicker than starting a thread
 
 
-def serve_requests(model: Model, state: State, cohort: int, turn: np.ndarray) -> np.ndarray:
+def serve_requests(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> np.ndarray:
     """Plan for those who are lost and, once a second, for the doubtful. Returns the former."""
     routes, intention = state.routes, state.intention
-    graph, members = model.cohorts[cohort].surface.graph, model.cohorts[cohort].members
+    members, nodes = cohort.members, len(cohort.surface.node_area)
     asking = lost = turn[routes.request[turn] == LOST]
     if state.tick % TICK_RATE == 0:
         doubtful = members[(routes.request[members] == DOUBTFUL) & intention.present[members]]
@@ -33,35 +33,22 @@ def serve_requests(model: Model, state: State, cohort: int, turn: np.ndarray) ->
     wish = np.where(intention.mode[asking] == TRAVEL, intention.choices[asking, 0], -1 - asking)
     order = np.argsort(wish, kind="stable")
     groups = np.split(asking[order], np.flatnonzero(np.diff(wish[order])) + 1)
-    time, toll = time_of(model, state), state.tolls[cohort]
 
     def work(thread: int, group: np.ndarray) -> None:
-        if (cohort, thread) not in state.searches:
-            state.searches[cohort, thread] = new_search(len(toll))
-        search = state.searches[cohort, thread]
-        box, end = np.empty(4), np.empty((1, 2), np.float32)
-        _plan(
-            group, time, model.agents, model.goals, graph, toll, intention, routes, search, box, end
-        )
+        key = cohort.first_node, thread
+        if key not in state.searches:
+            state.searches[key] = new_search(nodes)
+        _plan(group, cohort, model, state, state.searches[key])
 
-    run_jobs(work, groups, state.threads if len(toll) > NODES_FOR_THREADS else 1)
+    run_jobs(work, groups, state.threads if nodes > NODES_FOR_THREADS else 1)
     return lost
 
 
 @kernel
-def _plan(
-    group: np.ndarray,
-    time: float,
-    agents: Agents,
-    goals: Goals,
-    graph: Graph,
-    toll: np.ndarray,
-    intention: Intention,
-    routes: Routes,
-    search: Search,
-    box: np.ndarray,
-    end: np.ndarray,
-) -> None:
+def _plan(group: np.ndarray, cohort: Cohort, model: Model, state: State, search: Search) -> None:
+    agents, goals, graph, time = model.agents, model.goals, cohort.surface.graph, state.time
+    intention, routes, toll = state.intention, state.routes, state.toll[cohort.first_node :]
+    box, end = search.box, search.end
     leader = group[0]
     to_goal = intention.mode[leader] == TRAVEL
     first, last = intention.choices[leader, 0], intention.choices[leader, 1]

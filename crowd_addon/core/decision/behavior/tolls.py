@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...data.model import Boxes, Model
+from ...data.model import Boxes, Cohort, Model
 from ...data.state import REST, Intention, Movement, State
 from ...data.surface import BLOCK, Graph
 from ...maths.kernel import kernel
@@ -14,14 +14,14 @@ BYSTANDER = 0.4  # and for each who stands still
 CLOSED = 1000.0  # not infinite: with no other way, agents walk up to a door and wait
 
 
-def update_tolls(model: Model, state: State, index: int) -> None:
-    cohort, toll = model.cohorts[index], state.tolls[index]
+def update_tolls(cohort: Cohort, model: Model, state: State) -> None:
     graph, area = cohort.surface.graph, cohort.surface.node_area
+    toll = state.toll[cohort.first_node : cohort.first_node + len(area)]
     toll[:] = graph.cost
     _add_jams(cohort.members, graph, area, state.intention, state.routes.node, state.movement, toll)
-    if model.movers.resting[state.tick].any():
+    if state.movers.resting.any():
         headroom = float(model.agents.headroom[cohort.members[0]])
-        _close_ways(graph, model.movers.at(state.tick), cohort.radius, headroom, toll)
+        _close_ways(graph, state.movers, cohort.radius, headroom, toll)
 
 
 @kernel

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from ...data.model import AREA, Agents, Goals
-from ...data.state import CHASE, FOLLOW, REST, TRAVEL, Command, Intention, Movement, Routes
+from ...data.model import AREA, Agents, Cohort, Goals, Model
+from ...data.state import CHASE, FOLLOW, REST, TRAVEL, Intention, Movement, Routes, State
 from ...data.surface import Graph
-from ...maths.kernel import in_parallel, inlined, parallel_kernel, routine
+from ...maths.kernel import inlined, routine
+from ...maths.parallel import parallel_kernel
 from ...maths.plane import length
 from ...world.goal_shapes import is_on_goal_level, nearest_in_goal
 from ...world.locate import ALL_REGIONS, height_gap, nearest_place, neighbor_at, walk_straight
@@ -21,37 +22,15 @@ REVIEW = 1.5  # s between looks ahead
 
 
 @parallel_kernel
-def find_way(
-    turn: np.ndarray,
-    time: float,
-    agents: Agents,
-    goals: Goals,
-    graph: Graph,
-    toll: np.ndarray,
-    intention: Intention,
-    movement: Movement,
-    routes: Routes,
-    command: Command,
-) -> None:
-    for index in in_parallel(len(turn)):
-        _find_one(
-            turn[index], time, agents, goals, graph, toll, intention, movement, routes, command
-        )
+def find_way(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    for agent in turn:
+        _find_one(agent, cohort.surface.graph, state.toll[cohort.first_node :], model, state)
 
 
-@inlined
-def _find_one(
-    agent: int,
-    time: float,
-    agents: Agents,
-    goals: Goals,
-    graph: Graph,
-    toll: np.ndarray,
-    intention: Intention,
-    movement: Movement,
-    routes: Routes,
-    command: Command,
-) -> None:
+@routine
+def _find_one(agent: int, graph: Graph, toll: np.ndarray, model: Model, state: State) -> None:
+    agents, goals, time, command = model.agents, model.goals, state.time, state.command
+    intention, movement, routes = state.intention, state.movement, state.routes
     if not intention.present[agent]:
         return
     x, y, mode = movement.position[agent, 0], movement.position[agent, 1], intention.mode[agent]

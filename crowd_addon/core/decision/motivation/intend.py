@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...data.model import AREA, PATH, POINT, TRACK, Agents, Goals
+from ...data.model import AREA, PATH, POINT, TRACK, Agents, Cohort, Goals, Model
 from ...data.state import (
     ABSENT,
     ARRIVE,
@@ -16,11 +16,10 @@ from ...data.state import (
     STUCK,
     TRAVEL,
     UNREACHABLE,
-    Command,
     Intention,
     Movement,
     Percepts,
-    Routes,
+    State,
 )
 from ...data.surface import Graph
 from ...maths.kernel import inlined, kernel, routine
@@ -39,19 +38,12 @@ SETTLE_PATIENCE = 2.5  # s without headway after which any place near the goal w
 
 @kernel
 def intend(
-    turn: np.ndarray,
-    time: float,
-    agents: Agents,
-    goals: Goals,
-    graph: Graph,
-    percepts: Percepts,
-    routes: Routes,
-    command: Command,
-    movement: Movement,
-    intention: Intention,
-    incidents: np.ndarray,
+    turn: np.ndarray, cohort: Cohort, model: Model, state: State, incidents: np.ndarray
 ) -> int:
     """Write (kind, agent, goal) for whatever befalls an agent, and return how many."""
+    agents, goals, graph, time = model.agents, model.goals, cohort.surface.graph, state.time
+    percepts, routes, command = state.percepts, state.routes, state.command
+    movement, intention = state.movement, state.intention
     count, position = 0, movement.position
     for agent in turn:
         if intention.mode[agent] == ABSENT and time >= agents.entry_time[agent]:

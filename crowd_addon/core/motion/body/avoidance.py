@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from ...data.model import THINK, TICK, Agents, Boxes
-from ...data.state import REST, Command, Intention, Movement, Percepts
+from ...data.model import THINK, TICK, Agents, Boxes, Cohort, Model
+from ...data.state import REST, Command, Movement, Percepts, State
 from ...data.surface import WALL_SIGHT, Walls
-from ...maths.kernel import in_parallel, inlined, kernel, parallel_kernel, stack_floats
+from ...maths.kernel import inlined, kernel, stack_floats
+from ...maths.parallel import parallel_kernel
 from ...maths.plane import clamp, length
 from .headings import FAN, HORIZON, score_people, score_walls, spread_fan
 from .pace import safe_speed
@@ -18,70 +19,35 @@ DELAY_MEMORY = 1.5  # s
 _WALL_SCRATCH = 2 * FAN
 
 
-def avoid(
-    turn: np.ndarray,
-    agents: Agents,
-    walls: Walls,
-    movers: Boxes,
-    percepts: Percepts,
-    intention: Intention,
-    command: Command,
-    movement: Movement,
-) -> None:
-    # Agents read each other's choices, so the new ones are put in place only once all are made.
-    chosen = np.empty((len(turn), 3), np.float32)
-    _choose_all(turn, agents, walls, movers, percepts, intention, command, movement, chosen)
-    _commit(turn, intention.present, chosen, movement)
-
-
 @parallel_kernel
-def _choose_all(
-    turn: np.ndarray,
-    agents: Agents,
-    walls: Walls,
-    movers: Boxes,
-    percepts: Percepts,
-    intention: Intention,
-    command: Command,
-    movement: Movement,
-    chosen: np.ndarray,
-) -> None:
-    for index in in_parallel(len(turn)):
-        _choose(
-            turn[index],
-            agents,
-            walls,
-            movers,
-            percepts,
-            intention,
-            command,
-            movement,
-            chosen[index],
-        )
+def avoid(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    for agent in turn:
+        if state.intention.present[agent]:
+            _choose(agent, model.agents, cohort.surface.walls, state)
 
 
 @kernel
-def _commit(turn: np.ndarray, present: np.ndarray, chosen: np.ndarray, movement: Movement) -> None:
-    for index, agent in enumerate(turn):
-        if present[agent]:
-            movement.safe[agent, 0], movement.safe[agent, 1] = chosen[index, 0], chosen[index, 1]
-            movement.delay[agent] = chosen[index, 2]
+def commit(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    """Agents appear facing their way, and those who enter later are already walking."""
+    movement, chosen = state.movement, state.movement.chosen
+    for agent in turn:
+        if not state.intention.present[agent]:
+            continue
+        movement.safe[agent, 0], movement.safe[agent, 1] = chosen[agent, 0], chosen[agent, 1]
+        movement.delay[agent] = chosen[agent, 2]
+        if not movement.started[agent]:
+            movement.started[agent], movement.heading[agent] = True, movement.aim[agent]
+            if model.agents.entry_time[agent] > -np.inf:
+                movement.velocity[agent, 0], movement.velocity[agent, 1] = (
+                    chosen[agent, 0],
+                    chosen[agent, 1],
+                )
 
 
 @inlined
-def _choose(
-    agent: int,
-    agents: Agents,
-    walls: Walls,
-    movers: Boxes,
-    percepts: Percepts,
-    intention: Intention,
-    command: Command,
-    movement: Movement,
-    chosen: np.ndarray,
-) -> None:
-    if not intention.present[agent]:
-        return
+def _choose(agent: int, agents: Agents, walls: Walls, state: State) -> None:
+    percepts, intention, command = state.percepts, state.intention, state.command
+    movement, movers, chosen = state.movement, state.movers, state.movement.chosen[agent]
     wx, wy = command.wanted[agent, 0], command.wanted[agent, 1]
     speed, resting = length(wx, wy), intention.mode[agent] == REST
     vx, vy, held_up = 0.0, 0.0, 0.0

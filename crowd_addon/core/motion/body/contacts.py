@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from ...data.model import TICK, Agents, Boxes
-from ...data.state import Percepts
+from ...data.model import TICK, Agents, Cohort, Model
+from ...data.state import Percepts, State
 from ...data.surface import Walls
-from ...maths.kernel import in_parallel, inlined, parallel_kernel
+from ...maths.kernel import inlined
+from ...maths.parallel import parallel_kernel
 from ...maths.plane import from_segment, length, limited
 from ...world.movers import from_box, shares_level
 
@@ -18,48 +19,21 @@ WALL_RECOVERY = 0.5 * TICK  # m a tick, for one who was placed too near a wall
 
 
 @parallel_kernel
-def separate(
-    members: np.ndarray,
-    agents: Agents,
-    walls: Walls,
-    movers: Boxes,
-    percepts: Percepts,
-    present: np.ndarray,
-    remaining: np.ndarray,
-    position: np.ndarray,
-    trial: np.ndarray,
-    result: np.ndarray,
-) -> None:
-    for index in in_parallel(len(members)):
-        _separate_one(
-            members[index],
-            agents,
-            walls,
-            movers,
-            percepts,
-            present,
-            remaining,
-            position,
-            trial,
-            result,
-        )
+def separate(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    for agent in members:
+        if state.intention.present[agent]:
+            _separate_one(agent, model.agents, cohort.surface.walls, state)
 
 
 @inlined
-def _separate_one(
-    agent: int,
-    agents: Agents,
-    walls: Walls,
-    movers: Boxes,
-    percepts: Percepts,
-    present: np.ndarray,
-    remaining: np.ndarray,
-    position: np.ndarray,
-    trial: np.ndarray,
-    result: np.ndarray,
-) -> None:
-    if not present[agent]:
-        return
+def _separate_one(agent: int, agents: Agents, walls: Walls, state: State) -> None:
+    percepts, present, movers = state.percepts, state.intention.present, state.movers
+    position, trial, result = (
+        state.movement.position,
+        state.movement.trial,
+        state.movement.corrected,
+    )
+    remaining = state.command.remaining
     x, y, radius = trial[agent, 0], trial[agent, 1], agents.radius[agent]
     push_x, push_y = 0.0, 0.0
     for index in range(percepts.touch_count[agent]):

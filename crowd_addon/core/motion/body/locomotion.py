@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ...data.model import TICK, Agents
-from ...data.state import Movement
+from ...data.model import TICK, Agents, Cohort, Model
+from ...data.state import Movement, State
 from ...data.surface import Floors
-from ...maths.kernel import in_parallel, inlined, kernel, parallel_kernel
+from ...maths.kernel import inlined
+from ...maths.parallel import parallel_kernel
 from ...maths.plane import clamp, length, limited, shortest_turn
 from ...world.locate import floor_height
 
@@ -15,27 +16,15 @@ TURN_RATE, TURN_ACCELERATION = 5.0, 30.0  # rad/s, rad/s²
 STEP_EASING = 0.3  # the part of a step's height that the body makes up in each tick
 
 
-@kernel
-def start_off(turn: np.ndarray, agents: Agents, present: np.ndarray, movement: Movement) -> None:
-    """Agents appear facing their way, and those who enter later are already walking."""
-    for agent in turn:
-        if present[agent] and not movement.started[agent]:
-            movement.started[agent], movement.heading[agent] = True, movement.aim[agent]
-            if agents.entry_time[agent] > -np.inf:
-                movement.velocity[agent, 0] = movement.safe[agent, 0]
-                movement.velocity[agent, 1] = movement.safe[agent, 1]
-
-
 @parallel_kernel
-def propel(agents: Agents, present: np.ndarray, movement: Movement) -> None:
-    for agent in in_parallel(len(present)):
-        _propel_one(agent, agents, present, movement)
+def propel(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    for agent in members:
+        if state.intention.present[agent]:
+            _propel_one(agent, model.agents, state.movement)
 
 
 @inlined
-def _propel_one(agent: int, agents: Agents, present: np.ndarray, movement: Movement) -> None:
-    if not present[agent]:
-        return
+def _propel_one(agent: int, agents: Agents, movement: Movement) -> None:
     vx, vy = movement.velocity[agent, 0], movement.velocity[agent, 1]
     sx, sy = movement.safe[agent, 0], movement.safe[agent, 1]
     error = shortest_turn(movement.aim[agent] - movement.heading[agent])
@@ -53,26 +42,21 @@ def _propel_one(agent: int, agents: Agents, present: np.ndarray, movement: Movem
     if sx == 0 and sy == 0 and vx * vx + vy * vy < 1e-4:
         vx, vy = 0.0, 0.0
     movement.velocity[agent, 0], movement.velocity[agent, 1] = vx, vy
-    movement.trial[0, agent, 0] = movement.position[agent, 0] + vx * TICK
-    movement.trial[0, agent, 1] = movement.position[agent, 1] + vy * TICK
+    movement.trial[agent, 0] = movement.position[agent, 0] + vx * TICK
+    movement.trial[agent, 1] = movement.position[agent, 1] + vy * TICK
 
 
 @parallel_kernel
-def land(
-    members: np.ndarray, floors: Floors, present: np.ndarray, movement: Movement, trial: int
-) -> None:
-    for index in in_parallel(len(members)):
-        _land_one(members[index], floors, present, movement, trial)
+def land(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    for agent in members:
+        if state.intention.present[agent]:
+            _land_one(agent, cohort.surface.floors, state.movement)
 
 
 @inlined
-def _land_one(
-    agent: int, floors: Floors, present: np.ndarray, movement: Movement, trial: int
-) -> None:
-    if not present[agent]:
-        return
+def _land_one(agent: int, floors: Floors, movement: Movement) -> None:
     position, velocity = movement.position, movement.velocity
-    x, y = movement.trial[trial, agent, 0], movement.trial[trial, agent, 1]
+    x, y = movement.trial[agent, 0], movement.trial[agent, 1]
     dx, dy = x - position[agent, 0], y - position[agent, 1]
     travel = length(dx, dy)
     by_slope = travel * floors.slope + 1e-3

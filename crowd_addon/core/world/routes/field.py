@@ -5,18 +5,18 @@ goals need no more memory than one.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from ...data.surface import Graph
+from ...maths.bundle import Bundle
 from ...maths.kernel import inlined, routine
 from ...maths.plane import length
 
 UNSEEN, SETTLED = -1, -2
 
 
-class Search(NamedTuple):
+class Search(Bundle):
     """Working memory for one thread."""
 
     cost: np.ndarray  # (nodes,) infinite where unseen
@@ -26,6 +26,8 @@ class Search(NamedTuple):
     heap: np.ndarray  # (nodes,)
     seen: np.ndarray  # (nodes,)
     counts: np.ndarray  # (2,) in the heap, and seen
+    box: np.ndarray  # (4,) x and y from and to, round those who ask
+    end: np.ndarray  # (1, 2) the source, where that is not a goal's anchor
     points: np.ndarray  # (2, 2 * nodes + 4, 3) two polylines: x, y, cost so far
     nodes: np.ndarray  # (2, 2 * nodes + 4)
 
@@ -39,6 +41,8 @@ def new_search(nodes: int) -> Search:
         heap=np.empty(nodes, np.int32),
         seen=np.empty(nodes, np.int32),
         counts=np.zeros(2, np.int64),
+        box=np.empty(4),
+        end=np.empty((1, 2), np.float32),
         points=np.empty((2, 2 * nodes + 4, 3), np.float64),
         nodes=np.empty((2, 2 * nodes + 4), np.int32),
     )

@@ -4,6 +4,7 @@ import hashlib
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -40,14 +41,18 @@ def _load(path: Path) -> Surface:
     path.touch()
     values = {key: array if array.ndim else array.item() for key, array in values.items()}
     for name, kind in _PARTS.items():
-        values[name] = kind(*(values[f"{name}.{field}"] for field in kind._fields))
-    return Surface(*(values[field] for field in Surface._fields))
+        values[name] = kind(*(values[f"{name}.{field.name}"] for field in fields(kind)))
+    return Surface(*(values[field.name] for field in fields(Surface)))
+
+
+def _members(bundle: Any) -> dict[str, Any]:
+    return {field.name: getattr(bundle, field.name) for field in fields(bundle)}
 
 
 def _save(surface: Surface, path: Path) -> None:
-    values = surface._asdict()
+    values = _members(surface)
     for name in _PARTS:
-        values |= {f"{name}.{field}": value for field, value in values.pop(name)._asdict().items()}
+        values |= {f"{name}.{field}": value for field, value in _members(values.pop(name)).items()}
     path.parent.mkdir(exist_ok=True)
     with written_whole(path) as draft, draft.open("wb") as file:
         np.savez(file, **values)

@@ -11,9 +11,7 @@ from .tile import STEP_X, STEP_Y
 def join_nodes(graph: Graph) -> Graph:
     """Fill in the edges and the regions of a graph that has only its nodes."""
     edges = _find_edges(graph)
-    graph = graph._replace(
-        edge_node=np.empty(edges, np.int32), edge_gate=np.empty((edges, 2), np.float32)
-    )
+    graph.edge_node, graph.edge_gate = np.empty(edges, np.int32), np.empty((edges, 2), np.float32)
     _find_edges(graph)
     _label_regions(graph, np.empty(len(graph.region), np.int32))
     return graph

@@ -1,8 +1,8 @@
 """The working memory for one tile. Cells are never kept: only nodes and walls leave a tile."""
 
-from typing import NamedTuple
-
 import numpy as np
+
+from ...maths.bundle import Bundle
 
 TILE = 128  # cells along a side, without the halo
 
@@ -11,7 +11,7 @@ STEP_X = (1, 0, -1, 0)  # the four directions, counterclockwise
 STEP_Y = (0, 1, 0, -1)
 
 
-class Soup(NamedTuple):
+class Soup(Bundle):
     """All of the set's triangles. Where two floors coincide, the later one counts."""
 
     triangles: np.ndarray  # (triangles, 3, 3) x and y in cells, z in metres
@@ -20,7 +20,7 @@ class Soup(NamedTuple):
     detail: np.ndarray  # (boxes, 4) x and y from and to, in cells: only small nodes here
 
 
-class Limits(NamedTuple):
+class Limits(Bundle):
     cell: float
     halo: int  # cells that a tile sees beyond its own
     headroom: float
@@ -28,7 +28,7 @@ class Limits(NamedTuple):
     clearance: float  # in cells
 
 
-class Tile(NamedTuple):
+class Tile(Bundle):
     """A fragment is the part of a triangle in one cell; a spot is a floor in one cell."""
 
     side: int  # with the halo

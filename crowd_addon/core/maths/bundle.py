@@ -1,0 +1,138 @@
+"""Bundles: named arrays, numbers and other bundles that a kernel receives as one pointer.
+
+numba passes a tuple of arrays as seven words an array, and checks its type at every call from
+Python. With a whole model as an argument, that costs more to compile and to call than the loops.
+"""
+
+from dataclasses import dataclass, fields
+from typing import Any, dataclass_transform
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype
+from numba.core import cgutils, types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_getattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+from numba.np.arrayobj import populate_array
+
+_WORD = ir.IntType(64)
+
+
+class _BundleType(types.Type):
+    def __init__(self, label: str, members: tuple[tuple[str, Any, int], ...]) -> None:
+        self.members = {name: (kind, offset) for name, kind, offset in members}
+        self._identity = label, members
+        super().__init__(label)
+
+    @property
+    def key(self) -> Any:
+        return self._identity
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+def _describe(value: Any) -> tuple[Any, list[int]] | None:
+    """The value's numba type and its words; None for what only Python reads."""
+    if isinstance(value, np.ndarray):
+        if not value.flags.c_contiguous:
+            raise ValueError("An array in a bundle must be C-contiguous")
+        kind = types.Array(from_dtype(value.dtype), value.ndim, "C")
+        return kind, [value.ctypes.data, *value.shape]
+    if isinstance(value, Bundle):
+        return value._numba_type_, [value._address]
+    if isinstance(value, int | np.integer):
+        return types.int64, [int(value)]
+    if isinstance(value, float | np.floating):
+        return types.float64, [int(np.float64(value).view(np.int64))]
+    return None
+
+
+@dataclass_transform(eq_default=False)
+class Bundle:
+    """A dataclass. Python may set a field to another value of its type, between kernel calls."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, eq=False, repr=False)
+
+    def __post_init__(self) -> None:
+        members, words = [], [0]
+        for field in fields(self):  # type: ignore[arg-type]
+            if described := _describe(getattr(self, field.name)):
+                members.append((field.name, described[0], len(words)))
+                words += described[1]
+        self._words = np.array(words, np.int64)
+        self._address = self._words.ctypes.data
+        self._numba_type_ = _BundleType(type(self).__name__, tuple(members))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "_numba_type_" in self.__dict__ and name in self._numba_type_.members:
+            kind, offset = self._numba_type_.members[name]
+            described = _describe(value)
+            if described is None or described[0] != kind:
+                raise TypeError(f"{type(self).__name__}.{name} must stay of type {kind}")
+            self._words[offset : offset + len(described[1])] = described[1]
+        self.__dict__[name] = value
+
+    def __reduce__(self) -> Any:
+        # A copy needs pointers of its own.
+        return type(self), tuple(getattr(self, f.name) for f in fields(self))  # type: ignore[arg-type]
+
+
+@register_model(_BundleType)
+class _Pointer(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _BundleType) -> None:
+        super().__init__(manager, kind, _WORD.as_pointer())
+
+
+@unbox(_BundleType)
+def _unbox(kind: _BundleType, instance: Any, boxing: Any) -> Any:
+    address = boxing.pyapi.object_getattr_string(instance, "_address")
+    pointer = boxing.pyapi.long_as_voidptr(address)
+    boxing.pyapi.decref(address)
+    return NativeValue(boxing.builder.bitcast(pointer, _WORD.as_pointer()))
+
+
+@infer_getattr
+class _Members(AttributeTemplate):
+    key = _BundleType
+
+    def generic_resolve(self, kind: _BundleType, name: str) -> Any:
+        return kind.members[name][0] if name in kind.members else None
+
+
+@lower_getattr_generic(_BundleType)
+def _read_member(context: Any, builder: Any, kind: _BundleType, words: Any, name: str) -> Any:
+    member, offset = kind.members[name]
+
+    def word(index: int, element: Any) -> Any:
+        place = builder.gep(words, [_WORD(offset + index)], inbounds=True)
+        value = builder.load(builder.bitcast(place, element.as_pointer()))
+        # No kernel changes a bundle itself, so these loads may be merged and hoisted.
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    if not isinstance(member, types.Array):
+        return word(0, context.get_value_type(member))
+    element = context.get_data_type(member.dtype)
+    shape = [word(1 + axis, _WORD) for axis in range(member.ndim)]
+    strides = [_WORD(context.get_abi_sizeof(element))]
+    for side in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], side))
+    array = context.make_array(member)(context, builder)
+    populate_array(
+        array,
+        data=word(0, element.as_pointer()),
+        shape=cgutils.pack_array(builder, shape),
+        strides=cgutils.pack_array(builder, strides),
+        itemsize=strides[-1],
+        meminfo=None,
+    )
+    return array._getvalue()
