@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -28,6 +29,7 @@ def main(folder: Path) -> None:
         for name, build in SAMPLES.items():
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
             build(bpy.context.scene)
+            forget_folders()
             # A .blend remembers where it was saved, which is nobody else's business.
             with tempfile.TemporaryDirectory() as neutral:
                 draft = Path(neutral, f"{name}.blend")
@@ -35,6 +37,15 @@ def main(folder: Path) -> None:
                 shutil.copyfile(draft, folder / draft.name)
     finally:
         crowd_addon.unregister()
+
+
+def forget_folders() -> None:
+    """The file browser of the Shading workspace starts in the maker's home folder."""
+    for screen in bpy.data.screens:
+        for area in screen.areas:
+            space: Any = area.spaces.active
+            if area.type == "FILE_BROWSER" and space.params:
+                space.params.directory = b"//"
 
 
 if __name__ == "__main__":
