@@ -11,7 +11,7 @@ from .skeleton import BONES
 
 def create_rig() -> bpy.types.Object:
     armature = bpy.data.armatures.new("Mannequin")
-    armature.display_type = "STICK"
+    armature.display_type = "WIRE"
     rig = bpy.data.objects.new("Mannequin", armature)
     with _edit_mode(rig):
         for name, bone in BONES.items():
