@@ -122,7 +122,8 @@ class State(Bundle):
     command: Command
     movement: Movement
     gait: Gait
-    toll: np.ndarray  # (all cohorts' nodes,) cost, with jams and obstacles at rest; by behavior
+    toll: np.ndarray  # (all cohorts' nodes,) cost, with obstacles at rest; by behavior
+    toll_with_jams: np.ndarray  # the same, and raised where people are held up
     movers: Boxes  # now
     time: float  # s
     threads: int
@@ -142,6 +143,7 @@ def new_state(
     def ints(*shape: int, fill: int = 0) -> np.ndarray:
         return np.full((count, *shape), fill, np.int32)
 
+    cost = np.concatenate([np.empty(0, "f4"), *(c.surface.graph.cost for c in model.cohorts)])
     there = np.isneginf(model.agents.entry_time)
     position, heading = position.astype(np.float32), heading.astype(np.float32)
     return State(
@@ -213,9 +215,8 @@ def new_state(
             move_weight=floats(),
             run_weight=floats(),
         ),
-        toll=np.concatenate(
-            [np.empty(0, np.float32), *(c.surface.graph.cost for c in model.cohorts)]
-        ),
+        toll=cost,
+        toll_with_jams=cost.copy(),
         movers=model.movers.at(0),
         time=model.start_time,
         threads=threads,

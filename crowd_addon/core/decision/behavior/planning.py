@@ -12,9 +12,10 @@ from ...world.goal_shapes import is_on_goal_level, nearest_in_goal
 from ...world.locate import ALL_REGIONS, nearest_place, walk_straight
 from ...world.routes.field import Search, clear, march_to, new_search, offer
 from ...world.routes.polyline import descend, pull, swing_wide
-from .waypoints import CONTENT, DOUBTFUL, LOST, cost_ahead
+from .waypoints import CONTENT, DOUBTFUL, LOST, cost_ahead, is_another_way
 
 WORTH_A_CHANGE = 0.85  # of the old route's cost, less a few metres
+SHUT = 100.0  # a route that costs this much more, jams aside, has been closed
 TARGET_REACH = 3.0  # m from a target, such as one inside an obstacle, at which a route may end
 NODES_FOR_THREADS = 20_000  # on a smaller surface a search is quicker than starting a thread
 
@@ -31,6 +32,7 @@ def serve_requests(turn: np.ndarray, cohort: Cohort, model: Model, state: State)
     if not len(asking):
         return lost
     wish = np.where(intention.mode[asking] == TRAVEL, intention.choices[asking, 0], -1 - asking)
+    wish = 2 * wish + (routes.request[asking] == DOUBTFUL)
     order = np.argsort(wish, kind="stable")
     groups = np.split(asking[order], np.flatnonzero(np.diff(wish[order])) + 1)
 
@@ -47,7 +49,9 @@ def serve_requests(turn: np.ndarray, cohort: Cohort, model: Model, state: State)
 @kernel
 def _plan(group: np.ndarray, cohort: Cohort, model: Model, state: State, search: Search) -> None:
     agents, goals, graph, time = model.agents, model.goals, cohort.surface.graph, state.time
-    intention, routes, toll = state.intention, state.routes, state.toll[cohort.first_node :]
+    intention, routes, calm = state.intention, state.routes, state.toll[cohort.first_node :]
+    doubtful = routes.request[group[0]] == DOUBTFUL
+    toll = state.toll_with_jams[cohort.first_node :] if doubtful else calm
     box, end = search.box, search.end
     leader = group[0]
     to_goal = intention.mode[leader] == TRAVEL
@@ -80,7 +84,16 @@ def _plan(group: np.ndarray, cohort: Cohort, model: Model, state: State, search:
             continue
         if found:
             _adopt(
-                agent, first if to_goal else -1, ends, agents, goals, graph, toll, routes, search
+                agent,
+                first if to_goal else -1,
+                ends,
+                agents,
+                goals,
+                graph,
+                toll,
+                calm,
+                routes,
+                search,
             )
         elif routes.request[agent] == LOST:
             routes.count[agent] = 0
@@ -118,6 +131,7 @@ def _adopt(
     goals: Goals,
     graph: Graph,
     toll: np.ndarray,
+    calm: np.ndarray,
     routes: Routes,
     search: Search,
 ) -> None:
@@ -129,9 +143,21 @@ def _adopt(
         old = cost_ahead(agent, graph, toll, routes, np.inf)
         if points[count - 1, 2] > WORTH_A_CHANGE * old - 2:
             return
+        # Skirting a crowd only to push in at its head would set everyone milling round it.
+        open_way = cost_ahead(agent, graph, calm, routes, np.inf) < points[count - 1, 2] + SHUT
+        same_goal = (
+            goal < 0
+            or goals.anchors[routes.goal[agent], 0] <= source < goals.anchors[routes.goal[agent], 1]
+        )
+        if (
+            open_way
+            and same_goal
+            and not is_another_way(agent, graph, routes, points[:count], nodes)
+        ):
+            return
     while goal >= 0 and source >= goals.anchors[goal, 1]:
         goal += 1
-    swing_wide(graph, toll, search, count, agents.lane[agent])
+    swing_wide(graph, calm, search, count, agents.lane[agent])
     if goal >= 0 and goals.kind[goal] == AREA:
         _end_at_nearest(goal, goals, graph, toll, search, count)
     to_go = 0.0

@@ -16,12 +16,16 @@ CLOSED = 1000.0  # not infinite: with no other way, agents walk up to a door and
 
 def update_tolls(cohort: Cohort, model: Model, state: State) -> None:
     graph, area = cohort.surface.graph, cohort.surface.node_area
-    toll = state.toll[cohort.first_node : cohort.first_node + len(area)]
+    nodes = slice(cohort.first_node, cohort.first_node + len(area))
+    toll, with_jams = state.toll[nodes], state.toll_with_jams[nodes]
     toll[:] = graph.cost
-    _add_jams(cohort.members, graph, area, state.intention, state.routes.node, state.movement, toll)
     if state.movers.resting.any():
         headroom = float(model.agents.headroom[cohort.members[0]])
         _close_ways(graph, state.movers, cohort.radius, headroom, toll)
+    with_jams[:] = toll
+    _add_jams(
+        cohort.members, graph, area, state.intention, state.routes.node, state.movement, with_jams
+    )
 
 
 @kernel

@@ -12,25 +12,25 @@ from ...maths.parallel import parallel_kernel
 from ...maths.plane import length
 from ...world.goal_shapes import is_on_goal_level, nearest_in_goal
 from ...world.locate import ALL_REGIONS, height_gap, nearest_place, neighbor_at, walk_straight
-from .waypoints import CONTENT, DOUBTFUL, LOST, aim_point, cost_ahead, start_route
+from .waypoints import CONTENT, DOUBTFUL, FORESIGHT, LOST, aim_point, cost_ahead, start_route
 
 BRAKING = 1.2  # m/s² when coming to a stop
 STRAY, HOME = 0.22, 0.06  # m at which one who rests starts and stops drifting back
 DRIFT_SPEED = 0.5  # m/s
-FORESIGHT = 40.0  # m ahead that a jam or a closed way is noticed
 REVIEW = 1.5  # s between looks ahead
 
 
 @parallel_kernel
 def find_way(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     for agent in turn:
-        _find_one(agent, cohort.surface.graph, state.toll[cohort.first_node :], model, state)
+        _find_one(agent, cohort.surface.graph, cohort.first_node, model, state)
 
 
 @routine
-def _find_one(agent: int, graph: Graph, toll: np.ndarray, model: Model, state: State) -> None:
+def _find_one(agent: int, graph: Graph, first_node: int, model: Model, state: State) -> None:
     agents, goals, time, command = model.agents, model.goals, state.time, state.command
     intention, movement, routes = state.intention, state.movement, state.routes
+    toll, with_jams = state.toll[first_node:], state.toll_with_jams[first_node:]
     if not intention.present[agent]:
         return
     x, y, mode = movement.position[agent, 0], movement.position[agent, 1], intention.mode[agent]
@@ -59,7 +59,7 @@ def _find_one(agent: int, graph: Graph, toll: np.ndarray, model: Model, state: S
         if not in_sight or (at == last and point[2] > 0):
             routes.request[agent] = LOST
         elif time >= routes.review[agent, 0] and mode == TRAVEL:
-            _review(agent, time, agents, graph, toll, routes)
+            _review(agent, time, agents, graph, with_jams, routes)
         if mode == REST:
             speed = min(speed, DRIFT_SPEED + 0.2 * remaining)
         if mode not in (TRAVEL, FOLLOW):

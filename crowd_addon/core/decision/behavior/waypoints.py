@@ -5,11 +5,13 @@ import numpy as np
 from ...data.state import Routes
 from ...data.surface import Graph
 from ...maths.kernel import inlined, routine
-from ...maths.plane import along_segment, length
+from ...maths.plane import along_segment, from_segment, length
 from ...world.locate import walk_straight
 
 CONTENT, LOST, DOUBTFUL = range(3)  # requests: none, a new route, a better one if there is one
 SIGHT = 5.0  # m of the way ahead that are checked for walls
+FORESIGHT = 40.0  # m ahead that a jam or a closed way is noticed
+COMPARED_EVERY = 0.3  # m; less than the thinnest wall and the clearance on both its sides
 ROUNDING = 1.2  # m before a corner at which the turn begins
 
 
@@ -80,6 +82,32 @@ def aim_point(
         if _is_open(agent, graph, toll, routes, px, py, nodes[at] if part == 1 else -1):
             return px, py, True
     return bx, by, False
+
+
+@routine
+def is_another_way(
+    agent: int, graph: Graph, routes: Routes, points: np.ndarray, nodes: np.ndarray
+) -> bool:
+    """Whether a wall ever stands between a new route and the nearest point of the agent's own."""
+    own, walked = routes.points[agent], 0.0
+    for leg in range(1, len(points)):
+        x, y, node = points[leg - 1, 0], points[leg - 1, 1], nodes[leg - 1] + 0
+        steps = int(length(points[leg, 0] - x, points[leg, 1] - y) / COMPARED_EVERY) + 1
+        dx, dy = (points[leg, 0] - x) / steps, (points[leg, 1] - y) / steps
+        for _ in range(steps):
+            node = walk_straight(graph, graph.cost, node, x, y, x + dx, y + dy)[0]
+            x, y, walked = x + dx, y + dy, walked + COMPARED_EVERY
+            if node < 0 or walked > 2 * FORESIGHT:
+                break
+            off_x, off_y = routes.place[agent, 0] - x, routes.place[agent, 1] - y
+            for at in range(routes.next[agent], routes.count[agent]):
+                ux, uy = from_segment(x, y, own[at - 1, 0], own[at - 1, 1], own[at, 0], own[at, 1])
+                if ux * ux + uy * uy < off_x * off_x + off_y * off_y:
+                    off_x, off_y = -ux, -uy
+            reached, clear = walk_straight(graph, graph.cost, node, x, y, x + off_x, y + off_y)
+            if reached < 0 and (1 - clear) * length(off_x, off_y) > 0.3:
+                return True
+    return False
 
 
 @routine

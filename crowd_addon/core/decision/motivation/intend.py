@@ -77,7 +77,7 @@ def intend(
                 incident = ARRIVE
         elif intention.mode[agent] in (FOLLOW, CHASE):
             _keep_up(agent, intention.goal[agent], time, agents, goals, graph, movement, intention)
-        if incident == NOTHING and idle_for > PATIENCE and intention.until[agent] != np.inf:
+        if incident == NOTHING and idle_for > PATIENCE and _is_stuck(agent, idle_for, state):
             lost = has_route and routes.count[agent] == 0 and remaining == np.inf
             incident, intention.checkpoint[agent, 2] = UNREACHABLE if lost else STUCK, time
         if incident != NOTHING:
@@ -109,6 +109,18 @@ def _time_without_headway(
     if mode == REST or length(x - checkpoint[agent, 0], y - checkpoint[agent, 1]) > HEADWAY:
         checkpoint[agent, 0], checkpoint[agent, 1], checkpoint[agent, 2] = x, y, time
     return time - checkpoint[agent, 2]
+
+
+@inlined
+def _is_stuck(agent: int, idle_for: float, state: State) -> bool:
+    """A place in a queue that moves is not stuck, unless its turn never comes."""
+    intention, percepts = state.intention, state.percepts
+    for index in range(percepts.agent_count[agent] if idle_for < 3 * PATIENCE else 0):
+        other = percepts.agents[agent, index]
+        moved = state.time - intention.checkpoint[other, 2] < PATIENCE / 2
+        if moved and intention.mode[other] != REST:
+            return False
+    return intention.until[agent] != np.inf
 
 
 @inlined

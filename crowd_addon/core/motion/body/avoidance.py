@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from ...data.model import THINK, TICK, Agents, Boxes, Cohort, Model
-from ...data.state import REST, Command, Movement, Percepts, State
+from ...data.model import THINK, TICK, Agents, Cohort, Model
+from ...data.state import REST, State
 from ...data.surface import WALL_SIGHT, Walls
 from ...maths.kernel import inlined, kernel, stack_floats
 from ...maths.parallel import parallel_kernel
 from ...maths.plane import clamp, length
 from .headings import FAN, HORIZON, score_people, score_walls, spread_fan
-from .pace import safe_speed
+from .pace import speed_behind_others, speed_in_crowd
 from .yielding import give_way_to_movers, score_movers, step_aside
 
 STANDING = 0.05  # m/s
@@ -54,8 +54,11 @@ def _choose(agent: int, agents: Agents, walls: Walls, state: State) -> None:
     if resting or speed < STANDING:
         vx, vy = step_aside(agent, agents, percepts, movement, command.wanted, command.remaining)
     if speed >= STANDING and vx == 0 and vy == 0:
-        dx, dy = _best_heading(agent, agents, walls, movers, percepts, command, movement, speed)
-        pace = safe_speed(agent, agents, percepts, movement, command.remaining, dx, dy, speed)
+        pace = speed * speed_in_crowd(agent, agents, percepts, movement, wx / speed, wy / speed)
+        dx, dy = _best_heading(agent, agents, walls, state, pace)
+        pace = speed_behind_others(
+            agent, agents, percepts, movement, command.remaining, dx, dy, pace
+        )
         if resting and pace < 0.5 * speed:
             pace = 0.0  # it goes back to its place only when the way is clear
         vx, vy = dx * pace, dy * pace
@@ -78,25 +81,27 @@ def _choose(agent: int, agents: Agents, walls: Walls, state: State) -> None:
 
 @inlined
 def _best_heading(
-    agent: int,
-    agents: Agents,
-    walls: Walls,
-    movers: Boxes,
-    percepts: Percepts,
-    command: Command,
-    movement: Movement,
-    speed: float,
+    agent: int, agents: Agents, walls: Walls, state: State, speed: float
 ) -> tuple[float, float]:
+    percepts, command, movement, movers = (
+        state.percepts,
+        state.command,
+        state.movement,
+        state.movers,
+    )
     fan_x, fan_y, cost = stack_floats(FAN), stack_floats(FAN), stack_floats(FAN)
-    ex, ey = command.wanted[agent, 0] / speed, command.wanted[agent, 1] / speed
+    wish = length(command.wanted[agent, 0], command.wanted[agent, 1])
+    ex, ey = command.wanted[agent, 0] / wish, command.wanted[agent, 1] / wish
     spread_fan(agent, movement, ex, ey, fan_x, fan_y, cost)
     look = max(command.clear_ahead[agent], 0.1)
     horizon = min(HORIZON, max(command.remaining[agent], look) / speed)
-    score_people(agent, agents, percepts, movement, speed, horizon, fan_x, fan_y, cost)
+    score_people(agent, agents, state, speed, horizon, fan_x, fan_y, cost)
     position = movement.position
     if percepts.wall_count[agent]:
         hit, near = stack_floats(_WALL_SCRATCH), min(look, WALL_SIGHT)
-        score_walls(agent, agents, walls, percepts, position, near, fan_x, fan_y, hit, cost)
+        score_walls(
+            agent, agents, walls, percepts, position, near, speed / wish, fan_x, fan_y, hit, cost
+        )
     if percepts.mover_count[agent]:
         score_movers(agent, agents, movers, percepts, position, speed, look, fan_x, fan_y, cost)
     best = 0

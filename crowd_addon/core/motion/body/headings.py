@@ -6,7 +6,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from ...data.model import Agents
-from ...data.state import Movement, Percepts
+from ...data.state import Movement, Percepts, State
 from ...data.surface import Walls
 from ...maths.kernel import inlined
 
@@ -16,11 +16,15 @@ FAN_COS, FAN_SIN = np.cos(_ANGLES).astype(f32), np.sin(_ANGLES).astype(f32)
 _DEVIATION = (1 - np.cos(_ANGLES) + 0.03 * np.abs(_ANGLES)).astype(f32)
 
 HORIZON = 3.0  # s
-PERSONAL_SPACE = 1.55  # of two radii, at which passing someone starts to feel close
-COLLISION = 1.0  # the cost of walking into someone now; a right-angle turn costs about 1
-STEADINESS = 0.25  # the cost of a right angle from the present course
-KEEP_RIGHT = 0.04  # for each who comes the other way
-WALL_HIT, WALL_BRUSH = 1.5, 0.6
+PERSONAL_SPACE = 1.45  # of two radii, at which passing someone starts to feel close
+COLLISION = 1.2  # the cost of walking into someone now; a right-angle turn costs about 1
+QUEUING = 0.75  # the part by which that falls for the people ahead in a jam
+STEADINESS = 0.6  # the cost of a right angle from the present course
+LANE_SIGHT = 4.5  # body widths to either side within which they count
+KEEP_RIGHT = 0.045  # for each who comes the other way
+WALL_HIT = 1.5
+WALL_BRUSH = 0.38
+WALL_SPACE = 1.4  # radii that a free walker leaves between shoulder and wall
 
 
 @inlined
@@ -39,8 +43,7 @@ def spread_fan(
 def score_people(
     agent: int,
     agents: Agents,
-    percepts: Percepts,
-    movement: Movement,
+    state: State,
     speed: float,
     horizon: float,
     fan_x: Any,
@@ -48,6 +51,7 @@ def score_people(
     cost: Any,
 ) -> None:
     """A near miss costs more the closer and the sooner it is."""
+    percepts, movement, wanted = state.percepts, state.movement, state.command.wanted
     position, velocity, pace, oncoming = movement.position, movement.velocity, f32(speed), f32(0)
     per_horizon = f32(1 / horizon)
     for index in range(percepts.agent_count[agent]):
@@ -61,15 +65,22 @@ def score_people(
         squared, space = px * px + py * py, touch * f32(PERSONAL_SPACE)
         # For someone who is inside that space already, what counts is not coming closer still.
         per_space = f32(1) / (min(space * space, squared) + f32(1e-6))
-        facing = ox * fan_x[0] + oy * fan_y[0] < f32(-0.2)
-        oncoming += f32(facing & (ahead > 0) & (abs(px * fan_y[0] - py * fan_x[0]) < 3 * touch))
+        facing = wanted[other, 0] * fan_x[0] + wanted[other, 1] * fan_y[0] < f32(-0.2)
+        oncoming += f32(
+            facing & (ahead > 0) & (abs(px * fan_y[0] - py * fan_x[0]) < f32(LANE_SIGHT) * touch)
+        )
+        # Those who are held up on the same way are a queue to join, not an obstacle to get round.
+        alike = wanted[other, 0] * fan_x[0] + wanted[other, 1] * fan_y[0] > f32(0.3)
+        weight = f32(COLLISION) - f32(COLLISION) * (
+            min(movement.delay[other] * f32(1.3), f32(QUEUING)) if alike else f32(0)
+        )
         for way in range(FAN):
             vx, vy = fan_x[way] * pace - ox, fan_y[way] * pace - oy
             closing = px * vx + py * vy
             when = closing / (vx * vx + vy * vy + f32(1e-3))
             nearness = max(f32(1) - (squared - closing * when) * per_space, f32(0))
             urgency = max(f32(1) - when * per_horizon, f32(0))
-            felt = f32(COLLISION) * nearness * nearness * urgency * min(closing * per_space, f32(1))
+            felt = weight * nearness * nearness * urgency * min(closing * per_space, f32(1))
             cost[way] += max(felt, f32(0)) * urgency
     bias = f32(KEEP_RIGHT) * min(oncoming, f32(6))
     for way in range(FAN):
@@ -84,13 +95,15 @@ def score_walls(
     percepts: Percepts,
     position: np.ndarray,
     look: float,
+    ease: float,
     fan_x: Any,
     fan_y: Any,
     hit: Any,
     cost: Any,
 ) -> None:
     """Heading into a wall within `look` costs, and so does being close to one a step ahead."""
-    comfort, probe = agents.radius[agent] * f32(2), f32(min(look, 0.6))
+    comfort = f32(agents.radius[agent] * (1 + WALL_SPACE * ease))  # a crowd uses the whole width
+    probe = f32(min(look, 0.6))
     per_look, per_comfort = f32(1 / look), f32(1) / (comfort * comfort)
     for way in range(2 * FAN):
         hit[way] = 0

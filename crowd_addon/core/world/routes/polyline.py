@@ -8,9 +8,10 @@ from ...maths.plane import length
 from ..locate import walk_straight
 from .field import Search
 
-SWING = 0.5  # m that anyone may swing wide of a corner, room allowing
+SWING = 0.8  # m that anyone may swing wide of a corner, room allowing
 SWING_PER_METRE = 0.12  # of the shorter leg, so that a wide line is never a long detour
 WIDEST_SWING = 4.0
+SLIGHT_BEND = 0.1  # radians; a slighter one gets less of a swing
 
 
 @inlined
@@ -138,31 +139,37 @@ def pull(graph: Graph, toll: np.ndarray, search: Search, line: int, count: int) 
 def swing_wide(graph: Graph, toll: np.ndarray, search: Search, count: int, lane: float) -> None:
     """Move each corner outward by the agent's own share of the room there."""
     points, nodes = search.points[0], search.nodes[0]
+    tight_x, tight_y, total = points[0, 0], points[0, 1], points[count - 1, 2]
     for at in range(1, count - 1):
         before, corner, after = points[at - 1], points[at], points[at + 1]
         x, y, node = corner[0], corner[1], nodes[at]
-        back, on = length(x - before[0], y - before[1]), length(after[0] - x, after[1] - y)
-        ux, uy = (x - before[0]) / (back + 1e-9), (y - before[1]) / (back + 1e-9)
-        vx, vy = (after[0] - x) / (on + 1e-9), (after[1] - y) / (on + 1e-9)
-        bend = length(ux - vx, uy - vy)
-        if bend < 1e-3:
-            continue
-        # The ends of a wall make two corners close together, which swing as one.
-        legs = min(corner[2], points[count - 1, 2] - corner[2], max(back, on))
-        widest = min(SWING + SWING_PER_METRE * legs, WIDEST_SWING)
+        # Directions come from the tight line, so that both corners of a wall's end swing as one.
+        back, on = (
+            length(x - tight_x, y - tight_y) + 1e-9,
+            length(after[0] - x, after[1] - y) + 1e-9,
+        )
+        ux, uy, vx, vy = (
+            (x - tight_x) / back,
+            (y - tight_y) / back,
+            (after[0] - x) / on,
+            (after[1] - y) / on,
+        )
+        tight_x, tight_y, bend = x, y, length(ux - vx, uy - vy) + 1e-9
+        legs = min(corner[2], total - corner[2], max(back, on))
+        widest = min(SWING + SWING_PER_METRE * legs, WIDEST_SWING) * min(bend / SLIGHT_BEND, 1.0)
         ox, oy = (ux - vx) / bend * widest, (uy - vy) / bend * widest
         reached, clear = walk_straight(graph, toll, node, x, y, x + ox, y + oy)
         outer = lane if ux * vy - uy * vx > 0 else 1 - lane
-        part = (0.2 + 0.6 * outer) * (1.0 if reached >= 0 else clear)
-        tight = cost_between(graph, toll, nodes[at - 1], before[0], before[1], node, x, y)
-        tight += cost_between(graph, toll, node, x, y, nodes[at + 1], after[0], after[1])
-        for _ in range(3):
+        part = (0.2 + 0.65 * outer) * (1.0 if reached >= 0 else clear)
+        usual = (after[2] - before[2]) / (back + on)
+        for _ in range(4):
             px, py = x + ox * part, y + oy * part
             end = walk_straight(graph, toll, node, x, y, px, py)[0]
-            wide = cost_between(graph, toll, nodes[at - 1], before[0], before[1], end, px, py)
-            if wide < np.inf:
-                wide += cost_between(graph, toll, end, px, py, nodes[at + 1], after[0], after[1])
-            if wide < tight + 2.2 * part * widest * toll[node]:
+            cost = cost_between(graph, toll, nodes[at - 1], before[0], before[1], end, px, py)
+            if cost < np.inf:
+                cost += cost_between(graph, toll, end, px, py, nodes[at + 1], after[0], after[1])
+            walk = length(px - before[0], py - before[1]) + length(after[0] - px, after[1] - py)
+            if cost < walk * usual * 1.03 + 0.3:
                 corner[0], corner[1], nodes[at] = px, py, end
                 break
-            part *= 0.45
+            part *= 0.55

@@ -13,6 +13,7 @@ from .edges import join_nodes
 from .nodes import gather_nodes
 from .outline import trace_walls
 from .raster import find_spots, rasterize
+from .squeezes import raise_cost_of_squeezes
 from .tile import FLOOR, OBSTACLE, STEEP, TILE, Limits, Soup, new_tile
 
 MOST_FLOOR_BUCKETS = 4_000_000
@@ -60,9 +61,11 @@ def assemble(
     size = BLOCK * body.cell
     sight = body.radius + WALL_SIGHT
     buckets = sort_into_squares(walls.reshape(-1, 2, 3), size, columns, rows, sight)
+    outline = Walls(size, columns, body.clearance, *buckets, walls)
+    raise_cost_of_squeezes(graph, outline, body.radius)
     return Surface(
         graph=graph,
-        walls=Walls(size, columns, body.clearance, *buckets, walls),
+        walls=outline,
         floors=_floors(ground[walkable], body, limits, columns * size, rows * size),
         node_area=(squares[:, 4] * body.cell**2).astype(np.float32),
         sealed=np.bincount(graph.region, weights=1 - squares[:, 5]) == 0,
