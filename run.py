@@ -49,10 +49,12 @@ def set_up(blender: str, group: str) -> Path:
     uv = find_uv()
     home = ROOT / f".venv-{blender}"
     python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    if not python.exists():
+    is_new = not python.exists()
+    if is_new:
         base = find_python(uv, PYTHON_OF_BLENDER[blender])
         run(uv, "venv", "--quiet", "--clear", "--python", base, home)
-    run(uv, "pip", "install", "--python", python, "--editable", ".[blender]", "--group", group)
+    packages = ["--editable", ".[blender]", "--group", group]
+    run(uv, "pip", "install", "--python", python, *packages, *([] if is_new else ["--quiet"]))
     return python
 
 

@@ -5,6 +5,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
@@ -47,15 +48,7 @@ def _simulate(options: argparse.Namespace) -> None:
 
 
 def _bake(options: argparse.Namespace) -> None:
-    if "bpy" not in sys.modules and find_spec("bpy") is None:
-        raise api.CrowdError(
-            "Baking needs Blender. On Python 3.11 or 3.13, run `pip install '.[blender]'` in the "
-            "project's folder; or install the extension and run `blender --command crowd bake`"
-        )
-    if find_spec("numba") is None:
-        raise api.CrowdError(
-            "This Python has no numba. Install the extension's zip in Blender, which brings it"
-        )
+    _check_can_bake()
     from .blender import workflow
     from .blender.headless import blend_file, preview
 
@@ -69,6 +62,25 @@ def _bake(options: argparse.Namespace) -> None:
         if options.render:
             preview.render(scene, recording, options.render, options.threads, progress)
             _say(f"Rendered {options.render}")
+
+
+def _check_can_bake() -> None:
+    try:
+        import_module("bpy")
+    except ModuleNotFoundError as error:
+        raise api.CrowdError(
+            "Baking needs Blender. On Python 3.11 or 3.13, run `pip install '.[blender]'` in the "
+            "project's folder; or install the extension and run `blender --command crowd bake`"
+        ) from error
+    except ImportError as error:
+        raise api.CrowdError(
+            f"Blender's module does not load ({error}). "
+            "Install the system libraries that docs/installing.md lists"
+        ) from error
+    if find_spec("numba") is None:
+        raise api.CrowdError(
+            "This Python has no numba. Install the extension's zip in Blender, which brings it"
+        )
 
 
 def _check_outputs(options: argparse.Namespace) -> None:

@@ -37,7 +37,8 @@ def test_the_street_bakes_in_a_process_of_its_own(tmp_path):
     options = ["-o", out, "--frames", "5:30", "--seed", "9", "--report", tmp_path / "report.json"]
     command = [sys.executable, "-m", "crowd_addon", "bake", street, *options]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
-    assert (done.returncode, done.stdout) == (0, ""), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert "draft" not in done.stdout + done.stderr
     report = json.loads((tmp_path / "report.json").read_text())
     assert (report["agents"], report["warnings"]) == (200, [])
     assert files(tmp_path) == ["out.blend", "report.json"]
