@@ -102,7 +102,7 @@ def _scattered(
     places, nodes = np.empty((len(streams), 3)), np.empty(len(streams), np.int32)
     room = 0.0 if population.emitter else SHOULDER_TO_SHOULDER  # an emitter waits for room instead
     placed = throw_darts(
-        *(graph, surface.floors, graph.cost, triangles, running_area(triangles), allowed),
+        *(surface, triangles, running_area(triangles), allowed),
         *(streams, int(Purpose.PLACE), float(population.radius), room, taken, places, nodes),
     )
     if placed < len(streams):
@@ -116,9 +116,11 @@ def _scattered(
 def _best_regions(cover: np.ndarray, surface: Surface, useful: np.ndarray) -> np.ndarray:
     """Prefer ground from which a goal can be reached, and the open air to the inside of solids."""
     allowed = cover > 0
-    for wish in (useful, ~surface.sealed):
-        if (allowed & wish).any():
-            allowed &= wish
+    # A goal in a pocket is a mistake to report, not a reason to cram everyone in with it.
+    if cover[useful].sum() > ISLAND * cover[~surface.sealed].max(initial=0):
+        allowed &= useful
+    if (allowed & ~surface.sealed).any():
+        allowed &= ~surface.sealed
     return allowed & (cover >= ISLAND * cover[allowed].max())
 
 

@@ -39,7 +39,7 @@ def spots_round(
         places, nodes = [center_place], [center_node]
     inner, inner_nodes = np.empty((wanted, 3)), np.empty(wanted, np.int32)
     found = throw_darts(
-        *(graph, surface.floors, graph.cost, triangles, running_area(triangles), allowed),
+        *(surface, triangles, running_area(triangles), allowed),
         *(streams_of(0, np.arange(wanted)), int(Purpose.SPOT), radius, SPACING * 0.85, taken),
         *(inner, inner_nodes),
     )

@@ -83,6 +83,7 @@ class Command(Bundle):
     wanted: np.ndarray  # (agents, 2) m/s
     remaining: np.ndarray  # (agents,) m to go; also the right of way
     clear_ahead: np.ndarray  # (agents,) m to where the route turns
+    swept: np.ndarray  # (agents,) a force moves it
 
 
 class Movement(Bundle):
@@ -191,7 +192,7 @@ def new_state(
             request=np.zeros(count, np.int8),
             review=floats(2),
         ),
-        command=Command(floats(2), floats(fill=np.inf), floats()),
+        command=Command(floats(2), floats(fill=np.inf), floats(), np.zeros(count, bool)),
         movement=Movement(
             position=position,
             lift=floats(),

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..data.surface import BLOCK, MASK_SIDE, Floors, Graph
+from ..data.surface import BLOCK, MASK_SIDE, Floors, Graph, Walls
 from ..maths.kernel import inlined, routine
-from ..maths.plane import clamp, length
+from ..maths.plane import clamp, from_segment, length
 
 ALL_REGIONS = np.zeros(0, np.bool_)
 ABOVE = 0.5  # a point means a floor up to this far over it, before any floor beneath it
@@ -124,6 +124,25 @@ def meant_floor(floors: Floors, x: float, y: float, z: float) -> float:
         return under
     # The lowest of these may be the underside of a slab.
     return floor_height(floors, x, y, over, 2 * ABOVE) if over < np.inf else np.nan
+
+
+@routine
+def from_nearest_wall(
+    walls: Walls, x: float, y: float, z: float, away_x: float, away_y: float
+) -> tuple[float, float]:
+    """Of the walls that push against the given vector; of all walls if that is zero."""
+    bucket, ends = int(y / walls.size) * walls.columns + int(x / walls.size), walls.ends
+    best_x, best_y = 1e3, 0.0
+    for index in range(walls.start[bucket], walls.start[bucket + 1]):
+        wall = walls.listed[index]
+        dx, dy = from_segment(x, y, ends[wall, 0], ends[wall, 1], ends[wall, 3], ends[wall, 4])
+        level = (
+            min(ends[wall, 2], ends[wall, 5]) - 0.5 < z < max(ends[wall, 2], ends[wall, 5]) + 0.5
+        )
+        opposed = dx * away_x + dy * away_y <= -0.7 * length(dx, dy) * length(away_x, away_y)
+        if level and opposed and dx * dx + dy * dy < best_x * best_x + best_y * best_y:
+            best_x, best_y = dx, dy
+    return best_x, best_y
 
 
 @inlined

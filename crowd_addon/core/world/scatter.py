@@ -7,8 +7,9 @@ import numpy as np
 from ..data.surface import Floors, Graph, Surface
 from ..maths.bundle import Bundle
 from ..maths.kernel import inlined, kernel, routine
+from ..maths.plane import length
 from ..maths.streams import draw
-from .locate import ALL_REGIONS, meant_floor, nearest_place
+from .locate import ALL_REGIONS, from_nearest_wall, meant_floor, nearest_place
 
 TRIES = 3000  # darts for one body before its area counts as full
 ROOMY_TRIES = 24  # of those that hit the surface, the first also look for elbow room
@@ -145,9 +146,7 @@ def sample_evenly(triangles: np.ndarray, count: int) -> np.ndarray:
 
 @kernel
 def throw_darts(
-    graph: Graph,
-    floors: Floors,
-    toll: np.ndarray,
+    surface: Surface,
     triangles: np.ndarray,
     areas: np.ndarray,
     allowed: np.ndarray,
@@ -163,6 +162,7 @@ def throw_darts(
 
     Cheap ground is preferred. Returns how many found room.
     """
+    graph, floors, walls, toll = surface.graph, surface.floors, surface.walls, surface.graph.cost
     for body in range(len(streams)):
         hits, node = 0, -1
         for dart in range(TRIES):
@@ -188,7 +188,9 @@ def throw_darts(
             choosy = max(1 - hits / ROOMY_TRIES, 0.0)
             cheap = choosy == 0 or draw(streams[body], purpose, 4 * dart + 3) * toll[node] ** 3 < 1
             room = least_room + (2 - least_room) * choosy if least_room else 0.0
-            if cheap and (room == 0 or _has_room(taken, x, y, z, radius, room)):
+            dx, dy = from_nearest_wall(walls, x, y, z, 0.0, 0.0)
+            clear = length(dx, dy) >= walls.clearance + radius * choosy
+            if cheap and clear and (room == 0 or _has_room(taken, x, y, z, radius, room)):
                 if room:
                     _occupy(taken, x, y, z, radius)
                 place[0], place[1], place[2], nodes[body] = x, y, z, node

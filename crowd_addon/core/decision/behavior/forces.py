@@ -25,5 +25,4 @@ def add_forces(turn: np.ndarray, model: Model, state: State) -> None:
     wanted = state.command.wanted[turn] + drift
     speed = np.linalg.norm(wanted, axis=1, keepdims=True) + 1e-9
     state.command.wanted[turn] = wanted * np.minimum(1, model.agents.max_speed[turn, None] / speed)
-    pushed = turn[np.linalg.norm(drift, axis=1) > 0.05]
-    state.command.clear_ahead[pushed] = np.inf
+    state.command.swept[turn] = np.linalg.norm(drift, axis=1) > 0.05

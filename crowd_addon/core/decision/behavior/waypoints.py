@@ -58,17 +58,20 @@ def aim_point(
         onward = (x - points[at, 0]) * vx + (y - points[at, 1]) * vy > 0
         passed = gap < 0.3 or beyond or (gap < ROUNDING and onward)
         far_x, far_y = points[at + 1, 0], points[at + 1, 1]
-        if gap < 0.12 or (
+        round_it = gap < 0.12 or (
             passed and _is_open(agent, graph, toll, routes, far_x, far_y, nodes[at + 1])
-        ):
-            at = routes.next[agent] = at + 1
-            gap = length(far_x - x, far_y - y)
-            continue
-        if gap < ROUNDING or passed:
+        )
+        if not round_it and (gap < ROUNDING or passed):
             part = min(max(ROUNDING - gap, 0.5 if passed else 0.0) / leg, 1.0)
             px, py = points[at, 0] + vx * part, points[at, 1] + vy * part
             if _is_open(agent, graph, toll, routes, px, py, -1):
-                return px, py, True
+                if not passed:
+                    return px, py, True
+                round_it = True
+        if round_it:
+            at = routes.next[agent] = at + 1
+            gap = length(far_x - x, far_y - y)
+            continue
         break
     ax, ay, bx, by = points[at - 1, 0], points[at - 1, 1], points[at, 0], points[at, 1]
     strayed = graph.cost[routes.node[agent]] > 1.2 * graph.cost[nodes[at]]

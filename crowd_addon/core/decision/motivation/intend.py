@@ -18,7 +18,6 @@ from ...data.state import (
     UNREACHABLE,
     Intention,
     Movement,
-    Percepts,
     State,
 )
 from ...data.surface import Graph
@@ -42,15 +41,19 @@ def intend(
 ) -> int:
     """Write (kind, agent, goal) for whatever befalls an agent, and return how many."""
     agents, goals, graph, time = model.agents, model.goals, cohort.surface.graph, state.time
-    percepts, routes, command = state.percepts, state.routes, state.command
+    routes, command = state.routes, state.command
     movement, intention = state.movement, state.intention
     count, position = 0, movement.position
     for agent in turn:
         if intention.mode[agent] == ABSENT and time >= agents.entry_time[agent]:
-            _enter(agent, agents, percepts, position, intention)
+            _enter(agent, agents, state)
         mode, goal, incident = intention.mode[agent], intention.goal[agent] + 0, NOTHING
         if mode in (ABSENT, GONE):
             continue
+        if mode == REST and command.swept[agent]:  # its place goes with it
+            for axis in range(3):
+                intention.target[agent, axis] = position[agent, axis]
+            intention.facing[agent] = movement.heading[agent]
         idle_for = _time_without_headway(agent, time, mode, position, intention)
         has_route = routes.serial[agent] == intention.serial[agent]
         remaining = command.remaining[agent] if has_route else np.inf
@@ -87,18 +90,23 @@ def intend(
 
 
 @routine
-def _enter(
-    agent: int, agents: Agents, percepts: Percepts, position: np.ndarray, intention: Intention
-) -> None:
-    """Appear, unless someone is on the spot, or is about to appear on it."""
-    for index in range(percepts.touch_count[agent]):
-        other = percepts.agents[agent, index]
+def _enter(agent: int, agents: Agents, state: State) -> None:
+    """Appear, unless someone is on the spot."""
+    table, position, intention = state.table, state.movement.position, state.intention
+    for slot in range(table.start[agent], table.start[agent] + table.count[agent]):
+        other = table.listed[slot]
         gap = length(
             position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
         )
-        if gap < (agents.radius[agent] + agents.radius[other]) * 1.3:
+        level = abs(position[other, 2] - position[agent, 2]) < agents.headroom[agent]
+        if (
+            intention.present[other]
+            and level
+            and gap < (agents.radius[agent] + agents.radius[other]) * 1.5
+        ):
             return
-    intention.mode[agent], intention.present[agent] = REST, True
+    if table.count[agent]:  # it is in the table, so others will see it
+        intention.mode[agent], intention.present[agent] = REST, True
 
 
 @inlined
@@ -207,8 +215,9 @@ def _keep_up(
         there = gap < near and -1.0 < tz - z < 2.5
         # Aim for where it will be, so as to cut it off rather than trail it.
         tx, ty, tz = point_along(goals, goal, time + min(gap / agents.max_speed[agent], 2.0))
-        if there and goals.wait[goal] == np.inf:
-            tx, ty, tz = float(x), float(y), float(z)
+        if goals.wait[goal] == np.inf and gap < near + 3:
+            part = max(1 - 0.8 * near / (length(tx - x, ty - y) + 1e-6), 0.0)
+            tx, ty = x + (tx - x) * part, y + (ty - y) * part
     else:
         tx, ty, tz, there = _lead_on_path(agent, goal, agents, goals, graph, movement, intention)
     intention.target[agent, 0], intention.target[agent, 1], intention.target[agent, 2] = tx, ty, tz

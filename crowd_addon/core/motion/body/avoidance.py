@@ -75,7 +75,7 @@ def _choose(agent: int, agents: Agents, walls: Walls, state: State) -> None:
     ax, ay = vx + wx * lean, vy + wy * lean
     if ax * ax + ay * ay > 0.15**2:
         movement.aim[agent] = math.atan2(ay, ax)
-    elif resting and speed < STANDING:
+    elif resting and vx == 0 and vy == 0:
         movement.aim[agent] = intention.facing[agent]
 
 
@@ -93,7 +93,7 @@ def _best_heading(
     wish = length(command.wanted[agent, 0], command.wanted[agent, 1])
     ex, ey = command.wanted[agent, 0] / wish, command.wanted[agent, 1] / wish
     spread_fan(agent, movement, ex, ey, fan_x, fan_y, cost)
-    look = max(command.clear_ahead[agent], 0.1)
+    look = WALL_SIGHT * 2 if command.swept[agent] else max(command.clear_ahead[agent], 0.1)
     horizon = min(HORIZON, max(command.remaining[agent], look) / speed)
     score_people(agent, agents, state, speed, horizon, fan_x, fan_y, cost)
     position = movement.position

@@ -14,7 +14,7 @@ from ...world.movers import from_box, shares_level
 
 CONTACT_ROUNDS = 3
 SNUG = 0.95  # of two radii: shoulders may brush
-RIGHT_OF_WAY = 0.35  # the share of an overlap that is yielded by whoever is nearer their goal
+RIGHT_OF_WAY = 0.25  # the share of an overlap that is yielded by whoever is nearer their goal
 WALL_RECOVERY = 0.5 * TICK  # m a tick, for one who was placed too near a wall
 
 

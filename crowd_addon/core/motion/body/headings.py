@@ -17,13 +17,13 @@ _DEVIATION = (1 - np.cos(_ANGLES) + 0.03 * np.abs(_ANGLES)).astype(f32)
 
 HORIZON = 3.0  # s
 PERSONAL_SPACE = 1.45  # of two radii, at which passing someone starts to feel close
-COLLISION = 1.2  # the cost of walking into someone now; a right-angle turn costs about 1
+COLLISION = 1.6  # the cost of walking into someone now; a right-angle turn costs about 1
 QUEUING = 0.75  # the part by which that falls for the people ahead in a jam
-STEADINESS = 0.6  # the cost of a right angle from the present course
-LANE_SIGHT = 4.5  # body widths to either side within which they count
-KEEP_RIGHT = 0.045  # for each who comes the other way
+STEADINESS = 0.65  # the cost of a right angle from the present course
+LANE_SIGHT = 7.0  # body widths to either side within which they count
+KEEP_RIGHT = 0.05  # for each who comes the other way
 WALL_HIT = 1.5
-WALL_BRUSH = 0.38
+WALL_BRUSH = 0.25
 WALL_SPACE = 1.4  # radii that a free walker leaves between shoulder and wall
 
 

@@ -10,14 +10,15 @@ from ...maths.kernel import inlined
 from ...maths.plane import clamp
 
 CROWD_REACH = 7.5  # radii within which those ahead count as a crowd
-FREE = 1.45  # the weighted count of them at which slowing starts
-JAMMED = 4.7  # and at which it would be complete
-ONCOMING = 0.42
-SHUFFLE = 0.22  # of the free speed, however dense the crowd
-TIME_GAP = 0.35  # s
+FREE = 1.3  # the weighted count of them at which slowing starts
+JAMMED = 4.5  # and at which it would be complete
+ONCOMING = 0.3
+SHUFFLE = 0.27  # of the free speed, however dense the crowd
+TIME_GAP = 0.32  # s
 FOLLOWING = 0.75  # of the speed of the one ahead, which is kept however close behind
 BRUSHING = 0.6  # m/s at which one slips past someone whose shoulder is just in the way
-CREEP = 0.35  # m/s that one with the right of way keeps, so that no knot is for good
+WAITING = 0.25  # body widths left behind someone who is held up
+CREEP = 0.45  # m/s that one with the right of way keeps, so that no knot is for good
 
 
 @inlined
@@ -54,10 +55,14 @@ def speed_behind_others(
         px, py = position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
         ahead, aside = px * dx + py * dy, px * dy - py * dx
         touch = (agents.radius[agent] + agents.radius[other]) * 0.95
-        if (ahead > 0) & (abs(aside) < touch) & (ahead < touch + speed * TIME_GAP):
-            allowed = (ahead - math.sqrt(touch * touch - aside * aside)) / TIME_GAP
+        if (ahead > 0) & (abs(aside) < touch) & (ahead < touch * (1 + WAITING) + speed * TIME_GAP):
+            gap = ahead - math.sqrt(touch * touch - aside * aside)
             theirs = movement.velocity[other, 0] * dx + movement.velocity[other, 1] * dy
-            creep = CREEP if remaining[agent] < remaining[other] else 0.0
-            past = BRUSHING * (aside / touch) ** 2
-            speed = min(speed, max(max(allowed, creep) + past, FOLLOWING * theirs))
+            if remaining[agent] < remaining[other]:
+                allowed = max(gap / TIME_GAP, CREEP) + BRUSHING * (aside / touch) ** 2
+            else:
+                # Pressing on those who go first would wedge them into an arch at a door.
+                allowed = max(gap - WAITING * touch * movement.delay[other], 0.0) / TIME_GAP
+                allowed += BRUSHING * (aside / touch) ** 2 * (1 - movement.delay[other])
+            speed = min(speed, max(allowed, FOLLOWING * theirs))
     return speed
