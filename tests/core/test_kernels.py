@@ -1,0 +1,91 @@
+import copy
+import importlib
+import sys
+
+import numpy as np
+import pytest
+
+from crowd_addon.core.maths import kernel_cache
+from crowd_addon.core.maths.bundle import Bundle
+from crowd_addon.core.maths.jobs import run_jobs
+from crowd_addon.core.maths.kernel import kernel
+from crowd_addon.core.maths.streams import draw, draws, normal_draws, streams_of
+
+
+class Inner(Bundle):
+    grid: np.ndarray
+
+
+class Outer(Bundle):
+    inner: Inner
+    scale: float
+    row: int
+    label: str = "only Python reads this"
+
+
+@kernel
+def scaled(outer):
+    return outer.inner.grid[outer.row, 2] * outer.scale + len(outer.inner.grid)
+
+
+@kernel
+def draw_each(streams, out):
+    for index in range(len(streams)):
+        out[index] = draw(streams[index], 5, 9)
+
+
+def test_a_kernel_sees_a_bundle_as_python_last_set_it():
+    outer = Outer(Inner(np.arange(6.0).reshape(2, 3)), 0.5, 1)
+    assert scaled(outer) == 4.5
+    twin = copy.deepcopy(outer)
+    outer.inner.grid, outer.scale, outer.row = np.full((9, 4), 2.0), -1.0, 8
+    assert (scaled(outer), scaled(twin)) == (7.0, 4.5)
+
+
+def test_a_bundle_refuses_what_a_kernel_would_misread():
+    inner = Inner(np.zeros((2, 3)))
+    with pytest.raises(TypeError, match="must stay"):
+        inner.grid = np.zeros((2, 3), np.float32)
+    with pytest.raises(ValueError, match="contiguous"):
+        inner.grid = np.zeros((3, 2)).T
+
+
+def test_an_edit_to_a_callee_in_another_file_is_never_served_stale(tmp_path, monkeypatch):
+    package = tmp_path / "edited"
+    package.mkdir()
+    head = "from crowd_addon.core.maths.kernel import inlined, kernel\n"
+    (package / "caller.py").write_text(
+        f"{head}from .callee import value\n@kernel\ndef call():\n    return value()\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(kernel_cache, "cache_root", lambda: tmp_path / "cache")
+    for value in (1, 2):
+        (package / "callee.py").write_text(f"{head}@inlined\ndef value():\n    return {value}\n")
+        kernel_cache._read.cache_clear()
+        kernel_cache.cache_folder.cache_clear()
+        assert importlib.import_module("edited.caller").call() == value
+        del sys.modules["edited.caller"], sys.modules["edited.callee"], sys.modules["edited"]
+    assert len(list((tmp_path / "cache/kernels").iterdir())) == 1
+
+
+def test_draws_are_uniform_independent_and_the_same_in_kernels():
+    streams = streams_of(7, np.arange(20_000))
+    first, inside = draws(streams, 5, 9), np.empty(len(streams))
+    draw_each(streams, inside)
+    np.testing.assert_array_equal(first, inside)
+    assert np.histogram(first, 10, (0, 1))[0] == pytest.approx(2000, rel=0.08)
+    for other in (
+        draws(streams, 6, 9),
+        draws(streams_of(8, np.arange(20_000)), 5, 9),
+        np.roll(first, 1),
+    ):
+        assert abs(np.corrcoef(first, other)[0, 1]) < 0.03
+    assert normal_draws(streams, 1).std() == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_jobs_come_back_in_order_and_errors_reach_the_caller(threads):
+    assert run_jobs(lambda thread, job: 2 * job, range(50), threads) == list(range(0, 100, 2))
+    with pytest.raises(ZeroDivisionError):
+        run_jobs(lambda thread, job: 1 / (job - 30), range(50), threads)

@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+from core.shots import (
+    assert_sound,
+    block,
+    exit_at,
+    exit_in,
+    floor,
+    people,
+    rows,
+    run,
+    speeds,
+    trail,
+    walker,
+    warned,
+)
+
+from crowd_addon import api
+
+FIELD = [floor(-30, -30, 30, 30)]
+
+
+def mover(size, times, places, headings=None):
+    return api.Mover(
+        times=times,
+        centers=[[*place, size[2] / 2][:3] for place in places],
+        sizes=[size] * len(times),
+        headings=headings or [0] * len(times),
+    )
+
+
+def gaps_to(shot, box):
+    times = np.arange(len(shot.position)) / shot.fps
+    center = np.stack(
+        [np.interp(times, box.times, axis) for axis in np.array(box.centers).T[:2]], 1
+    )
+    outside = np.abs(shot.position[:, :, :2] - center[:, None]) - np.array(box.sizes[0][:2]) / 2
+    return np.linalg.norm(np.maximum(outside, 0), axis=2)[shot.active]
+
+
+def test_people_wait_for_a_fast_car_and_then_cross():
+    car = mover([4.5, 1.8, 1.5], [0, 12], [(-60, 0), (60, 0)])
+    shot = run(FIELD, [people(rows(-3, -10, 6, 5, 1.2), exit_in(-9, 9, 9, 10))], 32, movers=[car])
+    assert gaps_to(shot, car).min() > 0.3
+    assert not shot.active[-1].any()
+    assert_sound(shot)
+
+
+@pytest.mark.parametrize("speed", [1.2, 6.0])
+def test_those_who_stand_clear_the_way_in_time_and_go_back(speed):
+    box = mover(
+        [0.6, 0.6, 1.8] if speed < 2 else [4, 1.8, 1.5], [0, 50 / speed], [(-25, 0.1), (25, 0.1)]
+    )
+    shot = run(FIELD, [people(rows(-3, -3, 6, 6, 1.2))], 50 / speed + 10, movers=[box])
+    assert gaps_to(shot, box).min() > 0.18
+    assert np.linalg.norm(shot.position[-1] - shot.position[0], axis=1).max() < 0.3
+
+
+def test_what_passes_overhead_is_ignored():
+    drone = mover([2, 2, 0.5], [0, 8], [(9, 0, 3), (-9, 0, 3)])
+    shot = run(FIELD, [walker((-5, 0), exit_at(5, 0))], 9, movers=[drone])
+    assert np.abs(trail(shot)[:, 1]).max() < 0.01
+
+
+def test_a_parked_truck_is_routed_round():
+    truck = mover([2.5, 14, 3], [0], [(0, 0)])
+    shot = run(FIELD, [people(rows(-8, -2, 3, 5, 1), exit_in(9, -9, 10, 9))], 32, movers=[truck])
+    assert not shot.active[-1].any()
+    assert gaps_to(shot, truck).min() > 0.14
+
+
+def doors(second):
+    return [block(0, -30, 0.2, -1), block(0, 1, 0.2, 10), block(0, 12 if second else 10, 0.2, 30)]
+
+
+def test_when_a_door_closes_people_take_the_other():
+    door = mover([0.1, 2.2, 2], [2, 3], [(0.1, -2.2), (0.1, 0)])
+    shot = run(
+        FIELD, [people(rows(-12, -2, 3, 5, 1), exit_at(8, 0))], 50, doors(True), movers=[door]
+    )
+    assert not shot.active[-1].any()
+    assert all(trail(shot, agent)[:, 1].max() > 10 for agent in range(15))
+
+
+def test_people_wait_at_the_only_door_without_marching_and_go_when_it_opens():
+    door = mover([0.1, 2.2, 2], [16, 17], [(0.1, 0), (0.1, -2.2)])
+    shot = run(
+        FIELD, [people(rows(-7, -2, 3, 5, 1), exit_at(8, 0))], 40, doors(False), movers=[door]
+    )
+    assert shot.position[: 16 * 24, :, 0].max() < 0
+    assert shot.move_weight[13 * 24 : 15 * 24].mean() < 0.15
+    assert not shot.active[-1].any()
+    assert not shot.report.warnings
+
+
+def test_those_shut_in_for_good_are_reported_as_stuck():
+    door = mover([0.1, 2.2, 2], [0], [(0.1, 0)])
+    shot = run(FIELD, [people([(-3, 0), (-4, 1)], exit_at(8, 0))], 40, doors(False), movers=[door])
+    assert warned(shot, "stuck") == {0, 1}
+
+
+def test_no_mover_pushes_anyone_through_a_wall():
+    press = mover([2, 8, 2], [0, 6], [(-5, 0), (1, 0)])
+    shot = run(FIELD, [people(rows(-2, -2, 2, 5, 1))], 8, [block(0, -30, 0.05, 30)], movers=[press])
+    assert shot.position[:, :, 0].max() < -0.12
+
+
+def force(kind, strength, direction=(0, 0, 1), **fade):
+    return api.Force(
+        kind=kind,
+        times=[0],
+        positions=[[0, 0, 0]],
+        directions=[direction],
+        strengths=[strength],
+        **fade,
+    )
+
+
+def test_wind_bends_a_walk_by_the_populations_response():
+    crowd = [walker((-12, y), exit_at(12, y), force_response=r) for y, r in ((-10, 0.0), (10, 1.0))]
+    shot = run(FIELD, crowd, 30, forces=[force("wind", 0.5, (0, 1, 0))])
+    assert np.ptp(trail(shot, 0)[:, 1]) < 0.01
+    assert 12 < trail(shot, 1)[:, 1].max() < 16
+    assert not shot.active[-1].any()
+
+
+def test_a_vortex_walks_those_without_goals_round_it():
+    shot = run(FIELD, [walker((6, 0))], 30, forces=[force("vortex", 1.0)])
+    x, y, _ = trail(shot).T
+    assert np.unwrap(np.arctan2(y, x))[-1] > 3.5
+    assert np.hypot(x, y).max() < 8.5
+    assert speeds(shot)[-1, 0] == pytest.approx(1, abs=0.1)
+
+
+def test_a_radial_force_clears_its_range_and_no_more():
+    shot = run(
+        FIELD,
+        [people([(1, 0), (0, -2), (9, 0)])],
+        20,
+        forces=[force("radial", 1.0, max_distance=5)],
+    )
+    assert np.linalg.norm(shot.position[-1], axis=1) == pytest.approx([4.9, 4.9, 9], abs=0.3)
+    assert not shot.move_weight[-24:].any()
