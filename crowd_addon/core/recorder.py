@@ -56,7 +56,10 @@ class Recorder:
         return [position, movement.heading, gait.phase, *weights, state.intention.present]
 
     def finish(self) -> Recording:
-        roster = self._built.roster
+        roster, model = self._built.roster, self._built.model
+        outline = np.empty((0, 2, 3))
+        if model.cohorts:
+            outline = model.cohorts[0].surface.walls.ends.reshape(-1, 2, 3)
         entry = self._active.argmax(axis=0)
         for agent in np.flatnonzero(entry):
             # It was turned to face its way as it entered, which must not show as a spin.
@@ -73,6 +76,7 @@ class Recorder:
             variation=roster.variation,
             active=self._active,
             report=report_of(self._built),
+            outline=outline + model.origin,
             **self._samples,
         )
 

@@ -9,7 +9,7 @@ from ..data.model import SHIFTS, TICK, TICK_RATE, Agents, Cohort, Model
 from ..data.recording import IDS_PER_POPULATION
 from ..data.scenario import Scenario
 from ..data.state import State, new_state
-from ..data.surface import Surface
+from ..data.surface import Body, Surface
 from ..maths.streams import Purpose, draws
 from ..world.scatter import new_occupancy
 from ..world.surface.cache import surface_for
@@ -44,12 +44,11 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     times = (np.arange(ticks + 2) - lead) * TICK
     movers = movers_by_tick(scenario.movers, times, origin)
     geometry = local_geometry(scenario, origin, resting_places(movers, kinds))
-    surfaces = {
-        body: surface_for(
-            geometry, body, threads, lambda part, done=index: progress((done + part) / len(kinds))
-        )  # type: ignore[misc]
-        for index, body in enumerate(kinds)
-    }
+    surfaces: dict[Body, Surface] = {}
+    for body in kinds:
+        surfaces[body] = surface_for(
+            geometry, body, threads, lambda part: progress((len(surfaces) + part) / len(kinds))
+        )
     goals, goal_ranges = build_goals(scenario, [surfaces[body] for body in bodies], origin)
     roster = roster_of(scenario)
     count = len(roster.id)

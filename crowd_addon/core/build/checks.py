@@ -89,7 +89,7 @@ def _array(owner: str, name: str, value: Any, *shape: int | None) -> np.ndarray:
     except (TypeError, ValueError):
         raise CrowdError(f"{owner} has a {name} that is no array. Give it ({wanted})") from None
     if array.size == 0 and shape[0] is None:
-        array = array.reshape(0, *shape[1:])  # type: ignore[arg-type]
+        array = array.reshape(0, *shape[1:])
     if array.ndim == len(shape) and shape[-1] == 3 and array.shape[-1] == 2:
         array = np.concatenate([array, np.zeros((*array.shape[:-1], 1))], axis=-1)
     if array.ndim != len(shape) or any(

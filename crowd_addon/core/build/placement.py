@@ -13,7 +13,7 @@ from ..world.scatter import (
     place_points,
     running_area,
     sample_evenly,
-    throw_darts,
+    scatter,
 )
 
 SURVEY = 4000  # points that find out which regions an area covers
@@ -99,15 +99,13 @@ def _scattered(
             )
         cover = np.bincount(graph.region[nodes[nodes >= 0]], minlength=len(useful))
         allowed = _best_regions(cover, surface, useful)
-    places, nodes = np.empty((len(streams), 3)), np.empty(len(streams), np.int32)
     room = 0.0 if population.emitter else SHOULDER_TO_SHOULDER  # an emitter waits for room instead
-    placed = throw_darts(
-        *(surface, triangles, running_area(triangles), allowed),
-        *(streams, int(Purpose.PLACE), float(population.radius), room, taken, places, nodes),
+    places, nodes = scatter(
+        surface, triangles, allowed, streams, Purpose.PLACE, population.radius, room, taken
     )
-    if placed < len(streams):
+    if len(places) < len(streams):
         raise CrowdError(
-            f"{label} has room for only {placed:,} of the {len(streams):,} agents of "
+            f"{label} has room for only {len(places):,} of the {len(streams):,} agents of "
             f"'{population.name}'. Enlarge it, or lower the count"
         )
     return places, nodes

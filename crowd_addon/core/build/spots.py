@@ -6,7 +6,7 @@ from ..data.surface import Graph, Surface
 from ..maths.kernel import kernel
 from ..maths.streams import Purpose, draws, streams_of
 from ..world.locate import walk_straight
-from ..world.scatter import new_occupancy, occupy_free, place_points, running_area, throw_darts
+from ..world.scatter import new_occupancy, occupy_free, place_points, scatter
 
 ROOM = 1.5  # times two radii between people who stand
 SPACING = 1.95  # and on average in the rings, where others must get past
@@ -37,20 +37,25 @@ def spots_round(
     if is_disc and center_node[0] >= 0:
         occupy_free(taken, center_place, radius, ROOM, np.empty(1, bool))
         places, nodes = [center_place], [center_node]
-    inner, inner_nodes = np.empty((wanted, 3)), np.empty(wanted, np.int32)
-    found = throw_darts(
-        *(surface, triangles, running_area(triangles), allowed),
-        *(streams_of(0, np.arange(wanted)), int(Purpose.SPOT), radius, SPACING * 0.85, taken),
-        *(inner, inner_nodes),
+    streams = streams_of(0, np.arange(wanted))
+    inner, inner_nodes = scatter(
+        surface, triangles, allowed, streams, Purpose.SPOT, radius, SPACING * 0.85, taken
     )
-    places, nodes = [*places, inner[:found]], [*nodes, inner_nodes[:found]]
+    places, nodes = [*places, inner], [*nodes, inner_nodes]
     outside = np.zeros(sum(map(len, places)))
     if len(outside) < wanted:
         low, high = triangles.min(axis=(0, 1))[:2], triangles.max(axis=(0, 1))[:2]
         half = np.zeros(2) if is_disc else (high - low) / 2
         middle = np.r_[(low + high) / 2, center[2]]
         ring, ring_nodes, depth = _rings(
-            surface, middle, half, center_place[0], center_node[0], allowed, radius, wanted + found
+            surface,
+            middle,
+            half,
+            center_place[0],
+            center_node[0],
+            allowed,
+            radius,
+            wanted + len(inner),
         )
         kept = np.empty(len(ring), bool)
         occupy_free(taken, ring, radius, ROOM, kept)

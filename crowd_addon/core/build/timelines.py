@@ -21,7 +21,8 @@ def _at(times: np.ndarray, known: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def movers_by_tick(movers: Sequence[Mover], times: np.ndarray, origin: np.ndarray) -> Boxes:
     shape = len(times), len(movers)
-    boxes = Boxes(*(np.zeros((*shape, n), np.float32) for n in (3, 3, 2, 2)), np.zeros(shape, bool))
+    center, half, axis, velocity = (np.zeros((*shape, n), np.float32) for n in (3, 3, 2, 2))
+    boxes = Boxes(center, half, axis, velocity, np.zeros(shape, bool))
     for index, mover in enumerate(movers):
         center = _at(times, mover.times, mover.centers) - origin
         half = _at(times, mover.times, mover.sizes) / 2

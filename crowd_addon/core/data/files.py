@@ -1,11 +1,21 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and reading arrays without running anything."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
 
 from .errors import CrowdError
+
+
+@contextmanager
+def opened_arrays(path: str | Path) -> Iterator[Mapping[str, np.ndarray]]:
+    """An .npz file. Unlike `np.load`, this takes no other kind of file and always closes it."""
+    with Path(path).open("rb") as file, np.lib.npyio.NpzFile(cast(Any, file)) as stored:
+        yield stored
 
 
 def check_writable(path: str | Path) -> None:

@@ -2,13 +2,13 @@
 
 import zipfile
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import numpy as np
 
 from .errors import CrowdError
-from .files import written_whole
+from .files import opened_arrays, written_whole
 from .report import Report
 
 FORMAT_VERSION = 1
@@ -35,6 +35,8 @@ class Recording:
     move_weight: np.ndarray  # (frames, agents) 0 to 1
     run_weight: np.ndarray  # (frames, agents) 0 to 1
     report: Report
+    # (segments, 2, 3) the walls and ledges of the set, as the first population meets them
+    outline: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
 
     def save(self, path: str | Path) -> None:
         arrays = {name: getattr(self, name) for name in _ARRAYS}
@@ -45,7 +47,7 @@ class Recording:
     @classmethod
     def load(cls, path: str | Path) -> "Recording":
         try:
-            with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
+            with opened_arrays(path) as stored:
                 if int(stored["version"]) > FORMAT_VERSION:
                     raise CrowdError(
                         f"'{path}' was recorded by a newer Autonomous Crowds. Update to open it"
@@ -63,4 +65,4 @@ class Recording:
             ) from error
 
 
-_ARRAYS = [field.name for field in fields(Recording) if field.name not in ("fps", "report")]
+_ARRAYS = [item.name for item in fields(Recording) if item.name not in ("fps", "report")]

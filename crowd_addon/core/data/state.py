@@ -1,6 +1,7 @@
 """All that changes in a run. Each bundle is written by one stage only."""
 
 from dataclasses import field
+from typing import Any
 
 import numpy as np
 
@@ -130,7 +131,7 @@ class State(Bundle):
     threads: int
     tick: int = 0
     incidents: list[tuple[int, np.ndarray]] = field(default_factory=list)  # tick, (n, 3)
-    searches: dict[tuple[int, int], tuple] = field(default_factory=dict)  # by cohort and thread
+    searches: dict[tuple[int, int], Any] = field(default_factory=dict)  # by cohort and thread
 
 
 def new_state(

@@ -41,7 +41,7 @@ class Table:
         return given[0]
 
     def number(self, key: str, default: float | None = None) -> float:
-        value = self.values.get(key, default)
+        value: Any = self.values.get(key, default)
         if not _is_number(value):
             raise self._wrong(key, "a finite number, without quotes")
         return float(value)

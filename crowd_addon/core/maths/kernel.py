@@ -13,6 +13,7 @@ import numba
 from numba.core import cgutils, event, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.types.misc import CPointer, unliteral
 from numba.extending import intrinsic
 
 from .kernel_cache import cache_folder
@@ -71,7 +72,7 @@ class _LinkOnlyCompiler(Compiler):
 
 
 def _widen(kind: Any) -> Any:
-    kind = types.unliteral(kind)
+    kind = unliteral(kind)
     if isinstance(kind, types.Float):
         return types.float64
     if isinstance(kind, types.Integer) and kind != types.uint64:
@@ -109,7 +110,7 @@ def _stack_allocator(element: Any) -> Callable[[int], Any]:
                 builder, context.get_data_type(element), size=length.literal_value
             )
 
-        return types.CPointer(element)(length), generate
+        return CPointer(element)(length), generate
 
     return intrinsic(prefer_literal=True)(allocate)
 

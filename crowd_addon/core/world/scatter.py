@@ -144,8 +144,32 @@ def sample_evenly(triangles: np.ndarray, count: int) -> np.ndarray:
     return chosen[:, 0] + u * (chosen[:, 1] - chosen[:, 0]) + v * (chosen[:, 2] - chosen[:, 0])
 
 
+def scatter(
+    surface: Surface,
+    triangles: np.ndarray,
+    allowed: np.ndarray,
+    streams: np.ndarray,
+    purpose: int,
+    radius: float,
+    room: float,
+    taken: Occupancy,
+) -> tuple[np.ndarray, np.ndarray]:
+    """A place and its node for each stream in turn, for as long as there is room.
+
+    More bodies never move the earlier ones. Cheap ground is preferred. `room` is the least
+    distance between two bodies, in sums of their radii.
+    """
+    places, nodes = np.empty((len(streams), 3)), np.empty(len(streams), np.int32)
+    triangles = np.ascontiguousarray(triangles)
+    areas, purpose, radius = running_area(triangles), int(purpose), float(radius)
+    placed = _throw_darts(
+        surface, triangles, areas, allowed, streams, purpose, radius, room, taken, places, nodes
+    )
+    return places[:placed], nodes[:placed]
+
+
 @kernel
-def throw_darts(
+def _throw_darts(
     surface: Surface,
     triangles: np.ndarray,
     areas: np.ndarray,
@@ -158,10 +182,6 @@ def throw_darts(
     places: np.ndarray,
     nodes: np.ndarray,
 ) -> int:
-    """Place a body for each stream in turn, so that more bodies never move the earlier ones.
-
-    Cheap ground is preferred. Returns how many found room.
-    """
     graph, floors, walls, toll = surface.graph, surface.floors, surface.walls, surface.graph.cost
     for body in range(len(streams)):
         hits, node = 0, -1

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...data.errors import CrowdError
-from ...data.files import written_whole
+from ...data.files import opened_arrays, written_whole
 from ...data.surface import Body, Floors, Graph, Surface, Walls
 from ...maths.kernel_cache import cache_root, source_digest
 from .assemble import Geometry, assemble
@@ -36,8 +36,8 @@ def surface_for(
 
 
 def _load(path: Path) -> Surface:
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-        values = {key: stored[key] for key in stored}
+    with opened_arrays(path) as stored:
+        values: dict[str, Any] = {key: stored[key] for key in stored}
     path.touch()
     values = {key: array if array.ndim else array.item() for key, array in values.items()}
     for name, kind in _PARTS.items():
