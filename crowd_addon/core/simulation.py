@@ -12,7 +12,7 @@ from .data.scenario import Scenario
 from .data.state import State, advance_clock
 from .decision import behavior, motivation
 from .maths.kernel import on_compile
-from .maths.parallel import core_count, thread_limit
+from .maths.parallel import thread_count, thread_limit
 from .motion import animation, body
 from .recorder import Recorder
 
@@ -40,7 +40,7 @@ def run(
 ) -> Recording:
     if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
         raise CrowdError(f"Cannot run on {threads} threads. Use 1 or more")
-    threads = min(threads or core_count(), core_count())
+    threads = thread_count(threads)
     done = 0.0
 
     def tell(stage: str, fraction: float) -> None:

@@ -28,6 +28,7 @@ class Built(NamedTuple):
     model: Model
     state: State
     roster: Roster
+    surfaces: list[Surface]  # of each population
 
 
 def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Built:
@@ -78,7 +79,7 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     )
     heading = (draws(roster.stream, Purpose.HEADING) - 0.5) * 2 * np.pi
     state = new_state(model, position, heading, draws(roster.stream, Purpose.GAIT_PHASE), threads)
-    return Built(scenario, model, state, roster)
+    return Built(scenario, model, state, roster, [surfaces[body] for body in bodies])
 
 
 def _cohort(

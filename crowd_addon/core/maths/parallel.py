@@ -21,6 +21,10 @@ def core_count() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)
 
 
+def thread_count(wanted: int | None) -> int:
+    return min(wanted or core_count(), core_count())
+
+
 @contextmanager
 def thread_limit(threads: int) -> Iterator[None]:
     if threads == 1:

@@ -1,6 +1,8 @@
 """Behavior: from an intention to a route, and from the route to a wanted velocity."""
 
-from ...data.model import TICK_RATE, Model
+import numpy as np
+
+from ...data.model import TICK_RATE, Cohort, Model
 from ...data.state import State, turns
 from .forces import add_forces
 from .planning import serve_requests
@@ -12,9 +14,13 @@ def act(model: Model, state: State) -> None:
     for turn, cohort in turns(model, state):
         if state.tick % TICK_RATE == 0:
             update_tolls(cohort, model, state)
-        find_way(turn, cohort, model, state)
-        served = serve_requests(turn, cohort, model, state)
-        if len(served):
-            find_way(served, cohort, model, state)
+        plan_now(turn, cohort, model, state)
         if len(model.forces.kind):
             add_forces(turn, model, state)
+
+
+def plan_now(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    find_way(turn, cohort, model, state)
+    served = serve_requests(turn, cohort, model, state)
+    if len(served):
+        find_way(served, cohort, model, state)

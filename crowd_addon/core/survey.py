@@ -1,0 +1,135 @@
+"""The walkable area and the routes, as the simulation would find them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from .build import Built, build
+from .data.model import LOOP, NEAREST, PATH, TRACK, WEIGHTED, Cohort
+from .data.scenario import Scenario
+from .data.state import TRAVEL, WAYPOINTS
+from .data.surface import MASK_SIDE, Surface
+from .data.survey import Survey
+from .decision import behavior
+from .decision.behavior.tolls import update_tolls
+from .maths.kernel import kernel, on_compile
+from .maths.parallel import thread_count
+from .simulation import COMPILING
+from .world.locate import floor_height
+
+SHOWN = 12  # agents of a population whose routes are planned
+DRAPE = 0.25  # m between the points of a route, which follows the floor
+MOST_WINDOWS = 200
+
+
+def survey_of(
+    scenario: Scenario, threads: int | None, progress: Callable[[str, float], None]
+) -> list[Survey]:
+    with on_compile(lambda: progress(COMPILING, 0.0)):
+        instant = replace(scenario, duration=0.0, pre_roll=0.0)
+        built = build(
+            instant, thread_count(threads), lambda part: progress("Preparing the set", part)
+        )
+        model, patches = built.model, {id(surface): _patches(surface) for surface in built.surfaces}
+        surveys = []
+        for rows, surface in zip(built.roster.rows, built.surfaces, strict=True):
+            corners, nodes = patches[id(surface)]
+            regions = model.agents.region[rows]
+            lost = np.zeros(len(regions), bool)
+            for first, end in (
+                model.goals.regions[slice(*model.agents.goals[rows][0])] if len(regions) else ()
+            ):
+                lost |= ~np.isin(regions, model.goals.region[first:end])
+            stranded = built.state.movement.position[rows][lost] + model.origin
+            surveys.append(
+                Survey(
+                    patches=corners + model.origin,
+                    cost=surface.graph.cost[nodes],
+                    reached=np.isin(surface.graph.region[nodes], regions),
+                    outline=surface.walls.ends.reshape(-1, 2, 3) + model.origin,
+                    routes=[route + model.origin for route in _routes(built, rows, surface)],
+                    stranded=stranded,
+                )
+            )
+    return surveys
+
+
+def _patches(surface: Surface) -> tuple[np.ndarray, np.ndarray]:
+    """Whole nodes as squares, the others as a rectangle for each run of cells in a row."""
+    graph = surface.graph
+    whole, masked = np.flatnonzero(graph.mask == -1), np.flatnonzero(graph.mask != -1)
+    cells = np.unpackbits(graph.mask[masked].astype("<i8").view(np.uint8), bitorder="little")
+    edges = np.diff(cells.reshape(-1, MASK_SIDE, MASK_SIDE).astype(np.int8), prepend=0, append=0)
+    (owner, row, start), end = np.nonzero(edges == 1), np.nonzero(edges == -1)[2]
+    nodes = np.r_[whole, masked[owner]]
+    low = graph.square[nodes, :2] + np.r_[np.zeros((len(whole), 2)), np.c_[start, row]]
+    size = np.r_[graph.square[whole][:, [2, 2]], np.c_[end - start, np.ones(len(row))]]
+    flat = (low[:, None] + size[:, None] * [[0, 0], [1, 0], [1, 1], [0, 1]]) * graph.cell
+    corners = np.dstack([flat, np.repeat(graph.center[nodes, 2, None], 4, axis=1)])
+    rises = np.repeat(np.ptp(graph.heights[nodes], axis=1) + 0.05, 4).astype(float)
+    _drape(surface, corners.reshape(-1, 3), rises, False)
+    return corners, nodes
+
+
+@kernel
+def _drape(surface: Surface, points: np.ndarray, rises: np.ndarray, chained: bool) -> None:
+    for index in range(len(points)):
+        near = points[index - 1 if chained and index else index, 2]
+        points[index, 2] = floor_height(
+            surface.floors, points[index, 0], points[index, 1], near, rises[index]
+        )
+
+
+def _routes(built: Built, rows: slice, surface: Surface) -> list[np.ndarray]:
+    cohorts = [cohort for cohort in built.model.cohorts if cohort.surface is surface]
+    routes = []
+    for cohort in cohorts:
+        update_tolls(cohort, built.model, built.state)
+    for agent in range(rows.start, min(rows.stop, rows.start + SHOWN)):
+        first, end = built.model.agents.goals[agent]
+        order, goals = built.model.agents.goal_order[agent], list(range(first, end))
+        legs = [(goal, goal + 1) for goal in goals + goals[:1] * int(order == LOOP)]
+        if order == NEAREST:
+            legs = [(first, end)]
+        elif order == WEIGHTED:
+            likely = [leg for leg in legs if built.model.goals.weight[leg[0]] > 0]
+            legs = [likely[(agent - rows.start) % len(likely)]]
+        parts = [built.state.movement.position[agent, None].astype(float)]
+        for leg in legs:
+            parts += _walk(built, cohorts[0], agent, leg)
+            if len(parts) > 1 and built.model.goals.leaves[built.state.routes.goal[agent]]:
+                break
+        if len(parts) > 1:
+            routes.append(np.concatenate(parts))
+    return routes
+
+
+def _walk(built: Built, cohort: Cohort, agent: int, leg: tuple[int, int]) -> list[np.ndarray]:
+    """Plan one leg, and put the agent at its end."""
+    model, state, parts = built.model, built.state, []
+    intention, routes, position = state.intention, state.routes, state.movement.position
+    intention.present[agent], intention.mode[agent], intention.choices[agent] = True, TRAVEL, leg
+    state.time = float("inf")  # every goal has started
+    for _ in range(MOST_WINDOWS):
+        intention.serial[agent] += 1
+        routes.node[agent] = -1
+        behavior.plan_now(np.array([agent], np.int32), cohort, model, state)
+        count, goal = routes.count[agent], routes.goal[agent]
+        if not count:
+            break
+        if model.goals.kind[goal] in (PATH, TRACK):
+            parts.append(model.goals.points[slice(*model.goals.shape[goal]), :3].copy())
+            position[agent] = model.goals.center[goal]
+            break
+        corners = routes.points[agent, :count]
+        marks = np.union1d(np.arange(corners[-1, 2], corners[0, 2], DRAPE), corners[:, 2])[::-1]
+        x, y = (np.interp(-marks, -corners[:, 2], corners[:, axis]) for axis in (0, 1))
+        line = np.c_[x, y, np.full(len(x), position[agent, 2])].copy(order="C")
+        floors = cohort.surface.floors
+        _drape(cohort.surface, line, np.full(len(x), floors.step + floors.slope * DRAPE), True)
+        parts.append(line)
+        position[agent] = line[-1]
+        if count < WAYPOINTS or corners[-1, 2] == 0:
+            break
+    return parts
