@@ -1,8 +1,9 @@
 """Set up everything in this folder, then run the demo or the tests. Needs only Python 3.9+.
 
-python run.py demo     bake the sample street and render a picture of it
-python run.py test     run the tests; further arguments go to pytest
-python run.py lint     run ruff and mypy
+python run.py demo       bake the sample street and render a picture of it
+python run.py test       run the tests; further arguments go to pytest
+python run.py lint       run ruff and mypy
+python run.py benchmark  measure speed
 """
 
 from __future__ import annotations
@@ -26,10 +27,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
     )
-    parser.add_argument("task", choices=("demo", "test", "lint"))
+    parser.add_argument("task", choices=("demo", "test", "lint", "benchmark"))
     parser.add_argument("--blender", choices=PYTHON_OF_BLENDER, default="4.5", help="default: 4.5")
     options, rest = parser.parse_known_args()
-    python = set_up(options.blender, "lint" if options.task == "lint" else "test")
+    python = set_up(options.blender, "test" if options.task == "demo" else options.task)
     if options.task == "lint":
         run(python, "-m", "ruff", "check", ".")
         run(python, "-m", "ruff", "format", "--check", ".")
@@ -38,6 +39,8 @@ def main() -> None:
     check_bpy_loads(python)
     if options.task == "test":
         run(python, "-m", "pytest", *rest)
+    elif options.task == "benchmark":
+        run(python, "scripts/benchmark.py", *rest)
     else:
         (ROOT / "out").mkdir(exist_ok=True)
         outputs = ("-o", "out/street.blend", "--render", "out/street.png")

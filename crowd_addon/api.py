@@ -17,6 +17,7 @@ from .core.data.scenario import (
     Track,
 )
 from .core.data.scenario_file import read_scenario
+from .core.data.survey import Survey
 
 __all__ = [
     "Character",
@@ -32,9 +33,11 @@ __all__ = [
     "Recording",
     "Report",
     "Scenario",
+    "Survey",
     "Track",
     "read_scenario",
     "simulate",
+    "survey",
 ]
 
 
@@ -52,3 +55,15 @@ def simulate(
     from .core.simulation import run
 
     return run(scenario, threads, progress or (lambda stage, fraction: None))
+
+
+def survey(
+    scenario: Scenario,
+    *,
+    threads: int | None = None,
+    progress: Callable[[str, float], None] | None = None,
+) -> list[Survey]:
+    """Where each population can walk and which routes it would take, without simulating."""
+    from .core.survey import survey_of
+
+    return survey_of(scenario, threads, progress or (lambda stage, fraction: None))

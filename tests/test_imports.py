@@ -16,6 +16,7 @@ LAYERS = [
     ["blender"],
     ["api"],
     ["export"],
+    ["core.survey"],
     ["core.simulation"],
     ["core.recorder"],
     ["core.reporting"],

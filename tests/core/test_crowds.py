@@ -27,7 +27,9 @@ from crowd_addon import api
 from crowd_addon.core.data.polygons import extrude
 
 FIELD = [floor(-15, -15, 15, 15)]
-seeded = settings(max_examples=15, derandomize=True, phases=[Phase.generate], deadline=None, database=None)
+seeded = settings(
+    max_examples=15, derandomize=True, phases=[Phase.generate], deadline=None, database=None
+)
 
 
 def turned(points, angle, about=(0, 0, 0)):

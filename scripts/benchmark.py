@@ -1,0 +1,75 @@
+"""Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
+
+python run.py benchmark [step] [keys] [city]
+"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+Line = tuple[str, bool]  # what was measured, and whether it meets its target
+
+
+def step() -> Iterator[Line]:
+    from benchmarks import stepping
+
+    seconds = stepping.measure(10_000)
+    ours, theirs, both = seconds["one thread"], seconds["rvo2"], seconds["two threads"]
+    yield (
+        f"Step, 10,000 agents, one thread: {ours * 1e3:.2f} ms, RVO2 {theirs * 1e3:.2f} ms: "
+        f"{theirs / ours:.1f} times as fast (target 2)",
+        theirs / ours >= 2,
+    )
+    yield f"Step on two threads: {both * 1e3:.2f} ms: {ours / both:.2f} times as fast again", True
+
+
+def keys() -> Iterator[Line]:
+    from benchmarks import key_writing
+
+    seconds = key_writing.measure()
+    ours, theirs = seconds["baker"], seconds["keyframe_insert"]
+    yield (
+        f"Key writing: {ours * 1e3:.0f} ms, keyframe_insert {theirs * 1e3:.0f} ms: "
+        f"{theirs / ours:.0f} times as fast (target 15)",
+        theirs / ours >= 15,
+    )
+
+
+def city() -> Iterator[Line]:
+    from benchmarks import city
+
+    figures = city.measure()
+    yield (
+        f"1 km², 500 buildings: prepared in {figures['prepare']:.1f} s (target 20)",
+        figures["prepare"] <= 20,
+    )
+    yield (
+        f"With 1,000 agents and 1,000 goals, for {city.DURATION:g} s: "
+        f"{figures['all']:.1f} s in all (target 20), {figures['bytes'] / 1e9:.2f} GB (target 2), "
+        f"{figures['walking']:.0%} under way",
+        figures["all"] <= 20 and figures["bytes"] <= 2e9 and figures["walking"] > 0.98,
+    )
+
+
+BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {"step": step, "keys": keys, "city": city}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Measure speed side by side, in one run.")
+    parser.add_argument("names", nargs="*", metavar="|".join(BENCHMARKS), help="default: all")
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        parser.error(f"there is no benchmark '{unknown[0]}'. Pick from {', '.join(BENCHMARKS)}")
+    missed = False
+    for name in names:
+        for text, met in BENCHMARKS[name]():
+            print("ok    " if met else "MISSED", text, flush=True)
+            missed |= not met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

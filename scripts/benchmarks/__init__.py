@@ -1,0 +1,1 @@
+"""Each module measures one thing, beside whatever it is compared with."""
