@@ -85,7 +85,7 @@ def test_clips_that_arrive_later_are_used_but_a_cleared_one_is_not(scene):
     action_of("Walk", "walk")
     action_of("Run", "run")
     assert first_performer(scene).motion.run_speed > 3
-    assert picked(character) == [None, None, None]
+    assert picked(character) == [None, "Walk", "Run"]
     assert bpy.ops.crowd.find_clips() == {"FINISHED"}
     assert picked(character) == [None, "Walk", "Run"]
     character.run_action = None

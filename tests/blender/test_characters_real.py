@@ -33,6 +33,7 @@ def test_the_right_clips_are_found_and_agents_stand_on_the_ground(
     actions = (character.idle_action, character.walk_action, character.run_action)
     assert [action and action.name for action in actions] == clips
     assert character.found_facing == facing
+    assert not character.caution
     character.height = 1.8
     rig = bake(scene, first_performer(scene))[0]
     assert len(rig.children) == parts
@@ -52,3 +53,11 @@ def test_the_quaternius_human_barely_skates_at_a_normal_pace(scene):
 
 def test_a_crawl_is_not_taken_for_a_walk(scene):
     assert imported(scene, "m2m_human_addon.glb").walk_action is None
+
+
+def test_clips_from_files_with_another_rest_pose_are_pointed_out(scene):
+    for name in ("arnaud", "walk"):
+        bpy.ops.import_scene.fbx(filepath=str(FOLDER / "arnaud" / f"{name}.fbx"))
+    assert "rest pose differs" in add_character(scene, scene.objects["Hips"]).caution
+    bpy.data.objects.remove(scene.objects["Hips.001"])
+    assert "travels 1.07 m/s" in first_performer(scene).warnings[-1].message

@@ -19,6 +19,7 @@ from blender.made_recordings import (
 )
 
 from crowd_addon.blender.bake import baked_agent_count, clear, is_baked, write_rigs
+from crowd_addon.blender.bake.rigs import COPYING_SHARE, MANY_OBJECTS
 from crowd_addon.core.data.errors import CrowdError
 
 
@@ -150,3 +151,83 @@ def test_each_scene_has_its_own_bake(scene, kind):
     assert np.array_equal(skins(rig, [20]), skin)
     assert clear(scene) == 2
     assert data_names() == before
+
+
+def test_the_bakes_collections_keep_their_render_settings(scene):
+    bake(scene, TRUTH)
+    layer = scene.view_layers.new("Background")
+    layer.layer_collection.children["Crowd"].exclude = True
+    scene.view_layers[0].layer_collection.children["Crowd"].children["People"].holdout = True
+    bpy.data.collections["People"].hide_render = True
+    bake(scene, TRUTH, walking(TRUTH.motion, 3))
+    assert baked_agent_count(scene) == 3
+    assert not layer.objects
+    assert scene.view_layers[0].layer_collection.children["Crowd"].children["People"].holdout
+    assert bpy.data.collections["People"].hide_render
+
+
+def test_a_population_does_not_take_over_the_collection_of_another(scene):
+    bake(scene, TRUTH)
+    bpy.data.collections["People"].hide_render = True
+    list(write_rigs(scene, walking(TRUTH.motion), [[TRUTH]], ["Guards"], 1))
+    assert [(c.name, c.hide_render) for c in scene.collection.children_recursive] == [
+        ("Crowd", False),
+        ("Guards", False),
+    ]
+
+
+def test_an_instance_of_the_crowd_shows_the_latest_bake(scene):
+    bake(scene, TRUTH)
+    instance = add_object("Far Crowd")
+    instance.instance_type = "COLLECTION"
+    instance.instance_collection = bpy.data.collections["Crowd"]
+    names = data_names()
+    assert set(bake(scene, TRUTH)) < set(instance.instance_collection.all_objects)
+    assert data_names() == names
+    clear(scene)
+    assert (list(bpy.data.objects), baked_agent_count(scene)) == ([instance], 0)
+    assert set(bake(scene, TRUTH)) < set(instance.instance_collection.all_objects)
+    assert data_names() == names
+
+
+def test_focus_nodes_and_light_linking_go_on_to_the_new_agent(scene):
+    rig = bake(scene, TRUTH)[1]
+    lens = add_object("Camera", bpy.data.cameras.new("Camera")).data
+    lens.dof.focus_object = rig
+    node = bpy.data.node_groups.new("Dust", "GeometryNodeTree").nodes.new("GeometryNodeObjectInfo")
+    node.inputs["Object"].default_value = rig
+    lit = bpy.data.collections.new("Lit")
+    add_object("Key", bpy.data.lights.new("Key", "SUN")).light_linking.receiver_collection = lit
+    lit.objects.link(rig.children[0])
+    lit.collection_objects[0].light_linking.link_state = "EXCLUDE"
+    names = data_names()
+
+    rig = bake(scene, TRUTH)[1]
+    assert (lens.dof.focus_object, node.inputs["Object"].default_value) == (rig, rig)
+    assert list(lit.objects) == list(rig.children)
+    assert lit.collection_objects[0].light_linking.link_state == "EXCLUDE"
+    assert data_names() == names
+
+
+def test_a_large_bake_goes_before_its_successor_is_assembled(scene, performer):
+    """The other order takes a minute for 3,000 agents."""
+    recording = walking(TRUTH.motion, MANY_OBJECTS // 2 + 1, frames=4)
+    hat = add_prop("Cap", bake(scene, performer, recording)[7], "head")
+    names = data_names()
+    for progress in write_rigs(scene, recording, [[performer]], ["People"], 1):
+        assert progress <= COPYING_SHARE
+        assert baked_agent_count(scene) == len(recording.agent_id)  # so it can still be canceled
+    assert data_names() == names
+    assert hat.parent == agents_of(scene)[7]
+
+
+def test_a_users_bones_are_drawn_as_joints_that_the_body_covers(scene):
+    source, _ = full_person()
+    source.scale = (0.01, 0.01, 0.01)
+    add_character(scene, source).height = 1.75
+    rig = bake(scene, first_performer(scene))[0]
+    assert rig.data == source.data
+    for bone in rig.pose.bones:
+        assert bone.custom_shape.type == "EMPTY" and not bone.use_custom_shape_bone_size
+        assert bone.custom_shape_scale_xyz.x * rig.scale.x == pytest.approx(0.007)
+    assert not any(bone.custom_shape for bone in source.pose.bones)

@@ -3,7 +3,16 @@
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
-from .ownership import GIVEN_NAME, TAG, Block, home_of_bake, remove_bake
+from .ownership import (
+    AGENT_COUNT,
+    GIVEN_NAME,
+    TAG,
+    Block,
+    baked_collections,
+    home_of_bake,
+    remove_bake,
+    remove_unused_data,
+)
 
 KINDS = ("objects", "collections", "actions", "armatures", "meshes", "materials")
 MAX_NAME_BYTES = 63  # in Blender 4.5
@@ -26,20 +35,43 @@ class Draft:
         self._scaffolding.add(block.session_uid)
         return block
 
-    def publish(self, scene: Scene, top: Collection) -> None:
-        """Take the place of the scene's last bake."""
-        bpy.data.batch_remove(_find(self._scaffolding))
+    def displace(self, scene: Scene) -> Collection:
+        """Remove the scene's last bake, and return the collection that held it."""
         home = home_of_bake(scene)
         made = _find(set(self._names))
         objects = {block[TAG]: block for block in made if isinstance(block, Object)}
-        remove_bake(scene, objects)
-        for block in _find(set(self._names)):  # clips that no agent plays are gone by now
+        remove_bake(scene, objects, {b[TAG] for b in made if isinstance(b, Collection)})
+        remove_unused_data(spared=self._names)
+        return home
+
+    def publish(self, scene: Scene, home: Collection, top: Collection) -> None:
+        """Take the place that `displace` has freed."""
+        emptied = {collection[TAG]: collection for collection in baked_collections(scene)}
+        objects = list(top.all_objects)
+        self._move_in(top, home, emptied)
+        bpy.data.batch_remove(_find(self._scaffolding))
+        remove_unused_data()  # clips that no agent plays
+        for block in _find(set(self._names)):
             block.name = self._names[block.session_uid]
             block[GIVEN_NAME] = block.name
-        home.children.link(top)
         for view_layer in scene.view_layers:
-            for obj in objects.values():  # copies of a selected source start out selected
+            for obj in objects:  # copies of a selected source start out selected
                 obj.select_set(False, view_layer=view_layer)
+
+    def _move_in(self, made: Collection, home: Collection, emptied: dict[str, Collection]) -> None:
+        """Link a collection, or hand its contents to the last bake's that has the same key."""
+        place = emptied.get(made[TAG], made)
+        if place == made:
+            home.children.link(made)
+        else:
+            self.add_scaffolding(made)
+            if AGENT_COUNT in made:
+                place[AGENT_COUNT] = made[AGENT_COUNT]
+            for obj in made.objects:
+                place.objects.link(obj)
+        for child in list(made.children):
+            made.children.unlink(child)
+            self._move_in(child, place, emptied)
 
     def discard(self) -> None:
         bpy.data.batch_remove(_find(self._scaffolding | set(self._names)))

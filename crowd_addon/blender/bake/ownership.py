@@ -1,7 +1,7 @@
 """Which data belongs to a scene's bake, and removing that and nothing else."""
 
-from collections.abc import Iterable, Mapping
-from typing import TypeVar
+from collections.abc import Container, Iterable, Mapping
+from typing import Any, TypeVar
 
 import bpy
 from bpy.types import ID, Collection, Object, Scene
@@ -21,59 +21,104 @@ def is_baked(block: ID) -> bool:
 
 
 def baked_agent_count(scene: Scene) -> int:
-    return sum(collection.get(AGENT_COUNT, 0) for collection in _baked_collections(scene))
+    return sum(collection.get(AGENT_COUNT, 0) for collection in baked_collections(scene))
+
+
+def baked_object_count(scene: Scene) -> int:
+    return sum(len(collection.objects) for collection in baked_collections(scene))
 
 
 def clear(scene: Scene) -> int:
     """Remove the scene's bake, and return how many agents it had."""
-    return remove_bake(scene, {})
+    collections = baked_collections(scene)
+    # An instance or a light that refers to them goes on to get the next bake.
+    is_needed = _referred_to(collections)
+    agents = remove_bake(scene, {}, {c[TAG] for c in collections if is_needed})
+    remove_unused_data()
+    return agents
 
 
 def home_of_bake(scene: Scene) -> Collection:
     """The collection that holds the bake, wherever the user has put that."""
-    baked = _baked_collections(scene)
+    baked = baked_collections(scene)
     return next(
         (c for c in _collections(scene) if c not in baked and baked.intersection(c.children)),
         scene.collection,
     )
 
 
-def remove_bake(scene: Scene, successors: Mapping[str, Object]) -> int:
-    """The user's objects that follow an agent go on to follow its successor, found by its key."""
+def remove_bake(scene: Scene, successors: Mapping[str, Object], reused: Container[str]) -> int:
+    """What refers to an agent goes on to refer to its successor, which has the same key.
+
+    Collections with a `reused` key are only emptied, so they keep their view layer settings and
+    whatever refers to them. Those that another scene shows are left to that scene.
+    """
     home = home_of_bake(scene)
-    collections = _baked_collections(scene)
+    collections = baked_collections(scene)
     present = list(scene.objects)
     # An object that was both renamed and moved out has been taken over by the user.
     inside = {obj for collection in collections for obj in collection.objects}
     objects = _originals(obj for obj in present if obj in inside or not _is_renamed(obj))
     agents = sum(obj.get(AGENT_ID) is not None for obj in objects)
 
-    for holder in _collections(scene):
-        if holder not in collections and holder.is_editable:
-            for child in collections.intersection(holder.children):
+    foreign = {c for other in bpy.data.scenes if other != scene for c in _collections(other)}
+    kept = set() if collections & foreign else {c for c in collections if c[TAG] in reused}
+    leaving = collections - kept
+    for holder in {*_collections(scene), *(set(bpy.data.collections) - foreign)} - leaving:
+        if holder.is_editable:
+            _pass_on_places(holder, objects, {} if holder in kept else successors)
+            for child in leaving.intersection(holder.children):
                 holder.children.unlink(child)
-            for obj in objects.intersection(holder.objects):
-                holder.objects.unlink(obj)
-    _rehouse_guests(scene, home, collections, objects)
+    _rehouse_guests(scene, home, leaving, objects)
+    for collection in _collections(scene):
+        if collection not in kept:
+            _disown(collection)
+        elif AGENT_COUNT in collection:
+            collection[AGENT_COUNT] = 0
 
     # What another scene or an instance still shows has only left this scene.
-    doomed = _unused(collections)
+    doomed = _unused(leaving)
     holders = [*bpy.data.collections, *(other.collection for other in bpy.data.scenes)]
     shown = {obj for holder in holders if holder not in doomed for obj in holder.objects}
     shown |= {obj.parent for obj in shown & objects if obj.parent}
     for obj in present:
         if obj not in objects and obj.is_editable:
             _release(obj, objects, successors)
+    for obj in _referred_to(objects - shown):  # such as by a camera's focus or a node
+        if obj[TAG] in successors:
+            obj.user_remap(successors[obj[TAG]])
     bpy.data.batch_remove([*doomed, *(objects - shown)])
-    remove_unused_data()
     return agents
 
 
-def remove_unused_data() -> None:
-    """What the user has put to use elsewhere has a user, and stays."""
-    for kinds in (("actions", "armatures", "meshes"), ("materials",)):
+def remove_unused_data(spared: Container[int] = ()) -> None:
+    """What the user has put to use elsewhere has a user, and stays. `spared` are session uids."""
+    for kinds in (("objects",), ("actions", "armatures", "meshes"), ("materials",)):
         blocks = (block for kind in kinds for block in getattr(bpy.data, kind))
-        bpy.data.batch_remove([block for block in blocks if not block.users and _is_own(block)])
+        unused = [block for block in blocks if not block.users and _is_own(block)]
+        bpy.data.batch_remove([block for block in unused if block.session_uid not in spared])
+
+
+def _referred_to(blocks: set[Block]) -> set[Block]:
+    """Those that something refers to, other than each other and what merely holds them."""
+    users: Any = bpy.data.user_map(subset=list(blocks)) if blocks else {}
+    return {
+        block
+        for block in blocks
+        if any(not isinstance(user, Collection | Scene) for user in users[block] - blocks)
+    }
+
+
+def _pass_on_places(
+    holder: Collection, leaving: set[Object], successors: Mapping[str, Object]
+) -> None:
+    for obj, place in list(zip(holder.objects, holder.collection_objects, strict=True)):
+        if obj in leaving:
+            if obj[TAG] in successors:
+                holder.objects.link(successors[obj[TAG]])
+                lighting: Any = holder.collection_objects[-1].light_linking
+                lighting.link_state = place.light_linking.link_state
+            holder.objects.unlink(obj)
 
 
 def _is_own(block: ID) -> bool:
@@ -88,7 +133,7 @@ def _collections(scene: Scene) -> list[Collection]:
     return list(dict.fromkeys([scene.collection, *scene.collection.children_recursive]))
 
 
-def _baked_collections(scene: Scene) -> set[Collection]:
+def baked_collections(scene: Scene) -> set[Collection]:
     return _originals(_collections(scene))
 
 
@@ -112,8 +157,6 @@ def _rehouse_guests(
     housed = {obj for holder in _collections(scene) for obj in holder.objects}
     for guest in {obj for c in collections for obj in c.objects} - objects - housed:
         home.objects.link(guest)
-    for collection in _collections(scene):
-        _disown(collection)
 
 
 def _unused(collections: set[Collection]) -> set[Collection]:

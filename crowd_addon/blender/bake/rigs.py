@@ -20,11 +20,12 @@ from .curves import (
     write_root,
 )
 from .draft import Draft
-from .ownership import AGENT_COUNT, AGENT_ID, POPULATION
+from .ownership import AGENT_COUNT, AGENT_ID, POPULATION, baked_object_count
 from .strips import write_strips
 from .template import Template
 
 COPYING_SHARE = 0.4  # of the time, for the progress
+MANY_OBJECTS = 1000
 
 
 @dataclass
@@ -48,17 +49,18 @@ def write_rigs(
     """Bake in short slices, yielding the progress from 0 to 1.
 
     The last bake is replaced only in the final slice. After an error or `close()` it is still
-    there, and nothing of this one is.
+    there, and nothing of this one is. With no window and a large last bake, that slice is long.
     """
     draft = Draft()
     try:
         unit = meters_per_unit(scene)
+        joint = draft.add(bpy.data.objects.new("Crowd Draft", None), "Crowd Joint")
         templates: dict[Performer, Template] = {}
         for population, character in _roles_played(recording):
             performer = casts[population][character]
             if performer not in templates:
                 namesakes = sum(other.source == performer.source for other in templates)
-                template = templates[performer] = Template(draft, performer, unit)
+                template = templates[performer] = Template(draft, performer, unit, joint)
                 yield 0.0
                 yield from (0.0 for _ in template.write_clips(recording.fps, namesakes))
 
@@ -67,7 +69,8 @@ def write_rigs(
         collections = []
         for index, name in enumerate(population_names):
             collection = bpy.data.collections.new("Crowd Draft")
-            collections.append(draft.add(collection, name, key=f"Population {index}"))
+            key = f"Population {population_names[:index].count(name)} {name}"
+            collections.append(draft.add(collection, name, key))
             top.children.link(collection)
         agents = [
             _Agent(
@@ -88,14 +91,25 @@ def write_rigs(
             yield COPYING_SHARE * done / copies
         frames = frame_start + np.arange(len(recording.position), dtype=float)
         blank = draft.add_scaffolding(new_root_action("Crowd Draft"))
+        home = draft.displace(scene) if _is_slow_to_displace(scene) else None
         for done, agent in enumerate(agents):
             _assemble(agent, recording)
             _animate(draft, agent, blank, recording, frames, unit)
-            yield COPYING_SHARE + (1 - COPYING_SHARE) * done / len(agents)
-        draft.publish(scene, top)
+            if home is None:  # otherwise it is too late to cancel
+                yield COPYING_SHARE + (1 - COPYING_SHARE) * done / len(agents)
+        draft.publish(scene, home or draft.displace(scene), top)
     except BaseException:  # closing the generator is one too
         draft.discard()
         raise
+
+
+def _is_slow_to_displace(scene: Scene) -> bool:
+    """Whether the last bake should go before the new agents are assembled, not after.
+
+    Each property that is set queues a redraw notice, and each data-block that is removed searches
+    the queue. A window empties it between slices; with no window nothing ever does.
+    """
+    return bpy.app.background and baked_object_count(scene) > MANY_OBJECTS
 
 
 def _roles_played(recording: Recording) -> list[tuple[int, int]]:

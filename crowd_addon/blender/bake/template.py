@@ -16,10 +16,12 @@ from .draft import Draft
 
 # The root keys and the visibility keys own these.
 OWN_CHANNELS = ("location", "rotation_", "scale", "delta_", "hide_")
+JOINT_SIZE = 0.004  # of the body's height; less than a finger is thick
 
 
 class Template:
-    def __init__(self, draft: Draft, performer: Performer, unit: float) -> None:
+    def __init__(self, draft: Draft, performer: Performer, unit: float, joint: Object) -> None:
+        """`joint` is an empty, which stands for each bone of a user's rig in the viewport."""
         self.performer, self._draft = performer, draft
         self.actions: dict[Role, Action] = {}
         self.wardrobe: Wardrobe | None = None
@@ -39,6 +41,8 @@ class Template:
         self.wiring = Wiring(self.members)
         _stand(self.members[0], performer, unit)
         _pose(self.members[0], performer)
+        if performer.source is not None:
+            _show_joints(self.members[0], performer, joint)
 
     def write_clips(self, fps: float, namesakes: int) -> Iterator[None]:
         """Yields after each clip. `namesakes` counts earlier templates of the same rig."""
@@ -83,4 +87,16 @@ def _pose(rig: Object, performer: Performer) -> None:
             bone.rotation_mode = "QUATERNION"
         bone.location, bone.scale = row[LOCATION], row[SCALE]
         bone.rotation_quaternion = row[ROTATION]
-        bone.custom_shape = None
+
+
+def _show_joints(rig: Object, performer: Performer, joint: Object) -> None:
+    """Small crosses that the body covers. Bones would poke out: importers only guess their tails.
+
+    The way bones are drawn is otherwise a setting of the armature data, which is the user's.
+    """
+    size = JOINT_SIZE * performer.height / max(map(abs, performer.scale))
+    for bone in pose_bones(rig):
+        bone.custom_shape, bone.custom_shape_transform = joint, None
+        bone.use_custom_shape_bone_size = False
+        bone.custom_shape_scale_xyz = (size, size, size)
+        bone.custom_shape_translation = (0, 0, 0)

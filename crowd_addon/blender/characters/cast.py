@@ -1,10 +1,10 @@
-"""From a population's settings to its performers. The file is left exactly as it was."""
+"""From a population's settings to its performers. Only the panel's readings are written."""
 
 from math import pi
 from typing import Any
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import ID, Object, Scene
 from mathutils import Matrix
 
 from ...core.data.errors import CrowdError
@@ -14,8 +14,10 @@ from ..bake import is_baked
 from ..extract.geometry import meters_per_unit
 from .clip import ROLES, Role
 from .family import driver_targets, family_of, parent_space
+from .fit import misfit
 from .mannequin import mannequin_performer
 from .performer import Performer
+from .readings import record
 from .resample import resample
 from .stage import stage_for
 from .study import Examiner, Study
@@ -58,6 +60,7 @@ def fingerprint_of(character: Any) -> str:
 
 def check_rig(rig: Object) -> None:
     name = rig.name
+    _check_libraries(rig, rig.data)
     if not isinstance(rig.data, bpy.types.Armature):
         raise CrowdError(f"Character '{name}' is not an armature. Pick the armature that moves it")
     if is_baked(rig):
@@ -72,11 +75,24 @@ def check_rig(rig: Object) -> None:
         )
     if abs((parent_space(rig) @ rig.matrix_basis).determinant()) < 1e-18:
         raise CrowdError(f"Rig '{name}' is scaled to nothing. Give it a scale above 0")
+    family = family_of(rig)
+    _check_libraries(*(obj.data for obj in family.members))
     if not any(
         shown and isinstance(obj.data, bpy.types.Mesh) and obj.data.vertices
-        for obj, shown in zip(*family_of(rig), strict=True)
+        for obj, shown in zip(*family, strict=True)
     ):
-        raise CrowdError(f"Rig '{name}' has no mesh. Parent the character's meshes to it")
+        cure = "Link its meshes too" if rig.library else "Parent the character's meshes to it"
+        raise CrowdError(f"Rig '{name}' has no mesh. {cure}")
+
+
+def _check_libraries(*blocks: ID | None) -> None:
+    """Blender puts empty stand-ins for linked data that it cannot find."""
+    for block in blocks:
+        if block is not None and block.is_missing and block.library:
+            raise CrowdError(
+                f"'{block.name}' is linked from '{block.library.filepath}', which is missing "
+                "or no longer holds it. Put that file back, or relocate the library"
+            )
 
 
 def studies_of(examiner: Examiner, character: Any) -> dict[Role, Study]:
@@ -85,6 +101,7 @@ def studies_of(examiner: Examiner, character: Any) -> dict[Role, Study]:
     for role in ROLES:
         action = getattr(character, f"{role}_action")
         if action is not None:
+            _check_libraries(action)
             chosen[role] = examiner.study(action)
             if chosen[role] is None:
                 raise CrowdError(
@@ -103,10 +120,13 @@ def _performer(scene: Scene, character: Any) -> Performer:
     with stage_for(rig) as stage:
         examiner = Examiner(stage, scene.render.fps / scene.render.fps_base)
         studies = studies_of(examiner, character)
+        record(character, examiner, studies, unit)  # the rig or the frame rate may have changed
         speeds, warnings = _speeds(character, studies, unit)
         walk = studies["walk"]
         own_height = examiner.height(walk) * unit
         used = {role: study for role, study in studies.items() if role in ("idle", *speeds)}
+        misfits = (misfit(study, rig, unit) for study in used.values())
+        warnings += [Notice("clip", message) for message in misfits if message]
         clips = resample(stage, used, examiner.stands_at_rest(walk))
 
     size = character.height / own_height if character.height else 1.0

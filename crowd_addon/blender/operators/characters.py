@@ -82,6 +82,8 @@ class CROWD_OT_find_clips(bpy.types.Operator):
             self.report({"WARNING"}, character.problem)
         elif character.walk_action is None:
             self.report({"WARNING"}, f"No walk fits '{character.rig.name}'. Import or pick one")
+        elif character.caution:
+            self.report({"WARNING"}, character.caution)
         return {"FINISHED"}
 
 

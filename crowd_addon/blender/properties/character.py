@@ -76,6 +76,7 @@ class CrowdCharacter(bpy.types.PropertyGroup):
     own_height: _amount("Measured Height", "Of the rig as it stands in this file, in meters")
     found_facing: StringProperty(name="Measured Facing", **_SETTING)
     problem: StringProperty(name="Problem", description="Why the rig cannot be used", **_SETTING)
+    caution: StringProperty(name="Caution", description="Why a clip may look wrong", **_SETTING)
 
 
 CLASSES = (CrowdCharacter,)

@@ -55,6 +55,8 @@ def _draw_character(layout: UILayout, character: Any, has_company: bool) -> None
         _draw_alert(layout, character.problem)
     elif character.walk_action is None:
         _draw_alert(layout, "No walk was found. Import or pick one")
+    elif character.caution:
+        _draw_alert(layout, character.caution)
     if has_company:
         layout.prop(character, "share")
     layout.prop(character, "height", text="Height (m)")

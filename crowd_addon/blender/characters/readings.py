@@ -1,0 +1,49 @@
+"""Writes what was measured of a character into its settings, for the panel to show."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from math import degrees
+from typing import Any
+
+from .clip import Role
+from .fit import misfit
+from .study import Examiner, Study
+
+AXIS_NAMES = {0: "+X", 90: "+Y", 180: "-X", 270: "-Y"}
+
+_depth = 0  # writing a clip field runs its update, which must not take that for the user
+
+
+def is_writing() -> bool:
+    return _depth > 0
+
+
+@contextmanager
+def own_writes() -> Iterator[None]:
+    global _depth
+    _depth += 1
+    try:
+        yield
+    finally:
+        _depth -= 1
+
+
+def erase(character: Any) -> None:
+    character.walk_speed = character.run_speed = character.own_height = 0.0
+    character.found_facing = character.problem = character.caution = ""
+
+
+def record(character: Any, examiner: Examiner, studies: Mapping[Role, Study], unit: float) -> None:
+    erase(character)
+    with own_writes():
+        for role, study in studies.items():
+            setattr(character, f"{role}_action", study.action)
+            if role != "idle":
+                setattr(character, f"{role}_speed", study.gait.speed * unit)
+    misfits = (misfit(study, character.rig, unit) for study in studies.values())
+    character.caution = next(filter(None, misfits), "")
+    if walk := studies.get("walk"):
+        character.own_height = examiner.height(walk) * unit
+        if walk.gait.speed:
+            angle = round(degrees(walk.gait.facing)) % 360
+            character.found_facing = AXIS_NAMES.get(angle, f"{angle}° from +X")
