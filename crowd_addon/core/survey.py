@@ -1,11 +1,10 @@
 """The walkable area and the routes, as the simulation would find them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from .build import Built, build
+from .build import Built, build, check
 from .data.model import LOOP, NEAREST, PATH, TRACK, WEIGHTED, Cohort
 from .data.scenario import Scenario
 from .data.state import TRAVEL, WAYPOINTS
@@ -13,9 +12,9 @@ from .data.surface import MASK_SIDE, Surface
 from .data.survey import Survey
 from .decision import behavior
 from .decision.behavior.tolls import update_tolls
-from .maths.kernel import kernel, on_compile
+from .maths.kernel import kernel
 from .maths.parallel import thread_count
-from .simulation import COMPILING
+from .simulation import Progress, compile_once
 from .world.locate import floor_height
 
 SHOWN = 12  # agents of a population whose routes are planned
@@ -23,36 +22,37 @@ DRAPE = 0.25  # m between the points of a route, which follows the floor
 MOST_WINDOWS = 200
 
 
-def survey_of(
-    scenario: Scenario, threads: int | None, progress: Callable[[str, float], None]
-) -> list[Survey]:
-    with on_compile(lambda: progress(COMPILING, 0.0)):
-        instant = replace(scenario, duration=0.0, pre_roll=0.0)
-        built = build(
-            instant, thread_count(threads), lambda part: progress("Preparing the set", part)
-        )
-        model, patches = built.model, {id(surface): _patches(surface) for surface in built.surfaces}
-        surveys = []
-        for rows, surface in zip(built.roster.rows, built.surfaces, strict=True):
-            corners, nodes = patches[id(surface)]
-            regions = model.agents.region[rows]
-            lost = np.zeros(len(regions), bool)
-            for first, end in (
-                model.goals.regions[slice(*model.agents.goals[rows][0])] if len(regions) else ()
-            ):
-                lost |= ~np.isin(regions, model.goals.region[first:end])
-            stranded = built.state.movement.position[rows][lost] + model.origin
-            surveys.append(
-                Survey(
-                    patches=corners + model.origin,
-                    cost=surface.graph.cost[nodes],
-                    reached=np.isin(surface.graph.region[nodes], regions),
-                    outline=surface.walls.ends.reshape(-1, 2, 3) + model.origin,
-                    routes=[route + model.origin for route in _routes(built, rows, surface)],
-                    stranded=stranded,
-                )
+def survey_of(scenario: Scenario, threads: int | None, progress: Progress) -> list[Survey]:
+    instant = replace(check(scenario), duration=0.0, pre_roll=0.0)
+    tell = compile_once(progress)
+    built = build(instant, thread_count(threads), lambda part: tell("Preparing the set", part))
+    origin, patches = (
+        built.model.origin,
+        {id(surface): _patches(surface) for surface in set(built.surfaces)},
+    )
+    surveys = []
+    for rows, surface in zip(built.roster.rows, built.surfaces, strict=True):
+        corners, nodes = patches[id(surface)]
+        stranded = _stranded(built, rows) + origin  # before the routes, which move agents on
+        surveys.append(
+            Survey(
+                patches=corners + origin,
+                cost=surface.graph.cost[nodes],
+                reached=np.isin(surface.graph.region[nodes], built.model.agents.region[rows]),
+                outline=surface.walls.ends.reshape(-1, 2, 3) + origin,
+                routes=[route + origin for route in _routes(built, rows, surface)],
+                stranded=stranded,
             )
+        )
     return surveys
+
+
+def _stranded(built: Built, rows: slice) -> np.ndarray:
+    agents, goals = built.model.agents, built.model.goals
+    lost = np.zeros(rows.stop - rows.start, bool)
+    for goal in range(*agents.goals[rows.start]) if len(lost) else ():
+        lost |= ~np.isin(agents.region[rows], goals.region[slice(*goals.regions[goal])])
+    return built.state.movement.position[rows][lost]
 
 
 def _patches(surface: Surface) -> tuple[np.ndarray, np.ndarray]:

@@ -31,12 +31,18 @@ class Built(NamedTuple):
     surfaces: list[Surface]  # of each population
 
 
-def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Built:
+def check(scenario: Scenario) -> Scenario:
+    """Refuse at once what can be refused without a surface. Returns it with defaults filled in."""
     scenario = checked(scenario)
+    check_size(scenario, [body_of(population, scenario) for population in scenario.populations])
+    return scenario
+
+
+def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Built:
+    scenario = check(scenario)
     populations = scenario.populations
     bodies = [body_of(population, scenario) for population in populations]
     kinds = list(dict.fromkeys(bodies))
-    check_size(scenario, kinds)
     origin, extent = origin_of(scenario)
     lead = round(scenario.pre_roll * TICK_RATE)
     ticks = lead + int(

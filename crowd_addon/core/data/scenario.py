@@ -107,7 +107,7 @@ class Population:
     speed_spread: float = 0.2  # standard deviation
     radius: float = 0.2
     headroom: float = 1.8
-    max_slope: float = radians(40)
+    max_slope: float = radians(45)
     max_step: float = 0.3
     force_response: float = 1.0  # 0 ignores forces
     goals: Sequence[Goal] = ()

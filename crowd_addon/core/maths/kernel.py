@@ -20,10 +20,12 @@ from .kernel_cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_FUNCTIONS: set[Callable[..., Any]] = set()
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
 
 
 def cached(function: Function, **options: Any) -> Function:
+    _FUNCTIONS.add(function)
     shared_folder = numba.config.CACHE_DIR
     source = Path(function.__code__.co_filename)
     numba.config.CACHE_DIR = str(cache_folder(function.__module__, source))
@@ -84,6 +86,7 @@ def _callee(function: Function, **options: Any) -> Function:
     compiled = numba.njit(
         no_cpython_wrapper=True, pipeline_class=_LinkOnlyCompiler, **_OPTIONS, **options
     )(function)
+    _FUNCTIONS.add(function)
     template = compiled.get_call_template
     # One compilation, not one for each mix of number widths and constants among its callers.
     compiled.get_call_template = lambda args, kws: template(tuple(map(_widen, args)), kws)
@@ -122,13 +125,15 @@ stack_ints = _stack_allocator(types.int32)
 
 
 @contextmanager
-def on_compile(tell: Callable[[], None]) -> Iterator[None]:
-    """Call `tell` whenever a function is not in the cache and must be compiled."""
+def on_compile(tell: Callable[[float], None]) -> Iterator[None]:
+    """Call `tell` whenever a function is not in the cache, with the part that is compiled by now."""
+    begun = set()
 
     class Listener(event.Listener):
         def on_start(self, started: Any) -> None:
             gc.disable()  # the compiler makes millions of objects, and little garbage
-            tell()
+            begun.add(started.data["dispatcher"].py_func)
+            tell(len(begun & _FUNCTIONS) / len(_FUNCTIONS))
 
         def on_end(self, ended: Any) -> None:
             pass

@@ -183,3 +183,19 @@ def walk_straight(
         node = neighbor_at(graph, node, column, row)
         if node < 0:
             return -1, done
+
+
+@inlined
+def cost_between(
+    graph: Graph,
+    toll: np.ndarray,
+    node: int,
+    x: float,
+    y: float,
+    end: int,
+    to_x: float,
+    to_y: float,
+) -> float:
+    """Infinite unless a straight walk leads there, on the right floor."""
+    reached, cost = walk_straight(graph, toll, node, x, y, to_x, to_y)
+    return cost if reached == end and end >= 0 else np.inf

@@ -10,8 +10,8 @@ from ...maths.kernel import inlined, kernel, routine
 from ...maths.plane import length
 from ...world.goal_shapes import is_on_goal_level, nearest_in_goal
 from ...world.locate import ALL_REGIONS, nearest_place, walk_straight
-from ...world.routes.field import Search, clear, march_to, new_search, offer
-from ...world.routes.polyline import descend, pull, swing_wide
+from ...world.routes.polyline import swing_wide, tighten, trace_back
+from ...world.routes.search import Search, clear, new_search, offer, settle
 from .waypoints import CONTENT, DOUBTFUL, LOST, cost_ahead, is_another_way
 
 WORTH_A_CHANGE = 0.85  # of the old route's cost, less a few metres
@@ -52,81 +52,41 @@ def _plan(group: np.ndarray, cohort: Cohort, model: Model, state: State, search:
     intention, routes, calm = state.intention, state.routes, state.toll[cohort.first_node :]
     doubtful = routes.request[group[0]] == DOUBTFUL
     toll = state.toll_with_jams[cohort.first_node :] if doubtful else calm
-    box, end = search.box, search.end
-    leader = group[0]
-    to_goal = intention.mode[leader] == TRAVEL
-    first, last = intention.choices[leader, 0], intention.choices[leader, 1]
-    ends, end_node = goals.anchor_point, -1
-    if not to_goal:
-        target, ends = intention.target[leader], end
-        end_node, end[0, 0], end[0, 1] = nearest_place(
-            graph, target[0], target[1], target[2] - 0.4, TARGET_REACH, 2.2, ALL_REGIONS
-        )
+    leader, box = group[0], search.box
     box[0], box[1], box[2], box[3] = np.inf, np.inf, -np.inf, -np.inf
     for agent in group:
         for axis in range(2):
-            value = graph.center[routes.node[agent], axis]
+            value = routes.place[agent, axis]
             box[axis], box[axis + 2] = min(box[axis], value), max(box[axis + 2], value)
-    # Most routes are little longer than a straight line, so a narrow search is tried first.
-    detour, bound, done = 1.15, 0.0, 0
-    while done < len(group):
-        if bound == 0:
-            clear(search)
-            if to_goal:
-                _offer_anchors(first, last, time, goals, graph, toll, search)
-            elif end_node >= 0 and graph.region[end_node] == agents.region[leader]:
-                offer(search, end_node, 0.0, -1, 0, 0.0)
-            bound = _farthest(graph, search, box) * detour + 3 * 32 * graph.cell
-        agent = group[done]
-        found = march_to(graph, toll, search, routes.node[agent], box, bound)
-        if not found and bound < np.inf:
-            detour, bound = 1.6 if detour < 1.5 else np.inf, 0.0
-            continue
-        if found:
-            _adopt(
-                agent,
-                first if to_goal else -1,
-                ends,
-                agents,
-                goals,
-                graph,
-                toll,
-                calm,
-                routes,
-                search,
-            )
+    clear(search)
+    first = intention.choices[leader, 0] if intention.mode[leader] == TRAVEL else -1
+    if first >= 0:
+        for goal in range(first, intention.choices[leader, 1]):
+            for anchor in range(goals.anchors[goal, 0], goals.anchors[goal, 1]):
+                point = goals.anchor_point[anchor]
+                if goals.start[goal] <= time:
+                    offer(search, goals.anchor_node[anchor], point[0], point[1], 0.0, -1 - anchor)
+    else:
+        x, y, z = (
+            intention.target[leader, 0],
+            intention.target[leader, 1],
+            intention.target[leader, 2],
+        )
+        node, x, y = nearest_place(graph, x, y, z - 0.4, TARGET_REACH, 2.2, ALL_REGIONS)
+        if node >= 0 and graph.region[node] == agents.region[leader]:
+            offer(search, node, x, y, 0.0, -1)
+    for agent in group:
+        if settle(graph, toll, search, routes.node[agent]):
+            _adopt(agent, first, agents, goals, graph, toll, calm, routes, search)
         elif routes.request[agent] == LOST:
             routes.count[agent] = 0
-        routes.request[agent], done = CONTENT, done + 1
-
-
-@inlined
-def _offer_anchors(
-    first: int, last: int, time: float, goals: Goals, graph: Graph, toll: np.ndarray, search: Search
-) -> None:
-    for goal in range(first, last):
-        if goals.start[goal] <= time:
-            for anchor in range(goals.anchors[goal, 0], goals.anchors[goal, 1]):
-                node, point = goals.anchor_node[anchor], goals.anchor_point[anchor]
-                off = length(graph.center[node, 0] - point[0], graph.center[node, 1] - point[1])
-                offer(search, node, off * toll[node], -1, anchor, 0.0)
-
-
-@inlined
-def _farthest(graph: Graph, search: Search, box: np.ndarray) -> float:
-    """No point of the box is farther than this from its nearest source."""
-    best = np.inf
-    for index in range(search.counts[1]):
-        x, y = graph.center[search.seen[index], 0], graph.center[search.seen[index], 1]
-        best = min(best, length(max(x - box[0], box[2] - x), max(y - box[1], box[3] - y)))
-    return best + 1e-3
+        routes.request[agent] = CONTENT
 
 
 @routine
 def _adopt(
     agent: int,
     goal: int,
-    ends: np.ndarray,
     agents: Agents,
     goals: Goals,
     graph: Graph,
@@ -136,8 +96,8 @@ def _adopt(
     search: Search,
 ) -> None:
     x, y = routes.place[agent, 0], routes.place[agent, 1]
-    count, source = descend(graph, toll, search, routes.node[agent], x, y, ends)
-    count = pull(graph, toll, search, 1, pull(graph, toll, search, 0, count))
+    count, source = trace_back(graph, toll, search, routes.node[agent], x, y)
+    count = tighten(graph, toll, search, count)
     points, nodes = search.points[0], search.nodes[0]
     if routes.request[agent] == DOUBTFUL:
         old = cost_ahead(agent, graph, toll, routes, np.inf)

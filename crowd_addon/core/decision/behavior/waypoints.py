@@ -58,7 +58,7 @@ def aim_point(
         onward = (x - points[at, 0]) * vx + (y - points[at, 1]) * vy > 0
         passed = gap < 0.3 or beyond or (gap < ROUNDING and onward)
         far_x, far_y = points[at + 1, 0], points[at + 1, 1]
-        round_it = gap < 0.12 or (
+        round_it = gap < (0.6 if beyond else 0.12) or (
             passed and _is_open(agent, graph, toll, routes, far_x, far_y, nodes[at + 1])
         )
         if not round_it and (gap < ROUNDING or passed):

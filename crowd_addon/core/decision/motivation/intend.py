@@ -64,7 +64,7 @@ def intend(
             elif _travel(agent, goal, remaining, agents, goals, movement, intention):
                 incident = ARRIVE
         elif mode == SETTLE:
-            blocked = idle_for > SETTLE_PATIENCE and remaining < APPROACH + 2 * idle_for
+            blocked = idle_for > SETTLE_PATIENCE and _is_hemmed_in(agent, idle_for, state)
             incident = ARRIVE if remaining < 0.12 or blocked else NOTHING
         if incident == ARRIVE:
             _arrive(agent, goal, time, goals, movement, intention)
@@ -117,6 +117,21 @@ def _time_without_headway(
     if mode == REST or length(x - checkpoint[agent, 0], y - checkpoint[agent, 1]) > HEADWAY:
         checkpoint[agent, 0], checkpoint[agent, 1], checkpoint[agent, 2] = x, y, time
     return time - checkpoint[agent, 2]
+
+
+@inlined
+def _is_hemmed_in(agent: int, idle_for: float, state: State) -> bool:
+    """By people who have settled. One who only queues on the way must not stop there for good."""
+    percepts, position, wanted = state.percepts, state.movement.position, state.command.wanted
+    for index in range(percepts.touch_count[agent]):
+        other = percepts.agents[agent, index]
+        dx, dy = position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
+        if (
+            state.intention.mode[other] == REST
+            and dx * wanted[agent, 0] + dy * wanted[agent, 1] > 0
+        ):
+            return state.routes.count[agent] == 2 or idle_for > 4 * SETTLE_PATIENCE
+    return state.command.remaining[agent] < 1.0
 
 
 @inlined

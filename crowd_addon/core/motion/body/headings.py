@@ -20,6 +20,7 @@ PERSONAL_SPACE = 1.45  # of two radii, at which passing someone starts to feel c
 COLLISION = 1.6  # the cost of walking into someone now; a right-angle turn costs about 1
 QUEUING = 0.75  # the part by which that falls for the people ahead in a jam
 STEADINESS = 0.65  # the cost of a right angle from the present course
+UNTANGLING = 0.1  # more of that for one who is held up
 LANE_SIGHT = 7.0  # body widths to either side within which they count
 KEEP_RIGHT = 0.05  # for each who comes the other way
 WALL_HIT = 1.5
@@ -82,7 +83,7 @@ def score_people(
             urgency = max(f32(1) - when * per_horizon, f32(0))
             felt = weight * nearness * nearness * urgency * min(closing * per_space, f32(1))
             cost[way] += max(felt, f32(0)) * urgency
-    bias = f32(KEEP_RIGHT) * min(oncoming, f32(6))
+    bias = (f32(KEEP_RIGHT) + f32(UNTANGLING) * movement.delay[agent]) * min(oncoming, f32(6))
     for way in range(FAN):
         cost[way] += bias * FAN_SIN[way]
 

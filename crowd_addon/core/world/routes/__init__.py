@@ -1,1 +1,1 @@
-"""Routes over a surface: a travel-cost field, a walk down it, and a string pulled tight."""
+"""Routes over a surface: an any-angle search, and a string pulled tight along its result."""

@@ -1,16 +1,17 @@
-"""From a field to one agent's own waypoints, which are left in `search.points[0]`."""
+"""From a search to one agent's own waypoints, which are left in `search.points[0]`."""
 
 import numpy as np
 
 from ...data.surface import Graph
 from ...maths.kernel import inlined, routine
 from ...maths.plane import length
-from ..locate import walk_straight
-from .field import Search
+from ..locate import cost_between, walk_straight
+from .search import Search, best_leg
 
-SWING = 0.8  # m that anyone may swing wide of a corner, room allowing
-SWING_PER_METRE = 0.12  # of the shorter leg, so that a wide line is never a long detour
+SWING = 0.25  # m that anyone may swing wide of a corner, room allowing
+SWING_PER_METRE = 0.16  # of the shorter leg, so that a wide line is never a long detour
 WIDEST_SWING = 4.0
+ZIGZAG = 0.2  # of a leg between opposite turns
 SLIGHT_BEND = 0.1  # radians; a slighter one gets less of a swing
 
 
@@ -33,56 +34,38 @@ def _append(
 
 
 @routine
-def descend(
-    graph: Graph, toll: np.ndarray, search: Search, node: int, x: float, y: float, ends: np.ndarray
+def trace_back(
+    graph: Graph, toll: np.ndarray, search: Search, node: int, x: float, y: float
 ) -> tuple[int, int]:
-    """Walk down the field from gate to gate. Returns the count of points, and the source.
-
-    Each step goes to one of two parents, whichever keeps the walk nearer to the true slope.
-    """
-    count, drift, center = _put(search, 0, 0, x, y, node, 0.0), 0.0, graph.center
-    while search.parents[node, 0] >= 0:
-        first, second, share = search.parents[node, 0], search.parents[node, 1], search.share[node]
-        ax, ay = center[first, 0] - center[node, 0], center[first, 1] - center[node, 1]
-        bx, by = center[second, 0] - center[node, 0], center[second, 1] - center[node, 1]
-        gx, gy = ax + share * (bx - ax), ay + share * (by - ay)
-        scale = 1 / (length(gx, gy) + 1e-9)
-        by_first, by_second = (
-            drift + (gx * ay - gy * ax) * scale,
-            drift + (gx * by - gy * bx) * scale,
-        )
-        onward, drift = (
-            (first, by_first) if abs(by_first) <= abs(by_second) else (second, by_second)
-        )
-        edge = graph.edge_start[node]
-        while graph.edge_node[edge] != onward:
-            edge += 1
-        gate, node = graph.edge_gate[edge], onward
-        count = _append(graph, toll, search, count, gate[0], gate[1], node)
-        if graph.mask[node] != -1:
-            count = _append(graph, toll, search, count, center[node, 0], center[node, 1], node)
-    source = search.parents[node, 1]
-    return _append(graph, toll, search, count, ends[source, 0], ends[source, 1], node), source
+    """Follow the legs from a point of a settled node. Returns the count of points, and the source."""
+    count, place = _put(search, 0, 0, x, y, node, 0.0), search.place
+    onward, cost = best_leg(graph, toll, search, node, x, y)
+    if search.cost[node] + length(place[node, 0] - x, place[node, 1] - y) * toll[node] <= cost:
+        onward = node
+    while onward >= 0:
+        to_x, to_y = place[onward, 0], place[onward, 1]
+        for edge in range(graph.edge_start[node], graph.edge_start[node + 1]):
+            if graph.edge_node[edge] == onward:
+                gate = graph.edge_gate[edge]
+                count = _append(graph, toll, search, count, gate[0], gate[1], onward)
+        count = _append(graph, toll, search, count, to_x, to_y, onward)
+        node, onward = onward, search.parent[onward] + 0
+    return count, -1 - onward
 
 
 @routine
-def cost_between(
-    graph: Graph,
-    toll: np.ndarray,
-    node: int,
-    x: float,
-    y: float,
-    end: int,
-    to_x: float,
-    to_y: float,
-) -> float:
-    """Infinite unless a straight walk leads there, on the right floor."""
-    reached, cost = walk_straight(graph, toll, node, x, y, to_x, to_y)
-    return cost if reached == end and end >= 0 else np.inf
+def tighten(graph: Graph, toll: np.ndarray, search: Search, count: int) -> int:
+    """Pull the string from either end in turn, until that gains nothing."""
+    for _ in range(4):
+        before = search.points[0, count - 1, 2]
+        count = _pull(graph, toll, search, 1, _pull(graph, toll, search, 0, count))
+        if search.points[0, count - 1, 2] > before - 0.02:
+            break
+    return count
 
 
 @routine
-def pull(graph: Graph, toll: np.ndarray, search: Search, line: int, count: int) -> int:
+def _pull(graph: Graph, toll: np.ndarray, search: Search, line: int, count: int) -> int:
     """Take every shortcut that costs no more. The result goes to the other line, reversed."""
     points, nodes, other = search.points[line], search.nodes[line], 1 - line
     x, y, node, spent, at, total = points[0, 0], points[0, 1], nodes[0], 0.0, 0, 0.0
@@ -99,6 +82,13 @@ def pull(graph: Graph, toll: np.ndarray, search: Search, line: int, count: int) 
                 at, cost, stride = far, direct, stride * 2
             else:
                 stride //= 2
+        # One point may hide behind a corner while the next few are in plain view.
+        for far in range(at + 2, min(at + 5, count)):
+            direct = cost_between(
+                graph, toll, node, x, y, nodes[far], points[far, 0], points[far, 1]
+            )
+            if direct <= points[far, 2] - spent:
+                at, cost = far, direct
         to_x, to_y, to_node, to_spent = points[at, 0], points[at, 1], nodes[at] + 0, points[at, 2]
         if at < count - 1:
             # Slide along the next leg for as long as the shortcut holds.
@@ -140,6 +130,7 @@ def swing_wide(graph: Graph, toll: np.ndarray, search: Search, count: int, lane:
     """Move each corner outward by the agent's own share of the room there."""
     points, nodes = search.points[0], search.nodes[0]
     tight_x, tight_y, total = points[0, 0], points[0, 1], points[count - 1, 2]
+    last_turn = 0.0
     for at in range(1, count - 1):
         before, corner, after = points[at - 1], points[at], points[at + 1]
         x, y, node = corner[0], corner[1], nodes[at]
@@ -157,9 +148,17 @@ def swing_wide(graph: Graph, toll: np.ndarray, search: Search, count: int, lane:
         tight_x, tight_y, bend = x, y, length(ux - vx, uy - vy) + 1e-9
         legs = min(corner[2], total - corner[2], max(back, on))
         widest = min(SWING + SWING_PER_METRE * legs, WIDEST_SWING) * min(bend / SLIGHT_BEND, 1.0)
+        # Corners that turn opposite ways swing apart, which must not make a zigzag of the leg.
+        beyond = points[min(at + 2, count - 1)]
+        turn, next_turn = (
+            ux * vy - uy * vx,
+            vx * (beyond[1] - after[1]) - vy * (beyond[0] - after[0]),
+        )
+        widest = min(widest, ZIGZAG * back) if turn * last_turn < 0 else widest
+        widest, last_turn = min(widest, ZIGZAG * on) if turn * next_turn < 0 else widest, turn
         ox, oy = (ux - vx) / bend * widest, (uy - vy) / bend * widest
         reached, clear = walk_straight(graph, toll, node, x, y, x + ox, y + oy)
-        outer = lane if ux * vy - uy * vx > 0 else 1 - lane
+        outer = lane if turn > 0 else 1 - lane
         part = (0.2 + 0.65 * outer) * (1.0 if reached >= 0 else clear)
         usual = (after[2] - before[2]) / (back + on)
         for _ in range(4):
