@@ -4,6 +4,7 @@ import argparse
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from typing import NoReturn
 
 from . import api
 from .core.data.files import check_writable
+from .export import plot
 
 SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
 _LARGEST_SEED = 2**31 - 1  # what a Blender property holds
@@ -20,7 +22,10 @@ _LARGEST_SEED = 2**31 - 1  # what a Blender property holds
 def main(arguments: Sequence[str] | None = None, *, input_is_open: bool = False) -> int:
     """Run one command and return its exit code. `input_is_open`: Blender has loaded the file."""
     try:
-        options = _parser().parse_args(arguments, argparse.Namespace(input_is_open=input_is_open))
+        options = _parser().parse_args(
+            _joined(sys.argv[1:] if arguments is None else arguments),
+            argparse.Namespace(input_is_open=input_is_open),
+        )
         _check_outputs(options)
         options.run(options)
     except SystemExit as stop:  # --help; inside Blender it must not escape
@@ -57,11 +62,18 @@ def _bake(options: argparse.Namespace) -> None:
         blend_file.override(scene, seed=options.seed, frames=options.frames, mode=options.mode)
         recording = workflow.bake(scene, options.threads, progress)
         blend_file.save(options.output)
+        if options.recording:
+            recording.save(options.recording)
         _tell(recording.report, options.report)
         _say(f"Baked {recording.report.agents} agents: {options.output}")
         if options.render:
             preview.render(scene, recording, options.render, options.threads, progress)
             _say(f"Rendered {options.render}")
+
+
+def _plot(options: argparse.Namespace) -> None:
+    plot.save_plot(api.Recording.load(options.input), options.output, options.time, options.height)
+    _say(f"Plotted {options.output}")
 
 
 def _check_can_bake() -> None:
@@ -84,7 +96,7 @@ def _check_can_bake() -> None:
 
 
 def _check_outputs(options: argparse.Namespace) -> None:
-    named = [options.output, options.report, getattr(options, "render", None)]
+    named = [getattr(options, name, None) for name in ("output", "report", "render", "recording")]
     outputs = [path for path in named if path is not None]
     for path in outputs:
         check_writable(path)
@@ -126,6 +138,17 @@ class _Parser(argparse.ArgumentParser):
         raise api.CrowdError(f"{message}. See `{self.prog} --help`")
 
 
+def _joined(arguments: Sequence[str]) -> list[str]:
+    """argparse would take the range in `--height -1:2` for an option."""
+    joined: list[str] = []
+    for word in arguments:
+        if joined and joined[-1] in ("--time", "--height") and ":" in word:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="crowd", description="Simulate crowds, and bake them in Blender files.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -138,10 +161,18 @@ def _parser() -> argparse.ArgumentParser:
     bake.add_argument(
         "--render", type=_picture, metavar="OUT.png|OUT.mp4", help="also render a still or a video"
     )
+    bake.add_argument("--recording", type=Path, metavar="R.npz", help="also write the recording")
 
     simulate = commands.add_parser("simulate", help="turn a scenario file into a recording")
     simulate.set_defaults(run=_simulate)
     _add_shared_options(simulate, "IN.toml", "OUT.npz")
+
+    chart = commands.add_parser("plot", help="draw a recording's paths and density")
+    chart.set_defaults(run=_plot, time=plot.EVERYTHING, height=plot.EVERYTHING)
+    chart.add_argument("input", type=Path, metavar="IN.npz")
+    chart.add_argument("-o", "--output", type=_chart, metavar="OUT.png", required=True)
+    chart.add_argument("--time", type=_span, metavar="A:B", help="only these seconds")
+    chart.add_argument("--height", type=_span, metavar="A:B", help="only floors between, in meters")
     return parser
 
 
@@ -170,6 +201,21 @@ def _frames(text: str) -> tuple[int, int]:
     if not (first.isdecimal() and last.isdecimal() and int(first) < int(last)):
         raise argparse.ArgumentTypeError(f"'{text}' is no rising range of frames, such as 1:250")
     return int(first), int(last)
+
+
+def _span(text: str) -> plot.Span:
+    with suppress(ValueError):
+        first, last = text.split(":")
+        span = float(first or "-inf"), float(last or "inf")
+        if span[0] <= span[1]:
+            return span
+    raise argparse.ArgumentTypeError(f"'{text}' is no rising range, such as 2:4.5, 2: or :4.5")
+
+
+def _chart(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise argparse.ArgumentTypeError(f"'{text}' must end in .png, .svg or .pdf")
+    return Path(text)
 
 
 def _picture(text: str) -> Path:

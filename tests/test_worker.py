@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from crowd_addon.api import Emitter, Goal, Mesh, Population, Scenario, Track
-from crowd_addon.blender.worker.transfer import load_scenario, save_scenario
+from crowd_addon.blender.worker import transfer
 
 ROOT = Path(__file__).parents[1]
 
@@ -31,8 +31,8 @@ def test_a_scenario_crosses_unchanged(tmp_path):
     goals = [Goal(area=mesh, then="leave"), Goal(track=track, wait=float("inf"))]
     people = Population(key=3, emitter=Emitter(rate=0.1), goals=goals)
     scenario = Scenario(fps=30 / 1.001, ground=[mesh], populations=[people])
-    save_scenario(scenario, tmp_path)
-    loaded = load_scenario(tmp_path)
+    transfer.save(scenario, tmp_path / "scenario")
+    loaded = transfer.load(tmp_path / "scenario")
     assert isinstance(loaded.populations[0].goals[1].track, Track)
     np.testing.assert_equal(asdict(loaded), asdict(scenario))
 

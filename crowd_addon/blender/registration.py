@@ -5,9 +5,10 @@ from typing import Any
 
 import bpy
 
-from . import job, staleness
-from .operators import baking, lists
+from . import job, staleness, surveying
+from .operators import baking, inspecting, lists, scenery
 from .operators import characters as character_operators
+from .overlays import walkable
 from .properties import character, goal, population, settings
 from .ui import characters as character_lists
 from .ui import panels, status
@@ -20,7 +21,9 @@ _CLASSES: list[Any] = [
     *settings.CLASSES,
     *character_operators.CLASSES,
     *lists.CLASSES,
+    *scenery.CLASSES,
     *baking.CLASSES,
+    *inspecting.CLASSES,
     *character_lists.CLASSES,
     *panels.CLASSES,
 ]
@@ -38,6 +41,8 @@ def register(command: Callable[[list[str]], int] | None = None) -> None:
     bpy.types.STATUSBAR_HT_header.prepend(status.draw_status_bar)
     job.register()
     staleness.register()
+    surveying.register()
+    walkable.register()
     if command is not None:
         _commands.append(bpy.utils.register_cli_command("crowd", command))  # type: ignore[func-returns-value]
 
@@ -45,6 +50,8 @@ def register(command: Callable[[list[str]], int] | None = None) -> None:
 def unregister() -> None:
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
+    walkable.unregister()
+    surveying.unregister()
     staleness.unregister()
     job.unregister()
     bpy.types.STATUSBAR_HT_header.remove(status.draw_status_bar)

@@ -17,11 +17,14 @@ _fingerprints: dict[int, str] = {}
 
 def is_stale(scene: Scene) -> bool:
     baked = settings_of(scene).last_bake.fingerprint
-    if not baked:
-        return False
+    return bool(baked) and baked != settled_fingerprint(scene)
+
+
+def settled_fingerprint(scene: Scene) -> str:
+    """It keeps its value while edits follow each other quickly."""
     if scene.session_uid not in _fingerprints:
         _fingerprints[scene.session_uid] = scene_fingerprint(scene)
-    return baked != _fingerprints[scene.session_uid]
+    return _fingerprints[scene.session_uid]
 
 
 @persistent

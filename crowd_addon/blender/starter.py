@@ -1,5 +1,6 @@
-"""A first crowd that works, made from whatever the scene has."""
+"""One-click set-up: a first crowd made from whatever the scene has, an exit, a force field."""
 
+from math import pi
 from typing import Any
 
 import bpy
@@ -16,6 +17,9 @@ _NEW_GROUND = np.array([26.0, 16.0])  # meters
 _LARGEST_WALK = np.array([20.0, 10.0])  # meters along and across: about a default shot's worth
 _SMALLEST_GROUND = 4.0  # meters across
 _DENSITY = 0.8  # people a square meter in the spawn area, which leaves room for obstacles in it
+_MARKERS = "Crowd Markers"
+_EXIT = np.array([2.0, 2.0])  # meters
+_FORCE_STRENGTH, _FORCE_REACH = 0.5, 6.0  # m/s and meters: felt by walkers, who still get through
 
 
 def set_up(scene: Scene) -> None:
@@ -37,11 +41,73 @@ def set_up(scene: Scene) -> None:
     center = np.array([*(low + high)[:2] / 2, high[2]])
     offset = np.eye(3)[axes[0]] * length * 3 / 8
 
-    markers = _new_collection(scene, "Crowd Markers")
+    markers = _markers(scene)
     people = add_population(crowd)
     people.count = max(1, round(size.prod() * _DENSITY))
     people.spawn_area = _marker(_plane(scene, markers, "Spawn Area", center - offset, size))
     people.goals.add().target = _marker(_plane(scene, markers, "Goal", center + offset, size))
+
+
+def add_exits(context: Any, people: Any) -> None:
+    """The selected objects become exits. With none that could be one, a new marker does."""
+    scene, inputs = context.scene, inputs_of(context.scene)
+    taken = inputs.ground | inputs.spawn_areas | inputs.forces | {g.target for g in people.goals}
+    exits = [
+        member
+        for member in context.selected_objects
+        if member.type in {"MESH", "EMPTY", "CURVE"}
+        and member not in taken
+        and not is_baked(member)
+    ]
+    if not exits:
+        center = np.array(scene.cursor.location) * meters_per_unit(scene)
+        exits = [_marker(_plane(scene, _markers(scene), "Exit", center, _EXIT))]
+        context.view_layer.update()
+        for member in context.selected_objects:
+            member.select_set(False)
+        if exits[0].visible_get():
+            exits[0].select_set(True)
+            context.view_layer.objects.active = exits[0]
+    for member in exits:
+        goal = people.goals.add()
+        goal.target, goal.then = member, "LEAVE"
+    people.active_goal = len(people.goals) - 1
+    # In order, nobody would get past the first of them.
+    only_exits = len(people.goals) > 1 and all(goal.then == "LEAVE" for goal in people.goals)
+    if only_exits and people.goal_order != "WEIGHTED":
+        people.goal_order = "NEAREST"
+
+
+def add_force(context: Any, kind: Any) -> None:
+    scene, crowd = context.scene, settings_of(context.scene)
+    if crowd.forces is None:
+        crowd.forces = _new_collection(scene, "Crowd Forces")
+    if not crowd.forces.is_editable or crowd.forces.override_library:
+        raise CrowdError(
+            f"Collection '{crowd.forces.name}' is linked from another file. "
+            "Add the field there, or pick another collection as Forces"
+        )
+    unit, tilt = meters_per_unit(scene), pi / 2 if kind == "WIND" else 0.0
+    bpy.ops.object.effector_add(
+        type=kind, radius=1 / unit, location=scene.cursor.location, rotation=(0, tilt, 0)
+    )
+    member = context.view_layer.objects.active
+    member.field.strength = _FORCE_STRENGTH
+    member.field.use_max_distance, member.field.distance_max = kind != "WIND", _FORCE_REACH / unit
+    homes = set(member.users_collection)
+    if crowd.forces not in homes:
+        crowd.forces.objects.link(member)
+    for home in homes - {crowd.forces}:
+        home.objects.unlink(member)
+
+
+def _markers(scene: Scene) -> Collection:
+    for collection in scene.collection.children_recursive:
+        if collection.name.startswith(_MARKERS) and not (
+            collection.library or collection.override_library
+        ):
+            return collection
+    return _new_collection(scene, _MARKERS)
 
 
 def _choose_set(scene: Scene) -> None:

@@ -17,7 +17,7 @@ from . import bake as baker
 from . import staleness
 from .characters.cast import Performer, cast_of
 from .extract.fingerprint import scene_fingerprint
-from .extract.scenario import scenario_of
+from .extract.scenario import read_scene
 from .properties.settings import check_version, settings_of, stamp
 
 Progress = Callable[[str, float], None]
@@ -34,6 +34,7 @@ class Shot:
     casts: list[list[Performer]]
     frame_start: int
     fingerprint: str
+    warnings: list[api.Notice]  # about how the scene was read
 
 
 def bake(
@@ -60,8 +61,15 @@ def prepare(scene: Scene) -> Shot:
         raise api.CrowdError("This version cannot bake instances. Set the mode to auto or rigs")
     _choose_cache_folder()
     casts = [cast_of(scene, people) for people in crowd.populations]
-    scenario = scenario_of(scene, [[performer.motion for performer in cast] for cast in casts])
-    return Shot(scenario, casts, scene.frame_start, scene_fingerprint(scene))
+    scenario, warnings = read_scene(scene, casts)
+    return Shot(scenario, casts, scene.frame_start, scene_fingerprint(scene), warnings)
+
+
+def prepare_survey(scene: Scene) -> api.Scenario:
+    """Enough for the walkable area: no clip is measured, and animation is only glanced at."""
+    check_version(settings_of(scene))
+    _choose_cache_folder()
+    return read_scene(scene, glance=True).scenario
 
 
 def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float]:
@@ -71,35 +79,37 @@ def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float
         for fraction in slices:
             yield SIMULATION_SHARE + (1 - SIMULATION_SHARE) * fraction
     stamp(settings_of(scene))
-    _remember(scene, shot.fingerprint, report_of(shot, recording).warnings)
+    _forget_last_bake(scene)
+    last = settings_of(scene).last_bake
+    last.fingerprint = shot.fingerprint
+    for notice in report_of(shot, recording).warnings:
+        row = last.warnings.add()
+        row.kind, row.message = notice.kind, notice.message
+        row.agents = " ".join(map(str, notice.agents))
+        row.frame = shot.frame_start + round(notice.time * recording.fps)
 
 
 def report_of(shot: Shot, recording: api.Recording) -> api.Report:
-    """The simulation's report, with the warnings about characters, each given once."""
-    notices = {
-        notice.message: notice
-        for cast in shot.casts
-        for performer in cast
-        for notice in performer.warnings
-    }
-    return replace(recording.report, warnings=[*notices.values(), *recording.report.warnings])
+    """The simulation's report, with the warnings about characters and the set, each given once."""
+    casting = [notice for cast in shot.casts for member in cast for notice in member.warnings]
+    notices: dict[tuple[str, tuple[int, ...]], api.Notice] = {}
+    for notice in (*casting, *shot.warnings, *recording.report.warnings):
+        notices.setdefault((notice.message, tuple(notice.agents)), notice)
+    return replace(recording.report, warnings=list(notices.values()))
 
 
 def clear(scene: Scene) -> int:
     """Remove the bake and keep the settings. Returns the number of agents removed."""
     _check_editable(scene)
     removed = baker.clear(scene)
-    _remember(scene, "", [])
+    _forget_last_bake(scene)
     return removed
 
 
-def _remember(scene: Scene, fingerprint: str, warnings: list[api.Notice]) -> None:
+def _forget_last_bake(scene: Scene) -> None:
     last = settings_of(scene).last_bake
-    last.fingerprint = fingerprint
+    last.fingerprint = ""
     last.warnings.clear()
-    for notice in warnings:
-        row = last.warnings.add()
-        row.kind, row.message = notice.kind, notice.message
     staleness.forget()
 
 

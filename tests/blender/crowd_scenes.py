@@ -3,6 +3,11 @@
 import bpy
 import numpy as np
 
+from crowd_addon import api
+from crowd_addon.blender import workflow
+from crowd_addon.blender.extract.animation import curves_of
+from crowd_addon.blender.extract.scenario import read_scene
+
 
 def collection(name, parent=None):
     made = bpy.data.collections.new(name)
@@ -34,6 +39,36 @@ def box(name, size, location=(0, 0, 0), into=None):
     return add(name, mesh, location, into)
 
 
+def boxes(name, parts, into=None):
+    """One mesh with a loose part for each size and location."""
+    points, faces = [], []
+    for size, location in parts:
+        part = box("Part", size).data
+        faces += [[index + len(points) for index in face.vertices] for face in part.polygons]
+        points += [np.add(vertex.co, location) for vertex in part.vertices]
+        bpy.data.meshes.remove(part)
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(points, [], faces)
+    return add(name, mesh, into=into)
+
+
+def skinned(name, bones, into=None):
+    """A rig and its mesh. `bones` gives each the size and location of the box that it moves."""
+    rig = add(name, bpy.data.armatures.new(name), into=into)
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in bones:
+        made = rig.data.edit_bones.new(bone)
+        made.tail = (0, 1, 0)  # so its axes are the world's
+        made.parent = rig.data.edit_bones.get("Root") if bone != "Root" else None
+    bpy.ops.object.mode_set(mode="OBJECT")
+    skin = boxes(f"{name} Skin", bones.values(), into)
+    for index, bone in enumerate(bones):
+        skin.vertex_groups.new(name=bone).add(range(8 * index, 8 * index + 8), 1, "REPLACE")
+    skin.parent = skin.modifiers.new("Rig", "ARMATURE").object = rig
+    return rig
+
+
 def add_people(count, start, goal):
     bpy.ops.crowd.add_population()
     people = bpy.context.scene.crowd.populations[-1]
@@ -51,6 +86,38 @@ def square(count=4, frames=48):
     scene.crowd.obstacles = collection("Obstacles")
     plane("Floor", (20, 20), into=scene.crowd.ground)
     return add_people(count, (-7, 0, 0), (8, 0, 0))
+
+
+def read():
+    return read_scene(bpy.context.scene).scenario
+
+
+def simulate():
+    return api.simulate(workflow.prepare(bpy.context.scene).scenario)
+
+
+def warnings():
+    return [notice.message for notice in read_scene(bpy.context.scene).warnings]
+
+
+def key(owner, path, values):
+    """Linear keys. `values` is by frame."""
+    for frame, value in values.items():
+        setattr(owner, path, value)
+        owner.keyframe_insert(path, frame=frame)
+    for channel in curves_of(owner.id_data):
+        for point in channel.keyframe_points:
+            point.interpolation = "CONSTANT" if "hide_" in channel.data_path else "LINEAR"
+
+
+def curve(name, points, cyclic=False, kind="POLY"):
+    data = bpy.data.curves.new(name, "CURVE")
+    data.dimensions = "3D"
+    spline = data.splines.new(kind)
+    spline.points.add(len(points) - 1)
+    spline.points.foreach_set("co", [value for x, y in points for value in (x, y, 0, 1)])
+    spline.use_cyclic_u = cyclic
+    return add(name, data)
 
 
 def rigs():

@@ -3,18 +3,12 @@
 import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import add, box, census, collection, plane, square
-
-from crowd_addon.blender.extract.scenario import scenario_of
+from blender.crowd_scenes import add, box, census, collection, plane, read, square
 
 
 @pytest.fixture(autouse=True)
 def people(scene):
     return square()
-
-
-def read():
-    return scenario_of(bpy.context.scene, [()] * len(bpy.context.scene.crowd.populations))
 
 
 def bounds(mesh):
@@ -97,7 +91,7 @@ def test_the_first_frame_is_read_and_the_current_one_stays(scene, people):
     scene.frame_start = 10
     scene.frame_set(30)
     target.select_set(True)
-    assert list(read().populations[0].goals[0].position) == [8, 2, 0]
+    assert list(read().populations[0].goals[0].track.positions[0]) == [8, 2, 0]
     assert scene.frame_current == 30
     assert target.location.y == target.matrix_world.translation.y == 6
     assert bpy.context.selected_objects == [target]

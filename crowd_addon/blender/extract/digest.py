@@ -6,12 +6,14 @@ counts by its keys, so the current frame does not matter.
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ..compat import loose_modifier_inputs
+from .animation import animated_paths, curves_of
 
 _OBJECT = (
     *("location", "rotation_mode", "rotation_euler", "rotation_quaternion", "rotation_axis_angle"),
@@ -22,6 +24,16 @@ _OBJECT = (
 _CURVE = (
     *("splines", "dimensions", "fill_mode", "extrude", "offset", "resolution_u"),
     *("bevel_depth", "bevel_object", "body", "size"),
+    *("use_path", "use_path_follow", "path_duration", "eval_time"),
+)
+_POSE_BONE = (*_OBJECT[:6], "constraints")
+_FIELD = (
+    *("type", "strength", "falloff_type", "falloff_power"),
+    *("use_min_distance", "distance_min", "use_max_distance", "distance_max"),
+)
+_STRIP = (
+    *("frame_start", "frame_end", "action_frame_start", "action_frame_end", "repeat", "scale"),
+    *("blend_type", "blend_in", "blend_out", "extrapolation", "use_reverse", "mute"),
 )
 _COSMETIC = {"rna_type", "name", "active", "is_active", "use_pin_to_last", "persistent_uid"}
 _COSMETIC_PREFIXES = ("select", "show_expanded", "open_", "bake", "panel", "node_warnings", "is_")
@@ -56,13 +68,14 @@ class Digests:
         return digest
 
     def _block(self, block: Any) -> Iterator[Any]:
-        curves = list(_animation_curves(block))
-        animated = {curve.data_path for curve in curves}
-        for curve in curves:
-            yield curve.array_index, curve.mute, curve.driver and curve.driver.expression
-            yield _floats(curve.keyframe_points, "co", 2)
+        animated = animated_paths(block)
+        yield from self._animation(block)
         if isinstance(block, bpy.types.Object):
             yield from self._settings(block, _OBJECT, animated)
+            for bone in block.pose.bones if block.pose else ():
+                yield from self._settings(bone, _POSE_BONE, animated)
+            if block.field and block.field.type != "NONE":
+                yield from self._settings(block.field, _FIELD, animated)
             for modifier in block.modifiers:
                 for name, value in sorted(loose_modifier_inputs(modifier).items()):
                     if f'{modifier.path_from_id()}["{name}"]' not in animated:
@@ -80,6 +93,33 @@ class Digests:
             yield block.instance_offset[:], sorted(map(self.of, block.all_objects))
         elif isinstance(block, bpy.types.NodeTree):
             yield from self._nodes(block, animated)
+
+    def _animation(self, block: Any) -> Iterator[Any]:
+        for curve in curves_of(block):
+            keys = curve.keyframe_points
+            yield curve.array_index, curve.mute, curve.extrapolation
+            yield from (_floats(keys, part, 2) for part in ("co", "handle_left", "handle_right"))
+            easing = np.empty(len(keys), np.int32)
+            keys.foreach_get("interpolation", easing)
+            yield easing
+            yield from self._value(curve.modifiers, set(), _DEPTH)
+            if curve.driver:
+                yield curve.driver.type, curve.driver.expression
+                for variable in curve.driver.variables:
+                    yield from (fact for end in variable.targets for fact in self._input(end))
+        animation = getattr(block, "animation_data", None)
+        for track in animation.nla_tracks if animation else ():
+            yield track.mute
+            for strip in track.strips:
+                yield from self._settings(strip, _STRIP, set())
+
+    def _input(self, target: Any) -> Iterator[Any]:
+        """What a driver reads. Only a custom property is not in its owner's hash already."""
+        path = target.data_path
+        yield self.of(target.id), path, target.transform_type, target.transform_space
+        if target.id and path.endswith('"]') and path not in animated_paths(target.id):
+            with suppress(ValueError):
+                yield from self._value(target.id.path_resolve(path), set(), 0)
 
     def _nodes(self, tree: Any, animated: set[str]) -> Iterator[Any]:
         common = set(bpy.types.Node.bl_rna.properties.keys())
@@ -131,23 +171,12 @@ def _setting_names(owner: Any) -> list[str]:
 
 
 def _path(owner: Any, name: str) -> str:
+    if isinstance(owner, bpy.types.FieldSettings):
+        return f"field.{name}"
     try:
         return owner.path_from_id(name)
     except ValueError:  # what has no path cannot be animated
         return ""
-
-
-def _animation_curves(block: Any) -> Iterator[Any]:
-    animation = getattr(block, "animation_data", None)
-    if animation is None:
-        return
-    yield from animation.drivers
-    for player in (animation, *(s for track in animation.nla_tracks for s in track.strips)):
-        if player.action and player.action_slot:
-            for layer in player.action.layers:
-                for strip in layer.strips:
-                    channels = strip.channelbag(player.action_slot)
-                    yield from channels.fcurves if channels else ()
 
 
 def _mesh(mesh: Any) -> Iterator[np.ndarray]:

@@ -18,6 +18,7 @@ class Inputs:
     obstacles: set[Object]
     spawn_areas: set[Object]
     targets: set[Object]
+    forces: set[Object]
 
     @property
     def objects(self) -> set[Object]:
@@ -29,6 +30,7 @@ def inputs_of(scene: Scene) -> Inputs:
     populations = crowd.populations
     rigs = {character.rig for people in populations for character in people.characters}
     ground, obstacles = _scenery(crowd.ground, rigs), _scenery(crowd.obstacles, rigs)
+    obstacles |= _skins(crowd.obstacles, rigs)
     # Where one collection is inside the other, the inner one decides what an object is.
     if crowd.ground and crowd.obstacles in crowd.ground.children_recursive:
         ground -= obstacles
@@ -37,6 +39,7 @@ def inputs_of(scene: Scene) -> Inputs:
         obstacles - ground,
         {people.spawn_area for people in populations if people.spawn_area},
         {goal.target for people in populations for goal in people.goals if goal.target},
+        _fields(crowd.forces),
     )
 
 
@@ -49,7 +52,7 @@ def check_inputs(scene: Scene, inputs: Inputs) -> None:
         )
     if not crowd.populations:
         raise CrowdError("There is no population. Add one in the Crowd tab")
-    for collection in filter(None, (crowd.ground, crowd.obstacles)):
+    for collection in filter(None, (crowd.ground, crowd.obstacles, crowd.forces)):
         _check_libraries(collection)
     present = present_objects(scene, inputs)
     for people in crowd.populations:
@@ -111,6 +114,31 @@ def _scenery(collection: Collection | None, rigs: set[Object]) -> set[Object]:
     }
 
 
+def _skins(collection: Collection | None, rigs: set[Object]) -> set[Object]:
+    """An armature stands for its meshes, in whichever collection they are."""
+    return {
+        child
+        for member in (collection.all_objects if collection else ())
+        if member.type == "ARMATURE" and member not in rigs and not is_baked(member)
+        for child in meshes_of_rig(member)
+    }
+
+
+def meshes_of_rig(rig: Object) -> set[Object]:
+    # Bone widgets are often children too, but no render shows them.
+    return {
+        child
+        for child in rig.children_recursive
+        if child.type == "MESH" and (child.find_armature() or not child.hide_render)
+    }
+
+
+def _fields(collection: Collection | None) -> set[Object]:
+    members: Any = collection.all_objects if collection else ()
+    return {member for member in members if member.field and member.field.type != "NONE"}
+
+
 def _belongs_to(member: Object, rigs: set[Object]) -> bool:
+    """What an agent carries is left out too, or each bake would depend on the last."""
     parent = member.parent
-    return parent is not None and (parent in rigs or _belongs_to(parent, rigs))
+    return parent is not None and (parent in rigs or is_baked(parent) or _belongs_to(parent, rigs))

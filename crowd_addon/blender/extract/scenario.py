@@ -1,46 +1,109 @@
 """A scene's crowd settings, as a `Scenario`."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
-from ...core.data.scenario import Character, Goal, Mesh, Population, Scenario
+from ...core.data.report import Notice
+from ...core.data.scenario import Emitter, Mesh, Population, Scenario
+from ..characters.performer import Performer
 from ..properties.settings import population_keys, settings_of
+from .clock import Clock, clock_of
+from .cost import prices_of
+from .forces import forces_of
 from .geometry import Shape, shapes_of
-from .inputs import check_inputs, inputs_of
-from .scenery import ground_of, obstacles_of
+from .goals import Place, bodies_of, goals_of, places_of
+from .inputs import Inputs, check_inputs, inputs_of
+from .movers import motions_of
+from .scenery import ground_of, meshes_of, solid_obstacles
+
+_USUAL_HEIGHT = 1.75  # meters, for which the core's default headroom is meant
+_FINEST_CELL = 0.001
 
 
-def scenario_of(scene: Scene, characters: Sequence[Sequence[Character]]) -> Scenario:
-    """The scene as it is at its first frame. `characters` has an entry for each population."""
+class Reading(NamedTuple):
+    scenario: Scenario
+    warnings: list[Notice]
+
+
+def read_scene(
+    scene: Scene, casts: Sequence[Sequence[Performer]] | None = None, glance: bool = False
+) -> Reading:
+    """`casts` has an entry for each population. With `glance`, animation is sampled coarsely."""
     crowd = settings_of(scene)
     inputs = inputs_of(scene)
     check_inputs(scene, inputs)
     if scene.frame_end <= scene.frame_start:
         raise CrowdError("The shot is one frame long. Set the scene's end frame after its start")
-    shapes = shapes_of(scene, inputs.objects, scene.frame_start)
+    clock = clock_of(scene, glance)
+    shapes = shapes_of(scene, inputs.objects, clock.first, prices_of(crowd, inputs.ground))
     ground = ground_of(inputs, shapes)
     if not ground:
         raise CrowdError(
             f"The ground collection '{crowd.ground.name}' has no faces to walk on. "
             "Put a mesh in it, or pick another collection"
         )
-    fps = scene.render.fps / scene.render.fps_base
-    rows = zip(crowd.populations, population_keys(crowd), characters, strict=True)
-    return Scenario(
+    solids = solid_obstacles(inputs, shapes)
+    motions = motions_of(scene, solids.union(*map(bodies_of, inputs.targets)), clock)
+    moving = [motion for motion in motions if motion.members & solids]
+    movers = [mover for motion in moving for mover in motion.movers]
+    places = places_of(scene, inputs.targets, shapes, motions, solids, clock)
+    forces, warnings = forces_of(scene, inputs.forces, clock)
+    rows = zip(
+        crowd.populations,
+        population_keys(crowd),
+        casts or [()] * len(crowd.populations),
+        strict=True,
+    )
+    scenario = Scenario(
         seed=crowd.seed,
-        duration=(scene.frame_end - scene.frame_start) / fps,
-        fps=fps,
+        duration=float(clock.seconds(clock.last)),
+        fps=clock.fps,
+        pre_roll=clock.pre_roll,
+        cell_size=crowd.cell_size and max(crowd.cell_size, _FINEST_CELL),
         ground=ground,
-        obstacles=obstacles_of(inputs, shapes),
-        populations=[_population(people, key, cast, shapes) for people, key, cast in rows],
+        obstacles=meshes_of(solids.difference(*(motion.members for motion in moving)), shapes),
+        movers=sorted(movers, key=lambda mover: (mover.centers.tobytes(), mover.sizes.tobytes())),
+        forces=forces,
+        populations=[_population(*row, shapes, places, clock) for row in rows],
+    )
+    return Reading(scenario, [] if glance else _unfollowed(scene, inputs, clock) + warnings)
+
+
+def headroom_of(people: Any, cast: Sequence[Performer] = ()) -> float:
+    """Without a cast, heights are those that the panel shows."""
+    heights = [performer.height for performer in cast if performer.motion.share] or [
+        character.height or character.own_height or _USUAL_HEIGHT
+        for character in people.characters
+        if character.share
+    ]
+    tallest = max(heights, default=_USUAL_HEIGHT)
+    return max(people.headroom or tallest * Population.headroom / _USUAL_HEIGHT, 0.01)
+
+
+def emitter_of(people: Any, clock: Clock) -> Emitter | None:
+    if people.emission == "AT_START":
+        return None
+    start = None
+    if people.start_frame:
+        start = max(float(clock.seconds(people.start_frame)), -clock.pre_roll)
+    if people.emission == "RATE":
+        return Emitter(rate=people.rate, start=start)
+    return Emitter(
+        rate=people.burst_size / people.burst_interval, burst=people.burst_size, start=start
     )
 
 
 def _population(
-    people: Any, key: int, characters: Sequence[Character], shapes: dict[Object, Shape]
+    people: Any,
+    key: int,
+    cast: Sequence[Performer],
+    shapes: dict[Object, Shape],
+    places: dict[Object, Place],
+    clock: Clock,
 ) -> Population:
     area = None
     if people.spawn_area:
@@ -50,27 +113,43 @@ def _population(
                 f"Spawn area '{area.name}' of population '{people.name}' has no faces. "
                 "Pick a mesh, such as a plane"
             )
+    goals, order = goals_of(people, places, clock)
+    headroom = headroom_of(people, cast)
     return Population(
         name=people.name,
         key=key,
         count=people.count,
         area=area,
+        emitter=emitter_of(people, clock),
         speed=people.speed,
         speed_spread=people.speed_spread,
         radius=people.radius,
-        goals=[_goal(goal, shapes[goal.target]) for goal in people.goals],
-        characters=characters,
+        headroom=headroom,
+        max_slope=people.max_slope,
+        max_step=min(people.max_step, headroom / 2),
+        force_response=people.force_response,
+        goals=goals,
+        goal_order=order,
+        characters=[performer.motion for performer in cast],
     )
 
 
-def _goal(goal: Any, shape: Shape) -> Goal:
-    name = goal.target.name
-    is_area = goal.target.type == "MESH" and len(shape.triangles) > 0
-    return Goal(
-        name=name,
-        area=Mesh(name=name, triangles=shape.triangles) if is_area else None,
-        position=None if is_area else shape.origin,
-        radius=goal.radius,
-        wait=goal.wait,
-        then=goal.then.lower(),
-    )
+def _unfollowed(scene: Scene, inputs: Inputs, clock: Clock) -> list[Notice]:
+    """Warnings about motion that agents will not see."""
+    fixed = inputs.ground | inputs.spawn_areas
+    motions = motions_of(scene, fixed, replace(clock, glance=True))
+    messages = [
+        f"Ground '{member.name}' is animated, but agents walk on it as it is at frame "
+        f"{clock.first}. If they should avoid it, move it to Obstacles"
+        if member in inputs.ground
+        else f"Spawn area '{member.name}' is animated, but agents enter where it is at frame "
+        f"{clock.first}. Use a population for each place"
+        for member in {member for motion in motions for member in motion.members}
+    ]
+    messages += [
+        f"'{member.name}' is moved by rigid body physics, which agents do not see. "
+        "Use Object > Rigid Body > Bake to Keyframes on it"
+        for member in inputs.obstacles | inputs.targets
+        if (body := member.rigid_body) and body.type == "ACTIVE" and not body.kinematic
+    ]
+    return [Notice("animation", message) for message in sorted(messages)]

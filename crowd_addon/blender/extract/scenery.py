@@ -7,6 +7,7 @@ from bpy.types import Object
 from mathutils.bvhtree import BVHTree
 
 from ...core.data.scenario import Mesh, Population
+from .animation import animated_paths
 from .geometry import Shape
 from .inputs import Inputs
 
@@ -19,24 +20,31 @@ def ground_of(inputs: Inputs, shapes: dict[Object, Shape]) -> list[Mesh]:
     suspects = inputs.ground & (inputs.spawn_areas | inputs.targets)
     certain = [shapes[member].triangles for member in inputs.ground - suspects]
     markers = set()
-    if suspects and certain:
-        floor = _tree(np.concatenate(certain))
-        markers = {member for member in suspects if _hovers(member, shapes[member], floor)}
-    return _meshes(inputs.ground - markers, shapes)
+    if suspects and sum(map(len, certain)):
+        triangles = np.concatenate(certain)
+        origin = triangles[0, 0]  # the tree is float32, which is coarse far from the world's origin
+        floor = _tree(triangles - origin)
+        markers = {member for member in suspects if _hovers(member, shapes[member], floor, origin)}
+    return meshes_of(inputs.ground - markers, shapes)
 
 
-def obstacles_of(inputs: Inputs, shapes: dict[Object, Shape]) -> list[Mesh]:
+def solid_obstacles(inputs: Inputs, shapes: dict[Object, Shape]) -> set[Object]:
     """A goal may be a real obstacle too, such as a fountain. A spawn area never is."""
-    markers = {goal for goal in inputs.targets if goal.hide_render or _is_flat(shapes[goal])}
-    return _meshes(inputs.obstacles - inputs.spawn_areas - markers, shapes)
+    markers = {goal for goal in inputs.targets if _is_unseen(goal) or _is_flat(shapes[goal])}
+    return inputs.obstacles - inputs.spawn_areas - markers
 
 
-def _hovers(member: Object, shape: Shape, floor: BVHTree) -> bool:
+def _is_unseen(member: Object) -> bool:
+    """An animated switch does not count, or the current frame would."""
+    return member.hide_render and "hide_render" not in animated_paths(member)
+
+
+def _hovers(member: Object, shape: Shape, floor: BVHTree, origin: np.ndarray) -> bool:
     """Whether it is unseen or a floating sheet, with other ground closely under all of it."""
-    if not (member.hide_render or _is_flat(shape)):
+    if not (_is_unseen(member) or _is_flat(shape)):
         return False
-    least = -_FLAT if member.hide_render else Population.max_step
-    centers = shape.triangles.mean(axis=1)
+    least = -_FLAT if _is_unseen(member) else Population.max_step
+    centers = shape.triangles.mean(axis=1) - origin
     for x, y, z in centers[:: len(centers) // _PROBES + 1]:
         distance = floor.ray_cast((x, y, z + _FLAT), (0, 0, -1), Population.headroom)[3]
         if distance is None or distance - _FLAT < least:
@@ -53,8 +61,11 @@ def _tree(triangles: np.ndarray) -> Any:
     return BVHTree.FromPolygons(triangles.reshape(-1, 3).tolist(), corners.tolist())
 
 
-def _meshes(members: set[Object], shapes: dict[Object, Shape]) -> list[Mesh]:
+def meshes_of(members: set[Object], shapes: dict[Object, Shape]) -> list[Mesh]:
     """Ordered by their content, so that names and the order of linking change nothing."""
-    meshes = [Mesh(name=member.name, triangles=shapes[member].triangles) for member in members]
+    meshes = [
+        Mesh(name=member.name, triangles=shapes[member].triangles, cost=shapes[member].cost)
+        for member in members
+    ]
     solid = [mesh for mesh in meshes if len(mesh.triangles)]
     return sorted(solid, key=lambda mesh: mesh.triangles.tobytes())

@@ -9,6 +9,7 @@ from ... import api
 from .. import job, starter, workflow
 from ..job import BakeJob
 from ..sidebar import redraw_sidebars
+from .manners import enter_object_mode, refuse
 
 _TICK = 0.05  # seconds
 
@@ -17,17 +18,6 @@ def _is_idle(operator: type[Operator]) -> bool:
     if BakeJob.running is not None:
         operator.poll_message_set("A bake is running")
     return BakeJob.running is None
-
-
-def _enter_object_mode(context: Any) -> None:
-    """Edits reach the mesh only then, and other modes have undo steps that hold no objects."""
-    if context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-
-
-def _refuse(operator: Operator, error: api.CrowdError) -> set[Any]:
-    operator.report({"ERROR"}, str(error))
-    return {"CANCELLED"}
 
 
 def _announce(operator: Operator, report: api.Report) -> set[Any]:
@@ -52,20 +42,20 @@ class CROWD_OT_bake(Operator):
         return _is_idle(cls)
 
     def execute(self, context: Any) -> set[Any]:
-        _enter_object_mode(context)
+        enter_object_mode(context)
         try:
             return _announce(self, workflow.bake(context.scene).report)
         except api.CrowdError as error:
-            return _refuse(self, error)
+            return refuse(self, error)
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
         if bpy.app.background:
             return self.execute(context)
-        _enter_object_mode(context)
+        enter_object_mode(context)
         try:
             self._job = BakeJob(context.scene)
         except api.CrowdError as error:
-            return _refuse(self, error)
+            return refuse(self, error)
         self._shown = ("", 0.0)
         self._timer = context.window_manager.event_timer_add(_TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -83,7 +73,7 @@ class CROWD_OT_bake(Operator):
         except Exception as error:
             self.cancel(context)
             if isinstance(error, api.CrowdError):
-                return _refuse(self, error)
+                return refuse(self, error)
             raise
         if report is not None:
             self.cancel(context)
@@ -134,11 +124,11 @@ class CROWD_OT_clear(Operator):
         return _is_idle(cls)
 
     def execute(self, context: Any) -> set[Any]:
-        _enter_object_mode(context)
+        enter_object_mode(context)
         try:
             removed = workflow.clear(context.scene)
         except api.CrowdError as error:
-            return _refuse(self, error)
+            return refuse(self, error)
         self.report({"INFO"}, f"Removed {removed} agents")
         return {"FINISHED"}
 
@@ -161,11 +151,11 @@ class CROWD_OT_quick_start(Operator):
         return self._start(context, "INVOKE_DEFAULT")
 
     def _start(self, context: Any, how: str) -> set[Any]:
-        _enter_object_mode(context)
+        enter_object_mode(context)
         try:
             starter.set_up(context.scene)
         except api.CrowdError as error:
-            return _refuse(self, error)
+            return refuse(self, error)
         try:
             bpy.ops.crowd.bake(how)  # type: ignore[attr-defined]
         except RuntimeError as error:  # the set-up stays, to be corrected, and needs its undo step

@@ -5,7 +5,9 @@ from typing import Any
 from bpy.props import EnumProperty
 from bpy.types import Context, Operator
 
+from .. import starter
 from ..properties.settings import active_population, add_population, settings_of, stamp
+from .manners import enter_object_mode
 
 
 def _has_population(context: Any) -> bool:
@@ -70,6 +72,23 @@ class CROWD_OT_add_goal(Operator):
         return {"FINISHED"}
 
 
+class CROWD_OT_add_exit(Operator):
+    """Let this population leave the shot at the selected objects, or else at the 3D cursor"""
+
+    bl_idname = "crowd.add_exit"
+    bl_label = "Add Exit"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _has_population(context)
+
+    def execute(self, context: Context) -> set[Any]:
+        enter_object_mode(context)
+        starter.add_exits(context, active_population(context.scene))
+        return {"FINISHED"}
+
+
 class CROWD_OT_remove_goal(Operator):
     """Remove the selected goal. Its target stays in the scene"""
 
@@ -115,6 +134,7 @@ CLASSES = (
     CROWD_OT_add_population,
     CROWD_OT_remove_population,
     CROWD_OT_add_goal,
+    CROWD_OT_add_exit,
     CROWD_OT_remove_goal,
     CROWD_OT_move_goal,
 )

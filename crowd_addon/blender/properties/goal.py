@@ -2,8 +2,17 @@
 
 from typing import Any
 
-from bpy.props import EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Context, Object, PropertyGroup
+
+from .options import SETTING
 
 
 def _remember_target(goal: Any, _context: Context) -> None:
@@ -13,7 +22,10 @@ def _remember_target(goal: Any, _context: Context) -> None:
 class CrowdGoal(PropertyGroup):
     target: PointerProperty(
         name="Target",
-        description="Where to go: anywhere on a mesh, or to the origin of any other object",
+        description=(
+            "Where to go: along a curve, after an object that moves, anywhere on a mesh, "
+            "or to the origin of any other object"
+        ),
         type=Object,
         update=_remember_target,
         override={"LIBRARY_OVERRIDABLE"},
@@ -22,20 +34,44 @@ class CrowdGoal(PropertyGroup):
     target_name: StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
     radius: FloatProperty(
         name="Radius (m)",
-        description="How near the target's origin counts as being there, in meters",
+        description="How near a point or a moving target counts as being there, in meters",
         default=0.5,
         min=0.05,
         soft_max=10.0,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SETTING,
+    )
+    width: FloatProperty(
+        name="Width (m)",
+        description="Of the band along the curve that agents spread over, in meters",
+        default=2.0,
+        min=0.0,
+        soft_max=20.0,
+        max=1000.0,
+        **SETTING,
+    )
+    reverse: BoolProperty(
+        name="Reverse", description="Follow the curve from its last point to its first", **SETTING
+    )
+    weight: FloatProperty(
+        name="Weight",
+        description="How often this goal is picked, relative to the others",
+        default=1.0,
+        min=0.0,
+        soft_max=10.0,
+        **SETTING,
+    )
+    start_frame: IntProperty(
+        name="Start Frame",
+        description="Nobody sets out for this goal before this frame. 0 is at once",
+        min=0,
+        **SETTING,
     )
     wait: FloatProperty(
         name="Wait (s)",
         description="Seconds spent here before going on or leaving",
         min=0.0,
         soft_max=60.0,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SETTING,
     )
     then: EnumProperty(
         name="Then",
@@ -44,8 +80,7 @@ class CrowdGoal(PropertyGroup):
             ("STAY", "Stay", "Go on to the next goal, or stay here if this is the last", 0),
             ("LEAVE", "Leave", "Disappear from the shot, as through a door", 1),
         ],
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SETTING,
     )
 
 

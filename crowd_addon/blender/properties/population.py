@@ -1,9 +1,11 @@
 """Agents that start in one area and share their goals."""
 
+from math import radians
 from typing import Any
 
 from bpy.props import (
     CollectionProperty,
+    EnumProperty,
     FloatProperty,
     IntProperty,
     PointerProperty,
@@ -13,6 +15,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from .character import CrowdCharacter
 from .goal import CrowdGoal
+from .options import SETTING
 
 NO_KEY = -1
 
@@ -41,8 +44,7 @@ class CrowdPopulation(PropertyGroup):
         default=50,
         min=0,
         soft_max=1000,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SETTING,
     )
     spawn_area: PointerProperty(
         name="Spawn Area",
@@ -61,8 +63,7 @@ class CrowdPopulation(PropertyGroup):
         min=0.0,
         soft_min=0.3,
         soft_max=6.0,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SETTING,
     )
     speed_spread: FloatProperty(
         name="Spread (m/s)",
@@ -70,8 +71,7 @@ class CrowdPopulation(PropertyGroup):
         default=0.2,
         min=0.0,
         soft_max=1.0,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SETTING,
     )
     radius: FloatProperty(
         name="Radius (m)",
@@ -81,21 +81,107 @@ class CrowdPopulation(PropertyGroup):
         soft_min=0.1,
         soft_max=1.0,
         step=1,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SETTING,
+    )
+    headroom: FloatProperty(
+        name="Headroom (m)",
+        description="The lowest ceiling that they pass under. 0 follows their tallest character",
+        min=0.0,
+        soft_max=5.0,
+        max=100.0,
+        **SETTING,
+    )
+    max_step: FloatProperty(
+        name="Step (m)",
+        description="The highest step that they take. It counts up to half of their headroom",
+        default=0.3,
+        min=0.0,
+        soft_max=1.0,
+        max=10.0,
+        step=1,
+        **SETTING,
+    )
+    max_slope: FloatProperty(
+        name="Slope",
+        description="The steepest ground that they walk on",
+        subtype="ANGLE",
+        default=radians(40),
+        min=0.0,
+        max=radians(80),
+        **SETTING,
+    )
+    force_response: FloatProperty(
+        name="Force Response",
+        description="How strongly force fields steer them. 0 ignores the fields",
+        default=1.0,
+        min=-100.0,
+        soft_min=0.0,
+        soft_max=2.0,
+        max=100.0,
+        **SETTING,
+    )
+    emission: EnumProperty(
+        name="Enter",
+        description="When agents appear in the spawn area",
+        items=[
+            ("AT_START", "All at the Start", "Everyone is there from the beginning", 0),
+            ("RATE", "At a Rate", "One by one, until the count is reached", 1),
+            ("BURSTS", "In Bursts", "In groups, as from a train, until the count is reached", 2),
+        ],
+        **SETTING,
+    )
+    rate: FloatProperty(
+        name="Rate (1/s)",
+        description="Agents that enter each second, on average",
+        default=2.0,
+        min=0.001,
+        soft_max=20.0,
+        max=100_000.0,
+        **SETTING,
+    )
+    burst_size: IntProperty(
+        name="Size",
+        description="Agents that enter together",
+        default=10,
+        min=1,
+        soft_max=200,
+        max=10_000,
+        **SETTING,
+    )
+    burst_interval: FloatProperty(
+        name="Interval (s)",
+        description="Seconds from one burst to the next",
+        default=5.0,
+        min=0.05,
+        soft_max=60.0,
+        max=3600.0,
+        **SETTING,
+    )
+    start_frame: IntProperty(
+        name="Start Frame",
+        description="When the first agents enter. 0 is at once, with the pre-roll",
+        min=0,
+        **SETTING,
+    )
+    goal_order: EnumProperty(
+        name="Order",
+        description="Which goals each agent visits",
+        items=[
+            ("IN_ORDER", "In Order", "All of them, from the top down", 0),
+            ("LOOP", "Loop", "All of them, over and over", 1),
+            ("NEAREST", "Nearest", "The one that is quickest to reach, queues included", 2),
+            ("WEIGHTED", "Weighted", "One, picked at random by its weight", 3),
+        ],
+        **SETTING,
     )
     goals: CollectionProperty(
         name="Goals", type=CrowdGoal, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
-    active_goal: IntProperty(
-        name="Active Goal", min=0, options=set(), override={"LIBRARY_OVERRIDABLE"}
-    )
+    active_goal: IntProperty(name="Active Goal", min=0, **SETTING)
     characters: CollectionProperty(
         name="Characters", type=CrowdCharacter, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
-    active_character: IntProperty(
-        name="Active Character", min=0, options=set(), override={"LIBRARY_OVERRIDABLE"}
-    )
+    active_character: IntProperty(name="Active Character", min=0, **SETTING)
 
 
 CLASSES = (CrowdPopulation,)

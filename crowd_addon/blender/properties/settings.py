@@ -6,13 +6,15 @@ from typing import Any
 from bpy.props import (
     CollectionProperty,
     EnumProperty,
+    FloatProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Collection, PropertyGroup, Scene
+from bpy.types import Collection, Material, PropertyGroup, Scene
 
 from ...core.data.errors import CrowdError
+from .options import SETTING
 from .population import NO_KEY, CrowdPopulation
 
 FORMAT_VERSION = 1
@@ -22,6 +24,24 @@ _KEY_LIMIT = 2147  # an agent's id is a million times its key, and must fit Blen
 class CrowdWarning(PropertyGroup):
     kind: StringProperty(name="Kind")
     message: StringProperty(name="Message")
+    agents: StringProperty(name="Agents", description="Their ids, with spaces between")
+    frame: IntProperty(name="Frame", description="At which it first happened")
+
+
+class CrowdMaterialCost(PropertyGroup):
+    """Kept in the scene and not on the material, which may be linked from a library."""
+
+    material: PointerProperty(name="Material", type=Material, **SETTING)
+    cost: FloatProperty(
+        name="Cost",
+        description="Ground costs 1. At 3, agents take a detour up to three times as long",
+        default=3.0,
+        min=0.01,
+        soft_min=0.1,
+        soft_max=20.0,
+        max=100.0,
+        **SETTING,
+    )
 
 
 class CrowdLastBake(PropertyGroup):
@@ -40,16 +60,58 @@ class CrowdSettings(PropertyGroup):
     )
     obstacles: PointerProperty(
         name="Obstacles",
-        description="The collection of meshes that agents walk around",
+        description="The collection of objects that agents walk around, still or animated",
         type=Collection,
         override={"LIBRARY_OVERRIDABLE"},
+    )
+    forces: PointerProperty(
+        name="Forces",
+        description="The collection of Wind, Vortex and Force fields that steer agents",
+        type=Collection,
+        override={"LIBRARY_OVERRIDABLE"},
+    )
+    cell_size: FloatProperty(
+        name="Cell Size (m)",
+        description=(
+            "How finely the set is read, in meters. Raise it for a very large set. "
+            "0 picks it from each population's radius"
+        ),
+        min=0.0,
+        soft_max=1.0,
+        max=10.0,
+        step=1,
+        **SETTING,
+    )
+    material_costs: CollectionProperty(
+        name="Material Costs",
+        type=CrowdMaterialCost,
+        override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+    )
+    painted_cost: FloatProperty(
+        name="Painted Cost",
+        description="The cost of ground that is painted at full weight. Under 1, paint attracts",
+        default=5.0,
+        min=0.01,
+        soft_min=0.1,
+        soft_max=20.0,
+        max=100.0,
+        **SETTING,
+    )
+    pre_roll: FloatProperty(
+        name="Pre-roll (s)",
+        description="Seconds simulated before the first frame, so that the shot opens in motion",
+        min=0.0,
+        soft_max=120.0,
+        max=36_000.0,
+        step=100,
+        precision=1,
+        **SETTING,
     )
     seed: IntProperty(
         name="Seed",
         description="The same seed gives the same crowd; change it for another take",
         min=0,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SETTING,
     )
     bake_mode: EnumProperty(
         name="Bake Mode",
@@ -59,15 +121,12 @@ class CrowdSettings(PropertyGroup):
             ("RIGS", "Rigs", "An armature for each agent, with keyframes and NLA strips", 1),
             ("INSTANCES", "Instances", "Not available in this version", 2),
         ],
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SETTING,
     )
     populations: CollectionProperty(
         name="Populations", type=CrowdPopulation, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
-    active_population: IntProperty(
-        name="Active Population", min=0, options=set(), override={"LIBRARY_OVERRIDABLE"}
-    )
+    active_population: IntProperty(name="Active Population", min=0, **SETTING)
     next_key: IntProperty(
         name="Next Key", min=0, options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}
     )
@@ -122,4 +181,4 @@ def add_population(crowd: Any) -> Any:
     return crowd.populations[-1]
 
 
-CLASSES = (CrowdWarning, CrowdLastBake, CrowdSettings)
+CLASSES = (CrowdWarning, CrowdMaterialCost, CrowdLastBake, CrowdSettings)

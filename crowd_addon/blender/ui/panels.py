@@ -4,23 +4,20 @@ from typing import Any
 
 from bpy.types import Panel, UIList
 
+from ..extract.clock import clock_of
+from ..extract.scenario import emitter_of, headroom_of
 from ..job import BakeJob
 from ..properties.settings import active_population, settings_of
+from . import goals, scenery
 from .characters import draw_characters
-from .status import draw_bake_state, draw_paragraph, draw_progress
+from .layout import CrowdTab, PopulationPart, draw_form, draw_paragraph
+from .status import draw_bake_state, draw_progress
 
-
-class _CrowdTab:
-    bl_space_type: Any = "VIEW_3D"
-    bl_region_type: Any = "UI"
-    bl_category = "Crowd"
-
-
-def _form(layout: Any) -> Any:
-    column = layout.column()
-    column.use_property_split = True
-    column.use_property_decorate = False
-    return column
+_EMISSION_FIELDS = {
+    "AT_START": (),
+    "RATE": ("rate", "start_frame"),
+    "BURSTS": ("burst_size", "burst_interval", "start_frame"),
+}
 
 
 class CROWD_UL_populations(UIList):
@@ -32,38 +29,7 @@ class CROWD_UL_populations(UIList):
         row.label(text=str(item.count))
 
 
-class CROWD_UL_goals(UIList):
-    def draw_item(  # type: ignore[override]
-        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active: Any, name: str
-    ) -> None:
-        target = item.target
-        if target and target.users_collection:
-            layout.label(text=target.name, icon="MESH_PLANE" if _is_area(item) else "EMPTY_AXIS")
-        else:
-            name = target.name if target else item.target_name
-            layout.label(text=f"{name} (deleted)" if name else "Pick a target", icon="ERROR")
-
-
-def _is_area(goal: Any) -> bool:
-    return goal.target is not None and goal.target.type == "MESH"
-
-
-class CROWD_PT_set(_CrowdTab, Panel):
-    bl_label = "Set"
-
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        crowd = settings_of(context.scene)
-        if not crowd.populations:
-            row = layout.row()
-            row.scale_y = 1.5
-            row.operator("crowd.quick_start", icon="COMMUNITY")
-        form = _form(layout)
-        form.prop(crowd, "ground")
-        form.prop(crowd, "obstacles")
-
-
-class CROWD_PT_populations(_CrowdTab, Panel):
+class CROWD_PT_populations(CrowdTab, Panel):
     bl_label = "Populations"
 
     def draw(self, context: Any) -> None:
@@ -78,20 +44,41 @@ class CROWD_PT_populations(_CrowdTab, Panel):
         buttons.operator("crowd.remove_population", text="", icon="REMOVE")
         people = active_population(context.scene)
         if people is not None:
-            form = _form(layout)
-            for name in ("count", "spawn_area", "speed", "speed_spread", "radius"):
-                form.prop(people, name)
+            draw_form(layout, people, "count", "spawn_area", "speed", "speed_spread")
 
 
-class _PopulationPart(_CrowdTab):
-    bl_parent_id = "CROWD_PT_populations"
+class CROWD_PT_emitter(PopulationPart, Panel):
+    bl_label = "Emitter"
+    bl_options = {"DEFAULT_CLOSED"}
 
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return active_population(context.scene) is not None
+    def draw(self, context: Any) -> None:
+        people, clock = active_population(context.scene), clock_of(context.scene)
+        draw_form(self.layout, people, "emission", *_EMISSION_FIELDS[people.emission])
+        emitter = emitter_of(people, clock)
+        if emitter and people.count:
+            start = -clock.pre_roll if emitter.start is None else emitter.start
+            ahead = (people.count - 1) // emitter.burst * emitter.burst
+            frame = clock.first + round((start + ahead / emitter.rate) * clock.fps)
+            when = "in the pre-roll" if frame < clock.first else f"near frame {frame}"
+            draw_paragraph(self.layout, context, f"The last enters {when}", "TIME")
 
 
-class CROWD_PT_characters(_PopulationPart, Panel):
+class CROWD_PT_body(PopulationPart, Panel):
+    bl_label = "Body"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        people = active_population(context.scene)
+        form = draw_form(self.layout, people, "radius", "headroom")
+        if not people.headroom:
+            hint = form.row()
+            hint.alignment, hint.active = "RIGHT", False
+            hint.label(text=f"Automatic: {headroom_of(people):.2f} m")
+        forces = ["force_response"] if settings_of(context.scene).forces else []
+        draw_form(self.layout, people, "max_step", "max_slope", *forces)
+
+
+class CROWD_PT_characters(PopulationPart, Panel):
     bl_label = "Characters"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -100,39 +87,12 @@ class CROWD_PT_characters(_PopulationPart, Panel):
         draw_characters(layout, active_population(context.scene))
 
 
-class CROWD_PT_goals(_PopulationPart, Panel):
-    bl_label = "Goals"
-
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        people = active_population(context.scene)
-        row = layout.row()
-        row.template_list("CROWD_UL_goals", "", people, "goals", people, "active_goal", rows=2)
-        buttons = row.column(align=True)
-        buttons.operator("crowd.add_goal", text="", icon="ADD")
-        buttons.operator("crowd.remove_goal", text="", icon="REMOVE")
-        if len(people.goals) > 1:
-            buttons.separator()
-            buttons.operator("crowd.move_goal", text="", icon="TRIA_UP").direction = "UP"
-            buttons.operator("crowd.move_goal", text="", icon="TRIA_DOWN").direction = "DOWN"
-        if not people.goals:
-            draw_paragraph(layout, context, "With no goal, agents stand still", "INFO")
-        elif people.active_goal < len(people.goals):
-            goal = people.goals[people.active_goal]
-            form = _form(layout)
-            form.prop(goal, "target")
-            if not _is_area(goal):
-                form.prop(goal, "radius")
-            form.prop(goal, "wait")
-            form.row().prop(goal, "then", expand=True)
-
-
-class CROWD_PT_bake(_CrowdTab, Panel):
+class CROWD_PT_bake(CrowdTab, Panel):
     bl_label = "Bake"
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        _form(layout).prop(settings_of(context.scene), "seed")
+        draw_form(layout, settings_of(context.scene), "seed", "pre_roll")
         if BakeJob.running is not None:
             draw_progress(layout, context, BakeJob.running)
             return
@@ -144,11 +104,12 @@ class CROWD_PT_bake(_CrowdTab, Panel):
 
 
 CLASSES = (
+    *scenery.CLASSES,
     CROWD_UL_populations,
-    CROWD_UL_goals,
-    CROWD_PT_set,
     CROWD_PT_populations,
+    CROWD_PT_emitter,
+    CROWD_PT_body,
     CROWD_PT_characters,
-    CROWD_PT_goals,
+    *goals.CLASSES,
     CROWD_PT_bake,
 )

@@ -1,14 +1,14 @@
-"""What the running bake is doing, and how the last one went."""
+"""What the running bake is doing, how the last one went, and how current the overlay is."""
 
-import textwrap
 from typing import Any
 
+from .. import surveying
 from ..bake import baked_agent_count
 from ..job import BakeJob
 from ..properties.settings import settings_of
 from ..staleness import is_stale
+from .layout import draw_paragraph
 
-_LETTER_WIDTH, _MARGINS = 6.3, 80  # pixels at a scale of 1
 _MOST_WARNINGS = 5
 
 
@@ -39,16 +39,33 @@ def draw_bake_state(layout: Any, context: Any) -> None:
     else:
         layout.label(text=f"{agents} agents baked", icon="CHECKMARK")
     warnings = settings_of(context.scene).last_bake.warnings
-    for warning in warnings[:_MOST_WARNINGS]:
-        draw_paragraph(layout.box(), context, warning.message, "ERROR")
+    for index, warning in enumerate(warnings[:_MOST_WARNINGS]):
+        box = layout.box()
+        draw_paragraph(box, context, warning.message, "ERROR")
+        if warning.agents:
+            text = f"Select at Frame {warning.frame}"
+            box.operator("crowd.show_warning", text=text, icon="RESTRICT_SELECT_OFF").index = index
     if len(warnings) > _MOST_WARNINGS:
         layout.label(text=f"{len(warnings) - _MOST_WARNINGS} more in the Info editor")
 
 
-def draw_paragraph(layout: Any, context: Any, text: str, icon: str) -> None:
-    """Blender cuts a long label short, and does not wrap it."""
-    width = context.region.width / context.preferences.system.ui_scale - _MARGINS
-    column = layout.column(align=True)
-    column.scale_y = 0.85
-    for number, line in enumerate(textwrap.wrap(text, max(16, int(width / _LETTER_WIDTH)))):
-        column.label(text=line, icon="BLANK1" if number else icon)
+def draw_overlay_state(layout: Any, context: Any) -> None:
+    watch = surveying.watch()
+    if watch is None and not settings_of(context.scene).populations:
+        return
+    layout.operator("crowd.toggle_overlay", icon="OVERLAY", depress=watch is not None)
+    if watch is None:
+        return
+    survey = watch.active_survey(context.scene)
+    if watch.worker is not None:
+        draw_paragraph(layout, context, watch.worker.stage, "TIME")
+    elif watch.is_requested or watch.is_stale(context.scene):
+        row = layout.row()
+        row.label(text="Out of date", icon="FILE_REFRESH")
+        if not (watch.is_quick or watch.is_requested):
+            row.operator("crowd.refresh_overlay")
+    elif watch.problem:
+        draw_paragraph(layout.box(), context, watch.problem, "ERROR")
+    elif survey is not None and len(survey.stranded):
+        text = f"Red pins mark {len(survey.stranded)} who cannot reach a goal"
+        draw_paragraph(layout, context, text, "ERROR")

@@ -16,7 +16,7 @@ def main(folder: Path) -> None:
     job = json.loads((folder / "job.json").read_text())
     sys.path[:] = job["path"]
     _load_package(job["package"], Path(__file__).parents[2])
-    importlib.import_module(f"{job['package']}.blender.worker.task").run(folder)
+    importlib.import_module(f"{job['package']}.blender.worker.task").run(folder, job["task"])
 
 
 def _end_with_parent(folder: Path) -> None:

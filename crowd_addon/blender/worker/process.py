@@ -11,18 +11,21 @@ from pathlib import Path
 from ...core.data.errors import CrowdError
 from ...core.data.recording import Recording
 from ...core.data.scenario import Scenario
-from .transfer import save_scenario
+from ...core.data.survey import Survey
+from . import transfer
 
 
-class Worker:
-    """One running simulation. Call `poll` until it gives the recording, and always `close`."""
+class _Process:
+    """Call `poll` until it gives the result, and always `close`."""
+
+    _task: str
 
     def __init__(self, scenario: Scenario, python_options: Sequence[str] = ()) -> None:
         self.stage, self.fraction = "Starting", 0.0
         self._read = 0
         self._folder = Path(tempfile.mkdtemp(prefix="crowd-"))
         try:
-            save_scenario(scenario, self._folder)
+            transfer.save(scenario, self._folder / "scenario")
             self._process = self._start(python_options)
         except OSError as error:
             shutil.rmtree(self._folder, ignore_errors=True)
@@ -30,11 +33,11 @@ class Worker:
                 f"Could not start the simulation: {error}. Check that the temporary folder has room"
             ) from error
 
-    def poll(self) -> Recording | None:
+    def _has_finished(self) -> bool:
         code = self._process.poll()  # first, so that no last message is missed
         self._read_messages()
         if code is None:
-            return None
+            return False
         if code != 0:
             log = (self._folder / "log.txt").read_text(errors="replace").strip()
             print(log, file=sys.stderr)
@@ -43,7 +46,7 @@ class Worker:
                 f"The simulation stopped unexpectedly ({reason}). "
                 "If memory ran out, bake fewer agents or frames; the system console has details"
             )
-        return Recording.load(self._folder / "recording.npz")
+        return True
 
     def close(self) -> None:
         self._process.kill()
@@ -53,7 +56,7 @@ class Worker:
     def _start(self, python_options: Sequence[str]) -> subprocess.Popen[bytes]:
         # The same package name as here, because the cache of compiled code is keyed by it.
         package = __name__.removesuffix(".blender.worker.process")
-        job = {"package": package, "path": [str(entry) for entry in sys.path]}
+        job = {"package": package, "task": self._task, "path": [str(entry) for entry in sys.path]}
         (self._folder / "job.json").write_text(json.dumps(job))
         (self._folder / "messages.jsonl").touch()
         launcher = Path(__file__).with_name("launch.py")
@@ -76,3 +79,17 @@ class Worker:
             if "error" in message:
                 raise CrowdError(message["error"])
             self.stage, self.fraction = message["stage"], message["fraction"]
+
+
+class Worker(_Process):
+    _task = "simulate"
+
+    def poll(self) -> Recording | None:
+        return Recording.load(self._folder / "recording.npz") if self._has_finished() else None
+
+
+class Surveyor(_Process):
+    _task = "survey"
+
+    def poll(self) -> list[Survey] | None:
+        return transfer.load(self._folder / "surveys") if self._has_finished() else None

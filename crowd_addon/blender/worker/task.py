@@ -1,23 +1,26 @@
-"""What the worker does: read the scenario, simulate, write the recording."""
+"""What the worker does: read the scenario, simulate or survey it, and write the result."""
 
 import json
 from pathlib import Path
 
 from ... import api
-from .transfer import load_scenario
+from . import transfer
 
 
-def run(folder: Path) -> None:
+def run(folder: Path, task: str) -> None:
     with (folder / "messages.jsonl").open("a") as messages:
 
         def send(**message: str | float) -> None:
             print(json.dumps(message), file=messages, flush=True)
 
+        def progress(stage: str, fraction: float) -> None:
+            send(stage=stage, fraction=float(fraction))
+
         try:
-            recording = api.simulate(
-                load_scenario(folder),
-                progress=lambda stage, fraction: send(stage=stage, fraction=float(fraction)),
-            )
-            recording.save(folder / "recording.npz")
+            scenario = transfer.load(folder / "scenario")
+            if task == "survey":
+                transfer.save(api.survey(scenario, progress=progress), folder / "surveys")
+            else:
+                api.simulate(scenario, progress=progress).save(folder / "recording.npz")
         except api.CrowdError as error:
             send(error=str(error))

@@ -1,4 +1,4 @@
-"""A `Scenario` on disk, as JSON and arrays. It follows the dataclasses, whatever their fields."""
+"""Scenarios and surveys on disk, as JSON and arrays. It follows the dataclasses' fields."""
 
 import json
 from dataclasses import fields, is_dataclass
@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from ...core.data import scenario as definitions
-from ...core.data.scenario import Scenario
+from ...core.data.survey import Survey
 
 _CLASSES: dict[str, Any] = {
     name: value for name, value in vars(definitions).items() if is_dataclass(value)
-}
+} | {"Survey": Survey}
 
 
-def save_scenario(scenario: Scenario, folder: Path) -> None:
+def save(content: Any, stem: Path) -> None:
     arrays: list[np.ndarray] = []
 
     def encode(value: Any) -> Any:
@@ -27,16 +27,16 @@ def save_scenario(scenario: Scenario, folder: Path) -> None:
         values = {field.name: getattr(value, field.name) for field in fields(value)}
         return {"class": type(value).__name__, **values}
 
-    (folder / "scenario.json").write_text(json.dumps(scenario, default=encode))
-    np.savez(folder / "arrays.npz", *arrays)
+    stem.with_suffix(".json").write_text(json.dumps(content, default=encode))
+    np.savez(stem.with_suffix(".npz"), *arrays)
 
 
-def load_scenario(folder: Path) -> Scenario:
-    with np.load(folder / "arrays.npz", allow_pickle=False) as arrays:
+def load(stem: Path) -> Any:
+    with np.load(stem.with_suffix(".npz"), allow_pickle=False) as arrays:
 
         def decode(table: dict[str, Any]) -> Any:
             if "class" in table:
                 return _CLASSES[table.pop("class")](**table)
             return arrays[f"arr_{table['array']}"]
 
-        return json.loads((folder / "scenario.json").read_text(), object_hook=decode)
+        return json.loads(stem.with_suffix(".json").read_text(), object_hook=decode)

@@ -1,0 +1,122 @@
+"""What could change an object over time, found without evaluating anything.
+
+The answers err on the side of yes. Sampling then shows what does move.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ..compat import loose_modifier_inputs
+
+_TIMED_MODIFIERS = {"BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE", "PARTICLE_SYSTEM"}
+_TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput", "GeometryNodeBake"}
+_TIMED_CONSTRAINTS = {"TRANSFORM_CACHE", "FOLLOW_TRACK", "OBJECT_SOLVER", "ACTION"}
+_PLACING = ("location", "rotation_", "scale", "delta_", "constraints[", "hide_")
+
+
+def curves_of(block: Any) -> Iterator[Any]:
+    """Its drivers, and the F-curves of its action and its NLA strips."""
+    animation = getattr(block, "animation_data", None)
+    if animation is None:
+        return
+    yield from animation.drivers
+    strips = [strip for track in animation.nla_tracks for strip in track.strips]
+    for strip in strips:  # the list grows by what meta strips hold
+        strips.extend(strip.strips)
+    for player in (animation, *strips):
+        if player.action and player.action_slot:
+            for layer in player.action.layers:
+                for strip in layer.strips:
+                    channels = strip.channelbag(player.action_slot)
+                    yield from channels.fcurves if channels else ()
+
+
+def animated_paths(block: Any) -> set[str]:
+    return {curve.data_path for curve in curves_of(block) if not curve.mute}
+
+
+def may_change(member: Object) -> bool:
+    """In place, shape or visibility."""
+    seen, waiting = {member}, [member]
+    while waiting:
+        block = waiting.pop()
+        if _is_timed(block):
+            return True
+        found = set(_sources(block)) - seen
+        seen |= found
+        waiting += found
+    return False
+
+
+def may_deform(member: Any) -> bool:
+    """Whether its matrix alone might not tell where its faces are."""
+    if any(not path.startswith(_PLACING) for path in animated_paths(member)):
+        return True
+    if any(modifier.type in _TIMED_MODIFIERS for modifier in member.modifiers):
+        return True
+    sources = list(_shapers(member))
+    # A still object, such as a guide curve, bends one that moves past it.
+    guided = any(isinstance(source, Object) for source in sources)
+    return (guided and may_change(member)) or any(map(may_change, sources))
+
+
+def _is_timed(block: Any) -> bool:
+    if animated_paths(block):
+        return True
+    if isinstance(block, bpy.types.NodeTree):
+        return any(node.bl_idname in _TIMED_NODES for node in block.nodes)
+    return isinstance(block, Object) and (
+        any(modifier.type in _TIMED_MODIFIERS for modifier in block.modifiers)
+        or any(constraint.type in _TIMED_CONSTRAINTS for constraint in _constraints(block))
+    )
+
+
+def _sources(block: Any) -> Iterator[Any]:
+    if isinstance(block, Object):
+        yield from _shapers(block)
+        yield from filter(None, [block.parent])
+        for constraint in _constraints(block):
+            for holder in (constraint, *getattr(constraint, "targets", ())):
+                yield from _pointers(holder)
+    elif isinstance(block, bpy.types.Collection):
+        yield from block.all_objects
+    elif isinstance(block, bpy.types.NodeTree):
+        for node in block.nodes:
+            values = [getattr(socket, "default_value", None) for socket in node.inputs]
+            yield from filter(_can_shape, [getattr(node, "node_tree", None), *values])
+    else:
+        yield from filter(None, [getattr(block, "shape_keys", None)])
+
+
+def _shapers(member: Any) -> Iterator[Any]:
+    yield from filter(None, (member.data, member.instance_collection))
+    if member.parent and member.parent_type in {"ARMATURE", "LATTICE"}:
+        yield member.parent
+    if member.instance_type in {"VERTS", "FACES"}:
+        yield from member.children
+    for modifier in member.modifiers:
+        yield from _pointers(modifier)
+        yield from filter(_can_shape, loose_modifier_inputs(modifier).values())
+
+
+def _constraints(member: Any) -> Iterator[Any]:
+    for holder in (member, *(member.pose.bones if member.pose else ())):
+        yield from holder.constraints
+
+
+def _pointers(holder: Any, depth: int = 3) -> Iterator[Any]:
+    """From 5.2 on, the inputs of Geometry Nodes are three levels down in the modifier."""
+    for setting in holder.bl_rna.properties:
+        if setting.type == "POINTER" and setting.identifier != "rna_type":
+            value = getattr(holder, setting.identifier)
+            if _can_shape(value):
+                yield value
+            elif depth and value is not None and not isinstance(value, bpy.types.ID):
+                yield from _pointers(value, depth - 1)
+
+
+def _can_shape(value: Any) -> bool:
+    return isinstance(value, Object | bpy.types.Collection | bpy.types.NodeTree)

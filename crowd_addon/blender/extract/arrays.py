@@ -1,0 +1,27 @@
+"""Blender's data as arrays. Points are float64, so that no more is lost far from the origin."""
+
+from typing import Any
+
+import numpy as np
+
+
+def column(items: Any, name: str, kind: Any, width: int = 1) -> np.ndarray:
+    values = np.empty(len(items) * width, kind)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def points_of(mesh: Any) -> np.ndarray:
+    if not len(mesh.vertices):
+        return np.empty((0, 3))
+    return column(mesh.attributes["position"].data, "vector", np.float32, 3).astype(float)
+
+
+def corners_of(mesh: Any) -> np.ndarray:
+    """(triangles, 3) indices of points."""
+    return column(mesh.loop_triangles, "vertices", np.int32, 3)
+
+
+def transformed(points: np.ndarray, matrix: Any) -> np.ndarray:
+    values = np.array(matrix, float)
+    return points @ values[:3, :3].T + values[:3, 3]

@@ -1,0 +1,39 @@
+"""Between a scene's frames and a scenario's seconds."""
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+from bpy.types import Scene
+
+from ..properties.settings import settings_of
+
+_GLANCES = 16
+
+
+@dataclass(frozen=True)
+class Clock:
+    first: int
+    last: int
+    fps: float
+    pre_roll: float  # seconds
+    glance: bool = False  # only enough samples to tell what moves
+
+    def seconds(self, frames: np.ndarray | int) -> np.ndarray:
+        return (np.asarray(frames) - self.first) / self.fps
+
+    def frames(self, rate: float) -> np.ndarray:
+        """Whole frames through the pre-roll and the shot, about `rate` of them a second."""
+        earliest = self.first - ceil(self.pre_roll * self.fps)
+        step = max(1, round(self.fps / rate))
+        if self.glance:
+            step = max(step, (self.last - earliest) // _GLANCES)
+        # The first two tell whether a thing is at rest as the shot opens.
+        return np.union1d(
+            np.arange(earliest, self.last, step), [self.first, self.first + 1, self.last]
+        )
+
+
+def clock_of(scene: Scene, glance: bool = False) -> Clock:
+    fps = scene.render.fps / scene.render.fps_base
+    return Clock(scene.frame_start, scene.frame_end, fps, settings_of(scene).pre_roll, glance)

@@ -1,0 +1,120 @@
+"""What a goal's target makes it: a path, a moving goal, an area or a point."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.data.scenario import Goal, Mesh, Mover, Track
+from .animation import may_change
+from .clock import Clock
+from .geometry import Shape
+from .inputs import meshes_of_rig
+from .movers import Motion
+from .paths import is_cyclic, path_of
+from .placements import RATE, placements_of
+
+_STILL = 0.05  # meters
+_MOST_LAPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    where: dict[str, Any]  # one of a Goal's position, area, path and track
+    reach: float = 0.0  # meters from a track to the edge of the solid thing that it follows
+
+
+def bodies_of(target: Object) -> set[Object]:
+    """The meshes that show where a target is. A rig can walk off and leave its origin behind."""
+    if target.type == "ARMATURE":
+        return meshes_of_rig(target)
+    return {target} if target.type == "MESH" or target.instance_type == "COLLECTION" else set()
+
+
+def places_of(
+    scene: Scene,
+    targets: Iterable[Object],
+    shapes: dict[Object, Shape],
+    motions: list[Motion],
+    solids: set[Object],
+    clock: Clock,
+) -> dict[Object, Place]:
+    places, points = {}, []
+    for target in targets:
+        bodies, triangles = bodies_of(target), shapes[target].triangles
+        movers = [mover for motion in motions if motion.members & bodies for mover in motion.movers]
+        chase = _chase(movers, bool(bodies & solids)) if movers else None
+        if target.type == "CURVE":
+            places[target] = Place({"path": path_of(scene, target, clock.first)})
+        elif chase and _travels(chase.where["track"].positions):
+            places[target] = chase
+        elif target.type == "MESH" and len(triangles):
+            places[target] = Place({"area": Mesh(name=target.name, triangles=triangles)})
+        else:
+            places[target] = Place({"position": shapes[target].origin})
+            points += [target] if may_change(target) else []
+    frames = clock.frames(RATE)
+    for target, placement in placements_of(scene, points, frames).items():
+        positions = placement.matrices[:, :3, 3]
+        if _travels(positions):
+            places[target] = Place(
+                {"track": Track(times=clock.seconds(frames), positions=positions)}
+            )
+    return places
+
+
+def goals_of(people: Any, places: dict[Object, Place], clock: Clock) -> tuple[list[Goal], Any]:
+    """A population's goals and their order."""
+    goals = [_goal(goal, places[goal.target], clock) for goal in people.goals]
+    order = people.goal_order.lower() if len(goals) > 1 else "in_order"
+    if not (goals and circles(people, people.goals[-1])):
+        return goals, order
+    lap = replace(goals[-1], start=0.0)
+    if len(goals) == 1:
+        return [*goals, lap], "loop"
+    # No order loops over the last goal alone, so it is listed for as many laps as can be walked.
+    length = np.linalg.norm(np.diff(places[people.goals[-1].target].where["path"], axis=0), axis=1)
+    walk = 2 * people.speed * (clock.pre_roll + float(clock.seconds(clock.last)))
+    return goals + [lap] * min(ceil(walk / max(length.sum(), 1.0)), _MOST_LAPS), order
+
+
+def circles(people: Any, goal: Any) -> bool:
+    """Whether agents go round this goal for good: a closed curve that they stay at."""
+    is_last = goal == people.goals[-1] and (
+        people.goal_order == "IN_ORDER" or len(people.goals) == 1
+    )
+    is_path = goal.target is not None and goal.target.type == "CURVE"
+    return is_last and is_path and goal.then == "STAY" and is_cyclic(goal.target)
+
+
+def _goal(goal: Any, place: Place, clock: Clock) -> Goal:
+    where = dict(place.where)
+    if goal.reverse and "path" in where:
+        where["path"] = where["path"][::-1]
+    return Goal(
+        name=goal.target.name,
+        radius=goal.radius + place.reach,
+        width=goal.width,
+        start=max(0.0, float(clock.seconds(goal.start_frame))),
+        wait=goal.wait,
+        then=goal.then.lower(),
+        weight=goal.weight,
+        **where,
+    )
+
+
+def _chase(movers: list[Mover], is_solid: bool) -> Place:
+    """After the foot of the largest box."""
+    mover = max(movers, key=lambda m: (m.sizes.prod(axis=1).max(), m.centers.tobytes()))
+    size = mover.sizes.max(axis=0)
+    heights = np.where(mover.sizes[:, 2] > 0, mover.sizes[:, 2], size[2])
+    track = Track(times=mover.times, positions=mover.centers - heights[:, None] * [0, 0, 0.5])
+    return Place({"track": track}, float(size[:2].max() if is_solid else size[:2].min()) / 2)
+
+
+def _travels(positions: np.ndarray) -> bool:
+    """A marker that only bobs or spins is no moving goal."""
+    return bool(np.ptp(positions[:, :2], axis=0).max() > _STILL)

@@ -1,0 +1,235 @@
+"""Animated objects as moving boxes: one for each character or rigid part."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.data.scenario import Mover
+from . import boxes
+from .animation import may_change, may_deform
+from .arrays import corners_of, points_of, transformed
+from .clock import Clock
+from .geometry import check_finite, meters_per_unit, shapes_of
+from .placements import RATE, placements_of, switches_of
+from .stage import Stage, staged
+
+_POSE_RATE = 8.0  # samples a second of what deforms, which costs far more than a matrix
+_SPREAD = 400  # points followed on a deforming body, besides the outermost of each part
+_PROBES = 5  # poses in which its parts are compared
+_CUT = 2.0  # meters between two samples, past which the frames between are sampled too
+_STRIDE = 1.0  # seconds over which a figure's size is evened out
+_SHUFFLE = 0.15  # meters that a figure may shift and still be standing
+
+
+class Motion(NamedTuple):
+    """Of the objects that do move, appear or vanish. One that is never shown has no movers."""
+
+    members: frozenset[Object]
+    movers: list[Mover]
+
+
+def motions_of(scene: Scene, objects: Iterable[Object], clock: Clock) -> list[Motion]:
+    animated = {member for member in objects if may_change(member)}
+    soft = {member for member in animated if may_deform(member) or _rig_of(member)}
+    return [*_rigid(scene, animated - soft, clock), *_deforming(scene, soft, clock)]
+
+
+def _rigid(scene: Scene, objects: set[Object], clock: Clock) -> list[Motion]:
+    frames = clock.frames(RATE)
+    placements = placements_of(scene, objects, frames)
+    # Its shape is read where it is shown at full size, as it may pop up from nothing.
+    volumes = {
+        member: np.abs(np.linalg.det(placement.matrices)) * placement.shown
+        for member, placement in placements.items()
+    }
+    motions = [Motion(frozenset([member]), []) for member in objects if not volumes[member].any()]
+    readings: dict[int, list[Object]] = {}
+    for member, volume in volumes.items():
+        if volume.any():
+            readings.setdefault(int((volume > 0.99 * volume.max()).argmax()), []).append(member)
+    for sample, members in readings.items():
+        for member, shape in shapes_of(scene, members, int(frames[sample])).items():
+            matrices = placements[member].matrices
+            shown = volumes[member] > 1e-9 * volumes[member].max()
+            if not len(shape.triangles) or (shown.all() and (matrices == matrices[0]).all()):
+                continue
+            moves = matrices[shown] @ np.linalg.inv(matrices[sample])
+            hulls = _hulls(shape.triangles)
+            paths = [
+                hull @ moves[:, :3, :3].swapaxes(1, 2) + moves[:, None, :3, 3] for hull in hulls
+            ]
+            if not (shown.all() and boxes.stays_put(np.concatenate(paths, axis=1))):
+                movers = [
+                    _mover(member.name, clock.seconds(frames), shown, boxes.boxes_round(path, hull))
+                    for path, hull in zip(paths, hulls, strict=True)
+                ]
+                motions.append(Motion(frozenset([member]), movers))
+    return motions
+
+
+def _hulls(triangles: np.ndarray) -> list[np.ndarray]:
+    """A few points for each box that the shape needs."""
+    points = triangles.reshape(-1, 3)
+    parts = boxes.loose_parts(points, np.arange(len(points)).reshape(-1, 3))
+    parts = [part[boxes.outermost(points[part])] for part in parts]
+    groups = [points[group] for group in boxes.groups_of(points[None], parts)]
+    return [group[boxes.outermost(group)] for group in groups]
+
+
+@dataclass(eq=False)
+class _Body:
+    """All that one rig moves, or else one mesh or instance, followed by some of its points."""
+
+    name: str
+    is_rigged: bool
+    members: set[Object] = field(default_factory=set)
+    poses: dict[int, np.ndarray] = field(default_factory=dict)  # by frame
+    parts: list[np.ndarray] = field(default_factory=list)  # indices into a pose
+    followed: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    point_count: int = 0
+    keeps_points: bool = True  # so the same index is the same point in every pose
+
+    def learn(self, points: np.ndarray, corners: np.ndarray) -> None:
+        step = len(points) // _SPREAD + 1
+        parts = [
+            np.union1d(part[boxes.outermost(points[part])], part[::step])
+            for part in boxes.loose_parts(points, corners)
+        ]
+        self.followed, self.point_count = np.concatenate(parts), len(points)
+        ends = np.cumsum([len(part) for part in parts])
+        self.parts = np.split(np.arange(ends[-1]), ends[:-1])
+
+    def add(self, frame: int, points: np.ndarray) -> None:
+        followed = self.followed
+        if len(points) != self.point_count:
+            self.keeps_points = False
+            spread = np.arange(0, len(points), len(points) // _SPREAD + 1)
+            followed = np.r_[boxes.outermost(points), spread]
+        self.poses[frame] = points[followed]
+
+
+def _deforming(scene: Scene, objects: set[Object], clock: Clock) -> list[Motion]:
+    if not objects:
+        return []
+    bodies: dict[Any, _Body] = {}
+    frames = clock.frames(_POSE_RATE)
+    switched = {member for member in objects if "hide_render" in switches_of(member)}
+    with staged(scene, objects) as stage:
+        stage.scene.render.use_simplify, stage.scene.render.simplify_subdivision = True, 0
+        for frame in frames.tolist():
+            _sample(stage, frame, bodies, switched, meters_per_unit(scene))
+        between = [] if clock.glance else _frames_at_cuts(frames.tolist(), list(bodies.values()))
+        for frame in between:
+            _sample(stage, frame, bodies, switched, meters_per_unit(scene))
+    frames = np.union1d(frames, between).astype(int)
+    followed = [(body, *_follow(body, frames, clock)) for body in bodies.values()]
+    moving = {member for body, _, moves in followed if moves for member in body.members}
+    # The still instances of an object that moves in part are boxes too: it has left the set.
+    motions = [
+        Motion(frozenset(body.members), movers)
+        for body, movers, _ in followed
+        if body.members & moving
+    ]
+    seen = {member for body in bodies.values() for member in body.members}
+    return motions + [Motion(frozenset([member]), []) for member in objects - seen]
+
+
+def _sample(
+    stage: Stage, frame: int, bodies: dict[Any, _Body], switched: set[Object], scale: float
+) -> None:
+    depsgraph = stage.at(frame)
+    hidden = {m for m in switched if stage.stand_ins[m].evaluated_get(depsgraph).hide_render}
+    pieces: dict[Any, list[tuple[np.ndarray, Any]]] = {}
+    for source, instance in stage.meshes(depsgraph):
+        mesh = instance.object.data
+        if source in hidden or not len(mesh.polygons):
+            continue
+        rig = _rig_of(instance.object.original)
+        if rig:
+            key: Any = (rig, source if source.instance_type != "NONE" else None)
+        else:
+            key = (source, instance.is_instance and instance.persistent_id[:])
+        if key not in bodies:
+            bodies[key] = _Body((key[1] or rig).name if rig else source.name, rig is not None)
+        bodies[key].members.add(source)
+        points = transformed(points_of(mesh), instance.matrix_world) * scale
+        check_finite(source, points)
+        pieces.setdefault(key, []).append((points, None if bodies[key].parts else corners_of(mesh)))
+    for key, found in pieces.items():
+        points = np.concatenate([piece for piece, _ in found])
+        if np.ptp(points, axis=0).max() < 1e-3:  # scaled to nothing
+            continue
+        if not bodies[key].parts:
+            starts = np.cumsum([0, *(len(piece) for piece, _ in found[:-1])])
+            corners = [piece[1] + start for piece, start in zip(found, starts, strict=True)]
+            bodies[key].learn(points, np.concatenate(corners))
+        bodies[key].add(frame, points)
+
+
+def _rig_of(member: Any) -> Object | None:
+    """The armature that deforms it or, if it is a prop on a bone, that carries it."""
+    for modifier in member.modifiers:
+        if modifier.type == "ARMATURE" and modifier.object:
+            return modifier.object
+    parent = member.parent
+    return parent if parent and member.parent_type in {"BONE", "ARMATURE"} else None
+
+
+def _frames_at_cuts(frames: list[int], bodies: list[_Body]) -> list[int]:
+    def is_cut(before: np.ndarray | None, after: np.ndarray | None) -> bool:
+        if before is None or after is None:
+            return before is not after
+        return bool(np.linalg.norm(before.mean(axis=0) - after.mean(axis=0)) > _CUT)
+
+    return [
+        frame
+        for start, end in pairwise(frames)
+        if any(is_cut(body.poses.get(start), body.poses.get(end)) for body in bodies)
+        for frame in range(start + 1, end)
+    ]
+
+
+def _follow(body: _Body, frames: np.ndarray, clock: Clock) -> tuple[list[Mover], bool]:
+    """Its boxes, and whether it moves at all."""
+    if not body.poses:
+        return [], True
+    times, shown = clock.seconds(frames), np.isin(frames, list(body.poses))
+    most = max(map(len, body.poses.values()))
+    poses = np.array([np.resize(body.poses[frame], (most, 3)) for frame in sorted(body.poses)])
+    probes = poses[np.unique(np.linspace(0, len(poses) - 1, _PROBES).astype(int))]
+    parts = body.parts if body.keeps_points else [np.arange(most)]
+    if body.is_rigged and boxes.is_figure(probes, parts):
+        whole = boxes.boxes_round(poses, poses[0], body.keeps_points)
+        center, size, heading = boxes.trunk_boxes(poses, whole)
+        # Agents would flinch from a box that swells and sways with each step.
+        size[:, :2] = _evened(times[shown], size[:, :2], _STRIDE)
+        swing = np.ptp(heading) * size[:, :2].max() / 2
+        moves = max(np.ptp(center, axis=0).max(), swing) > _SHUFFLE
+        found = [boxes.Box(center, size, heading)]
+    else:
+        groups = [poses[:, group] for group in boxes.groups_of(probes, parts)]
+        found = [boxes.boxes_round(group, group[0], body.keeps_points) for group in groups]
+        moves = not (body.keeps_points and boxes.stays_put(poses))
+    return [_mover(body.name, times, shown, box) for box in found], moves or not shown.all()
+
+
+def _evened(times: np.ndarray, values: np.ndarray, span: float) -> np.ndarray:
+    first, end = np.searchsorted(times, [times - span / 2, times + span / 2])
+    sums = np.cumsum(np.r_[np.zeros_like(values[:1]), values], axis=0)
+    return (sums[end] - sums[first]) / (end - first)[:, None]
+
+
+def _mover(name: str, times: np.ndarray, shown: np.ndarray, box: boxes.Box) -> Mover:
+    """`box` has the samples at which it is shown. At the others it waits at the nearest of them."""
+    nearest = np.interp(times, times[shown], np.arange(shown.sum())).round().astype(int)
+    return Mover(
+        name=name,
+        times=times,
+        centers=box.center[nearest],
+        sizes=np.maximum(box.size[nearest], 0.02) * shown[:, None],  # a sheet must still block
+        headings=box.heading[nearest],
+    )

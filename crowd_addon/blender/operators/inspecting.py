@@ -1,0 +1,82 @@
+"""The overlay's switch, and finding the agents that a warning names."""
+
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+from bpy.types import Operator
+
+from .. import surveying
+from ..bake import is_baked
+from ..bake.ownership import AGENT_ID
+from ..properties.settings import settings_of
+from ..sidebar import redraw_viewports
+from .manners import enter_object_mode
+
+
+class CROWD_OT_toggle_overlay(Operator):
+    """Show where the selected population can walk, and which routes it would take"""
+
+    bl_idname = "crowd.toggle_overlay"
+    bl_label = "Show Walkable Area"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("There is no viewport in background mode")
+        return not bpy.app.background
+
+    def execute(self, context: Any) -> set[Any]:
+        if surveying.watch():
+            surveying.stop()
+        else:
+            surveying.start()
+        redraw_viewports()
+        return {"FINISHED"}
+
+
+class CROWD_OT_refresh_overlay(Operator):
+    """Read the scene again for the walkable area and the routes"""
+
+    bl_idname = "crowd.refresh_overlay"
+    bl_label = "Refresh"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return surveying.watch() is not None
+
+    def execute(self, context: Any) -> set[Any]:
+        if watch := surveying.watch():
+            watch.is_requested = True
+        return {"FINISHED"}
+
+
+class CROWD_OT_show_warning(Operator):
+    """Select the agents that this warning names, and go to the frame at which it happened"""
+
+    bl_idname = "crowd.show_warning"
+    bl_label = "Show Agents"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(name="Index", min=0)
+
+    def execute(self, context: Any) -> set[Any]:
+        warnings = settings_of(context.scene).last_bake.warnings
+        if self.index >= len(warnings):
+            return {"CANCELLED"}
+        ids = set(map(int, warnings[self.index].agents.split()))
+        enter_object_mode(context)
+        context.scene.frame_set(min(warnings[self.index].frame, context.scene.frame_end))
+        for member in context.selected_objects:
+            member.select_set(False)
+        for member in context.view_layer.objects:
+            if member.get(AGENT_ID) in ids and is_baked(member) and member.visible_get():
+                # The meshes too, as the bones are mostly inside them.
+                for part in (member, *member.children):
+                    part.select_set(True)
+                context.view_layer.objects.active = member
+        if not context.selected_objects:
+            self.report({"INFO"}, "These agents are hidden, or are not in the shot at this frame")
+        return {"FINISHED"}
+
+
+CLASSES = (CROWD_OT_toggle_overlay, CROWD_OT_refresh_overlay, CROWD_OT_show_warning)

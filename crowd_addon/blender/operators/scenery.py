@@ -1,0 +1,121 @@
+"""Costs and force fields."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.types import Event, Operator
+
+from ...api import CrowdError
+from .. import painting, starter
+from ..extract.inputs import inputs_of
+from ..properties.settings import settings_of
+from .manners import enter_object_mode, refuse
+
+
+class _Edit:
+    bl_options: Any = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.scene.is_editable
+
+
+class CROWD_OT_add_material_cost(_Edit, Operator):
+    """Make agents avoid or prefer the ground that has one material"""
+
+    bl_idname = "crowd.add_material_cost"
+    bl_label = "Add Material"
+
+    def execute(self, context: Any) -> set[Any]:
+        rows, ground = settings_of(context.scene).material_costs, inputs_of(context.scene).ground
+        materials = [context.object.active_material] if context.object in ground else []
+        for member in sorted(ground, key=lambda member: member.name):
+            materials += [slot.material for slot in member.material_slots]
+        listed = {None, *(row.material for row in rows)}
+        rows.add().material = next((each for each in materials if each not in listed), None)
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_material_cost(_Edit, Operator):
+    """Let this material cost the same as other ground"""
+
+    bl_idname = "crowd.remove_material_cost"
+    bl_label = "Remove Material"
+
+    index: IntProperty(name="Index", min=0)
+
+    def execute(self, context: Any) -> set[Any]:
+        rows = settings_of(context.scene).material_costs
+        if self.index >= len(rows):
+            return {"CANCELLED"}
+        rows.remove(self.index)
+        return {"FINISHED"}
+
+
+class CROWD_OT_paint_cost(_Edit, Operator):
+    """Paint where agents would rather not walk, on the active ground mesh or else the widest"""
+
+    bl_idname = "crowd.paint_cost"
+    bl_label = "Paint Cost"
+
+    add_vertices: BoolProperty(
+        name="Add Vertices",
+        description="Cut a coarse mesh into a grid of the same shape, which can hold strokes",
+        default=True,
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Any, event: Event) -> set[Any]:
+        enter_object_mode(context)
+        try:
+            canvas = painting.canvas_of(context)
+        except CrowdError as error:
+            return refuse(self, error)
+        if not painting.spacing_for(context.scene, canvas):
+            return self.execute(context)
+        return context.window_manager.invoke_props_dialog(
+            self, title=f"'{canvas.name}' has few vertices to hold paint", confirm_text="Paint"
+        )
+
+    def execute(self, context: Any) -> set[Any]:
+        enter_object_mode(context)
+        try:
+            canvas = painting.canvas_of(context)
+        except CrowdError as error:
+            return refuse(self, error)
+        if self.add_vertices and (spacing := painting.spacing_for(context.scene, canvas)):
+            painting.cut_into_grid(context.scene, canvas, spacing)
+        painting.start_painting(context, canvas)
+        return {"FINISHED"}
+
+
+class CROWD_OT_add_force(_Edit, Operator):
+    """Add a force field that steers agents, at the 3D cursor"""
+
+    bl_idname = "crowd.add_force"
+    bl_label = "Add Force"
+
+    kind: EnumProperty(
+        name="Kind",
+        items=[
+            ("WIND", "Wind", "Drives agents along its arrow", "FORCE_WIND", 0),
+            ("VORTEX", "Vortex", "Drives agents round it", "FORCE_VORTEX", 1),
+            ("FORCE", "Force", "Repels agents, or attracts them if negative", "FORCE_FORCE", 2),
+        ],
+    )
+
+    def execute(self, context: Any) -> set[Any]:
+        enter_object_mode(context)
+        try:
+            starter.add_force(context, self.kind)
+        except CrowdError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+
+CLASSES = (
+    CROWD_OT_add_material_cost,
+    CROWD_OT_remove_material_cost,
+    CROWD_OT_paint_cost,
+    CROWD_OT_add_force,
+)

@@ -1,0 +1,66 @@
+"""A survey as colored triangles and lines."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...api import Survey
+
+_CHEAP, _DEAR = (0.05, 0.6, 1.0, 0.35), (1.0, 0.5, 0.0, 0.55)
+_DEAREST = 5.0  # the cost that is drawn fully as dear
+_UNREACHED = (0.25, 0.2, 0.3, 0.55)
+_OUTLINE, _ROUTE, _STRANDED = (0.0, 0.1, 0.35, 1.0), (1.0, 0.95, 0.2, 1.0), (1.0, 0.08, 0.08, 1.0)
+_LIFT = np.array([0, 0, 0.02])  # meters, clear of the floor
+_PIN = np.array(
+    [[-0.25, -0.25, 0], [0.25, 0.25, 0], [-0.25, 0.25, 0], [0.25, -0.25, 0], [0, 0, 0], [0, 0, 2]]
+)
+_BARB = 0.35  # meters, of the arrow at the end of a route
+
+
+class Lines(NamedTuple):
+    ends: np.ndarray  # (2 * lines, 3)
+    color: tuple[float, ...]
+    width: float  # pixels
+
+
+class Picture(NamedTuple):
+    origin: np.ndarray  # (3,) meters. Points are relative to it, as they are float32
+    corners: np.ndarray  # (4 * patches, 3)
+    colors: np.ndarray  # (4 * patches, 4)
+    triangles: np.ndarray  # (2 * patches, 3) indices of corners
+    lines: list[Lines]
+
+
+def picture_of(survey: Survey) -> Picture:
+    origin = survey.patches[0, 0] if len(survey.patches) else np.zeros(3)
+
+    def local(points: np.ndarray) -> np.ndarray:
+        return (points.reshape(-1, 3) - origin + _LIFT).astype(np.float32)
+
+    dear = (np.log(np.maximum(survey.cost, 1)) / np.log(_DEAREST)).clip(0, 1)[:, None]
+    colors = np.where(survey.reached[:, None], (1 - dear) * _CHEAP + dear * _DEAR, _UNREACHED)
+    triangles = 4 * np.arange(len(colors))[:, None] + [0, 1, 2, 0, 2, 3]
+    routes = np.concatenate([np.empty((0, 2, 3)), *map(_arrow, survey.routes)])
+    lines = [
+        Lines(local(survey.outline), _OUTLINE, 1.5),
+        Lines(local(routes), _ROUTE, 2.0),
+        Lines(local(survey.stranded[:, None] + _PIN), _STRANDED, 3.0),
+    ]
+    return Picture(
+        origin,
+        local(survey.patches),
+        colors.repeat(4, axis=0).astype(np.float32),
+        triangles.reshape(-1, 3).astype(np.int32),
+        [each for each in lines if len(each.ends)],
+    )
+
+
+def _arrow(route: np.ndarray) -> np.ndarray:
+    """(segments, 2, 3)"""
+    segments, tip = np.stack([route[:-1], route[1:]], axis=1), route[-1]
+    behind = route[np.linalg.norm((route - tip)[:, :2], axis=1) > _BARB]
+    if not len(behind):
+        return segments
+    x, y = (behind[-1] - tip)[:2] / np.linalg.norm((behind[-1] - tip)[:2]) * _BARB
+    barbs = [[tip, tip + np.array([x - side * y, y + side * x, 0])] for side in (-0.5, 0.5)]
+    return np.concatenate([segments, barbs])

@@ -1,0 +1,76 @@
+"""The Goals panel, which shows only the fields that apply to the selected goal."""
+
+from typing import Any
+
+from bpy.types import Panel, UIList
+
+from ..extract.animation import may_change
+from ..extract.goals import circles
+from ..properties.settings import active_population
+from .layout import PopulationPart, draw_form, draw_paragraph
+
+_ICONS = {"path": "CURVE_PATH", "moving": "ANIM", "area": "MESH_PLANE", "point": "EMPTY_AXIS"}
+
+
+def _kind(target: Any) -> str:
+    if target.type == "CURVE":
+        return "path"
+    return "moving" if may_change(target) else "area" if target.type == "MESH" else "point"
+
+
+def fields_of(people: Any, goal: Any) -> list[str]:
+    if goal.target is None:
+        return ["target"]
+    shape = {"path": ["width", "reverse"], "area": []}.get(_kind(goal.target), ["radius"])
+    has_others = len(people.goals) > 1
+    weight = ["weight"] if has_others and people.goal_order == "WEIGHTED" else []
+    goes_on = has_others and (
+        people.goal_order == "LOOP"
+        or (people.goal_order == "IN_ORDER" and goal != people.goals[-1])
+    )
+    waits = goes_on or goal.then == "LEAVE" or circles(people, goal)
+    return ["target", *shape, *weight, "start_frame", *(["wait"] if waits else [])]
+
+
+class CROWD_UL_goals(UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active: Any, name: str
+    ) -> None:
+        target = item.target
+        if target and target.users_collection:
+            layout.label(text=target.name, icon=_ICONS[_kind(target)])
+            if item.then == "LEAVE":
+                layout.label(text="", icon="EXPORT")
+        else:
+            name = target.name if target else item.target_name
+            layout.label(text=f"{name} (deleted)" if name else "Pick a target", icon="ERROR")
+
+
+class CROWD_PT_goals(PopulationPart, Panel):
+    bl_label = "Goals"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        people = active_population(context.scene)
+        row = layout.row()
+        row.template_list("CROWD_UL_goals", "", people, "goals", people, "active_goal", rows=2)
+        buttons = row.column(align=True)
+        buttons.operator("crowd.add_goal", text="", icon="ADD")
+        buttons.operator("crowd.remove_goal", text="", icon="REMOVE")
+        if len(people.goals) > 1 and people.goal_order in {"IN_ORDER", "LOOP"}:
+            buttons.separator()
+            buttons.operator("crowd.move_goal", text="", icon="TRIA_UP").direction = "UP"
+            buttons.operator("crowd.move_goal", text="", icon="TRIA_DOWN").direction = "DOWN"
+        layout.operator("crowd.add_exit", icon="EXPORT")
+        if len(people.goals) > 1:
+            draw_form(layout, people, "goal_order")
+        if not people.goals:
+            draw_paragraph(layout, context, "With no goal, agents stand still", "INFO")
+        elif people.active_goal < len(people.goals):
+            goal = people.goals[people.active_goal]
+            draw_form(layout, goal, *fields_of(people, goal)).row().prop(goal, "then", expand=True)
+            if circles(people, goal):
+                draw_paragraph(layout, context, "Agents keep going round", "INFO")
+
+
+CLASSES = (CROWD_UL_goals, CROWD_PT_goals)

@@ -1,0 +1,40 @@
+"""What the panels of the Crowd tab share."""
+
+import textwrap
+from typing import Any
+
+from ..properties.settings import active_population
+
+_LETTER_WIDTH, _MARGINS = 6.3, 80  # pixels at a scale of 1
+
+
+class CrowdTab:
+    bl_space_type: Any = "VIEW_3D"
+    bl_region_type: Any = "UI"
+    bl_category = "Crowd"
+
+
+class PopulationPart(CrowdTab):
+    bl_parent_id = "CROWD_PT_populations"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return active_population(context.scene) is not None
+
+
+def draw_form(layout: Any, owner: Any, *names: str) -> Any:
+    column = layout.column()
+    column.use_property_split = True
+    column.use_property_decorate = False
+    for name in names:
+        column.prop(owner, name)
+    return column
+
+
+def draw_paragraph(layout: Any, context: Any, text: str, icon: str) -> None:
+    """Blender cuts a long label short, and does not wrap it."""
+    width = context.region.width / context.preferences.system.ui_scale - _MARGINS
+    column = layout.column(align=True)
+    column.scale_y = 0.85
+    for number, line in enumerate(textwrap.wrap(text, max(16, int(width / _LETTER_WIDTH)))):
+        column.label(text=line, icon="BLANK1" if number else icon)

@@ -1,0 +1,61 @@
+"""The Set panel."""
+
+from typing import Any
+
+from bpy.types import Panel
+
+from ..properties.settings import settings_of
+from .layout import CrowdTab, draw_form
+from .status import draw_overlay_state
+
+
+class CROWD_PT_set(CrowdTab, Panel):
+    bl_label = "Set"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        crowd = settings_of(context.scene)
+        if not crowd.populations:
+            row = layout.row()
+            row.scale_y = 1.5
+            row.operator("crowd.quick_start", icon="COMMUNITY")
+        draw_form(layout, crowd, "ground", "obstacles")
+        draw_overlay_state(layout, context)
+
+
+class _SetPart(CrowdTab):
+    bl_parent_id = "CROWD_PT_set"
+    bl_options: Any = {"DEFAULT_CLOSED"}
+
+
+class CROWD_PT_surface(_SetPart, Panel):
+    bl_label = "Cost and Detail"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        crowd = settings_of(context.scene)
+        column = layout.column(align=True)
+        for index, price in enumerate(crowd.material_costs):
+            row = column.row(align=True)
+            fields = row.split(factor=0.7, align=True)
+            fields.prop(price, "material", text="")
+            fields.prop(price, "cost", text="")
+            row.operator("crowd.remove_material_cost", text="", icon="REMOVE").index = index
+        layout.operator("crowd.add_material_cost", icon="MATERIAL")
+        if context.mode == "PAINT_WEIGHT":
+            layout.operator("object.mode_set", text="Stop Painting", depress=True).mode = "OBJECT"
+        else:
+            layout.operator("crowd.paint_cost", icon="BRUSH_DATA")
+        draw_form(layout, crowd, "painted_cost", "cell_size")
+
+
+class CROWD_PT_forces(_SetPart, Panel):
+    bl_label = "Force Fields"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        draw_form(layout, settings_of(context.scene), "forces")
+        layout.operator_menu_enum("crowd.add_force", "kind", icon="FORCE_WIND")
+
+
+CLASSES = (CROWD_PT_set, CROWD_PT_surface, CROWD_PT_forces)
