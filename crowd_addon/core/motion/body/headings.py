@@ -20,7 +20,7 @@ PERSONAL_SPACE = 1.45  # of two radii, at which passing someone starts to feel c
 COLLISION = 1.6  # the cost of walking into someone now; a right-angle turn costs about 1
 QUEUING = 0.75  # the part by which that falls for the people ahead in a jam
 STEADINESS = 0.65  # the cost of a right angle from the present course
-UNTANGLING = 0.1  # more of that for one who is held up
+UNTANGLING = 0.12  # more of that for one who is held up
 LANE_SIGHT = 7.0  # body widths to either side within which they count
 KEEP_RIGHT = 0.05  # for each who comes the other way
 WALL_HIT = 1.5
@@ -67,6 +67,7 @@ def score_people(
         # For someone who is inside that space already, what counts is not coming closer still.
         per_space = f32(1) / (min(space * space, squared) + f32(1e-6))
         facing = wanted[other, 0] * fan_x[0] + wanted[other, 1] * fan_y[0] < f32(-0.2)
+        facing &= state.intention.goal[other] != state.intention.goal[agent]
         oncoming += f32(
             facing & (ahead > 0) & (abs(px * fan_y[0] - py * fan_x[0]) < f32(LANE_SIGHT) * touch)
         )
