@@ -54,6 +54,7 @@ class Intention(Bundle):
     choices: np.ndarray  # (agents, 2) the goals that a route may lead to, first and end
     target: np.ndarray  # (agents, 3) where to go or to stay, in every mode but TRAVEL
     facing: np.ndarray  # (agents,) radians, at rest
+    focus: np.ndarray  # (agents,) the goal that it faces at rest, or -1
     until: np.ndarray  # (agents,) s at which a rest ends
     visits: np.ndarray  # (agents,) goals done or skipped
     progress: np.ndarray  # (agents,) m along a path
@@ -173,6 +174,7 @@ def new_state(
             choices=ints(2),
             target=position.copy(),
             facing=heading.copy(),
+            focus=ints(fill=-1),
             until=floats(fill=-np.inf),
             visits=ints(),
             progress=floats(),

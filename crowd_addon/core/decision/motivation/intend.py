@@ -50,10 +50,8 @@ def intend(
         mode, goal, incident = intention.mode[agent], intention.goal[agent] + 0, NOTHING
         if mode in (ABSENT, GONE):
             continue
-        if mode == REST and command.swept[agent]:  # its place goes with it
-            for axis in range(3):
-                intention.target[agent, axis] = position[agent, axis]
-            intention.facing[agent] = movement.heading[agent]
+        if mode == REST:
+            _keep_place(agent, goals, state)
         idle_for = _time_without_headway(agent, time, mode, position, intention)
         has_route = routes.serial[agent] == intention.serial[agent]
         remaining = command.remaining[agent] if has_route else np.inf
@@ -107,6 +105,26 @@ def _enter(agent: int, agents: Agents, state: State) -> None:
             return
     if table.count[agent]:  # it is in the table, so others will see it
         intention.mode[agent], intention.present[agent] = REST, True
+
+
+@inlined
+def _keep_place(agent: int, goals: Goals, state: State) -> None:
+    intention, position, focus = (
+        state.intention,
+        state.movement.position,
+        state.intention.focus[agent],
+    )
+    if state.command.swept[agent]:  # its place goes with it
+        for axis in range(3):
+            intention.target[agent, axis] = position[agent, axis]
+        intention.facing[agent] = state.movement.heading[agent]
+    elif focus >= 0:
+        dx, dy = (
+            goals.center[focus, 0] - position[agent, 0],
+            goals.center[focus, 1] - position[agent, 1],
+        )
+        if length(dx, dy) > 0.4:
+            intention.facing[agent] = math.atan2(dy, dx)
 
 
 @inlined
@@ -182,9 +200,8 @@ def _arrive(
     agent: int, goal: int, time: float, goals: Goals, movement: Movement, intention: Intention
 ) -> None:
     position = movement.position
-    dx, dy = goals.center[goal, 0] - position[agent, 0], goals.center[goal, 1] - position[agent, 1]
-    gathers = goals.kind[goal] == POINT and length(dx, dy) > 0.4
-    intention.facing[agent] = math.atan2(dy, dx) if gathers else movement.heading[agent]
+    intention.facing[agent] = movement.heading[agent]
+    intention.focus[agent] = goal if goals.kind[goal] == POINT else -1
     intention.visits[agent] += 1
     rest(agent, time + goals.wait[goal], position, intention)
 

@@ -24,7 +24,7 @@ def rest(agent: int, until: float, position: np.ndarray, intention: Intention) -
 def pursue(agent: int, goal: int, goals: Goals, position: np.ndarray, intention: Intention) -> None:
     kind = goals.kind[goal]
     intention.mode[agent] = FOLLOW if kind == PATH else CHASE if kind == TRACK else TRAVEL
-    intention.goal[agent] = goal
+    intention.goal[agent], intention.focus[agent] = goal, -1
     intention.choices[agent, 0], intention.choices[agent, 1] = goal, goal + 1
     intention.serial[agent] += 1
     if kind == PATH:
