@@ -18,7 +18,7 @@ LAYERS = [
     ["export"],
     ["core.survey"],
     ["core.simulation"],
-    ["core.recorder"],
+    ["core.recorder", "core.rehearsal"],
     ["core.reporting"],
     ["core.build"],
     ["core.perception", "core.decision", "core.motion"],

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from crowd_addon import api
+from crowd_addon.core.rehearsal import rehearsal
 
 from .sets import outline, rectangle, solid
 
@@ -47,6 +48,7 @@ def _city(seed: int) -> api.Scenario:
 def _run() -> dict[str, float]:
     import resource
 
+    api.simulate(rehearsal())  # so that loading the kernels is not timed
     # A new city each time, since a known one would come from the cache.
     scenario, told = _city(int.from_bytes(os.urandom(4))), {}
     start = time.perf_counter()

@@ -160,3 +160,17 @@ def test_in_any_clutter_everyone_arrives_or_is_reported(seed, clutter):
     assert min(closest_to_outline(shot, outline) for outline in outlines) > 0.12
     assert np.abs(shot.position).max() < 14.9
     assert_sound(shot)
+
+
+@pytest.mark.parametrize(
+    ("count", "width", "length"), [(1, 0.6, 5), (8, 0.6, 5), (30, 0.9, 0.2), (60, 2, 0.2)]
+)
+def test_counterflow_through_a_narrow_passage_never_locks(count, width, length):
+    walls = [rectangle(0, -16, length, -width / 2), rectangle(0, width / 2, length, 16)]
+    crowds = [
+        api.Population(
+            count=count, area=floor(x, -4, x + 5, 4), goals=[exit_in(end, -5, end + 1, 5)]
+        )
+        for x, end in ((-9, 13), (8, -11))
+    ]
+    assert not run(FIELD, crowds, 120, solids(walls)).active[-1].any()

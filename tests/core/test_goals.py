@@ -187,3 +187,15 @@ def test_pre_roll_is_the_same_run_begun_earlier():
     whole, rolled = run(FIELD, crowd, 8), run(FIELD, crowd, 3, pre_roll=5)
     np.testing.assert_array_equal(rolled.position, whole.position[120:])
     assert rolled.move_weight[0].min() > 0.8
+
+
+def test_those_who_queue_for_a_room_do_not_settle_outside_its_door():
+    wall = [block(0, -21, 0.2, -0.5), block(0, 0.5, 0.2, 21)]
+    crowd = api.Population(count=50, area=floor(-10, -4, -2, 4), goals=[at(6, 0)])
+    assert run(FIELD, [crowd], 70, wall).position[-1, :, 0].min() > 0.2
+
+
+def test_a_goal_in_a_pocket_is_reported_and_does_not_draw_the_spawn_into_it():
+    pocket = [floor(30, 0, 31, 1)]
+    shot = run(FIELD + pocket, [api.Population(count=20, goals=[at(30.5, 0.5)])], 1)
+    assert len(warned(shot, "unreachable")) == 20
