@@ -43,11 +43,11 @@ def test_the_right_clips_are_found_and_agents_stand_on_the_ground(
 
 
 def test_the_quaternius_human_barely_skates_at_a_normal_pace(scene):
-    assert imported(scene, QUATERNIUS).walk_speed == pytest.approx(1.07, abs=0.04)
+    assert imported(scene, QUATERNIUS).walk_speed == pytest.approx(1.1, abs=0.04)
     performer = first_performer(scene)
     rig = bake(scene, performer, walking(performer.motion, speed=1.34))[0]
     feet = footing(skins(rig, range(1, 49)))
-    assert feet.skate < 0.18
+    assert feet.skate < 0.08
     assert -0.03 < feet.lowest <= feet.highest < 0.02
 
 

@@ -84,6 +84,7 @@ def test_the_root_follows_the_recording_through_full_turns(scene, system, unit):
         go_to(1 + sample)
         matrix = np.array(rig.matrix_world) * unit
         heading = recording.heading[sample, 0]
+        matrix[2, 3] -= rig.delta_location.z * unit  # the lift in a fade
         assert matrix[:3, 3] == pytest.approx(recording.position[sample, 0], abs=2e-4)
         assert -matrix[:2, 1] == pytest.approx([np.cos(heading), np.sin(heading)], abs=2e-4)
 

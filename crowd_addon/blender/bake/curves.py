@@ -11,6 +11,7 @@ from ..characters.clip import TRANSFORMS, Clip, bone_path
 CONSTANT, LINEAR = 0, 1  # Keyframe.interpolation, as foreach_set takes it
 ROOT_CHANNELS = [("location", 0), ("location", 1), ("location", 2), ("rotation_euler", 2)]
 ROOT_TOLERANCE = 1e-4  # meters and radians
+LIFT_TOLERANCE = 1e-3  # meters
 POSE_TOLERANCE = 1e-6
 
 
@@ -51,6 +52,15 @@ def write_root(
     for curve, values in zip((x, y, z), position.T, strict=True):
         write_linear(curve, frames, values / unit, ROOT_TOLERANCE / unit)
     write_linear(rotation, frames, turn, ROOT_TOLERANCE)
+
+
+def write_lift(action: Action, frames: np.ndarray, lift: np.ndarray, unit: float) -> None:
+    """Apart from the location, which stays on the ground. A constant lift needs no keys."""
+    if np.ptp(lift) > LIFT_TOLERANCE:
+        bag = channelbag_of(action)
+        curve = bag.fcurves.new("delta_location", index=2)
+        curve.group = bag.groups[0]
+        write_linear(curve, frames, lift / unit, LIFT_TOLERANCE / unit)
 
 
 def new_clip_action(

@@ -65,7 +65,7 @@ class Draft:
             home.children.link(made)
         else:
             self.add_scaffolding(made)
-            if AGENT_COUNT in made:
+            if made.get(AGENT_COUNT):
                 place[AGENT_COUNT] = made[AGENT_COUNT]
             for obj in made.objects:
                 place.objects.link(obj)

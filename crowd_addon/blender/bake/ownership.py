@@ -73,7 +73,7 @@ def remove_bake(scene: Scene, successors: Mapping[str, Object], reused: Containe
     for collection in _collections(scene):
         if collection not in kept:
             _disown(collection)
-        elif AGENT_COUNT in collection:
+        elif collection.get(AGENT_COUNT):
             collection[AGENT_COUNT] = 0
 
     # What another scene or an instance still shows has only left this scene.

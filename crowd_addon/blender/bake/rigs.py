@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Action, Collection, Object, Scene
 
 from ...core.data.recording import IDS_PER_POPULATION, Recording
+from ..characters.fades import lift_at
 from ..characters.performer import Performer
 from ..extract.geometry import meters_per_unit
 from .curves import (
@@ -17,6 +18,7 @@ from .curves import (
     new_action,
     new_root_action,
     write_keys,
+    write_lift,
     write_root,
 )
 from .draft import Draft
@@ -152,6 +154,9 @@ def _animate(
     turn = recording.heading[:, agent.index].astype(float) + performer.rotation[2]
     root = draft.add(blank.copy(), f"{agent.name} Path")
     write_root(root, frames, position, turn, unit)
+    gait = (recording.gait_phase, recording.move_weight, recording.run_weight)
+    lift = lift_at(performer.fade_lifts, *(each[:, agent.index].astype(float) for each in gait))
+    write_lift(root, frames, performer.lift + lift, unit)
     animation = rig.animation_data_create()
     assign(animation, root)
     write_strips(animation, recording, agent.index, frames, performer.clips, agent.template.actions)

@@ -13,12 +13,13 @@ from ...core.data.scenario import Character
 from ..bake import is_baked
 from ..extract.geometry import meters_per_unit
 from .clip import ROLES, Role
+from .fades import fade_lifts
 from .family import driver_targets, family_of, parent_space
 from .fit import misfit
 from .mannequin import mannequin_performer
 from .performer import Performer
 from .readings import record
-from .resample import resample
+from .resample import clearance, resample
 from .stage import stage_for
 from .study import Examiner, Study
 
@@ -128,6 +129,7 @@ def _performer(scene: Scene, character: Any) -> Performer:
         misfits = (misfit(study, rig, unit) for study in used.values())
         warnings += [Notice("clip", message) for message in misfits if message]
         clips = resample(stage, used, examiner.stands_at_rest(walk))
+        lifts = fade_lifts(clips, lambda poses: clearance(stage, walk, poses))
 
     size = character.height / own_height if character.height else 1.0
     # Rounded, because a simulation magnifies the noise of where the source happens to stand.
@@ -153,6 +155,7 @@ def _performer(scene: Scene, character: Any) -> Performer:
         rotation=rotation.to_euler("XYZ")[:],
         scale=(scale * size * unit)[:],
         lift=float(stance[2, 3] - walk.gait.floor) * size * unit,
+        fade_lifts={role: lift * size * unit for role, lift in lifts.items()},
         warnings=warnings + _shape_key_warnings(rig),
     )
 

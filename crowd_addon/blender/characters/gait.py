@@ -14,6 +14,10 @@ FLIGHT_GAP = 0.025
 MIN_SPEED = 0.08  # a second; a slower clip stays where it is
 JOG_SPEED, RUN_SPEED = 0.9, 1.4  # a second; past these it is a run, with and without flight
 
+# These are shares of the speed.
+MAX_SURGE = 0.2  # about that of a person's hips; more would show as a limp
+SWING = 1.5  # a foot that slides faster only brushes the ground
+
 AXIS_SNAP = np.radians(8)  # clips are made along an axis, so less than this is noise
 
 
@@ -26,6 +30,7 @@ class Gait(NamedTuple):
     airborne: float  # the share of the time
     cycles: int
     strike: float  # the share of the clip that has played at a left strike
+    surge: np.ndarray  # (samples,) how far ahead of a steady pace the body must be not to skate
 
     @property
     def is_run(self) -> bool:
@@ -44,19 +49,40 @@ def measure_gait(skin: np.ndarray, seconds: float, travel: np.ndarray) -> Gait:
     feet = skin[:, skin[:, :, 2].min(axis=0) < floor + FOOT_ZONE * height]
 
     velocity = _ground_velocity(feet, seconds, floor, height)
-    if np.hypot(*velocity) < MIN_SPEED * height:
-        velocity = travel[:2]  # it glides or rolls, if it moves at all
+    glides = np.hypot(*velocity) < MIN_SPEED * height  # or rolls, if it moves at all
+    if glides:
+        velocity = travel[:2]
     speed = float(np.hypot(*velocity))
     center = skin[:-1, :, :2].mean(axis=(0, 1))
     airborne = float(1 - grounded.mean())
     if speed < MIN_SPEED * height:
-        return Gait(0.0, 0.0, floor, center, height, airborne, 1, 0.0)
+        return Gait(0.0, 0.0, floor, center, height, airborne, 1, 0.0, np.zeros(len(skin)))
 
     facing = float(np.arctan2(velocity[1], velocity[0]))
     axis = round(facing / (np.pi / 2)) * np.pi / 2
     facing = axis if abs(facing - axis) < AXIS_SNAP else facing
     cycles, strike = _rhythm(feet[:-1], facing, floor, height)
-    return Gait(speed, facing, floor, center, height, airborne, cycles, strike)
+    step = seconds / (len(feet) - 1)
+    slips = _slips(feet, facing, floor, height, speed * step) * (not glides)
+    surge = closed(np.append(0, -np.cumsum(slips)))
+    speed -= float(slips.mean()) / step
+    return Gait(speed, facing, floor, center, height, airborne, cycles, strike, surge)
+
+
+def _slips(feet: np.ndarray, facing: float, floor: float, height: float, pace: float) -> np.ndarray:
+    """How far the planted skin slides ahead between samples, while the body covers `pace`.
+
+    Few clips move the planted foot at an even speed, as no walker moves at one.
+    """
+    moves = np.diff(feet[..., :2] @ (np.cos(facing), np.sin(facing)), axis=0) + pace
+    touching = np.maximum(feet[1:, :, 2], feet[:-1, :, 2]) < floor + CONTACT_GAP * height
+    slips = np.zeros(len(moves))
+    for index in np.flatnonzero(touching.any(axis=1)):
+        contact = moves[index, touching[index]]
+        # Of two feet that disagree, the steadier one bears the weight.
+        slips[index] = contact[np.abs(contact).argsort()[len(contact) // 4]]
+    slips[np.abs(slips) > SWING * pace] = 0
+    return np.clip(slips, -MAX_SURGE * pace, MAX_SURGE * pace)
 
 
 def _ground_velocity(feet: np.ndarray, seconds: float, floor: float, height: float) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ...core.data.report import Notice
 from ...core.data.scenario import Character
 from .clip import Clip, Role
+from .fades import Lifts
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -18,4 +19,5 @@ class Performer:
     rotation: tuple[float, ...]  # XYZ Euler, so a heading can be added to Z
     scale: tuple[float, ...]
     lift: float = 0.0
+    fade_lifts: Lifts  # meters
     warnings: list[Notice] = field(default_factory=list)

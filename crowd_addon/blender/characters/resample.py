@@ -28,6 +28,12 @@ def resample(stage: Stage, studies: Mapping[Role, Study], stands_at_rest: bool) 
     return clips
 
 
+def clearance(stage: Stage, walk: Study, poses: np.ndarray) -> np.ndarray:
+    """How far the skin is above the walk's floor, in each of the poses."""
+    up = (walk.playback.matrices[0] @ np.linalg.inv(stage.matrix))[2]
+    return np.array([(stage.hold(pose) @ up[:3]).min() for pose in poses]) + up[3] - walk.gait.floor
+
+
 def _in_place(rig: Object, study: Study, walk: Study) -> Clip:
     stance, gait = walk.playback.matrices[0], study.gait
     off_center = gait.center - stance[:2, 3]
@@ -36,6 +42,8 @@ def _in_place(rig: Object, study: Study, walk: Study) -> Clip:
         shift[:2] = -off_center
     matrices = study.playback.matrices.copy()
     matrices[:, :3, 3] += shift
+    ahead = np.array([np.cos(gait.facing), np.sin(gait.facing)])
+    matrices[:, :2, 3] += np.outer(gait.surge - gait.surge.mean(), ahead)
     return Clip(
         seconds=study.seconds,
         poses=looped(_carried(rig, study.playback.poses, np.linalg.inv(stance) @ matrices)),
@@ -77,10 +85,9 @@ def _standing(stage: Stage, clip: Clip, walk: Study, stands_at_rest: bool) -> Cl
     if stands_at_rest:
         pose[_legs(stage)] = REST
     stance = walk.playback.matrices[0]
-    to_stance = stance @ np.linalg.inv(stage.matrix)
-    lowest = (stage.hold(pose) @ to_stance[2, :3] + to_stance[2, 3]).min()
+    lowest = clearance(stage, walk, pose[None])[0]
     move = np.eye(4)
-    move[:3, 3] = np.linalg.solve(stance[:3, :3], (0, 0, walk.gait.floor - lowest))
+    move[:3, 3] = np.linalg.solve(stance[:3, :3], (0, 0, -lowest))
     return Clip(
         seconds=1.0,
         poses=np.repeat(_carried(stage.rig, pose[None], move[None]), 2, axis=0),

@@ -4,15 +4,16 @@ from functools import cache
 from math import pi
 
 import numpy as np
-from mathutils import Matrix
+from mathutils import Matrix, Quaternion
 
 from ....core.data.scenario import Character
 from ..clip import LOCATION, REST, ROTATION, Clip, Role, aligned, looped
+from ..fades import fade_lifts
 from ..performer import Performer
 from . import idle
 from .gaits import RUN, WALK, gait_poses
-from .posing import Poses
-from .skeleton import BONES, HEIGHT
+from .posing import Poses, rotate
+from .skeleton import BONES, HEEL_Y, HEIGHT, SIDES
 
 
 @cache
@@ -38,6 +39,7 @@ def mannequin_performer() -> Performer:
         clips=clips,
         rotation=(0, 0, pi / 2),
         scale=(1, 1, 1),
+        fade_lifts=fade_lifts(clips, _lowest),
     )
 
 
@@ -49,3 +51,20 @@ def _clip(poses: Poses, seconds: float) -> Clip:
         if bone.parent is None:
             rows[:, index, LOCATION] = poses.hips_offset @ bone.axes
     return Clip(seconds=seconds, poses=looped(rows))
+
+
+def _lowest(rows: np.ndarray) -> np.ndarray:
+    """The height of the lowest heel, ball or toe. `rows` are poses as a clip holds them."""
+    poses = Poses(len(rows))
+    for index, (name, bone) in enumerate(BONES.items()):
+        turns = np.array([Quaternion(q).normalized().to_matrix() for q in rows[:, index, ROTATION]])
+        poses.local[name] = bone.axes @ turns @ bone.axes.T
+        if bone.parent is None:
+            poses.hips_offset = rows[:, index, LOCATION] @ bone.axes.T
+    heights = []
+    for side in SIDES:
+        foot, toe = f"foot.{side}", f"toe.{side}"
+        for name, y in ((foot, HEEL_Y), (toe, BONES[toe].head[1]), (toe, BONES[toe].tail[1])):
+            to_sole = np.array([BONES[name].head[0], y, 0]) - BONES[name].head
+            heights.append((poses.position(name) + rotate(poses.orientation(name), to_sole))[:, 2])
+    return np.min(heights, axis=0)
