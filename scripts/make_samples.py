@@ -14,11 +14,11 @@ import bpy
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from samples import street  # noqa: E402
+from samples import station, street  # noqa: E402
 
 import crowd_addon  # noqa: E402
 
-SAMPLES = {"street": street.build}
+SAMPLES = {"street": street.build, "station": station.build}
 
 
 def main(folder: Path) -> None:

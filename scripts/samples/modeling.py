@@ -6,7 +6,7 @@ from typing import Any
 
 import bmesh
 import bpy
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 Triple = Sequence[float]
 
@@ -45,6 +45,12 @@ class Model:
 
     def box(self, material: Any, center: Triple, size: Triple, tilt: float = 0.0) -> None:
         matrix = _placed(center, size, tilt)
+        self._color(material, bmesh.ops.create_cube(self._mesh, size=1, matrix=matrix))
+
+    def beam(self, material: Any, start: Triple, end: Triple, width: float, depth: float) -> None:
+        along = Vector(end) - Vector(start)
+        turn = along.to_track_quat("X", "Z")
+        matrix = Matrix.LocRotScale(Vector(start) + along / 2, turn, (along.length, width, depth))
         self._color(material, bmesh.ops.create_cube(self._mesh, size=1, matrix=matrix))
 
     def cone(

@@ -1,16 +1,15 @@
 """A shopping street along X, where 200 people walk both ways."""
 
 from itertools import cycle
-from math import pi, radians
+from math import pi
 from random import Random
 from typing import Any
-
-import bpy
 
 from crowd_addon.blender.properties.settings import add_population
 
 from . import town
 from .modeling import new_collection, paint, paving, place, rectangle
+from .shooting import add_camera_and_light
 
 _HALF_LENGTH, _HALF_WIDTH = 38.0, 7.0  # meters
 _HALF_LANE, _CURB = 4.0, 0.3
@@ -22,10 +21,11 @@ def build(scene: Any) -> None:
     scene.crowd.ground = _ground(scene)
     scene.crowd.obstacles = new_collection(scene, "Obstacles")
     scene.crowd.seed = 1
+    scene.crowd.pre_roll = 3
     _houses(scene.crowd.obstacles, random)
     _furniture(scene.crowd.obstacles, random)
     _people(scene)
-    _camera_and_light(scene)
+    add_camera_and_light(scene, (-27, -2.2, 4.0), aim=(85, -83), lens=32, sun=(46, -62))
 
 
 def _ground(scene: Any) -> Any:
@@ -78,7 +78,7 @@ def _people(scene: Any) -> None:
         return plane
 
     # Each group starts upstream of the camera's view, so the view stays full for the whole shot.
-    for name, end, start, side in (("Eastbound", "East", -11, 1), ("Westbound", "West", 1, -1)):
+    for name, end, start, side in (("Eastbound", "East", -14, 1), ("Westbound", "West", 5, -1)):
         people = add_population(scene.crowd)
         people.name, people.count = name, 100
         people.spawn_area = marker(f"{name} Start", start, 46)
@@ -86,26 +86,3 @@ def _people(scene: Any) -> None:
         goal.target = marker(f"{end} End", side * (_HALF_LENGTH - 2), 2)
         goal.then = "LEAVE"
     scene.crowd.active_population = 0
-
-
-def _camera_and_light(scene: Any) -> None:
-    collection = new_collection(scene, "Camera and Light")
-    lens = bpy.data.cameras.new("Camera")
-    lens.lens = 32
-    scene.camera = place(collection, lens, (-27, -2.2, 4.0))
-    scene.camera.rotation_euler = (radians(85), 0, radians(-83))
-    sun: Any = bpy.data.lights.new("Sun", "SUN")
-    sun.energy, sun.color, sun.angle = 4.5, (1.0, 0.9, 0.76), radians(2)
-    place(collection, sun, (-27, 0, 16)).rotation_euler = (radians(46), 0, radians(-62))
-    scene.world = bpy.data.worlds.new("Sky")
-    scene.world.use_nodes = True
-    sky = scene.world.node_tree.nodes["Background"]
-    sky.inputs["Color"].default_value = (0.5, 0.68, 1.0, 1)
-    scene.view_settings.look = "AgX - Medium High Contrast"
-    scene.render.resolution_x, scene.render.resolution_y = 1920, 1080
-    for screen in bpy.data.screens:
-        for area in screen.areas:
-            view: Any = area.spaces.active
-            if area.type == "VIEW_3D":
-                view.region_3d.view_perspective = "CAMERA"
-                view.region_3d.view_camera_zoom = 20

@@ -2,7 +2,7 @@
 
 import bpy
 import pytest
-from blender.crowd_scenes import add, box, reload, square
+from blender.crowd_scenes import add, box, curve, key, reload, skinned, square
 
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
 
@@ -36,6 +36,10 @@ def set_size_input(value):
     [
         ("scenes", "Scene", "crowd.seed", 5),
         ("scenes", "Scene", "frame_end", 99),
+        ("scenes", "Scene", "crowd.cell_size", 0.3),
+        ("scenes", "Scene", "crowd.pre_roll", 2),
+        ("scenes", "Scene", "crowd.populations[0].max_step", 0.1),
+        ("scenes", "Scene", "crowd.populations[0].emission", "RATE"),
         ("scenes", "Scene", "render.fps", 30),
         ("scenes", "Scene", "crowd.populations[0].count", 9),
         ("scenes", "Scene", "crowd.populations[0].goals[0].wait", 3),
@@ -82,3 +86,37 @@ def test_frame_names_selection_and_reloading_do_not(scene, tmp_path):
     add("Bystander", None)
     assert scene_fingerprint(scene) == before
     assert scene_fingerprint(reload(tmp_path / "shot.blend")) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "value"),
+    [
+        (
+            "Holder",
+            "animation_data.action.layers[0].strips[0].channelbags[0].fcurves[0].keyframe_points[0].interpolation",
+            "CONSTANT",
+        ),
+        ("Wind", "field.strength", 3),
+        ("Wind", "rotation_euler.z", 1),
+        ("Way", "data.splines[0].use_cyclic_u", True),
+        ("Hero", 'pose.bones["Root"].location.x', 1),
+    ],
+)
+def test_an_edit_to_what_moves_or_steers_changes_it(scene, name, path, value):
+    key(bpy.data.objects["Holder"], "location", {1: (0, 0, 0), 9: (1, 0, 0)})
+    bpy.ops.crowd.add_force(kind="WIND")
+    scene.crowd.populations[0].goals[0].target = curve("Way", [(0, 0), (1, 0), (1, 1)])
+    skinned("Hero", {"Root": ((1, 1, 2), (0, 0, 0))}, scene.crowd.obstacles)
+    test_an_edit_changes_it(scene, "objects", name, path, value)
+
+
+def test_playing_a_hero_a_force_and_a_path_does_not(scene):
+    hero = skinned("Hero", {"Root": ((1, 1, 2), (0, 0, 0))}, scene.crowd.obstacles)
+    key(hero.pose.bones["Root"], "location", {1: (0, 0, 0), 9: (1, 0, 0)})
+    road = hero.constraints.new("FOLLOW_PATH").target = curve("Road", [(0, 0), (5, 0)])
+    key(road.data, "eval_time", {1: 0, 9: 100})
+    bpy.ops.crowd.add_force(kind="WIND")
+    key(bpy.context.object.field, "strength", {1: 0, 9: 2})
+    before = scene_fingerprint(scene)
+    scene.frame_set(5)
+    assert scene_fingerprint(scene) == before
