@@ -7,6 +7,7 @@ import numpy as np
 from ..data.model import RADIAL, TICK, TICK_RATE, VORTEX, WIND, Boxes, Forces
 from ..data.scenario import Force, Mover
 from ..data.surface import Body
+from ..maths.signals import runs
 
 STILL = 0.05  # m/s at its fastest corner
 REST = 4 * TICK_RATE  # ticks that a mover must stay still for routes to go round it
@@ -34,14 +35,10 @@ def movers_by_tick(movers: Sequence[Mover], times: np.ndarray, origin: np.ndarra
         boxes.center[:, index], boxes.half_size[:, index] = center, half
         boxes.axis[:, index] = np.c_[np.cos(heading), np.sin(heading)]
         boxes.velocity[:, index] = velocity[:, :2]
-        for first, end in _runs(still & half.any(axis=1)):
+        for first, end in runs(still & half.any(axis=1)):
             if end == len(times) or end - first >= REST:
                 boxes.resting[first : end if end == len(times) else end - LEAVING, index] = True
     return boxes
-
-
-def _runs(flags: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2)
 
 
 def resting_places(boxes: Boxes, bodies: Sequence[Body]) -> np.ndarray:
@@ -49,7 +46,7 @@ def resting_places(boxes: Boxes, bodies: Sequence[Body]) -> np.ndarray:
     margin = max(body.radius + 4 * body.cell for body in bodies)
     places = []
     for index in range(boxes.resting.shape[1]):
-        for first, end in _runs(boxes.resting[:, index]):
+        for first, end in runs(boxes.resting[:, index]):
             center = boxes.center[first:end, index, :2]
             cos, sin = np.abs(boxes.axis[first:end, index]).T
             long, wide, _ = boxes.half_size[first:end, index].T

@@ -1,0 +1,52 @@
+"""A character as the pose pass knows it: bones, what they are for, and clips."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+# A pose is (bones, 10): each bone's own transform, as Blender's pose bones hold it.
+LOCATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+REST = np.array([0, 0, 0, 1, 0, 0, 0, 1, 1, 1], dtype=float)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Skeleton:
+    """Plain bones: no constraint or driver, full inheritance, and locations along their own axes.
+
+    A bone that is connected to its parent must have a location of zero in every pose.
+    """
+
+    parents: np.ndarray  # (bones,) -1 for a root; a parent comes before its children
+    rest: np.ndarray  # (bones, 4, 4) in armature space
+    stance: np.ndarray  # (4, 4) from armature space to metres, standing on the origin, facing +X
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Leg:
+    joints: tuple[int, ...]  # the bones that bend, from the hip's to the foot; no twist bones
+    sole: np.ndarray  # (points, 3) skin that may touch the ground, at rest in armature space
+    sole_bones: np.ndarray  # (points, 4) that move each point
+    sole_weights: np.ndarray  # (points, 4) adding up to 1
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Anatomy:
+    """Whatever was not found is left empty."""
+
+    hips: int | None = None
+    spine: tuple[int, ...] = ()  # from above the hips to the chest
+    neck: tuple[int, ...] = ()  # up to and with the head
+    arms: tuple[tuple[int, ...], ...] = ()  # upper arm, forearm, hand; left, then right
+    legs: tuple[Leg, ...] = ()  # left, then right; hind legs first
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Clip:
+    """An in-place loop. Samples are evenly spaced, and the last one repeats the first."""
+
+    seconds: float
+    poses: np.ndarray  # (samples, bones, 10)
+    # (samples,) by data path and array index: channels that are no bone's transform
+    extras: dict[tuple[str, int], np.ndarray] = field(default_factory=dict)
+    cycles: int = 1  # of a left and a right step
+    strike: float = 0.0  # the share of the clip that has played at a left strike
