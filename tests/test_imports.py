@@ -20,7 +20,7 @@ LAYERS = [
     ["core.simulation"],
     ["core.recorder", "core.rehearsal"],
     ["core.reporting"],
-    ["core.build"],
+    ["core.build", "core.pose"],
     ["core.perception", "core.decision", "core.motion"],
     ["core.world"],
     ["core.optimize", "core.data"],
