@@ -31,3 +31,4 @@ def add_camera_and_light(scene: Any, at: Triple, aim: Aim, lens: float, sun: Aim
             if area.type == "VIEW_3D":
                 view.region_3d.view_perspective = "CAMERA"
                 view.region_3d.view_camera_zoom = 20
+                view.clip_start = 0.2  # or windows flicker through their walls from afar

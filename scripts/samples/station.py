@@ -68,7 +68,7 @@ def _hall(obstacles: Any, overhead: Any) -> None:
         model.beam(railway.iron(), (_STREET, y, z), (_END, y, z), 0.1, 0.1)
     place(overhead, model.finish("Purlins"))
     model, height = Model(), _UPSTAIRS - 0.6
-    model.box(railway.brick(), ((_EDGE + _END) / 2, 0, height / 2), (_END - _EDGE, 40, height))
+    model.box(railway.brick(), ((_EDGE + _END) / 2, 0, height / 2), (_END - _EDGE, 48, height))
     place(obstacles, model.finish("Viaduct"))
     carriage = railway.carriage()
     for y in (*_CARRIAGES, *(3 * y for y in _CARRIAGES)):

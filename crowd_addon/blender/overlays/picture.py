@@ -6,11 +6,13 @@ import numpy as np
 
 from ...api import Survey
 
-_CHEAP, _DEAR = (0.05, 0.6, 1.0, 0.35), (1.0, 0.5, 0.0, 0.55)
+# From cheap to dear by way of violet, as blue and orange would mix to the color of a floor.
+_RAMP = np.array([(0.05, 0.6, 1.0, 0.35), (0.7, 0.2, 0.8, 0.45), (1.0, 0.4, 0.0, 0.6)])
 _DEAREST = 5.0  # the cost that is drawn fully as dear
-_UNREACHED = (0.25, 0.2, 0.3, 0.55)
+_UNREACHED = (0.1, 0.1, 0.1, 0.6)
 _OUTLINE, _ROUTE, _STRANDED = (0.0, 0.1, 0.35, 1.0), (1.0, 0.95, 0.2, 1.0), (1.0, 0.08, 0.08, 1.0)
 _LIFT = np.array([0, 0, 0.02])  # meters, clear of the floor
+_ROUTE_LIFT = np.array([0, 0, 0.12])  # clear of the edges of steps
 _PIN = np.array(
     [[-0.25, -0.25, 0], [0.25, 0.25, 0], [-0.25, 0.25, 0], [0.25, -0.25, 0], [0, 0, 0], [0, 0, 2]]
 )
@@ -37,13 +39,14 @@ def picture_of(survey: Survey) -> Picture:
     def local(points: np.ndarray) -> np.ndarray:
         return (points.reshape(-1, 3) - origin + _LIFT).astype(np.float32)
 
-    dear = (np.log(np.maximum(survey.cost, 1)) / np.log(_DEAREST)).clip(0, 1)[:, None]
-    colors = np.where(survey.reached[:, None], (1 - dear) * _CHEAP + dear * _DEAR, _UNREACHED)
+    dear = np.log(np.maximum(survey.cost, 1)) / np.log(_DEAREST)
+    tints = np.stack([np.interp(dear, [0, 0.5, 1], channel) for channel in _RAMP.T], axis=1)
+    colors = np.where(survey.reached[:, None], tints, _UNREACHED)
     triangles = 4 * np.arange(len(colors))[:, None] + [0, 1, 2, 0, 2, 3]
     routes = np.concatenate([np.empty((0, 2, 3)), *map(_arrow, survey.routes)])
     lines = [
         Lines(local(survey.outline), _OUTLINE, 1.5),
-        Lines(local(routes), _ROUTE, 2.0),
+        Lines(local(routes + _ROUTE_LIFT), _ROUTE, 2.0),
         Lines(local(survey.stranded[:, None] + _PIN), _STRANDED, 3.0),
     ]
     return Picture(

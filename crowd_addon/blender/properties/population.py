@@ -13,6 +13,7 @@ from bpy.props import (
 )
 from bpy.types import Context, Object, PropertyGroup
 
+from ...core.data.scenario import Population
 from .character import CrowdCharacter
 from .goal import CrowdGoal
 from .options import SETTING
@@ -105,7 +106,7 @@ class CrowdPopulation(PropertyGroup):
         name="Slope",
         description="The steepest ground that they walk on",
         subtype="ANGLE",
-        default=radians(40),
+        default=Population.max_slope,
         min=0.0,
         max=radians(80),
         **SETTING,
