@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.surface import BLOCK, WALL_SIGHT, Body, Floors, Graph, Surface, Walls
+from ...data.surface import BLOCK, WALL_SIGHT, Body, Graph, Surface, Walls
 from ...maths.buckets import sort_into_squares
 from ...maths.jobs import run_jobs
 from .edges import join_nodes
+from .floors import floors_of, is_level_enough
 from .nodes import gather_nodes
 from .outline import trace_walls
 from .raster import find_spots, rasterize
 from .squeezes import raise_cost_of_squeezes
 from .tile import FLOOR, OBSTACLE, STEEP, TILE, Limits, Soup, new_tile
-
-MOST_FLOOR_BUCKETS = 4_000_000
 
 
 class Geometry(NamedTuple):
@@ -32,10 +31,7 @@ def assemble(
     geometry: Geometry, body: Body, threads: int, progress: Callable[[float], None]
 ) -> Surface:
     ground = geometry.ground
-    normals = np.cross(ground[:, 1] - ground[:, 0], ground[:, 2] - ground[:, 0])
-    # The sign is ignored, so flipped faces do no harm: an underside has no headroom anyway.
-    least_rise = np.linalg.norm(normals, axis=1) * math.cos(body.max_slope + 1e-4)
-    walkable = np.abs(normals[:, 2]) > np.maximum(least_rise, 1e-12)
+    walkable = is_level_enough(ground, body.max_slope)
     soup = Soup(
         triangles=np.concatenate([ground, geometry.obstacles]) / [body.cell, body.cell, 1],
         kind=np.r_[np.where(walkable, FLOOR, STEEP), [OBSTACLE] * len(geometry.obstacles)].astype(
@@ -63,10 +59,11 @@ def assemble(
     buckets = sort_into_squares(walls.reshape(-1, 2, 3), size, columns, rows, sight)
     outline = Walls(size, columns, body.clearance, *buckets, walls)
     raise_cost_of_squeezes(graph, outline, body.radius)
+    extent, slope = np.array([columns, rows]) * size, math.tan(body.max_slope)
     return Surface(
         graph=graph,
         walls=outline,
-        floors=_floors(ground[walkable], body, limits, columns * size, rows * size),
+        floors=floors_of(ground[walkable], (size / 8, size / 2), extent, limits.step, slope),
         node_area=(squares[:, 4] * body.cell**2).astype(np.float32),
         sealed=np.bincount(graph.region, weights=1 - squares[:, 5]) == 0,
     )
@@ -129,25 +126,3 @@ def _graph(
             edge_gate=np.empty((0, 2), np.float32),
         )
     )
-
-
-def _floors(
-    triangles: np.ndarray, body: Body, limits: Limits, width: float, depth: float
-) -> Floors:
-    u, v = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
-    twice_area = u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]
-    typical = math.sqrt(np.median(np.abs(twice_area))) if len(triangles) else math.inf
-    size = min(max(typical, 4 * body.cell), BLOCK / 2 * body.cell)
-    size = max(size, math.sqrt(width * depth / MOST_FLOOR_BUCKETS))
-    columns, rows = int(width / size) + 1, int(depth / size) + 1
-    start, listed = sort_into_squares(triangles, size, columns, rows, 0.01)
-    level = np.full(columns * rows, np.nan, np.float32)
-    used = np.flatnonzero(np.diff(start))
-    heights = triangles[:, :, 2].astype(np.float32)
-    lowest = np.minimum.reduceat(heights.min(axis=1)[listed], start[used])
-    highest = np.maximum.reduceat(heights.max(axis=1)[listed], start[used])
-    level[used] = np.where(highest - lowest < 1e-4, highest, np.nan)
-    inverse = np.c_[v[:, 1], -v[:, 0], -u[:, 1], u[:, 0]] / twice_area[:, None]
-    planes = np.ascontiguousarray(np.c_[triangles[:, 0], inverse, u[:, 2], v[:, 2]])
-    slope = math.tan(body.max_slope)
-    return Floors(size, columns, limits.step, slope, start, listed, level, planes)

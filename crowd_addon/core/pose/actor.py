@@ -1,0 +1,86 @@
+"""A character, with what its clips say about its legs."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.scenario import Character
+from ..data.skeleton import Anatomy, Clip, Leg, Skeleton
+from ..maths.rotations import cross, norm, rotated, unit
+from ..maths.signals import runs
+from .figure import Figure
+from .layers import sampled
+
+SAMPLES = 96  # of a gait cycle
+# Shares of a leg's length, and of the clip's speed.
+NEAR_GROUND, ON_GROUND = 0.06, 0.012
+STILL, DRAGGED = 0.45, 0.75
+
+
+class Limb(NamedTuple):
+    leg: Leg
+    length: float  # m from the hip to the ankle, with the leg straight
+    reach: float  # m that it may be stretched to
+    hinge: np.ndarray  # (3,) the knee's axis, in the thigh's own axes
+    side: np.ndarray  # (3,) the body's left, in the foot's own axes
+    # By role, (SAMPLES + 1,) over one cycle: cycles to the nearest strike or lift-off, positive
+    # while planted. Unlike flags these can be blended, which moves those moments smoothly.
+    planted: dict[str, np.ndarray]
+
+
+class Actor:
+    def __init__(
+        self, skeleton: Skeleton, anatomy: Anatomy, clips: Mapping[str, Clip], motion: Character
+    ) -> None:
+        self.skeleton, self.anatomy, self.clips, self.motion = skeleton, anatomy, clips, motion
+        self.standing = Figure(skeleton, clips["idle"].poses[:1])
+        cycle = np.arange(SAMPLES + 1) / SAMPLES
+        self._gaits = {
+            role: Figure(skeleton, sampled(clip.poses, cycle / clip.cycles + clip.strike))
+            for role, clip in clips.items()
+            if role in ("walk", "run")
+        }
+        self.limbs = [self._limb(leg) for leg in anatomy.legs if len(leg.joints) >= 3]
+        self.size = max((limb.length for limb in self.limbs), default=0.85) / 0.85  # 1 for a person
+
+    def _limb(self, leg: Leg) -> Limb:
+        walk, thigh, foot = self._gaits["walk"], leg.joints[0], leg.joints[-1]
+        segments = np.diff([walk.head(bone) for bone in leg.joints], axis=0)
+        length = float(norm(segments[:, 0]).sum())
+        own_axes = walk.axes(thigh).swapaxes(1, 2)
+        # A leg that never bends in the walk is given a knee that points forward.
+        folds = cross(segments[0], segments[1]) + np.array([0, 1e-4 * length**2, 0])
+        straightest = max(norm(f.head(foot) - f.head(thigh)).max() for f in (walk, self.standing))
+        strides = {"walk": self.motion.walk_stride, "run": self.motion.run_stride}
+        return Limb(
+            leg=leg,
+            length=length,
+            reach=max(float(straightest), (0.985 if len(leg.joints) == 3 else 0.9) * length),
+            hinge=unit(rotated(own_axes, folds).sum(axis=0)),
+            side=self.standing.axes(foot)[0, 1],
+            planted={
+                role: _planted(figure, leg, length, strides[role])
+                for role, figure in self._gaits.items()
+            },
+        )
+
+
+def _planted(figure: Figure, leg: Leg, length: float, stride: float) -> np.ndarray:
+    sole = figure.skin(leg.sole, leg.sole_bones, leg.sole_weights)
+    lowest = sole[:-1, :, 2].argmin(axis=1)
+    moves = np.diff(sole, axis=0)[np.arange(SAMPLES), lowest]
+    slip = 1 + moves[:, 0] * SAMPLES / stride  # 0 if planted, 1 if carried along with the body
+    height = (sole[:-1, :, 2].min(axis=1) - sole[:, :, 2].min()) / length
+    low = height - np.median(height[slip < STILL]) if (slip < STILL).any() else height
+    down = ((slip < STILL) & (low < NEAR_GROUND)) | ((slip < DRAGGED) & (low < ON_GROUND))
+    if down.all() or not down.any():
+        down = height <= np.percentile(height, 40)
+    # The longest stretch, once blips in it are filled. Three cycles let it wrap round.
+    down = np.tile(down, 3)
+    for first, end in runs(~down):
+        down[first:end] = end - first < SAMPLES // 12
+    first, end = max(runs(down).tolist(), key=lambda run: run[1] - run[0])
+    middle, half = (first + end) / 2, min(end - first, 0.8 * SAMPLES) / 2
+    away = np.abs((np.arange(SAMPLES + 1) - middle + SAMPLES / 2) % SAMPLES - SAMPLES / 2)
+    return (half - away) / SAMPLES

@@ -1,0 +1,93 @@
+"""When an agent steps. People change both stride and cadence with speed, and step to turn.
+
+The clips are timed to that cadence, and the footwork then makes their strides fit.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..maths.signals import runs, slope, smoothed
+from .actor import SAMPLES, Actor
+from .trail import Trail
+
+WALK_WARP, RUN_WARP = (0.5, 0.0, 1.15), (0.85, 0.45, 1.25)  # stride ~ speed ** a, from, to
+SHORTEST_FULL_STRIDE = 0.78  # of the clip's; shorter steps mix in the idle
+STAIRS, STAIR_STRIDE = 0.55, 0.42  # the grade of a flight, and the stride on it
+SLOWEST = 0.6  # of the walk's cadence
+TURNING = 0.25  # m that a foot travels for each radian of a turn on the spot
+RESTLESS = 0.08  # m/s of the feet's own drift, past which they step
+CREEP = 0.1  # m of slower drift after which they step once
+SHORTEST_REST = 0.3  # s
+
+
+class Cadence(NamedTuple):
+    phase: np.ndarray  # (frames,) cycles
+    move: np.ndarray  # (frames,) the weight of walk and run against idle
+    stepping: np.ndarray  # (frames,) otherwise all feet are down
+
+
+def cadence_of(actor: Actor, trail: Trail) -> Cadence:
+    motion, speed, fps = actor.motion, trail.speed, trail.fps
+    natural = motion.walk_speed / motion.walk_stride
+    stride = _warped(speed, motion.walk_speed, motion.walk_stride, *WALK_WARP)
+    if motion.run_speed:
+        running = _warped(speed, motion.run_speed, motion.run_stride, *RUN_WARP)
+        stride += (running - stride) * trail.run_weight
+    stride *= 1 + 0.05 * trail.manner(0)
+    steepness = np.minimum(np.abs(trail.grade) / STAIRS, 1) ** 2
+    stride += np.minimum(STAIR_STRIDE * motion.walk_stride - stride, 0) * steepness
+    turning = smoothed(np.abs(slope(trail.heading)) * fps, 0.1 * fps)
+    stepping = _is_stepping(speed / actor.size + TURNING * turning, trail.move_weight, fps)
+    least = natural * np.minimum(SLOWEST + 0.3 * turning, 1.2)
+    rate = np.maximum(speed / np.maximum(stride, 1e-3), least)
+    fits = speed / rate / (SHORTEST_FULL_STRIDE * motion.walk_stride)
+    move = np.minimum(trail.move_weight, np.clip(smoothed(fits, 0.1 * fps), 0, 1))
+    move[move > 1 - 1e-6] = 1
+    phase = _in_whole_steps(actor, trail, rate / fps, stepping)
+    # A slight, steady unevenness between the left step and the right.
+    phase += 0.012 * trail.manner(1) * np.sin(2 * np.pi * phase)
+    return Cadence(phase, move * stepping, stepping)
+
+
+def _warped(
+    speed: np.ndarray, own_speed: float, stride: float, power: float, least: float, most: float
+) -> np.ndarray:
+    return stride * np.clip((np.maximum(speed, 0) / own_speed) ** power, least, most)
+
+
+def _is_stepping(drift: np.ndarray, move: np.ndarray, fps: float) -> np.ndarray:
+    stepping = (drift > RESTLESS) | (move > 0.02)
+    crept = np.cumsum(np.where(stepping | (drift < 0.005), 0, drift)) / fps // CREEP
+    stepping[1:] |= crept[1:] != crept[:-1]
+    for first, end in runs(stepping):  # long enough for each foot to move once
+        short = max(round(0.9 * fps) - (end - first), 0) if end < len(stepping) else 0
+        stepping[max(first - short // 3, 0) : end + short - short // 3] = True
+    for first, end in runs(~stepping):
+        stepping[first:end] = (
+            first > 0 and end < len(stepping) and end - first < SHORTEST_REST * fps
+        )
+    return stepping
+
+
+def _in_whole_steps(
+    actor: Actor, trail: Trail, gains: np.ndarray, stepping: np.ndarray
+) -> np.ndarray:
+    """A walk starts as one foot lifts, and ends as one lands."""
+    edges = [np.diff(np.sign(limb.planted["walk"] + 1e-9)) for limb in actor.limbs[:2]]
+    lifts = np.concatenate([np.flatnonzero(edge < 0) for edge in edges]) / SAMPLES
+    strikes = (np.concatenate([np.flatnonzero(edge > 0) for edge in edges]) + 2) / SAMPLES
+    phase = np.full(len(gains), trail.gait_phase[0])
+    for first, end in runs(stepping):
+        start, steps = phase[first], gains[first:end].copy()
+        if first > 0 or trail.move_weight[0] == 0:
+            # Those who set off together must not march in step.
+            start += ((lifts - start) % 1).min() + 0.08 * (1 + trail.manner(2))
+            phase[max(first - 2, 0) :] = start  # while the walk has no weight
+        if end < len(gains):
+            last = np.clip(1 - (steps.sum() - np.cumsum(steps)) / 2, 0, 1) * steps
+            miss = (strikes - start - steps.sum() + 0.5) % 1 - 0.5
+            steps += last * np.clip(miss[np.abs(miss).argmin()] / last.sum(), -0.5, 0.7)
+        phase[first:end] = start + np.cumsum(steps)
+        phase[end:] = phase[end - 1]
+    return phase

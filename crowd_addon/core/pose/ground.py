@@ -1,0 +1,44 @@
+"""The set's floors, for feet to stand on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..data.scenario import Mesh
+from ..data.surface import Floors
+from ..maths.kernel import kernel
+from ..world.locate import floor_height
+from ..world.surface.floors import floors_of, is_level_enough
+
+STEEPEST = np.radians(80)
+MARGIN = 2.0  # m round the ground
+BUCKET = 0.4, 1.6  # m, from and to
+
+
+class MeshGround:
+    """A `Ground` of triangles."""
+
+    def __init__(self, meshes: Sequence[Mesh]) -> None:
+        triangles = np.concatenate(
+            [np.reshape(mesh.triangles, (-1, 3, 3)) for mesh in meshes]
+        ).astype(float)
+        self._origin = triangles.min(axis=(0, 1)) - MARGIN
+        triangles -= self._origin
+        self._far = triangles.max(axis=(0, 1))[:2] + MARGIN
+        self._floors = floors_of(
+            triangles[is_level_enough(triangles, STEEPEST)], BUCKET, self._far, 0.0, 0.0
+        )
+
+    def __call__(self, points: np.ndarray, rise: np.ndarray) -> np.ndarray:
+        local = (points - self._origin).reshape(-1, 3).copy(order="C")
+        local[:, :2] = np.clip(local[:, :2], 0, self._far)
+        _drop(self._floors, local, np.array(rise, float).ravel())
+        return local[:, 2].reshape(points.shape[:-1]) + self._origin[2]
+
+
+@kernel
+def _drop(floors: Floors, points: np.ndarray, rise: np.ndarray) -> None:
+    for index in range(len(points)):
+        points[index, 2] = floor_height(
+            floors, points[index, 0], points[index, 1], points[index, 2], rise[index]
+        )

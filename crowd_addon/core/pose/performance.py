@@ -1,0 +1,103 @@
+"""The whole pose pass for one agent."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.skeleton import LOCATION, ROTATION
+from ..maths.rotations import (
+    conjugate,
+    dot,
+    matrix_of,
+    multiply,
+    quaternion_of,
+    turn_of_matrix,
+    unit,
+)
+from .actor import Actor, Limb
+from .attention import Target, look, reach
+from .cadence import cadence_of
+from .figure import Figure
+from .footprints import Ground
+from .footwork import Footwork, footwork_of
+from .ik import bend_chain, bend_limb
+from .layers import Layer, blended, gait_layers
+from .posture import fit_pelvis, lean, vary_arm_swing
+from .trail import Trail
+
+UNCHANGED = 2e-5
+KNEE_FOLLOWS = 0.7  # of the foot's twist
+
+
+class Performance(NamedTuple):
+    """The corrections are by bone, for a layer that combines with the clips, and omit what stays."""
+
+    layers: list[Layer]
+    turns: dict[int, np.ndarray]  # (frames, 4) the bone's rotation is the clips' times this
+    shifts: dict[int, np.ndarray]  # (frames, 3) added to its location
+
+
+def uncorrected(actor: Actor, trail: Trail) -> Performance:
+    """The clips as the simulation timed them: by distance, so that they slip least."""
+    return Performance(gait_layers(actor.clips, trail, trail.gait_phase, trail.move_weight), {}, {})
+
+
+def perform(
+    actor: Actor,
+    trail: Trail,
+    ground: Ground,
+    gaze: Target | None = None,
+    reaches: Mapping[int, Target] | None = None,
+) -> Performance:
+    """`reaches` is by arm."""
+    cadence = cadence_of(actor, trail) if actor.limbs else None
+    layers = (
+        gait_layers(actor.clips, trail, cadence.phase, cadence.move)
+        if cadence
+        else uncorrected(actor, trail).layers
+    )
+    animated = blended(actor.clips, layers)
+    figure = Figure(actor.skeleton, animated, trail.placement)
+    vary_arm_swing(actor, figure.poses, trail)
+    feet = [
+        footwork_of(actor, limb, figure, trail, cadence, ground) for limb in actor.limbs if cadence
+    ]
+    orientations = [figure.axes(limb.leg.joints[-1]) for limb in actor.limbs]
+    lean(actor, figure, trail)
+    fit_pelvis(actor, figure, trail, feet)
+    for limb, foot, orientation in zip(actor.limbs, feet, orientations, strict=True):
+        _place_foot(figure, limb, foot, orientation)
+    for arm, target in (reaches or {}).items():
+        reach(actor, figure, arm, target)
+    look(actor, figure, trail, gaze)
+    return Performance(layers, *_differences(animated, figure.poses))
+
+
+def _place_foot(figure: Figure, limb: Limb, foot: Footwork, animated: np.ndarray) -> None:
+    joints = limb.leg.joints
+    figure.turn(joints[0], foot.turn * [0, 0, KNEE_FOLLOWS])
+    hip = figure.head(joints[0])
+    down = foot.ankle - hip
+    # A knee that locks and unlocks pops, so a swinging leg stops short of straight.
+    ankle = hip + unit(down) * np.minimum(np.sqrt(dot(down, down)), 1.001 * limb.reach)[:, None]
+    if len(joints) == 3:
+        bend_limb(figure, joints, limb.hinge, ankle)
+    else:
+        bend_chain(figure, joints, ankle)
+    wanted = matrix_of(quaternion_of(foot.turn)) @ animated
+    figure.turn(joints[-1], turn_of_matrix(wanted @ np.linalg.inv(figure.axes(joints[-1]))))
+
+
+def _differences(
+    before: np.ndarray, after: np.ndarray
+) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
+    turns, shifts = {}, {}
+    for bone in np.flatnonzero((before != after).any(axis=(0, 2))).tolist():
+        turn = unit(multiply(conjugate(before[:, bone, ROTATION]), after[:, bone, ROTATION]))
+        shift = after[:, bone, LOCATION] - before[:, bone, LOCATION]
+        if np.abs(turn[:, 1:]).max() > UNCHANGED:
+            turns[bone] = turn
+        if np.abs(shift).max() > UNCHANGED:
+            shifts[bone] = shift
+    return turns, shifts

@@ -1,0 +1,56 @@
+"""The trunk: leaning into turns and slopes, and low enough for the feet to reach."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..data.skeleton import ROTATION
+from ..maths.rotations import cross, dot, norm
+from ..maths.signals import slope, smoothed, upper_envelope
+from .actor import Actor
+from .figure import Figure
+from .footwork import UP, Footwork
+from .trail import Trail
+
+GRAVITY = 9.81
+LEAN, MOST_LEAN = 0.55, np.radians(12)  # of the angle that would balance the acceleration
+UPHILL_LEAN = 0.2  # radians for each unit of grade, on two legs
+DEEPEST = 0.35  # of a leg's length
+SWAY_GAIN, TREMOR_GAIN = 0.3, 0.2  # by which the two bands of the arms' motion vary among agents
+
+
+def vary_arm_swing(actor: Actor, poses: np.ndarray, trail: Trail) -> None:
+    """Frequency-band gain (Yu et al., 2017): the swing itself, and the quick motion on top of it."""
+    for upper_arm, *_ in actor.anatomy.arms:
+        turns = poses[:, upper_arm, ROTATION]
+        steady, slow = smoothed(turns, 0.45 * trail.fps), smoothed(turns, 0.07 * trail.fps)
+        gains = SWAY_GAIN * trail.manner(3) * (slow - steady) + TREMOR_GAIN * trail.manner(4) * (
+            turns - slow
+        )
+        poses[:, upper_arm, ROTATION] += gains * trail.move_weight[:, None]
+
+
+def lean(actor: Actor, figure: Figure, trail: Trail) -> None:
+    hips = actor.anatomy.hips
+    if hips is None:
+        return
+    push = smoothed(slope(trail.velocity) * trail.fps, 0.15 * trail.fps) * [1, 1, 0]
+    upright = len(actor.limbs) == 2
+    if not upright:  # a long body does not tip forward to speed up
+        push = trail.left * dot(push, trail.left)[:, None]
+    turn = cross(UP, push) * LEAN / GRAVITY
+    turn *= np.minimum(MOST_LEAN / np.maximum(norm(turn), 1e-9), 1)[:, None]
+    pitch = UPHILL_LEAN * np.maximum(trail.grade, 0) if upright else -np.arctan(trail.grade)
+    figure.turn(hips, turn + trail.left * pitch[:, None])
+
+
+def fit_pelvis(actor: Actor, figure: Figure, trail: Trail, feet: Sequence[Footwork]) -> None:
+    floor = trail.position[:, 2]
+    evened = smoothed(floor, 0.2 * trail.fps) - floor  # a body glides up stairs
+    drop = np.zeros(len(floor))
+    for limb, foot in zip(actor.limbs, feet, strict=True):
+        down = figure.head(limb.leg.joints[0]) - foot.ankle
+        room = np.sqrt(np.maximum(limb.reach**2 - dot(down[:, :2], down[:, :2]), 0))
+        needed = np.clip(down[:, 2] + evened - room, 0, DEEPEST * limb.length)
+        drop = np.maximum(drop, needed * foot.support)
+    figure.shift(np.outer(evened - upper_envelope(drop, 0.1 * trail.fps), UP))
