@@ -59,8 +59,8 @@ def _hall(obstacles: Any, overhead: Any) -> None:
             place(obstacles, rib, (x, 0, 0))
         for side in (-1, 1) if x < _END else ():
             place(obstacles, bay, (x - _BAY / 2, side * _HALF_WIDTH, 0), side * pi / 2)
-    for y in range(-18, 19, int(_BAY)):
-        place(obstacles, bay, (_END, y, 0))
+    for number in range(12):
+        place(obstacles, bay, (_END, (number - 5.5) * _BAY, 0))
     place(overhead, railway.end_screen(_HALF_WIDTH, _EAVES), (_END, 0, 0))
     model = Model()
     for angle in (n * pi / 12 for n in range(13)):

@@ -268,3 +268,12 @@ def test_motion_that_agents_do_not_see_is_warned_of(scene, car):
     physics, ground = warnings()
     assert "'Car'" in physics and "Bake to Keyframes" in physics
     assert "'Floor'" in ground and "at frame 1" in ground
+
+
+def test_a_driver_on_the_frame_of_the_scene_is_warned_of(scene, car):
+    driver = car.driver_add("location", 1).driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "SCENE", scene, "frame_current"
+    assert read().movers == []
+    (message,) = warnings()
+    assert "'Car'" in message and "Write `frame`" in message

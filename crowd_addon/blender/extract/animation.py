@@ -14,6 +14,7 @@ from ..compat import loose_modifier_inputs
 _TIMED_MODIFIERS = {"BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE", "PARTICLE_SYSTEM"}
 _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput", "GeometryNodeBake"}
 _TIMED_CONSTRAINTS = {"TRANSFORM_CACHE", "FOLLOW_TRACK", "OBJECT_SOLVER", "ACTION"}
+_SCENE_FRAME = ("frame_current", "frame_float")
 _PLACING = ("location", "rotation_", "scale", "delta_", "constraints[", "hide_")
 
 
@@ -61,6 +62,19 @@ def may_deform(member: Any) -> bool:
     # A still object, such as a guide curve, bends one that moves past it.
     guided = any(isinstance(source, Object) for source in sources)
     return (guided and may_change(member)) or any(map(may_change, sources))
+
+
+def reads_scene_frame(member: Object | None) -> bool:
+    """Whether it or a parent is driven by one scene's own frame, which sampling must not move."""
+    if member is None:
+        return False
+    drivers = [curve.driver for curve in curves_of(member) if curve.driver and not curve.mute]
+    return reads_scene_frame(member.parent) or any(
+        isinstance(target.id, bpy.types.Scene) and target.data_path.startswith(_SCENE_FRAME)
+        for driver in drivers
+        for variable in driver.variables
+        for target in variable.targets
+    )
 
 
 def _is_timed(block: Any) -> bool:

@@ -35,6 +35,7 @@ def loose_parts(points: np.ndarray, corners: np.ndarray) -> list[np.ndarray]:
         while (root[root] != root).any():
             root = root[root]
     used = np.unique(corners)
+    used = used[np.unique(label[used], return_index=True)[1]]
     used = used[np.argsort(root[label[used]], kind="stable")]
     parts = np.split(used, np.flatnonzero(np.diff(root[label[used]])) + 1)
     spans = np.array([np.linalg.norm(np.ptp(points[part], axis=0)) for part in parts])

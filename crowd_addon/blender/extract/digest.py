@@ -49,22 +49,25 @@ def hash_of(values: Iterable[Any]) -> str:
 
 
 class Digests:
-    """Hashes data-blocks, and reads a mesh that many objects share only once."""
+    """Hashes data-blocks, and reads a mesh or a rig that many objects share only once."""
 
     def __init__(self) -> None:
-        self._meshes: dict[Any, str] = {}
-        self._open: set[Any] = set()
+        self._known: dict[Any, str] = {}
+        self._open: list[Any] = []
+        self._rings = 0
 
     def of(self, block: Any) -> str:
         if block is None or block in self._open:  # objects may refer to each other in a ring
+            self._rings += block is not None and block != self._open[-1]
             return ""
-        if block in self._meshes:
-            return self._meshes[block]
-        self._open.add(block)
+        if block in self._known:
+            return self._known[block]
+        rings = self._rings
+        self._open.append(block)
         digest = hash_of(self._block(block))
-        self._open.remove(block)
-        if isinstance(block, bpy.types.Mesh):
-            self._meshes[block] = digest
+        self._open.pop()
+        if self._rings == rings:  # the hash of a ring depends on where it was entered
+            self._known[block] = digest
         return digest
 
     def _block(self, block: Any) -> Iterator[Any]:

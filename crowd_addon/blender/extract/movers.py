@@ -21,7 +21,7 @@ _POSE_RATE = 8.0  # samples a second of what deforms, which costs far more than 
 _SPREAD = 400  # points followed on a deforming body, besides the outermost of each part
 _PROBES = 5  # poses in which its parts are compared
 _CUT = 2.0  # meters between two samples, past which the frames between are sampled too
-_STRIDE = 1.0  # seconds over which a figure's size is evened out
+_STRIDE = 1.0  # seconds over which a figure's box is evened out
 _SHUFFLE = 0.15  # meters that a figure may shift and still be standing
 
 
@@ -205,9 +205,13 @@ def _follow(body: _Body, frames: np.ndarray, clock: Clock) -> tuple[list[Mover],
     if body.is_rigged and boxes.is_figure(probes, parts):
         whole = boxes.boxes_round(poses, poses[0], body.keeps_points)
         center, size, heading = boxes.trunk_boxes(poses, whole)
-        # Agents would flinch from a box that swells and sways with each step.
-        size[:, :2] = _evened(times[shown], size[:, :2], _STRIDE)
-        swing = np.ptp(heading) * size[:, :2].max() / 2
+        # Agents would flinch from a box that swells, sways and twists with each step. The mean of
+        # the points is steady as it is, and keeps the box from lagging at a stop or a cut.
+        mean = poses[..., :2].mean(axis=1)
+        steady = np.c_[size[:, :2], center[:, :2] - mean, heading]
+        steady = _evened(times[shown], _evened(times[shown], steady))
+        size[:, :2], center[:, :2], heading = steady[:, :2], mean + steady[:, 2:4], steady[:, 4]
+        swing = np.ptp(heading) * np.ptp(size[:, :2], axis=1).max() / 2  # none if it is square
         moves = max(np.ptp(center, axis=0).max(), swing) > _SHUFFLE
         found = [boxes.Box(center, size, heading)]
     else:
@@ -217,8 +221,8 @@ def _follow(body: _Body, frames: np.ndarray, clock: Clock) -> tuple[list[Mover],
     return [_mover(body.name, times, shown, box) for box in found], moves or not shown.all()
 
 
-def _evened(times: np.ndarray, values: np.ndarray, span: float) -> np.ndarray:
-    first, end = np.searchsorted(times, [times - span / 2, times + span / 2])
+def _evened(times: np.ndarray, values: np.ndarray) -> np.ndarray:
+    first, end = np.searchsorted(times, [times - _STRIDE / 2, times + _STRIDE / 2])
     sums = np.cumsum(np.r_[np.zeros_like(values[:1]), values], axis=0)
     return (sums[end] - sums[first]) / (end - first)[:, None]
 

@@ -11,6 +11,7 @@ from ...core.data.report import Notice
 from ...core.data.scenario import Emitter, Mesh, Population, Scenario
 from ..characters.performer import Performer
 from ..properties.settings import population_keys, settings_of
+from .animation import reads_scene_frame
 from .clock import Clock, clock_of
 from .cost import prices_of
 from .forces import forces_of
@@ -151,5 +152,11 @@ def _unfollowed(scene: Scene, inputs: Inputs, clock: Clock) -> list[Notice]:
         "Use Object > Rigid Body > Bake to Keyframes on it"
         for member in inputs.obstacles | inputs.targets
         if (body := member.rigid_body) and body.type == "ACTIVE" and not body.kinematic
+    ]
+    messages += [
+        f"A driver of '{member.name}' or its parent reads the scene's frame through a variable, "
+        "so agents do not see it move. Write `frame` in the driver's expression instead"
+        for member in inputs.obstacles | inputs.targets | inputs.forces
+        if reads_scene_frame(member)
     ]
     return [Notice("animation", message) for message in sorted(messages)]
