@@ -1,7 +1,7 @@
 """A character, with what its clips say about its legs."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,7 +31,7 @@ class Limb(NamedTuple):
 
 class Actor:
     def __init__(
-        self, skeleton: Skeleton, anatomy: Anatomy, clips: Mapping[str, Clip], motion: Character
+        self, skeleton: Skeleton, anatomy: Anatomy, clips: Mapping[Any, Clip], motion: Character
     ) -> None:
         self.skeleton, self.anatomy, self.clips, self.motion = skeleton, anatomy, clips, motion
         self.standing = Figure(skeleton, clips["idle"].poses[:1])

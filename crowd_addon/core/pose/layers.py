@@ -1,7 +1,7 @@
 """Clips stacked as Blender's NLA stacks them."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ class Layer(NamedTuple):
 
 
 def gait_layers(
-    clips: Mapping[str, Clip], trail: Trail, phase: np.ndarray, move: np.ndarray
+    clips: Mapping[Any, Clip], trail: Trail, phase: np.ndarray, move: np.ndarray
 ) -> list[Layer]:
     """Those that make `lerp(idle, lerp(walk, run, run_weight), move)`, with their steps in time."""
     run = move * trail.run_weight if "run" in clips else np.zeros_like(move)
@@ -44,7 +44,7 @@ def sampled(samples: np.ndarray, loops: np.ndarray) -> np.ndarray:
     return start + share * (samples[before + 1] - start)
 
 
-def blended(clips: Mapping[str, Clip], layers: Sequence[Layer]) -> np.ndarray:
+def blended(clips: Mapping[Any, Clip], layers: Sequence[Layer]) -> np.ndarray:
     """(frames, bones, 10). Like Blender, it mixes quaternions by component."""
     poses = np.zeros((len(layers[0].loops), *clips["idle"].poses.shape[1:]))
     for layer in layers:

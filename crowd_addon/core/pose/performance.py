@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.skeleton import LOCATION, ROTATION
+from ..data.skeleton import LOCATION, ROTATION, Anatomy, Skeleton
 from ..maths.rotations import (
     conjugate,
     dot,
@@ -36,6 +36,13 @@ class Performance(NamedTuple):
     layers: list[Layer]
     turns: dict[int, np.ndarray]  # (frames, 4) the bone's rotation is the clips' times this
     shifts: dict[int, np.ndarray]  # (frames, 3) added to its location
+
+
+def corrected_bones(skeleton: Skeleton, anatomy: Anatomy) -> tuple[set[int], set[int]]:
+    """All that the pass may turn, and all that it may shift."""
+    chains = [anatomy.spine, anatomy.neck, *anatomy.arms, *(leg.joints for leg in anatomy.legs)]
+    turned = {bone for chain in (*chains, [anatomy.hips]) for bone in chain if bone is not None}
+    return turned, set(np.flatnonzero(skeleton.parents < 0).tolist())
 
 
 def uncorrected(actor: Actor, trail: Trail) -> Performance:
