@@ -51,6 +51,13 @@ def bend_chain(
     length = norm(np.diff(heads, axis=1)).sum(axis=1) + 1e-9
     outward = target - heads[:, 0]
     target = heads[:, 0] + unit(outward) * np.minimum(norm(outward), length)[:, None]
+    if count > 1:
+        # No small turn shortens a straight chain, so it first gets a slight kink.
+        span = norm(heads[:, -1] - heads[:, 0])
+        kink = np.clip(span / length * 500 - 499, 0, 1) * np.clip(
+            1 - norm(outward) / length, 0, 0.1
+        )
+        figure.turn(movable[count // 2], figure.axes(movable[count // 2])[:, :, 0] * kink[:, None])
     turned = np.zeros((frames, 3 * count))
     for done in range(rounds):
         arms = np.stack([figure.head(tip) - figure.head(bone) for bone in movable], axis=1)
@@ -58,10 +65,14 @@ def bend_chain(
         error = target - figure.head(tip)
         gap = norm(error)
         error = unit(error) * np.minimum(gap, LONGEST_STEP * length)[:, None]
-        damping = ((DAMPING * length) ** 2 + 0.5 * gap**2)[:, None, None] * np.eye(3)
+        damping = ((DAMPING * length) ** 2 + 0.5 * np.minimum(gap, LONGEST_STEP * length) * gap)[
+            :, None, None
+        ] * np.eye(3)
         weighted = (jacobian * give).swapaxes(1, 2)
         inverse = weighted @ np.linalg.inv(jacobian @ weighted + damping)
-        back = -RELAXING * turned * (done < rounds - 3)  # the last rounds only close the gap
+        # Damping lets some of this through to the tip, so it waits until that is near, and the
+        # last rounds only close the gap.
+        back = -RELAXING * turned * np.exp(-gap / (0.02 * length))[:, None] * (done < rounds / 2)
         step = rotated(inverse, error - rotated(jacobian, back)) + back
         turned += step
         for index in reversed(range(count)):
