@@ -60,13 +60,13 @@ class Actor:
             hinge=unit(rotated(own_axes, folds).sum(axis=0)),
             side=self.standing.axes(foot)[0, 1],
             planted={
-                role: _planted(figure, leg, length, strides[role])
+                role: _planted(figure, leg, length, strides[role], role == "walk")
                 for role, figure in self._gaits.items()
             },
         )
 
 
-def _planted(figure: Figure, leg: Leg, length: float, stride: float) -> np.ndarray:
+def _planted(figure: Figure, leg: Leg, length: float, stride: float, is_walk: bool) -> np.ndarray:
     sole = figure.skin(leg.sole, leg.sole_bones, leg.sole_weights)
     lowest = sole[:-1, :, 2].argmin(axis=1)
     moves = np.diff(sole, axis=0)[np.arange(SAMPLES), lowest]
@@ -82,5 +82,7 @@ def _planted(figure: Figure, leg: Leg, length: float, stride: float) -> np.ndarr
         down[first:end] = end - first < SAMPLES // 12
     first, end = max(runs(down).tolist(), key=lambda run: run[1] - run[0])
     middle, half = (first + end) / 2, min(end - first, 0.8 * SAMPLES) / 2
+    if is_walk and half > 0.17 * SAMPLES:  # however it was made, a walk keeps a foot down
+        half = max(half, 0.265 * SAMPLES)
     away = np.abs((np.arange(SAMPLES + 1) - middle + SAMPLES / 2) % SAMPLES - SAMPLES / 2)
     return (half - away) / SAMPLES

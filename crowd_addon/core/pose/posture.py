@@ -53,4 +53,7 @@ def fit_pelvis(actor: Actor, figure: Figure, trail: Trail, feet: Sequence[Footwo
         room = np.sqrt(np.maximum(limb.reach**2 - dot(down[:, :2], down[:, :2]), 0))
         needed = np.clip(down[:, 2] + evened - room, 0, DEEPEST * limb.length)
         drop = np.maximum(drop, needed * foot.support)
-    figure.shift(np.outer(evened - upper_envelope(drop, 0.1 * trail.fps), UP))
+    # On stairs the need comes and goes with every tread, and the body stays down between them.
+    quick, slow = (upper_envelope(drop, seconds * trail.fps) for seconds in (0.12, 0.3))
+    drop = quick + (slow - quick) * np.minimum(np.abs(trail.grade) / 0.4, 1)
+    figure.shift(np.outer(evened - drop, UP))
