@@ -293,6 +293,10 @@ def test_the_source_is_only_read_and_the_frame_does_not_matter(scene):
     assert np.array_equal(second.clips["walk"].poses, first.clips["walk"].poses)
 
 
+def hand_of(agent):
+    return agent.matrix_world @ agent.pose.bones["hand.R"].matrix
+
+
 def test_props_constraints_and_drivers_follow_each_agent(scene):
     rig, body = person(walk="Walk")
     add_prop("Hat", rig, "head").location.z = 0.2
@@ -316,13 +320,14 @@ def test_props_constraints_and_drivers_follow_each_agent(scene):
     for agent in agents:
         parts = {part.name.split(" ", 2)[2]: part for part in agent.children}
         assert set(parts) == {"Mannequin Body", "Hat", "Bag", "Gaze"}
-        assert agent.data == rig.data and parts["Mannequin Body"].data == body.data
+        assert parts["Mannequin Body"].data == body.data
         assert parts["Mannequin Body"].color[:] == body.color[:]
         hand, head = (agent.matrix_world @ agent.pose.bones[n].tail for n in ("forearm.L", "head"))
         assert (parts["Bag"].matrix_world.translation - hand).length < 1e-4
         assert parts["Bag"].scale.x == pytest.approx(2)
         assert (parts["Hat"].matrix_world.translation - head).length == pytest.approx(0.2, abs=1e-4)
-        assert agent.pose.bones["hand.R"].constraints[0].target == parts["Gaze"]
+        aim = parts["Gaze"].matrix_world.translation - hand_of(agent).translation
+        assert aim.angle(hand_of(agent).col[1].xyz) < 0.03
 
 
 def test_a_node_modifier_that_reads_the_rig_reads_each_agent(scene):

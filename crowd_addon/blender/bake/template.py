@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Action, Armature, Object
 
 from ...core.data.errors import CrowdError
-from ..characters.clip import LOCATION, ROTATION, SCALE, Role, moving
-from ..characters.family import Wiring, copy_family, driven_rotations, family_of, pose_bones
+from ...core.data.skeleton import LOCATION, ROTATION, SCALE
+from ..characters.armatures import add_plain_bones
+from ..characters.clip import Role, moving
+from ..characters.family import Wiring, copy_family, family_of, pose_bones
 from ..characters.mannequin import Wardrobe, create_mannequin
 from ..characters.performer import Performer
 from .curves import new_clip_action
@@ -38,6 +40,11 @@ class Template:
             self.names = [obj.name for obj in family.members]
         for obj in self.members:
             draft.add_scaffolding(obj)
+        if performer.bone_lengths is not None:
+            armature = bpy.data.armatures.new("Crowd Draft")
+            draft.add(armature, f"Crowd {self.names[0][:40]}")
+            add_plain_bones(armature, performer.bones, performer.skeleton, performer.bone_lengths)
+            _strip_controls(self.members[0], armature)
         self.wiring = Wiring(self.members)
         _stand(self.members[0], performer, unit)
         _pose(self.members[0], performer)
@@ -58,9 +65,26 @@ class Template:
 
 def _source_rig(source: tuple[str, str | None], bones: tuple[str, ...]) -> Object:
     rig = bpy.data.objects.get(source)
-    if rig is None or rig.pose is None or set(rig.pose.bones.keys()) != set(bones):
+    if rig is None or rig.pose is None or not set(rig.pose.bones.keys()) >= set(bones):
         raise CrowdError(f"Rig '{source[0]}' was changed or removed during the bake. Bake again")
     return rig
+
+
+def _strip_controls(rig: Object, plain: Armature) -> None:
+    """The clips already hold what the constraints and drivers did."""
+    drivers = rig.animation_data_create().drivers
+    for curve in list(drivers):
+        if curve.data_path.startswith("pose.bones"):
+            drivers.remove(curve)
+    for bone in pose_bones(rig):
+        for constraint in list(bone.constraints):
+            bone.constraints.remove(constraint)
+        if bone.name in plain.bones:
+            plain.bones[bone.name].use_deform = bone.bone.use_deform
+            plain.bones[bone.name].use_relative_parent = bone.bone.use_relative_parent
+            for size in ("envelope_distance", "envelope_weight", "head_radius", "tail_radius"):
+                setattr(plain.bones[bone.name], size, getattr(bone.bone, size))
+    rig.data = plain
 
 
 def _stand(rig: Object, performer: Performer, unit: float) -> None:
@@ -80,11 +104,9 @@ def _stand(rig: Object, performer: Performer, unit: float) -> None:
 
 def _pose(rig: Object, performer: Performer) -> None:
     """Bones that no clip moves get no curves, so they must hold their pose themselves."""
-    driven = driven_rotations(rig)
     for name, row in zip(performer.bones, performer.clips["idle"].poses[0], strict=True):
         bone = pose_bones(rig)[name]
-        if name not in driven:
-            bone.rotation_mode = "QUATERNION"
+        bone.rotation_mode = "QUATERNION"
         bone.location, bone.scale = row[LOCATION], row[SCALE]
         bone.rotation_quaternion = row[ROTATION]
 

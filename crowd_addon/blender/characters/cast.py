@@ -1,15 +1,18 @@
 """From a population's settings to its performers. Only the panel's readings are written."""
 
+from dataclasses import replace
 from math import pi
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import ID, Object, Scene
 from mathutils import Matrix
 
 from ...core.data.errors import CrowdError
 from ...core.data.report import Notice
 from ...core.data.scenario import Character
+from ...core.rigging.anatomy import find_layout, skinned_shape, with_soles
 from ..bake import is_baked
 from ..extract.geometry import meters_per_unit
 from .clip import ROLES, Role
@@ -146,15 +149,24 @@ def _performer(scene: Scene, character: Any) -> Performer:
     stance = walk.playback.matrices[0]
     facing = FACINGS.get(character.facing, walk.gait.facing if walk.gait.speed else -pi / 2)
     _, rotation, scale = (Matrix.Rotation(-facing, 4, "Z") @ Matrix(stance)).decompose()
+    lift = float(stance[2, 3] - walk.gait.floor) * size * unit
+    standing = Matrix.LocRotScale((0, 0, lift), rotation, scale * size * unit)
+    frame = stage.frame
+    skeleton = replace(frame.skeleton, stance=np.array(standing))
+    shape = skinned_shape(skeleton, clips["walk"].poses, frame.skin, frame.used)
+    played = np.concatenate([clip.poses[:: 1 + len(clip.poses) // 40] for clip in clips.values()])
     return Performer(
         source=(rig.name, rig.library.filepath if rig.library else None),
         motion=motion,
         height=round(own_height * size, 4),
-        bones=stage.bones,
+        bones=frame.bones,
+        skeleton=skeleton,
+        anatomy=with_soles(find_layout(shape, 0.0, {}), skeleton, played, frame.skin),
+        bone_lengths=frame.lengths,
         clips=clips,
         rotation=rotation.to_euler("XYZ")[:],
         scale=(scale * size * unit)[:],
-        lift=float(stance[2, 3] - walk.gait.floor) * size * unit,
+        lift=lift,
         fade_lifts={role: lift * size * unit for role, lift in lifts.items()},
         warnings=warnings + _shape_key_warnings(rig),
     )

@@ -8,7 +8,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from .clip import Clip, Role, continuous
+from ...core.data.skeleton import Clip
+from ...core.rigging.poses import continuous
+from .clip import Role
 
 PHASES = np.arange(24) / 24  # of a gait cycle, from a left strike
 

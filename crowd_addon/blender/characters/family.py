@@ -46,7 +46,7 @@ def _is_drawn(obj: Object) -> bool:
 
 
 def _relatives(rig: Object) -> list[Object]:
-    """What hangs from the rig or is skinned to it."""
+    """What hangs from the rig or is skinned to it, short of what only other scenes show."""
     children = defaultdict(list)
     found = [rig]
     for obj in bpy.data.objects:
@@ -55,7 +55,10 @@ def _relatives(rig: Object) -> list[Object]:
             found.append(obj)
     for obj in found:  # grows as it is read
         found += [child for child in children[obj] if child not in found and child.users]
-    return found[1:]
+    scenes = set(rig.users_scene)
+    homes = {bpy.context.scene} & scenes or scenes
+    at_home = [obj for obj in found[1:] if not obj.users_scene or homes & set(obj.users_scene)]
+    return at_home if any(map(_is_drawn, at_home)) else found[1:]
 
 
 def is_skinned(obj: Object, rig: Object) -> bool:
@@ -75,17 +78,13 @@ def driver_targets(curve: FCurve) -> list[DriverTarget]:
     return [target for variable in variables for target in variable.targets]
 
 
-def driven_rotations(rig: Object) -> set[str]:
-    """Bones that must keep their rotation mode, because a driver names its channels."""
-    paths = []
-    for curve in rig.animation_data.drivers if rig.animation_data else ():
-        paths.append(curve.data_path)
-        paths += [target.data_path for target in driver_targets(curve)]
-    return {
-        bone
-        for bone, name in map(split_path, paths)
-        if bone is not None and name.startswith(("rotation_euler", "rotation_axis_angle"))
-    }
+def bones_referred_to(obj: Object, rig: Object) -> set[str]:
+    """Those that the object hangs from, or that its modifiers, constraints or drivers read."""
+    names = {obj.parent_bone} if obj.parent == rig and obj.parent_type == "BONE" else set()
+    for holder in _holders(obj):
+        names |= {getattr(holder, name, "") for name in ("subtarget", "bone_target")}
+        names.add(split_path(getattr(holder, "data_path", ""))[0] or "")
+    return names - {""}
 
 
 def parent_space(obj: Object) -> Matrix:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .clip import closed
+from ...core.rigging.poses import closed
 
 # These are shares of the body's height.
 FOOT_ZONE = 0.06

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from ...core.data.report import Notice
 from ...core.data.scenario import Character
-from .clip import Clip, Role
+from ...core.data.skeleton import Anatomy, Clip, Skeleton
+from .clip import Role
 from .fades import Lifts
 
 
@@ -13,7 +14,11 @@ class Performer:
     source: tuple[str, str | None] | None  # the rig's name and library path; None: the mannequin
     motion: Character
     height: float  # meters, as baked
-    bones: tuple[str, ...]  # in the order of the clips' poses
+    bones: tuple[str, ...]  # in the order of the skeleton and the clips' poses
+    skeleton: Skeleton
+    anatomy: Anatomy
+    # Of the bones, if agents need a plain armature of the bake's own in place of the rig's.
+    bone_lengths: tuple[float, ...] | None = None
     clips: dict[Role, Clip]  # always an idle and a walk
     # The object transform that stands the rig on the origin, facing +X, at its size in meters.
     rotation: tuple[float, ...]  # XYZ Euler, so a heading can be added to Z

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from math import ceil, floor
 from typing import Any, NamedTuple
 
@@ -10,14 +11,18 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...core.data.skeleton import LOCATION, REST
+from ...core.pose.figure import Figure
+from ...core.rigging.poses import moved, poses_of
 from .actions import Take, animated_paths
-from .clip import LOCATION, REST, ROTATION, SCALE, Channel, split_path
-from .family import copy_family, driven_rotations, family_of, is_skinned, parent_space, pose_bones
+from .clip import Channel, split_path
+from .family import copy_family, family_of, parent_space, pose_bones
+from .frame import frame_of
+from .weights import DEFORMERS, sample_skin, vertices_of
 
 MIN_SAMPLES, MAX_SAMPLES = 24, 600
-SKIN_POINTS = 3000  # about how many vertices are followed, the soles first
 # The others cost time, need earlier frames or change the number of vertices.
-SHAPING_MODIFIERS = {"ARMATURE", "HOOK", "LATTICE", "MESH_DEFORM", "MIRROR", "SURFACE_DEFORM"}
+SHAPING_MODIFIERS = DEFORMERS | {"MIRROR"}
 ROTATIONS = ("rotation_quaternion", "rotation_euler", "rotation_axis_angle")
 TRANSFORM_NAMES = ("location", "scale", *ROTATIONS)
 
@@ -53,14 +58,18 @@ class Stage:
             for modifier in obj.modifiers:
                 modifier.show_viewport = modifier.show_render and modifier.type in SHAPING_MODIFIERS
         self._evaluate(0)  # a rig that was never evaluated has no pose yet
-        self.bones = tuple(pose_bones(self.rig).keys())
-        self._driven = driven_rotations(self.rig)
         self._forget_current_frame()
-        self._pose = self._read_pose(self.rig)
 
-        self._points: Any = slice(None)
-        self.rest_skin = self.hold(np.tile(REST, (len(self.bones), 1)))
-        self._points = self._choose_points()
+        skinning = [m for obj in self._meshes for m in obj.modifiers if m.type == "ARMATURE"]
+        skinning = [modifier for modifier in skinning if modifier.show_viewport]
+        for modifier in skinning:
+            modifier.show_viewport = False
+        sample = sample_skin(self.rig, self._meshes, self._evaluate(0), self.matrix)
+        for modifier in skinning:
+            modifier.show_viewport = True
+        self._points, self.rest_height = sample.vertices, sample.height
+        self.frame = frame_of(copies, sample, self.matrix)
+        self.rest_pose = np.tile(REST, (len(self.frame.bones), 1))
 
     def play(self, take: Take) -> Playback:
         animation = self.rig.animation_data_create()
@@ -80,14 +89,16 @@ class Stage:
             for curve in take.curves
             if not curve.mute and self._is_extra(curve.data_path)
         }
-        return Playback(frames, np.array(poses), np.array(matrices), np.array(skin), extras)
+        rows, skeleton = np.array(poses), self.frame.skeleton
+        if self.frame.lengths is not None:
+            rows = poses_of(skeleton.parents, skeleton.rest, rows)
+        rows[:, self.frame.connected, LOCATION] = 0
+        return Playback(frames, rows, np.array(matrices), np.array(skin), extras)
 
-    def hold(self, pose: np.ndarray) -> np.ndarray:
-        """The skin in one pose, with the rig at `matrix`."""
-        self._write_pose(pose)
-        skin = self._read_skin(self._evaluate(0))
-        self._write_pose(self._pose)
-        return skin
+    def skin(self, poses: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+        """(samples, points, 3) by the weights alone, with the rig at `matrix`."""
+        skeleton = replace(self.frame.skeleton, stance=matrix)
+        return Figure(skeleton, poses).skin(*self.frame.skin)
 
     @property
     def matrix(self) -> np.ndarray:
@@ -102,7 +113,10 @@ class Stage:
         bone, name = split_path(path)
         if bone is None and not name.startswith("["):
             return False
-        if name in TRANSFORM_NAMES and not (bone in self._driven and name in ROTATIONS[1:]):
+        is_lost = self.frame.lengths is not None and not name.startswith("[")
+        if bone is not None and (
+            bone not in self.frame.bones or name in TRANSFORM_NAMES or is_lost
+        ):
             return False
         try:
             return not isinstance(self.rig.path_resolve(path), str)
@@ -113,23 +127,9 @@ class Stage:
         """What the source's animation left in the pose must not show where a clip has no keys."""
         for path in animated_paths(self.source):
             bone, name = split_path(path)
-            if bone is not None and bone in self.bones and name in TRANSFORM_NAMES:
+            if bone is not None and bone in pose_bones(self.rig) and name in TRANSFORM_NAMES:
                 default = bpy.types.PoseBone.bl_rna.properties[name].default_array  # type: ignore[attr-defined]
                 setattr(pose_bones(self.rig)[bone], name, default)
-
-    def _choose_points(self) -> np.ndarray:
-        heights = self.rest_skin[:, 2]
-        depsgraph = self._evaluate(0)
-        evaluated: list[Any] = [obj.evaluated_get(depsgraph) for obj in self._meshes]
-        skinned = np.repeat(
-            [is_skinned(obj, self.rig) for obj in self._meshes],
-            [len(obj.data.vertices) for obj in evaluated],
-        )
-        low = heights <= heights.min() + 0.1 * np.ptp(heights)
-        # A sword may dip below the soles. Rigid parts count only if the body stands on them.
-        usable = skinned if (skinned & low).any() else np.ones_like(skinned)
-        groups = [np.flatnonzero(usable & low), np.flatnonzero(usable & ~low)]
-        return np.concatenate([group[:: 1 + 2 * len(group) // SKIN_POINTS] for group in groups])
 
     def _evaluate(self, frame: float) -> bpy.types.Depsgraph:
         self._scene.frame_set(floor(frame), subframe=frame - floor(frame))
@@ -138,22 +138,17 @@ class Stage:
         return depsgraph
 
     def _read_skin(self, depsgraph: bpy.types.Depsgraph) -> np.ndarray:
-        parts = []
-        for mesh in self._meshes:
-            evaluated: Any = mesh.evaluated_get(depsgraph)
-            flat = np.empty(3 * len(evaluated.data.vertices), np.float32)
-            evaluated.data.vertices.foreach_get("co", flat)
-            matrix = self._space @ np.array(evaluated.matrix_world)
-            parts.append(flat.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])
-        points = np.concatenate(parts)
-        if isinstance(self._points, slice):
-            return points
-        return points.take(self._points, axis=0, mode="clip")  # a mirror may merge a few
+        points = np.concatenate([vertices_of(mesh, depsgraph) for mesh in self._meshes])
+        # A mirror may merge a few.
+        return moved(self._space, points.take(self._points, axis=0, mode="clip"))
 
-    @staticmethod
-    def _read_pose(rig: Object) -> np.ndarray:
+    def _read_pose(self, rig: Object) -> np.ndarray:
+        """Of a control rig, the matrices that its constraints arrive at."""
+        bones = [pose_bones(rig)[name] for name in self.frame.bones]
+        if self.frame.lengths is not None:
+            return np.array([bone.matrix for bone in bones])
         rows = []
-        for bone in pose_bones(rig):
+        for bone in bones:
             if bone.rotation_mode == "QUATERNION":
                 rotation = bone.rotation_quaternion
             elif bone.rotation_mode == "AXIS_ANGLE":
@@ -163,13 +158,6 @@ class Stage:
                 rotation = bone.rotation_euler.to_quaternion()
             rows.append(bone.location[:] + rotation[:] + bone.scale[:])
         return np.array(rows)
-
-    def _write_pose(self, pose: np.ndarray) -> None:
-        for bone, row in zip(pose_bones(self.rig), pose, strict=True):
-            mode, bone.rotation_mode = bone.rotation_mode, "QUATERNION"
-            bone.location, bone.scale = row[LOCATION], row[SCALE]
-            bone.rotation_quaternion = row[ROTATION]
-            bone.rotation_mode = mode  # converts the rotation
 
 
 def _sample_frames(take: Take) -> np.ndarray:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Action
 
+from ...core.data.skeleton import ROTATION
+from ...core.rigging.poses import continuous
 from .actions import named_for, take_of, telling_words, unnamed
-from .clip import ROTATION, Role, continuous
+from .clip import Role
 from .gait import Gait, measure_gait
 from .stage import Playback, Stage
 
@@ -47,14 +49,10 @@ class Examiner:
 
     def height(self, walk: Study) -> float:
         """At rest, unless the rest pose does not stand as the clips do."""
-        return self._rest_height if self.stands_at_rest(walk) else walk.gait.height
+        return self.stage.rest_height if self.stands_at_rest(walk) else walk.gait.height
 
     def stands_at_rest(self, walk: Study) -> bool:
-        return 0.8 < self._rest_height / walk.gait.height < 1.4
-
-    @property
-    def _rest_height(self) -> float:
-        return float(np.ptp(self.stage.rest_skin[:, 2]))
+        return 0.8 < self.stage.rest_height / walk.gait.height < 1.4
 
     def _find(self, role: Role, found: Mapping[Role, Study | None]) -> Study | None:
         rig, walk = self.stage.source, found.get("walk")
@@ -80,7 +78,7 @@ class Examiner:
 
     def _looks_like(self, role: Role, study: Study, walk: Study | None) -> bool:
         gait = study.gait
-        if gait.height < UPRIGHT * (walk.gait.height if walk else self._rest_height):
+        if gait.height < UPRIGHT * (walk.gait.height if walk else self.stage.rest_height):
             return False
         if role != "idle":
             return gait.is_run == (role == "run")

@@ -7,10 +7,13 @@ import numpy as np
 from mathutils import Matrix, Quaternion
 
 from ....core.data.scenario import Character
-from ..clip import LOCATION, REST, ROTATION, Clip, Role, aligned, looped
+from ....core.data.skeleton import LOCATION, REST, ROTATION, Clip
+from ....core.rigging.poses import looped
+from ..clip import Role, aligned
 from ..fades import fade_lifts
 from ..performer import Performer
 from . import idle
+from .anatomy import SKELETON, anatomy_of
 from .gaits import RUN, WALK, gait_poses
 from .posing import Poses, rotate
 from .skeleton import BONES, HEEL_Y, HEIGHT, SIDES
@@ -36,6 +39,8 @@ def mannequin_performer() -> Performer:
         motion=motion,
         height=HEIGHT,
         bones=tuple(BONES),
+        skeleton=SKELETON,
+        anatomy=anatomy_of(np.concatenate([clip.poses[::2] for clip in clips.values()])),
         clips=clips,
         rotation=(0, 0, pi / 2),
         scale=(1, 1, 1),

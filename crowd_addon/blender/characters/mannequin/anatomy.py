@@ -1,0 +1,46 @@
+"""The mannequin's bones and soles, as the pose pass takes them."""
+
+from math import pi
+
+import numpy as np
+
+from ....core.data.skeleton import Anatomy, Skeleton
+from ....core.rigging.anatomy import Layout, with_soles
+from ....core.rigging.poses import yaw
+from ....core.rigging.skin import Skin
+from .shoes import add_shoe
+from .skeleton import BONES, SIDES
+from .surface import Surface
+
+
+def _indices(*names: str) -> tuple[int, ...]:
+    return tuple(list(BONES).index(name) for name in names)
+
+
+def _skeleton() -> Skeleton:
+    rest = np.tile(np.eye(4), (len(BONES), 1, 1))
+    for matrix, bone in zip(rest, BONES.values(), strict=True):
+        matrix[:3, :3], matrix[:3, 3] = bone.axes, bone.head
+    parents = [_indices(bone.parent)[0] if bone.parent else -1 for bone in BONES.values()]
+    return Skeleton(parents=np.array(parents), rest=rest, stance=yaw(pi / 2))
+
+
+SKELETON = _skeleton()
+LAYOUT = Layout(
+    hips=_indices("hips")[0],
+    spine=_indices("spine", "chest"),
+    neck=_indices("neck", "head"),
+    arms=tuple(_indices(f"upper_arm.{s}", f"forearm.{s}", f"hand.{s}") for s in SIDES),
+    legs=tuple(_indices(f"thigh.{s}", f"shin.{s}", f"foot.{s}") for s in SIDES),
+    facing=0.0,
+)
+
+
+def anatomy_of(poses: np.ndarray) -> Anatomy:
+    shoes = Surface()
+    for side in SIDES:
+        add_shoe(shoes, side)
+    bones = np.argsort(-shoes.weights, axis=1)[:, :4]
+    weights = np.take_along_axis(shoes.weights, bones, axis=1)
+    skin = Skin(shoes.positions, bones, weights / weights.sum(axis=1, keepdims=True))
+    return with_soles(LAYOUT, SKELETON, poses, skin)

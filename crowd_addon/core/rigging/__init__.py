@@ -1,0 +1,1 @@
+"""Making sense of any rig and its clips: anatomy, retargeting and loops. Only numpy."""

@@ -1,0 +1,207 @@
+"""Finds what a rig's bones are for, from their places, their skin and their motion."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.skeleton import Anatomy, Skeleton
+from ..maths.rotations import cross, dot, unit
+from ..pose.figure import Figure
+from .limbs import Limb, Shape, arm_of, find_arms, find_legs, leg_of
+from .poses import matrices_of
+from .skin import Skin, leg_with_sole
+from .tree import Tree
+
+UP = np.array([0.0, 0.0, 1.0])
+SIDES = ("left", "right")
+# What the user can correct. On four legs, the arms and hands are the front legs and feet.
+PARTS = ("hips", "head", *(f"{s}_{p}" for p in ("arm", "hand", "leg", "foot") for s in SIDES))
+# Shares of the height. Bare bones end at the ankle or the ball, well above the ground.
+SKIN_CONTACT, BONE_CONTACT = 0.04, 0.1
+
+
+class Layout(NamedTuple):
+    """An anatomy without soles, which a skeleton with no skin has too."""
+
+    hips: int | None = None
+    spine: tuple[int, ...] = ()
+    neck: tuple[int, ...] = ()
+    arms: tuple[Limb, ...] = ()
+    legs: tuple[Limb, ...] = ()
+    facing: float | None = None  # radians from +X, on average
+
+    @property
+    def is_humanoid(self) -> bool:
+        return len(self.legs) == len(self.arms) == 2
+
+    def parts(self) -> dict[str, int]:
+        """Those of PARTS that were found."""
+        found = {} if self.hips is None else {"hips": self.hips}
+        found |= {"head": head for head in self.neck[-1:]}
+        limbs = (("leg", "foot", self.legs[:2]), ("arm", "hand", self.arms or self.legs[2:]))
+        for top, end, pair in limbs:
+            for side, limb in zip(SIDES, pair, strict=False):
+                found |= {f"{side}_{top}": limb[0], f"{side}_{end}": limb[-1]}
+        return found
+
+
+def skinned_shape(skeleton: Skeleton, poses: np.ndarray, skin: Skin, used: np.ndarray) -> Shape:
+    """`used` marks bones that move something, such as a prop, which `skin` may leave out."""
+    heads = matrices_of(skeleton, poses)[..., :3, 3]
+    posed = Figure(skeleton, poses).skin(*skin)
+    floor = np.array([0, 0, np.median(posed[..., 2].min(axis=1))])
+    heads, posed = heads - floor, posed - floor
+    centers, lows = heads.copy(), np.full(len(used), np.inf)
+    for bone in np.unique(skin.bones[:, 0]):
+        own = posed[:, skin.bones[:, 0] == bone]
+        centers[:, bone], lows[bone] = own.mean(axis=1), own[..., 2].min()
+    height = float(np.median(posed[..., 2].max(axis=1)))
+    return Shape(Tree(skeleton.parents, used), heads, centers, lows, height, SKIN_CONTACT * height)
+
+
+def bare_shape(parents: np.ndarray, heads: np.ndarray, used: np.ndarray) -> Shape:
+    tree = Tree(parents, used)
+    # A root may stay behind on the floor, or anywhere else.
+    body = [bone for bone in np.flatnonzero(tree.used) if len(tree.path(bone)) > 2] or [0]
+    heads = heads - np.array([0, 0, np.median(heads[:, body, 2].min(axis=1))])
+    height = float(np.median(heads[:, body, 2].max(axis=1)))
+    return Shape(tree, heads, heads, heads[..., 2].min(axis=0), height, BONE_CONTACT * height)
+
+
+def find_layout(shape: Shape, facing: float | None, picked: Mapping[str, int]) -> Layout:
+    """`facing` is found too if it is not known. `picked` holds the user's word on some PARTS."""
+    tree = shape.tree
+    pairs = find_legs(shape) or _picked_legs(shape, picked)
+    if not pairs:
+        neck = (picked["head"],) if "head" in picked else ()
+        return Layout(hips=picked.get("hips"), neck=neck, facing=facing)
+
+    local, found_facing = _seen_from_hips(shape, pairs, facing)
+    aside = local[:, 1]
+    pairs.sort(key=lambda pair: local[pair[0][0], 0])
+    legs = [leg for pair in pairs for leg in sorted(pair, key=lambda leg: -aside[list(leg)].sum())]
+    names = [(f"{s}_{top}", f"{s}_{end}") for top, end in _ENDS for s in SIDES]
+    legs = [
+        _corrected(shape, leg, picked.get(top), picked.get(end), None)
+        for leg, (top, end) in zip(legs, names, strict=False)
+    ]
+    arms: tuple[Limb, ...] = ()
+    if len(legs) == 2:
+        arms = tuple(
+            _corrected(shape, arm, picked.get(top), picked.get(end), aside)
+            for arm, (top, end) in zip(
+                find_arms(shape, aside, legs) or ((), ()), names[2:], strict=True
+            )
+        )
+        arms = arms if all(arms) else ()
+
+    upper = [limb[0] for limb in (arms or legs[2:])]
+    head = picked.get("head", _find_head(shape, local, [*legs, *arms], upper))
+    trunk = upper or ([] if head is None else [head])
+    hips = picked.get("hips", tree.fork([legs[0][0], legs[1][0], *trunk]))
+    chest = tree.fork(upper) if upper else hips if head is None else tree.parents[head]
+    spine = tree.path(chest, tree.fork([hips, chest]))
+    neck = [] if head is None else tree.path(head, tree.fork([chest, head])) or [head]
+    spine = [bone for bone in spine if bone not in neck]
+    return Layout(
+        hips if hips >= 0 else None,
+        tuple(spine),
+        tuple(neck),
+        arms,
+        tuple(legs),
+        found_facing if facing is None else facing,
+    )
+
+
+_ENDS = (("leg", "foot"), ("arm", "hand"))
+
+
+def _picked_legs(shape: Shape, picked: Mapping[str, int]) -> list[tuple[Limb, Limb]]:
+    if not all(f"{side}_foot" in picked for side in SIDES):
+        return []
+    feet = [picked[f"{side}_foot"] for side in SIDES]
+    fork = shape.tree.fork(feet)
+    left, right = (leg_of(shape, shape.tree.path(foot, fork), None, foot) for foot in feet)
+    return [(left, right)] if left and right else []
+
+
+def _corrected(
+    shape: Shape, limb: Limb, top: int | None, end: int | None, aside: np.ndarray | None
+) -> Limb:
+    """A leg, or with `aside` an arm. It stays as it is if the picked bones make no limb."""
+    if (top is None and end is None) or (end is None and not limb):
+        return limb
+    end = limb[-1] if end is None else end
+    chain = shape.tree.path(end)
+    if top is None and limb and limb[0] in chain:
+        top = limb[0]
+    if top is not None and top not in chain:
+        return limb
+    if aside is not None:
+        return arm_of(shape, chain, aside, top, end) or limb
+    return leg_of(shape, chain if top is not None else chain[-3:], top, end) or limb
+
+
+def _seen_from_hips(
+    shape: Shape, pairs: Sequence[tuple[Limb, Limb]], facing: float | None
+) -> tuple[np.ndarray, float]:
+    """(bones, 3) how far each head is ahead, to the left and up on average; and the facing."""
+    heads = shape.heads
+    one, other = (heads[:, leg[0]] for leg in pairs[0])
+    ahead, middle = unit(cross(one - other, UP)), (one + other) / 2
+
+    def forward(points: np.ndarray) -> float:
+        return float(dot(points, ahead).mean())
+
+    if facing is not None:
+        sign = forward(np.array([np.cos(facing), np.sin(facing), 0]))
+    elif len(pairs) == 2:  # a head is held higher than a tail
+        used = np.flatnonzero(shape.tree.used)
+        withers = heads[:, [leg[0] for pair in pairs for leg in pair]].mean(axis=1)
+        sign = forward(heads[:, used[heads[:, used, 2].mean(axis=0).argmax()]] - withers)
+    else:  # toes point ahead, and so do knees
+        sign = 0.0
+        for hip, knee, *_, ankle in pairs[0]:
+            toes = shape.centers[:, shape.tree.branch(ankle)].mean(axis=1) - heads[:, ankle]
+            sign += forward(3 * toes + heads[:, knee] - (heads[:, hip] + heads[:, ankle]) / 2)
+    ahead *= -1 if sign < 0 else 1
+    axes = np.stack([ahead, cross(UP, ahead), np.broadcast_to(UP, ahead.shape)], axis=-1)
+    local = ((heads - middle[:, None]) @ axes).mean(axis=0)
+    return local, float(np.arctan2(ahead[:, 1].mean(), ahead[:, 0].mean()))
+
+
+def _find_head(
+    shape: Shape, local: np.ndarray, limbs: Sequence[Limb], upper: Sequence[int]
+) -> int | None:
+    """On the way to the top of the body: the bone that a face branches from, or else the last."""
+    tree = shape.tree
+    fork = tree.fork(upper or [limb[0] for limb in limbs])
+    starts = {start for limb in limbs for start in tree.path(limb[0], fork)[:1]}
+    # A neck may also start below the shoulders' fork, beside a bone that only carries the arms.
+    for base in (fork, tree.parents[fork]) if fork >= 0 else (fork,):
+        necks = [child for child in tree.children[base] if child not in {*starts, fork}]
+        bones = [bone for neck in necks for bone in tree.branch(neck)]
+        if bones:
+            reach = shape.centers[:, :, 2].mean(axis=0) + (len(limbs[2:]) and 0.5) * local[:, 0]
+            path = tree.path(max(bones, key=lambda bone: (reach[bone], bone)), base)
+            return next((bone for bone in path if len(tree.children[bone]) > 1), path[-1])
+    return None
+
+
+def with_soles(layout: Layout, skeleton: Skeleton, poses: np.ndarray, skin: Skin) -> Anatomy:
+    """`poses` are all that the character plays. Legs count only if every foot has skin."""
+    figure, tree = Figure(skeleton, poses), Tree(skeleton.parents)
+    posed = figure.skin(*skin)
+    legs = []
+    for joints in layout.legs:
+        heads = np.array([figure.head(bone)[0] for bone in joints])
+        length = float(np.linalg.norm(np.diff(heads, axis=0), axis=1).sum())
+        legs.append(leg_with_sole(joints, tree.branch(joints[-1]), skin, posed, length))
+    return Anatomy(
+        hips=layout.hips,
+        spine=layout.spine,
+        neck=layout.neck,
+        arms=layout.arms,
+        legs=tuple(filter(None, legs)) if all(legs) else (),
+    )

@@ -1,0 +1,91 @@
+"""A plain hierarchy for the bones that deform, whatever the control rig hangs them from."""
+
+import numpy as np
+
+from ..maths.rotations import dot, norm
+from .tree import Tree
+
+SAME_PLACE = 1e-3  # of the rig's size
+
+
+def deform_parents(
+    parents: np.ndarray, heads: np.ndarray, tails: np.ndarray, kept: np.ndarray
+) -> dict[int, int]:
+    """For each kept bone, a kept parent or -1. It is one tree, as a body is in one piece."""
+    tree, bones = Tree(parents), np.flatnonzero(kept)
+    size = np.ptp(np.concatenate([heads[bones], tails[bones]]), axis=0).max()
+    found = dict.fromkeys(bones.tolist(), -1)
+    for bone in found:
+        for above in reversed(tree.path(bone)[:-1]):
+            # A control rig hangs its parts from doubles of the bones that deform.
+            gaps = norm(heads[bones] - heads[above]) + norm(tails[bones] - tails[above])
+            doubles = [above] if kept[above] else bones[gaps < SAME_PLACE * size].tolist()
+            usable = [double for double in doubles if bone not in _lineage(found, double)]
+            if usable:
+                found[bone] = usable[0]
+                break
+
+    tops = {bone: _lineage(found, bone)[-1] for bone in found}
+    loose = sorted(set(tops.values()))
+    main = max(loose, key=list(tops.values()).count)
+    joined = {main}
+    loose.remove(main)
+    while loose:  # each piece joins the bone that is nearest, the nearest piece first
+        body = [bone for bone in found if tops[bone] in joined]
+        gaps = distances_to_bones(heads[loose], heads[body], tails[body])
+        gaps += 0.01 * norm(heads[loose][:, None] - tails[body])  # a joint is its upper bone's
+        piece, nearest = np.unravel_index(gaps.argmin(), gaps.shape)
+        found[loose[piece]] = body[nearest]
+        joined.add(loose.pop(piece))
+    return found
+
+
+def with_feet_on_shins(
+    parents: dict[int, int],
+    heads: np.ndarray,
+    ends: dict[int, np.ndarray],
+    floor: float,
+    top: float,
+) -> dict[int, int]:
+    """Hang each foot from the shin that ends at it, as an exported IK rig does not.
+
+    `ends` are the far ends of the bones that have skin. All is at rest, with Z up.
+    """
+    height, result = top - floor, dict(parents)
+    inner = {above for bone in ends for above in _lineage(parents, bone)[1:]}
+    for shin in sorted(ends.keys() - inner):
+        drop = heads[shin, 2] - ends[shin][2]
+        if drop < 0.06 * height or ends[shin][2] > floor + 0.2 * height:
+            continue
+        # The two must be far apart in the tree, or else this is a twist bone beside the foot.
+        near = _lineage(parents, shin)[:3]
+        feet = [bone for bone in ends if not set(near[:2]) & set(_lineage(parents, bone))]
+        foot = min(feet, key=lambda bone: float(norm(heads[bone] - ends[shin])), default=None)
+        if foot is None or foot in near or norm(heads[foot] - ends[shin]) > 0.35 * drop:
+            continue
+        holder = parents[foot]
+        if holder not in ends or heads[holder, 2] > heads[shin, 2] + 0.5 * drop:
+            result[foot] = shin
+    return result
+
+
+def parents_first(parents: dict[int, int]) -> tuple[list[int], np.ndarray]:
+    """The bones in order, and their parents as indices into that order."""
+    order = sorted(parents, key=lambda bone: _lineage(parents, bone)[::-1])
+    places = {bone: place for place, bone in enumerate(order)} | {-1: -1}
+    return order, np.array([places[parents[bone]] for bone in order])
+
+
+def distances_to_bones(points: np.ndarray, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
+    """(points, bones)"""
+    along, offsets = tails - heads, points[:, None] - heads
+    share = np.clip(dot(offsets, along) / np.maximum(dot(along, along), 1e-18), 0, 1)
+    return norm(offsets - share[..., None] * along)
+
+
+def _lineage(parents: dict[int, int], bone: int) -> list[int]:
+    """From the bone up to its root."""
+    lineage = [bone]
+    while parents[lineage[-1]] >= 0:
+        lineage.append(parents[lineage[-1]])
+    return lineage
