@@ -76,6 +76,7 @@ class Recorder:
             variation=roster.variation,
             active=self._active,
             report=report_of(self._built),
+            population_name=np.array([p.name for p in self._built.scenario.populations], str),
             outline=outline + model.origin,
             **self._samples,
         )

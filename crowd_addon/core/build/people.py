@@ -10,6 +10,7 @@ from ..data.scenario import Population, Scenario
 from ..maths.streams import Purpose, draws, normal_draws, streams_of
 
 SIGHT = 5.0  # m, for a body of 0.2 m radius
+SWING = 4.0  # m; a crowd of over 64 needs more of the street
 DODGE_SPEED = 2.2  # m/s that anyone can manage
 _ORDERS = {"in_order": IN_ORDER, "loop": LOOP, "nearest": NEAREST, "weighted": WEIGHTED}
 
@@ -75,6 +76,7 @@ def agents_of(
         speed=speed,
         max_speed=max_speed,
         lane=draws(roster.stream, Purpose.LANE).astype(np.float32),
+        swing=np.maximum(SWING, 0.5 * np.sqrt(each("count"))),
         entry_time=entry,
         force_response=each("force_response"),
         region=region,

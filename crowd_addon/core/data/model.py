@@ -26,6 +26,7 @@ class Agents(Bundle):
     speed: np.ndarray  # (agents,) m/s when nothing is in the way
     max_speed: np.ndarray  # (agents,) m/s, never passed, even when pushed
     lane: np.ndarray  # (agents,) 0 to 1, from left to right
+    swing: np.ndarray  # (agents,) m that its crowd may spread out from a corner
     entry_time: np.ndarray  # (agents,) s; minus infinity if there from the start
     force_response: np.ndarray  # (agents,)
     region: np.ndarray  # (agents,) of its surface

@@ -35,6 +35,7 @@ class Recording:
     move_weight: np.ndarray  # (frames, agents) 0 to 1
     run_weight: np.ndarray  # (frames, agents) 0 to 1
     report: Report
+    population_name: np.ndarray = field(default_factory=lambda: np.empty(0, str))  # (populations,)
     # (segments, 2, 3) the walls and ledges of the set, as the first population meets them
     outline: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
 

@@ -59,6 +59,7 @@ class Intention(Bundle):
     visits: np.ndarray  # (agents,) goals done or skipped
     progress: np.ndarray  # (agents,) m along a path
     spot: np.ndarray  # (agents,) or -1
+    skirting: np.ndarray  # (agents,) it is on its way round the crowd to that spot
     checkpoint: np.ndarray  # (agents, 3) x, y and time of its last headway
     spot_taken: np.ndarray  # (spots,)
     first_free: np.ndarray  # (spots,) at each list's first index: how many in a row are taken
@@ -179,6 +180,7 @@ def new_state(
             visits=ints(),
             progress=floats(),
             spot=ints(fill=-1),
+            skirting=np.zeros(count, bool),
             checkpoint=floats(3),
             spot_taken=np.zeros(spots, bool),
             first_free=np.zeros(spots, np.int32),

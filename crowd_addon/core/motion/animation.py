@@ -8,7 +8,7 @@ from ..data.model import TICK, Cohort, Model
 from ..data.state import Gait, Movement, State
 from ..maths.kernel import inlined
 from ..maths.parallel import parallel_kernel
-from ..maths.plane import clamp, length
+from ..maths.plane import clamp
 
 SMOOTHING = 0.3  # the part of a change of speed that the gait follows in each tick
 STILL = 0.05  # m/s
@@ -33,7 +33,13 @@ def _advance_all(members: np.ndarray, cohort: Cohort, model: Model, state: State
 def _advance_one(agent: int, gaits: np.ndarray, movement: Movement, gait: Gait) -> None:
     walk_speed, walk_stride = gaits[agent, 0], gaits[agent, 1]
     run_speed, run_stride = gaits[agent, 2], gaits[agent, 3]
-    travel = length(movement.stride[agent, 0], movement.stride[agent, 1])
+    # Only what goes forward: a walk played while stepping aside or back looks worse than none.
+    heading = movement.heading[agent]
+    travel = max(
+        movement.stride[agent, 0] * math.cos(heading)
+        + movement.stride[agent, 1] * math.sin(heading),
+        0.0,
+    )
     entering = gait.speed[agent] < 0
     speed = travel / TICK
     if not entering:

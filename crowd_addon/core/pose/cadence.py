@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..maths.rotations import dot
 from ..maths.signals import runs, slope, smoothed
 from .actor import SAMPLES, Actor
 from .trail import Trail
@@ -16,6 +17,7 @@ SHORTEST_FULL_STRIDE = 0.78  # of the clip's; shorter steps mix in the idle
 STAIRS, STAIR_STRIDE = 0.55, 0.42  # the grade of a flight, and the stride on it
 SLOWEST = 0.6  # of the walk's cadence
 TURNING = 0.25  # m that a foot travels for each radian of a turn on the spot
+SIDE_STRIDE = 0.3  # m a cycle; with more the legs would cross
 RESTLESS = 0.08  # m/s of the feet's own drift, past which they step
 CREEP = 0.1  # m of slower drift after which they step once
 SHORTEST_REST = 0.3  # s
@@ -40,6 +42,8 @@ def cadence_of(actor: Actor, trail: Trail) -> Cadence:
     turning = smoothed(np.abs(slope(trail.heading)) * fps, 0.1 * fps)
     stepping = _is_stepping(speed / actor.size + TURNING * turning, trail.move_weight, fps)
     least = natural * np.minimum(SLOWEST + 0.3 * turning, 1.2)
+    aside = smoothed(np.abs(dot(trail.velocity, trail.left)), 0.15 * fps)
+    least = np.maximum(least, np.minimum(aside / (SIDE_STRIDE * actor.size), 1.7 * natural))
     rate = np.maximum(speed / np.maximum(stride, 1e-3), least)
     fits = speed / rate / (SHORTEST_FULL_STRIDE * motion.walk_stride)
     move = np.minimum(trail.move_weight, np.clip(smoothed(fits, 0.1 * fps), 0, 1))

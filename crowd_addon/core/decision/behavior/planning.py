@@ -117,7 +117,7 @@ def _adopt(
             return
     while goal >= 0 and source >= goals.anchors[goal, 1]:
         goal += 1
-    swing_wide(graph, calm, search, count, agents.lane[agent])
+    swing_wide(graph, calm, search, count, agents.lane[agent], agents.swing[agent])
     if goal >= 0 and goals.kind[goal] == AREA:
         _end_at_nearest(goal, goals, graph, toll, search, count)
     to_go = 0.0

@@ -16,7 +16,7 @@ from .waypoints import CONTENT, DOUBTFUL, FORESIGHT, LOST, aim_point, cost_ahead
 
 BRAKING = 1.2  # m/s² when coming to a stop
 STRAY, HOME = 0.22, 0.06  # m at which one who rests starts and stops drifting back
-DRIFT_SPEED = 0.5  # m/s
+DRIFT_SPEED = 0.2  # m/s
 REVIEW = 1.5  # s between looks ahead
 
 
@@ -61,7 +61,7 @@ def _find_one(agent: int, graph: Graph, first_node: int, model: Model, state: St
         elif time >= routes.review[agent, 0] and mode == TRAVEL:
             _review(agent, time, agents, graph, with_jams, routes)
         if mode == REST:
-            speed = min(speed, DRIFT_SPEED + 0.2 * remaining)
+            speed = min(speed, DRIFT_SPEED + 0.3 * remaining)
         if mode not in (TRAVEL, FOLLOW):
             speed = min(speed, math.sqrt(2 * BRAKING * remaining), 3 * remaining)
         if mode == CHASE:

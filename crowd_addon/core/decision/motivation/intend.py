@@ -26,13 +26,13 @@ from ...maths.plane import length
 from ...world.goal_shapes import is_in_goal, point_along
 from ...world.locate import ALL_REGIONS, nearest_place
 from .itinerary import pursue, rest, set_out
-from .spots import claim, crowd_depth, release
+from .spots import aim_at_spot, claim, crowd_depth, release
 
 NOTHING = -1
 APPROACH = 3.0  # m from a goal, or from the crowd round it, at which a spot is picked
-PATH_LEAD = 2.0  # m ahead on a path that an agent walks toward
+PATH_LEAD = 0.9  # m ahead on a path that an agent walks toward
 HEADWAY, PATIENCE = 0.5, 20.0  # stuck is less than this many metres in this many seconds
-SETTLE_PATIENCE = 2.5  # s without headway after which any place near the goal will do
+SETTLE_PATIENCE = 1.5  # s without headway after which any place near the goal will do
 
 
 @kernel
@@ -63,7 +63,12 @@ def intend(
                 incident = ARRIVE
         elif mode == SETTLE:
             blocked = idle_for > SETTLE_PATIENCE and _is_hemmed_in(agent, idle_for, state)
-            incident = ARRIVE if remaining < 0.12 or blocked else NOTHING
+            if idle_for > 1.0 or (has_route and routes.count[agent] != 2):
+                intention.skirting[agent] = False  # the way round is not free
+            direct = intention.spot[agent] < 0 or aim_at_spot(
+                agent, goal, goals, position, intention
+            )
+            incident = ARRIVE if (direct and remaining < 0.12) or blocked else NOTHING
         if incident == ARRIVE:
             _arrive(agent, goal, time, goals, movement, intention)
         if intention.mode[agent] == REST and time >= intention.until[agent]:
@@ -148,7 +153,7 @@ def _is_hemmed_in(agent: int, idle_for: float, state: State) -> bool:
             state.intention.mode[other] == REST
             and dx * wanted[agent, 0] + dy * wanted[agent, 1] > 0
         ):
-            return state.routes.count[agent] == 2 or idle_for > 4 * SETTLE_PATIENCE
+            return state.routes.count[agent] == 2 or idle_for > 7 * SETTLE_PATIENCE
     return state.command.remaining[agent] < 1.0
 
 
@@ -183,7 +188,7 @@ def _travel(
             for axis in range(3):
                 place = goals.spot_point[spot, axis] if spot >= 0 else position[agent, axis]
                 intention.target[agent, axis] = place
-            intention.mode[agent] = SETTLE
+            intention.mode[agent], intention.skirting[agent] = SETTLE, True
             intention.serial[agent] += 1
         return False
     # A crowd cannot all pass over one point, so on the way to another goal near is enough.
@@ -280,7 +285,8 @@ def _lead_on_path(
     x, y = movement.position[agent, 0], movement.position[agent, 1]
     total, half = goals.points[goals.shape[goal, 1] - 1, 3], goals.radius[goal]
     offset = (2 * agents.lane[agent] - 1) * max(half - agents.radius[agent], 0.0)
-    lead = PATH_LEAD + 2.0 * movement.delay[agent] + 0.4 * agents.speed[agent]
+    lead = PATH_LEAD + 1.5 * movement.delay[agent] + 0.3 * agents.speed[agent] + 0.5 * half
+    lead = min(lead, 0.3 + total / 8)  # or a small ring would be all within reach from its middle
     while True:
         at = intention.progress[agent]
         tx, ty, tz = point_along(goals, goal, at)
@@ -291,7 +297,7 @@ def _lead_on_path(
         node, px, py = nearest_place(graph, tx, ty, tz, abs(offset) + 0.5, 1.0, ALL_REGIONS)
         usable = node >= 0 and graph.region[node] == agents.region[agent]
         if at >= total:
-            near = 0.5 + 3.0 * movement.delay[agent]
+            near = min(0.5 + 3.0 * movement.delay[agent], lead)
             if goals.spots[goal, 1] > goals.spots[goal, 0]:
                 near = lead
             return px, py, tz, not usable or length(px - x, py - y) < near

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from ...data.model import Goals
+from ...data.model import AREA, Goals
 from ...data.state import Intention
 from ...maths.kernel import inlined, routine
 from ...maths.plane import length
 
-DETOUR = 0.4  # metres nearer the goal that are worth a metre more of walking
+SKIRTING = 1.0  # m outside its spot at which an agent goes round a crowd
+DETOUR = 0.25  # metres nearer the goal that are worth a metre more of walking
 
 
 @inlined
@@ -51,3 +52,33 @@ def release(agent: int, goal: int, goals: Goals, intention: Intention) -> None:
     if spot >= 0:
         intention.spot_taken[spot], intention.spot[agent] = False, -1
         intention.first_free[first] = min(intention.first_free[first], spot - first)
+
+
+@routine
+def aim_at_spot(
+    agent: int, goal: int, goals: Goals, position: np.ndarray, intention: Intention
+) -> bool:
+    """Lead round those who stand at a point, not through them. True once the spot is the target."""
+    spot, center, target = (
+        goals.spot_point[intention.spot[agent]],
+        goals.center[goal],
+        intention.target,
+    )
+    x, y = position[agent, 0] - center[0], position[agent, 1] - center[1]
+    sx, sy = spot[0] - center[0], spot[1] - center[1]
+    rim, angle = length(sx, sy) + SKIRTING, math.atan2(x * sy - y * sx, x * sx + y * sy)
+    direct = (
+        not intention.skirting[agent]
+        or goals.kind[goal] == AREA
+        or spot[3] < SKIRTING
+        or abs(angle) * rim < 1.5 * SKIRTING
+    )
+    target[agent, 0], target[agent, 1], target[agent, 2] = spot[0], spot[1], spot[2]
+    if not direct:
+        ahead = math.atan2(y, x) + math.copysign(min(abs(angle), 2.0 / rim), angle)
+        target[agent, 0], target[agent, 1] = (
+            center[0] + rim * math.cos(ahead),
+            center[1] + rim * math.sin(ahead),
+        )
+    intention.skirting[agent] = not direct
+    return direct

@@ -12,9 +12,10 @@ from ...maths.parallel import parallel_kernel
 from ...maths.plane import clamp, length
 from .headings import FAN, HORIZON, score_people, score_walls, spread_fan
 from .pace import speed_behind_others, speed_in_crowd
-from .yielding import give_way_to_movers, score_movers, step_aside
+from .yielding import give_way_to_movers, is_anyone_passing, score_movers, step_aside
 
 STANDING = 0.05  # m/s
+SHUFFLE = 1.0  # m from its place within which one who rests keeps facing the same way
 DELAY_MEMORY = 1.5  # s
 _WALL_SCRATCH = 2 * FAN
 
@@ -53,7 +54,9 @@ def _choose(agent: int, agents: Agents, walls: Walls, state: State) -> None:
     vx, vy, held_up = 0.0, 0.0, 0.0
     if resting or speed < STANDING:
         vx, vy = step_aside(agent, agents, percepts, movement, command.wanted, command.remaining)
-    if speed >= STANDING and vx == 0 and vy == 0:
+    at_home = resting and not command.swept[agent]
+    waits = at_home and speed >= STANDING and is_anyone_passing(agent, state)
+    if speed >= STANDING and vx == 0 and vy == 0 and not waits:
         pace = speed * speed_in_crowd(agent, agents, percepts, movement, wx / speed, wy / speed)
         dx, dy = _best_heading(agent, agents, walls, state, pace)
         pace = speed_behind_others(
@@ -73,10 +76,12 @@ def _choose(agent: int, agents: Agents, walls: Walls, state: State) -> None:
     # In a jam the free heading flickers, so one who barely moves faces where they want to go.
     lean = 0.0 if resting else 0.3 * max(1 - length(vx, vy) / 0.6, 0.0) / (speed + 1e-6)
     ax, ay = vx + wx * lean, vy + wy * lean
-    if ax * ax + ay * ay > 0.15**2:
-        movement.aim[agent] = math.atan2(ay, ax)
-    elif resting and vx == 0 and vy == 0:
+    # A step or two aside and back is taken without turning.
+    near_home = command.remaining[agent] == np.inf or command.remaining[agent] < SHUFFLE or waits
+    if at_home and (near_home or ax * ax + ay * ay == 0) and length(vx, vy) < 0.65:
         movement.aim[agent] = intention.facing[agent]
+    elif ax * ax + ay * ay > 0.15**2:
+        movement.aim[agent] = math.atan2(ay, ax)
 
 
 @inlined

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from ...data.model import Agents, Boxes
-from ...data.state import Movement, Percepts
+from ...data.state import REST, Movement, Percepts, State
 from ...maths.kernel import inlined, routine
 from ...maths.plane import length, limited
 from ...world.movers import MOVER_HORIZON, time_to_box
 from .headings import FAN
 
 FAST = 2.2  # m/s; a faster obstacle is waited for, a slower one is walked round
-SIDESTEP = 0.6  # m/s
+SIDESTEP = 0.5  # m/s
+CALM = 1.6  # m within which a walker keeps one who stepped aside from going back
 NOTICE = 0.9  # s before a walker would run into one who stands
 
 
@@ -115,7 +116,7 @@ def step_aside(
         # A walker who is held up is going nowhere, so it is their wish that counts.
         course = wanted if movement.delay[other] > 0.4 else movement.safe
         speed = length(course[other, 0], course[other, 1])
-        if speed < SIDESTEP + 0.15 or remaining[other] == np.inf:
+        if speed < SIDESTEP + 0.25 or remaining[other] == np.inf:
             continue
         dx, dy = course[other, 0] / speed, course[other, 1] / speed
         px, py = position[agent, 0] - position[other, 0], position[agent, 1] - position[other, 1]
@@ -128,3 +129,16 @@ def step_aside(
             side = math.copysign(SIDESTEP, aside)
             sx, sy = sx + dy * side + dx * 0.2, sy - dx * side + dy * 0.2
     return limited(sx, sy, SIDESTEP)
+
+
+@inlined
+def is_anyone_passing(agent: int, state: State) -> bool:
+    position, percepts = state.movement.position, state.percepts
+    for index in range(percepts.agent_count[agent]):
+        other = percepts.agents[agent, index]
+        gap = length(
+            position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
+        )
+        if gap < CALM and state.intention.mode[other] != REST:
+            return True
+    return False

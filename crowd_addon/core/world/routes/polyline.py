@@ -10,7 +10,6 @@ from .search import Search, best_leg
 
 SWING = 0.25  # m that anyone may swing wide of a corner, room allowing
 SWING_PER_METRE = 0.16  # of the shorter leg, so that a wide line is never a long detour
-WIDEST_SWING = 4.0
 ZIGZAG = 0.2  # of a leg between opposite turns
 SLIGHT_BEND = 0.1  # radians; a slighter one gets less of a swing
 
@@ -126,8 +125,10 @@ def _pull(graph: Graph, toll: np.ndarray, search: Search, line: int, count: int)
 
 
 @routine
-def swing_wide(graph: Graph, toll: np.ndarray, search: Search, count: int, lane: float) -> None:
-    """Move each corner outward by the agent's own share of the room there."""
+def swing_wide(
+    graph: Graph, toll: np.ndarray, search: Search, count: int, lane: float, swing: float
+) -> None:
+    """Move each corner outward by the agent's own share of the room there, up to `swing`."""
     points, nodes = search.points[0], search.nodes[0]
     tight_x, tight_y, total = points[0, 0], points[0, 1], points[count - 1, 2]
     last_turn = 0.0
@@ -147,7 +148,7 @@ def swing_wide(graph: Graph, toll: np.ndarray, search: Search, count: int, lane:
         )
         tight_x, tight_y, bend = x, y, length(ux - vx, uy - vy) + 1e-9
         legs = min(corner[2], total - corner[2], max(back, on))
-        widest = min(SWING + SWING_PER_METRE * legs, WIDEST_SWING) * min(bend / SLIGHT_BEND, 1.0)
+        widest = min(SWING + SWING_PER_METRE * legs, swing) * min(bend / SLIGHT_BEND, 1.0)
         # Corners that turn opposite ways swing apart, which must not make a zigzag of the leg.
         beyond = points[min(at + 2, count - 1)]
         turn, next_turn = (
