@@ -32,7 +32,7 @@ NOTHING = -1
 APPROACH = 3.0  # m from a goal, or from the crowd round it, at which a spot is picked
 PATH_LEAD = 0.9  # m ahead on a path that an agent walks toward
 HEADWAY, PATIENCE = 0.5, 20.0  # stuck is less than this many metres in this many seconds
-SETTLE_PATIENCE = 1.5  # s without headway after which any place near the goal will do
+SETTLE_PATIENCE = 2.5  # s without headway after which any place near the goal will do
 
 
 @kernel
@@ -63,7 +63,7 @@ def intend(
                 incident = ARRIVE
         elif mode == SETTLE:
             blocked = idle_for > SETTLE_PATIENCE and _is_hemmed_in(agent, idle_for, state)
-            if idle_for > 1.0 or (has_route and routes.count[agent] != 2):
+            if idle_for > SETTLE_PATIENCE - 0.5 or (has_route and routes.count[agent] != 2):
                 intention.skirting[agent] = False  # the way round is not free
             direct = intention.spot[agent] < 0 or aim_at_spot(
                 agent, goal, goals, position, intention
@@ -153,7 +153,7 @@ def _is_hemmed_in(agent: int, idle_for: float, state: State) -> bool:
             state.intention.mode[other] == REST
             and dx * wanted[agent, 0] + dy * wanted[agent, 1] > 0
         ):
-            return state.routes.count[agent] == 2 or idle_for > 7 * SETTLE_PATIENCE
+            return state.routes.count[agent] == 2 or idle_for > 4 * SETTLE_PATIENCE
     return state.command.remaining[agent] < 1.0
 
 
@@ -286,7 +286,7 @@ def _lead_on_path(
     total, half = goals.points[goals.shape[goal, 1] - 1, 3], goals.radius[goal]
     offset = (2 * agents.lane[agent] - 1) * max(half - agents.radius[agent], 0.0)
     lead = PATH_LEAD + 1.5 * movement.delay[agent] + 0.3 * agents.speed[agent] + 0.5 * half
-    lead = min(lead, 0.3 + total / 8)  # or a small ring would be all within reach from its middle
+    lead = min(lead, 0.3 + total / 16)  # or a small ring would be all within reach from its middle
     while True:
         at = intention.progress[agent]
         tx, ty, tz = point_along(goals, goal, at)
