@@ -5,6 +5,8 @@ from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
 
+import numpy as np
+
 from . import perception
 from .build import build, check
 from .data.errors import CrowdError
@@ -17,6 +19,7 @@ from .maths.kernel import on_compile
 from .maths.kernel_cache import cache_folder
 from .maths.parallel import thread_count, thread_limit
 from .motion import animation, body
+from .pose.ground import MeshGround
 from .recorder import Recorder
 from .rehearsal import rehearsal
 
@@ -56,6 +59,7 @@ def compile_once(progress: Progress) -> Progress:
         return progress
     with on_compile(lambda part: progress(COMPILING, part * COMPILING_SHARE)):
         _run(rehearsal(), thread_count(None), lambda stage, part: None)
+        MeshGround(rehearsal().ground)(np.zeros((1, 3)), np.ones(1))
     with suppress(OSError):
         done.parent.mkdir(parents=True, exist_ok=True)
         done.touch()
