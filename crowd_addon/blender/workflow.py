@@ -18,12 +18,13 @@ from . import staleness
 from .characters.cast import Performer, cast_of
 from .extract.fingerprint import scene_fingerprint
 from .extract.scenario import read_scene
+from .posing import posing_of, viewpoints_of
 from .properties.settings import check_version, settings_of, stamp
 
 Progress = Callable[[str, float], None]
 
 WRITING = "Writing keyframes"
-SIMULATION_SHARE = 0.7  # of the progress bar
+SIMULATION_SHARE = 0.4  # of the progress bar
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,8 @@ class Shot:
     frame_start: int
     fingerprint: str
     warnings: list[api.Notice]  # about how the scene was read
+    viewpoints: list[api.Track] | None  # near which agents get the pose pass; None: everywhere
+    pose_distance: float
 
 
 def bake(
@@ -62,7 +65,15 @@ def prepare(scene: Scene) -> Shot:
     _choose_cache_folder()
     casts = [cast_of(scene, people) for people in crowd.populations]
     scenario, warnings = read_scene(scene, casts)
-    return Shot(scenario, casts, scene.frame_start, scene_fingerprint(scene), warnings)
+    return Shot(
+        scenario,
+        casts,
+        scene.frame_start,
+        scene_fingerprint(scene),
+        warnings,
+        viewpoints_of(scene),
+        crowd.pose_distance,
+    )
 
 
 def prepare_survey(scene: Scene) -> api.Scenario:
@@ -75,7 +86,9 @@ def prepare_survey(scene: Scene) -> api.Scenario:
 def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float]:
     """Replace the last bake, in short slices. Yields how far the whole bake has come."""
     names = [people.name for people in shot.scenario.populations]
-    with closing(baker.write_rigs(scene, recording, shot.casts, names, shot.frame_start)) as slices:
+    posing = posing_of(shot.scenario, recording, shot.viewpoints, shot.pose_distance)
+    slices = baker.write_rigs(scene, recording, shot.casts, names, shot.frame_start, posing)
+    with closing(slices):
         for fraction in slices:
             yield SIMULATION_SHARE + (1 - SIMULATION_SHARE) * fraction
     stamp(settings_of(scene))

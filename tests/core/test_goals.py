@@ -199,3 +199,19 @@ def test_a_goal_in_a_pocket_is_reported_and_does_not_draw_the_spawn_into_it():
     pocket = [floor(30, 0, 31, 1)]
     shot = run(FIELD + pocket, [api.Population(count=20, goals=[at(30.5, 0.5)])], 1)
     assert len(warned(shot, "unreachable")) == 20
+
+
+def test_nobody_spins_while_a_large_crowd_settles():
+    crowd = api.Population(count=200, area=floor(-18, -10, -5, 10), goals=[at(5, 0)])
+    turned = np.degrees(np.abs(np.diff(run(FIELD, [crowd], 50).heading, axis=0)).sum(axis=0))
+    assert np.median(turned) < 270
+    assert turned.max() < 900
+
+
+@pytest.mark.parametrize("side", [3, 8])
+def test_a_small_ring_is_walked_round_and_not_cut_across(side):
+    ring = api.Goal(path=[[0, 0], [side, 0], [side, side], [0, side], [0, 0]], width=1)
+    shot = run(FIELD, [people(rows(-3, 0, 2, 2, 1), ring, ring, goal_order="loop")], 60)
+    off_center = np.abs(shot.position[240:, :, :2] - side / 2).max(axis=2)
+    assert off_center.min() > side / 2 - 0.9
+    assert len(arrivals(shot)) == pytest.approx(4 * 60 * 1.34 / (4 * side), rel=0.4)

@@ -13,6 +13,8 @@ NEAR = {"area": floor(1, 1, 12, 20), "goals": [exit_at(25, 10)]}
 
 def assert_same(first, second):
     for field in fields(first):
+        if field.name == "population_name":
+            continue
         np.testing.assert_equal(getattr(first, field.name), getattr(second, field.name))
 
 

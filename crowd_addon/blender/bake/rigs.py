@@ -2,12 +2,18 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Action, Collection, Object, Scene
 
 from ...core.data.recording import IDS_PER_POPULATION, Recording
+from ...core.pose.actor import Actor
+from ...core.pose.attention import glances
+from ...core.pose.footprints import Ground
+from ...core.pose.performance import perform, uncorrected
+from ...core.pose.trail import trail_of
 from ..characters.fades import lift_at
 from ..characters.performer import Performer
 from ..extract.geometry import meters_per_unit
@@ -23,11 +29,19 @@ from .curves import (
 )
 from .draft import Draft
 from .ownership import AGENT_COUNT, AGENT_ID, POPULATION, baked_object_count
+from .pose_layer import PoseLayers, key_held_bones
 from .strips import write_strips
 from .template import Template
 
-COPYING_SHARE = 0.4  # of the time, for the progress
+COPYING_SHARE = 0.15  # of the time, for the progress
 MANY_OBJECTS = 1000
+
+
+class Posing(NamedTuple):
+    """What the pose pass needs."""
+
+    ground: Ground
+    agents: np.ndarray  # (agents,) which of them get it
 
 
 @dataclass
@@ -47,6 +61,7 @@ def write_rigs(
     casts: list[list[Performer]],
     population_names: list[str],
     frame_start: int,
+    posing: Posing | None = None,
 ) -> Generator[float, None, None]:
     """Bake in short slices, yielding the progress from 0 to 1.
 
@@ -65,6 +80,8 @@ def write_rigs(
                 template = templates[performer] = Template(draft, performer, unit, joint)
                 yield 0.0
                 yield from (0.0 for _ in template.write_clips(recording.fps, namesakes))
+                if posing:
+                    key_held_bones(template.actions.values(), performer)
 
         top = draft.add(bpy.data.collections.new("Crowd Draft"), "Crowd")
         top[AGENT_COUNT] = len(recording.agent_id)
@@ -94,9 +111,13 @@ def write_rigs(
         frames = frame_start + np.arange(len(recording.position), dtype=float)
         blank = draft.add_scaffolding(new_root_action("Crowd Draft"))
         home = draft.displace(scene) if _is_slow_to_displace(scene) else None
+        actors = {p: Actor(p.skeleton, p.anatomy, p.clips, p.motion) for p in templates}
+        layers = PoseLayers(draft)
         for done, agent in enumerate(agents):
             _assemble(agent, recording)
-            _animate(draft, agent, blank, recording, frames, unit)
+            ground = posing.ground if posing and posing.agents[agent.index] else None
+            _move(draft, agent, blank, recording, frames, unit, ground is not None)
+            _act(agent, actors[agent.template.performer], recording, frames, ground, layers)
             if home is None:  # otherwise it is too late to cancel
                 yield COPYING_SHARE + (1 - COPYING_SHARE) * done / len(agents)
         draft.publish(scene, home or draft.displace(scene), top)
@@ -141,25 +162,25 @@ def _assemble(agent: _Agent, recording: Recording) -> None:
         agent.collection.objects.link(obj)
 
 
-def _animate(
+def _move(
     draft: Draft,
     agent: _Agent,
     blank: Action,
     recording: Recording,
     frames: np.ndarray,
     unit: float,
+    is_posed: bool,
 ) -> None:
     rig, performer = agent.members[0], agent.template.performer
     position = recording.position[:, agent.index].astype(float)
     turn = recording.heading[:, agent.index].astype(float) + performer.rotation[2]
     root = draft.add(blank.copy(), f"{agent.name} Path")
     write_root(root, frames, position, turn, unit)
-    gait = (recording.gait_phase, recording.move_weight, recording.run_weight)
-    lift = lift_at(performer.fade_lifts, *(each[:, agent.index].astype(float) for each in gait))
-    write_lift(root, frames, performer.lift + lift, unit)
-    animation = rig.animation_data_create()
-    assign(animation, root)
-    write_strips(animation, recording, agent.index, frames, performer.clips, agent.template.actions)
+    if not is_posed:  # the pose pass keeps feet out of the ground by itself
+        gait = (recording.gait_phase, recording.move_weight, recording.run_weight)
+        lift = lift_at(performer.fade_lifts, *(each[:, agent.index].astype(float) for each in gait))
+        write_lift(root, frames, performer.lift + lift, unit)
+    assign(rig.animation_data_create(), root)
 
     active = recording.active[:, agent.index]
     if not active.all():
@@ -169,6 +190,27 @@ def _animate(
         for part in agent.members[1:]:
             if not part.hide_render:
                 assign(part.animation_data_create(), visibility)
+
+
+def _act(
+    agent: _Agent,
+    actor: Actor,
+    recording: Recording,
+    frames: np.ndarray,
+    ground: Ground | None,
+    layers: PoseLayers,
+) -> None:
+    trail, template = trail_of(recording, agent.index), agent.template
+    if ground is None:
+        performance = uncorrected(actor, trail)
+    else:
+        performance = perform(actor, trail, ground, glances(actor, trail, recording, agent.index))
+    frames = frames[trail.first : trail.first + len(trail.heading)]
+    animation = agent.members[0].animation_data_create()
+    write_strips(
+        animation, performance.layers, frames, recording.fps, actor.clips, template.actions
+    )
+    layers.write(animation, agent.name, template.performer.bones, performance, frames)
 
 
 def _key_visibility(action: Action, frames: np.ndarray, active: np.ndarray) -> None:

@@ -1,12 +1,13 @@
 """One agent's clips as NLA tracks: a strip for each stretch in which a clip shows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from bpy.types import Action, AnimData, NlaStrip, NlaTrack
 
-from ...core.data.recording import Recording
-from ..characters.clip import Clip, Role
+from ...core.data.skeleton import Clip
+from ...core.pose.layers import Layer
 from .curves import clip_frames, write_linear
 
 TIME_TOLERANCE = 1e-3  # frames
@@ -15,30 +16,14 @@ INFLUENCE_TOLERANCE = 1e-4
 
 def write_strips(
     animation: AnimData,
-    recording: Recording,
-    agent: int,
+    layers: Sequence[Layer],
     frames: np.ndarray,
-    clips: Mapping[Role, Clip],
-    actions: Mapping[Role, Action],
+    fps: float,
+    clips: Mapping[Any, Clip],
+    actions: Mapping[Any, Action],
 ) -> None:
-    move = recording.move_weight[:, agent].astype(float)
-    run = move * recording.run_weight[:, agent] if "run" in clips else np.zeros_like(move)
-    # Each track replaces its share of all below it, so the walk's is of what the run leaves.
-    walk = np.divide(move - run, 1 - run, out=np.ones_like(move), where=run < 1)
-    layers: list[tuple[Role, np.ndarray, np.ndarray]] = [
-        ("idle", move < 1, np.ones_like(move)),
-        ("walk", move > run, walk),
-        ("run", run > 0, run),
-    ]
-    for role, shows, influence in layers:
-        if not shows.any():
-            continue
-        clip = clips[role]
-        length = clip_frames(clip, recording.fps)
-        if role == "idle":
-            loops = float(recording.variation[agent, 0]) + (frames - frames[0]) / length
-        else:
-            loops = recording.gait_phase[:, agent].astype(float) / clip.cycles + clip.strike
+    for role, loops, influence, shows in layers:
+        length = clip_frames(clips[role], fps)
         track = animation.nla_tracks.new()
         track.name = role.title()
         for span in _stretches(shows):

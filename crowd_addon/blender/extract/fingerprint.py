@@ -7,6 +7,7 @@ from bpy.types import Scene
 
 from ..characters.cast import fingerprint_of
 from ..properties.settings import population_keys, settings_of
+from .cameras import cameras_of
 from .cost import cost_facts, prices_of
 from .digest import Digests, hash_of
 from .geometry import meters_per_unit
@@ -30,6 +31,8 @@ def _facts(scene: Scene) -> Iterator[Any]:
     yield sorted(cost for cost in prices.materials.values() if cost != 1)  # nodes may assign them
     yield sorted(map(digests.of, inputs.obstacles))
     yield sorted(map(digests.of, inputs.forces))
+    if crowd.pose_pass == "NEAR_CAMERA":
+        yield sorted(map(digests.of, cameras_of(scene)))
     for people, key in zip(crowd.populations, population_keys(crowd), strict=True):
         yield key, _values(people), digests.of(people.spawn_area), people.spawn_area in present
         for goal in people.goals:

@@ -113,6 +113,26 @@ class CrowdSettings(PropertyGroup):
         min=0,
         **SETTING,
     )
+    pose_pass: EnumProperty(
+        name="Pose Pass",
+        description="Who gets planted feet, lean and gaze, as an NLA track named Pose",
+        items=[
+            ("ALL", "All", "Every agent", 0),
+            ("NEAR_CAMERA", "Near Camera", "Agents who come near it; a smaller file", 1),
+            ("OFF", "Off", "Only the clips; feet may slide", 2),
+        ],
+        **SETTING,
+    )
+    pose_distance: FloatProperty(
+        name="Distance (m)",
+        description="Agents who ever come this near the camera get the pose pass",
+        default=25.0,
+        min=0.0,
+        soft_max=100.0,
+        step=100,
+        precision=1,
+        **SETTING,
+    )
     bake_mode: EnumProperty(
         name="Bake Mode",
         description="What agents become",

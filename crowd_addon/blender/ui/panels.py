@@ -92,7 +92,10 @@ class CROWD_PT_bake(CrowdTab, Panel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        draw_form(layout, settings_of(context.scene), "seed", "pre_roll")
+        crowd = settings_of(context.scene)
+        form = draw_form(layout, crowd, "seed", "pre_roll", "pose_pass")
+        if crowd.pose_pass == "NEAR_CAMERA":
+            form.prop(crowd, "pose_distance")
         if BakeJob.running is not None:
             draw_progress(layout, context, BakeJob.running)
             return

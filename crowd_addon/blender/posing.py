@@ -1,0 +1,58 @@
+"""Which agents get the pose pass."""
+
+import numpy as np
+from bpy.types import Scene
+
+from .. import api
+from .bake import Posing
+from .extract.cameras import cameras_of
+from .extract.clock import clock_of
+from .extract.geometry import meters_per_unit
+from .extract.stage import staged
+from .properties.settings import settings_of
+
+LOOKS = 4.0  # a second, at where the cameras are
+
+
+def viewpoints_of(scene: Scene) -> list[api.Track] | None:
+    """Where the pose pass is limited to, in meters. None means everywhere."""
+    mode, cameras = settings_of(scene).pose_pass, cameras_of(scene)
+    if mode != "NEAR_CAMERA":
+        return None if mode == "ALL" else []
+    if not cameras:
+        raise api.CrowdError(
+            "The pose pass is limited to near the camera, and the scene has none. "
+            "Add a camera, or set Pose Pass to All"
+        )
+    clock = clock_of(scene)
+    frames = clock.frames(LOOKS)
+    frames = frames[frames >= clock.first]
+    with staged(scene, cameras) as stage:
+        places = [
+            [
+                each.evaluated_get(depsgraph).matrix_world.translation[:]
+                for each in stage.stand_ins.values()
+            ]
+            for depsgraph in map(stage.at, frames.tolist())
+        ]
+    paths = np.array(places).swapaxes(0, 1) * meters_per_unit(scene)
+    return [api.Track(times=clock.seconds(frames), positions=path) for path in paths]
+
+
+def posing_of(
+    scenario: api.Scenario,
+    recording: api.Recording,
+    viewpoints: list[api.Track] | None,
+    distance: float,
+) -> Posing | None:
+    chosen = np.full(len(recording.agent_id), viewpoints is None)
+    for track in viewpoints or ():
+        for time, place in zip(track.times, track.positions, strict=True):
+            frame = round(time * recording.fps)
+            near = np.linalg.norm(recording.position[frame] - place, axis=1) < distance
+            chosen |= near & recording.active[frame]
+    if not chosen.any():
+        return None
+    from ..core.pose.ground import MeshGround  # loads numba, which registering must not
+
+    return Posing(MeshGround(scenario.ground), chosen)
