@@ -23,7 +23,7 @@ class Limb(NamedTuple):
     length: float  # m from the hip to the ankle, with the leg straight
     reach: float  # m that it may be stretched to
     hinge: np.ndarray  # (3,) the knee's axis, in the thigh's own axes
-    side: np.ndarray  # (3,) the body's left, in the foot's own axes
+    side: np.ndarray  # (3,) the body's left in mid-stance, in the foot's own axes
     # By role, (SAMPLES + 1,) over one cycle: cycles to the nearest strike or lift-off, positive
     # while planted. Unlike flags these can be blended, which moves those moments smoothly.
     planted: dict[str, np.ndarray]
@@ -53,16 +53,17 @@ class Actor:
         folds = cross(segments[0], segments[1]) + np.array([0, 1e-4 * length**2, 0])
         straightest = max(norm(f.head(foot) - f.head(thigh)).max() for f in (walk, self.standing))
         strides = {"walk": self.motion.walk_stride, "run": self.motion.run_stride}
+        planted = {
+            role: _planted(figure, leg, length, strides[role], role == "walk")
+            for role, figure in self._gaits.items()
+        }
         return Limb(
             leg=leg,
             length=length,
             reach=max(float(straightest), (0.985 if len(leg.joints) == 3 else 0.9) * length),
             hinge=unit(rotated(own_axes, folds).sum(axis=0)),
-            side=self.standing.axes(foot)[0, 1],
-            planted={
-                role: _planted(figure, leg, length, strides[role], role == "walk")
-                for role, figure in self._gaits.items()
-            },
+            side=walk.axes(foot)[planted["walk"].argmax(), 1],
+            planted=planted,
         )
 
 

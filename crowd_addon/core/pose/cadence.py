@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.rotations import dot
+from ..maths.rotations import dot, norm
 from ..maths.signals import runs, slope, smoothed
 from .actor import SAMPLES, Actor
+from .footprints import Ground
 from .trail import Trail
 
 WALK_WARP, RUN_WARP = (0.5, 0.0, 1.15), (0.85, 0.45, 1.25)  # stride ~ speed ** a, from, to
 SHORTEST_FULL_STRIDE = 0.78  # of the clip's; shorter steps mix in the idle
 STAIRS, STAIR_STRIDE = 0.55, 0.42  # the grade of a flight, and the stride on it
+STAIR_WEIGHT = 0.75  # of the walk there: an idle may stand too wide for a tread
 SLOWEST = 0.6  # of the walk's cadence
 TURNING = 0.25  # m that a foot travels for each radian of a turn on the spot
 SIDE_STRIDE = 0.3  # m a cycle; with more the legs would cross
@@ -29,7 +31,7 @@ class Cadence(NamedTuple):
     stepping: np.ndarray  # (frames,) otherwise all feet are down
 
 
-def cadence_of(actor: Actor, trail: Trail) -> Cadence:
+def cadence_of(actor: Actor, trail: Trail, ground: Ground) -> Cadence:
     motion, speed, fps = actor.motion, trail.speed, trail.fps
     natural = motion.walk_speed / motion.walk_stride
     stride = _warped(speed, motion.walk_speed, motion.walk_stride, *WALK_WARP)
@@ -46,9 +48,10 @@ def cadence_of(actor: Actor, trail: Trail) -> Cadence:
     least = np.maximum(least, np.minimum(aside / (SIDE_STRIDE * actor.size), 1.7 * natural))
     rate = np.maximum(speed / np.maximum(stride, 1e-3), least)
     fits = speed / rate / (SHORTEST_FULL_STRIDE * motion.walk_stride)
+    fits += (np.maximum(fits, STAIR_WEIGHT) - fits) * steepness
     move = np.minimum(trail.move_weight, np.clip(smoothed(fits, 0.1 * fps), 0, 1))
     move[move > 1 - 1e-6] = 1
-    phase = _in_whole_steps(actor, trail, rate / fps, stepping)
+    phase = _in_whole_steps(actor, trail, rate / fps, stepping, _risers(actor, trail, ground))
     # A slight, steady unevenness between the left step and the right.
     phase += 0.012 * trail.manner(1) * np.sin(2 * np.pi * phase)
     return Cadence(phase, move * stepping, stepping)
@@ -74,24 +77,38 @@ def _is_stepping(drift: np.ndarray, move: np.ndarray, fps: float) -> np.ndarray:
     return stepping
 
 
+def _risers(actor: Actor, trail: Trail, ground: Ground) -> np.ndarray:
+    """The frames in which the body passes from one tread to the next."""
+    floor = ground(trail.position, np.full(len(trail.position), 0.3 * actor.size))
+    jumps = np.abs(np.diff(floor)) > 0.05 * actor.size + 1.1 * norm(
+        np.diff(trail.position[:, :2], axis=0)
+    )
+    return np.flatnonzero(jumps & (len(actor.limbs) == 2))
+
+
 def _in_whole_steps(
-    actor: Actor, trail: Trail, gains: np.ndarray, stepping: np.ndarray
+    actor: Actor, trail: Trail, gains: np.ndarray, stepping: np.ndarray, risers: np.ndarray
 ) -> np.ndarray:
-    """A walk starts as one foot lifts, and ends as one lands."""
+    """A walk starts as one foot lifts. A foot lands at each riser, and at the walk's end."""
     edges = [np.diff(np.sign(limb.planted["walk"] + 1e-9)) for limb in actor.limbs[:2]]
     lifts = np.concatenate([np.flatnonzero(edge < 0) for edge in edges]) / SAMPLES
     strikes = (np.concatenate([np.flatnonzero(edge > 0) for edge in edges]) + 2) / SAMPLES
     phase = np.full(len(gains), trail.gait_phase[0])
     for first, end in runs(stepping):
-        start, steps = phase[first], gains[first:end].copy()
+        start = phase[first]
         if first > 0 or trail.move_weight[0] == 0:
             # Those who set off together must not march in step.
             start += ((lifts - start) % 1).min() + 0.08 * (1 + trail.manner(2))
             phase[max(first - 2, 0) :] = start  # while the walk has no weight
-        if end < len(gains):
-            last = np.clip(1 - (steps.sum() - np.cumsum(steps)) / 2, 0, 1) * steps
-            miss = (strikes - start - steps.sum() + 0.5) % 1 - 0.5
-            steps += last * np.clip(miss[np.abs(miss).argmin()] / last.sum(), -0.5, 0.7)
-        phase[first:end] = start + np.cumsum(steps)
-        phase[end:] = phase[end - 1]
+        for landing in [*risers[(first <= risers) & (risers < end - 1)] + 1, end]:
+            steps = gains[first:landing].copy()
+            if landing < end and steps.sum() < 0.25:  # two treads at a time
+                continue
+            if landing < len(gains):
+                last = np.clip(1 - (steps.sum() - np.cumsum(steps)) / 2, 0, 1) * steps
+                miss = (strikes - start - steps.sum() + 0.5) % 1 - 0.5
+                steps += last * np.clip(miss[np.abs(miss).argmin()] / last.sum(), -0.5, 1.0)
+            phase[first:landing] = start + np.cumsum(steps)
+            first, start = landing, phase[landing - 1]
+        phase[end:] = start
     return phase

@@ -58,7 +58,7 @@ def perform(
     reaches: Mapping[int, Target] | None = None,
 ) -> Performance:
     """`reaches` is by arm."""
-    cadence = cadence_of(actor, trail) if actor.limbs else None
+    cadence = cadence_of(actor, trail, ground) if actor.limbs else None
     layers = (
         gait_layers(actor.clips, trail, cadence.phase, cadence.move)
         if cadence
