@@ -95,7 +95,7 @@ def _in_whole_steps(
     strikes = (np.concatenate([np.flatnonzero(edge > 0) for edge in edges]) + 2) / SAMPLES
     phase = np.full(len(gains), trail.gait_phase[0])
     for first, end in runs(stepping):
-        start = phase[first]
+        begun, start = first, phase[first]
         if first > 0 or trail.move_weight[0] == 0:
             # Those who set off together must not march in step.
             start += ((lifts - start) % 1).min() + 0.08 * (1 + trail.manner(2))
@@ -110,5 +110,6 @@ def _in_whole_steps(
                 steps += last * np.clip(miss[np.abs(miss).argmin()] / last.sum(), -0.5, 1.0)
             phase[first:landing] = start + np.cumsum(steps)
             first, start = landing, phase[landing - 1]
+        phase[begun:end] = smoothed(phase[begun:end], 0.15 * trail.fps)  # the tempo never jumps
         phase[end:] = start
     return phase
