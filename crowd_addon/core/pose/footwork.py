@@ -49,6 +49,7 @@ def footwork_of(
     change[at, :3] = place - ankle[at]
     swing, stride = _ease_through_swings(change, planted, ankle, trail.fps)
     ankle, turn = ankle + change[:, :3], change[:, 3:]
+    _climb(ankle, planted, swing, actor.size)
 
     points = ankle[:, None] + sole @ matrix_of(quaternion_of(turn)).swapaxes(1, 2)
     under = np.dstack([points[..., :2], np.broadcast_to(trail.position[:, 2:], points.shape[:2])])
@@ -58,6 +59,19 @@ def footwork_of(
     since = np.abs(np.arange(frames)[:, None] - _neighbors(at, frames)).min(axis=1) / trail.fps
     ankle[:, 2] += np.maximum(lack, upper_envelope(lack, 0.09 * trail.fps) * ease(since / 0.12))
     return Footwork(ankle, turn, 1 - ease(since / 0.15))
+
+
+def _climb(ankle: np.ndarray, planted: np.ndarray, swing: np.ndarray, size: float) -> None:
+    """On stairs a foot goes up and then forward, or forward and then down, to clear the edges."""
+    start, end = ankle[_neighbors(np.flatnonzero(planted), len(planted)).T]
+    way = end - start
+    steep = ease((np.abs(way[:, 2]) / (norm(way[:, :2]) + 0.1 * size) - 0.25) / 0.15) * ~planted
+    early, late = ease(swing * 1.35), ease(swing * 1.25 - 0.25)
+    rising = way[:, 2] > 0
+    path = start + way * np.where(rising, late, early)[:, None]
+    path[:, 2] = start[:, 2] + way[:, 2] * np.where(rising, early, late)
+    path[:, 2] += 2 * CLEARANCE * size * np.sin(np.pi * swing)
+    ankle += (path - ankle) * steep[:, None]
 
 
 def _is_planted(limb: Limb, trail: Trail, cadence: Cadence) -> np.ndarray:

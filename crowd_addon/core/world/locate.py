@@ -92,6 +92,8 @@ def _height_on(planes: np.ndarray, triangle: int, x: float, y: float) -> float:
 def floor_height(floors: Floors, x: float, y: float, z: float, rise: float) -> float:
     """The highest floor within `rise` of z. Over a crack it is z itself."""
     bucket = int(y / floors.size) * floors.columns + int(x / floors.size)
+    if not 0 <= bucket < len(floors.level):
+        return z
     if abs(floors.level[bucket] - z) <= rise:
         return floors.level[bucket]
     best = -np.inf

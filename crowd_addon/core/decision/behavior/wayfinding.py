@@ -11,23 +11,32 @@ from ...maths.kernel import inlined, routine
 from ...maths.parallel import parallel_kernel
 from ...maths.plane import length
 from ...world.goal_shapes import is_on_goal_level, nearest_in_goal
-from ...world.locate import ALL_REGIONS, height_gap, nearest_place, neighbor_at, walk_straight
+from ...world.locate import (
+    ALL_REGIONS,
+    floor_height,
+    height_gap,
+    nearest_place,
+    neighbor_at,
+    walk_straight,
+)
 from .waypoints import CONTENT, DOUBTFUL, FORESIGHT, LOST, aim_point, cost_ahead, start_route
 
 BRAKING = 1.2  # m/s² when coming to a stop
 STRAY, HOME = 0.22, 0.06  # m at which one who rests starts and stops drifting back
 DRIFT_SPEED = 0.2  # m/s
+TERRAIN_SIGHT = 1.0  # m ahead that a slope is noticed
 REVIEW = 1.5  # s between looks ahead
 
 
 @parallel_kernel
 def find_way(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     for agent in turn:
-        _find_one(agent, cohort.surface.graph, cohort.first_node, model, state)
+        _find_one(agent, cohort, model, state)
 
 
 @routine
-def _find_one(agent: int, graph: Graph, first_node: int, model: Model, state: State) -> None:
+def _find_one(agent: int, cohort: Cohort, model: Model, state: State) -> None:
+    graph, floors, first_node = cohort.surface.graph, cohort.surface.floors, cohort.first_node
     agents, goals, time, command = model.agents, model.goals, state.time, state.command
     intention, movement, routes = state.intention, state.movement, state.routes
     toll, with_jams = state.toll[first_node:], state.toll_with_jams[first_node:]
@@ -66,7 +75,10 @@ def _find_one(agent: int, graph: Graph, first_node: int, model: Model, state: St
             speed = min(speed, math.sqrt(2 * BRAKING * remaining), 3 * remaining)
         if mode == CHASE:
             remaining += 1.0  # never to be taken for the end of the way
-    speed /= 1 + 2.5 * movement.grade[agent] ** 2  # a flight of stairs about halves it
+    # People slow down before stairs, and a flight about halves their pace.
+    part, z = min(TERRAIN_SIGHT / (gap + 1e-6), 1.0), movement.position[agent, 2]
+    rise = floor_height(floors, x + dx * part, y + dy * part, z, 0.8 * TERRAIN_SIGHT) - z
+    speed /= 1 + 2.5 * max(abs(movement.grade[agent]), min(abs(rise) / TERRAIN_SIGHT, 0.65)) ** 2
     command.wanted[agent, 0] = dx * speed / (gap + 1e-6)
     command.wanted[agent, 1] = dy * speed / (gap + 1e-6)
     command.remaining[agent], command.clear_ahead[agent] = remaining, gap
