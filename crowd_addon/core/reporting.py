@@ -7,7 +7,7 @@ import numpy as np
 from .build import Built
 from .data.model import TICK
 from .data.report import Event, Notice, Report
-from .data.state import ABSENT, ARRIVE, UNREACHABLE
+from .data.state import ABSENT, ARRIVE, STUCK, UNREACHABLE
 
 NAMED = 6  # agents that a warning spells out
 LATE = 5.0  # s that an agent may wait for room to enter before that is worth a warning
@@ -22,11 +22,15 @@ def report_of(built: Built) -> Report:
         for kind, agent, goal in incidents.tolist():
             if kind != ARRIVE:
                 troubles.setdefault((kind, goal), {}).setdefault(ids[agent], max(time, 0.0))
-            elif 0 <= time <= built.scenario.duration:
+                continue
+            troubles.get((STUCK, goal), {}).pop(ids[agent], None)  # it was only a long wait
+            if 0 <= time <= built.scenario.duration:
                 events.append(Event("arrive", [ids[agent]], time))
     goals = [(goal, p) for p in built.scenario.populations for goal in p.goals]
     warnings = []
     for (kind, index), times in troubles.items():
+        if not times:
+            continue
         goal, population = goals[index]
         who, first = _named(times, population.name), min(times.values())
         if kind == UNREACHABLE:

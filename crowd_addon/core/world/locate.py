@@ -89,11 +89,11 @@ def _height_on(planes: np.ndarray, triangle: int, x: float, y: float) -> float:
 
 
 @inlined
-def floor_height(floors: Floors, x: float, y: float, z: float, rise: float) -> float:
-    """The highest floor within `rise` of z. Over a crack it is z itself."""
+def highest_floor(floors: Floors, x: float, y: float, z: float, rise: float) -> float:
+    """Within `rise` of z; minus infinity if there is none."""
     bucket = int(y / floors.size) * floors.columns + int(x / floors.size)
     if not 0 <= bucket < len(floors.level):
-        return z
+        return -np.inf
     if abs(floors.level[bucket] - z) <= rise:
         return floors.level[bucket]
     best = -np.inf
@@ -101,7 +101,14 @@ def floor_height(floors: Floors, x: float, y: float, z: float, rise: float) -> f
         height = _height_on(floors.planes, floors.listed[index], x, y)
         if best < height <= z + rise:
             best = height
-    return best if best >= z - rise else z
+    return best if best >= z - rise else -np.inf
+
+
+@inlined
+def floor_height(floors: Floors, x: float, y: float, z: float, rise: float) -> float:
+    """The highest floor within `rise` of z. Over a crack it is z itself."""
+    height = highest_floor(floors, x, y, z, rise)
+    return height if height > -np.inf else z
 
 
 @routine

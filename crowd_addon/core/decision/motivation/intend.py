@@ -287,8 +287,9 @@ def _lead_on_path(
     offset = (2 * agents.lane[agent] - 1) * max(half - agents.radius[agent], 0.0)
     lead = PATH_LEAD + 1.5 * movement.delay[agent] + 0.3 * agents.speed[agent] + 0.5 * half
     lead = min(lead, 0.3 + total / 16)  # or a small ring would be all within reach from its middle
+    at = np.float64(intention.progress[agent])  # in float32 it might never reach the total
     while True:
-        at = intention.progress[agent]
+        intention.progress[agent] = at
         tx, ty, tz = point_along(goals, goal, at)
         ax, ay, _ = point_along(goals, goal, at - half - 0.1)
         bx, by, _ = point_along(goals, goal, at + half + 0.1)
@@ -303,4 +304,4 @@ def _lead_on_path(
             return px, py, tz, not usable or length(px - x, py - y) < near
         if usable and (length(px - x, py - y) > lead or abs(tz - movement.position[agent, 2]) > 2):
             return px, py, tz, False
-        intention.progress[agent] = min(at + 0.25, total)
+        at = min(at + 0.25, total)

@@ -5,10 +5,10 @@ import numpy as np
 from ...data.model import TICK, Agents, Cohort, Model
 from ...data.state import Movement, State
 from ...data.surface import Floors
-from ...maths.kernel import inlined
+from ...maths.kernel import inlined, routine
 from ...maths.parallel import parallel_kernel
 from ...maths.plane import clamp, length, limited, shortest_turn
-from ...world.locate import floor_height
+from ...world.locate import floor_height, highest_floor
 
 RESPONSE = 0.18  # s in which most of a change of velocity is made
 SPEEDING_UP, SLOWING_DOWN = 1.8, 3.5  # m/s² for a walker; a runner manages more
@@ -50,17 +50,19 @@ def _propel_one(agent: int, agents: Agents, movement: Movement) -> None:
 def land(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     for agent in members:
         if state.intention.present[agent]:
-            _land_one(agent, cohort.surface.floors, state.movement)
+            _land_one(agent, cohort.surface.floors, cohort.surface.graph.cell, state.movement)
 
 
 @inlined
-def _land_one(agent: int, floors: Floors, movement: Movement) -> None:
+def _land_one(agent: int, floors: Floors, crack: float, movement: Movement) -> None:
     position, velocity = movement.position, movement.velocity
     x, y = movement.trial[agent, 0], movement.trial[agent, 1]
     dx, dy = x - position[agent, 0], y - position[agent, 1]
     travel = length(dx, dy)
     by_slope = travel * floors.slope + 1e-3
     z = floor_height(floors, x, y, position[agent, 2], floors.step + by_slope)
+    if z < position[agent, 2] - by_slope:
+        z = _bridge_crack(floors, x, y, z, position[agent, 2], crack)
     rise = z - position[agent, 2]
     lift = movement.lift[agent] - (rise if abs(rise) > by_slope else 0.0)
     movement.lift[agent] = lift * (1 - STEP_EASING) if abs(lift) > 1e-4 else 0.0
@@ -74,3 +76,23 @@ def _land_one(agent: int, floors: Floors, movement: Movement) -> None:
     ):
         velocity[agent, 0] += 0.25 * (dx / TICK - velocity[agent, 0])
         velocity[agent, 1] += 0.25 * (dy / TICK - velocity[agent, 1])
+
+
+@routine
+def _bridge_crack(
+    floors: Floors, x: float, y: float, below: float, z: float, reach: float
+) -> float:
+    """Feet are not points: they do not drop between two floors that the surface has joined."""
+    for dx, dy in (
+        (reach, 0.0),
+        (0.0, reach),
+        (0.7 * reach, 0.7 * reach),
+        (0.7 * reach, -0.7 * reach),
+    ):
+        one, other = -np.inf, -np.inf
+        for far in (1.0, 2.0):
+            one = max(one, highest_floor(floors, x + far * dx, y + far * dy, z, floors.step))
+            other = max(other, highest_floor(floors, x - far * dx, y - far * dy, z, floors.step))
+        if min(one, other) > below + 0.02:
+            return z
+    return below

@@ -9,10 +9,11 @@ from ...data.model import Agents, Boxes
 from ...data.state import REST, Movement, Percepts, State
 from ...maths.kernel import inlined, routine
 from ...maths.plane import length, limited
-from ...world.movers import MOVER_HORIZON, time_to_box
+from ...world.movers import MOVER_HORIZON, from_box, time_to_box
 from .headings import FAN
 
 FAST = 2.2  # m/s; a faster obstacle is waited for, a slower one is walked round
+BRAKING = 0.4  # s in which the gap to an obstacle at rest may be closed
 SIDESTEP = 0.5  # m/s
 CALM = 1.6  # m within which a walker keeps one who stepped aside from going back
 NOTICE = 0.9  # s before a walker would run into one who stands
@@ -21,7 +22,8 @@ NOTICE = 0.9  # s before a walker would run into one who stands
 @inlined
 def _margin(agent: int, mover: int, agents: Agents, movers: Boxes) -> tuple[float, bool]:
     speed = length(movers.velocity[mover, 0], movers.velocity[mover, 1])
-    return agents.radius[agent] * 1.4 + min(0.1 * speed, 0.6), speed > FAST
+    room = 0.9 if movers.resting[mover] else 1.4
+    return agents.radius[agent] * room + min(0.1 * speed, 0.6), speed > FAST
 
 
 @routine
@@ -63,7 +65,7 @@ def _first_to_strike(
         mover = percepts.movers[agent, index]
         margin, fast = _margin(agent, mover, agents, movers)
         when = time_to_box(movers, mover, position[agent, 0], position[agent, 1], vx, vy, margin)
-        if when < min(soonest, MOVER_HORIZON if fast else 0.6 if movers.resting[mover] else 1.5):
+        if when < min(soonest, MOVER_HORIZON if fast else 1.5) and not movers.resting[mover]:
             first, soonest = mover, when
     return first
 
@@ -79,6 +81,13 @@ def give_way_to_movers(
     vy: float,
 ) -> tuple[float, float]:
     """Slow down or stop if that is enough; otherwise get out of its lane."""
+    for index in range(percepts.mover_count[agent]):
+        mover = percepts.movers[agent, index]
+        if movers.resting[mover]:  # it is a wall for now: slide along it, and stop short of it
+            gap, nx, ny = from_box(movers, mover, position[agent, 0], position[agent, 1])
+            excess = -(vx * nx + vy * ny) - max(gap - agents.radius[agent], 0.0) / BRAKING
+            if excess > 0:
+                vx, vy = vx + nx * excess, vy + ny * excess
     mover = -1
     for part in (1.0, 0.65, 0.35, 0.0):
         mover = _first_to_strike(agent, agents, movers, percepts, position, vx * part, vy * part)
