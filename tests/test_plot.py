@@ -2,13 +2,14 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from crowd_addon.api import Recording, Report
+from crowd_addon.api import Notice, Recording, Report
 from crowd_addon.cli import main
 from crowd_addon.export.plot import EVERYTHING, density_of, figure_of, selection_of
 
@@ -72,6 +73,38 @@ def test_density_is_agents_a_square_meter():
     points = np.c_[x.ravel(), y.ravel()][None].repeat(3, axis=0)
     values = density_of(points, np.array([-2.0, -2]), np.array([12.0, 12])).values
     np.testing.assert_allclose(values[25:45, 25:45], 4, rtol=0.08)
+
+
+def legend_of(figure):
+    figure.savefig("out.png", dpi=30)
+    return [text.get_text().strip() for text in figure.legends[0].get_texts()]
+
+
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        (["Commuters", "2"], ["Commuters", "Population 2"]),
+        ([], ["Population 1", "Population 2"]),
+        (["_extras", "$5^$ seats"], ["_extras", r"\$5^\$ seats"]),
+    ],
+)
+def test_the_legend_names_the_populations(names, labels):
+    recording = replace(two_floors(), population_name=np.array(names, str))
+    assert legend_of(figure_of(recording)) == [f"{label} (10)" for label in labels]
+
+
+def test_those_in_trouble_are_marked_once_it_has_happened():
+    recording = replace(two_floors(), report=Report(20, [Notice("stuck", "", [3, 15], 5.0)]))
+    figure = figure_of(recording)
+    assert legend_of(figure)[-1].endswith("stuck or unreachable (2)")
+    marks = figure.axes[0].collections[2].get_offsets()
+    np.testing.assert_allclose(marks, recording.position[-1, [3, 15], :2])
+    assert len(legend_of(figure_of(recording, time=(0, 4)))) == 2
+
+
+def test_the_paths_of_a_long_shot_do_not_cut_corners():
+    recording = replace(two_floors(frames=14_401), fps=24.0)
+    assert np.diff(selection_of(recording, EVERYTHING, EVERYTHING)[0]).max() < 0.3
 
 
 def test_a_large_crowd_is_thinned_but_counted_whole():

@@ -13,7 +13,8 @@ Span = tuple[float, float]
 
 EVERYTHING = (-np.inf, np.inf)
 _MOST_PATHS = 1500  # more only blot each other out
-_MOST_SAMPLES = 300  # of the time range
+_SAMPLES = 300  # of the time range
+_LONGEST_GAP = 0.25  # seconds between samples, past which paths seem to cut through walls
 _MOST_POINTS = 4_000_000  # agents times samples
 _MOST_CELLS = 600  # along the longer side of the density map
 _CELL, _BLUR = 0.2, 0.4  # meters
@@ -53,7 +54,10 @@ def figure_of(recording: Recording, time: Span = EVERYTHING, height: Span = EVER
     size = columns * (max(width * scale, 3) + 1.2), rows * (max(depth * scale, 1.5) + 0.9)
     figure = Figure(figsize=size, layout="compressed")
     paths, heat = figure.subplots(rows, columns, sharex=True, sharey=True)
-    _draw_paths(paths, points, recording.population)
+    _draw_paths(paths, points, recording)
+    _mark_warned(paths, points, recording, seconds[-1])
+    if labels := paths.get_legend_handles_labels()[1]:
+        figure.legend(loc="outside lower center", ncols=min(len(labels), 4), frameon=False)
     _draw_density(heat, density)
     for axes in (paths, heat):
         axes.add_collection(LineCollection(list(walls), colors="0.15", linewidths=0.7, zorder=3))
@@ -77,7 +81,8 @@ def selection_of(recording: Recording, time: Span, height: Span) -> tuple[np.nda
             f"Nothing is recorded from {time[0]:g} to {time[1]:g} s. "
             f"Pick a time from 0 to {seconds[-1]:g} s"
         )
-    most = max(2, min(_MOST_SAMPLES, _MOST_POINTS // max(len(recording.agent_id), 1)))
+    wanted = max(_SAMPLES, int(len(frames) / recording.fps / _LONGEST_GAP))
+    most = max(2, min(wanted, _MOST_POINTS // max(len(recording.agent_id), 1)))
     frames = frames[np.unique(np.linspace(0, len(frames) - 1, most).round().astype(int))]
     position, active = recording.position[frames], recording.active[frames]
     if not active.any():
@@ -115,10 +120,10 @@ def _frame(points: np.ndarray, walls: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return ends.min(axis=0) - 1, ends.max(axis=0) + 1
 
 
-def _draw_paths(axes: Any, points: np.ndarray, population: np.ndarray) -> None:
+def _draw_paths(axes: Any, points: np.ndarray, recording: Recording) -> None:
     from matplotlib.collections import LineCollection
 
-    counted = np.isfinite(points[..., 0])
+    counted, population = np.isfinite(points[..., 0]), recording.population
     agents = np.flatnonzero(counted.any(axis=0))
     # Shuffled, so that no population is drawn on top of the others, and a small one is kept.
     shuffled = np.random.default_rng(0).permutation(agents)
@@ -128,15 +133,41 @@ def _draw_paths(axes: Any, points: np.ndarray, population: np.ndarray) -> None:
     ink = float(np.clip(6 / np.sqrt(len(drawn)), 0.2, 0.9))
     lines = list(points[:, drawn].swapaxes(0, 1))
     axes.add_collection(LineCollection(lines, colors=colors, linewidths=0.3 + ink, alpha=ink))
-    last = len(points) - 1 - counted[::-1, drawn].argmax(axis=0)
-    axes.scatter(*points[last, drawn].T, c=colors, s=14 * ink, linewidths=0, zorder=4)
+    axes.scatter(*_ends(points[:, drawn]).T, c=colors, s=14 * ink, linewidths=0, zorder=4)
     indices, counts = np.unique(population[agents], return_counts=True)
     if 1 < len(indices) <= 10:  # past that, colors repeat
         for index, count in zip(indices, counts, strict=True):
-            axes.plot([], [], color=f"C{index}", label=f"Population {index + 1} ({count:,})")
-        axes.figure.legend(loc="outside lower center", ncols=min(len(indices), 4), frameon=False)
+            axes.plot([], [], color=f"C{index}", label=f"{_name(recording, index)} ({count:,})")
     share = f"{len(drawn):,} of " if len(drawn) < len(agents) else ""
     axes.set_title(f"Paths of {share}{len(agents):,} agents; a dot ends each", loc="left")
+
+
+def _ends(points: np.ndarray) -> np.ndarray:
+    """(agents, 2) where each was last counted."""
+    last = len(points) - 1 - np.isfinite(points[::-1, :, 0]).argmax(axis=0)
+    return points[last, np.arange(len(last))]
+
+
+def _name(recording: Recording, population: int) -> str:
+    names = recording.population_name
+    name = str(names[population]) if population < len(names) else ""
+    if not name or name.isdecimal():  # a scenario file numbers those without a name
+        return f"Population {name or population + 1}"
+    # matplotlib reads text between dollars as math, and drops a label that starts with "_".
+    return (" " + name if name.startswith("_") else name).replace("$", r"\$")
+
+
+def _mark_warned(axes: Any, points: np.ndarray, recording: Recording, until: float) -> None:
+    ids = [
+        agent
+        for warning in recording.report.warnings
+        if warning.kind in ("stuck", "unreachable") and warning.time <= until
+        for agent in warning.agents
+    ]
+    warned = np.isin(recording.agent_id, ids) & np.isfinite(points[-1, :, 0])
+    if warned.any():
+        label = f"Warned of: stuck or unreachable ({warned.sum():,})"
+        axes.scatter(*points[-1, warned].T, c="red", marker="x", s=22, zorder=5, label=label)
 
 
 def _draw_density(axes: Any, density: Density) -> None:
