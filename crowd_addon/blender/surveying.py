@@ -67,8 +67,10 @@ class Watch:
         staleness.forget()
         self.fingerprint = staleness.settled_fingerprint(scene)
         self.problem, self.is_requested = "", False
-        scenario = workflow.prepare_survey(scene)
-        self.is_quick = time.monotonic() - started < _QUICK
+        try:
+            scenario = workflow.prepare_survey(scene)
+        finally:  # a slow scene that is refused must not be read again at each edit either
+            self.is_quick = time.monotonic() - started < _QUICK
         self.keys = population_keys(settings_of(scene))
         self.worker = Surveyor(scenario, bpy.app.python_args)
 

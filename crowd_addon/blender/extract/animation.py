@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ..compat import loose_modifier_inputs
 
-_TIMED_MODIFIERS = {"BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE", "PARTICLE_SYSTEM"}
+_TIMED_MODIFIERS = {"BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE"}
 _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput", "GeometryNodeBake"}
 _TIMED_CONSTRAINTS = {"TRANSFORM_CACHE", "FOLLOW_TRACK", "OBJECT_SOLVER", "ACTION"}
 _SCENE_FRAME = ("frame_current", "frame_float")
@@ -56,7 +56,7 @@ def may_deform(member: Any) -> bool:
     """Whether its matrix alone might not tell where its faces are."""
     if any(not path.startswith(_PLACING) for path in animated_paths(member)):
         return True
-    if any(modifier.type in _TIMED_MODIFIERS for modifier in member.modifiers):
+    if any(map(_runs_by_itself, member.modifiers)):
         return True
     sources = list(_shapers(member))
     # A still object, such as a guide curve, bends one that moves past it.
@@ -83,9 +83,16 @@ def _is_timed(block: Any) -> bool:
     if isinstance(block, bpy.types.NodeTree):
         return any(node.bl_idname in _TIMED_NODES for node in block.nodes)
     return isinstance(block, Object) and (
-        any(modifier.type in _TIMED_MODIFIERS for modifier in block.modifiers)
+        any(map(_runs_by_itself, block.modifiers))
         or any(constraint.type in _TIMED_CONSTRAINTS for constraint in _constraints(block))
     )
+
+
+def _runs_by_itself(modifier: Any) -> bool:
+    if modifier.type == "PARTICLE_SYSTEM":  # hair scatters trees and rocks, which stay put
+        system = modifier.particle_system
+        return system.settings.type != "HAIR" or system.use_hair_dynamics
+    return modifier.type in _TIMED_MODIFIERS
 
 
 def _sources(block: Any) -> Iterator[Any]:
@@ -97,6 +104,8 @@ def _sources(block: Any) -> Iterator[Any]:
                 yield from _pointers(holder)
     elif isinstance(block, bpy.types.Collection):
         yield from block.all_objects
+    elif isinstance(block, bpy.types.ParticleSettings):
+        yield from filter(None, (block.instance_object, block.instance_collection))
     elif isinstance(block, bpy.types.NodeTree):
         for node in block.nodes:
             values = [getattr(socket, "default_value", None) for socket in node.inputs]
@@ -111,6 +120,7 @@ def _shapers(member: Any) -> Iterator[Any]:
         yield member.parent
     if member.instance_type in {"VERTS", "FACES"}:
         yield from member.children
+    yield from (system.settings for system in member.particle_systems)
     for modifier in member.modifiers:
         yield from _pointers(modifier)
         yield from filter(_can_shape, loose_modifier_inputs(modifier).values())

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from mathutils.bvhtree import BVHTree
 
 
 def column(items: Any, name: str, kind: Any, width: int = 1) -> np.ndarray:
@@ -25,3 +26,8 @@ def corners_of(mesh: Any) -> np.ndarray:
 def transformed(points: np.ndarray, matrix: Any) -> np.ndarray:
     values = np.array(matrix, float)
     return points @ values[:3, :3].T + values[:3, 3]
+
+
+def tree_of(triangles: np.ndarray) -> Any:
+    corners = np.arange(len(triangles) * 3).reshape(-1, 3)
+    return BVHTree.FromPolygons(triangles.reshape(-1, 3).tolist(), corners.tolist())

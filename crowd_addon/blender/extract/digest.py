@@ -31,6 +31,11 @@ _FIELD = (
     *("type", "strength", "falloff_type", "falloff_power"),
     *("use_min_distance", "distance_min", "use_max_distance", "distance_max"),
 )
+_SCATTER = (
+    *("type", "count", "emit_from", "distribution", "hair_length", "particle_size", "size_random"),
+    *("render_type", "instance_object", "instance_collection", "display_percentage"),
+    *("use_rotations", "rotation_mode", "phase_factor", "phase_factor_random"),
+)
 _STRIP = (
     *("frame_start", "frame_end", "action_frame_start", "action_frame_end", "repeat", "scale"),
     *("blend_type", "blend_in", "blend_out", "extrapolation", "use_reverse", "mute"),
@@ -94,6 +99,8 @@ class Digests:
             yield from self._settings(block, _CURVE, animated)
         elif isinstance(block, bpy.types.Collection):
             yield block.instance_offset[:], sorted(map(self.of, block.all_objects))
+        elif isinstance(block, bpy.types.ParticleSettings):
+            yield from self._settings(block, _SCATTER, animated)
         elif isinstance(block, bpy.types.NodeTree):
             yield from self._nodes(block, animated)
 

@@ -38,6 +38,7 @@ def places_of(
     scene: Scene,
     targets: Iterable[Object],
     shapes: dict[Object, Shape],
+    areas: dict[Object, Mesh],
     motions: list[Motion],
     solids: set[Object],
     clock: Clock,
@@ -52,7 +53,7 @@ def places_of(
         elif chase and _travels(chase.where["track"].positions):
             places[target] = chase
         elif target.type == "MESH" and len(triangles):
-            places[target] = Place({"area": Mesh(name=target.name, triangles=triangles)})
+            places[target] = Place({"area": areas[target]})
         else:
             places[target] = Place({"position": shapes[target].origin})
             points += [target] if may_change(target) else []

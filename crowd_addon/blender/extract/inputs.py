@@ -8,6 +8,7 @@ from bpy.types import Collection, Object, Scene
 from ...core.data.errors import CrowdError
 from ..bake import is_baked
 from ..properties.settings import settings_of
+from .animation import animated_paths
 
 _WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 
@@ -31,6 +32,8 @@ def inputs_of(scene: Scene) -> Inputs:
     rigs = {character.rig for people in populations for character in people.characters}
     ground, obstacles = _scenery(crowd.ground, rigs), _scenery(crowd.obstacles, rigs)
     obstacles |= _skins(crowd.obstacles, rigs)
+    cutters = _cutters(ground | obstacles)
+    ground, obstacles = ground - cutters, obstacles - cutters
     # Where one collection is inside the other, the inner one decides what an object is.
     if crowd.ground and crowd.obstacles in crowd.ground.children_recursive:
         ground -= obstacles
@@ -112,6 +115,27 @@ def _scenery(collection: Collection | None, rigs: set[Object]) -> set[Object]:
         and not is_baked(member)
         and not _belongs_to(member, rigs)
     }
+
+
+def _cutters(scenery: set[Object]) -> set[Object]:
+    """The hidden operand of a Boolean would fill the very doorway that it cuts."""
+    modifiers: list[Any] = [modifier for member in scenery for modifier in member.modifiers]
+    operands = set()
+    for modifier in (each for each in modifiers if each.type == "BOOLEAN"):
+        if modifier.operand_type == "OBJECT":
+            operands.add(modifier.object)
+        elif modifier.collection:
+            operands.update(modifier.collection.all_objects)
+    return {
+        member
+        for member in operands & scenery
+        if is_unseen(member) or member.display_type in {"WIRE", "BOUNDS"}
+    }
+
+
+def is_unseen(member: Object) -> bool:
+    """An animated switch does not count, or the current frame would."""
+    return member.hide_render and "hide_render" not in animated_paths(member)
 
 
 def _skins(collection: Collection | None, rigs: set[Object]) -> set[Object]:

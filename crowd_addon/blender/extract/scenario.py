@@ -1,7 +1,6 @@
 """A scene's crowd settings, as a `Scenario`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from bpy.types import Object, Scene
@@ -11,15 +10,16 @@ from ...core.data.report import Notice
 from ...core.data.scenario import Emitter, Mesh, Population, Scenario
 from ..characters.performer import Performer
 from ..properties.settings import population_keys, settings_of
-from .animation import reads_scene_frame
+from .areas import sheet_of
 from .clock import Clock, clock_of
 from .cost import prices_of
 from .forces import forces_of
-from .geometry import Shape, shapes_of
+from .geometry import shapes_of
 from .goals import Place, bodies_of, goals_of, places_of
-from .inputs import Inputs, check_inputs, inputs_of
+from .inputs import check_inputs, inputs_of
 from .movers import motions_of
-from .scenery import ground_of, meshes_of, solid_obstacles
+from .oversights import oversights_of
+from .scenery import meshes_of, real_ground, solid_obstacles
 
 _USUAL_HEIGHT = 1.75  # meters, for which the core's default headroom is meant
 _FINEST_CELL = 0.001
@@ -41,7 +41,8 @@ def read_scene(
         raise CrowdError("The shot is one frame long. Set the scene's end frame after its start")
     clock = clock_of(scene, glance)
     shapes = shapes_of(scene, inputs.objects, clock.first, prices_of(crowd, inputs.ground))
-    ground = ground_of(inputs, shapes)
+    floors = real_ground(inputs, shapes)
+    ground = meshes_of(floors, shapes)
     if not ground:
         raise CrowdError(
             f"The ground collection '{crowd.ground.name}' has no faces to walk on. "
@@ -51,7 +52,13 @@ def read_scene(
     motions = motions_of(scene, solids.union(*map(bodies_of, inputs.targets)), clock)
     moving = [motion for motion in motions if motion.members & solids]
     movers = [mover for motion in moving for mover in motion.movers]
-    places = places_of(scene, inputs.targets, shapes, motions, solids, clock)
+    areas = {
+        member: Mesh(
+            name=member.name, triangles=sheet_of(shapes[member].triangles, member in floors)
+        )
+        for member in inputs.spawn_areas | {each for each in inputs.targets if each.type == "MESH"}
+    }
+    places = places_of(scene, inputs.targets, shapes, areas, motions, solids, clock)
     forces, warnings = forces_of(scene, inputs.forces, clock)
     rows = zip(
         crowd.populations,
@@ -69,9 +76,11 @@ def read_scene(
         obstacles=meshes_of(solids.difference(*(motion.members for motion in moving)), shapes),
         movers=sorted(movers, key=lambda mover: (mover.centers.tobytes(), mover.sizes.tobytes())),
         forces=forces,
-        populations=[_population(*row, shapes, places, clock) for row in rows],
+        populations=[_population(*row, areas, places, clock) for row in rows],
     )
-    return Reading(scenario, [] if glance else _unfollowed(scene, inputs, clock) + warnings)
+    return Reading(
+        scenario, [] if glance else oversights_of(scene, inputs, shapes, clock) + warnings
+    )
 
 
 def headroom_of(people: Any, cast: Sequence[Performer] = ()) -> float:
@@ -102,13 +111,13 @@ def _population(
     people: Any,
     key: int,
     cast: Sequence[Performer],
-    shapes: dict[Object, Shape],
+    areas: dict[Object, Mesh],
     places: dict[Object, Place],
     clock: Clock,
 ) -> Population:
     area = None
     if people.spawn_area:
-        area = Mesh(name=people.spawn_area.name, triangles=shapes[people.spawn_area].triangles)
+        area = areas[people.spawn_area]
         if not len(area.triangles):
             raise CrowdError(
                 f"Spawn area '{area.name}' of population '{people.name}' has no faces. "
@@ -133,30 +142,3 @@ def _population(
         goal_order=order,
         characters=[performer.motion for performer in cast],
     )
-
-
-def _unfollowed(scene: Scene, inputs: Inputs, clock: Clock) -> list[Notice]:
-    """Warnings about motion that agents will not see."""
-    fixed = inputs.ground | inputs.spawn_areas
-    motions = motions_of(scene, fixed, replace(clock, glance=True))
-    messages = [
-        f"Ground '{member.name}' is animated, but agents walk on it as it is at frame "
-        f"{clock.first}. If they should avoid it, move it to Obstacles"
-        if member in inputs.ground
-        else f"Spawn area '{member.name}' is animated, but agents enter where it is at frame "
-        f"{clock.first}. Use a population for each place"
-        for member in {member for motion in motions for member in motion.members}
-    ]
-    messages += [
-        f"'{member.name}' is moved by rigid body physics, which agents do not see. "
-        "Use Object > Rigid Body > Bake to Keyframes on it"
-        for member in inputs.obstacles | inputs.targets
-        if (body := member.rigid_body) and body.type == "ACTIVE" and not body.kinematic
-    ]
-    messages += [
-        f"A driver of '{member.name}' or its parent reads the scene's frame through a variable, "
-        "so agents do not see it move. Write `frame` in the driver's expression instead"
-        for member in inputs.obstacles | inputs.targets | inputs.forces
-        if reads_scene_frame(member)
-    ]
-    return [Notice("animation", message) for message in sorted(messages)]

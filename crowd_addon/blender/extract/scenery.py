@@ -1,21 +1,19 @@
 """The ground and the obstacles, without the markers that merely sit in their collections."""
 
-from typing import Any
-
 import numpy as np
 from bpy.types import Object
 from mathutils.bvhtree import BVHTree
 
 from ...core.data.scenario import Mesh, Population
-from .animation import animated_paths
+from .arrays import tree_of
 from .geometry import Shape
-from .inputs import Inputs
+from .inputs import Inputs, is_unseen
 
 _FLAT = 0.01  # meters of height, below which a mesh is a sheet
 _PROBES = 64
 
 
-def ground_of(inputs: Inputs, shapes: dict[Object, Shape]) -> list[Mesh]:
+def real_ground(inputs: Inputs, shapes: dict[Object, Shape]) -> set[Object]:
     """A spawn area or a goal may be real ground too, such as a sidewalk or an upper floor."""
     suspects = inputs.ground & (inputs.spawn_areas | inputs.targets)
     certain = [shapes[member].triangles for member in inputs.ground - suspects]
@@ -23,27 +21,22 @@ def ground_of(inputs: Inputs, shapes: dict[Object, Shape]) -> list[Mesh]:
     if suspects and sum(map(len, certain)):
         triangles = np.concatenate(certain)
         origin = triangles[0, 0]  # the tree is float32, which is coarse far from the world's origin
-        floor = _tree(triangles - origin)
+        floor = tree_of(triangles - origin)
         markers = {member for member in suspects if _hovers(member, shapes[member], floor, origin)}
-    return meshes_of(inputs.ground - markers, shapes)
+    return inputs.ground - markers
 
 
 def solid_obstacles(inputs: Inputs, shapes: dict[Object, Shape]) -> set[Object]:
     """A goal may be a real obstacle too, such as a fountain. A spawn area never is."""
-    markers = {goal for goal in inputs.targets if _is_unseen(goal) or _is_flat(shapes[goal])}
+    markers = {goal for goal in inputs.targets if is_unseen(goal) or _is_flat(shapes[goal])}
     return inputs.obstacles - inputs.spawn_areas - markers
-
-
-def _is_unseen(member: Object) -> bool:
-    """An animated switch does not count, or the current frame would."""
-    return member.hide_render and "hide_render" not in animated_paths(member)
 
 
 def _hovers(member: Object, shape: Shape, floor: BVHTree, origin: np.ndarray) -> bool:
     """Whether it is unseen or a floating sheet, with other ground closely under all of it."""
-    if not (_is_unseen(member) or _is_flat(shape)):
+    if not (is_unseen(member) or _is_flat(shape)):
         return False
-    least = -_FLAT if _is_unseen(member) else Population.max_step
+    least = -_FLAT if is_unseen(member) else Population.max_step
     centers = shape.triangles.mean(axis=1) - origin
     for x, y, z in centers[:: len(centers) // _PROBES + 1]:
         distance = floor.ray_cast((x, y, z + _FLAT), (0, 0, -1), Population.headroom)[3]
@@ -54,11 +47,6 @@ def _hovers(member: Object, shape: Shape, floor: BVHTree, origin: np.ndarray) ->
 
 def _is_flat(shape: Shape) -> bool:
     return len(shape.triangles) == 0 or bool(np.ptp(shape.triangles[..., 2]) < _FLAT)
-
-
-def _tree(triangles: np.ndarray) -> Any:
-    corners = np.arange(len(triangles) * 3).reshape(-1, 3)
-    return BVHTree.FromPolygons(triangles.reshape(-1, 3).tolist(), corners.tolist())
 
 
 def meshes_of(members: set[Object], shapes: dict[Object, Shape]) -> list[Mesh]:
