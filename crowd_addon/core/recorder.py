@@ -75,7 +75,7 @@ class Recorder:
             character=roster.character,
             variation=roster.variation,
             active=self._active,
-            report=report_of(self._built),
+            report=report_of(self._built, self._active.any(axis=0)),
             population_name=np.array([p.name for p in self._built.scenario.populations], str),
             outline=outline + model.origin,
             **self._samples,

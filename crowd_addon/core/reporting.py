@@ -7,13 +7,14 @@ import numpy as np
 from .build import Built
 from .data.model import TICK
 from .data.report import Event, Notice, Report
-from .data.state import ABSENT, ARRIVE, STUCK, UNREACHABLE
+from .data.state import ABSENT, ARRIVE, GONE, STUCK, UNREACHABLE
 
 NAMED = 6  # agents that a warning spells out
 LATE = 5.0  # s that an agent may wait for room to enter before that is worth a warning
 
 
-def report_of(built: Built) -> Report:
+def report_of(built: Built, seen: np.ndarray) -> Report:
+    """`seen` flags the agents who are active in some frame."""
     model, ids = built.model, built.roster.id.tolist()
     events: list[Event] = []
     troubles: dict[tuple[int, int], dict[int, float]] = {}
@@ -45,7 +46,7 @@ def report_of(built: Built) -> Report:
             )
         name = "unreachable" if kind == UNREACHABLE else "stuck"
         warnings.append(Notice(name, message, sorted(times), first))
-    return Report(len(ids), warnings + _kept_out(built), events)
+    return Report(len(ids), warnings + _kept_out(built) + _unseen(built, seen), events)
 
 
 def _kept_out(built: Built) -> list[Notice]:
@@ -60,6 +61,18 @@ def _kept_out(built: Built) -> list[Notice]:
             "Enlarge the spawn area, or lower the rate"
         )
         notices.append(Notice("blocked_entry", message, ids, max(float(entry[theirs].min()), 0.0)))
+    return notices
+
+
+def _unseen(built: Built, seen: np.ndarray) -> list[Notice]:
+    notices = []
+    for population, rows in zip(built.scenario.populations, built.roster.rows, strict=True):
+        if population.count and not seen[rows].any():
+            gone = (built.state.intention.mode[rows] == GONE).any()
+            cure = (
+                "Shorten the pre-roll, or raise the count" if gone else "Start its emitter earlier"
+            )
+            notices.append(Notice("empty", f"Nobody of '{population.name}' is in the shot. {cure}"))
     return notices
 
 

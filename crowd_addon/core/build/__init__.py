@@ -18,7 +18,7 @@ from .goals import build_goals
 from .people import Roster, agents_of, roster_of
 from .placement import place_population
 from .setting import body_of, check_size, local_geometry, origin_of
-from .timelines import forces_by_tick, movers_by_tick, resting_places
+from .timelines import forces_by_tick, movers_by_tick, parked_at_end, resting_places
 
 SHIFT_RUN = 16  # agents in a row who think on the same tick, and so share cache lines
 
@@ -56,11 +56,13 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
         surfaces[body] = surface_for(
             geometry, body, threads, lambda part: progress((len(surfaces) + part) / len(kinds))
         )
-    goals, goal_ranges = build_goals(scenario, [surfaces[body] for body in bodies], origin)
+    goals, goal_ranges = build_goals(
+        scenario, [surfaces[body] for body in bodies], origin, parked_at_end(movers)
+    )
     roster = roster_of(scenario)
     count = len(roster.id)
     position, region = np.empty((count, 3)), np.empty(count, np.int32)
-    taken = new_occupancy(count, 4 * max(body.radius for body in bodies))
+    taken = new_occupancy(count, 4 * max(body.radius for body in bodies), movers.at(0))
     for index in sorted(range(len(populations)), key=lambda index: populations[index].key or 0):
         rows = roster.rows[index]
         position[rows], region[rows] = place_population(

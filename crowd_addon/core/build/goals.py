@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.errors import CrowdError
-from ..data.model import AREA, PATH, POINT, TRACK, Goals
-from ..data.scenario import Goal, Population, Scenario
+from ..data.model import AREA, PATH, POINT, TRACK, Boxes, Goals
+from ..data.scenario import Goal, Population, Scenario, Track
 from ..data.surface import Surface
 from ..world.scatter import place_points, running_area, sample_evenly
 from .spots import spots_round
@@ -30,7 +30,7 @@ class _Placed(NamedTuple):
 
 
 def build_goals(
-    scenario: Scenario, surfaces: Sequence[Surface], origin: np.ndarray
+    scenario: Scenario, surfaces: Sequence[Surface], origin: np.ndarray, parked: Boxes
 ) -> tuple[Goals, np.ndarray]:
     """The goals, and each population's first and end among them."""
     listed = [
@@ -46,7 +46,7 @@ def build_goals(
     stays = [
         _stays_for_good(index, p) for p in scenario.populations for index in range(len(p.goals))
     ]
-    spots, spot_point, spot_region = _share_spots(listed, placed, stays)
+    spots, spot_point, spot_region = _share_spots(listed, placed, stays, parked)
     area_shapes = _ranges([p.triangles for p in placed])
     line_shapes = _ranges([p.points for p in placed])
     kinds = np.array([p.kind for p in placed], np.int8)
@@ -55,7 +55,8 @@ def build_goals(
         leaves=np.array([goal.then == "leave" for goal in goals], bool),
         radius=np.array([g.radius if g.path is None else g.width / 2 for g in goals], float),
         start=np.array([goal.start if goal.start > 0 else -np.inf for goal in goals], np.float32),
-        wait=np.where(np.array(stays, bool) & (kinds == TRACK), np.inf, [g.wait for g in goals]),
+        escorted=np.array(stays, bool) & (kinds == TRACK),
+        wait=np.array([goal.wait for goal in goals], float),
         weight=np.array([goal.weight for goal in goals], float),
         center=np.array([p.center for p in placed], float).reshape(-1, 3),
         bounds=np.array([_bounds(p, g) for p, g in zip(placed, goals, strict=True)]).reshape(
@@ -98,7 +99,7 @@ def _place(goal: Goal, population: Population, surface: Surface, origin: np.ndar
         kind, points = PATH, _path_points(goal.path - origin, surface)
         samples = points[:, :3]
     elif goal.track is not None:
-        kind, points = TRACK, np.c_[goal.track.positions - origin, goal.track.times]
+        kind, points = TRACK, _track_points(goal.track, origin, surface)
         samples = points[:: len(points) // 1000 + 1, :3]
     else:
         samples, reach = np.array([goal.position]) - origin, max(REACH, goal.radius)
@@ -142,6 +143,19 @@ def _path_points(path: np.ndarray, surface: Surface) -> np.ndarray:
     return np.c_[points, marks]
 
 
+def _track_points(track: Track, origin: np.ndarray, surface: Surface) -> np.ndarray:
+    """While it is off the ground, agents make for where it left the ground or will come back."""
+    times = np.asarray(track.times)
+    count = min(int(np.ptp(times) * 4) + 2, MOST_SAMPLES)
+    marks = np.union1d(times, np.linspace(times[0], times[-1], count))
+    points = np.stack(
+        [np.interp(marks, times, axis) for axis in (track.positions - origin).T], axis=1
+    )
+    places, nodes = place_points(surface, points, REACH)
+    on = nodes >= 0
+    return np.c_[places, marks][on] if on.any() else np.c_[points, marks]
+
+
 def _bounds(placed: _Placed, goal: Goal) -> np.ndarray:
     flat = placed.triangles.reshape(-1, 3)[:, :2]
     if placed.kind != AREA:
@@ -156,6 +170,7 @@ def _share_spots(
     listed: Sequence[tuple[Goal, Population, Surface]],
     placed: Sequence[_Placed],
     stays: Sequence[bool],
+    parked: Boxes,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     sharers: dict[tuple[int, bytes], list[int]] = {}
     for index, (goal, population, surface) in enumerate(listed):
@@ -169,7 +184,14 @@ def _share_spots(
         count = sum(listed[index][1].count for index in indices)
         spread = goal.width / 2 if place.kind == PATH else goal.radius
         spots, nodes = spots_round(
-            surface, place.center, spread, place.triangles, place.nodes, population.radius, count
+            surface,
+            place.center,
+            spread,
+            place.triangles,
+            place.nodes,
+            population.radius,
+            count,
+            parked,
         )
         ranges[indices], used = (used, used + len(spots)), used + len(spots)
         points.append(spots)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..data.model import Boxes
 from ..data.surface import Graph, Surface
 from ..maths.kernel import kernel
 from ..maths.streams import Purpose, draws, streams_of
@@ -21,6 +22,7 @@ def spots_round(
     anchors: np.ndarray,
     radius: float,
     count: int,
+    parked: Boxes,
 ) -> tuple[np.ndarray, np.ndarray]:
     """(spots, 4) and their nodes, best first. With no triangles the goal is a disc."""
     graph, radius, wanted = surface.graph, float(radius), int(count * SPARE) + 8
@@ -28,15 +30,16 @@ def spots_round(
     allowed[graph.region[anchors]] = True
     if (allowed & ~surface.sealed).any() and not len(triangles):
         allowed &= ~surface.sealed
-    taken = new_occupancy(wanted + 1, 4 * radius)
+    taken = new_occupancy(wanted + 1, 4 * radius, parked)
     center_place, center_node = place_points(surface, center[None], 4 * graph.cell, allowed)
     places, nodes = [np.empty((0, 3))], [np.empty(0, np.int32)]
     is_disc = not len(triangles)
     if is_disc:
         triangles = _disc(center, spread)
     if is_disc and center_node[0] >= 0:
-        occupy_free(taken, center_place, radius, ROOM, np.empty(1, bool))
-        places, nodes = [center_place], [center_node]
+        free = np.empty(1, bool)
+        occupy_free(taken, center_place, radius, ROOM, free)
+        places, nodes = [center_place[free]], [center_node[free]]
     streams = streams_of(0, np.arange(wanted))
     inner, inner_nodes = scatter(
         surface, triangles, allowed, streams, Purpose.SPOT, radius, SPACING * 0.85, taken

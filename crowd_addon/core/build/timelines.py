@@ -1,6 +1,7 @@
 """Moving obstacles and forces, sampled at every tick."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,6 +40,11 @@ def movers_by_tick(movers: Sequence[Mover], times: np.ndarray, origin: np.ndarra
             if end == len(times) or end - first >= REST:
                 boxes.resting[first : end if end == len(times) else end - LEAVING, index] = True
     return boxes
+
+
+def parked_at_end(boxes: Boxes) -> Boxes:
+    last = boxes.at(-1)
+    return replace(last, half_size=last.half_size * last.resting[:, None])
 
 
 def resting_places(boxes: Boxes, bodies: Sequence[Body]) -> np.ndarray:

@@ -40,6 +40,7 @@ class Goals(Bundle):
 
     kind: np.ndarray  # (goals,)
     leaves: np.ndarray  # (goals,)
+    escorted: np.ndarray  # (goals,) it moves, and those who reach it stay with it for good
     radius: np.ndarray  # (goals,) m; half the width of a path
     start: np.ndarray  # (goals,) s
     wait: np.ndarray  # (goals,) s

@@ -60,6 +60,7 @@ class Intention(Bundle):
     progress: np.ndarray  # (agents,) m along a path
     spot: np.ndarray  # (agents,) or -1
     skirting: np.ndarray  # (agents,) it is on its way round the crowd to that spot
+    escorting: np.ndarray  # (agents,) it has caught up with a moving goal, and stays with it
     checkpoint: np.ndarray  # (agents, 3) x, y and time of its last headway
     spot_taken: np.ndarray  # (spots,)
     first_free: np.ndarray  # (spots,) at each list's first index: how many in a row are taken
@@ -77,6 +78,7 @@ class Routes(Bundle):
     count: np.ndarray  # (agents,) 0 without a route
     next: np.ndarray  # (agents,)
     request: np.ndarray  # (agents,)
+    shut: np.ndarray  # (agents,) an obstacle rests across its route, and there is no other
     review: np.ndarray  # (agents, 2) s of the next look for a better route, and s between looks
 
 
@@ -181,6 +183,7 @@ def new_state(
             progress=floats(),
             spot=ints(fill=-1),
             skirting=np.zeros(count, bool),
+            escorting=np.zeros(count, bool),
             checkpoint=floats(3),
             spot_taken=np.zeros(spots, bool),
             first_free=np.zeros(spots, np.int32),
@@ -195,6 +198,7 @@ def new_state(
             count=ints(),
             next=ints(),
             request=np.zeros(count, np.int8),
+            shut=np.zeros(count, bool),
             review=floats(2),
         ),
         command=Command(floats(2), floats(fill=np.inf), floats(), np.zeros(count, bool)),

@@ -15,6 +15,7 @@ from .trail import Trail
 
 WALK_WARP, RUN_WARP = (0.5, 0.0, 1.15), (0.85, 0.45, 1.25)  # stride ~ speed ** a, from, to
 SHORTEST_FULL_STRIDE = 0.78  # of the clip's; shorter steps mix in the idle
+LONGEST_STRIDE = 1.95  # leg lengths; a longer one is a lunge
 STAIRS, STAIR_STRIDE = 0.55, 0.42  # the grade of a flight, and the stride on it
 STAIR_WEIGHT = 0.75  # of the walk there: an idle may stand too wide for a tread
 SLOWEST = 0.6  # of the walk's cadence
@@ -35,6 +36,9 @@ def cadence_of(actor: Actor, trail: Trail, ground: Ground) -> Cadence:
     motion, speed, fps = actor.motion, trail.speed, trail.fps
     natural = motion.walk_speed / motion.walk_stride
     stride = _warped(speed, motion.walk_speed, motion.walk_stride, *WALK_WARP)
+    if len(actor.limbs) == 2:
+        longest = LONGEST_STRIDE * actor.limbs[0].length
+        stride = np.minimum(stride, max(longest, SHORTEST_FULL_STRIDE * motion.walk_stride))
     if motion.run_speed:
         running = _warped(speed, motion.run_speed, motion.run_stride, *RUN_WARP)
         stride += (running - stride) * trail.run_weight

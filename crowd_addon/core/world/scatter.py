@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
+from ..data.model import Boxes
 from ..data.surface import Floors, Graph, Surface
 from ..maths.bundle import Bundle
 from ..maths.kernel import inlined, kernel, routine
 from ..maths.plane import length
 from ..maths.streams import draw
 from .locate import ALL_REGIONS, from_nearest_wall, meant_floor, nearest_place
+from .movers import from_box, shares_level
 
 TRIES = 3000  # darts for one body before its area counts as full
 ROOMY_TRIES = 24  # of those that hit the surface, the first also look for elbow room
@@ -23,12 +25,15 @@ class Occupancy(Bundle):
     following: np.ndarray  # (capacity,)
     bodies: np.ndarray  # (capacity, 4) x, y, z, radius
     count: np.ndarray  # (1,)
+    movers: Boxes  # which take up room too
 
 
-def new_occupancy(capacity: int, spacing: float) -> Occupancy:
+def new_occupancy(capacity: int, spacing: float, movers: Boxes) -> Occupancy:
     heads = np.full(2 << max(capacity, 1).bit_length(), -1, np.int32)
     bodies = np.empty((capacity, 4))
-    return Occupancy(spacing, heads, np.empty(capacity, np.int32), bodies, np.zeros(1, np.int64))
+    return Occupancy(
+        spacing, heads, np.empty(capacity, np.int32), bodies, np.zeros(1, np.int64), movers
+    )
 
 
 def place_points(
@@ -90,6 +95,12 @@ def _bucket(taken: Occupancy, column: int, row: int) -> int:
 
 @routine
 def _has_room(taken: Occupancy, x: float, y: float, z: float, radius: float, room: float) -> bool:
+    for mover in range(len(taken.movers.center) if room else 0):
+        if (
+            shares_level(taken.movers, mover, z, 7 * radius)
+            and from_box(taken.movers, mover, x, y)[0] < 1.5 * radius
+        ):
+            return False
     column, row = int(x / taken.size), int(y / taken.size)
     for square in range(9):
         other = taken.first[_bucket(taken, column + square % 3 - 1, row + square // 3 - 1)]

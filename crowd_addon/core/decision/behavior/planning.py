@@ -99,6 +99,7 @@ def _adopt(
     count, source = trace_back(graph, toll, search, routes.node[agent], x, y)
     count = tighten(graph, toll, search, count)
     points, nodes = search.points[0], search.nodes[0]
+    routes.shut[agent] = _crosses_closed_ground(graph, calm, search, count)
     if routes.request[agent] == DOUBTFUL:
         old = cost_ahead(agent, graph, toll, routes, np.inf)
         if points[count - 1, 2] > WORTH_A_CHANGE * old - 2:
@@ -128,6 +129,18 @@ def _adopt(
         if at:
             to_go += length(points[at, 0] - points[at - 1, 0], points[at, 1] - points[at - 1, 1])
     routes.count[agent], routes.next[agent], routes.goal[agent] = min(count, WAYPOINTS), 1, goal
+
+
+@inlined
+def _crosses_closed_ground(graph: Graph, calm: np.ndarray, search: Search, count: int) -> bool:
+    points, nodes, excess = search.points[0], search.nodes[0], 0.0
+    if calm[nodes[0]] > graph.cost[nodes[0]]:  # it only stands close beside an obstacle
+        return False
+    for at in range(count - 1):
+        x, y, to_x, to_y = points[at, 0], points[at, 1], points[at + 1, 0], points[at + 1, 1]
+        excess += walk_straight(graph, calm, nodes[at], x, y, to_x, to_y)[1]
+        excess -= walk_straight(graph, graph.cost, nodes[at], x, y, to_x, to_y)[1]
+    return excess > SHUT
 
 
 @inlined

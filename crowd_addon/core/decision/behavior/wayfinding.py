@@ -22,7 +22,7 @@ from ...world.locate import (
 from .waypoints import CONTENT, DOUBTFUL, FORESIGHT, LOST, aim_point, cost_ahead, start_route
 
 BRAKING = 1.2  # m/s² when coming to a stop
-STRAY, HOME = 0.22, 0.06  # m at which one who rests starts and stops drifting back
+STRAY, HOME = 1.1, 0.3  # radii at which one who rests starts and stops drifting back
 DRIFT_SPEED = 0.2  # m/s
 TERRAIN_SIGHT = 1.0  # m ahead that a slope is noticed
 REVIEW = 1.5  # s between looks ahead
@@ -54,7 +54,9 @@ def _find_one(agent: int, cohort: Cohort, model: Model, state: State) -> None:
         )
         routes.request[agent], routes.review[agent, 0] = CONTENT, -np.inf
     if mode != TRAVEL:
-        _head_for_target(agent, time, graph, toll, intention, movement, routes)
+        _head_for_target(
+            agent, agents.radius[agent], time, graph, toll, intention, movement, routes
+        )
     elif fresh:
         _head_for_goal(agent, goals, graph, toll, intention, routes)
     speed, remaining, gap = 0.0, np.inf, 0.0
@@ -69,6 +71,9 @@ def _find_one(agent: int, cohort: Cohort, model: Model, state: State) -> None:
             routes.request[agent] = LOST
         elif time >= routes.review[agent, 0] and mode == TRAVEL:
             _review(agent, time, agents, graph, with_jams, routes)
+        part = min(2.5 * agents.radius[agent] / (gap + 1e-6), 1.0)
+        if routes.shut[agent] and _is_shut(agent, graph, toll, routes, dx * part, dy * part):
+            speed = 0.0
         if mode == REST:
             speed = min(speed, DRIFT_SPEED + 0.3 * remaining)
         if mode not in (TRAVEL, FOLLOW):
@@ -82,6 +87,17 @@ def _find_one(agent: int, cohort: Cohort, model: Model, state: State) -> None:
     command.wanted[agent, 0] = dx * speed / (gap + 1e-6)
     command.wanted[agent, 1] = dy * speed / (gap + 1e-6)
     command.remaining[agent], command.clear_ahead[agent] = remaining, gap
+
+
+@routine
+def _is_shut(
+    agent: int, graph: Graph, toll: np.ndarray, routes: Routes, dx: float, dy: float
+) -> bool:
+    """Whether the next step is onto ground that a resting obstacle has closed."""
+    x, y = routes.place[agent, 0], routes.place[agent, 1]
+    node = walk_straight(graph, toll, routes.node[agent], x, y, x + dx, y + dy)[0]
+    is_clear = toll[routes.node[agent]] == graph.cost[routes.node[agent]]
+    return is_clear and node >= 0 and toll[node] > graph.cost[node]
 
 
 @inlined
@@ -125,6 +141,7 @@ def _head_for_goal(
 @routine
 def _head_for_target(
     agent: int,
+    radius: float,
     time: float,
     graph: Graph,
     toll: np.ndarray,
@@ -135,7 +152,7 @@ def _head_for_target(
     tx, ty, tz = intention.target[agent, 0], intention.target[agent, 1], intention.target[agent, 2]
     x, y = movement.position[agent, 0], movement.position[agent, 1]
     gap, mode = length(tx - x, ty - y), intention.mode[agent]
-    if mode == REST and gap < (HOME if routes.count[agent] else STRAY):
+    if mode == REST and gap < (HOME if routes.count[agent] else STRAY) * radius:
         routes.count[agent] = 0
         return
     x, y = routes.place[agent, 0], routes.place[agent, 1]

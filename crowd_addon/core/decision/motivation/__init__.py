@@ -4,12 +4,12 @@ import numpy as np
 
 from ...data.model import Model
 from ...data.state import State, turns
-from .intend import intend
+from .intend import MOST_INCIDENTS, intend
 
 
 def choose(model: Model, state: State) -> None:
     for turn, cohort in turns(model, state):
-        incidents = np.empty((len(turn), 3), np.int32)
+        incidents = np.empty((MOST_INCIDENTS * len(turn), 3), np.int32)
         count = intend(turn, cohort, model, state, incidents)
         if count:
             state.incidents.append((state.tick, incidents[:count].copy()))

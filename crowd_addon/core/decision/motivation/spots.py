@@ -9,7 +9,7 @@ from ...data.state import Intention
 from ...maths.kernel import inlined, routine
 from ...maths.plane import length
 
-SKIRTING = 1.0  # m outside its spot at which an agent goes round a crowd
+SKIRTING = 5.0  # radii outside its spot at which an agent goes round a crowd
 DETOUR = 0.25  # metres nearer the goal that are worth a metre more of walking
 
 
@@ -56,29 +56,17 @@ def release(agent: int, goal: int, goals: Goals, intention: Intention) -> None:
 
 @routine
 def aim_at_spot(
-    agent: int, goal: int, goals: Goals, position: np.ndarray, intention: Intention
-) -> bool:
-    """Lead round those who stand at a point, not through them. True once the spot is the target."""
-    spot, center, target = (
-        goals.spot_point[intention.spot[agent]],
-        goals.center[goal],
-        intention.target,
-    )
+    agent: int, radius: float, goals: Goals, position: np.ndarray, intention: Intention
+) -> None:
+    """Lead round those who stand at a point, not through them, for as long as it is skirting."""
+    goal, target, room = intention.goal[agent], intention.target[agent], SKIRTING * radius
+    spot, center = goals.spot_point[intention.spot[agent]], goals.center[goal]
     x, y = position[agent, 0] - center[0], position[agent, 1] - center[1]
     sx, sy = spot[0] - center[0], spot[1] - center[1]
-    rim, angle = length(sx, sy) + SKIRTING, math.atan2(x * sy - y * sx, x * sx + y * sy)
-    direct = (
-        not intention.skirting[agent]
-        or goals.kind[goal] == AREA
-        or spot[3] < SKIRTING
-        or abs(angle) * rim < 1.5 * SKIRTING
-    )
-    target[agent, 0], target[agent, 1], target[agent, 2] = spot[0], spot[1], spot[2]
-    if not direct:
-        ahead = math.atan2(y, x) + math.copysign(min(abs(angle), 2.0 / rim), angle)
-        target[agent, 0], target[agent, 1] = (
-            center[0] + rim * math.cos(ahead),
-            center[1] + rim * math.sin(ahead),
-        )
-    intention.skirting[agent] = not direct
-    return direct
+    rim, angle = length(sx, sy) + room, math.atan2(x * sy - y * sx, x * sx + y * sy)
+    if goals.kind[goal] == AREA or spot[3] < room or abs(angle) * rim < 1.5 * room:
+        intention.skirting[agent] = False
+    target[0], target[1], target[2] = spot[0], spot[1], spot[2]
+    if intention.skirting[agent]:
+        ahead = math.atan2(y, x) + math.copysign(min(abs(angle), 2 * room / rim), angle)
+        target[0], target[1] = center[0] + rim * math.cos(ahead), center[1] + rim * math.sin(ahead)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...data.model import THINK, TICK, Agents, Cohort, Model
-from ...data.state import REST, State
+from ...data.state import REST, TRAVEL, State
 from ...data.surface import WALL_SIGHT, Walls
 from ...maths.kernel import inlined, kernel, stack_floats
 from ...maths.parallel import parallel_kernel
@@ -52,7 +52,7 @@ def _choose(agent: int, agents: Agents, walls: Walls, state: State) -> None:
     wx, wy = command.wanted[agent, 0], command.wanted[agent, 1]
     speed, resting = length(wx, wy), intention.mode[agent] == REST
     vx, vy, held_up = 0.0, 0.0, 0.0
-    if resting or speed < STANDING:
+    if resting or (speed < STANDING and intention.mode[agent] != TRAVEL):
         vx, vy = step_aside(agent, agents, percepts, movement, command.wanted, command.remaining)
     at_home = resting and not command.swept[agent]
     waits = at_home and speed >= STANDING and is_anyone_passing(agent, state)
@@ -69,6 +69,8 @@ def _choose(agent: int, agents: Agents, walls: Walls, state: State) -> None:
             TICK * speed * speed
         )
         held_up = 0.0 if resting or not movement.started[agent] else clamp(1 - made, 0.0, 1.0)
+    elif intention.mode[agent] == TRAVEL and movement.started[agent]:
+        held_up = 1.0  # it waits at a closed way, and others queue behind it
     if percepts.mover_count[agent]:
         vx, vy = give_way_to_movers(agent, agents, movers, percepts, movement.position, vx, vy)
     delay = movement.delay[agent] + (held_up - movement.delay[agent]) * THINK / DELAY_MEMORY

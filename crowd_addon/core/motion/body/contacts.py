@@ -45,6 +45,8 @@ def _separate_one(agent: int, agents: Agents, walls: Walls, state: State) -> Non
             nx, ny = (dx / gap, dy / gap) if gap > 1e-4 else _way_apart(agent, agents)
             mine, theirs = remaining[agent], remaining[other]
             share = RIGHT_OF_WAY if mine < theirs else 1 - RIGHT_OF_WAY if mine > theirs else 0.5
+            light, heavy = share * agents.radius[other] ** 2, (1 - share) * radius**2
+            share = light / (light + heavy)
             push_x, push_y = (
                 push_x + nx * (apart - gap) * share,
                 push_y + ny * (apart - gap) * share,

@@ -76,6 +76,7 @@ def score_people(
         weight = f32(COLLISION) - f32(COLLISION) * (
             min(movement.delay[other] * f32(1.3), f32(QUEUING)) if alike else f32(0)
         )
+        weight *= min(agents.radius[other] / agents.radius[agent] * f32(1.5), f32(1)) ** 2
         for way in range(FAN):
             vx, vy = fan_x[way] * pace - ox, fan_y[way] * pace - oy
             closing = px * vx + py * vy

@@ -33,8 +33,11 @@ def speed_in_crowd(
         px = (position[other, 0] - position[agent, 0]) * per_radius
         py = (position[other, 1] - position[agent, 1]) * per_radius
         nearness = max(1 - (px * px + py * py) * (1 / CROWD_REACH**2), 0.0)
+        bulk = min(agents.radius[other] * per_radius, 1.0) ** 2
         oncoming = velocity[other, 0] * dx + velocity[other, 1] * dy < -0.2
-        crowd += nearness * clamp(px * dx + py * dy, 0.0, 1.0) * (ONCOMING if oncoming else 1.0)
+        crowd += (
+            nearness * clamp(px * dx + py * dy, 0.0, 1.0) * (ONCOMING if oncoming else 1.0) * bulk
+        )
     return clamp((JAMMED - crowd) / (JAMMED - FREE), SHUFFLE, 1.0)
 
 
@@ -49,7 +52,10 @@ def speed_behind_others(
     dy: float,
     speed: float,
 ) -> float:
-    position = movement.position
+    position, size = (
+        movement.position,
+        math.sqrt(agents.radius[agent] / 0.2),
+    )  # speeds go by its root
     for index in range(percepts.agent_count[agent]):
         other = np.uint32(percepts.agents[agent, index])
         px, py = position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
@@ -58,11 +64,12 @@ def speed_behind_others(
         if (ahead > 0) & (abs(aside) < touch) & (ahead < touch * (1 + WAITING) + speed * TIME_GAP):
             gap = ahead - math.sqrt(touch * touch - aside * aside)
             theirs = movement.velocity[other, 0] * dx + movement.velocity[other, 1] * dy
-            if remaining[agent] < remaining[other]:
-                allowed = max(gap / TIME_GAP, CREEP) + BRUSHING * (aside / touch) ** 2
+            outweighs = agents.radius[agent] > 2 * agents.radius[other]
+            if outweighs or remaining[agent] < remaining[other]:
+                allowed = max(gap / TIME_GAP, CREEP * size) + BRUSHING * size * (aside / touch) ** 2
             else:
                 # Pressing on those who go first would wedge them into an arch at a door.
                 allowed = max(gap - WAITING * touch * movement.delay[other], 0.0) / TIME_GAP
-                allowed += BRUSHING * (aside / touch) ** 2 * (1 - movement.delay[other])
+                allowed += BRUSHING * size * (aside / touch) ** 2 * (1 - movement.delay[other])
             speed = min(speed, max(allowed, FOLLOWING * theirs))
     return speed

@@ -1,0 +1,51 @@
+"""How long an agent has been held up, and when that is too long."""
+
+from ...data.model import Agents
+from ...data.state import REST, State
+from ...maths.kernel import inlined, routine
+from ...maths.plane import length
+
+HEADWAY = 2.5  # radii
+STUCK_AFTER = 20.0  # s without headway
+SETTLE_AFTER = 1.5  # s without headway after which any place near the goal will do
+
+
+@inlined
+def time_without_headway(agent: int, agents: Agents, state: State) -> float:
+    x, y = state.movement.position[agent, 0], state.movement.position[agent, 1]
+    checkpoint, intention = state.intention.checkpoint, state.intention
+    moved = (
+        length(x - checkpoint[agent, 0], y - checkpoint[agent, 1]) > HEADWAY * agents.radius[agent]
+    )
+    if moved or intention.mode[agent] == REST or intention.escorting[agent]:
+        checkpoint[agent, 0], checkpoint[agent, 1], checkpoint[agent, 2] = x, y, state.time
+    return state.time - checkpoint[agent, 2]
+
+
+@routine
+def is_hemmed_in(agent: int, held_for: float, radius: float, state: State) -> bool:
+    """By people who have settled. One who only queues on the way must not stop there for good."""
+    percepts, position, wanted = state.percepts, state.movement.position, state.command.wanted
+    if held_for < SETTLE_AFTER * max(radius / 0.2, 1.0) ** 0.5:
+        return False
+    for index in range(percepts.touch_count[agent]):
+        other = percepts.agents[agent, index]
+        dx, dy = position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
+        ahead = dx * wanted[agent, 0] + dy * wanted[agent, 1] > 0
+        if ahead and state.intention.mode[other] == REST:
+            return state.routes.count[agent] == 2 or held_for > STUCK_AFTER / 2
+    return state.command.remaining[agent] < (5 if held_for < STUCK_AFTER / 2 else 15) * radius
+
+
+@inlined
+def is_stuck(agent: int, held_for: float, state: State) -> bool:
+    """True once in every few seconds. A place in a queue that moves counts only much later."""
+    intention, percepts = state.intention, state.percepts
+    if held_for < STUCK_AFTER or held_for % 2 > 0.2:
+        return False
+    for index in range(percepts.agent_count[agent] if held_for < 3 * STUCK_AFTER else 0):
+        other = percepts.agents[agent, index]
+        moved = state.time - intention.checkpoint[other, 2] < STUCK_AFTER / 2
+        if moved and intention.mode[other] != REST:
+            return False
+    return True
