@@ -1,6 +1,6 @@
 """Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
 
-python run.py benchmark [step] [keys] [city]
+python run.py benchmark [step] [keys] [city] [bake]
 """
 
 import argparse
@@ -54,7 +54,25 @@ def city() -> Iterator[Line]:
     )
 
 
-BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {"step": step, "keys": keys, "city": city}
+def bake() -> Iterator[Line]:
+    from benchmarks import baking
+
+    few, many = baking.measure(100), baking.measure(1000)
+    ratio = many["seconds"] / few["seconds"]
+    yield (
+        f"Bake of {baking.FRAMES} frames: 100 rigs {few['seconds']:.1f} s, 1,000 rigs "
+        f"{many['seconds']:.1f} s: {ratio:.1f} times as long (target 12), "
+        f"{many['bytes'] / 1e9:.2f} GB (target 3)",
+        ratio <= 12 and many["bytes"] <= 3e9,
+    )
+
+
+BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
+    "step": step,
+    "keys": keys,
+    "city": city,
+    "bake": bake,
+}
 
 
 def main() -> int:

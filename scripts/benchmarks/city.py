@@ -2,16 +2,14 @@
 
 import json
 import os
-import subprocess
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
 
 from crowd_addon import api
 from crowd_addon.core.rehearsal import rehearsal
 
+from .apart import measure_apart, peak_bytes
 from .sets import outline, rectangle, solid
 
 SIDE, BUILDINGS, AGENTS = 1000.0, 500, 1000
@@ -46,8 +44,6 @@ def _city(seed: int) -> api.Scenario:
 
 
 def _run() -> dict[str, float]:
-    import resource
-
     api.simulate(rehearsal())  # so that loading the kernels is not timed
     # A new city each time, since a known one would come from the cache.
     scenario, told = _city(int.from_bytes(os.urandom(4))), {}
@@ -56,21 +52,16 @@ def _run() -> dict[str, float]:
         scenario, progress=lambda stage, part: told.update({stage: time.perf_counter()})
     )
     moved = np.linalg.norm(recording.position[-1] - recording.position[0], axis=1)
-    unit = 1 if sys.platform == "darwin" else 1024
     return {
         "prepare": told["Preparing the set"] - start,
         "all": time.perf_counter() - start,
-        "bytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit,
+        "bytes": peak_bytes(),
         "walking": float((moved > 1).mean()),
     }
 
 
 def measure() -> dict[str, float]:
-    """In a process of its own, so that the peak memory is this run's."""
-    scripts = Path(__file__).parents[1]
-    command = [sys.executable, "-m", "benchmarks.city"]
-    paths = {"PYTHONPATH": os.pathsep.join([str(scripts), str(scripts.parent)])}
-    return json.loads(subprocess.check_output(command, env=os.environ | paths))
+    return measure_apart(__name__)
 
 
 if __name__ == "__main__":

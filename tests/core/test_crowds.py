@@ -174,3 +174,13 @@ def test_counterflow_through_a_narrow_passage_never_locks(count, width, length):
         for x, end in ((-9, 13), (8, -11))
     ]
     assert not run(FIELD, crowds, 120, solids(walls)).active[-1].any()
+
+
+def test_a_giant_wades_through_people():
+    giant = walker((-25, 0), exit_at(25, 0), radius=2, headroom=8, speed=3)
+    shot = run(
+        [floor(-30, -10, 30, 10)],
+        [giant, api.Population(count=300, area=floor(-10, -10, 10, 10))],
+        40,
+    )
+    assert not shot.active[-1, 0]

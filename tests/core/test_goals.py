@@ -215,3 +215,30 @@ def test_a_small_ring_is_walked_round_and_not_cut_across(side):
     off_center = np.abs(shot.position[240:, :, :2] - side / 2).max(axis=2)
     assert off_center.min() > side / 2 - 0.9
     assert len(arrivals(shot)) == pytest.approx(4 * 60 * 1.34 / (4 * side), rel=0.4)
+
+
+@pytest.mark.parametrize("length", [9.1, 9.2, 9.3, 9.4])
+def test_a_path_ends_however_its_length_is_rounded(length):
+    shot = run(FIELD, [walker((0, 0), api.Goal(path=[[0, 0], [length, 0]], then="leave"))], 9)
+    assert not shot.active[-1, 0]
+
+
+@pytest.mark.parametrize(("end", "is_cut"), [(33, True), (26, False)])
+def test_a_path_may_run_off_the_ground_but_not_over_a_chasm(end, is_cut):
+    shot = run(ISLAND, [walker((12, 2), api.Goal(path=[[12, 2], [end, 2]], then="leave"))], 10)
+    assert trail(shot)[-1, 0] > 19
+    assert shot.active[-1, 0] == is_cut == bool(warned(shot, "unreachable"))
+
+
+def test_a_moving_goal_that_leaves_the_ground_is_followed_to_the_edge():
+    track = api.Track(times=[0, 5], positions=[[10, 0], [60, 0]])
+    shot = run(FIELD, [walker((5, 0), api.Goal(track=track, then="leave"))], 14)
+    assert trail(shot)[-1, 0] > 19
+    assert not shot.active[-1, 0]
+
+
+def test_a_crowd_that_is_gone_before_the_first_frame_is_pointed_out():
+    (warning,) = run(
+        FIELD, [walker((0, 0), exit_at(3, 0), name="fans")], 2, pre_roll=9
+    ).report.warnings
+    assert str(warning).startswith("empty: Nobody of 'fans' is in the shot. Shorten the pre-roll")

@@ -141,3 +141,22 @@ def test_a_radial_force_clears_its_range_and_no_more():
     )
     assert np.linalg.norm(shot.position[-1], axis=1) == pytest.approx([4.9, 4.9, 9], abs=0.3)
     assert not shot.move_weight[-24:].any()
+
+
+def test_a_door_leaf_that_rests_beside_the_opening_is_brushed_past():
+    wall = [block(0, -30, 0.2, -0.6), block(0, 0.6, 0.2, 30)]
+    door = mover([0.1, 1.3, 2], [0, 24, 25], [(-0.1, 0), (-0.1, 0), (-0.1, 1.3)])
+    shot = run(FIELD, [people(rows(-7, -3, 5, 8, 0.9), exit_at(8, 0))], 70, wall, movers=[door])
+    assert not shot.active[-1].any()
+    assert not shot.report.warnings
+
+
+def test_nobody_starts_in_a_parked_car_or_tries_to_stand_in_one():
+    cars = [mover([5, 2, 2], [0], [(x, 0)]) for x in (-10, 10)]
+    crowd = api.Population(
+        count=40, area=floor(-14, -4, -6, 4), goals=[api.Goal(area=floor(6, -4, 14, 4))]
+    )
+    shot = run(FIELD, [crowd], 50, movers=cars)
+    assert min(gaps_to(shot, car).min() for car in cars) > 0.14
+    assert len(shot.report.events) == 40
+    assert not shot.report.warnings

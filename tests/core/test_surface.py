@@ -135,3 +135,16 @@ def test_the_surface_is_made_again_only_when_the_set_or_the_body_changes(tmp_pat
         os.truncate(file, 100)
     shot()
     assert len(made) == 4
+
+
+@pytest.mark.parametrize("climbing", [True, False])
+def test_nobody_drops_between_open_treads(climbing):
+    treads = [
+        block(4 + 0.28 * i, 0, 4.24 + 0.28 * i, 3, 0.04, z=0.13 + 0.17 * i) for i in range(16)
+    ]
+    ends = [floor(0, 0, 3, 3), floor(11, 0, 15, 3, 2.72)][:: 1 if climbing else -1]
+    crowd = api.Population(count=15, area=ends[0], goals=[api.Goal(area=ends[1], then="leave")])
+    shot = run([floor(0, 0, 15, 3), *treads, floor(8.48, 0, 15, 3, 2.72)], [crowd], 40)
+    x, _, z = shot.position[shot.active].T
+    assert not shot.active[-1].any()
+    assert np.abs(z - np.clip((x - 3.86) / 0.28, 0, 16) * 0.17).max() < 0.25

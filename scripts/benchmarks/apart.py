@@ -1,0 +1,24 @@
+"""Running a benchmark in a process of its own, so that the peak memory is that run's."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+
+def measure_apart(module: str, *arguments: str) -> dict[str, float]:
+    """The module prints its figures as one line of JSON."""
+    scripts = Path(__file__).parents[1]
+    paths = {"PYTHONPATH": os.pathsep.join([str(scripts), str(scripts.parent)])}
+    command = [sys.executable, "-m", module, *arguments]
+    output = subprocess.check_output(command, env=os.environ | paths, text=True)
+    return json.loads(next(line for line in output.splitlines() if line.startswith("{")))
+
+
+def peak_bytes() -> int:
+    import resource  # not on Windows
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+        1 if sys.platform == "darwin" else 1024
+    )
