@@ -257,7 +257,7 @@ def test_corrections_are_obeyed_and_noticed(scene):
 
 
 def test_without_an_idle_it_stands_on_the_ground_and_warns(scene):
-    add_character(scene, person(walk="Walk")[0])
+    add_character(scene, person(walk="Walk")[0]).idle_action = None
     performer = first_performer(scene)
     assert "'Hero' has no idle" in performer.warnings[0].message
     recording = walking(performer.motion, speed=0, heading=0, move_weight=np.zeros((48, 2)))
@@ -355,7 +355,7 @@ def test_a_node_modifier_that_reads_the_rig_reads_each_agent(scene):
         (lambda c, body: setattr(c.rig.data, "pose_position", "REST"), "'Hero' is held in Rest"),
         (lambda c, body: setattr(c.rig, "scale", (0, 0, 0)), "'Hero' is scaled to nothing"),
         (lambda c, body: bpy.data.objects.remove(body), "'Hero' has no mesh"),
-        (lambda c, body: bpy.data.actions.remove(c.walk_action), "'Hero' has no walk. Import"),
+        (lambda c, body: setattr(c, "walk_action", None), "'Hero' has no walk. Import"),
         (lambda c, body: setattr(c, "walk_action", c.idle_action), "cover no ground in 'Idle'"),
         (lambda c, body: setattr(c, "run_action", new_action("Fly")), "'Fly' does not animate"),
         (lambda c, body: setattr(c, "rig", bake(c.id_data, TRUTH)[0]), "is a baked agent"),

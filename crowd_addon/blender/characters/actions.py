@@ -1,6 +1,7 @@
 """Reading the user's actions: which of them fit a rig, and what their names suggest."""
 
 import re
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import bpy
@@ -11,6 +12,11 @@ from .clip import Role, split_path
 from .family import pose_bones
 
 MIN_FIT = 0.7  # the share of bones that an action and a rig must have in common
+
+# Custom properties of an imported action.
+MADE_FOR = "crowd_made_for"  # a digest of the rig's bones, which outlasts renaming the rig
+SOURCE_FILE = "crowd_source_file"
+DEFORM_ONLY = "crowd_deform_only"  # it keys the bones that agents get, not a control rig's
 
 # The best word for a pedestrian comes first.
 ROLE_WORDS: dict[Role, list[str]] = {
@@ -81,16 +87,53 @@ def animated_paths(obj: Object) -> set[str]:
     }
 
 
+def mark_imported(action: Action, rig: Object, file_name: str, is_plain: bool) -> None:
+    action[MADE_FOR], action[SOURCE_FILE] = _digest(rig), file_name
+    action[DEFORM_ONLY] = not is_plain
+
+
+def imported_for(rig: Object) -> set[Action]:
+    digest = _digest(rig)
+    return {action for action in bpy.data.actions if action.get(MADE_FOR) == digest}
+
+
+def is_named_after_its_file(action: Action) -> bool:
+    """Such a clip was imported on purpose, where one of a whole library may be anything."""
+    return _words(action.name) <= _words(action.get(SOURCE_FILE, ""))
+
+
+def names_other_movement(name: str) -> bool:
+    return bool(_words(name) & OTHER_MOVEMENTS)
+
+
+def _digest(rig: Object) -> str:
+    bones = sorted(
+        (bone.name, [round(value, 3) + 0.0 for row in bone.bone.matrix_local for value in row])  # type: ignore[attr-defined]
+        for bone in pose_bones(rig)
+    )
+    return blake2b(repr(bones).encode(), digest_size=8).hexdigest()
+
+
 def named_for(role: Role, rig: Object) -> list[Action]:
     """Actions whose names suggest the role, the likeliest first. They may not fit the rig."""
     own = {action for action, _ in assignments(rig)}
-    hints = ROLE_WORDS[role]
+    hints, imported = ROLE_WORDS[role], imported_for(rig)
+
+    def is_foreign(action: Action) -> bool:
+        return MADE_FOR in action and action not in imported
+
     ranks = {}
     for action in _users_actions():
         words = telling_words(action, rig)
         if words & set(hints) and not words & OTHER_MOVEMENTS:
             hint = min(hints.index(word) for word in words & set(hints))
-            ranks[action] = (action not in own, len(words - set(hints)), hint, action.name)
+            ranks[action] = (
+                is_foreign(action),
+                action not in own,
+                len(words - set(hints)),
+                hint,
+                action.name,
+            )
     return sorted(ranks, key=ranks.__getitem__)
 
 

@@ -12,7 +12,7 @@ from mathutils import Matrix
 from ...core.data.errors import CrowdError
 from ...core.data.report import Notice
 from ...core.data.scenario import Character
-from ...core.rigging.anatomy import find_layout, skinned_shape, with_soles
+from ...core.rigging.anatomy import PARTS, with_soles
 from ..bake import is_baked
 from ..extract.geometry import meters_per_unit
 from .clip import ROLES, Role
@@ -23,7 +23,7 @@ from .mannequin import mannequin_performer
 from .performer import Performer
 from .readings import record
 from .resample import clearance, resample
-from .stage import stage_for
+from .stage import Stage, stage_for
 from .study import Examiner, Study
 
 FACINGS = {"POS_X": 0.0, "POS_Y": pi / 2, "NEG_X": pi, "NEG_Y": -pi / 2}
@@ -56,6 +56,7 @@ def fingerprint_of(character: Any) -> str:
             rig and [round(size, 4) for size in (parent_space(rig) @ rig.matrix_basis).to_scale()],
             [action and (action.name_full, action.frame_range[:]) for action in actions],
             sorted(character.declined),
+            _picked_bones(character),
             (character.height, character.share, character.facing),
             (character.walk_speed_override, character.run_speed_override),
         ]
@@ -99,6 +100,18 @@ def _check_libraries(*blocks: ID | None) -> None:
             )
 
 
+def examiner_for(stage: Stage, scene: Scene, character: Any) -> Examiner:
+    """With the character's corrections, unless it is None."""
+    fps = scene.render.fps / scene.render.fps_base
+    if character is None:
+        return Examiner(stage, fps, None, {})
+    return Examiner(stage, fps, FACINGS.get(character.facing), _picked_bones(character))
+
+
+def _picked_bones(character: Any) -> dict[str, str]:
+    return {part: bone for part in PARTS if (bone := getattr(character, f"{part}_bone"))}
+
+
 def studies_of(examiner: Examiner, character: Any) -> dict[Role, Study]:
     """The clips that are picked, and those found for empty fields that the user did not clear."""
     chosen: dict[Role, Study | None] = {}
@@ -122,7 +135,7 @@ def _performer(scene: Scene, character: Any) -> Performer:
     check_rig(rig)
     unit = meters_per_unit(scene)
     with stage_for(rig) as stage:
-        examiner = Examiner(stage, scene.render.fps / scene.render.fps_base)
+        examiner = examiner_for(stage, scene, character)
         studies = studies_of(examiner, character)
         record(character, examiner, studies, unit)  # the rig or the frame rate may have changed
         speeds, warnings = _speeds(character, studies, unit)
@@ -132,6 +145,7 @@ def _performer(scene: Scene, character: Any) -> Performer:
         misfits = (misfit(study, rig, unit) for study in used.values())
         warnings += [Notice("clip", message) for message in misfits if message]
         clips = resample(stage, used, examiner.stands_at_rest(walk))
+        layout = examiner.body(walk).layout
         lifts = fade_lifts(clips, lambda poses: clearance(stage, walk, poses))
 
     size = character.height / own_height if character.height else 1.0
@@ -153,15 +167,21 @@ def _performer(scene: Scene, character: Any) -> Performer:
     standing = Matrix.LocRotScale((0, 0, lift), rotation, scale * size * unit)
     frame = stage.frame
     skeleton = replace(frame.skeleton, stance=np.array(standing))
-    shape = skinned_shape(skeleton, clips["walk"].poses, frame.skin, frame.used)
     played = np.concatenate([clip.poses[:: 1 + len(clip.poses) // 40] for clip in clips.values()])
+    anatomy = with_soles(layout, skeleton, played, frame.skin)
+    if not anatomy.legs:
+        message = (
+            f"No feet were found on '{rig.name}', so they are not locked to the ground. "
+            "If it has feet, pick their bones under Characters"
+        )
+        warnings.append(Notice("character", message))
     return Performer(
         source=(rig.name, rig.library.filepath if rig.library else None),
         motion=motion,
         height=round(own_height * size, 4),
         bones=frame.bones,
         skeleton=skeleton,
-        anatomy=with_soles(find_layout(shape, 0.0, {}), skeleton, played, frame.skin),
+        anatomy=anatomy,
         bone_lengths=frame.lengths,
         clips=clips,
         rotation=rotation.to_euler("XYZ")[:],
@@ -179,13 +199,12 @@ def _speeds(
     name = character.rig.name
     if "walk" not in studies:
         raise CrowdError(
-            f"Rig '{name}' has no walk. Import a walk cycle made for its bones, "
-            "or pick one under Characters"
+            f"Rig '{name}' has no walk. Import a walk cycle, or pick one under Characters"
         )
     walk = character.walk_speed_override or studies["walk"].gait.speed * unit
     if not walk:
         raise CrowdError(
-            f"The feet of '{name}' cover no ground in '{studies['walk'].action.name}'. "
+            f"The feet of '{name}' cover no ground in '{studies['walk'].name}'. "
             "Pick another walk clip, or type its speed under Characters"
         )
     speeds: dict[Role, float] = {"walk": walk}
@@ -196,7 +215,7 @@ def _speeds(
             speeds["run"] = run
         else:
             messages.append(
-                f"Run '{studies['run'].action.name}' of '{name}' is no faster than its walk, "
+                f"Run '{studies['run'].name}' of '{name}' is no faster than its walk, "
                 "so it is left out. Pick another clip, or correct the speeds"
             )
     if "idle" not in studies:

@@ -1,14 +1,17 @@
 """Keeps what the panel shows of a character in step with its rig and clips."""
 
+from collections.abc import Container
 from typing import Any
 
+from bpy.types import Action
+
 from ...core.data.errors import CrowdError
+from ...core.rigging.anatomy import PARTS
 from ..extract.geometry import meters_per_unit
-from .cast import check_rig, studies_of
+from .cast import check_rig, examiner_for, studies_of
 from .clip import ROLES, Role
 from .readings import erase, is_writing, own_writes, record
 from .stage import stage_for
-from .study import Examiner
 
 
 def find_clips(character: Any) -> None:
@@ -17,6 +20,34 @@ def find_clips(character: Any) -> None:
         character.declined = set()
         for role in ROLES:
             setattr(character, f"{role}_action", None)
+        _refresh(character)
+
+
+def rig_picked(character: Any) -> None:
+    with own_writes():
+        for part in PARTS:
+            setattr(character, f"{part}_bone", "")
+    find_clips(character)
+
+
+def corrected(character: Any) -> None:
+    if not is_writing():
+        with own_writes():
+            _refresh(character)
+
+
+def offer_clips(character: Any, actions: Container[Action]) -> None:
+    """New actions take the roles that a fresh search gives them. The other roles stay."""
+    before = {role: getattr(character, f"{role}_action") for role in ROLES}
+    declined = set(character.declined)
+    find_clips(character)
+    with own_writes():
+        for role, action in before.items():
+            if getattr(character, f"{role}_action") in actions:
+                declined.discard(role.upper())
+            else:
+                setattr(character, f"{role}_action", action)
+        character.declined = declined
         _refresh(character)
 
 
@@ -37,7 +68,7 @@ def _refresh(character: Any) -> None:
     try:
         check_rig(character.rig)
         with stage_for(character.rig) as stage:
-            examiner = Examiner(stage, scene.render.fps / scene.render.fps_base)
+            examiner = examiner_for(stage, scene, character)
             record(character, examiner, studies_of(examiner, character), meters_per_unit(scene))
     except CrowdError as error:
         character.problem = str(error)

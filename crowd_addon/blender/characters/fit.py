@@ -17,8 +17,10 @@ MAX_SLIP = 1.3  # the ratio between what the feet cover and what the body does
 
 def misfit(study: Study, rig: Object, unit: float) -> str:
     """Why the clip will look wrong on the rig, and the cure. Empty if nothing speaks against it."""
-    name = study.action.name
-    cure = f"Retarget it to '{rig.name}', or pick another clip"
+    if study.action is None:
+        return ""
+    name = study.name
+    cure = "Bring it in with Import Clips, or pick another clip"
     # An action does not hold its rest pose, so the rigs that play it must tell.
     differences = [(*_rest_difference(rig, other), other.name) for other in _players(study.action)]
     if differences:

@@ -27,19 +27,15 @@ class Frame(NamedTuple):
 
 def frame_of(family: Sequence[Object], sample: Sample, matrix: np.ndarray) -> Frame:
     rig = family[0]
-    armature: Any = rig.data
-    bones = list(armature.bones)
-    index = {bone.name: number for number, bone in enumerate(bones)}
-    own = np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones])
-    heads, tails = moved(matrix, np.array([(b.head_local, b.tail_local) for b in bones])).swapaxes(
-        0, 1
-    )
+    bones = list(rig.data.bones)  # type: ignore[union-attr]
+    names, own, rest, tips = rest_of(rig)
+    heads, tails = moved(matrix, tips).swapaxes(0, 1)
     skin = sample.skin
     used = np.isin(np.arange(len(bones)), [*skin.bones[skin.weights > 0.05], *sample.holders])
 
-    is_plain = _is_plain(rig)
+    serves = is_plain(rig)
     parents = dict(enumerate(own.tolist()))
-    if not is_plain:
+    if not serves:
         parents = deform_parents(own, heads, tails, _needed(family, own, used))
     points = moved(matrix, skin.points)
     ends = {
@@ -47,19 +43,30 @@ def frame_of(family: Sequence[Object], sample: Sample, matrix: np.ndarray) -> Fr
         for bone in np.unique(skin.bones[:, 0]).tolist()
     }
     mended = with_feet_on_shins(parents, heads, ends, points[:, 2].min(), points[:, 2].max())
-    is_plain = is_plain and mended == parents
+    serves = serves and mended == parents
 
     order, ordered_parents = parents_first(mended)
     places = np.zeros(len(bones), int)
     places[order] = np.arange(len(order))
-    rest = np.array([bones[bone].matrix_local for bone in order])
     return Frame(
-        bones=tuple(bones[bone].name for bone in order),
-        skeleton=Skeleton(parents=ordered_parents, rest=rest, stance=matrix),
-        connected=np.array([is_plain and bones[bone].use_connect for bone in order]),
+        bones=tuple(names[bone] for bone in order),
+        skeleton=Skeleton(parents=ordered_parents, rest=rest[order], stance=matrix),
+        connected=np.array([serves and bones[bone].use_connect for bone in order]),
         used=used[order],
         skin=skin._replace(bones=places[skin.bones]),
-        lengths=None if is_plain else tuple(bones[bone].length for bone in order),
+        lengths=None if serves else tuple(bones[bone].length for bone in order),
+    )
+
+
+def rest_of(rig: Object) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """Of all bones: names, parents, matrices, and (bones, 2, 3) heads and tails."""
+    bones: Any = rig.data.bones  # type: ignore[union-attr]
+    index = {name: number for number, name in enumerate(bones.keys())}
+    return (
+        list(index),
+        np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones]),
+        np.array([bone.matrix_local for bone in bones]),
+        np.array([(bone.head_local, bone.tail_local) for bone in bones]),
     )
 
 
@@ -69,7 +76,7 @@ def _far_end(head: np.ndarray, skin: np.ndarray) -> np.ndarray:
     return skin[distances >= 0.85 * distances.max()].mean(axis=0)
 
 
-def _is_plain(rig: Object) -> bool:
+def is_plain(rig: Object) -> bool:
     armature: Any = rig.data
     drivers = [
         curve.data_path

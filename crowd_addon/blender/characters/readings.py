@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from math import degrees
 from typing import Any
 
+from ...core.rigging.anatomy import PARTS
 from .clip import Role
 from .fit import misfit
 from .study import Examiner, Study
@@ -31,6 +32,9 @@ def own_writes() -> Iterator[None]:
 def erase(character: Any) -> None:
     character.walk_speed = character.run_speed = character.own_height = 0.0
     character.found_facing = character.problem = character.caution = ""
+    character.borrowed, character.leg_count = set(), 0
+    for part in PARTS:
+        setattr(character, f"found_{part}", "")
 
 
 def record(character: Any, examiner: Examiner, studies: Mapping[Role, Study], unit: float) -> None:
@@ -40,6 +44,11 @@ def record(character: Any, examiner: Examiner, studies: Mapping[Role, Study], un
             setattr(character, f"{role}_action", study.action)
             if role != "idle":
                 setattr(character, f"{role}_speed", study.gait.speed * unit)
+    character.borrowed = {role.upper() for role, study in studies.items() if not study.action}
+    body = examiner.body(studies.get("walk"))
+    character.leg_count = len(body.layout.legs)
+    for part, bone in body.layout.parts().items():
+        setattr(character, f"found_{part}", body.names[bone])
     misfits = (misfit(study, character.rig, unit) for study in studies.values())
     character.caution = next(filter(None, misfits), "")
     if walk := studies.get("walk"):

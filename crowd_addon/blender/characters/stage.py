@@ -13,9 +13,9 @@ from mathutils import Matrix
 
 from ...core.data.skeleton import LOCATION, REST
 from ...core.pose.figure import Figure
-from ...core.rigging.poses import moved, poses_of
-from .actions import Take, animated_paths
-from .clip import Channel, split_path
+from ...core.rigging.poses import continuous, moved, poses_of
+from .actions import DEFORM_ONLY, Take, animated_paths
+from .clip import TRANSFORMS, Channel, split_path
 from .family import copy_family, family_of, parent_space, pose_bones
 from .frame import frame_of
 from .weights import DEFORMERS, sample_skin, vertices_of
@@ -72,10 +72,12 @@ class Stage:
         self.rest_pose = np.tile(REST, (len(self.frame.bones), 1))
 
     def play(self, take: Take) -> Playback:
+        frames = _sample_frames(take)
+        if take.action.get(DEFORM_ONLY) and self.frame.lengths is not None:
+            return self.perform(frames, self._read_curves(take, frames))
         animation = self.rig.animation_data_create()
         animation.action = take.action
         animation.action_slot = take.slot
-        frames = _sample_frames(take)
         poses, matrices, skin = [], [], []
         for frame in frames:
             depsgraph = self._evaluate(frame)
@@ -95,6 +97,11 @@ class Stage:
         rows[:, self.frame.connected, LOCATION] = 0
         return Playback(frames, rows, np.array(matrices), np.array(skin), extras)
 
+    def perform(self, frames: np.ndarray, poses: np.ndarray) -> Playback:
+        """Play poses of the bones that agents get, which a control rig cannot take itself."""
+        matrices = np.tile(self.matrix, (len(poses), 1, 1))
+        return Playback(frames, poses, matrices, self.skin(poses, self.matrix), {})
+
     def skin(self, poses: np.ndarray, matrix: np.ndarray) -> np.ndarray:
         """(samples, points, 3) by the weights alone, with the rig at `matrix`."""
         skeleton = replace(self.frame.skeleton, stance=matrix)
@@ -107,6 +114,15 @@ class Stage:
     def unkeyed_value(self, channel: Channel) -> float:
         value: Any = self.rig.path_resolve(channel[0])
         return float(value[channel[1]] if hasattr(value, "__len__") else value)
+
+    def _read_curves(self, take: Take, frames: np.ndarray) -> np.ndarray:
+        poses = np.tile(self.rest_pose, (len(frames), 1, 1))
+        for curve in take.curves:
+            bone, name = split_path(curve.data_path)
+            if bone in self.frame.bones and name in TRANSFORMS and not curve.mute:
+                column = TRANSFORMS[name].start + curve.array_index
+                poses[:, self.frame.bones.index(bone), column] = [curve.evaluate(f) for f in frames]
+        return continuous(poses)
 
     def _is_extra(self, path: str) -> bool:
         """Whether a channel belongs to the performance but has no place in a pose."""

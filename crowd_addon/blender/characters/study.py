@@ -8,10 +8,22 @@ import numpy as np
 from bpy.types import Action
 
 from ...core.data.skeleton import ROTATION
-from ...core.rigging.poses import continuous
-from .actions import named_for, take_of, telling_words, unnamed
+from ...core.rigging.loops import find_loop, lead_in, straightening
+from ...core.rigging.motion import Body
+from ...core.rigging.poses import continuous, moved
+from ...core.rigging.retarget import mimicked
+from .actions import (
+    imported_for,
+    is_named_after_its_file,
+    named_for,
+    take_of,
+    telling_words,
+    unnamed,
+)
+from .body import body_of
 from .clip import Role
 from .gait import Gait, measure_gait
+from .mannequin import mannequin_motion
 from .stage import Playback, Stage
 
 MAX_TRIED = 12  # actions played in one search, so that a large library stays quick
@@ -19,24 +31,34 @@ UPRIGHT = 0.75  # of the height at rest; a lower clip crawls or sits
 
 
 class Study(NamedTuple):
-    action: Action
+    action: Action | None  # None for a clip that is borrowed from the mannequin
     playback: Playback  # one whole loop, with its travel
     seconds: float
     gait: Gait  # in Blender units
+
+    @property
+    def name(self) -> str:
+        return self.action.name if self.action else "Built-in"
 
 
 class Examiner:
     """Studies each action once."""
 
-    def __init__(self, stage: Stage, fps: float) -> None:
-        self.stage, self._fps = stage, fps
+    def __init__(
+        self, stage: Stage, fps: float, facing: float | None, picked: Mapping[str, str]
+    ) -> None:
+        """`facing` and `picked`, bones by part of the body, are the user's corrections."""
+        self.stage, self._fps, self._facing, self._picked = stage, fps, facing, picked
+        self._bodies: dict[Action | None, Body] = {}
         self._studies: dict[Action, Study | None] = {}
 
     def study(self, action: Action) -> Study | None:
         """None if the action was made for other bones."""
         if action not in self._studies:
             take = take_of(action, self.stage.source)
-            self._studies[action] = self._measure(action, self.stage.play(take)) if take else None
+            self._studies[action] = take and self._measure(
+                action, self._one_loop(self.stage.play(take))
+            )
         return self._studies[action]
 
     def complete(self, chosen: Mapping[Role, Study | None]) -> dict[Role, Study | None]:
@@ -44,8 +66,17 @@ class Examiner:
         found = dict(chosen)
         for role in ("walk", "run", "idle"):
             if role not in found:
-                found[role] = self._find(role, found)
+                found[role] = self.find(role, found) or self._borrow(role, found.get("walk"))
         return found
+
+    def body(self, walk: Study | None) -> Body:
+        action = walk and walk.action
+        if action not in self._bodies:
+            steps = walk.gait if walk and action and walk.gait.speed else None
+            facing = steps.facing if steps and self._facing is None else self._facing
+            playback = walk.playback if walk and action else None
+            self._bodies[action] = body_of(self.stage, playback, facing, self._picked)
+        return self._bodies[action]
 
     def height(self, walk: Study) -> float:
         """At rest, unless the rest pose does not stand as the clips do."""
@@ -54,9 +85,25 @@ class Examiner:
     def stands_at_rest(self, walk: Study) -> bool:
         return 0.8 < self.stage.rest_height / walk.gait.height < 1.4
 
-    def _find(self, role: Role, found: Mapping[Role, Study | None]) -> Study | None:
+    def find(self, role: Role, found: Mapping[Role, Study | None]) -> Study | None:
+        """Among the file's actions. Those that were imported for the rig come first."""
         rig, walk = self.stage.source, found.get("walk")
-        taken = {study.action for study in found.values() if study}
+        taken = {study.action for study in found.values() if study and study.action}
+        imported = imported_for(rig)
+        for study in self._fitting([a for a in named_for(role, rig) if a in imported], taken):
+            if _can_be(role, study, walk):
+                return study
+        # Standing still is part of too many other things to go by the motion alone.
+        singles = [
+            action
+            for action in unnamed(rig)
+            if action in imported and is_named_after_its_file(action)
+            if role != "idle" or not telling_words(action, rig)
+        ]
+        for study in self._fitting(singles, taken):
+            if _can_be(role, study, walk) and self._looks_like(role, study, walk):
+                return study
+
         named = list(islice(self._fitting(named_for(role, rig), taken), 1))
         for study in self._fitting(named_for(role, rig), taken):
             if _can_be(role, study, walk):
@@ -72,6 +119,35 @@ class Examiner:
         # A walk whose speed cannot be measured still serves, once the user gives the speed.
         return named[0] if named and role == "walk" else None
 
+    def _borrow(self, role: Role, walk: Study | None) -> Study | None:
+        body = self.body(walk)
+        if not body.layout.is_humanoid or (role != "walk" and walk is None):
+            return None
+        motion, layout = mannequin_motion(role)
+        frames = np.arange(len(motion.matrices)) * motion.step * self._fps
+        study = self._measure(None, self.stage.perform(frames, mimicked(motion, layout, body)))
+        is_too_slow = role == "run" and walk and study.gait.speed < 1.2 * walk.gait.speed
+        return None if is_too_slow else study
+
+    def _one_loop(self, playback: Playback) -> Playback:
+        """A raw take is cut to a loop, which faces as the rig does at rest."""
+        start = lead_in(playback.skin)
+        loop = find_loop(
+            playback.skin[start:], (playback.frames[1] - playback.frames[0]) / self._fps
+        )
+        if loop is None and not start:
+            return playback
+        kept = np.arange(start, len(playback.frames))[loop or slice(None)]
+        resting = self.stage.skin(self.stage.rest_pose[None], self.stage.matrix)[0]
+        moves = straightening(playback.skin[kept], resting, True)
+        return Playback(
+            playback.frames[kept],
+            playback.poses[kept],
+            moves @ playback.matrices[kept],
+            moved(moves, playback.skin[kept]),
+            {channel: values[kept] for channel, values in playback.extras.items()},
+        )
+
     def _fitting(self, actions: Iterable[Action], taken: set[Action]) -> Iterator[Study]:
         studies = (self.study(action) for action in actions if action not in taken)
         return islice(filter(None, studies), MAX_TRIED)
@@ -85,7 +161,7 @@ class Examiner:
         # It breathes, so it is no T-pose, and it makes no large gesture.
         return 1e-4 < np.ptp(study.playback.skin, axis=0).max() / gait.height < 0.2
 
-    def _measure(self, action: Action, playback: Playback) -> Study:
+    def _measure(self, action: Action | None, playback: Playback) -> Study:
         duration = (playback.frames[-1] - playback.frames[0]) / self._fps
         travel = (playback.skin[-1] - playback.skin[0]).mean(axis=0) / duration
         playback = _with_closing_frame(playback, travel / self._fps)

@@ -7,19 +7,8 @@ from bpy.types import Context
 
 from ..bake import is_baked
 from ..characters.findings import find_clips
-
-
-def _population(context: Context) -> Any:
-    crowd = context.scene.crowd  # type: ignore[union-attr]
-    index = crowd.active_population
-    return crowd.populations[index] if 0 <= index < len(crowd.populations) else None
-
-
-def _character(context: Context) -> Any:
-    population = _population(context)
-    if population is None or not 0 <= population.active_character < len(population.characters):
-        return None
-    return population.characters[population.active_character]
+from ..properties.settings import active_population
+from .clips import CROWD_OT_import_clips, active_character
 
 
 class CROWD_OT_add_character(bpy.types.Operator):
@@ -31,10 +20,10 @@ class CROWD_OT_add_character(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _population(context) is not None
+        return active_population(context.scene) is not None
 
     def execute(self, context: Context) -> set[Any]:
-        population = _population(context)
+        population = active_population(context.scene)
         character = population.characters.add()
         population.active_character = len(population.characters) - 1
         obj = context.active_object
@@ -54,10 +43,10 @@ class CROWD_OT_remove_character(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _character(context) is not None
+        return active_character(context) is not None
 
     def execute(self, context: Context) -> set[Any]:
-        population = _population(context)
+        population = active_population(context.scene)
         population.characters.remove(population.active_character)
         population.active_character = max(0, population.active_character - 1)
         return {"FINISHED"}
@@ -72,19 +61,24 @@ class CROWD_OT_find_clips(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        character = _character(context)
+        character = active_character(context)
         return character is not None and character.rig is not None
 
     def execute(self, context: Context) -> set[Any]:
-        character = _character(context)
+        character = active_character(context)
         find_clips(character)
         if character.problem:
             self.report({"WARNING"}, character.problem)
-        elif character.walk_action is None:
+        elif character.walk_action is None and "WALK" not in character.borrowed:
             self.report({"WARNING"}, f"No walk fits '{character.rig.name}'. Import or pick one")
         elif character.caution:
             self.report({"WARNING"}, character.caution)
         return {"FINISHED"}
 
 
-CLASSES = (CROWD_OT_add_character, CROWD_OT_remove_character, CROWD_OT_find_clips)
+CLASSES = (
+    CROWD_OT_add_character,
+    CROWD_OT_remove_character,
+    CROWD_OT_find_clips,
+    CROWD_OT_import_clips,
+)

@@ -3,8 +3,9 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
+from ...core.rigging.anatomy import PARTS
 from ..bake import is_baked
 from ..characters import findings
 from ..characters.clip import ROLES, Role
@@ -27,6 +28,7 @@ def _amount(name: str, description: str, **more: Any) -> Any:
     return FloatProperty(name=name, description=description, min=0, **_SETTING, **more)
 
 
+_ROLE_FLAGS = [(role.upper(), role.title(), "", 1 << bit) for bit, role in enumerate(ROLES)]
 _MEASURED = "Meters a second that the clip's feet cover, at the rig's own size"
 _OVERRIDE = f"{_MEASURED}. 0 uses the measured speed"
 
@@ -37,7 +39,7 @@ class CrowdCharacter(bpy.types.PropertyGroup):
         description="The character's armature. Its clips are found among the file's actions",
         type=bpy.types.Object,
         poll=lambda _, obj: obj.type == "ARMATURE" and not is_baked(obj),
-        update=lambda character, _: findings.find_clips(character),
+        update=lambda character, _: findings.rig_picked(character),
         **_SETTING,
     )
     height: _amount("Height", "In meters. 0 keeps the rig's own size", soft_max=3)
@@ -54,18 +56,19 @@ class CrowdCharacter(bpy.types.PropertyGroup):
             ("NEG_X", "-X", "", 3),
             ("POS_X", "+X", "", 4),
         ],
+        update=lambda character, _: findings.corrected(character),
         **_SETTING,
     )
 
-    idle_action: _clip("idle", "Played while standing. With none, agents hold a standing pose")
+    idle_action: _clip("idle", "Played while standing. If cleared, agents hold a standing pose")
     walk_action: _clip("walk", "A walk cycle, in place or traveling")
-    run_action: _clip("run", "A run cycle. With none, agents walk at every speed")
+    run_action: _clip("run", "A run cycle. If cleared, agents walk at every speed")
     walk_speed_override: _amount("Walk Speed", _OVERRIDE, soft_max=10)
     run_speed_override: _amount("Run Speed", _OVERRIDE, soft_max=20)
     declined: EnumProperty(
         name="Declined Clips",
         description="Clips that were cleared by hand, and so are not looked for",
-        items=[(role.upper(), role.title(), "", 1 << bit) for bit, role in enumerate(ROLES)],
+        items=_ROLE_FLAGS,
         options={"ENUM_FLAG", "HIDDEN"},
         override={"LIBRARY_OVERRIDABLE"},
     )
@@ -75,8 +78,28 @@ class CrowdCharacter(bpy.types.PropertyGroup):
     run_speed: _amount("Measured Run Speed", _MEASURED)
     own_height: _amount("Measured Height", "Of the rig as it stands in this file, in meters")
     found_facing: StringProperty(name="Measured Facing", **_SETTING)
+    leg_count: IntProperty(name="Legs Found", **_SETTING)
+    borrowed: EnumProperty(
+        name="Borrowed Clips",
+        description="Clips that the rig lacks, and takes from the built-in mannequin",
+        items=_ROLE_FLAGS,
+        options={"ENUM_FLAG", "HIDDEN"},
+        override={"LIBRARY_OVERRIDABLE"},
+    )
     problem: StringProperty(name="Problem", description="Why the rig cannot be used", **_SETTING)
     caution: StringProperty(name="Caution", description="Why a clip may look wrong", **_SETTING)
 
+
+for _part in PARTS:
+    _label = _part.replace("_", " ").title()
+    CrowdCharacter.__annotations__ |= {
+        f"{_part}_bone": StringProperty(
+            name=_label,
+            description="Corrects the bone that was found. A limb's is its upper bone",
+            update=lambda character, _: findings.corrected(character),
+            **_SETTING,
+        ),
+        f"found_{_part}": StringProperty(name=f"Found {_label}", **_SETTING),
+    }
 
 CLASSES = (CrowdCharacter,)

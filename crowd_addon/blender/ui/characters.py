@@ -6,6 +6,8 @@ from typing import Any
 import bpy
 from bpy.types import UILayout
 
+from ...core.rigging.anatomy import PARTS
+
 LINE_LENGTH = 34  # letters that fit the sidebar at its default width
 
 
@@ -20,7 +22,7 @@ class CROWD_UL_characters(bpy.types.UIList):
         active: Any,
         name: str,
     ) -> None:
-        usable = item.rig is not None and item.walk_action is not None and not item.problem
+        usable = item.rig is not None and _has_walk(item) and not item.problem
         layout.label(
             text=item.rig.name if item.rig else "No rig",
             icon="OUTLINER_OB_ARMATURE" if usable else "ERROR",
@@ -53,7 +55,7 @@ def _draw_character(layout: UILayout, character: Any, has_company: bool) -> None
         return
     if character.problem:
         _draw_alert(layout, character.problem)
-    elif character.walk_action is None:
+    elif not _has_walk(character):
         _draw_alert(layout, "No walk was found. Import or pick one")
     elif character.caution:
         _draw_alert(layout, character.caution)
@@ -68,15 +70,45 @@ def _draw_character(layout: UILayout, character: Any, has_company: bool) -> None
 
     layout.separator()
     layout.prop(character, "idle_action")
+    if "IDLE" in character.borrowed:
+        _draw_finding(layout, "The mannequin's")
     for role in ("walk", "run"):
         layout.separator()
         layout.prop(character, f"{role}_action")
-        if getattr(character, f"{role}_action") is not None:
+        is_borrowed = role.upper() in character.borrowed
+        if is_borrowed:
+            _draw_finding(layout, "The mannequin's")
+        if is_borrowed or getattr(character, f"{role}_action") is not None:
             speed = getattr(character, f"{role}_speed")
             _draw_finding(layout, f"Covers {speed:.2f} m/s" if speed else "Covers no ground")
             layout.prop(character, f"{role}_speed_override", text="Override")
     layout.separator()
-    layout.operator("crowd.find_clips", icon="VIEWZOOM")
+    buttons = layout.row(align=True)
+    buttons.operator("crowd.import_clips", icon="IMPORT")
+    buttons.operator("crowd.find_clips", icon="VIEWZOOM")
+    if character.rig.type == "ARMATURE":
+        _draw_body(layout, character)
+
+
+def _has_walk(character: Any) -> bool:
+    return character.walk_action is not None or "WALK" in character.borrowed
+
+
+def _draw_body(layout: UILayout, character: Any) -> None:
+    header, body = layout.panel("crowd_character_body", default_closed=True)
+    legs = character.leg_count
+    header.label(text=f"Body: {legs} legs" if legs else "Body: no feet found")
+    if body is None:
+        return
+    column = body.column()
+    for part in PARTS:
+        label = part.replace("_", " ").title()
+        if legs == 4:
+            label = label.replace("Leg", "Hind Leg").replace("Foot", "Hind Foot")
+            label = label.replace("Arm", "Front Leg").replace("Hand", "Front Foot")
+        column.prop_search(character, f"{part}_bone", character.rig.data, "bones", text=label)
+        if not getattr(character, f"{part}_bone"):
+            _draw_finding(column, getattr(character, f"found_{part}") or "Not found")
 
 
 def _draw_finding(layout: UILayout, text: str) -> None:
@@ -84,7 +116,7 @@ def _draw_finding(layout: UILayout, text: str) -> None:
     split = layout.split(factor=0.4)
     split.active = False
     split.label()
-    split.label(text=text)
+    split.label(text=text, translate=False)
 
 
 def _draw_alert(layout: UILayout, message: str) -> None:

@@ -17,6 +17,7 @@ UP = np.array([0.0, 0.0, 1.0])
 SIDES = ("left", "right")
 # What the user can correct. On four legs, the arms and hands are the front legs and feet.
 PARTS = ("hips", "head", *(f"{s}_{p}" for p in ("arm", "hand", "leg", "foot") for s in SIDES))
+_ENDS = (("leg", "foot"), ("arm", "hand"))
 # Shares of the height. Bare bones end at the ankle or the ball, well above the ground.
 SKIN_CONTACT, BONE_CONTACT = 0.04, 0.1
 
@@ -38,7 +39,7 @@ class Layout(NamedTuple):
     def parts(self) -> dict[str, int]:
         """Those of PARTS that were found."""
         found = {} if self.hips is None else {"hips": self.hips}
-        found |= {"head": head for head in self.neck[-1:]}
+        found |= {"head": self.neck[-1]} if self.neck else {}
         limbs = (("leg", "foot", self.legs[:2]), ("arm", "hand", self.arms or self.legs[2:]))
         for top, end, pair in limbs:
             for side, limb in zip(SIDES, pair, strict=False):
@@ -60,8 +61,8 @@ def skinned_shape(skeleton: Skeleton, poses: np.ndarray, skin: Skin, used: np.nd
     return Shape(Tree(skeleton.parents, used), heads, centers, lows, height, SKIN_CONTACT * height)
 
 
-def bare_shape(parents: np.ndarray, heads: np.ndarray, used: np.ndarray) -> Shape:
-    tree = Tree(parents, used)
+def bare_shape(parents: np.ndarray, heads: np.ndarray) -> Shape:
+    tree = Tree(parents)
     # A root may stay behind on the floor, or anywhere else.
     body = [bone for bone in np.flatnonzero(tree.used) if len(tree.path(bone)) > 2] or [0]
     heads = heads - np.array([0, 0, np.median(heads[:, body, 2].min(axis=1))])
@@ -74,8 +75,8 @@ def find_layout(shape: Shape, facing: float | None, picked: Mapping[str, int]) -
     tree = shape.tree
     pairs = find_legs(shape) or _picked_legs(shape, picked)
     if not pairs:
-        neck = (picked["head"],) if "head" in picked else ()
-        return Layout(hips=picked.get("hips"), neck=neck, facing=facing)
+        heads = (picked["head"],) if "head" in picked else ()
+        return Layout(hips=picked.get("hips"), neck=heads, facing=facing)
 
     local, found_facing = _seen_from_hips(shape, pairs, facing)
     aside = local[:, 1]
@@ -112,9 +113,6 @@ def find_layout(shape: Shape, facing: float | None, picked: Mapping[str, int]) -
         tuple(legs),
         found_facing if facing is None else facing,
     )
-
-
-_ENDS = (("leg", "foot"), ("arm", "hand"))
 
 
 def _picked_legs(shape: Shape, picked: Mapping[str, int]) -> list[tuple[Limb, Limb]]:
@@ -185,6 +183,9 @@ def _find_head(
         if bones:
             reach = shape.centers[:, :, 2].mean(axis=0) + (len(limbs[2:]) and 0.5) * local[:, 0]
             path = tree.path(max(bones, key=lambda bone: (reach[bone], bone)), base)
+            crown = shape.heads[:, path[-1], 2].mean() > 0.96 * shape.height
+            if crown and len(path) > 1 and shape.centers is not shape.heads:
+                path.pop()  # it only marks the top of the skull
             return next((bone for bone in path if len(tree.children[bone]) > 1), path[-1])
     return None
 

@@ -49,8 +49,7 @@ def find_legs(shape: Shape) -> list[tuple[Limb, Limb]]:
 
 
 def _best_pairs(shape: Shape, chains: list[list[int]], ankle: float) -> list[tuple[Limb, Limb]]:
-    legs = filter(None, (leg_of(shape, chain, ankle=ankle) for chain in chains))
-    pairs = [pair for pair in combinations(legs, 2) if _are_mirrored(shape, *pair)]
+    pairs = [pair for two in combinations(chains, 2) if (pair := _pair_of(shape, *two, ankle))]
 
     def merit(pair: tuple[Limb, Limb]) -> float:
         """A skirt ends higher and bends less than a leg, and leftover controls start lower."""
@@ -69,6 +68,18 @@ def _best_pairs(shape: Shape, chains: list[list[int]], ankle: float) -> list[tup
         if is_apart and not set(pair) & set(pairs[0]):
             return [pairs[0], pair]
     return pairs[:1]
+
+
+def _pair_of(
+    shape: Shape, one: list[int], other: list[int], ankle: float
+) -> tuple[Limb, Limb] | None:
+    first, second = (leg_of(shape, chain, ankle=ankle) for chain in (one, other))
+    if first and one.index(first[-1]) < len(other):
+        # Twin chains get the same joints, however near a threshold one of them is.
+        count = one.index(first[-1]) + 1
+        if np.allclose(shape.lengths(one[:count]), shape.lengths(other[:count]), rtol=0.1):
+            second = tuple(other[one.index(bone)] for bone in first)
+    return (first, second) if first and second and _are_mirrored(shape, first, second) else None
 
 
 def _chains_to_ground(shape: Shape, bone: int) -> list[list[int]]:
@@ -128,7 +139,7 @@ def _is_pelvis(shape: Shape, chain: list[int]) -> bool:
     lengths = shape.lengths(chain)
     drop = (shape.heads[:, chain[0], 2] - shape.heads[:, chain[1], 2]).mean()
     is_short = lengths[0] < 0.4 * lengths[1]
-    return is_short or (lengths[0] < 0.3 * lengths.sum() and drop < 0.75 * lengths[0])
+    return is_short or (lengths[0] < 0.25 * lengths.sum() and drop < 0.75 * lengths[0])
 
 
 def find_arms(shape: Shape, aside: np.ndarray, legs: Sequence[Limb]) -> tuple[Limb, ...]:

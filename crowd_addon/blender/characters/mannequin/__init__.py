@@ -3,11 +3,11 @@
 import bpy
 
 from .body import create_body
-from .clips import mannequin_performer
+from .clips import mannequin_motion, mannequin_performer
 from .rig import create_rig
 from .wardrobe import Wardrobe
 
-__all__ = ["Wardrobe", "create_mannequin", "mannequin_performer"]
+__all__ = ["Wardrobe", "create_mannequin", "mannequin_motion", "mannequin_performer"]
 
 
 def create_mannequin(wardrobe: Wardrobe) -> tuple[bpy.types.Object, bpy.types.Object]:

@@ -8,12 +8,14 @@ from mathutils import Matrix, Quaternion
 
 from ....core.data.scenario import Character
 from ....core.data.skeleton import LOCATION, REST, ROTATION, Clip
-from ....core.rigging.poses import looped
+from ....core.rigging.anatomy import Layout
+from ....core.rigging.motion import Motion
+from ....core.rigging.poses import looped, matrices_of
 from ..clip import Role, aligned
 from ..fades import fade_lifts
 from ..performer import Performer
 from . import idle
-from .anatomy import SKELETON, anatomy_of
+from .anatomy import LAYOUT, SKELETON, anatomy_of
 from .gaits import RUN, WALK, gait_poses
 from .posing import Poses, rotate
 from .skeleton import BONES, HEEL_Y, HEIGHT, SIDES
@@ -46,6 +48,14 @@ def mannequin_performer() -> Performer:
         scale=(1, 1, 1),
         fade_lifts=fade_lifts(clips, _lowest),
     )
+
+
+def mannequin_motion(role: Role) -> tuple[Motion, Layout]:
+    """A clip for another humanoid to borrow."""
+    clip = mannequin_performer().clips[role]
+    rest, matrices = SKELETON.stance @ SKELETON.rest, matrices_of(SKELETON, clip.poses)
+    step = clip.seconds / (len(clip.poses) - 1)
+    return Motion(tuple(BONES), SKELETON.parents, rest, matrices, step), LAYOUT
 
 
 def _clip(poses: Poses, seconds: float) -> Clip:

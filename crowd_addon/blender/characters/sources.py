@@ -1,0 +1,180 @@
+"""Reads the motions in a file. Whatever Blender's importers make for that is removed again."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import ceil, floor
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import ID, Action, Object, Scene
+
+from ...core.data.errors import CrowdError
+from ...core.rigging.hierarchy import deform_parents, parents_first
+from ...core.rigging.motion import Motion
+from .actions import Take, take_of
+from .family import Family, copy_family, pose_bones
+from .frame import is_plain, rest_of
+
+SUFFIXES = (".fbx", ".bvh", ".glb", ".gltf", ".blend")
+MAX_RATE = 60  # samples a second
+MAX_SECONDS = 60  # of one take
+GLTF_RATE = 30  # its keys are in seconds
+
+
+def motions_in(path: Path, rig: Object) -> list[tuple[str, Motion]]:
+    """Each with its name. `rig` plays the actions of a .blend file that holds no armature."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise CrowdError(f"'{path.name}' is no FBX, BVH, glTF or .blend file. Pick one of those")
+    if not path.is_file():
+        raise CrowdError(f"There is no file '{path}'. Check the path")
+    with _scratch_scene() as (scene, before):
+        try:
+            _load(path, scene)
+        except Exception as error:  # importers raise whatever their parsers trip over
+            lines = str(error).strip().splitlines() or [type(error).__name__]
+            reason = next((line for line in reversed(lines) if "Error" in line), lines[0])
+            reason = reason.removeprefix("Error: ").rstrip(".")
+            raise CrowdError(
+                f"'{path.name}' cannot be read ({reason}). Export it again, or pick another file"
+            ) from error
+        made = _all_data() - before
+        actions = sorted((each for each in made if isinstance(each, Action)), key=lambda a: a.name)
+        sources = _only_armatures(scene, made)
+        if not sources and path.suffix.lower() == ".blend":
+            sources = copy_family(Family([rig], [False]))
+            scene.collection.objects.link(sources[0])
+        scene.frame_set(0)  # a rig that was never evaluated has no pose yet
+        motions = []
+        for action in actions:
+            takes = [(source, take) for source in sources if (take := take_of(action, source))]
+            # Of several rigs with the same bones, the one that the action is named for or set on.
+            takes.sort(key=lambda pair: not _is_own(*pair))
+            motions += [(action.name, source, take) for source, take in takes[:1]]
+        if not motions:
+            raise CrowdError(f"'{path.name}' holds no animated armature. Pick a file with a clip")
+        is_single = len(motions) == 1
+        return [
+            (_name(name, path, is_single), _play(scene, source, take))
+            for name, source, take in motions
+        ]
+
+
+def _is_own(source: Object, take: Take) -> bool:
+    animation = source.animation_data
+    return take.slot.name_display == source.name or bool(
+        animation and animation.action == take.action
+    )
+
+
+def _name(action: str, path: Path, is_single: bool) -> str:
+    """Exporters call a single clip anything, such as "Take 001", so the file's name tells more."""
+    name = re.sub(r"\.\d{3}$", "", action)
+    if is_single and path.suffix.lower() != ".blend":
+        from_file = path.suffix.lower() in (".fbx", ".bvh") or re.search(r"anim|action", name, re.I)
+        return path.stem if from_file else name
+    return name.split("|")[1] if "|" in name else name  # FBX: object, take and layer
+
+
+def _all_data() -> set[ID]:
+    kinds = (p.identifier for p in bpy.data.bl_rna.properties if p.type == "COLLECTION")
+    return {block for kind in kinds if kind != "all_ids" for block in getattr(bpy.data, kind)}
+
+
+@contextmanager
+def _scratch_scene() -> Iterator[tuple[Scene, set[ID]]]:
+    before, window = _all_data(), bpy.context.window
+    shown = window and (window.scene, window.view_layer)
+    scene = bpy.data.scenes.new("Crowd Import")
+    scene.render.fps = GLTF_RATE
+    layer = scene.view_layers[0]
+    try:
+        if window:  # importers switch modes and select, which goes by the window's scene
+            window.scene = scene
+        with bpy.context.temp_override(scene=scene, view_layer=layer):
+            yield scene, before
+    finally:
+        if window and shown:
+            window.scene, window.view_layer = shown
+        # Shape keys go with their meshes, and a library takes along what was linked from it.
+        made = [block for block in _all_data() - before if block.id_type not in ("KEY", "LIBRARY")]
+        bpy.data.batch_remove(made)
+        bpy.data.batch_remove([each for each in bpy.data.libraries if each not in before])
+
+
+def _load(path: Path, scene: Scene) -> None:
+    operators: Any = bpy.ops
+    suffix, filepath = path.suffix.lower(), str(path)
+    if suffix == ".bvh":
+        operators.import_anim.bvh(filepath=filepath, update_scene_fps=True)
+    elif suffix == ".fbx":
+        operators.import_scene.fbx(filepath=filepath, use_image_search=False)
+    elif suffix != ".blend":
+        operators.import_scene.gltf(filepath=filepath, loglevel=40)
+    else:
+        loading: Any = bpy.data.libraries.load(filepath)
+        with loading as (held, wanted):
+            wanted.objects, wanted.actions = held.objects, held.actions
+            wanted.scenes = held.scenes[:1]
+        # With no scene of its own, it has the frame rate of the file that it is brought into.
+        timing = next(filter(None, wanted.scenes), None)
+        if timing is not None:
+            scene.render.fps, scene.render.fps_base = timing.render.fps, timing.render.fps_base
+        for obj in filter(None, wanted.objects):
+            scene.collection.objects.link(obj)
+
+
+def _only_armatures(scene: Scene, made: set[ID]) -> list[Object]:
+    """Skin would only slow the playing down, and nothing in a file is run."""
+    for block in made:
+        animation = getattr(block, "animation_data", None)
+        for curve in animation.drivers if animation else ():
+            if curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression:
+                curve.mute = True
+    for obj in scene.objects:
+        obj.modifiers.clear()
+        obj.hide_viewport = False
+        if isinstance(obj.data, bpy.types.Armature):
+            obj.data.pose_position = "POSE"
+    return [obj for obj in scene.objects if getattr(obj.data, "bones", None)]
+
+
+def _play(scene: Scene, rig: Object, take: Take) -> Motion:
+    """The object is the first bone, since it may be the hips or carry the travel."""
+    animation = rig.animation_data_create()
+    animation.use_tweak_mode = animation.use_nla = False
+    animation.action, animation.action_slot = take.action, take.slot
+    for bone in pose_bones(rig):
+        bone.matrix_basis.identity()
+    names, parents, rest, ends = rest_of(rig)
+    kept = np.array([bone.use_deform for bone in rig.data.bones])  # type: ignore[union-attr]
+    hierarchy = dict(enumerate(parents.tolist()))
+    if not is_plain(rig) and kept.any():
+        hierarchy = deform_parents(parents, ends[:, 0], ends[:, 1], kept)
+    order, parents = parents_first(hierarchy)
+    rows = [pose_bones(rig).find(names[bone]) for bone in order]
+
+    fps = scene.render.fps / scene.render.fps_base
+    start, end = take.action.frame_range[:]
+    end = min(max(end, start + 1), start + MAX_SECONDS * fps)
+    stride = ceil(fps / MAX_RATE - 0.01)
+    if stride > 1 and end - start > 2 * stride:  # on whole frames, lest a T-pose blend into others
+        end -= (end - start) % stride
+    frames = np.linspace(start, end, max(1, round((end - start) / stride)) + 1)
+    objects, poses = np.empty((len(frames), 1, 4, 4)), []
+    flat = np.empty(16 * len(names), np.float32)
+    for sample, frame in enumerate(frames):
+        scene.frame_set(floor(frame), subframe=frame - floor(frame))
+        posed: Any = rig.evaluated_get(scene.view_layers[0].depsgraph)  # type: ignore[arg-type]
+        posed.pose.bones.foreach_get("matrix", flat)
+        objects[sample] = posed.matrix_world
+        poses.append(np.concatenate([[np.eye(4)], flat.reshape(-1, 4, 4)[rows].swapaxes(1, 2)]))
+    return Motion(
+        names=("", *(names[bone] for bone in order)),
+        parents=np.append(-1, parents + 1),
+        rest=objects[0] @ np.concatenate([[np.eye(4)], rest[order]]),
+        matrices=objects @ np.array(poses),
+        step=float(frames[1] - frames[0]) / fps,
+    )

@@ -1,0 +1,74 @@
+"""Importing clips for a character."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, StringProperty
+from bpy.types import Context, Event
+
+from ...core.data.errors import CrowdError
+from ..characters.importing import import_clips
+from ..characters.sources import SUFFIXES
+from ..properties.settings import active_population
+
+_ONCE: set[Any] = {"HIDDEN", "SKIP_SAVE"}
+
+
+class CROWD_OT_import_clips(bpy.types.Operator):
+    """Fit the clips of FBX, BVH, glTF or .blend files to the character, and add them as actions"""
+
+    bl_idname = "crowd.import_clips"
+    bl_label = "Import Clips"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    directory: StringProperty(subtype="DIR_PATH", options=_ONCE)  # type: ignore[valid-type]
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_ONCE)  # type: ignore[valid-type]
+    filter_glob: StringProperty(default=";".join(f"*{s}" for s in SUFFIXES), options={"HIDDEN"})  # type: ignore[valid-type]
+    rig: StringProperty(  # type: ignore[valid-type]
+        name="Rig",
+        description="The armature that is to play them. If empty, the active character's",
+        options=_ONCE,
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        if self.filepath:
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)  # type: ignore[union-attr]
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> set[Any]:
+        folder = self.directory or Path(self.filepath).parent
+        names = [str(Path(folder, file.name)) for file in self.files if file.name]
+        paths = [Path(bpy.path.abspath(name)) for name in names or [self.filepath]]
+        try:
+            assert context.scene is not None
+            result = import_clips(context.scene, paths, self._rig(context))
+        except CrowdError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        for reason in result.skipped:
+            self.report({"WARNING"}, reason)
+        first, *others = result.actions
+        self.report(
+            {"INFO"}, f"Imported '{first.name}'" + f" and {len(others)} more" * bool(others)
+        )
+        return {"FINISHED"}
+
+    def _rig(self, context: Any) -> bpy.types.Object:
+        if self.rig:
+            if self.rig not in bpy.data.objects:
+                raise CrowdError(f"There is no object '{self.rig}'. Name the character's armature")
+            return context.scene.objects.get(self.rig) or bpy.data.objects[self.rig]
+        character = active_character(context)
+        if character is None or character.rig is None:
+            raise CrowdError("The clips need a rig. Add a character and pick its armature first")
+        return character.rig
+
+
+def active_character(context: Any) -> Any:
+    population = active_population(context.scene)
+    if population is None or not 0 <= population.active_character < len(population.characters):
+        return None
+    return population.characters[population.active_character]

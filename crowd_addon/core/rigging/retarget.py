@@ -1,0 +1,149 @@
+"""Puts a motion on a body: straightened, cut to a loop if it is raw, and on the body's ground."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.errors import CrowdError
+from ..data.skeleton import LOCATION
+from ..maths.rotations import cross, rotated, unit
+from ..pose.figure import Figure
+from .anatomy import UP, Layout
+from .humanoid import Mimic, Turns
+from .loops import find_loop, lead_in, straightening
+from .motion import Body, Motion, stood_up
+from .poses import carried, looped, matrices_of, nearest_rotation, poses_of
+from .tree import Tree
+from .twins import Twin, twin_of
+
+
+class Retargeted(NamedTuple):
+    poses: np.ndarray  # (samples, bones, 10) with the travel on the hips or the roots
+    seconds: float
+
+
+def retarget(motion: Motion, body: Body, may_cut: bool = True) -> Retargeted:
+    """Raises a CrowdError whose message is the reason, to be put after the clip's name."""
+    if not np.isfinite(motion.matrices).all():
+        raise CrowdError("it holds numbers that are not finite")
+    motion = motion._replace(matrices=motion.matrices[lead_in(motion.heads) :])
+    twin = twin_of(motion, body)
+    layout = Layout()
+    if body.layout.is_humanoid:
+        motion, layout = stood_up(motion)
+    if twin and (twin.is_alike or not layout.is_humanoid):
+        shared = np.isin(twin.ours, body.skin.bones[:, 0])
+        bones = twin.theirs[shared]
+        standing = matrices_of(body.skeleton, body.standing[None])[0, twin.ours[shared], :3, 3]
+        reference = standing / twin.size
+    elif layout.is_humanoid:
+        twin, bones = None, np.array([b for limb in (*layout.legs, *layout.arms) for b in limb])
+        reference = _facing_ahead(motion.heads[:, bones], len(layout.legs[0]))
+    elif body.layout.is_humanoid:
+        raise CrowdError("its skeleton has other bones, and no two legs and two arms were found")
+    else:
+        raise CrowdError("its skeleton has other bones, which only works between humanoids")
+
+    loop = find_loop(motion.heads[:, bones], motion.step) if may_cut else None
+    motion = motion._replace(matrices=motion.matrices[loop or slice(None)])
+    heads = motion.heads[:, bones]
+    is_loop = loop is not None or _ends_as_it_starts(heads)
+    moves = straightening(heads, reference, is_loop)
+    motion = motion._replace(matrices=moves[:, None] @ motion.matrices)
+    poses = _copied(motion, twin, body) if twin else mimicked(motion, layout, body)
+    if loop:
+        poses = _seamless(poses, body)
+    return Retargeted(_grounded(poses, body), (len(poses) - 1) * motion.step)
+
+
+def mimicked(motion: Motion, layout: Layout, body: Body) -> np.ndarray:
+    """From one humanoid to another, sample by sample."""
+    standing = matrices_of(body.skeleton, body.standing[None])[0]
+    heads = standing[:, :3, 3]
+    mimic = Mimic(motion, layout, body, heads)
+    middle = heads[[leg[0] for leg in body.layout.legs]].mean(axis=0)
+    carriers = _carriers(body)
+    places = {bone: mimic.middle + rotated(mimic.pelvis, heads[bone] - middle) for bone in carriers}
+
+    def poses() -> np.ndarray:
+        return _posed(body, standing, dict.fromkeys(carriers, mimic.pelvis) | mimic.turns, places)
+
+    # A foot that is long for its leg would dig in as it rolls and swings, so the knee lifts it.
+    posed = Figure(body.skeleton, np.concatenate([body.standing[None], poses()])).skin(*body.skin)
+    for side, leg in enumerate(body.layout.legs):
+        foot = np.isin(body.skin.bones[:, 0], Tree(body.skeleton.parents).branch(leg[-1]))
+        if foot.any():
+            lowest = posed[:, foot, 2].min(axis=1)
+            mimic.bend_leg(side, np.maximum(mimic.clearances[side] - (lowest[1:] - lowest[0]), 0))
+    return poses()
+
+
+def _copied(motion: Motion, twin: Twin, body: Body) -> np.ndarray:
+    axes = nearest_rotation(motion.matrices[:, twin.theirs, :3, :3]) @ twin.fits.swapaxes(1, 2)
+    turns = dict(zip(twin.ours.tolist(), axes.swapaxes(0, 1), strict=True))
+    parents = body.skeleton.parents
+    places = {
+        ours: twin.size * motion.heads[:, theirs]
+        for ours, theirs in zip(twin.ours.tolist(), twin.theirs.tolist(), strict=True)
+        if twin.is_alike or parents[ours] not in turns or ours == body.layout.hips
+    }
+    return _posed(body, body.skeleton.stance @ body.skeleton.rest, turns, places)
+
+
+def _posed(body: Body, start: np.ndarray, turns: Turns, places: Turns) -> np.ndarray:
+    """Bones that are given no turn or no place follow their parents, as they do in `start`."""
+    skeleton = body.skeleton
+    matrices = np.tile(start, (len(next(iter(turns.values()))), 1, 1, 1))
+    for bone, parent in enumerate(skeleton.parents.tolist()):
+        if parent >= 0:
+            matrices[:, bone] = matrices[:, parent] @ np.linalg.pinv(start[parent]) @ start[bone]
+        if bone in turns:
+            matrices[:, bone, :3, :3] = turns[bone] @ start[bone, :3, :3]
+        if bone in places and not body.connected[bone]:
+            matrices[:, bone, :3, 3] = places[bone]
+    poses = poses_of(skeleton.parents, skeleton.rest, np.linalg.inv(skeleton.stance) @ matrices)
+    poses[:, body.connected, LOCATION] = 0
+    return poses
+
+
+def _carriers(body: Body) -> list[int]:
+    """The bones that move the whole body."""
+    tree, layout = Tree(body.skeleton.parents), body.layout
+    shared = tree.path(tree.fork(limb[0] for limb in (*layout.legs, *layout.arms)))
+    return [bone for bone in shared if not body.connected[bone]][-1:] or tree.children[-1]
+
+
+def _facing_ahead(heads: np.ndarray, right_hip: int) -> np.ndarray:
+    """(points, 3) the mean pose, at the origin and facing +X. The first point is the left hip."""
+    left = unit((heads[:, 0] - heads[:, right_hip]) * (1, 1, 0))
+    axes = np.stack([cross(left, UP), left, np.broadcast_to(UP, left.shape)], axis=-1)
+    return ((heads - heads.mean(axis=1, keepdims=True)) @ axes).mean(axis=0)
+
+
+def _ends_as_it_starts(heads: np.ndarray) -> bool:
+    centered = heads - heads.mean(axis=1, keepdims=True)
+    gap = np.linalg.norm(centered[-1] - centered[0], axis=1).mean()
+    return bool(gap < 0.05 * np.ptp(centered[0], axis=0).max())
+
+
+def _seamless(poses: np.ndarray, body: Body) -> np.ndarray:
+    """What is left between the ends is spread over the loop. The travel stays."""
+    first, last = Figure(body.skeleton, poses[[0, -1]]).skin(*body.skin).mean(axis=1)
+    way = np.linspace(0, 1, len(poses))[:, None] * (last - first) * (1, 1, 0)
+    return _shifted(looped(poses), body, way)
+
+
+def _grounded(poses: np.ndarray, body: Body) -> np.ndarray:
+    def lowest(series: np.ndarray) -> np.ndarray:
+        return Figure(body.skeleton, series).skin(*body.skin)[..., 2].min(axis=1)
+
+    sunk = lowest(body.standing[None])[0] - np.percentile(
+        lowest(poses[:: 1 + len(poses) // 60]), 25
+    )
+    return _shifted(poses, body, np.tile(sunk * UP, (len(poses), 1)))
+
+
+def _shifted(poses: np.ndarray, body: Body, offsets: np.ndarray) -> np.ndarray:
+    moves = np.tile(np.eye(4), (len(poses), 1, 1))
+    moves[:, :3, 3] = offsets @ np.linalg.inv(body.skeleton.stance[:3, :3]).T
+    return carried(body.skeleton, poses, moves)
