@@ -5,6 +5,9 @@ import numpy as np
 from ...data.model import RADIAL, VORTEX, Model
 from ...data.state import State
 
+CALM_EYE = 1.0  # m round a center within which a force fades, so that nobody spins there
+BALANCED = 0.15  # m/s; where a force all but cancels an agent's own wish, it stands
+
 
 def add_forces(turn: np.ndarray, model: Model, state: State) -> None:
     turn = turn[state.intention.present[turn] & (model.agents.force_response[turn] != 0)]
@@ -16,7 +19,7 @@ def add_forces(turn: np.ndarray, model: Model, state: State) -> None:
         offset, direction, (falloff, nearest, farthest) = position - sample[:3], sample[3:6], fade
         distance = np.linalg.norm(offset, axis=1)
         way = np.cross(direction, offset) if kind == VORTEX else offset
-        way = way[:, :2] / (np.linalg.norm(way[:, :2], axis=1, keepdims=True) + 1e-3)
+        way = way[:, :2] / np.maximum(np.linalg.norm(way[:, :2], axis=1, keepdims=True), CALM_EYE)
         # Fading over the last metre keeps agents at the rim from twitching in and out.
         strength = np.clip(farthest - distance, 0, 1) * sample[6]
         strength /= (1 + np.maximum(distance - nearest, 0)) ** falloff
@@ -24,5 +27,6 @@ def add_forces(turn: np.ndarray, model: Model, state: State) -> None:
     drift *= model.agents.force_response[turn, None]
     wanted = state.command.wanted[turn] + drift
     speed = np.linalg.norm(wanted, axis=1, keepdims=True) + 1e-9
+    wanted[(speed[:, 0] < BALANCED) & drift.any(axis=1)] = 0
     state.command.wanted[turn] = wanted * np.minimum(1, model.agents.max_speed[turn, None] / speed)
     state.command.swept[turn] = np.linalg.norm(drift, axis=1) > 0.05

@@ -28,7 +28,7 @@ from .spots import aim_at_spot, claim, crowd_depth, release
 
 MOST_INCIDENTS = 4  # of one agent in one turn
 APPROACH = 15.0  # radii from a goal, or from the crowd round it, at which a spot is picked
-SKIRTING_PATIENCE = 2.0  # s without headway after which the way round a crowd is given up
+SKIRTING_PATIENCE = 1.9  # s without headway after which the way round a crowd is given up
 
 
 @kernel

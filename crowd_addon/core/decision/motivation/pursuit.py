@@ -1,7 +1,5 @@
 """Targets that move on: along a path, or with a moving goal."""
 
-import numpy as np
-
 from ...data.model import Model
 from ...data.state import State
 from ...data.surface import Graph
@@ -49,7 +47,7 @@ def follow_path(agent: int, graph: Graph, model: Model, state: State) -> int:
     lead = min(
         LEAD * body + jostled + 0.3 * agents.speed[agent] + 0.5 * half, 1.5 * body + total / 16
     )
-    start, gap, elsewhere = np.float64(intention.progress[agent]), 0.0, False
+    start, gap, elsewhere = intention.progress[agent] + 0.0, 0.0, False
     for step in range(int((total - start) / PATH_STEP) + 2):
         at = min(start + step * PATH_STEP, total)
         tx, ty, tz = point_along(goals, goal, at)

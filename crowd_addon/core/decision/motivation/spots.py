@@ -68,5 +68,6 @@ def aim_at_spot(
         intention.skirting[agent] = False
     target[0], target[1], target[2] = spot[0], spot[1], spot[2]
     if intention.skirting[agent]:
+        rim = max(rim, length(x, y) - 0.5 * room)  # closing in slowly keeps it outside the crowd
         ahead = math.atan2(y, x) + math.copysign(min(abs(angle), 2 * room / rim), angle)
         target[0], target[1] = center[0] + rim * math.cos(ahead), center[1] + rim * math.sin(ahead)
