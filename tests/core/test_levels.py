@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from core.shots import arrivals, distance_walked, exit_at, run, speeds, trail, walker, warned
+from core.shots import arrivals, exit_at, run, speeds, trail, walker, warned
 
 from crowd_addon import api
 from crowd_addon.core.data.obj_file import read_obj

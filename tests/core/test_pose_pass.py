@@ -28,7 +28,7 @@ def shot(ground, start, *goals, duration=14, fps=24, **settings):
 
 
 def footing(figure, trail, ground):
-    """Mean slip of the slowest point that is down, the deepest point, and the highest lowest one."""
+    """Skate of the slowest point that is down, the deepest sink, and the highest hover."""
     points = soles_of(figure).reshape(len(trail.heading), -1, 3)
     gap = points[..., 2] - ground(points, np.full(points.shape[:2], 0.3))
     down = (gap[1:] < 0.01) & (gap[:-1] < 0.01)

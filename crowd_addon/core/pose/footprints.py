@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 Ground = Callable[[np.ndarray, np.ndarray], np.ndarray]
-"""For points (..., 3) and a rise (...): the highest floor within that of each point's z, or its z."""
+"""For points (..., 3) and a rise (...): the highest floor within that of each z, else that z."""
 
 POINTS = 9  # along a foot
 SHIFTS = 7  # places to try, each an eighth of a foot farther, forward and back

@@ -82,7 +82,7 @@ def _is_planted(limb: Limb, trail: Trail, cadence: Cadence) -> np.ndarray:
 
 
 def _neighbors(at: np.ndarray, frames: int) -> np.ndarray:
-    """(frames, 2) the planted frame at or before each frame, and the next; the nearest at the ends."""
+    """(frames, 2) the planted frame at or before each, and the next; at the ends, the nearest."""
     after = np.searchsorted(at, np.arange(frames), side="right")
     return at[np.clip(np.c_[after - 1, after], 0, len(at) - 1)]
 
@@ -136,7 +136,7 @@ def _stand(
 def _ease_through_swings(
     change: np.ndarray, planted: np.ndarray, ankle: np.ndarray, fps: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Fill in `change`. Returns how far each frame is through its swing, and that swing's length."""
+    """Fill in `change`. Returns how far each frame is through its swing, and how long that is."""
     frames = len(planted)
     before, after = _neighbors(np.flatnonzero(planted), frames).T
     moves = np.zeros((frames + 1, 6))  # row i is from frame i - 1 to frame i

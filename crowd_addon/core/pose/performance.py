@@ -31,7 +31,7 @@ KNEE_FOLLOWS = 0.7  # of the foot's twist
 
 
 class Performance(NamedTuple):
-    """The corrections are by bone, for a layer that combines with the clips, and omit what stays."""
+    """The corrections are for a layer that combines with the clips, and omit bones that stay."""
 
     layers: list[Layer]
     turns: dict[int, np.ndarray]  # (frames, 4) the bone's rotation is the clips' times this

@@ -20,7 +20,7 @@ SWAY_GAIN, TREMOR_GAIN = 0.3, 0.2  # by which the two bands of the arms' motion 
 
 
 def vary_arm_swing(actor: Actor, poses: np.ndarray, trail: Trail) -> None:
-    """Frequency-band gain (Yu et al., 2017): the swing itself, and the quick motion on top of it."""
+    """Frequency-band gain (Yu et al., 2017): of the swing, and of the quick motion on top."""
     for upper_arm, *_ in actor.anatomy.arms:
         turns = poses[:, upper_arm, ROTATION]
         steady, slow = smoothed(turns, 0.45 * trail.fps), smoothed(turns, 0.07 * trail.fps)
