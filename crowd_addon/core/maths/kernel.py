@@ -126,7 +126,7 @@ stack_ints = _stack_allocator(types.int32)
 
 @contextmanager
 def on_compile(tell: Callable[[float], None]) -> Iterator[None]:
-    """Call `tell` whenever a function is not in the cache, with the part that is compiled by now."""
+    """Call `tell` whenever a function is not in the cache, with the part compiled by now."""
     begun = set()
 
     class Listener(event.Listener):

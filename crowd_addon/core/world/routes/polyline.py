@@ -36,7 +36,7 @@ def _append(
 def trace_back(
     graph: Graph, toll: np.ndarray, search: Search, node: int, x: float, y: float
 ) -> tuple[int, int]:
-    """Follow the legs from a point of a settled node. Returns the count of points, and the source."""
+    """Follow the legs from a point of a settled node. Returns the point count and the source."""
     count, place = _put(search, 0, 0, x, y, node, 0.0), search.place
     onward, cost = best_leg(graph, toll, search, node, x, y)
     if search.cost[node] + length(place[node, 0] - x, place[node, 1] - y) * toll[node] <= cost:

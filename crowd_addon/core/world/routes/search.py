@@ -131,7 +131,7 @@ def best_leg(
 
 @routine
 def settle(graph: Graph, toll: np.ndarray, search: Search, wanted: int) -> bool:
-    """Search on until `wanted` is settled, and its neighbors on the way too. False if it cannot be."""
+    """Search on until `wanted` and its nearer neighbors are settled. False if it cannot be."""
     place, center = search.place, graph.center
     slack = 0.7 * graph.square[wanted, 2] * graph.cell
     while search.counts[0]:
