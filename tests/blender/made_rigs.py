@@ -4,17 +4,63 @@ import os
 import subprocess
 import sys
 import traceback
+from itertools import pairwise
+from pathlib import Path
 
-import addon_utils
 import bpy
 import numpy as np
 from blender.made_characters import TRUTH, add_object
 from mathutils import Matrix, Vector
 
+from crowd_addon.blender.bake.draft import Draft
+from crowd_addon.blender.bake.template import Template
+from crowd_addon.blender.characters.family import pose_bones
 from crowd_addon.core.rigging.poses import matrices_of, yaw
 
 CORNERS = [(x, y, z) for x in (-1, 1) for y in (0, 1) for z in (-1, 1)]
 SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+
+
+def joint_names(performer, limbs):
+    return [[performer.bones[bone] for bone in limb] for limb in limbs]
+
+
+def heads_of(performer, role):
+    """In the order of the mannequin's bones, where it has the same."""
+    heads = matrices_of(performer.skeleton, performer.clips[role].poses)[..., :3, 3]
+    if set(performer.bones) != set(TRUTH.bones):
+        return heads
+    return heads[:, [performer.bones.index(name) for name in TRUTH.bones]]
+
+
+def seam(performer, role):
+    """The sharpest change of velocity where a clip repeats, relative to the sharpest within it."""
+    steps = np.diff(heads_of(performer, role), axis=0)
+    jolts = np.linalg.norm(steps - np.roll(steps, 1, axis=0), axis=2).max(axis=1)
+    return jolts[0] / jolts[1:].max()
+
+
+def posed_template(performer, pose):
+    """The objects that agents are copied from, in the scene."""
+    members = Template(Draft(), performer, 1.0, bpy.data.objects.new("Joint", None)).members
+    for obj in members:
+        bpy.context.scene.collection.objects.link(obj)
+    members[0].location = (0, 0, 0)
+    for name, row in zip(performer.bones, pose, strict=True):
+        bone = pose_bones(members[0])[name]
+        bone.location, bone.rotation_quaternion, bone.scale = row[:3], row[3:7], row[7:]
+    bpy.context.view_layer.update()
+    return members
+
+
+def figure_error(performer):
+    """How far the core's bones are from Blender's, in a pose of the walk."""
+    pose = performer.clips["walk"].poses[7]
+    members = posed_template(performer, pose)
+    rig = members[0]
+    seen = np.array([rig.matrix_world @ rig.pose.bones[name].matrix for name in performer.bones])
+    bpy.data.batch_remove(members)
+    return np.abs(seen - matrices_of(performer.skeleton, pose[None])[0]).max()
 
 
 def edit_bones(rig, edit):
@@ -44,7 +90,9 @@ def boxed(rig, widths):
 def write_rigify_human(path):
     """In a process of its own, because bpy hangs at exit once Rigify has been loaded."""
     call = f"from blender.made_rigs import save_rigify_human as save; save({str(path)!r})"
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(map(str, Path(__file__).parents[1:3]))
+    }
     subprocess.run([sys.executable, "-c", call], env=environment, check=True, timeout=120)
 
 
@@ -62,7 +110,7 @@ def save_rigify_human(path):
 
 
 def rigify_human(metarig="armature_basic_human_metarig_add"):
-    addon_utils.enable("rigify", default_set=True)
+    bpy.ops.preferences.addon_enable(module="rigify")
     getattr(bpy.ops.object, metarig)()
     meta = bpy.context.object
     bpy.ops.pose.rigify_generate()
@@ -93,7 +141,7 @@ def animal(legs=True):
     def build(bones):
         for name, (parent, points) in chains.items():
             above = None if parent is None else bones[names["back"][parent]]
-            for head, tail in zip(points, points[1:], strict=False):
+            for head, tail in pairwise(points):
                 bone = bones.new(f"Node_{len(bones)}")
                 bone.head, bone.tail, bone.parent, above = head, tail, above, bone
                 names.setdefault(name, []).append(bone.name)

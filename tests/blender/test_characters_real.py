@@ -3,11 +3,19 @@
 from pathlib import Path
 
 import bpy
+import numpy as np
 import pytest
 from blender.made_recordings import add_character, bake, first_performer, footing, skins, walking
+from blender.made_rigs import figure_error, joint_names, seam
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "characters"
 QUATERNIUS = "quaternius/AnimationLibrary_Godot_Standard.gltf"
+FEET = {
+    QUATERNIUS: (2, "DEF-foot.L"),
+    "kaykit_knight.glb": (2, "foot.l"),
+    "cesium_man.gltf": (2, "Node_9"),
+    "m2m_horse.glb": (4, "back_leg_foot_l"),
+}
 
 pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason=f"{FOLDER} is absent")
 
@@ -35,7 +43,12 @@ def test_the_right_clips_are_found_and_agents_stand_on_the_ground(
     assert character.found_facing == facing
     assert not character.caution
     character.height = 1.8
-    rig = bake(scene, first_performer(scene))[0]
+    performer = first_performer(scene)
+    legs = joint_names(performer, [leg.joints for leg in performer.anatomy.legs])
+    assert (len(legs), legs[0][-1]) == FEET[file]
+    assert all(24 <= len(leg.sole) <= 40 for leg in performer.anatomy.legs)
+    assert figure_error(performer) < 1e-4
+    rig = bake(scene, performer)[0]
     assert len(rig.children) == parts
     feet = footing(skins(rig, range(1, 49)))
     assert -0.04 < feet.lowest < 0.01
@@ -52,7 +65,29 @@ def test_the_quaternius_human_barely_skates_at_a_normal_pace(scene):
 
 
 def test_a_crawl_is_not_taken_for_a_walk(scene):
-    assert imported(scene, "m2m_human_addon.glb").walk_action is None
+    assert imported(scene, "m2m_human_addon.glb").borrowed == {"IDLE", "WALK", "RUN"}
+
+
+def test_arnaud_takes_the_clips_of_his_own_files(scene):
+    bpy.ops.import_scene.fbx(filepath=str(FOLDER / "arnaud" / "arnaud.fbx"))
+    for name in ("walk", "jog"):
+        bpy.ops.crowd.import_clips(filepath=str(FOLDER / "arnaud" / f"{name}.fbx"), rig="Hips")
+    add_character(scene, scene.objects["Hips"])
+    performer = first_performer(scene)
+    speeds = performer.motion.walk_speed, performer.motion.run_speed
+    assert speeds == pytest.approx((1.07, 3.13), abs=0.02)
+    assert not performer.warnings and figure_error(performer) < 1e-4
+
+
+def test_a_captured_walk_replaces_the_rigs_own(scene):
+    character = imported(scene, QUATERNIUS)
+    bpy.ops.crowd.import_clips(filepath=str(FOLDER.parent / "mocap" / "16_15_walk.bvh"), rig="Rig")
+    assert (character.walk_action.name, character.idle_action.name) == ("16_15_walk", "Idle_Loop")
+    performer = first_performer(scene)
+    walk = performer.clips["walk"]
+    assert walk.seconds / walk.cycles == pytest.approx(1.17, abs=0.06)
+    assert seam(performer, "walk") < 1 and not performer.warnings
+    assert np.isclose(performer.motion.walk_speed, 1.07, atol=0.1)
 
 
 def test_clips_from_files_with_another_rest_pose_are_pointed_out(scene):

@@ -120,7 +120,7 @@ def named_for(role: Role, rig: Object) -> list[Action]:
     hints, imported = ROLE_WORDS[role], imported_for(rig)
 
     def is_foreign(action: Action) -> bool:
-        return MADE_FOR in action and action not in imported
+        return action.get(MADE_FOR) is not None and action not in imported
 
     ranks = {}
     for action in _users_actions():

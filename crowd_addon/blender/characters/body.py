@@ -58,7 +58,9 @@ def body_of(
 
 def _tilt(stage: Stage, layout: Layout) -> float:
     heads = matrices_of(stage.frame.skeleton, stage.rest_pose[None])[0, :, :3, 3]
-    upward = sum(heads[arm[0]] for arm in layout.arms) - sum(heads[leg[-1]] for leg in layout.legs)
+    upward = (heads[[arm[0] for arm in layout.arms]] - heads[[leg[-1] for leg in layout.legs]]).sum(
+        0
+    )
     return float(np.arctan2(np.hypot(*upward[:2]), upward[2]))
 
 

@@ -17,6 +17,7 @@ JOG_SPEED, RUN_SPEED = 0.9, 1.4  # a second; past these it is a run, with and wi
 # These are shares of the speed.
 MAX_SURGE = 0.2  # about that of a person's hips; more would show as a limp
 SWING = 1.5  # a foot that slides faster only brushes the ground
+AGREEMENT = 0.06  # travel this near what the feet cover is the more exact of the two
 
 AXIS_SNAP = np.radians(8)  # clips are made along an axis, so less than this is noise
 
@@ -66,6 +67,9 @@ def measure_gait(skin: np.ndarray, seconds: float, travel: np.ndarray) -> Gait:
     slips = _slips(feet, facing, floor, height, speed * step) * (not glides)
     surge = closed(np.append(0, -np.cumsum(slips)))
     speed -= float(slips.mean()) / step
+    covered = float(travel[:2] @ (np.cos(facing), np.sin(facing)))
+    if abs(covered - speed) < AGREEMENT * speed:
+        speed = covered
     return Gait(speed, facing, floor, center, height, airborne, cycles, strike, surge)
 
 

@@ -90,7 +90,7 @@ def _action_of(
 
 
 def _converted(quaternions: np.ndarray, mode: Any) -> np.ndarray:
-    turns = [Quaternion(row) for row in quaternions]
+    turns: list[Any] = [Quaternion(row) for row in quaternions]
     if mode == "AXIS_ANGLE":
         return np.array([(turn.angle, *turn.axis) for turn in turns])
     angles = [turns[0].to_euler(mode)]

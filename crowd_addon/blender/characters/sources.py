@@ -88,7 +88,9 @@ def _scratch_scene() -> Iterator[tuple[Scene, set[ID]]]:
     before, window = _all_data(), bpy.context.window
     shown = window and (window.scene, window.view_layer)
     scene = bpy.data.scenes.new("Crowd Import")
-    scene.render.fps = GLTF_RATE
+    assert bpy.context.scene is not None
+    scene.render.fps = bpy.context.scene.render.fps
+    scene.render.fps_base = bpy.context.scene.render.fps_base
     layer = scene.view_layers[0]
     try:
         if window:  # importers switch modes and select, which goes by the window's scene
@@ -105,6 +107,7 @@ def _scratch_scene() -> Iterator[tuple[Scene, set[ID]]]:
 
 
 def _load(path: Path, scene: Scene) -> None:
+    """It leaves the scene at the file's frame rate, or as it is if the file has none."""
     operators: Any = bpy.ops
     suffix, filepath = path.suffix.lower(), str(path)
     if suffix == ".bvh":
@@ -112,13 +115,13 @@ def _load(path: Path, scene: Scene) -> None:
     elif suffix == ".fbx":
         operators.import_scene.fbx(filepath=filepath, use_image_search=False)
     elif suffix != ".blend":
+        scene.render.fps, scene.render.fps_base = GLTF_RATE, 1
         operators.import_scene.gltf(filepath=filepath, loglevel=40)
     else:
-        loading: Any = bpy.data.libraries.load(filepath)
-        with loading as (held, wanted):
+        libraries: Any = bpy.data.libraries
+        with libraries.load(filepath) as (held, wanted):
             wanted.objects, wanted.actions = held.objects, held.actions
             wanted.scenes = held.scenes[:1]
-        # With no scene of its own, it has the frame rate of the file that it is brought into.
         timing = next(filter(None, wanted.scenes), None)
         if timing is not None:
             scene.render.fps, scene.render.fps_base = timing.render.fps, timing.render.fps_base

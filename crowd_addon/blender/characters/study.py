@@ -10,9 +10,10 @@ from bpy.types import Action
 from ...core.data.skeleton import ROTATION
 from ...core.rigging.loops import find_loop, lead_in, straightening
 from ...core.rigging.motion import Body
-from ...core.rigging.poses import continuous, moved
+from ...core.rigging.poses import carried, continuous, moved
 from ...core.rigging.retarget import mimicked
 from .actions import (
+    ROLE_WORDS,
     imported_for,
     is_named_after_its_file,
     named_for,
@@ -104,8 +105,11 @@ class Examiner:
             if _can_be(role, study, walk) and self._looks_like(role, study, walk):
                 return study
 
-        named = list(islice(self._fitting(named_for(role, rig), taken), 1))
-        for study in self._fitting(named_for(role, rig), taken):
+        candidates = named_for(role, rig)
+        if walk and not walk.action:  # a library with no walk has only special idles and runs
+            candidates = [a for a in candidates if telling_words(a, rig) <= set(ROLE_WORDS[role])]
+        named = list(islice(self._fitting(candidates, taken), 1))
+        for study in self._fitting(candidates, taken):
             if _can_be(role, study, walk):
                 return study
 
@@ -140,10 +144,12 @@ class Examiner:
         kept = np.arange(start, len(playback.frames))[loop or slice(None)]
         resting = self.stage.skin(self.stage.rest_pose[None], self.stage.matrix)[0]
         moves = straightening(playback.skin[kept], resting, True)
+        matrix, skeleton = self.stage.matrix, self.stage.frame.skeleton
+        within = np.linalg.inv(matrix) @ moves @ playback.matrices[kept]
         return Playback(
             playback.frames[kept],
-            playback.poses[kept],
-            moves @ playback.matrices[kept],
+            carried(skeleton, playback.poses[kept], within),
+            np.tile(matrix, (len(kept), 1, 1)),
             moved(moves, playback.skin[kept]),
             {channel: values[kept] for channel, values in playback.extras.items()},
         )

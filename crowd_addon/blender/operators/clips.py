@@ -22,11 +22,11 @@ class CROWD_OT_import_clips(bpy.types.Operator):
     bl_label = "Import Clips"
     bl_options = {"UNDO"}
 
-    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})  # type: ignore[valid-type]
-    directory: StringProperty(subtype="DIR_PATH", options=_ONCE)  # type: ignore[valid-type]
-    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_ONCE)  # type: ignore[valid-type]
-    filter_glob: StringProperty(default=";".join(f"*{s}" for s in SUFFIXES), options={"HIDDEN"})  # type: ignore[valid-type]
-    rig: StringProperty(  # type: ignore[valid-type]
+    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    directory: StringProperty(subtype="DIR_PATH", options=_ONCE)
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_ONCE)
+    filter_glob: StringProperty(default=";".join(f"*{s}" for s in SUFFIXES), options={"HIDDEN"})
+    rig: StringProperty(
         name="Rig",
         description="The armature that is to play them. If empty, the active character's",
         options=_ONCE,

@@ -90,16 +90,21 @@ class CrowdCharacter(bpy.types.PropertyGroup):
     caution: StringProperty(name="Caution", description="Why a clip may look wrong", **_SETTING)
 
 
-for _part in PARTS:
-    _label = _part.replace("_", " ").title()
-    CrowdCharacter.__annotations__ |= {
-        f"{_part}_bone": StringProperty(
-            name=_label,
-            description="Corrects the bone that was found. A limb's is its upper bone",
+def _part_properties(part: str) -> dict[str, Any]:
+    label = part.replace("_", " ").title()
+    text: Any = StringProperty
+    return {
+        f"{part}_bone": text(
+            name=label,
+            description="Corrects the bone that was found. An arm's or a leg's is its upper bone",
             update=lambda character, _: findings.corrected(character),
             **_SETTING,
         ),
-        f"found_{_part}": StringProperty(name=f"Found {_label}", **_SETTING),
+        f"found_{part}": text(name=f"Found {label}", **_SETTING),
     }
+
+
+for _part in PARTS:
+    CrowdCharacter.__annotations__.update(_part_properties(_part))
 
 CLASSES = (CrowdCharacter,)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..maths.rotations import norm
 from ..maths.signals import slope, smoothed
-from .poses import moved, yaw
+from .poses import closed, moved, yaw
 
 SIMILAR = 1 / (1 + 2 * np.sqrt(2))  # the paper's threshold for a splice
 # The paper's distance is in pixels. Ours is this share of the body's size, so that at the
@@ -115,6 +115,8 @@ def straightening(points: np.ndarray, reference: np.ndarray, is_loop: bool) -> n
         turns -= astray
     moves = yaw(turns)
     start = reference.mean(axis=0) * (1, 1, 0)
+    if is_loop:  # on average, wherever in its sway the loop begins
+        start -= closed(path()).mean(axis=0)
     moves[:, :3, 3] = start + path() - moved(moves, center[:, None])[:, 0]
     return moves
 

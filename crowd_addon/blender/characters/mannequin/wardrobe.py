@@ -97,3 +97,10 @@ def _paint(material: Any, color: tuple[float, ...], roughness: float) -> None:
 def _linear(srgb: int) -> tuple[float, ...]:
     encoded = [channel / 255 for channel in srgb.to_bytes(3, "big")]
     return (*(c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in encoded), 1.0)
+
+
+# What each of an outfit's three draws picks from, by the color that shows most.
+CHOICES = [
+    [_linear(color)[:3] for color in colors]
+    for colors in (TOPS, TROUSERS, [skin for skin, _ in SKIN_AND_HAIR])
+]
