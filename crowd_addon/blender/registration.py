@@ -8,8 +8,9 @@ import bpy
 from . import job, staleness, surveying
 from .operators import baking, inspecting, lists, scenery
 from .operators import characters as character_operators
+from .operators import variety as variety_operators
 from .overlays import walkable
-from .properties import character, goal, population, settings
+from .properties import character, goal, population, settings, variety
 from .ui import characters as character_lists
 from .ui import panels, status
 
@@ -17,10 +18,12 @@ from .ui import panels, status
 _CLASSES: list[Any] = [
     *character.CLASSES,
     *goal.CLASSES,
+    *variety.CLASSES,
     *population.CLASSES,
     *settings.CLASSES,
     *character_operators.CLASSES,
     *lists.CLASSES,
+    *variety_operators.CLASSES,
     *scenery.CLASSES,
     *baking.CLASSES,
     *inspecting.CLASSES,

@@ -15,9 +15,11 @@ from bpy.types import Scene
 from .. import api
 from . import bake as baker
 from . import staleness
+from .bake.variety import Variety
 from .characters.cast import Performer, cast_of
 from .extract.fingerprint import scene_fingerprint
 from .extract.scenario import read_scene
+from .extract.variety import variety_of
 from .posing import posing_of, viewpoints_of
 from .properties.settings import check_version, settings_of, stamp
 
@@ -38,6 +40,7 @@ class Shot:
     warnings: list[api.Notice]  # about how the scene was read
     viewpoints: list[api.Track] | None  # near which agents get the pose pass; None: everywhere
     pose_distance: float
+    varieties: list[Variety]
 
 
 def bake(
@@ -64,15 +67,17 @@ def prepare(scene: Scene) -> Shot:
         raise api.CrowdError("This version cannot bake instances. Set the mode to auto or rigs")
     _choose_cache_folder()
     casts = [cast_of(scene, people) for people in crowd.populations]
+    varied = [variety_of(people) for people in crowd.populations]
     scenario, warnings = read_scene(scene, casts)
     return Shot(
         scenario,
         casts,
         scene.frame_start,
         scene_fingerprint(scene),
-        warnings,
+        [*warnings, *(notice for _, notices in varied for notice in notices)],
         viewpoints_of(scene),
         crowd.pose_distance,
+        [variety for variety, _ in varied],
     )
 
 
@@ -87,7 +92,9 @@ def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float
     """Replace the last bake, in short slices. Yields how far the whole bake has come."""
     names = [people.name for people in shot.scenario.populations]
     posing = posing_of(shot.scenario, recording, shot.viewpoints, shot.pose_distance)
-    slices = baker.write_rigs(scene, recording, shot.casts, names, shot.frame_start, posing)
+    slices = baker.write_rigs(
+        scene, recording, shot.casts, names, shot.frame_start, posing, shot.varieties
+    )
     with closing(slices):
         for fraction in slices:
             yield SIMULATION_SHARE + (1 - SIMULATION_SHARE) * fraction

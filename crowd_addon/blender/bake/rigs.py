@@ -1,6 +1,6 @@
 """The rig baker: for each agent an armature with root keys and NLA strips, and its meshes."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,10 +28,13 @@ from .curves import (
     write_root,
 )
 from .draft import Draft
+from .dressing import Dresser
+from .looks import Look, choose_looks
 from .ownership import AGENT_COUNT, AGENT_ID, POPULATION, baked_object_count
 from .pose_layer import PoseLayers, key_held_bones
 from .strips import write_strips
 from .template import Template
+from .variety import Variety
 
 COPYING_SHARE = 0.15  # of the time, for the progress
 MANY_OBJECTS = 1000
@@ -52,6 +55,7 @@ class _Agent:
     population: str
     collection: Collection
     template: Template
+    look: Look
     members: list[Object] = field(default_factory=list)  # the rig first
 
 
@@ -62,6 +66,7 @@ def write_rigs(
     population_names: list[str],
     frame_start: int,
     posing: Posing | None = None,
+    varieties: Sequence[Variety] = (),
 ) -> Generator[float, None, None]:
     """Bake in short slices, yielding the progress from 0 to 1.
 
@@ -91,6 +96,10 @@ def write_rigs(
             key = f"Population {population_names[:index].count(name)} {name}"
             collections.append(draft.add(collection, name, key))
             top.children.link(collection)
+        roles = zip(recording.population.tolist(), recording.character.tolist(), strict=True)
+        played = [templates[casts[population][character]] for population, character in roles]
+        looks = choose_looks(recording, played, dict(enumerate(varieties)))
+        dresser = Dresser(draft)
         agents = [
             _Agent(
                 index=index,
@@ -98,7 +107,8 @@ def write_rigs(
                 name=f"{population_names[population][:40]} {agent_id % IDS_PER_POPULATION:04}",
                 population=population_names[population],
                 collection=collections[population],
-                template=templates[casts[population][recording.character[index]]],
+                template=played[index],
+                look=looks[index],
             )
             for index, (agent_id, population) in enumerate(
                 zip(recording.agent_id.tolist(), recording.population.tolist(), strict=True)
@@ -106,7 +116,7 @@ def write_rigs(
         ]
 
         copies = sum(len(agent.template.members) for agent in agents)
-        for done, _ in enumerate(_copy_objects(draft, agents)):
+        for done, _ in enumerate(_copy_objects(draft, agents, dresser)):
             yield COPYING_SHARE * done / copies
         frames = frame_start + np.arange(len(recording.position), dtype=float)
         blank = draft.add_scaffolding(new_root_action("Crowd Draft"))
@@ -114,7 +124,7 @@ def write_rigs(
         actors = {p: Actor(p.skeleton, p.anatomy, p.clips, p.motion) for p in templates}
         layers = PoseLayers(draft)
         for done, agent in enumerate(agents):
-            _assemble(agent, recording)
+            _assemble(agent, dresser)
             ground = posing.ground if posing and posing.agents[agent.index] else None
             _move(draft, agent, blank, recording, frames, unit, ground is not None)
             _act(agent, actors[agent.template.performer], recording, frames, ground, layers)
@@ -140,24 +150,24 @@ def _roles_played(recording: Recording) -> list[tuple[int, int]]:
     return sorted(set(pairs))
 
 
-def _copy_objects(draft: Draft, agents: list[_Agent]) -> Iterator[None]:
+def _copy_objects(draft: Draft, agents: list[_Agent], dresser: Dresser) -> Iterator[None]:
     """All rigs, then all of each part: Blender sorts a run of like names much faster."""
     for template in dict.fromkeys(agent.template for agent in agents):
         own = [agent for agent in agents if agent.template is template]
         for member, part in zip(template.members, template.names, strict=True):
             for agent in own:
+                if member not in dresser.costume(template, agent.look).members:
+                    continue
                 suffix = f" {part}" if agent.members else ""
                 copy = draft.add(member.copy(), agent.name + suffix, f"Agent {agent.id}{suffix}")
                 agent.members.append(copy)
                 yield
 
 
-def _assemble(agent: _Agent, recording: Recording) -> None:
+def _assemble(agent: _Agent, dresser: Dresser) -> None:
     rig = agent.members[0]
     rig[AGENT_ID], rig[POPULATION] = agent.id, agent.population
-    agent.template.wiring.connect(agent.members)
-    if agent.template.wardrobe:
-        agent.template.wardrobe.dress(agent.members[1], recording.variation[agent.index, 1:])
+    dresser.dress(agent.template, agent.members, agent.look)
     for obj in agent.members:
         agent.collection.objects.link(obj)
 
@@ -178,8 +188,9 @@ def _move(
     write_root(root, frames, position, turn, unit)
     if not is_posed:  # the pose pass keeps feet out of the ground by itself
         gait = (recording.gait_phase, recording.move_weight, recording.run_weight)
-        lift = lift_at(performer.fade_lifts, *(each[:, agent.index].astype(float) for each in gait))
-        write_lift(root, frames, performer.lift + lift, unit)
+        phase, move, run = (each[:, agent.index].astype(float) for each in gait)
+        lift = lift_at(performer.fade_lifts, phase / agent.look.size, move, run)
+        write_lift(root, frames, (performer.lift + lift) * agent.look.size, unit)
     assign(rig.animation_data_create(), root)
 
     active = recording.active[:, agent.index]
@@ -200,7 +211,8 @@ def _act(
     ground: Ground | None,
     layers: PoseLayers,
 ) -> None:
-    trail, template = trail_of(recording, agent.index), agent.template
+    trail, template = trail_of(recording, agent.index, agent.look.size), agent.template
+    actor = actor.resized(agent.look.size)
     if ground is None:
         performance = uncorrected(actor, trail)
     else:

@@ -12,6 +12,7 @@ from .cost import cost_facts, prices_of
 from .digest import Digests, hash_of
 from .geometry import meters_per_unit
 from .inputs import inputs_of, present_objects
+from .variety import variety_facts
 
 _BOOKKEEPING = {"key", "next_key", "version", "target_name", "spawn_area_name"}
 
@@ -38,6 +39,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
         for goal in people.goals:
             yield _values(goal), digests.of(goal.target), goal.target in present
         yield [fingerprint_of(character) for character in people.characters]
+        yield list(variety_facts(people.variety))
 
 
 def _values(settings: Any) -> list[Any]:

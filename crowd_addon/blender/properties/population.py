@@ -17,6 +17,7 @@ from ...core.data.scenario import Population
 from .character import CrowdCharacter
 from .goal import CrowdGoal
 from .options import SETTING
+from .variety import CrowdVariety
 
 NO_KEY = -1
 
@@ -183,6 +184,7 @@ class CrowdPopulation(PropertyGroup):
         name="Characters", type=CrowdCharacter, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
     active_character: IntProperty(name="Active Character", min=0, **SETTING)
+    variety: PointerProperty(name="Variety", type=CrowdVariety, override={"LIBRARY_OVERRIDABLE"})
 
 
 CLASSES = (CrowdPopulation,)

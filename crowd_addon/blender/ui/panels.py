@@ -12,6 +12,7 @@ from . import goals, scenery
 from .characters import draw_characters
 from .layout import CrowdTab, PopulationPart, draw_form, draw_paragraph
 from .status import draw_bake_state, draw_progress
+from .variety import CROWD_PT_variety
 
 _EMISSION_FIELDS = {
     "AT_START": (),
@@ -113,6 +114,7 @@ CLASSES = (
     CROWD_PT_emitter,
     CROWD_PT_body,
     CROWD_PT_characters,
+    CROWD_PT_variety,
     *goals.CLASSES,
     CROWD_PT_bake,
 )

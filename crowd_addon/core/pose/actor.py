@@ -1,6 +1,8 @@
 """A character, with what its clips say about its legs."""
 
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +45,26 @@ class Actor:
         }
         self.limbs = [self._limb(leg) for leg in anatomy.legs if len(leg.joints) >= 3]
         self.size = max((limb.length for limb in self.limbs), default=0.85) / 0.85  # 1 for a person
+
+    def resized(self, factor: float) -> "Actor":
+        """Larger or smaller, with its clips at the same tempo."""
+        other, motion = copy(self), self.motion
+        stance = np.diag([factor, factor, factor, 1]) @ self.skeleton.stance
+        other.skeleton = replace(self.skeleton, stance=stance)
+        other.standing = Figure(other.skeleton, self.standing.poses)
+        other.motion = replace(
+            motion,
+            walk_speed=motion.walk_speed * factor,
+            walk_stride=motion.walk_stride * factor,
+            run_speed=motion.run_speed * factor,
+            run_stride=motion.run_stride * factor,
+        )
+        other.limbs = [
+            limb._replace(length=limb.length * factor, reach=limb.reach * factor)
+            for limb in self.limbs
+        ]
+        other.size = self.size * factor
+        return other
 
     def _limb(self, leg: Leg) -> Limb:
         walk, thigh, foot = self._gaits["walk"], leg.joints[0], leg.joints[-1]

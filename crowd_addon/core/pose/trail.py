@@ -31,7 +31,7 @@ class Trail:
 
     @cached_property
     def grade(self) -> np.ndarray:
-        """Rise per metre walked, with stairs evened out."""
+        """Rise per meter walked, with stairs evened out."""
         rise, run = (smoothed(each, 0.3 * self.fps) for each in (self.velocity[:, 2], self.speed))
         return np.clip(rise * run / (run**2 + 0.01), -1, 1)
 
@@ -58,14 +58,19 @@ class Trail:
         return float(np.random.default_rng([round(self.idle_phase * 2**24), index]).uniform(-1, 1))
 
 
-def trail_of(recording: Recording, agent: int) -> Trail:
-    """Over the frames in which the agent is active; the first frame if there are none."""
+def trail_of(recording: Recording, agent: int, size: float = 1.0) -> Trail:
+    """Over the frames in which the agent is active; the first frame if there are none.
+
+    `size` is against the character that was simulated: a smaller agent takes more steps.
+    """
     active = np.flatnonzero(recording.active[:, agent])
     span = slice(active[0], active[-1] + 1) if len(active) else slice(0, 1)
     channels = ("position", "heading", "gait_phase", "move_weight", "run_weight")
+    own = {name: getattr(recording, name)[span, agent].astype(float) for name in channels}
+    own["gait_phase"] /= size
     return Trail(
         fps=recording.fps,
         first=int(span.start),
         idle_phase=float(recording.variation[agent, 0]),
-        **{name: getattr(recording, name)[span, agent].astype(float) for name in channels},
+        **own,
     )

@@ -1,0 +1,92 @@
+"""Gives agents the looks that were chosen for them, on shared mesh data."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import bpy
+from bpy.types import Material, Object
+
+from ...core.data.errors import CrowdError
+from ..characters.family import Wiring, pointers_of
+from .draft import Draft
+from .looks import Look
+from .template import Template
+from .tints import apply_tint
+from .variety import Reference, Tint, reference_to
+
+
+class Costume(NamedTuple):
+    members: list[Object]  # those of the template that an agent needs, the rig first
+    hidden: list[bool]  # not worn, but something that is worn depends on it
+    wiring: Wiring
+
+
+class Dresser:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._costumes: dict[tuple[Template, frozenset[str]], Costume] = {}
+        self._tinted: dict[tuple[Reference, Tint], Material] = {}
+
+    def costume(self, template: Template, look: Look) -> Costume:
+        key = template, frozenset(look.left_off)
+        if key not in self._costumes:
+            self._costumes[key] = _costume(*key)
+        return self._costumes[key]
+
+    def dress(self, template: Template, copies: Sequence[Object], look: Look) -> None:
+        costume, rig = self.costume(template, look), copies[0]
+        costume.wiring.connect(copies)
+        if look.size != 1:
+            rig.scale = [size * look.size for size in rig.scale]
+            rig.delta_location.z *= look.size
+        if template.wardrobe:
+            template.wardrobe.dress(copies[1], look.draws)
+            return
+        for part, is_hidden in zip(copies, costume.hidden, strict=True):
+            if is_hidden:
+                part.hide_render = part.hide_viewport = True
+            for slot in part.material_slots if look.swaps or look.tints else ():
+                if slot.material and (worn := self._worn(slot.material, look)) != slot.material:
+                    slot.link = "OBJECT"
+                    slot.material = worn
+
+    def _worn(self, original: Material, look: Look) -> Material:
+        reference = look.swaps.get(reference_to(original), reference_to(original))
+        tint = look.tints.get(reference)
+        if tint is None:
+            return _material(reference)
+        if (reference, tint) not in self._tinted:
+            name = f"Crowd {reference[0][:40]} {len(self._tinted) + 1}"
+            copy = self._draft.add(_material(reference).copy(), name)
+            if copy.override_library:
+                copy.make_local()
+            copy.use_fake_user = False
+            apply_tint(copy, tint)
+            self._tinted[reference, tint] = copy
+        return self._tinted[reference, tint]
+
+
+def _material(reference: Reference) -> Material:
+    material = bpy.data.materials.get(reference)
+    if material is None:
+        raise CrowdError(
+            f"Material '{reference[0]}' was renamed or removed during the bake. Bake again"
+        )
+    return material
+
+
+def _costume(template: Template, left_off: frozenset[str]) -> Costume:
+    if not left_off:
+        return Costume(template.members, [False] * len(template.members), template.wiring)
+    names = dict(zip(template.members, template.names, strict=True))
+
+    def is_off(obj: Object | None) -> bool:  # a feather goes with its hat
+        return obj in names and obj is not None and (names[obj] in left_off or is_off(obj.parent))
+
+    needed = [obj for obj in template.members if not is_off(obj)]
+    for obj in needed:  # grows as it is read
+        for other in (obj.parent, *(pointer.target for pointer in pointers_of(obj))):
+            if other is not None and other in names and other not in needed:
+                needed.append(other)
+    members = [obj for obj in template.members if obj in needed]
+    return Costume(members, [is_off(obj) for obj in members], Wiring(members))

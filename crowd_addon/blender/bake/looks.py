@@ -1,0 +1,102 @@
+"""Chooses each agent's size, parts and materials. It reads paths, and never changes them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from zlib import crc32
+
+import numpy as np
+
+from ...core.data.recording import IDS_PER_POPULATION, Recording
+from ...core.pose.mingling import color_likeness, company_of, dealt
+from ..characters.mannequin.wardrobe import CHOICES
+from .template import Template
+from .variety import Outfit, Reference, Tint, Variety
+
+MOST_DEVIATIONS = 2.5
+
+
+@dataclass
+class Look:
+    size: float = 1.0
+    left_off: set[str] = field(default_factory=set)  # names of parts
+    swaps: dict[Reference, Reference] = field(default_factory=dict)
+    tints: dict[Reference, Tint] = field(default_factory=dict)
+    draws: list[float] = field(default_factory=list)  # for the mannequin's wardrobe
+
+
+def choose_looks(
+    recording: Recording, templates: Sequence[Template], varieties: Mapping[int, Variety]
+) -> list[Look]:
+    """`templates` is by agent, and `varieties` by population."""
+    dealer = _Dealer(recording)
+    looks = [Look() for _ in templates]
+    dressed = np.flatnonzero([template.wardrobe is not None for template in templates])
+    for trait, colors in enumerate(CHOICES):
+        alike = color_likeness(np.array(colors))
+        for agent, option in dealer.deal(f"Wardrobe {trait}", dressed, [1] * len(colors), alike):
+            rest = float(recording.variation[agent, 1 + trait])
+            looks[agent].draws.append((option + rest) / len(colors))
+
+    for population, variety in varieties.items():
+        members = np.flatnonzero(recording.population == population)
+        for agent in members.tolist():
+            deviation = np.random.default_rng(dealer.seed(agent, "Height")).normal()
+            deviation = min(max(deviation, -MOST_DEVIATIONS), MOST_DEVIATIONS)
+            looks[agent].size = 1 + variety.height_spread * deviation
+        for template in dict.fromkeys(templates[agent] for agent in members):
+            cast = members[[templates[agent] is template for agent in members]]
+            for outfit in variety.outfits if template.wardrobe is None else ():
+                for agent, parts in _left_off(dealer, cast, outfit, template.names[1:]):
+                    looks[agent].left_off |= parts
+        for material, others, weights in variety.swaps:
+            for agent, option in dealer.deal(f"Swap {material[0]}", members, weights):
+                looks[agent].swaps[material] = others[option]
+        for material, tints, weights in variety.dyes:
+            alike = _tint_likeness(tints)
+            for agent, option in dealer.deal(f"Dye {material[0]}", members, weights, alike):
+                looks[agent].tints[material] = tints[option]
+    return looks
+
+
+class _Dealer:
+    """Each trait has a stream of its own, so that changing one leaves the others as they were."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording, self._company = recording, company_of(recording)
+
+    def seed(self, agent: int, trait: str) -> list[int]:
+        draw = round(float(self._recording.variation[agent, 1]) * 2**24)
+        number = int(self._recording.agent_id[agent]) % IDS_PER_POPULATION
+        return [draw, number, crc32(trait.encode())]
+
+    def deal(
+        self,
+        trait: str,
+        members: np.ndarray,
+        weights: Sequence[float],
+        alike: np.ndarray | None = None,
+    ) -> Iterator[tuple[int, int]]:
+        if len(members):
+            rng = np.random.default_rng(self.seed(members[0], trait))
+            options = dealt(self._company, members, np.array(weights, float), rng, alike)
+            yield from zip(members.tolist(), options[members].tolist(), strict=True)
+
+
+def _left_off(
+    dealer: _Dealer, cast: np.ndarray, outfit: Outfit, own: Sequence[str]
+) -> Iterator[tuple[int, set[str]]]:
+    parts = [part for part in outfit.parts if part in own]
+    groups = [parts] if outfit.one_only else [[part] for part in parts]
+    for group in filter(None, groups):
+        weights = [outfit.chance / len(group)] * len(group) + [1 - outfit.chance]
+        trait = f"Outfit {outfit.name if outfit.one_only else group[0]}"
+        for agent, option in dealer.deal(trait, cast, weights):
+            yield agent, set(group) - set(group[option : option + 1])
+
+
+def _tint_likeness(tints: Sequence[Tint]) -> np.ndarray:
+    if tints[0].color is not None:
+        return color_likeness(np.array([tint.color for tint in tints]))
+    changes = np.array([(6 * tint.hue, np.log2(tint.value)) for tint in tints])
+    squares = ((changes[:, None] - changes) ** 2).sum(axis=2)
+    return np.exp(-8 * squares / max(squares.max(), 1e-9))

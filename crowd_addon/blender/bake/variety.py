@@ -1,0 +1,48 @@
+"""How a population's agents differ, as plain data that can outlive a modal step."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bpy.types import ID
+
+Reference = tuple[str, str | None]  # a data-block's name, and its library's path
+Color = tuple[float, ...]  # linear RGB
+
+
+def reference_to(block: ID) -> Reference:
+    return block.name, block.library.filepath if block.library else None
+
+
+class Outfit(NamedTuple):
+    name: str
+    parts: tuple[str, ...]  # names of objects
+    one_only: bool
+    chance: float
+
+
+class Swap(NamedTuple):
+    material: Reference
+    options: tuple[Reference, ...]
+    weights: tuple[float, ...]
+
+
+class Tint(NamedTuple):
+    """Either a color, or a change of the material's own."""
+
+    color: Color | None = None
+    hue: float = 0.0  # turns of the color wheel
+    value: float = 1.0  # a factor
+
+
+class Dye(NamedTuple):
+    material: Reference
+    options: tuple[Tint, ...]
+    weights: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variety:
+    height_spread: float = 0.0  # a standard deviation, as a share of the height
+    outfits: tuple[Outfit, ...] = ()
+    swaps: tuple[Swap, ...] = ()
+    dyes: tuple[Dye, ...] = ()

@@ -1,0 +1,128 @@
+"""Reads a population's variety, and checks it against its characters."""
+
+from collections.abc import Iterator
+from math import tau
+from typing import Any
+
+from bpy.types import Material, Object
+
+from ...core.data.errors import CrowdError
+from ...core.data.report import Notice
+from ..bake.tints import can_be_tinted
+from ..bake.variety import Dye, Outfit, Swap, Tint, Variety, reference_to
+from ..characters.family import family_of
+
+SHADES = 16  # copies of a material whose color has a spread
+_STRIDE = 7  # shares no factor with SHADES, so hue and value do not rise together
+
+
+def variety_of(people: Any) -> tuple[Variety, list[Notice]]:
+    settings, warnings = people.variety, list[str]()
+    parts = _parts_of(people)
+    outfits = [_outfit(people, row, parts, warnings) for row in settings.outfits]
+    worn = {slot.material for part in parts for slot in part.material_slots}
+    swaps, dyes, seen = [], [], set()
+    # Swaps come first, since what they bring in may be recolored.
+    for row in sorted(settings.materials, key=lambda row: row.mode != "SWAP"):
+        material = row.material
+        if material is None:
+            raise CrowdError(
+                f"A material row of population '{people.name}' is empty. "
+                "Pick a material under Variety, or remove the row"
+            )
+        if (material, row.mode == "SWAP") in seen:
+            raise CrowdError(
+                f"Population '{people.name}' varies '{material.name}' twice in the same way. "
+                "Remove one of its rows under Variety"
+            )
+        seen.add((material, row.mode == "SWAP"))
+        if material not in worn:
+            warnings.append(
+                f"No character of population '{people.name}' has the material '{material.name}'. "
+                "Pick one of theirs under Variety"
+            )
+        elif row.mode == "SWAP":
+            swaps.append(_swap(row))
+            worn |= {option.material for option in row.options}
+        else:
+            dyes.append(_dye(row))
+    variety = Variety(
+        height_spread=settings.height_spread,
+        outfits=tuple(outfits),
+        swaps=tuple(swaps),
+        dyes=tuple(dyes),
+    )
+    return variety, [Notice("character", message) for message in warnings]
+
+
+def variety_facts(settings: Any) -> Iterator[Any]:
+    """Every setting, so that a new one cannot be forgotten."""
+    for prop in settings.bl_rna.properties:
+        name, value = prop.identifier, getattr(settings, prop.identifier)
+        if name == "rna_type" or name.startswith("active_"):
+            continue
+        if prop.type == "COLLECTION":
+            yield [list(variety_facts(row)) for row in value]
+        elif prop.type == "POINTER":
+            yield value and value.name_full
+            yield sorted(obj.name_full for obj in getattr(value, "all_objects", ()))
+        else:
+            yield value[:] if getattr(prop, "is_array", False) else value
+
+
+def _parts_of(people: Any) -> set[Object]:
+    if not (people.variety.outfits or people.variety.materials):
+        return set()
+    return {part for each in people.characters for part in family_of(each.rig).members[1:]}
+
+
+def _outfit(people: Any, row: Any, parts: set[Object], warnings: list[str]) -> Outfit:
+    if row.collection is None:
+        raise CrowdError(
+            f"An outfit row of population '{people.name}' is empty. "
+            "Pick a collection of parts under Variety, or remove the row"
+        )
+    objects = set(row.collection.all_objects)
+    strays = sorted(obj.name for obj in objects - parts if obj.type == "MESH")
+    if strays or not objects & parts:
+        what = f"'{strays[0]}' in" if strays else "Collection"
+        warnings.append(
+            f"{what} '{row.collection.name}' is no part of a character of population "
+            f"'{people.name}'. Parent the parts to its rig, and enable them in renders"
+        )
+    own = objects & parts
+    tops = sorted(obj.name for obj in own if obj.parent not in own)
+    return Outfit(row.collection.name, tuple(tops), row.mode == "ONE", row.chance)
+
+
+def _weights(row: Any, kind: str) -> tuple[float, ...]:
+    weights = tuple(option.weight for option in row.options)
+    if not any(weights):
+        raise CrowdError(
+            f"Material '{row.material.name}' has no {kind} with a weight above 0. "
+            "Add one under Variety, or remove its row"
+        )
+    return weights
+
+
+def _swap(row: Any) -> Swap:
+    others: list[Material] = [option.material or row.material for option in row.options]
+    weights = _weights(row, "replacement")
+    return Swap(reference_to(row.material), tuple(map(reference_to, others)), weights)
+
+
+def _dye(row: Any) -> Dye:
+    if not can_be_tinted(row.material):
+        raise CrowdError(
+            f"Material '{row.material.name}' has no shader with a Base Color or Color input. "
+            "Give its node group such an input, or vary it by Swap"
+        )
+    if row.mode == "PALETTE":
+        tints = tuple(Tint(option.color[:]) for option in row.options)
+        return Dye(reference_to(row.material), tints, _weights(row, "color"))
+    steps = [2 * (index + 0.5) / SHADES - 1 for index in range(SHADES)]
+    tints = tuple(
+        Tint(None, row.hue_spread / tau * step, 1 + row.value_spread * steps[i * _STRIDE % SHADES])
+        for i, step in enumerate(steps)
+    )
+    return Dye(reference_to(row.material), tints, (1.0,) * SHADES)

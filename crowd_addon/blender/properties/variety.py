@@ -1,0 +1,123 @@
+"""How the agents of a population differ. None of it changes their paths."""
+
+from math import pi, radians
+from typing import Any
+
+from bpy.props import (
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    PointerProperty,
+)
+from bpy.types import Collection, Material, PropertyGroup
+
+from .options import SETTING
+
+_POINTER: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE"}}
+_LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
+_SHARE: dict[str, Any] = {"subtype": "FACTOR", "min": 0.0, "max": 1.0, **SETTING}
+
+
+class CrowdOutfit(PropertyGroup):
+    collection: PointerProperty(
+        name="Parts",
+        description="A collection of objects that are parented or skinned to a character's rig",
+        type=Collection,
+        **_POINTER,
+    )
+    mode: EnumProperty(
+        name="Wear",
+        description="How many of the parts an agent wears",
+        items=[
+            ("ONE", "One", "One of the parts, as with hairstyles", 0),
+            ("EACH", "Each by Chance", "Any number of them, as with bags and glasses", 1),
+        ],
+        **SETTING,
+    )
+    chance: FloatProperty(
+        name="Chance",
+        description="The share of agents who wear one of the parts, or who wear each",
+        default=1.0,
+        **_SHARE,
+    )
+
+
+class CrowdMaterialOption(PropertyGroup):
+    material: PointerProperty(
+        name="Material",
+        description="The replacement. With none, the original stays",
+        type=Material,
+        **_POINTER,
+    )
+    color: FloatVectorProperty(
+        name="Color",
+        description="Replaces a plain color, and multiplies a texture",
+        subtype="COLOR",
+        default=(0.5, 0.5, 0.5),
+        min=0.0,
+        max=1.0,
+        **SETTING,
+    )
+    weight: FloatProperty(
+        name="Weight",
+        description="How often it appears, relative to the others",
+        default=1.0,
+        min=0.0,
+        soft_max=10.0,
+        max=1e6,
+        **SETTING,
+    )
+
+
+class CrowdMaterialVariety(PropertyGroup):
+    material: PointerProperty(
+        name="Material",
+        description="A material of the characters. It is never edited",
+        type=Material,
+        **_POINTER,
+    )
+    mode: EnumProperty(
+        name="Vary",
+        description="How it differs between agents",
+        items=[
+            ("SPREAD", "Spread", "Shift its hue and value", 0),
+            ("PALETTE", "Palette", "Give it one of a list of colors", 1),
+            ("SWAP", "Swap", "Replace it with one of a list of materials", 2),
+        ],
+        **SETTING,
+    )
+    hue_spread: FloatProperty(
+        name="Hue",
+        description="The most that the hue turns, either way",
+        subtype="ANGLE",
+        default=radians(30),
+        min=0.0,
+        max=pi,
+        **SETTING,
+    )
+    value_spread: FloatProperty(
+        name="Value",
+        description="The most that it gets darker or lighter, as a share",
+        default=0.4,
+        **_SHARE,
+    )
+    options: CollectionProperty(name="Options", type=CrowdMaterialOption, **_LIST)
+
+
+class CrowdVariety(PropertyGroup):
+    height_spread: FloatProperty(
+        name="Height Spread",
+        description="How much height differs, as a standard deviation: 0.04 is 7 cm in 1.75 m",
+        default=0.04,
+        min=0.0,
+        soft_max=0.1,
+        max=0.2,
+        step=1,
+        **SETTING,
+    )
+    outfits: CollectionProperty(name="Outfits", type=CrowdOutfit, **_LIST)
+    materials: CollectionProperty(name="Materials", type=CrowdMaterialVariety, **_LIST)
+
+
+CLASSES = (CrowdOutfit, CrowdMaterialOption, CrowdMaterialVariety, CrowdVariety)
