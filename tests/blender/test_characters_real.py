@@ -79,6 +79,14 @@ def test_arnaud_takes_the_clips_of_his_own_files(scene):
     assert not performer.warnings and figure_error(performer) < 1e-4
 
 
+def test_a_short_fast_take_is_cut_and_a_rearing_horse_is_no_humanoid(scene):
+    character = imported(scene, "cesium_man.gltf")
+    bpy.ops.crowd.import_clips(filepath=str(FOLDER.parent / "mocap" / "16_46_run.bvh"))
+    assert character.run_action.frame_range[1] / 24 == pytest.approx(0.68, abs=0.04)
+    with pytest.raises(RuntimeError, match="no two legs and two arms"):
+        bpy.ops.crowd.import_clips(filepath=str(FOLDER / "m2m_horse.glb"))
+
+
 def test_a_captured_walk_replaces_the_rigs_own(scene):
     character = imported(scene, QUATERNIUS)
     bpy.ops.crowd.import_clips(filepath=str(FOLDER.parent / "mocap" / "16_15_walk.bvh"), rig="Rig")

@@ -14,6 +14,7 @@ SIMILAR = 1 / (1 + 2 * np.sqrt(2))  # the paper's threshold for a splice
 # threshold points are 2% of it apart, which a cycle absorbs with no visible pop.
 PIXEL = 0.007
 LOOK_AHEAD = 0.05  # seconds; poses must also be going the same way
+HASTE = 0.35  # a faster body hides a wider gap: this much more for each of its sizes a second
 SHORTEST_STRIDE, SHORTEST_IDLE = 0.3, 2.0  # seconds
 TRAVELING = 0.25  # of the body's size, a second
 TURN_COST = 6.0  # pixels for each radian that a loop turns
@@ -59,6 +60,7 @@ def find_loop(points: np.ndarray, step: float) -> slice | None:
     features = np.concatenate([poses, paces], axis=1)
     squares = (features**2).sum(axis=1)
     distance = np.sqrt(np.maximum(squares[:, None] + squares - 2 * features @ features.T, 0))
+    distance /= 1 + HASTE * top_speed
     times = np.arange(len(points)) * step
     seconds = times - times[:, None]
     fits = similarity(distance) > SIMILAR

@@ -47,6 +47,8 @@ UPRIGHTINGS = _uprightings()  # (6, 4, 4) that turn each axis up, starting with 
 def stood_up(motion: Motion) -> tuple[Motion, Layout]:
     """With Z up, if it is a humanoid's. Otherwise as it is, and with an empty layout."""
     resting = motion.rest[None, :, :3, 3]
+    if len(find_layout(bare_shape(motion.parents, resting), None, {}).legs) == 4:
+        return motion, Layout()  # though it may rear
     heads = motion.heads[:: 1 + len(motion.matrices) // 200]
     at_rest, in_motion = (_humanoid(motion.parents, each) for each in (resting, heads))
     if in_motion and (not at_rest or in_motion[0] in (0, at_rest[0])):

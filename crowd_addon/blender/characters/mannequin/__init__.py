@@ -4,10 +4,17 @@ import bpy
 
 from .body import create_body
 from .clips import mannequin_motion, mannequin_performer
+from .repertoire import mannequin_clip
 from .rig import create_rig
 from .wardrobe import Wardrobe
 
-__all__ = ["Wardrobe", "create_mannequin", "mannequin_motion", "mannequin_performer"]
+__all__ = [
+    "Wardrobe",
+    "create_mannequin",
+    "mannequin_clip",
+    "mannequin_motion",
+    "mannequin_performer",
+]
 
 
 def create_mannequin(wardrobe: Wardrobe) -> tuple[bpy.types.Object, bpy.types.Object]:

@@ -4,31 +4,26 @@ from functools import cache
 from math import pi
 
 import numpy as np
-from mathutils import Matrix, Quaternion
+from mathutils import Quaternion
 
 from ....core.data.scenario import Character
-from ....core.data.skeleton import LOCATION, REST, ROTATION, Clip
+from ....core.data.skeleton import LOCATION, ROTATION
 from ....core.rigging.anatomy import Layout
 from ....core.rigging.motion import Motion
-from ....core.rigging.poses import looped, matrices_of
-from ..clip import Role, aligned
+from ....core.rigging.poses import matrices_of
+from ..clip import ROLES
 from ..fades import fade_lifts
 from ..performer import Performer
-from . import idle
 from .anatomy import LAYOUT, SKELETON, anatomy_of
-from .gaits import RUN, WALK, gait_poses
+from .gaits import RUN, WALK
 from .posing import Poses, rotate
+from .repertoire import mannequin_clip
 from .skeleton import BONES, HEEL_Y, HEIGHT, SIDES
 
 
 @cache
 def mannequin_performer() -> Performer:
-    walk = _clip(gait_poses(WALK), WALK.seconds)
-    clips: dict[Role, Clip] = {
-        "idle": aligned(_clip(idle.idle_poses(), idle.SECONDS), walk),
-        "walk": walk,
-        "run": aligned(_clip(gait_poses(RUN), RUN.seconds), walk),
-    }
+    clips = {role: mannequin_clip(role) for role in ROLES}
     motion = Character(
         name="Mannequin",
         walk_speed=WALK.speed,
@@ -50,22 +45,12 @@ def mannequin_performer() -> Performer:
     )
 
 
-def mannequin_motion(role: Role) -> tuple[Motion, Layout]:
+def mannequin_motion(name: str) -> tuple[Motion, Layout]:
     """A clip for another humanoid to borrow."""
-    clip = mannequin_performer().clips[role]
+    clip = mannequin_clip(name)
     rest, matrices = SKELETON.stance @ SKELETON.rest, matrices_of(SKELETON, clip.poses)
     step = clip.seconds / (len(clip.poses) - 1)
     return Motion(tuple(BONES), SKELETON.parents, rest, matrices, step), LAYOUT
-
-
-def _clip(poses: Poses, seconds: float) -> Clip:
-    rows = np.tile(REST, (len(poses), len(BONES), 1))
-    for index, (name, bone) in enumerate(BONES.items()):
-        in_bone_space = bone.axes.T @ poses.local[name] @ bone.axes
-        rows[:, index, ROTATION] = [Matrix(m).to_quaternion()[:] for m in in_bone_space.tolist()]
-        if bone.parent is None:
-            rows[:, index, LOCATION] = poses.hips_offset @ bone.axes
-    return Clip(seconds=seconds, poses=looped(rows))
 
 
 def _lowest(rows: np.ndarray) -> np.ndarray:

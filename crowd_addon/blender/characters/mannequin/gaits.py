@@ -51,6 +51,7 @@ class Trunk(NamedTuple):
     hip_roll: float
     chest_twist: float
     lean: float
+    slump: float = 0.0  # of the chest and the head, on top of the lean
 
 
 class Arms(NamedTuple):
@@ -145,6 +146,44 @@ RUN = Gait(
     arms=Arms(swing=(-42, 16), elbow=(88, 106), turn_in=(6, 28), spread=16, front_at=0.41),
 )
 
+# A style's feet land and lift at the phases of the gait that it blends with. The tired walk has the
+# walk's stride too, so any mix of the two stays planted.
+TIRED_WALK = Gait(
+    speed=1.08,
+    steps_per_minute=88,
+    stance=WALK.stance._replace(strike_pitch=-14, toe_off_pitch=58, track=0.08, toe_out=9),
+    swing=Swing(
+        leg=((0.79, 0.0),),
+        knee=((0.73, 62), (0.87, 39)),
+        foot=((0.70, 54), (0.85, 7)),
+    ),
+    trunk=Trunk(
+        drop=0.037,
+        bounce=0.017,
+        lowest_at=0.04,
+        sway=0.032,
+        hip_twist=5,
+        hip_roll=4.5,
+        chest_twist=2,
+        lean=7,
+        slump=11,
+    ),
+    arms=Arms(swing=(-9, 4), elbow=(9, 17), turn_in=(20, 24), spread=9.5, front_at=0.54),
+)
+
+JOG = Gait(
+    speed=2.3,
+    steps_per_minute=156,
+    stance=RUN.stance._replace(strike_pitch=-8, toe_off_pitch=48, lead=0.2, track=0.056),
+    swing=Swing(
+        leg=((0.50, -22), (0.70, -5), (0.90, 16)),
+        knee=((0.50, 58), (0.67, 78), (0.90, 32)),
+        foot=((0.52, 68), (0.72, 40), (0.90, -2)),
+    ),
+    trunk=RUN.trunk._replace(drop=0.034, bounce=0.028, hip_twist=4, chest_twist=8, lean=6),
+    arms=Arms(swing=(-30, 6), elbow=(84, 98), turn_in=(12, 28), spread=14, front_at=0.41),
+)
+
 
 def gait_poses(gait: Gait) -> Poses:
     """One cycle, evenly sampled, with both ends."""
@@ -174,10 +213,10 @@ def _carry_trunk(gait: Gait, phase: np.ndarray) -> Poses:
     lean = trunk.lean + 30 * trunk.bounce * wave(phase, trunk.lowest_at + 0.05, cycles=2)
     poses.orient("hips", rotation(pitch=0.8 * trunk.lean, roll=hip_roll, yaw=hip_yaw))
     poses.orient("spine", rotation(pitch=lean, roll=0.1 * hip_roll, yaw=(hip_yaw + chest_yaw) / 2))
-    poses.orient("chest", rotation(pitch=lean, roll=-0.3 * hip_roll, yaw=chest_yaw))
+    poses.orient("chest", rotation(pitch=lean + trunk.slump, roll=-0.3 * hip_roll, yaw=chest_yaw))
     # People steady their gaze, so the neck takes up most of what the chest does.
-    poses.orient("neck", rotation(pitch=lean, yaw=0.55 * chest_yaw))
-    poses.orient("head", rotation(pitch=0.3 * lean, yaw=0.15 * chest_yaw))
+    poses.orient("neck", rotation(pitch=lean + 1.8 * trunk.slump, yaw=0.55 * chest_yaw))
+    poses.orient("head", rotation(pitch=0.3 * lean + 1.6 * trunk.slump, yaw=0.15 * chest_yaw))
     return poses
 
 
@@ -192,7 +231,7 @@ def _swing_arm(poses: Poses, gait: Gait, side: str, phase: np.ndarray) -> None:
     pose_arm(
         poses,
         side,
-        swing=stroke(arms.swing) + gait.trunk.lean,
+        swing=stroke(arms.swing) + gait.trunk.lean + gait.trunk.slump,
         spread=arms.spread + stroke((1, -1)),
         elbow=stroke(arms.elbow, lag=0.04),
         turn_in=stroke(arms.turn_in),

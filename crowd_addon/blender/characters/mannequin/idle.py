@@ -7,7 +7,7 @@ from .limbs import planted_foot, pose_arm, pose_leg
 from .posing import Poses, rotation, vectors
 from .skeleton import SIDES
 
-SECONDS = 6.0
+SECONDS, WAITING_SECONDS = 6.0, 7.5
 SAMPLES = 72
 FOOTPRINTS = {"L": (0.105, 0.005, 0.0), "R": (-0.105, 0.03, 0.0)}
 TOE_OUT = 10.0
@@ -28,8 +28,8 @@ def idle_poses() -> Poses:
     poses.orient("neck", rotation(pitch=3, yaw=6 * glance))
     poses.orient("head", rotation(pitch=1 + wave(phase, 0.7), roll=-glance, yaw=14 * glance))
 
+    plant_feet(poses)
     for side, sign in SIDES.items():
-        pose_leg(poses, side, planted_foot(side, np.array(FOOTPRINTS[side]), sign * TOE_OUT))
         poses.turn(f"shoulder.{side}", rotation(roll=sign * (1.5 - 0.8 * breath)))
         pose_arm(
             poses,
@@ -40,3 +40,29 @@ def idle_poses() -> Poses:
             turn_in=16,
         )
     return poses
+
+
+def waiting_poses() -> Poses:
+    """On one leg with the hands together, looking down the street and then at the ground."""
+    phase = np.linspace(0.0, 1.0, SAMPLES + 1)
+    poses = Poses(len(phase))
+    breath, settle = wave(phase, 0.1, cycles=2), 1 + 0.2 * wave(phase, 0.6)
+    away = ease(phase, 0.08, 0.2) - ease(phase, 0.38, 0.52)
+    down = ease(phase, 0.56, 0.68) - ease(phase, 0.8, 0.94)
+
+    poses.hips_offset = vectors(-0.042 * settle, 0.004 * wave(phase, 0.3), -0.0075)
+    poses.orient("hips", rotation(roll=3.8 * settle, yaw=-4 - 2 * away))
+    poses.orient("spine", rotation(pitch=-0.3 * breath, roll=1.5 * settle, yaw=-2 - 3 * away))
+    poses.orient("chest", rotation(pitch=2 - 0.8 * breath, roll=-1.5 * settle, yaw=-6 * away))
+    poses.orient("neck", rotation(pitch=4 + 6 * down, yaw=-15 * away))
+    poses.orient("head", rotation(pitch=14 * down - 2 * away, yaw=5 * down - 32 * away))
+    plant_feet(poses)
+    for side, sign in SIDES.items():
+        poses.turn(f"shoulder.{side}", rotation(roll=sign * (2 - 0.8 * breath), yaw=-7 * sign))
+        pose_arm(poses, side, swing=12 + sign, spread=7, elbow=43 + 3 * sign + breath, turn_in=52)
+    return poses
+
+
+def plant_feet(poses: Poses) -> None:
+    for side, sign in SIDES.items():
+        pose_leg(poses, side, planted_foot(side, np.array(FOOTPRINTS[side]), sign * TOE_OUT))

@@ -1,0 +1,86 @@
+"""Waving, talking and cheering. Each is a loop of a standing body, whose top also suits a walk."""
+
+import numpy as np
+
+from .curves import ease, wave
+from .idle import plant_feet
+from .limbs import pose_arm
+from .posing import Poses, about, rotation, vectors
+from .skeleton import BONES, SIDES
+
+WAVE_SECONDS, TALK_SECONDS, CHEER_SECONDS = 1.5, 4.0, 1.4
+SAMPLES = 60
+
+
+def wave_poses() -> Poses:
+    phase = np.linspace(0.0, 1.0, SAMPLES + 1)
+    sweep = wave(phase, cycles=3)
+    poses = _standing(phase, lean=0.0, tilt=3 + 0.5 * sweep)
+    poses.orient("head", rotation(pitch=-3, roll=-2, yaw=-4))
+    pose_arm(poses, "L", swing=-1, spread=9, elbow=19, turn_in=16)
+    poses.turn("shoulder.R", rotation(roll=9))
+    elbow = 88 + 21 * wave(phase, 0.02, cycles=3)
+    pose_arm(poses, "R", swing=0, spread=72 + 3 * sweep, elbow=elbow, turn_in=-72)
+    poses.turn("upper_arm.R", rotation(yaw=25))
+    poses.bend("hand.R", 12 * wave(phase, 0.07, cycles=3))
+    _turn_palm(poses, "R", 65)
+    return poses
+
+
+def talk_poses() -> Poses:
+    """One hand beats time to a phrase, and then both open."""
+    phase = np.linspace(0.0, 1.0, SAMPLES + 1)
+    phrase = ease(phase, 0.0, 0.12) - ease(phase, 0.42, 0.58)
+    opening = ease(phase, 0.52, 0.68) - ease(phase, 0.8, 1.0)
+    beat = wave(phase, 0.14, cycles=7) * phrase
+    poses = _standing(phase, lean=2 + 2 * phrase - 2 * opening, tilt=wave(phase, 0.3))
+    nod = 2 + 2.5 * beat - 3 * opening
+    poses.orient("head", rotation(pitch=nod, roll=4 * opening, yaw=6 * wave(phase, 0.2)))
+    for side, lead in (("L", 0.2), ("R", 1.0)):
+        poses.turn(f"shoulder.{side}", rotation(roll=-SIDES[side] * 4 * opening))
+        pose_arm(
+            poses,
+            side,
+            swing=3 + 11 * lead * phrase + 4 * opening,
+            spread=12 + 4 * opening,
+            elbow=62 + lead * (10 + 14 * phrase - 10 * beat) + 16 * opening,
+            turn_in=30 - 14 * lead * phrase - 52 * opening,
+            wrist=-9 * lead * wave(phase, 0.16, cycles=7) * phrase,
+        )
+        _turn_palm(poses, side, -15 - 45 * opening)
+    return poses
+
+
+def cheer_poses() -> Poses:
+    phase = np.linspace(0.0, 1.0, SAMPLES + 1)
+    pump = wave(phase, cycles=3)
+    poses = _standing(phase, lean=-4 - 1.5 * pump, tilt=2.5 * wave(phase), dip=0.012 * (1 - pump))
+    poses.orient("head", rotation(pitch=-11 - 2 * pump))
+    for side, sign in SIDES.items():
+        thrust = wave(phase, 0.03 + 0.012 * sign, cycles=3)
+        poses.turn(f"shoulder.{side}", rotation(roll=-sign * (15 + 4 * thrust)))
+        pose_arm(
+            poses, side, swing=0, spread=112 + 14 * thrust, elbow=48 - 26 * thrust, turn_in=-65
+        )
+        poses.turn(f"upper_arm.{side}", rotation(yaw=-sign * 28))
+        _turn_palm(poses, side, 30)
+    return poses
+
+
+def _standing(
+    phase: np.ndarray, lean: np.ndarray | float, tilt: np.ndarray, dip: np.ndarray | float = 0.0
+) -> Poses:
+    poses = Poses(len(phase))
+    poses.hips_offset = vectors(0.005 * wave(phase, 0.3), -0.004, -0.0055 - dip)
+    poses.orient("spine", rotation(pitch=0.5 * lean, roll=0.4 * tilt))
+    poses.orient("chest", rotation(pitch=lean, roll=tilt))
+    poses.orient("neck", rotation(pitch=2 + lean, roll=0.5 * tilt))
+    plant_feet(poses)
+    return poses
+
+
+def _turn_palm(poses: Poses, side: str, degrees: np.ndarray | float) -> None:
+    """Toward the ground, with the forearm held out. It takes half, or the wrist would pinch."""
+    for name in (f"forearm.{side}", f"hand.{side}"):
+        twist = about(BONES[name].axes[:, 1], SIDES[side] * np.asarray(degrees) / 2)
+        poses.local[name] = poses.local[name] @ twist

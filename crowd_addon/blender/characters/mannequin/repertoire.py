@@ -1,0 +1,49 @@
+"""Every clip of the mannequin, by name. Each is made when it is first asked for."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+from mathutils import Matrix
+
+from ....core.data.skeleton import LOCATION, REST, ROTATION, Clip
+from ....core.rigging.poses import continuous, looped
+from ..clip import aligned
+from . import gestures, idle, sitting
+from .gaits import JOG, RUN, TIRED_WALK, WALK, gait_poses
+from .posing import Poses
+from .skeleton import BONES
+
+CLIPS: dict[str, tuple[Callable[[], Poses], float]] = {
+    "idle": (idle.idle_poses, idle.SECONDS),
+    "waiting": (idle.waiting_poses, idle.WAITING_SECONDS),
+    "walk": (partial(gait_poses, WALK), WALK.seconds),
+    "tired walk": (partial(gait_poses, TIRED_WALK), TIRED_WALK.seconds),
+    "jog": (partial(gait_poses, JOG), JOG.seconds),
+    "run": (partial(gait_poses, RUN), RUN.seconds),
+    "wave": (gestures.wave_poses, gestures.WAVE_SECONDS),
+    "talk": (gestures.talk_poses, gestures.TALK_SECONDS),
+    "cheer": (gestures.cheer_poses, gestures.CHEER_SECONDS),
+    "sit down": (sitting.sit_down_poses, sitting.DOWN_SECONDS),
+    "sit": (sitting.sit_poses, sitting.SIT_SECONDS),
+    "stand up": (sitting.stand_up_poses, sitting.UP_SECONDS),
+}
+TRANSITIONS = {"sit down", "stand up"}  # no loops: they join the first poses of "idle" and "sit"
+
+
+@cache
+def mannequin_clip(name: str) -> Clip:
+    make, seconds = CLIPS[name]
+    rows = _rows(make())
+    clip = Clip(seconds=seconds, poses=continuous(rows) if name in TRANSITIONS else looped(rows))
+    return clip if name == "walk" else aligned(clip, mannequin_clip("walk"))
+
+
+def _rows(poses: Poses) -> np.ndarray:
+    rows = np.tile(REST, (len(poses), len(BONES), 1))
+    for index, (name, bone) in enumerate(BONES.items()):
+        in_bone_space = bone.axes.T @ poses.local[name] @ bone.axes
+        rows[:, index, ROTATION] = [Matrix(m).to_quaternion()[:] for m in in_bone_space.tolist()]
+        if bone.parent is None:
+            rows[:, index, LOCATION] = poses.hips_offset @ bone.axes
+    return rows
