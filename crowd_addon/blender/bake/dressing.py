@@ -37,7 +37,7 @@ class Dresser:
         costume, rig = self.costume(template, look), copies[0]
         costume.wiring.connect(copies)
         if look.size != 1:
-            rig.scale = [size * look.size for size in rig.scale]
+            rig.scale = rig.scale * look.size
             rig.delta_location.z *= look.size
         if template.wardrobe:
             template.wardrobe.dress(copies[1], look.draws)

@@ -177,8 +177,8 @@ JOG = Gait(
     stance=RUN.stance._replace(strike_pitch=-8, toe_off_pitch=48, lead=0.2, track=0.056),
     swing=Swing(
         leg=((0.50, -22), (0.70, -5), (0.90, 16)),
-        knee=((0.50, 58), (0.67, 78), (0.90, 32)),
-        foot=((0.52, 68), (0.72, 40), (0.90, -2)),
+        knee=((0.50, 64), (0.67, 92), (0.90, 35)),
+        foot=((0.52, 74), (0.72, 36), (0.90, -4)),
     ),
     trunk=RUN.trunk._replace(drop=0.034, bounce=0.028, hip_twist=4, chest_twist=8, lean=6),
     arms=Arms(swing=(-30, 6), elbow=(84, 98), turn_in=(12, 28), spread=14, front_at=0.41),

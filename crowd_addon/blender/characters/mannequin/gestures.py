@@ -9,7 +9,7 @@ from .posing import Poses, about, rotation, vectors
 from .skeleton import BONES, SIDES
 
 WAVE_SECONDS, TALK_SECONDS, CHEER_SECONDS = 1.5, 4.0, 1.4
-SAMPLES = 60
+SAMPLES = 96
 
 
 def wave_poses() -> Poses:

@@ -59,7 +59,7 @@ def waiting_poses() -> Poses:
     plant_feet(poses)
     for side, sign in SIDES.items():
         poses.turn(f"shoulder.{side}", rotation(roll=sign * (2 - 0.8 * breath), yaw=-7 * sign))
-        pose_arm(poses, side, swing=12 + sign, spread=7, elbow=43 + 3 * sign + breath, turn_in=52)
+        pose_arm(poses, side, swing=8 + sign, spread=11, elbow=62 + 4 * sign + breath, turn_in=52)
     return poses
 
 
