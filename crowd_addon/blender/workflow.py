@@ -67,7 +67,7 @@ def prepare(scene: Scene) -> Shot:
         raise api.CrowdError("This version cannot bake instances. Set the mode to auto or rigs")
     _choose_cache_folder()
     casts = [cast_of(scene, people) for people in crowd.populations]
-    varied = [variety_of(people) for people in crowd.populations]
+    varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
     scenario, warnings = read_scene(scene, casts)
     return Shot(
         scenario,

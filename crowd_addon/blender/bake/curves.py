@@ -1,12 +1,13 @@
 """Fills F-curves from arrays, many times faster than inserting keys."""
 
+from collections.abc import Container
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Action, FCurve
 
-from ..characters.clip import TRANSFORMS, Clip, bone_path
+from ..characters.clip import TRANSFORMS, Clip, bone_path, split_path
 
 CONSTANT, LINEAR = 0, 1  # Keyframe.interpolation, as foreach_set takes it
 ROOT_CHANNELS = [("location", 0), ("location", 1), ("location", 2), ("rotation_euler", 2)]
@@ -83,6 +84,14 @@ def new_clip_action(
     action.use_frame_range = action.use_cyclic = True
     action.frame_start, action.frame_end = 0, frames[-1]
     return action
+
+
+def keep_bones(action: Action, bones: Container[str]) -> None:
+    """A strip leaves to the layers below it whatever it has no curve for."""
+    bag = channelbag_of(action)
+    for curve in list(bag.fcurves):
+        if (split_path(curve.data_path)[0] or "") not in bones:
+            bag.fcurves.remove(curve)
 
 
 def clip_frames(clip: Clip, fps: float) -> float:

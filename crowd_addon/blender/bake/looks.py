@@ -1,4 +1,4 @@
-"""Chooses each agent's size, parts and materials. It reads paths, and never changes them."""
+"""Chooses each agent's size, parts, materials and style. It reads paths, and never changes them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.data.recording import IDS_PER_POPULATION, Recording
 from ...core.pose.mingling import color_likeness, company_of, dealt
+from ...core.pose.style import PLAIN, Style
 from ..characters.mannequin.wardrobe import CHOICES
 from .template import Template
 from .variety import Outfit, Reference, Tint, Variety
@@ -22,6 +23,7 @@ class Look:
     swaps: dict[Reference, Reference] = field(default_factory=dict)
     tints: dict[Reference, Tint] = field(default_factory=dict)
     draws: list[float] = field(default_factory=list)  # for the mannequin's wardrobe
+    style: Style = PLAIN
 
 
 def choose_looks(
@@ -43,6 +45,9 @@ def choose_looks(
             deviation = np.random.default_rng(dealer.seed(agent, "Height")).normal()
             deviation = min(max(deviation, -MOST_DEVIATIONS), MOST_DEVIATIONS)
             looks[agent].size = 1 + variety.height_spread * deviation
+            repertoire = variety.repertoires[recording.character[agent]]
+            tiredness = _tiredness(variety, dealer.seed(agent, "Tiredness"))
+            looks[agent].style = Style(tiredness, repertoire.gestures, variety.gesture_rate)
         for template in dict.fromkeys(templates[agent] for agent in members):
             cast = members[[templates[agent] is template for agent in members]]
             for outfit in variety.outfits if template.wardrobe is None else ():
@@ -80,6 +85,13 @@ class _Dealer:
             rng = np.random.default_rng(self.seed(members[0], trait))
             options = dealt(self._company, members, np.array(weights, float), rng, alike)
             yield from zip(members.tolist(), options[members].tolist(), strict=True)
+
+
+def _tiredness(variety: Variety, seed: list[int]) -> float:
+    if not variety.tiredness:
+        return 0.0
+    own = np.random.default_rng(seed).normal(variety.tiredness, variety.tiredness_spread)
+    return min(max(own, 0.0), 1.0)
 
 
 def _left_off(

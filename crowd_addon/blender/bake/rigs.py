@@ -1,8 +1,8 @@
 """The rig baker: for each agent an armature with root keys and NLA strips, and its meshes."""
 
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -21,6 +21,7 @@ from .curves import (
     CONSTANT,
     assign,
     channelbag_of,
+    keep_bones,
     new_action,
     new_root_action,
     write_keys,
@@ -34,7 +35,7 @@ from .ownership import AGENT_COUNT, AGENT_ID, POPULATION, baked_object_count
 from .pose_layer import PoseLayers, key_held_bones
 from .strips import write_strips
 from .template import Template
-from .variety import Variety
+from .variety import Repertoire, Variety
 
 COPYING_SHARE = 0.15  # of the time, for the progress
 MANY_OBJECTS = 1000
@@ -82,11 +83,17 @@ def write_rigs(
             performer = casts[population][character]
             if performer not in templates:
                 namesakes = sum(other.source == performer.source for other in templates)
-                template = templates[performer] = Template(draft, performer, unit, joint)
+                repertoires = _repertoires(performer, casts, varieties)
+                clips: dict[Any, Any] = dict(performer.clips)
+                for repertoire in repertoires:
+                    clips |= repertoire.clips
+                template = Template(draft, replace(performer, clips=clips), unit, joint)
+                templates[performer] = template
                 yield 0.0
                 yield from (0.0 for _ in template.write_clips(recording.fps, namesakes))
                 if posing:
-                    key_held_bones(template.actions.values(), performer)
+                    key_held_bones(template.actions.values(), template.performer)
+                _trim_gestures(template, repertoires)
 
         top = draft.add(bpy.data.collections.new("Crowd Draft"), "Crowd")
         top[AGENT_COUNT] = len(recording.agent_id)
@@ -121,7 +128,8 @@ def write_rigs(
         frames = frame_start + np.arange(len(recording.position), dtype=float)
         blank = draft.add_scaffolding(new_root_action("Crowd Draft"))
         home = draft.displace(scene) if _is_slow_to_displace(scene) else None
-        actors = {p: Actor(p.skeleton, p.anatomy, p.clips, p.motion) for p in templates}
+        performers = [template.performer for template in templates.values()]
+        actors = {p: Actor(p.skeleton, p.anatomy, p.clips, p.motion) for p in performers}
         layers = PoseLayers(draft)
         for done, agent in enumerate(agents):
             _assemble(agent, dresser)
@@ -148,6 +156,24 @@ def _is_slow_to_displace(scene: Scene) -> bool:
 def _roles_played(recording: Recording) -> list[tuple[int, int]]:
     pairs = zip(recording.population.tolist(), recording.character.tolist(), strict=True)
     return sorted(set(pairs))
+
+
+def _repertoires(
+    performer: Performer, casts: list[list[Performer]], varieties: Sequence[Variety]
+) -> list[Repertoire]:
+    """Several, where populations share the mannequin."""
+    return [
+        repertoire
+        for cast, variety in zip(casts, varieties, strict=False)
+        for member, repertoire in zip(cast, variety.repertoires, strict=True)
+        if member is performer
+    ]
+
+
+def _trim_gestures(template: Template, repertoires: list[Repertoire]) -> None:
+    gestures: dict[Any, Any] = {g.role: g.bones for each in repertoires for g in each.gestures}
+    for role, bones in gestures.items():
+        keep_bones(template.actions[role], {template.performer.bones[bone] for bone in bones})
 
 
 def _copy_objects(draft: Draft, agents: list[_Agent], dresser: Dresser) -> Iterator[None]:
@@ -214,9 +240,10 @@ def _act(
     trail, template = trail_of(recording, agent.index, agent.look.size), agent.template
     actor = actor.resized(agent.look.size)
     if ground is None:
-        performance = uncorrected(actor, trail)
+        performance = uncorrected(actor, trail, agent.look.style)
     else:
-        performance = perform(actor, trail, ground, glances(actor, trail, recording, agent.index))
+        gaze = glances(actor, trail, recording, agent.index)
+        performance = perform(actor, trail, ground, gaze, style=agent.look.style)
     frames = frames[trail.first : trail.first + len(trail.heading)]
     animation = agent.members[0].animation_data_create()
     write_strips(

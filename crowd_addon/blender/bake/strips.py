@@ -22,7 +22,7 @@ def write_strips(
     clips: Mapping[Any, Clip],
     actions: Mapping[Any, Action],
 ) -> None:
-    for role, loops, influence, shows in layers:
+    for role, loops, influence, shows, _ in layers:
         length = clip_frames(clips[role], fps)
         track = animation.nla_tracks.new()
         track.name = role.title()

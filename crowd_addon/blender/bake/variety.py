@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from bpy.types import ID
 
+from ...core.data.skeleton import Clip
+from ...core.pose.style import Gesture
+
 Reference = tuple[str, str | None]  # a data-block's name, and its library's path
 Color = tuple[float, ...]  # linear RGB
 
@@ -40,9 +43,20 @@ class Dye(NamedTuple):
     weights: tuple[float, ...]
 
 
+class Repertoire(NamedTuple):
+    """What one character has beyond its idle, walk and run."""
+
+    clips: dict[str, Clip]
+    gestures: tuple[Gesture, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Variety:
     height_spread: float = 0.0  # a standard deviation, as a share of the height
     outfits: tuple[Outfit, ...] = ()
     swaps: tuple[Swap, ...] = ()
     dyes: tuple[Dye, ...] = ()
+    tiredness: float = 0.0
+    tiredness_spread: float = 0.0
+    gesture_rate: float = 0.0  # a minute
+    repertoires: tuple[Repertoire, ...]  # by character

@@ -4,19 +4,21 @@ from collections.abc import Iterator
 from math import tau
 from typing import Any
 
-from bpy.types import Material, Object
+from bpy.types import Material, Object, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.report import Notice
 from ..bake.tints import can_be_tinted
 from ..bake.variety import Dye, Outfit, Swap, Tint, Variety, reference_to
 from ..characters.family import family_of
+from ..characters.performer import Performer
+from .gestures import repertoires_of
 
 SHADES = 16  # copies of a material whose color has a spread
 _STRIDE = 7  # shares no factor with SHADES, so hue and value do not rise together
 
 
-def variety_of(people: Any) -> tuple[Variety, list[Notice]]:
+def variety_of(scene: Scene, people: Any, cast: list[Performer]) -> tuple[Variety, list[Notice]]:
     settings, warnings = people.variety, list[str]()
     parts = _parts_of(people)
     outfits = [_outfit(people, row, parts, warnings) for row in settings.outfits]
@@ -51,6 +53,10 @@ def variety_of(people: Any) -> tuple[Variety, list[Notice]]:
         outfits=tuple(outfits),
         swaps=tuple(swaps),
         dyes=tuple(dyes),
+        tiredness=settings.tiredness,
+        tiredness_spread=settings.tiredness_spread,
+        gesture_rate=settings.gesture_rate,
+        repertoires=tuple(repertoires_of(scene, people, cast, warnings)),
     )
     return variety, [Notice("character", message) for message in warnings]
 
@@ -64,7 +70,7 @@ def variety_facts(settings: Any) -> Iterator[Any]:
         if prop.type == "COLLECTION":
             yield [list(variety_facts(row)) for row in value]
         elif prop.type == "POINTER":
-            yield value and value.name_full
+            yield value and value.name_full, tuple(getattr(value, "frame_range", ()))
             yield sorted(obj.name_full for obj in getattr(value, "all_objects", ()))
         else:
             yield value[:] if getattr(prop, "is_array", False) else value

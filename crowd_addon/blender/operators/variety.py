@@ -11,6 +11,7 @@ _LISTS = [
     ("OUTFITS", "Outfit", "parts that only some agents wear", 0),
     ("MATERIALS", "Material", "a material that differs between agents", 1),
     ("OPTIONS", "Option", "a color or a replacement", 2),
+    ("GESTURES", "Gesture", "a gesture that agents make now and then", 3),
 ]
 
 

@@ -10,7 +10,7 @@ from bpy.props import (
     FloatVectorProperty,
     PointerProperty,
 )
-from bpy.types import Collection, Material, PropertyGroup
+from bpy.types import Action, Collection, Material, PropertyGroup
 
 from .options import SETTING
 
@@ -105,6 +105,35 @@ class CrowdMaterialVariety(PropertyGroup):
     options: CollectionProperty(name="Options", type=CrowdMaterialOption, **_LIST)
 
 
+class CrowdGesture(PropertyGroup):
+    kind: EnumProperty(
+        name="Gesture",
+        description="What the upper body does",
+        items=[
+            ("WAVE", "Wave", "Built in, for any humanoid", 0),
+            ("TALK", "Talk", "Built in, for any humanoid", 1),
+            ("CHEER", "Cheer", "Built in, for any humanoid", 2),
+            ("ACTION", "Action", "An action of a character's rig", 3),
+        ],
+        **SETTING,
+    )
+    action: PointerProperty(
+        name="Action",
+        description="Characters whose bones it animates play it, from the spine up",
+        type=Action,
+        **_POINTER,
+    )
+    weight: FloatProperty(
+        name="Weight",
+        description="How often it is made, relative to the others",
+        default=1.0,
+        min=0.0,
+        soft_max=10.0,
+        max=1e6,
+        **SETTING,
+    )
+
+
 class CrowdVariety(PropertyGroup):
     height_spread: FloatProperty(
         name="Height Spread",
@@ -116,8 +145,29 @@ class CrowdVariety(PropertyGroup):
         step=1,
         **SETTING,
     )
+    tiredness: FloatProperty(
+        name="Tiredness",
+        description="Blends the mannequin's walk from fresh to tired. It does not change speed",
+        **_SHARE,
+    )
+    tiredness_spread: FloatProperty(
+        name="Spread",
+        description="How much tiredness differs between agents, as a standard deviation",
+        default=0.2,
+        **_SHARE,
+    )
+    gesture_rate: FloatProperty(
+        name="Rate (1/min)",
+        description="Gestures that each agent makes in a minute, on average",
+        default=4.0,
+        min=0.0,
+        soft_max=20.0,
+        max=60.0,
+        **SETTING,
+    )
+    gestures: CollectionProperty(name="Gestures", type=CrowdGesture, **_LIST)
     outfits: CollectionProperty(name="Outfits", type=CrowdOutfit, **_LIST)
     materials: CollectionProperty(name="Materials", type=CrowdMaterialVariety, **_LIST)
 
 
-CLASSES = (CrowdOutfit, CrowdMaterialOption, CrowdMaterialVariety, CrowdVariety)
+CLASSES = (CrowdOutfit, CrowdMaterialOption, CrowdMaterialVariety, CrowdGesture, CrowdVariety)

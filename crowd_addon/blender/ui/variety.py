@@ -16,17 +16,33 @@ class CROWD_PT_variety(PopulationPart, Panel):
         layout: Any = self.layout
         people = active_population(context.scene)
         variety = people.variety
-        draw_form(layout, variety, "height_spread")
+        form = draw_form(layout, variety, "height_spread")
+        if variety.tiredness or not people.characters:
+            form.prop(variety, "tiredness")
+        if variety.tiredness:
+            form.prop(variety, "tiredness_spread")
+        if variety.gestures:
+            _draw_gestures(layout.box(), variety)
         for index, outfit in enumerate(variety.outfits):
             box = layout.box()
             _draw_row(box, outfit, ["collection"], "OUTFITS", index)
             draw_form(box, outfit, "mode", "chance")
         for index, row in enumerate(variety.materials):
             _draw_material(layout.box(), row, index)
+        buttons = layout.row(align=True)
+        _draw_add(buttons, "GESTURES", "Gesture")
         if people.characters:  # the mannequin dresses itself
-            buttons = layout.row(align=True)
             _draw_add(buttons, "OUTFITS", "Outfit")
             _draw_add(buttons, "MATERIALS", "Material")
+
+
+def _draw_gestures(box: Any, variety: Any) -> None:
+    for index, gesture in enumerate(variety.gestures):
+        column = box.column(align=True)
+        _draw_row(column, gesture, ["kind", "weight"], "GESTURES", index)
+        if gesture.kind == "ACTION":
+            column.prop(gesture, "action", text="")
+    draw_form(box, variety, "gesture_rate")
 
 
 def _draw_material(box: Any, row: Any, index: int) -> None:

@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.skeleton import Clip
+from .style import JOG, TIRED_WALK, WAITING
 from .trail import Trail
+
+WAITING_SHARE = 0.35  # of agents, who take the second idle
 
 
 class Layer(NamedTuple):
@@ -14,24 +17,37 @@ class Layer(NamedTuple):
     loops: np.ndarray  # (frames,) how often the clip has played; never falling
     influence: np.ndarray  # (frames,) the share of all below it that it replaces
     shows: np.ndarray  # (frames,) it has some influence, and no layer above hides it
+    bones: tuple[int, ...] | None = None  # that it moves, if not all
 
 
 def gait_layers(
-    clips: Mapping[Any, Clip], trail: Trail, phase: np.ndarray, move: np.ndarray
+    clips: Mapping[Any, Clip],
+    trail: Trail,
+    phase: np.ndarray,
+    move: np.ndarray,
+    tiredness: float = 0.0,
+    jogging: np.ndarray | float = 0.0,
 ) -> list[Layer]:
-    """Those that make `lerp(idle, lerp(walk, run, run_weight), move)`, with their steps in time."""
+    """Those that make `lerp(idle, lerp(walk, run, run_weight), move)`, with their steps in time.
+
+    `tiredness` is the tired walk's share of the walk, and `jogging` the jog's of the run.
+    """
     run = move * trail.run_weight if "run" in clips else np.zeros_like(move)
+    tired = (move - run) * (tiredness if TIRED_WALK in clips else 0.0)
+    jog = run * (jogging if JOG in clips else 0.0)
+    idle = WAITING if WAITING in clips and trail.manner(7) > 1 - 2 * WAITING_SHARE else "idle"
     seconds = (trail.first + np.arange(len(move))) / trail.fps
     # Blender cannot play a strip of less than a frame.
-    idle = trail.idle_phase + seconds / max(clips["idle"].seconds, 1 / trail.fps)
-    # Each layer replaces its share of all below it, so the walk's is of what the run leaves.
-    walk = np.divide(move - run, 1 - run, out=np.ones_like(move), where=run < 1)
-    layers = [Layer("idle", idle, np.ones_like(move), move < 1)]
-    for role, influence, shows in (("walk", walk, move > run), ("run", run, run > 0)):
+    loops = trail.idle_phase + seconds / max(clips[idle].seconds, 1 / trail.fps)
+    layers, total = [Layer(idle, loops, np.ones_like(move), move < 1)], 1 - move
+    weights = {"walk": move - run - tired, TIRED_WALK: tired, JOG: jog, "run": run - jog}
+    for role, weight in weights.items():
         if role in clips:
-            layers.append(
-                Layer(role, phase / clips[role].cycles + clips[role].strike, influence, shows)
-            )
+            # Each layer replaces its share of all below it.
+            total = total + weight
+            influence = np.divide(weight, total, out=np.ones_like(move), where=total > 0)
+            loops = phase / clips[role].cycles + clips[role].strike
+            layers.append(Layer(role, loops, influence, weight > 0))
     return [layer for layer in layers if layer.shows.any()]
 
 
@@ -53,5 +69,7 @@ def blended(clips: Mapping[Any, Clip], layers: Sequence[Layer]) -> np.ndarray:
             sampled(clips[layer.role].poses, layer.loops[at]),
             layer.influence[at, None, None],
         )
+        if layer.bones is not None:
+            share = share * np.isin(np.arange(poses.shape[1]), layer.bones)[:, None]
         poses[at] = own if (share == 1).all() else poses[at] + share * (own - poses[at])
     return poses

@@ -15,18 +15,22 @@ from ..maths.rotations import (
     turn_of_matrix,
     unit,
 )
+from ..maths.signals import ease, smoothed
 from .actor import Actor, Limb
 from .attention import Target, look, reach
 from .cadence import cadence_of
 from .figure import Figure
 from .footprints import Ground
 from .footwork import Footwork, footwork_of
+from .gestures import gesture_layers
 from .ik import bend_chain, bend_limb
 from .layers import Layer, blended, gait_layers
 from .posture import fit_pelvis, lean, vary_arm_swing
+from .style import PLAIN, Style
 from .trail import Trail
 
 UNCHANGED = 2e-5
+JOG_UNTIL = 0.75, 0.92  # of the run's speed, between which a jog turns into it
 KNEE_FOLLOWS = 0.7  # of the foot's twist
 
 
@@ -46,9 +50,11 @@ def corrected_bones(skeleton: Skeleton, anatomy: Anatomy) -> tuple[set[int], set
     return turned, set(np.flatnonzero(skeleton.parents < 0).tolist())
 
 
-def uncorrected(actor: Actor, trail: Trail) -> Performance:
+def uncorrected(actor: Actor, trail: Trail, style: Style = PLAIN) -> Performance:
     """The clips as the simulation timed them: by distance, so that they slip least."""
-    return Performance(gait_layers(actor.clips, trail, trail.gait_phase, trail.move_weight), {}, {})
+    # No jog, whose shorter stride that timing does not allow for.
+    layers = gait_layers(actor.clips, trail, trail.gait_phase, trail.move_weight, style.tiredness)
+    return Performance(layers + gesture_layers(actor.clips, trail, style), {}, {})
 
 
 def perform(
@@ -57,14 +63,17 @@ def perform(
     ground: Ground,
     gaze: Target | None = None,
     reaches: Mapping[int, Target] | None = None,
+    style: Style = PLAIN,
 ) -> Performance:
     """`reaches` is by arm."""
     cadence = cadence_of(actor, trail, ground) if actor.limbs else None
-    layers = (
-        gait_layers(actor.clips, trail, cadence.phase, cadence.move)
-        if cadence
-        else uncorrected(actor, trail).layers
-    )
+    if cadence:
+        pace = smoothed(trail.speed, 0.2 * trail.fps) / max(actor.motion.run_speed, 1e-6)
+        jog = ease((JOG_UNTIL[1] - pace) / (JOG_UNTIL[1] - JOG_UNTIL[0]))
+        layers = gait_layers(actor.clips, trail, cadence.phase, cadence.move, style.tiredness, jog)
+        layers += gesture_layers(actor.clips, trail, style)
+    else:
+        layers = uncorrected(actor, trail, style).layers
     animated = blended(actor.clips, layers)
     figure = Figure(actor.skeleton, animated, trail.placement)
     vary_arm_swing(actor, figure.poses, trail)

@@ -55,7 +55,10 @@ class Trail:
 
     def manner(self, index: int) -> float:
         """One of the agent's own traits, from -1 to 1."""
-        return float(np.random.default_rng([round(self.idle_phase * 2**24), index]).uniform(-1, 1))
+        return float(self.stream(index).uniform(-1, 1))
+
+    def stream(self, index: int) -> np.random.Generator:
+        return np.random.default_rng([round(self.idle_phase * 2**24), index])
 
 
 def trail_of(recording: Recording, agent: int, size: float = 1.0) -> Trail:

@@ -1,0 +1,113 @@
+"""The clips that a population's styles and gestures need, for each of its characters."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Action, Scene
+
+from ...core.data.errors import CrowdError
+from ...core.data.skeleton import ROTATION, Clip
+from ...core.pose.style import JOG, TIRED_WALK, WAITING, Gesture
+from ...core.rigging.poses import continuous, looped
+from ...core.rigging.retarget import mimicked
+from ...core.rigging.tree import Tree
+from ..bake.variety import Repertoire
+from ..characters.actions import take_of
+from ..characters.cast import examiner_for, studies_of
+from ..characters.clip import aligned
+from ..characters.mannequin import mannequin_clip, mannequin_motion
+from ..characters.performer import Performer
+from ..characters.stage import stage_for
+
+IDLE_ARM = np.radians(14)  # an arm that a gesture keeps this near to the idle is left to swing
+
+Source = Action | str  # a user's action, or the name of one of the mannequin's clips
+
+
+def repertoires_of(
+    scene: Scene, people: Any, cast: list[Performer], warnings: list[str]
+) -> list[Repertoire]:
+    weights = _weights(people)
+    roles = {
+        source: source if isinstance(source, str) else f"gesture {source.name_full}"
+        for source in weights
+    }
+    repertoires = []
+    for index, performer in enumerate(cast):
+        if performer.source is None:
+            found = {source: mannequin_clip(source) for source in roles if isinstance(source, str)}
+            styles = [WAITING, JOG, *([TIRED_WALK] if people.variety.tiredness else [])]
+            clips = {name: mannequin_clip(name) for name in (*styles, *found)}
+        else:
+            own = _played(scene, people.characters[index], list(roles)) if roles else {}
+            clips = {roles[s]: aligned(clip, performer.clips["idle"]) for s, clip in own.items()}
+        gestures = []
+        for source, role in roles.items():
+            if role in clips:
+                if bones := _gesturing_bones(performer, clips[role]):
+                    gestures.append(Gesture(role, weights[source], bones))
+                else:
+                    del clips[role]
+        repertoires.append(Repertoire(clips, tuple(gestures)))
+
+    made = {gesture.role for each in repertoires for gesture in each.gestures}
+    for source in (source for source, role in roles.items() if role not in made):
+        name = source.title() if isinstance(source, str) else source.name
+        warnings.append(
+            f"No character of population '{people.name}' can make the gesture '{name}'. "
+            "Pick an action of its rig under Variety, and check that its spine is found"
+        )
+    if people.characters and people.variety.tiredness:
+        warnings.append(
+            f"Only the mannequin has a tired walk, and population '{people.name}' does not use it. "
+            "Set Tiredness to 0 under Variety"
+        )
+    return repertoires
+
+
+def _gesturing_bones(performer: Performer, clip: Clip) -> tuple[int, ...]:
+    """The spine's descendants, but for legs, what carries them, and an arm that only hangs."""
+    anatomy, tree = performer.anatomy, Tree(performer.skeleton.parents)
+    if not anatomy.spine:
+        return ()
+    bones = set(tree.branch(anatomy.spine[0])[1:])
+    for leg in anatomy.legs:
+        bones -= {*tree.path(leg.joints[0]), *tree.branch(leg.joints[0])}
+    turns, idle = clip.poses[..., ROTATION], performer.clips["idle"].poses[0, :, ROTATION]
+    is_idle = np.abs((turns * idle).sum(axis=-1)).min(axis=0) > np.cos(IDLE_ARM / 2)
+    for arm in anatomy.arms:
+        if is_idle[list(arm)].all():
+            bones -= set(tree.branch(arm[0]))
+    return tuple(sorted(bones))
+
+
+def _weights(people: Any) -> dict[Source, float]:
+    weights: dict[Source, float] = {}
+    for row in people.variety.gestures if people.variety.gesture_rate else ():
+        source = row.action if row.kind == "ACTION" else row.kind.lower()
+        if source is None:
+            raise CrowdError(
+                f"A gesture of population '{people.name}' has no action. "
+                "Pick one under Variety, or remove the gesture"
+            )
+        if row.weight:
+            weights[source] = weights.get(source, 0.0) + row.weight
+    return weights
+
+
+def _played(scene: Scene, character: Any, sources: list[Source]) -> dict[Source, Clip]:
+    """The actions that fit the rig, and for a humanoid the mannequin's clips too."""
+    fps, clips = scene.render.fps / scene.render.fps_base, dict[Source, Clip]()
+    with stage_for(character.rig) as stage:
+        for action in (source for source in sources if not isinstance(source, str)):
+            if take := take_of(action, character.rig):
+                playback = stage.play(take)
+                seconds = float(np.ptp(playback.frames)) / fps
+                clips[action] = Clip(seconds=seconds, poses=continuous(playback.poses))
+        if names := [source for source in sources if isinstance(source, str)]:
+            examiner = examiner_for(stage, scene, character)
+            body = examiner.body(studies_of(examiner, character)["walk"])
+            for name in names if body.layout.is_humanoid else ():
+                poses = looped(mimicked(*mannequin_motion(name), body))
+                clips[name] = Clip(seconds=mannequin_clip(name).seconds, poses=poses)
+    return clips

@@ -1,0 +1,21 @@
+"""An agent's own way of standing and walking, and what it does with its hands."""
+
+from typing import NamedTuple
+
+# Clips that a character may have. A style of a gait has that gait's timing of steps.
+WAITING, TIRED_WALK, JOG = "waiting", "tired walk", "jog"
+
+
+class Gesture(NamedTuple):
+    role: str  # of its clip
+    weight: float
+    bones: tuple[int, ...]  # that it moves
+
+
+class Style(NamedTuple):
+    tiredness: float = 0.0  # 0 to 1
+    gestures: tuple[Gesture, ...] = ()
+    gesture_rate: float = 0.0  # a minute
+
+
+PLAIN = Style()
