@@ -1,5 +1,6 @@
 """The simulation. Start reading here."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from numbers import Integral
@@ -54,7 +55,7 @@ def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recordin
 
 def compile_once(progress: Progress) -> Progress:
     """Compile whatever is not cached. Returns `progress` for the work that is left."""
-    done = cache_folder(__name__, Path(__file__)) / "compiled"
+    done = cache_folder(__name__, Path(__file__)) / f"compiled-{sys.implementation.cache_tag}"
     if done.exists():
         return progress
     with on_compile(lambda part: progress(COMPILING, part * COMPILING_SHARE)):
