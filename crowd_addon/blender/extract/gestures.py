@@ -15,7 +15,7 @@ from ..bake.variety import Repertoire
 from ..characters.actions import take_of
 from ..characters.cast import examiner_for, studies_of
 from ..characters.clip import aligned
-from ..characters.mannequin import mannequin_clip, mannequin_motion
+from ..characters.mannequin import mannequin_clip, mannequin_motion, mannequin_performer
 from ..characters.performer import Performer
 from ..characters.stage import stage_for
 
@@ -44,7 +44,7 @@ def repertoires_of(
         gestures = []
         for source, role in roles.items():
             if role in clips:
-                if bones := _gesturing_bones(performer, clips[role]):
+                if bones := _gesturing_bones(performer, _hanging(performer, source, clips[role])):
                     gestures.append(Gesture(role, weights[source], bones))
                 else:
                     del clips[role]
@@ -65,7 +65,16 @@ def repertoires_of(
     return repertoires
 
 
-def _gesturing_bones(performer: Performer, clip: Clip) -> tuple[int, ...]:
+def _hanging(performer: Performer, source: Source, clip: Clip) -> list[bool]:
+    """By arm. A borrowed clip is judged against the idle that it was made from."""
+    if isinstance(source, str):
+        performer, clip = mannequin_performer(), mannequin_clip(source)
+    turns, idle = clip.poses[..., ROTATION], performer.clips["idle"].poses[0, :, ROTATION]
+    is_idle = np.abs((turns * idle).sum(axis=-1)).min(axis=0) > np.cos(IDLE_ARM / 2)
+    return [bool(is_idle[list(arm)].all()) for arm in performer.anatomy.arms]
+
+
+def _gesturing_bones(performer: Performer, hanging: list[bool]) -> tuple[int, ...]:
     """The spine's descendants, but for legs, what carries them, and an arm that only hangs."""
     anatomy, tree = performer.anatomy, Tree(performer.skeleton.parents)
     if not anatomy.spine:
@@ -73,10 +82,8 @@ def _gesturing_bones(performer: Performer, clip: Clip) -> tuple[int, ...]:
     bones = set(tree.branch(anatomy.spine[0])[1:])
     for leg in anatomy.legs:
         bones -= {*tree.path(leg.joints[0]), *tree.branch(leg.joints[0])}
-    turns, idle = clip.poses[..., ROTATION], performer.clips["idle"].poses[0, :, ROTATION]
-    is_idle = np.abs((turns * idle).sum(axis=-1)).min(axis=0) > np.cos(IDLE_ARM / 2)
-    for arm in anatomy.arms:
-        if is_idle[list(arm)].all():
+    for arm, hangs in zip(anatomy.arms, hanging, strict=False):
+        if hangs:
             bones -= set(tree.branch(arm[0]))
     return tuple(sorted(bones))
 
