@@ -85,6 +85,24 @@ def test_a_clip_comes_back_from_each_format_at_another_frame_rate(scene, tmp_pat
     assert_like_the_mannequins(first_performer(bpy.context.scene))
 
 
+@pytest.mark.parametrize("names", [("walk", "walk"), ("07_01", "16_15"), ("walk", "16_15")])
+def test_a_second_walk_replaces_the_first(scene, tmp_path, names):
+    character = add_character(scene, full_person()[0])
+    for name in names:
+        before = _all_data()
+        bpy.ops.crowd.import_clips(filepath=write_bvh(tmp_path / f"{name}.bvh", fps=30))
+        assert {character.walk_action} == _all_data() - before
+
+
+def test_a_truncated_file_is_called_that(scene, tmp_path):
+    path = tmp_path / "walk.bvh"
+    write_bvh(path, fps=20)
+    path.write_text(path.read_text()[:-2000])
+    add_character(scene, person()[0])
+    with pytest.raises(RuntimeError, match="cut short or damaged"):
+        bpy.ops.crowd.import_clips(filepath=str(path))
+
+
 def test_an_unlooped_action_in_the_file_is_cut(scene):
     def raw(poses):
         take = np.concatenate([poses[:-1]] * 3)[10:210]

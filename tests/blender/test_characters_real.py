@@ -64,6 +64,16 @@ def test_the_quaternius_human_barely_skates_at_a_normal_pace(scene):
     assert -0.03 < feet.lowest <= feet.highest < 0.02
 
 
+def test_a_shark_has_no_feet_and_its_bite_is_no_walk(scene):
+    character = imported(scene, "m2m_shark.glb")
+    assert (character.walk_action, character.leg_count) == (None, 0)
+    character.walk_action = bpy.data.actions["Swim Horizontal"]
+    character.walk_speed_override = 1.5
+    performer = first_performer(scene)
+    assert not performer.anatomy.legs
+    assert any("No feet were found" in warning.message for warning in performer.warnings)
+
+
 def test_a_crawl_is_not_taken_for_a_walk(scene):
     assert imported(scene, "m2m_human_addon.glb").borrowed == {"IDLE", "WALK", "RUN"}
 

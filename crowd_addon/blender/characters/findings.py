@@ -14,13 +14,13 @@ from .readings import erase, is_writing, own_writes, record
 from .stage import stage_for
 
 
-def find_clips(character: Any) -> None:
+def find_clips(character: Any, newest: Container[Action] = ()) -> None:
     """Forget the clips that were picked, and look again."""
     with own_writes():
         character.declined = set()
         for role in ROLES:
             setattr(character, f"{role}_action", None)
-        _refresh(character)
+        _refresh(character, newest)
 
 
 def rig_picked(character: Any) -> None:
@@ -40,7 +40,7 @@ def offer_clips(character: Any, actions: Container[Action]) -> None:
     """New actions take the roles that a fresh search gives them. The other roles stay."""
     before = {role: getattr(character, f"{role}_action") for role in ROLES}
     declined = set(character.declined)
-    find_clips(character)
+    find_clips(character, actions)
     with own_writes():
         for role, action in before.items():
             if getattr(character, f"{role}_action") in actions:
@@ -60,7 +60,7 @@ def clip_picked(character: Any, role: Role) -> None:
         _refresh(character)
 
 
-def _refresh(character: Any) -> None:
+def _refresh(character: Any, newest: Container[Action] = ()) -> None:
     erase(character)
     if character.rig is None:
         return
@@ -69,6 +69,7 @@ def _refresh(character: Any) -> None:
         check_rig(character.rig)
         with stage_for(character.rig) as stage:
             examiner = examiner_for(stage, scene, character)
+            examiner.newest = newest
             record(character, examiner, studies_of(examiner, character), meters_per_unit(scene))
     except CrowdError as error:
         character.problem = str(error)

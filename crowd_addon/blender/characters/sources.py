@@ -37,6 +37,8 @@ def motions_in(path: Path, rig: Object) -> list[tuple[str, Motion]]:
             lines = str(error).strip().splitlines() or [type(error).__name__]
             reason = next((line for line in reversed(lines) if "Error" in line), lines[0])
             reason = reason.removeprefix("Error: ").rstrip(".")
+            if reason.startswith(("IndexError", "KeyError")):  # these tell an artist nothing
+                reason = "it is cut short or damaged"
             raise CrowdError(
                 f"'{path.name}' cannot be read ({reason}). Export it again, or pick another file"
             ) from error

@@ -1,6 +1,6 @@
 """Finds a rig's idle, walk and run, and measures them. Names are hints; the motion decides."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -50,6 +50,7 @@ class Examiner:
     ) -> None:
         """`facing` and `picked`, bones by part of the body, are the user's corrections."""
         self.stage, self._fps, self._facing, self._picked = stage, fps, facing, picked
+        self.newest: Container[Action] = ()  # just imported, so tried before earlier imports
         self._bodies: dict[Action | None, Body] = {}
         self._studies: dict[Action, Study | None] = {}
 
@@ -91,6 +92,13 @@ class Examiner:
         rig, walk = self.stage.source, found.get("walk")
         taken = {study.action for study in found.values() if study and study.action}
         imported = imported_for(rig)
+        for study in self._fitting([a for a in named_for(role, rig) if a in self.newest], taken):
+            if _can_be(role, study, walk):
+                return study
+        numbered = [a for a in unnamed(rig) if a in self.newest and not telling_words(a, rig)]
+        for study in self._fitting(filter(is_named_after_its_file, numbered), taken):
+            if _can_be(role, study, walk) and self._looks_like(role, study, walk):
+                return study
         for study in self._fitting([a for a in named_for(role, rig) if a in imported], taken):
             if _can_be(role, study, walk):
                 return study
@@ -162,10 +170,17 @@ class Examiner:
         gait = study.gait
         if gait.height < UPRIGHT * (walk.gait.height if walk else self.stage.rest_height):
             return False
+        if role == "walk" and not self._picked and self._is_legless_gesture(study):
+            return False
         if role != "idle":
             return gait.is_run == (role == "run")
         # It breathes, so it is no T-pose, and it makes no large gesture.
         return 1e-4 < np.ptp(study.playback.skin, axis=0).max() / gait.height < 0.2
+
+    def _is_legless_gesture(self, study: Study) -> bool:
+        """A fin that sweeps the floor in "Bite" measures as a step."""
+        is_named = study.action and telling_words(study.action, self.stage.source)
+        return bool(is_named) and not self.body(study).layout.legs
 
     def _measure(self, action: Action | None, playback: Playback) -> Study:
         duration = (playback.frames[-1] - playback.frames[0]) / self._fps

@@ -16,6 +16,7 @@ SHORTEST_LEG = 0.13  # of the body's height
 ANKLE_HEIGHT, FETLOCK_HEIGHT = 0.34, 0.2
 STRAIGHT = np.radians(3)  # a bone that never bends more than this only twists
 MIRRORED = 0.85  # the least ratio between the lengths of a left and a right limb
+SPLAYED = 0.7  # of its length: how far out to the side a fin or a wing ends
 FOREARM = 0.92  # of the upper arm's length
 
 
@@ -45,7 +46,15 @@ def find_legs(shape: Shape) -> list[tuple[Limb, Limb]]:
     chains = _chains_to_ground(shape, -1)
     if len(chains) >= 4 and len(pairs := _best_pairs(shape, chains, FETLOCK_HEIGHT)) == 2:
         return pairs
-    return _best_pairs(shape, chains, ANKLE_HEIGHT)
+    pairs = _best_pairs(shape, chains, ANKLE_HEIGHT)
+    # Four legs may sprawl, as a lizard's do, but nothing stands on two that do.
+    return [] if len(pairs) == 1 and _is_splayed(shape, *pairs[0]) else pairs
+
+
+def _is_splayed(shape: Shape, one: Limb, other: Limb) -> bool:
+    tops, ends = (shape.heads[:, one[end]] - shape.heads[:, other[end]] for end in (0, -1))
+    outward = (norm(ends) - norm(tops)).min() / 2  # the least, as a stride parts the feet too
+    return bool(outward > SPLAYED * shape.lengths(one).sum())
 
 
 def _best_pairs(shape: Shape, chains: list[list[int]], ankle: float) -> list[tuple[Limb, Limb]]:
