@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Action, AnimData, NlaStrip, NlaTrack
 
 from ...core.data.skeleton import Clip
+from ...core.maths.signals import runs
 from ...core.pose.layers import Layer
 from .curves import clip_frames, write_linear
 
@@ -39,12 +40,10 @@ def write_strips(
 
 def _stretches(shows: np.ndarray) -> list[slice]:
     """Runs of samples, each with one more at either end to fade over."""
-    padded = np.zeros(len(shows) + 2, dtype=bool)
-    padded[1:-1] = shows
-    padded[2:-1] |= shows[:-1]
-    padded[1:-2] |= shows[1:]
-    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
-    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    widened = shows.copy()
+    widened[1:] |= shows[:-1]
+    widened[:-1] |= shows[1:]
+    return [slice(start, stop) for start, stop in runs(widened).tolist()]
 
 
 def _add_strip(

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from ...core.data.skeleton import Clip
+from ...core.pose.layers import sampled
 from ...core.rigging.poses import continuous
 from .clip import Role
 
@@ -44,7 +45,4 @@ def lift_at(lifts: Lifts, phase: np.ndarray, move: np.ndarray, run: np.ndarray) 
 def _cycle(role: Role, clip: Clip) -> np.ndarray:
     if role == "idle":  # it keeps no time with the steps
         return continuous(clip.poses.mean(axis=0, keepdims=True))
-    position = (PHASES / clip.cycles + clip.strike) % 1 * (len(clip.poses) - 1)
-    before = np.minimum(position.astype(int), len(clip.poses) - 2)
-    share = (position - before)[:, None, None]
-    return (1 - share) * clip.poses[before] + share * clip.poses[before + 1]
+    return sampled(clip.poses, PHASES / clip.cycles + clip.strike)

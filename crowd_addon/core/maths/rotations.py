@@ -3,7 +3,6 @@ axis times its angle."""
 
 import numpy as np
 
-IDENTITY = np.array([1.0, 0, 0, 0])
 _CONJUGATE = np.array([1.0, -1, -1, -1])
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ....core.maths import signals
+
 
 def wave(phase: np.ndarray, peak: float = 0.0, cycles: int = 1) -> np.ndarray:
     """A cosine between -1 and 1 that is highest at phase `peak`."""
@@ -11,8 +13,7 @@ def wave(phase: np.ndarray, peak: float = 0.0, cycles: int = 1) -> np.ndarray:
 
 def ease(phase: np.ndarray, start: float, end: float) -> np.ndarray:
     """From 0 before `start` to 1 after `end`, at rest at both."""
-    share = np.clip((phase - start) / (end - start), 0.0, 1.0)
-    return share * share * (3 - 2 * share)
+    return signals.ease((phase - start) / (end - start))
 
 
 def spline(

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .skeleton import BONES, FORWARD, SIDES, unit
+from ....core.maths.rotations import unit
+from .skeleton import BONES, FORWARD, SIDES
 from .surface import Loop, Part, Surface, Weights, on_side
 
 TOP, FOREARMS, TROUSERS, SKIN = Part.TOP, Part.FOREARMS, Part.TROUSERS, Part.SKIN

@@ -7,7 +7,8 @@ Rotations are matrices in the armature's axes, measured from the rest pose, so t
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .skeleton import BONES, unit
+from ....core.maths.rotations import unit
+from .skeleton import BONES
 
 
 def about(axis: ArrayLike, degrees: ArrayLike) -> np.ndarray:

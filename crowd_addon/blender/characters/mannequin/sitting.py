@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ....core.maths.rotations import unit
 from .curves import ease, wave
 from .idle import idle_poses, plant_feet
 from .posing import Poses, rotation, vectors
-from .skeleton import BONES, SIDES, unit
+from .skeleton import BONES, SIDES
 
 SEAT_HEIGHT, SEAT_BEHIND = 0.45, 0.36  # m; the second is from where the figure stood to its hips
 DOWN_SECONDS, SIT_SECONDS, UP_SECONDS = 1.7, 6.0, 1.5

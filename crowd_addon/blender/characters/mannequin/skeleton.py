@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ....core.maths.rotations import unit
+
 HEIGHT = 1.75
 FORWARD = np.array([0.0, -1.0, 0.0])
 UP = np.array([0.0, 0.0, 1.0])
@@ -24,10 +26,6 @@ class Bone(NamedTuple):
     @property
     def length(self) -> float:
         return float(np.linalg.norm(self.tail - self.head))
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def _bone(parent: str | None, head: ArrayLike, tail: ArrayLike, front: np.ndarray) -> Bone:
