@@ -4,6 +4,7 @@ import numpy as np
 
 from ..data.skeleton import LOCATION, ROTATION, SCALE, Skeleton
 from ..maths.rotations import matrix_of, multiply, norm, quaternion_of, rotated, unit
+from .inverses import inverted, inverted_affine
 
 
 class Figure:
@@ -17,7 +18,7 @@ class Figure:
         self._parents: list[int] = skeleton.parents.tolist()
         self._object = skeleton.stance if placement is None else placement @ skeleton.stance
         self._handedness = np.sign(np.linalg.det(skeleton.stance))
-        self._unrest = np.linalg.inv(skeleton.rest)
+        self._unrest = inverted_affine(skeleton.rest)
         is_child = (skeleton.parents >= 0)[:, None, None]
         self._relative = np.where(
             is_child, self._unrest[skeleton.parents] @ skeleton.rest, skeleton.rest
@@ -63,7 +64,7 @@ class Figure:
         """Move the whole body by (frames, 3), in world space."""
         for bone in np.flatnonzero(self.skeleton.parents < 0).tolist():
             space = (self._object @ self._relative[bone])[..., :3, :3]
-            self.poses[:, bone, LOCATION] += rotated(np.linalg.inv(space), offsets)
+            self.poses[:, bone, LOCATION] += rotated(inverted(space), offsets)
             self._forget(bone)
 
     def _above(self, bone: int) -> np.ndarray:

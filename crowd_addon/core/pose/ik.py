@@ -6,6 +6,7 @@ import numpy as np
 
 from ..maths.rotations import cross, dot, norm, rotated, turn_between, unit
 from .figure import Figure
+from .inverses import inverted
 
 DAMPING = 0.03  # of the chain's length: keeps steps small where the chain is straight
 LONGEST_STEP = 0.2  # of the chain's length
@@ -69,7 +70,7 @@ def bend_chain(
             :, None, None
         ] * np.eye(3)
         weighted = (jacobian * give).swapaxes(1, 2)
-        inverse = weighted @ np.linalg.inv(jacobian @ weighted + damping)
+        inverse = weighted @ inverted(jacobian @ weighted + damping)
         # Damping lets some of this through to the tip, so it waits until that is near, and the
         # last rounds only close the gap.
         back = -RELAXING * turned * np.exp(-gap / (0.02 * length))[:, None] * (done < rounds / 2)
