@@ -65,7 +65,7 @@ def _bake(options: argparse.Namespace) -> None:
         if options.recording:
             recording.save(options.recording)
         _tell(recording.report, options.report)
-        _say(f"Baked {recording.report.agents} agents: {options.output}")
+        _say(f"{workflow.summary_of(recording)}: {options.output}")
         if options.render:
             preview.render(scene, recording, options.render, options.threads, progress)
             _say(f"Rendered {options.render}")

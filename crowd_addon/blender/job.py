@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Generator
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import bpy
@@ -33,8 +34,8 @@ class BakeJob:
     def is_writing(self) -> bool:
         return self._slices is not None
 
-    def advance(self) -> api.Report | None:
-        """Do what can be done now. Gives the report once the bake is in the scene."""
+    def advance(self) -> api.Recording | None:
+        """Do what can be done now. Gives the recording once the bake is in the scene."""
         if self._recording is None:
             self._recording = self._worker.poll()
             self.stage = self._worker.stage
@@ -51,7 +52,7 @@ class BakeJob:
             self.fraction = fraction
             if time.monotonic() > deadline:
                 return None
-        return workflow.report_of(self._shot, self._recording)
+        return replace(self._recording, report=workflow.report_of(self._shot, self._recording))
 
     def close(self) -> None:
         """End the job. Unless it had finished, the last bake stays."""

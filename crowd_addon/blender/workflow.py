@@ -118,6 +118,14 @@ def report_of(shot: Shot, recording: api.Recording) -> api.Report:
     return replace(recording.report, warnings=list(notices.values()))
 
 
+def summary_of(recording: api.Recording) -> str:
+    """The report counts all who were simulated, but only those in the shot have a rig."""
+    baked, simulated = int(baker.in_shot(recording).sum()), recording.report.agents
+    if baked == simulated:
+        return f"Baked {baked} agents"
+    return f"Baked {baked} of {simulated} agents (the rest are never in the shot)"
+
+
 def clear(scene: Scene) -> int:
     """Remove the bake and keep the settings. Returns the number of agents removed."""
     _check_editable(scene)

@@ -1,8 +1,12 @@
 """Emitters and the pre-roll."""
 
+import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import simulate, square
+from blender.crowd_scenes import rigs, simulate, square
+
+from crowd_addon.blender import workflow
+from crowd_addon.blender.bake import baked_agent_count
 
 
 @pytest.fixture(autouse=True)
@@ -35,3 +39,27 @@ def test_a_pre_roll_opens_in_mid_stride(scene):
     assert simulate().move_weight[0].max() < 0.1
     scene.crowd.pre_roll = 3
     assert simulate().move_weight[0].min() > 0.9
+
+
+def test_those_who_are_never_in_the_shot_get_no_rig(scene, people):
+    people.count, people.emission, people.rate = 12, "RATE", 0.5
+    people.goals[0].target.location.x, people.goals[0].then = -2, "LEAVE"
+    scene.crowd.pre_roll, scene.frame_end = 10, 72
+    recording = workflow.bake(scene)
+    seen = np.flatnonzero(recording.active.any(axis=0))
+    assert 0 < seen[0] < seen[-1] < 11  # some have left, and some are still to come
+    assert list(rigs()) == recording.agent_id[seen].tolist()
+    for index, rig in zip(seen, rigs().values(), strict=True):
+        sample = int(recording.active[:, index].argmax())
+        scene.frame_set(1 + sample)
+        place = rig.evaluated_get(bpy.context.evaluated_depsgraph_get()).location
+        np.testing.assert_allclose(place, recording.position[sample, index], atol=1e-3)
+    assert (baked_agent_count(scene), recording.report.agents) == (len(seen), 12)
+    assert f"{len(seen)} of 12 agents" in workflow.summary_of(recording)
+
+
+def test_a_bake_with_nobody_in_the_shot_says_so(scene, people):
+    people.emission, people.start_frame = "RATE", 500
+    assert bpy.ops.crowd.bake() == {"FINISHED"}
+    assert not rigs() and not bpy.data.armatures
+    assert "empty" in [warning.kind for warning in scene.crowd.last_bake.warnings]

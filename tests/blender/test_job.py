@@ -20,9 +20,9 @@ def people(scene):
 def run(bake, until=lambda: False):
     deadline = time.monotonic() + 300
     while not until() and time.monotonic() < deadline:
-        if report := bake.advance():
+        if recording := bake.advance():
             bake.close()
-            return report
+            return recording
         time.sleep(0.01)
     assert until()
 
@@ -34,7 +34,7 @@ def test_it_bakes_what_a_script_bakes_and_ignores_edits_made_meanwhile(scene, pe
     bake = BakeJob(scene)
     assert not bpy.ops.crowd.bake.poll()
     people.count = 9
-    assert run(bake).agents == 4
+    assert run(bake).report.agents == 4
     assert_same_poses(poses(40), expected)
     assert staleness.is_stale(scene)
 
@@ -64,7 +64,7 @@ def test_it_waits_for_object_mode(scene, people):
     run(bake, until=lambda: "Object Mode" in bake.stage)
     assert not rigs()
     bpy.ops.object.mode_set(mode="OBJECT")
-    assert run(bake).agents == len(rigs()) == 4
+    assert run(bake).report.agents == len(rigs()) == 4
 
 
 def test_opening_a_file_cancels_it(scene):

@@ -1,7 +1,7 @@
 """A bake in the making: in no scene until it is whole, and removable without a trace."""
 
 import bpy
-from bpy.types import ID, Collection, Object, Scene
+from bpy.types import ID, Action, Collection, Object, Scene
 
 from .ownership import (
     AGENT_COUNT,
@@ -16,6 +16,7 @@ from .ownership import (
 
 KINDS = ("objects", "collections", "actions", "armatures", "meshes", "materials")
 MAX_NAME_BYTES = 63  # in Blender 4.5
+LARGEST_LOT = 64
 
 
 class Draft:
@@ -27,6 +28,7 @@ class Draft:
     def add(self, block: Block, name: str, key: str | None = None) -> Block:
         """The last bake may still hold the name, so it is given in `publish`."""
         block[TAG] = key or name
+        self._scaffolding.discard(block.session_uid)
         self._names[block.session_uid] = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
         return block
 
@@ -51,7 +53,8 @@ class Draft:
         self._move_in(top, home, emptied)
         bpy.data.batch_remove(_find(self._scaffolding))
         remove_unused_data()  # clips that no agent plays
-        for block in _find(set(self._names)):
+        # In order, so that each is sorted in near the end of Blender's list.
+        for block in sorted(_find(set(self._names)), key=lambda b: self._names[b.session_uid]):
             block.name = self._names[block.session_uid]
             block[GIVEN_NAME] = block.name
         for view_layer in scene.view_layers:
@@ -75,6 +78,26 @@ class Draft:
 
     def discard(self) -> None:
         bpy.data.batch_remove(_find(self._scaffolding | set(self._names)))
+
+
+class Stock:
+    """Copies of a blank action, made in lots.
+
+    To sort in a new action, Blender walks the list of all. That is ten times as slow when other
+    work has pushed the list out of the processor's cache.
+    """
+
+    def __init__(self, draft: Draft, blank: Action) -> None:
+        self._draft, self._blank = draft, draft.add_scaffolding(blank)
+        self._spares: list[Action] = []
+        self._taken = 0
+
+    def take(self, name: str) -> Action:
+        if not self._spares:
+            lot = min(1 + self._taken // 2, LARGEST_LOT)
+            self._spares = [self._draft.add_scaffolding(self._blank.copy()) for _ in range(lot)]
+        self._taken += 1
+        return self._draft.add(self._spares.pop(0), name)
 
 
 def _find(uids: set[int]) -> list[ID]:

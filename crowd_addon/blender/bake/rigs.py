@@ -28,11 +28,12 @@ from .curves import (
     write_lift,
     write_root,
 )
-from .draft import Draft
+from .draft import Draft, Stock
 from .dressing import Dresser
 from .looks import Look, choose_looks
 from .ownership import AGENT_COUNT, AGENT_ID, POPULATION, baked_object_count
 from .pose_layer import PoseLayers, key_held_bones
+from .presence import in_shot, narrowed
 from .strips import write_strips
 from .template import Template
 from .variety import Repertoire, Variety
@@ -69,11 +70,14 @@ def write_rigs(
     posing: Posing | None = None,
     varieties: Sequence[Variety] = (),
 ) -> Generator[float, None, None]:
-    """Bake in short slices, yielding the progress from 0 to 1.
+    """Bake in short slices, yielding the progress from 0 to 1. Those never in the shot get no rig.
 
     The last bake is replaced only in the final slice. After an error or `close()` it is still
     there, and nothing of this one is. With no window and a large last bake, that slice is long.
     """
+    seen = in_shot(recording)
+    recording = narrowed(recording, seen)
+    posing = posing and posing._replace(agents=posing.agents[seen])
     draft = Draft()
     try:
         unit = meters_per_unit(scene)
@@ -126,7 +130,8 @@ def write_rigs(
         for done, _ in enumerate(_copy_objects(draft, agents, dresser)):
             yield COPYING_SHARE * done / copies
         frames = frame_start + np.arange(len(recording.position), dtype=float)
-        blank = draft.add_scaffolding(new_root_action("Crowd Draft"))
+        roots = Stock(draft, new_root_action("Crowd Draft"))
+        visibilities = Stock(draft, new_action("Crowd Draft"))
         home = draft.displace(scene) if _is_slow_to_displace(scene) else None
         performers = [template.performer for template in templates.values()]
         actors = {p: Actor(p.skeleton, p.anatomy, p.clips, p.motion) for p in performers}
@@ -134,7 +139,8 @@ def write_rigs(
         for done, agent in enumerate(agents):
             _assemble(agent, dresser)
             ground = posing.ground if posing and posing.agents[agent.index] else None
-            _move(draft, agent, blank, recording, frames, unit, ground is not None)
+            root = _move(agent, roots, recording, frames, unit, ground is not None)
+            _show(agent, root, visibilities, recording.active[:, agent.index], frames)
             _act(agent, actors[agent.template.performer], recording, frames, ground, layers)
             if home is None:  # otherwise it is too late to cancel
                 yield COPYING_SHARE + (1 - COPYING_SHARE) * done / len(agents)
@@ -199,18 +205,17 @@ def _assemble(agent: _Agent, dresser: Dresser) -> None:
 
 
 def _move(
-    draft: Draft,
     agent: _Agent,
-    blank: Action,
+    roots: Stock,
     recording: Recording,
     frames: np.ndarray,
     unit: float,
     is_posed: bool,
-) -> None:
+) -> Action:
     rig, performer = agent.members[0], agent.template.performer
     position = recording.position[:, agent.index].astype(float)
     turn = recording.heading[:, agent.index].astype(float) + performer.rotation[2]
-    root = draft.add(blank.copy(), f"{agent.name} Path")
+    root = roots.take(f"{agent.name} Path")
     write_root(root, frames, position, turn, unit)
     if not is_posed:  # the pose pass keeps feet out of the ground by itself
         gait = (recording.gait_phase, recording.move_weight, recording.run_weight)
@@ -218,11 +223,15 @@ def _move(
         lift = lift_at(performer.fade_lifts, phase / agent.look.size, move, run)
         write_lift(root, frames, (performer.lift + lift) * agent.look.size, unit)
     assign(rig.animation_data_create(), root)
+    return root
 
-    active = recording.active[:, agent.index]
+
+def _show(
+    agent: _Agent, root: Action, visibilities: Stock, active: np.ndarray, frames: np.ndarray
+) -> None:
     if not active.all():
         _key_visibility(root, frames, active)
-        visibility = draft.add(new_action("Crowd Draft"), f"{agent.name} Visibility")
+        visibility = visibilities.take(f"{agent.name} Visibility")
         _key_visibility(visibility, frames, active)
         for part in agent.members[1:]:
             if not part.hide_render:

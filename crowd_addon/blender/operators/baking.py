@@ -20,13 +20,14 @@ def _is_idle(operator: type[Operator]) -> bool:
     return BakeJob.running is None
 
 
-def _announce(operator: Operator, report: api.Report) -> set[Any]:
-    for warning in report.warnings:
+def _announce(operator: Operator, recording: api.Recording) -> set[Any]:
+    warnings, summary = recording.report.warnings, workflow.summary_of(recording)
+    for warning in warnings:
         operator.report({"WARNING"}, str(warning))
-    if report.warnings:
-        operator.report({"WARNING"}, f"Baked {report.agents} agents. See the Crowd tab's warnings")
+    if warnings:
+        operator.report({"WARNING"}, f"{summary}. See the Crowd tab's warnings")
     else:
-        operator.report({"INFO"}, f"Baked {report.agents} agents")
+        operator.report({"INFO"}, summary)
     return {"FINISHED"}
 
 
@@ -44,7 +45,7 @@ class CROWD_OT_bake(Operator):
     def execute(self, context: Any) -> set[Any]:
         enter_object_mode(context)
         try:
-            return _announce(self, workflow.bake(context.scene).report)
+            return _announce(self, workflow.bake(context.scene))
         except api.CrowdError as error:
             return refuse(self, error)
 
@@ -69,15 +70,15 @@ class CROWD_OT_bake(Operator):
         if event.type != "TIMER":
             return {"RUNNING_MODAL"} if self._job.is_writing else {"PASS_THROUGH"}
         try:
-            report = self._job.advance()
+            recording = self._job.advance()
         except Exception as error:
             self.cancel(context)
             if isinstance(error, api.CrowdError):
                 return refuse(self, error)
             raise
-        if report is not None:
+        if recording is not None:
             self.cancel(context)
-            return _announce(self, report)
+            return _announce(self, recording)
         shown = (self._job.stage, round(self._job.fraction, 2))
         if shown != self._shown:  # a redraw takes time from the simulation
             self._shown = shown

@@ -4,6 +4,7 @@ from typing import Any
 
 from .. import surveying
 from ..bake import baked_agent_count
+from ..bake.ownership import baked_collections
 from ..job import BakeJob
 from ..properties.settings import settings_of
 from ..staleness import is_stale
@@ -32,13 +33,15 @@ def draw_status_bar(header: Any, context: Any) -> None:
 
 def draw_bake_state(layout: Any, context: Any) -> None:
     agents = baked_agent_count(context.scene)
-    if not agents:
+    last = settings_of(context.scene).last_bake
+    # A bake with nobody in the shot has no rigs, and a warning that says why.
+    if not agents and not (last.fingerprint and baked_collections(context.scene)):
         return
     if is_stale(context.scene):
         draw_paragraph(layout, context, "Settings have changed since the last bake", "FILE_REFRESH")
     else:
         layout.label(text=f"{agents} agents baked", icon="CHECKMARK")
-    warnings = settings_of(context.scene).last_bake.warnings
+    warnings = last.warnings
     for index, warning in enumerate(warnings[:_MOST_WARNINGS]):
         box = layout.box()
         draw_paragraph(box, context, warning.message, "ERROR")
