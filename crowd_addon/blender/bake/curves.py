@@ -1,6 +1,6 @@
 """Fills F-curves from arrays, many times faster than inserting keys."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import Any
 
 import bpy
@@ -49,10 +49,9 @@ def write_root(
     action: Action, frames: np.ndarray, position: np.ndarray, turn: np.ndarray, unit: float = 1.0
 ) -> None:
     """`position` is (frames, 3) in meters, of which a Blender unit is `unit`."""
-    x, y, z, rotation = channelbag_of(action).fcurves
-    for curve, values in zip((x, y, z), position.T, strict=True):
-        write_linear(curve, frames, values / unit, ROOT_TOLERANCE / unit)
-    write_linear(rotation, frames, turn, ROOT_TOLERANCE)
+    rows = np.vstack([position.T / unit, turn])
+    tolerances = ROOT_TOLERANCE / np.array([unit, unit, unit, 1])
+    write_curves(channelbag_of(action).fcurves, frames, rows, tolerances)
 
 
 def write_lift(action: Action, frames: np.ndarray, lift: np.ndarray, unit: float) -> None:
@@ -99,17 +98,26 @@ def clip_frames(clip: Clip, fps: float) -> float:
 
 
 def write_linear(curve: FCurve, frames: np.ndarray, values: np.ndarray, tolerance: float) -> None:
-    """Key evenly spaced samples, but for those that their neighbors reproduce."""
-    needed = np.ones(len(values), dtype=bool)
-    slopes = values[1:] - values[:-1]
-    needed[1:-1] = np.abs(slopes[1:] - slopes[:-1]) > tolerance
+    write_curves([curve], frames, values[None], np.array([tolerance]))
+
+
+def write_curves(
+    curves: Iterable[FCurve], frames: np.ndarray, rows: np.ndarray, tolerances: np.ndarray
+) -> None:
+    """Key evenly spaced samples, but for those that their neighbors reproduce. A row is a curve."""
+    needed = np.ones(rows.shape, dtype=bool)
+    slopes = rows[:, 1:] - rows[:, :-1]
+    needed[:, 1:-1] = np.abs(slopes[:, 1:] - slopes[:, :-1]) > tolerances[:, None]
     # A gentle bend passes that test at every sample, and still strays over many.
-    while not needed.all():
-        astray = np.abs(np.interp(frames, frames[needed], values[needed]) - values) > tolerance
+    # Every row keeps its ends, so the rows can be interpolated as one.
+    while len(dropped := np.flatnonzero(~needed)):
+        guesses = np.interp(dropped, np.flatnonzero(needed), rows[needed])
+        astray = np.abs(guesses - rows[~needed]) > tolerances[dropped // len(frames)]
         if not astray.any():
             break
-        needed |= astray
-    write_keys(curve, frames[needed], values[needed], LINEAR)
+        needed.flat[dropped[astray]] = True
+    for curve, values, kept in zip(curves, rows, needed, strict=True):
+        write_keys(curve, frames[kept], values[kept], LINEAR)
 
 
 def write_keys(curve: FCurve, frames: np.ndarray, values: np.ndarray, interpolation: int) -> None:

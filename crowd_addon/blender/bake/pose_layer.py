@@ -9,11 +9,14 @@ from ...core.data.skeleton import LOCATION, REST, ROTATION
 from ...core.pose.performance import Performance, corrected_bones
 from ..characters.clip import bone_path
 from ..characters.performer import Performer
-from .curves import LINEAR, channelbag_of, new_action, write_keys, write_linear
-from .draft import Draft
+from .curves import LINEAR, channelbag_of, new_action, write_curves, write_keys
+from .draft import Draft, Stock
 
 TRACK = "Pose"
 TOLERANCE = 1e-4  # of the largest value; in a quaternion, a fifth of a millimeter at the foot
+LEAST_W = 0.5  # a turn of 120 degrees
+
+Layout = tuple[tuple[str, str, int], ...]  # bone, transform and number of curves
 
 
 def key_held_bones(actions: Iterable[Action], performer: Performer) -> None:
@@ -40,7 +43,7 @@ class PoseLayers:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._blanks: dict[tuple[tuple[str, str, int], ...], Action] = {}
+        self._stocks: dict[Layout, Stock] = {}
 
     def write(
         self,
@@ -52,30 +55,37 @@ class PoseLayers:
     ) -> None:
         channels = [(bones[b], "location", values) for b, values in performance.shifts.items()]
         channels += [
-            (bones[b], "rotation_quaternion", values) for b, values in performance.turns.items()
+            (bones[b], "rotation_quaternion", _with_constant_w(values))
+            for b, values in performance.turns.items()
         ]
         channels.sort(key=lambda channel: channel[0])  # Blender keeps a group's curves together
         if not channels:
             return
         layout = tuple((bone, transform, values.shape[1]) for bone, transform, values in channels)
-        action = self._draft.add(self._blank(layout).copy(), f"{name} {TRACK}")
-        curves = iter(channelbag_of(action).fcurves)
-        for _, _, values in channels:
-            tolerance = TOLERANCE * np.abs(values).max()
-            for column in values.T:
-                write_linear(next(curves), frames, column, tolerance)
+        if layout not in self._stocks:
+            self._stocks[layout] = Stock(self._draft, _blank(layout))
+        action = self._stocks[layout].take(f"{name} {TRACK}")
+        rows = np.vstack([values.T for _, _, values in channels])
+        largest = [np.abs(values).max() for _, _, values in channels]
+        tolerances = TOLERANCE * np.repeat(largest, [count for _, _, count in layout])
+        write_curves(channelbag_of(action).fcurves, frames, rows, tolerances)
         track = animation.nla_tracks.new()
         track.name = TRACK
         strip = track.strips.new(TRACK, int(frames[0]), action)
         strip.name, strip.action_slot = TRACK, action.slots[0]
         strip.blend_type, strip.extrapolation = "COMBINE", "HOLD"
 
-    def _blank(self, layout: tuple[tuple[str, str, int], ...]) -> Action:
-        if layout not in self._blanks:
-            action = self._blanks[layout] = self._draft.add_scaffolding(new_action("Crowd Draft"))
-            bag = channelbag_of(action)
-            for bone, transform, count in layout:
-                group = bag.groups.get(bone) or bag.groups.new(bone)
-                for index in range(count):
-                    bag.fcurves.new(bone_path(bone, transform), index=index).group = group
-        return self._blanks[layout]
+
+def _with_constant_w(turns: np.ndarray) -> np.ndarray:
+    """The same turns in a quarter fewer keys: Blender normalizes a quaternion that it combines."""
+    return turns / turns[:, :1] if turns[:, 0].min() > LEAST_W else turns
+
+
+def _blank(layout: Layout) -> Action:
+    action = new_action("Crowd Draft")
+    bag = channelbag_of(action)
+    for bone, transform, count in layout:
+        group = bag.groups.get(bone) or bag.groups.new(bone)
+        for index in range(count):
+            bag.fcurves.new(bone_path(bone, transform), index=index).group = group
+    return action
