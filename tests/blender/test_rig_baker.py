@@ -112,6 +112,13 @@ def test_agents_show_only_while_they_are_active(scene):
             assert (obj in drawn) == (not obj.hide_render) == active[frame - 1, 1]
 
 
+def test_no_spare_action_is_left(scene):
+    active = np.arange(6)[:, None] < np.tile((3, 6), 20)
+    agents = bake(scene, TRUTH, walking(TRUTH.motion, 40, frames=6, active=active))
+    assert len({rig.animation_data.action for rig in agents}) == 40
+    assert all(action.users and "Draft" not in action.name for action in bpy.data.actions)
+
+
 def test_populations_get_collections_and_agents_their_ids(scene):
     ids, populations = np.array([0, 1, 3_000_000]), np.array([0, 0, 2])
     recording = walking(TRUTH.motion, 3, agent_id=ids, population=populations)

@@ -16,7 +16,7 @@ from .ownership import (
 
 KINDS = ("objects", "collections", "actions", "armatures", "meshes", "materials")
 MAX_NAME_BYTES = 63  # in Blender 4.5
-LARGEST_LOT = 64
+LARGEST_LOT = 16  # no more, since each spare is slow to remove
 
 
 class Draft:
