@@ -101,6 +101,13 @@ def add_force(context: Any, kind: Any) -> None:
         home.objects.unlink(member)
 
 
+def rig_of(member: Object | None) -> Object | None:
+    """The armature that the object is, is skinned to, or hangs from."""
+    if member is None or member.type == "ARMATURE":
+        return member
+    return member.find_armature() or rig_of(member.parent)
+
+
 def _markers(scene: Scene) -> Collection:
     for collection in scene.collection.children_recursive:
         if collection.name.startswith(_MARKERS) and not (
@@ -113,7 +120,9 @@ def _markers(scene: Scene) -> Collection:
 def _choose_set(scene: Scene) -> None:
     """The ground is a collection of that name, or the widest low mesh, or else a new plane."""
     crowd = settings_of(scene)
-    props = [member for member in scene.objects if _is_prop(member)]
+    # Importers leave the shapes of bones in the scene, in a hidden collection.
+    widgets = {bone.custom_shape for rig in scene.objects if rig.pose for bone in rig.pose.bones}
+    props = [member for member in scene.objects if _is_prop(member) and member not in widgets]
     named = {child.name.lower(): child for child in scene.collection.children_recursive}
     if "ground" in named and named["ground"].all_objects:
         crowd.ground = named["ground"]
@@ -134,7 +143,7 @@ def _choose_set(scene: Scene) -> None:
 
 def _is_prop(member: Any) -> bool:
     solid = member.type == "MESH" or member.instance_type == "COLLECTION"
-    return solid and not (member.hide_render or is_baked(member) or member.find_armature())
+    return solid and not (member.hide_render or is_baked(member) or rig_of(member))
 
 
 def _widest_floor(scene: Scene, props: list[Object]) -> Object | None:

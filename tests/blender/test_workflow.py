@@ -20,6 +20,7 @@ from blender.crowd_scenes import (
     save,
     square,
 )
+from blender.made_characters import add_prop, full_person
 
 from crowd_addon.blender import staleness
 
@@ -162,3 +163,23 @@ def test_one_click_uses_the_floor_and_props_that_are_there(scene):
     assert list(scene.crowd.ground.objects) == [floor]
     assert list(scene.crowd.obstacles.objects) == [crate]
     assert (np.abs(places(24) - (30, 0, 2)) < (4, 7, 0.01)).all()
+
+
+def test_one_click_takes_no_part_of_a_character_for_an_obstacle(scene):
+    scene.frame_end = 2
+    rig, _ = full_person()
+    add_prop("Hat", rig, "head")
+    rig.pose.bones[0].custom_shape = box("Widget", (1, 1, 1))
+    bpy.ops.crowd.quick_start()
+    assert not scene.crowd.obstacles.objects
+
+
+def test_add_character_takes_each_selected_rig_once_even_by_its_prop(scene):
+    people, (first, _), (second, _) = square(), full_person(), full_person()
+    hat = add_prop("Hat", second, "head")
+    for obj in scene.objects:
+        obj.select_set(obj in (first, hat))
+    bpy.context.view_layer.objects.active = hat
+    for _ in range(3):
+        bpy.ops.crowd.add_character()
+    assert [character.rig for character in people.characters] == [second, first, None]

@@ -8,6 +8,7 @@ from bpy.types import Context
 from ..bake import is_baked
 from ..characters.findings import find_clips
 from ..properties.settings import active_population
+from ..starter import rig_of
 from .clips import CROWD_OT_import_clips, active_character
 
 
@@ -26,11 +27,12 @@ class CROWD_OT_add_character(bpy.types.Operator):
         population = active_population(context.scene)
         character = population.characters.add()
         population.active_character = len(population.characters) - 1
-        obj = context.active_object
-        if obj is not None and obj.select_get():
-            rig = obj if obj.type == "ARMATURE" else obj.find_armature()
-            if rig is not None and not is_baked(rig):
+        taken = {other.rig for other in population.characters}
+        selected = sorted(context.selected_objects or (), key=lambda o: o != context.active_object)
+        for rig in map(rig_of, selected):
+            if rig is not None and rig not in taken and not is_baked(rig):
                 character.rig = rig
+                break
         return {"FINISHED"}
 
 
