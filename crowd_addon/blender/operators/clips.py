@@ -24,6 +24,7 @@ class CROWD_OT_import_clips(bpy.types.Operator):
 
     filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})
     directory: StringProperty(subtype="DIR_PATH", options=_ONCE)
+    filename: StringProperty(subtype="FILE_NAME", options=_ONCE)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_ONCE)
     filter_glob: StringProperty(default=";".join(f"*{s}" for s in SUFFIXES), options={"HIDDEN"})
     rig: StringProperty(
@@ -35,8 +36,16 @@ class CROWD_OT_import_clips(bpy.types.Operator):
     def invoke(self, context: Context, event: Event) -> set[Any]:
         if self.filepath:
             return self.execute(context)
+        self.filename = ""  # or the browser offers the name of the open file
         context.window_manager.fileselect_add(self)  # type: ignore[union-attr]
         return {"RUNNING_MODAL"}
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        character = active_character(context)
+        if name := self.rig or (character and character.rig and character.rig.name):
+            layout.label(text=f"For {name}", icon="OUTLINER_OB_ARMATURE", translate=False)
+        layout.label(text="FBX, BVH, glTF or .blend files")
 
     def execute(self, context: Context) -> set[Any]:
         folder = self.directory or Path(self.filepath).parent

@@ -90,6 +90,11 @@ class CrowdCharacter(bpy.types.PropertyGroup):
     caution: StringProperty(name="Caution", description="Why a clip may look wrong", **_SETTING)
 
 
+def _bone_names(character: Any, context: Any, typed: str) -> list[str]:
+    rig = character.rig
+    return list(rig.data.bones.keys()) if rig and rig.type == "ARMATURE" else []
+
+
 def _part_properties(part: str) -> dict[str, Any]:
     label = part.replace("_", " ").title()
     text: Any = StringProperty
@@ -97,6 +102,8 @@ def _part_properties(part: str) -> dict[str, Any]:
         f"{part}_bone": text(
             name=label,
             description="Corrects the bone that was found. An arm's or a leg's is its upper bone",
+            search=_bone_names,
+            search_options=set(),
             update=lambda character, _: findings.corrected(character),
             **_SETTING,
         ),

@@ -1,14 +1,13 @@
 """A population's characters, with what was found of each."""
 
-import textwrap
 from typing import Any
 
 import bpy
 from bpy.types import UILayout
 
 from ...core.rigging.anatomy import PARTS
-
-LINE_LENGTH = 34  # letters that fit the sidebar at its default width
+from ..characters.clip import ROLES
+from .layout import draw_paragraph
 
 
 class CROWD_UL_characters(bpy.types.UIList):
@@ -30,7 +29,7 @@ class CROWD_UL_characters(bpy.types.UIList):
         )
 
 
-def draw_characters(layout: UILayout, population: Any) -> None:
+def draw_characters(layout: UILayout, context: Any, population: Any) -> None:
     if not population.characters:
         layout.label(text="Built-in mannequin", icon="OUTLINER_OB_ARMATURE")
         layout.operator("crowd.add_character", icon="ADD")
@@ -44,50 +43,45 @@ def draw_characters(layout: UILayout, population: Any) -> None:
     buttons.operator("crowd.remove_character", text="", icon="REMOVE")
     if 0 <= population.active_character < len(population.characters):
         character = population.characters[population.active_character]
-        _draw_character(layout.column(), character, len(population.characters) > 1)
+        _draw_character(layout.column(), context, character, len(population.characters) > 1)
 
 
-def _draw_character(layout: UILayout, character: Any, has_company: bool) -> None:
+def _draw_character(layout: UILayout, context: Any, character: Any, has_company: bool) -> None:
     layout.use_property_split = True
     layout.use_property_decorate = False
     layout.prop(character, "rig")
     if character.rig is None:
         return
-    if character.problem:
-        _draw_alert(layout, character.problem)
-    elif not _has_walk(character):
-        _draw_alert(layout, "No walk was found. Import or pick one")
-    elif character.caution:
-        _draw_alert(layout, character.caution)
+    missing = "" if _has_walk(character) else "No walk was found. Import or pick one"
+    if trouble := character.problem or missing or character.caution:
+        box = layout.box()
+        box.alert = trouble != character.caution  # a caution does not stop a bake
+        draw_paragraph(box, context, trouble, "ERROR")
     if has_company:
         layout.prop(character, "share")
-    layout.prop(character, "height", text="Height (m)")
-    if character.own_height:
-        _draw_finding(layout, f"Rig is {character.own_height:.2f} m")
-    layout.prop(character, "facing")
-    if character.found_facing:
-        _draw_finding(layout, f"Walks to {character.found_facing}")
-
-    layout.separator()
-    layout.prop(character, "idle_action")
-    if "IDLE" in character.borrowed:
-        _draw_finding(layout, "The mannequin's")
-    for role in ("walk", "run"):
-        layout.separator()
-        layout.prop(character, f"{role}_action")
-        is_borrowed = role.upper() in character.borrowed
-        if is_borrowed:
-            _draw_finding(layout, "The mannequin's")
-        if is_borrowed or getattr(character, f"{role}_action") is not None:
-            speed = getattr(character, f"{role}_speed")
-            _draw_finding(layout, f"Covers {speed:.2f} m/s" if speed else "Covers no ground")
-            layout.prop(character, f"{role}_speed_override", text="Override")
+    height = f"Rig is {character.own_height:.2f} m" if character.own_height else ""
+    facing = f"Walks to {character.found_facing}" if character.found_facing else ""
+    _draw_field(layout, character, "height", "Height (m)", height)
+    _draw_field(layout, character, "facing", "Facing", facing)
+    for role in ROLES:
+        _draw_clip(layout, character, role)
     layout.separator()
     buttons = layout.row(align=True)
     buttons.operator("crowd.import_clips", icon="IMPORT")
     buttons.operator("crowd.find_clips", icon="VIEWZOOM")
     if character.rig.type == "ARMATURE":
         _draw_body(layout, character)
+
+
+def _draw_clip(layout: UILayout, character: Any, role: str) -> None:
+    is_borrowed = role.upper() in character.borrowed
+    layout.prop(character, f"{role}_action", placeholder="Mannequin's" if is_borrowed else "None")
+    if role != "idle" and (is_borrowed or getattr(character, f"{role}_action") is not None):
+        speed = getattr(character, f"{role}_speed")
+        finding = f"Covers {speed:.2f} m/s" if speed else "Covers no ground"
+        # With a problem, nothing was measured.
+        finding = "" if character.problem else finding
+        _draw_field(layout, character, f"{role}_speed_override", "Override", finding)
 
 
 def _has_walk(character: Any) -> bool:
@@ -97,7 +91,8 @@ def _has_walk(character: Any) -> bool:
 def _draw_body(layout: UILayout, character: Any) -> None:
     header, body = layout.panel("crowd_character_body", default_closed=True)
     legs = character.leg_count
-    header.label(text=f"Body: {legs} legs" if legs else "Body: no feet found")
+    title = f"Body: {legs} legs" if legs else "Body: no feet found"
+    header.label(text="Body" if character.problem else title)
     if body is None:
         return
     column = body.column()
@@ -106,24 +101,23 @@ def _draw_body(layout: UILayout, character: Any) -> None:
         if legs == 4:
             label = label.replace("Leg", "Hind Leg").replace("Foot", "Hind Foot")
             label = label.replace("Arm", "Front Leg").replace("Hand", "Front Foot")
-        column.prop_search(character, f"{part}_bone", character.rig.data, "bones", text=label)
-        if not getattr(character, f"{part}_bone"):
-            _draw_finding(column, getattr(character, f"found_{part}") or "Not found")
+        found = getattr(character, f"found_{part}").rpartition(":")[
+            2
+        ]  # a namespace fills the field
+        found = found or ("" if character.problem else "Not found")
+        column.prop(character, f"{part}_bone", text=label, icon="BONE_DATA", placeholder=found)
 
 
-def _draw_finding(layout: UILayout, text: str) -> None:
-    """Dimmed, under the field that corrects it."""
-    split = layout.split(factor=0.4)
-    split.active = False
-    split.label()
-    split.label(text=text, translate=False)
-
-
-def _draw_alert(layout: UILayout, message: str) -> None:
-    lines = layout.box().column(align=True)
-    lines.alert = True
-    for line in textwrap.wrap(message, LINE_LENGTH):
-        lines.label(text=line)
+def _draw_field(layout: UILayout, character: Any, name: str, label: str, finding: str) -> None:
+    """The finding is dimmed, and close under the field that corrects it."""
+    column = layout.column(align=True)
+    column.prop(character, name, text=label)
+    if finding:
+        split = column.split(factor=0.4)
+        split.active, split.scale_y = False, 0.8
+        split.label()
+        split.label(text=finding, translate=False)
+        column.separator()
 
 
 CLASSES = (CROWD_UL_characters,)

@@ -85,7 +85,7 @@ class CROWD_PT_characters(PopulationPart, Panel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        draw_characters(layout, active_population(context.scene))
+        draw_characters(layout, context, active_population(context.scene))
 
 
 class CROWD_PT_bake(CrowdTab, Panel):
