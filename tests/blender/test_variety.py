@@ -114,6 +114,30 @@ def test_materials_vary_without_changing_paths_or_the_users_data(scene):
     assert not any(each.name.startswith("Crowd") for each in bpy.data.materials)
 
 
+def test_colors_keep_their_weights_among_those_who_wear_the_material(scene):
+    variety, rig, _ = heroes(30)
+    scene.crowd.pose_pass = "OFF"
+    add_character(scene, full_person()[0])
+    felt = bpy.data.materials.new("Felt")
+    outfit(variety, rig, ["Hat"], chance=0.8).collection.objects[0].data.materials.append(felt)
+    vary(variety, felt, "PALETTE", [((1, 0, 0), 1), ((0, 0, 1), 1)])
+    for scene.crowd.seed in range(3):
+        bpy.ops.crowd.bake()
+        hats = [o for agent in rigs().values() for o in agent.children if o.name.endswith("Hat")]
+        reds = sum(hat.material_slots[0].material.diffuse_color[0] for hat in hats)
+        assert len(hats) > 6 and abs(reds - len(hats) / 2) <= 1
+
+
+def test_new_rows_differ_from_the_others():
+    variety, _, body = heroes(1)
+    for kind in ("GESTURES", "MATERIALS", "OPTIONS") * 2:
+        bpy.ops.crowd.add_variety(kind=kind)
+    assert [row.kind for row in variety.gestures] == ["WAVE", "TALK"]
+    materials = [row.material for row in variety.materials]
+    assert materials == list(dict.fromkeys(body.data.materials))[:2]
+    assert len({option.color[:] for option in variety.materials[0].options}) == 2
+
+
 def test_neighbors_do_not_wear_the_same_top(scene):
     square(count=120, frames=12).spawn_area = None
     scene.crowd.pose_pass = "OFF"

@@ -53,12 +53,19 @@ def choose_looks(
             for outfit in variety.outfits if template.wardrobe is None else ():
                 for agent, parts in _left_off(dealer, cast, outfit, template.names[1:]):
                     looks[agent].left_off |= parts
+        # Among those who wear it, or a mixed cast would skew the weights and the neighbors.
+        own = [_materials(templates[agent], looks[agent]) for agent in members]
         for material, others, weights in variety.swaps:
-            for agent, option in dealer.deal(f"Swap {material[0]}", members, weights):
+            wearers = members[[material in each for each in own]]
+            for agent, option in dealer.deal(f"Swap {material[0]}", wearers, weights):
                 looks[agent].swaps[material] = others[option]
+        worn = [
+            {looks[agent].swaps.get(material, material) for material in each}
+            for agent, each in zip(members, own, strict=True)
+        ]
         for material, tints, weights in variety.dyes:
-            alike = _tint_likeness(tints)
-            for agent, option in dealer.deal(f"Dye {material[0]}", members, weights, alike):
+            wearers, alike = members[[material in each for each in worn]], _tint_likeness(tints)
+            for agent, option in dealer.deal(f"Dye {material[0]}", wearers, weights, alike):
                 looks[agent].tints[material] = tints[option]
     return looks
 
@@ -85,6 +92,12 @@ class _Dealer:
             rng = np.random.default_rng(self.seed(members[0], trait))
             options = dealt(self._company, members, np.array(weights, float), rng, alike)
             yield from zip(members.tolist(), options[members].tolist(), strict=True)
+
+
+def _materials(template: Template, look: Look) -> set[Reference]:
+    """Those of the parts that an agent wears, before any swap."""
+    parts = template.materials.keys() - look.left_off
+    return {material for part in parts for material in template.materials[part]}
 
 
 def _tiredness(variety: Variety, seed: list[int]) -> float:

@@ -15,6 +15,7 @@ from ..characters.mannequin import Wardrobe, create_mannequin
 from ..characters.performer import Performer
 from .curves import new_clip_action
 from .draft import Draft
+from .variety import reference_to
 
 # The root keys and the visibility keys own these.
 OWN_CHANNELS = ("location", "rotation_", "scale", "delta_", "hide_")
@@ -46,6 +47,10 @@ class Template:
             add_plain_bones(armature, performer.bones, performer.skeleton, performer.bone_lengths)
             _strip_controls(self.members[0], armature)
         self.wiring = Wiring(self.members)
+        self.materials = {
+            name: {reference_to(slot.material) for slot in obj.material_slots if slot.material}
+            for name, obj in zip(self.names, self.members, strict=True)
+        }
         _stand(self.members[0], performer, unit)
         _pose(self.members[0], performer)
         if performer.source is not None:

@@ -1,10 +1,12 @@
 """Adding and removing the rows of the Variety panel."""
 
+import colorsys
 from typing import Any
 
 from bpy.props import EnumProperty, IntProperty
 from bpy.types import Context, Operator
 
+from ..characters.family import family_of
 from ..properties.settings import active_population
 
 _LISTS = [
@@ -13,6 +15,8 @@ _LISTS = [
     ("OPTIONS", "Option", "a color or a replacement", 2),
     ("GESTURES", "Gesture", "a gesture that agents make now and then", 3),
 ]
+_BUILT_IN_GESTURES = ("WAVE", "TALK", "CHEER")
+_HUE_STEP = 0.382  # of the color wheel: the golden angle, which never comes back to a hue
 
 
 class _RowOperator:
@@ -49,8 +53,27 @@ class CROWD_OT_add_variety(_RowOperator, Operator):
         rows = self.rows(context)
         if rows is None:
             return {"CANCELLED"}
-        rows.add()
+        first_guess = _first_guess(self.kind, rows, active_population(context.scene))
+        row = rows.add()
+        for name, value in first_guess.items():
+            setattr(row, name, value)
         return {"FINISHED"}
+
+
+def _first_guess(kind: str, rows: Any, people: Any) -> dict[str, Any]:
+    """Settings for a new row that differ from the other rows', so that it has an effect."""
+    if kind == "OPTIONS":
+        return {"color": colorsys.hsv_to_rgb(len(rows) * _HUE_STEP % 1, 0.85, 0.5)}
+    if kind == "GESTURES":
+        taken = {row.kind for row in rows}
+        return {"kind": next((k for k in _BUILT_IN_GESTURES if k not in taken), "ACTION")}
+    if kind == "MATERIALS":
+        taken = {None, *(row.material for row in rows)}
+        rigs = [character.rig for character in people.characters if character.rig]
+        parts = [part for rig in rigs for part in family_of(rig).members]
+        worn = (slot.material for part in parts for slot in part.material_slots)
+        return {"material": next((material for material in worn if material not in taken), None)}
+    return {}
 
 
 class CROWD_OT_remove_variety(_RowOperator, Operator):

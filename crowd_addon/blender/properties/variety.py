@@ -12,9 +12,13 @@ from bpy.props import (
 )
 from bpy.types import Action, Collection, Material, PropertyGroup
 
+from ..bake import is_baked
 from .options import SETTING
 
-_POINTER: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE"}}
+_POINTER: dict[str, Any] = {
+    "override": {"LIBRARY_OVERRIDABLE"},
+    "poll": lambda _, block: not is_baked(block),  # a bake's thousands would bury the user's own
+}
 _LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
 _SHARE: dict[str, Any] = {"subtype": "FACTOR", "min": 0.0, "max": 1.0, **SETTING}
 
@@ -147,7 +151,7 @@ class CrowdVariety(PropertyGroup):
     )
     tiredness: FloatProperty(
         name="Tiredness",
-        description="Blends the mannequin's walk from fresh to tired. It does not change speed",
+        description="Blends a humanoid's walk from fresh to tired. It does not change speed",
         **_SHARE,
     )
     tiredness_spread: FloatProperty(

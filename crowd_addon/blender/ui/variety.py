@@ -7,6 +7,8 @@ from bpy.types import Panel
 from ..properties.settings import active_population
 from .layout import PopulationPart, draw_form
 
+_NAME_SHARE = 0.68  # of a row that also has a weight
+
 
 class CROWD_PT_variety(PopulationPart, Panel):
     bl_label = "Variety"
@@ -16,16 +18,14 @@ class CROWD_PT_variety(PopulationPart, Panel):
         layout: Any = self.layout
         people = active_population(context.scene)
         variety = people.variety
-        form = draw_form(layout, variety, "height_spread")
-        if variety.tiredness or not people.characters:
-            form.prop(variety, "tiredness")
+        form = draw_form(layout, variety, "height_spread", "tiredness")
         if variety.tiredness:
             form.prop(variety, "tiredness_spread")
         if variety.gestures:
             _draw_gestures(layout.box(), variety)
         for index, outfit in enumerate(variety.outfits):
             box = layout.box()
-            _draw_row(box, outfit, ["collection"], "OUTFITS", index)
+            _draw_row(box, outfit, "collection", "OUTFITS", index)
             draw_form(box, outfit, "mode", "chance")
         for index, row in enumerate(variety.materials):
             _draw_material(layout.box(), row, index)
@@ -37,32 +37,46 @@ class CROWD_PT_variety(PopulationPart, Panel):
 
 
 def _draw_gestures(box: Any, variety: Any) -> None:
+    _draw_heading(box, "Gesture")
     for index, gesture in enumerate(variety.gestures):
         column = box.column(align=True)
-        _draw_row(column, gesture, ["kind", "weight"], "GESTURES", index)
+        _draw_row(column, gesture, "kind", "GESTURES", index)
         if gesture.kind == "ACTION":
             column.prop(gesture, "action", text="")
     draw_form(box, variety, "gesture_rate")
 
 
 def _draw_material(box: Any, row: Any, index: int) -> None:
-    _draw_row(box, row, ["material"], "MATERIALS", index)
+    _draw_row(box, row, "material", "MATERIALS", index)
     box.row().prop(row, "mode", expand=True)
     if row.mode == "SPREAD":
         draw_form(box, row, "hue_spread", "value_spread")
         return
-    field = "material" if row.mode == "SWAP" else "color"
+    field, title = ("material", "Replacement") if row.mode == "SWAP" else ("color", "Color")
     column = box.column(align=True)
+    if row.options:
+        _draw_heading(column, title)
     for number, option in enumerate(row.options):
-        _draw_row(column, option, [field, "weight"], "OPTIONS", number).material = index
-    _draw_add(column, "OPTIONS", field.title()).material = index
+        _draw_row(column, option, field, "OPTIONS", number).material = index
+    _draw_add(column, "OPTIONS", title).material = index
 
 
-def _draw_row(layout: Any, owner: Any, fields: list[str], kind: str, index: int) -> Any:
-    row = layout.row(align=True)
-    for name in fields:
-        row.prop(owner, name, text="")
-    remove = row.operator("crowd.remove_variety", text="", icon="X")
+def _draw_heading(layout: Any, title: str) -> None:
+    split = layout.split(factor=_NAME_SHARE)
+    split.active, split.scale_y = False, 0.8
+    split.label(text=title)
+    split.label(text="Weight")
+
+
+def _draw_row(layout: Any, owner: Any, field: str, kind: str, index: int) -> Any:
+    has_weight = kind in ("GESTURES", "OPTIONS")
+    split = layout.split(factor=_NAME_SHARE, align=True) if has_weight else layout.row(align=True)
+    hint = {"OUTFITS": "Collection of parts", "OPTIONS": "Original"}.get(kind, "")
+    split.prop(owner, field, text="", placeholder=hint)
+    row = split.row(align=True)
+    if has_weight:
+        row.prop(owner, "weight", text="")
+    remove = row.operator("crowd.remove_variety", text="", icon="TRASH")
     remove.kind, remove.index = kind, index
     return remove
 
