@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from blender.crowd_scenes import rigs, square
 from blender.made_recordings import add_character, bake, first_performer, footing, skins, walking
 from blender.made_rigs import figure_error, joint_names, seam
 
@@ -62,6 +63,15 @@ def test_the_quaternius_human_barely_skates_at_a_normal_pace(scene):
     feet = footing(skins(rig, range(1, 49)))
     assert feet.skate < 0.08
     assert -0.03 < feet.lowest <= feet.highest < 0.02
+
+
+@pytest.mark.parametrize("speed", [0.9, 1.3, 1.7])
+def test_the_knights_short_legs_keep_his_long_feet_planted(scene, speed):
+    people = square(count=1, frames=96)
+    people.speed, people.speed_spread = speed, 0
+    imported(scene, "kaykit_knight.glb")
+    bpy.ops.crowd.bake()
+    assert footing(skins(rigs()[0], range(1, 97))).skate < 0.04
 
 
 def test_a_shark_has_no_feet_and_its_bite_is_no_walk(scene):

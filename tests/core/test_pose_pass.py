@@ -174,3 +174,14 @@ def test_with_no_legs_the_clips_keep_the_simulations_timing():
     np.testing.assert_array_equal(
         perform(legless, trail, ground).layers[-1].loops, trail.gait_phase
     )
+
+
+@pytest.mark.parametrize("name", ["upstairs", "downstairs"])
+def test_no_foot_jumps_at_an_edge_wherever_the_steps_fall(name):
+    trail, ground = SHOTS[name]()
+    for draw in np.arange(10) / 10:
+        own = replace(trail, idle_phase=draw)
+        figure = figure_of(perform(ACTOR, own, ground), own)
+        for bone, most in (("shinL", 100), ("shinR", 100), ("footL", 60), ("footR", 60)):
+            change = np.diff(figure.head(BONE[bone]), 2, axis=0) * 24**2
+            assert np.linalg.norm(change, axis=1).max() < most, bone

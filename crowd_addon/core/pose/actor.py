@@ -13,11 +13,14 @@ from ..maths.rotations import cross, norm, rotated, unit
 from ..maths.signals import runs
 from .figure import Figure
 from .layers import sampled
+from .stretch import evened
+from .transitions import Shapes
 
 SAMPLES = 96  # of a gait cycle
 # Shares of a leg's length, and of the clip's speed.
 NEAR_GROUND, ON_GROUND = 0.06, 0.012
 STILL, DRAGGED = 0.45, 0.75
+FOOT, RISER = 0.28, 0.3  # m: a person's shoe, and more than any stair
 
 
 class Limb(NamedTuple):
@@ -37,6 +40,7 @@ class Actor:
     ) -> None:
         self.skeleton, self.anatomy, self.clips, self.motion = skeleton, anatomy, clips, motion
         self.standing = Figure(skeleton, clips["idle"].poses[:1])
+        self.shapes = Shapes(skeleton, anatomy, clips)
         cycle = np.arange(SAMPLES + 1) / SAMPLES
         self._gaits = {
             role: Figure(skeleton, sampled(clip.poses, cycle / clip.cycles + clip.strike))
@@ -45,6 +49,14 @@ class Actor:
         }
         self.limbs = [self._limb(leg) for leg in anatomy.legs if len(leg.joints) >= 3]
         self.size = max((limb.length for limb in self.limbs), default=0.85) / 0.85  # 1 for a person
+        # The same, unless short legs end in large feet, which need more room.
+        soles = (self.standing.skin(x.sole, x.sole_bones, x.sole_weights) for x in anatomy.legs)
+        self.bulk = max([self.size, *(float(np.ptp(sole[0, :, 0])) / FOOT for sole in soles)])
+
+    @property
+    def step(self) -> float:
+        """How far from the body's own floor a foot's may be. Small people use the same stairs."""
+        return max(0.35 * self.bulk, min(RISER, 0.8 * self.bulk))
 
     def resized(self, factor: float) -> "Actor":
         """Larger or smaller, with its clips at the same tempo."""
@@ -63,17 +75,18 @@ class Actor:
             limb._replace(length=limb.length * factor, reach=limb.reach * factor)
             for limb in self.limbs
         ]
-        other.size = self.size * factor
+        other.size, other.bulk = self.size * factor, self.bulk * factor
         return other
 
     def _limb(self, leg: Leg) -> Limb:
-        walk, thigh, foot = self._gaits["walk"], leg.joints[0], leg.joints[-1]
+        thigh, foot, even = leg.joints[0], leg.joints[-1], evened(self.skeleton)
+        walk, standing = (Figure(even, f.poses) for f in (self._gaits["walk"], self.standing))
         segments = np.diff([walk.head(bone) for bone in leg.joints], axis=0)
         length = float(norm(segments[:, 0]).sum())
         own_axes = walk.axes(thigh).swapaxes(1, 2)
         # A leg that never bends in the walk is given a knee that points forward.
         folds = cross(segments[0], segments[1]) + np.array([0, 1e-4 * length**2, 0])
-        straightest = max(norm(f.head(foot) - f.head(thigh)).max() for f in (walk, self.standing))
+        straightest = max(norm(f.head(foot) - f.head(thigh)).max() for f in (walk, standing))
         strides = {"walk": self.motion.walk_stride, "run": self.motion.run_stride}
         planted = {
             role: _planted(figure, leg, length, strides[role], role == "walk")

@@ -9,9 +9,11 @@ import numpy as np
 
 from ..maths.rotations import dot, norm
 from ..maths.signals import runs, slope, smoothed
-from .actor import SAMPLES, Actor
+from .actor import FOOT, SAMPLES, Actor
 from .footprints import Ground
+from .layers import idle_of
 from .trail import Trail
+from .transitions import among_nearest
 
 WALK_WARP, RUN_WARP = (0.5, 0.0, 1.15), (0.85, 0.45, 1.25)  # stride ~ speed ** a, from, to
 SHORTEST_FULL_STRIDE = 0.78  # of the clip's; shorter steps mix in the idle
@@ -24,6 +26,8 @@ SIDE_STRIDE = 0.3  # m a cycle; with more the legs would cross
 RESTLESS = 0.08  # m/s of the feet's own drift, past which they step
 CREEP = 0.1  # m of slower drift after which they step once
 SHORTEST_REST = 0.3  # s
+INTO_SWING = np.linspace(0, 0.16, 10)  # cycles past a lift-off at which a walk may start
+SETTING_OFF, EAGERNESS = 3.0, 0.14  # s in which the cadence is this share more or less
 
 
 class Cadence(NamedTuple):
@@ -37,7 +41,8 @@ def cadence_of(actor: Actor, trail: Trail, ground: Ground) -> Cadence:
     natural = motion.walk_speed / motion.walk_stride
     stride = _warped(speed, motion.walk_speed, motion.walk_stride, *WALK_WARP)
     if len(actor.limbs) == 2:
-        longest = LONGEST_STRIDE * actor.limbs[0].length
+        # An outsized foot adds to the leg as it rolls.
+        longest = LONGEST_STRIDE * (actor.limbs[0].length + FOOT * (actor.bulk - actor.size) / 2)
         stride = np.minimum(stride, max(longest, SHORTEST_FULL_STRIDE * motion.walk_stride))
     if motion.run_speed:
         running = _warped(speed, motion.run_speed, motion.run_stride, *RUN_WARP)
@@ -55,7 +60,8 @@ def cadence_of(actor: Actor, trail: Trail, ground: Ground) -> Cadence:
     fits += (np.maximum(fits, STAIR_WEIGHT) - fits) * steepness
     move = np.minimum(trail.move_weight, np.clip(smoothed(fits, 0.1 * fps), 0, 1))
     move[move > 1 - 1e-6] = 1
-    phase = _in_whole_steps(actor, trail, rate / fps, stepping, _risers(actor, trail, ground))
+    risers = _risers(actor, trail, ground)
+    phase = _in_whole_steps(actor, trail, rate / fps, stepping, move, risers)
     # A slight, steady unevenness between the left step and the right.
     phase += 0.012 * trail.manner(1) * np.sin(2 * np.pi * phase)
     return Cadence(phase, move * stepping, stepping)
@@ -83,26 +89,52 @@ def _is_stepping(drift: np.ndarray, move: np.ndarray, fps: float) -> np.ndarray:
 
 def _risers(actor: Actor, trail: Trail, ground: Ground) -> np.ndarray:
     """The frames in which the body passes from one tread to the next."""
-    floor = ground(trail.position, np.full(len(trail.position), 0.3 * actor.size))
+    floor = ground(trail.position, np.full(len(trail.position), actor.step))
     jumps = np.abs(np.diff(floor)) > 0.05 * actor.size + 1.1 * norm(
         np.diff(trail.position[:, :2], axis=0)
     )
     return np.flatnonzero(jumps & (len(actor.limbs) == 2))
 
 
+def _first_step(
+    actor: Actor, trail: Trail, lifts: np.ndarray, gains: np.ndarray, move: np.ndarray, first: int
+) -> float:
+    """The phase, early in either foot's swing, from which the walk is most like the idle."""
+    at = np.arange(first, min(first + round(trail.fps), len(move)))
+    starts, walk = (lifts[:, None] + INTO_SWING).ravel(), actor.clips["walk"]
+    loops = (starts[:, None] + np.cumsum(gains[at])) / walk.cycles + walk.strike
+    idle, time = idle_of(actor.clips, trail)
+    # After a stop the idle's time is not settled yet. It is then fitted to this step.
+    has_stopped = (move[:first] == 1).any()
+    standing = (
+        actor.shapes.of(idle).mean(axis=0) if has_stopped else actor.shapes.at(idle, time[at])
+    )
+    fading = np.abs(np.diff(move[at], prepend=0)) + 1e-3
+    way = among_nearest(actor.shapes.at("walk", loops), standing, fading, trail.draw(10, first))
+    return float(starts[way])
+
+
 def _in_whole_steps(
-    actor: Actor, trail: Trail, gains: np.ndarray, stepping: np.ndarray, risers: np.ndarray
+    actor: Actor,
+    trail: Trail,
+    gains: np.ndarray,
+    stepping: np.ndarray,
+    move: np.ndarray,
+    risers: np.ndarray,
 ) -> np.ndarray:
     """A walk starts as one foot lifts. A foot lands at each riser, and at the walk's end."""
     edges = [np.diff(np.sign(limb.planted["walk"] + 1e-9)) for limb in actor.limbs[:2]]
     lifts = np.concatenate([np.flatnonzero(edge < 0) for edge in edges]) / SAMPLES
     strikes = (np.concatenate([np.flatnonzero(edge > 0) for edge in edges]) + 2) / SAMPLES
     phase = np.full(len(gains), trail.gait_phase[0])
+    gains = gains.copy()
     for first, end in runs(stepping):
         begun, start = first, phase[first]
         if first > 0 or trail.move_weight[0] == 0:
-            # Those who set off together must not march in step.
-            start += ((lifts - start) % 1).min() + 0.08 * (1 + trail.manner(2))
+            # Those who set off together from the same pose must not march in step.
+            since = np.minimum(np.arange(end - first) / (SETTING_OFF * trail.fps), 1)
+            gains[first:end] *= 1 + EAGERNESS * trail.manner(2) * np.sin(np.pi * since)
+            start += (_first_step(actor, trail, lifts, gains, move, first) - start) % 1
             phase[max(first - 2, 0) :] = start  # while the walk has no weight
         for landing in [*risers[(first <= risers) & (risers < end - 1)] + 1, end]:
             steps = gains[first:landing].copy()

@@ -8,10 +8,11 @@ import numpy as np
 Ground = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """For points (..., 3) and a rise (...): the highest floor within that of each z, else that z."""
 
-POINTS = 9  # along a foot
-SHIFTS = 7  # places to try, each an eighth of a foot farther, forward and back
-MARGIN = 1.12  # of the sole's length, so that a toe does not touch the riser
-UNEVEN = 0.015  # m off a plane past which there is an edge under the foot
+POINTS = np.array([9, 3])  # along a foot, and across it
+SHIFTS = np.array([7, 2])  # places to try each way, as far apart as the points
+MARGIN = 0.06  # of the sole's length, all round, so that it does not touch a riser
+UNEVEN = 0.05  # of its length off a plane, past which there is an edge under the foot
+FAR = 0.45  # of the leg's length: moving a foot that much is as bad as having no support
 
 
 class Footprints(NamedTuple):
@@ -19,33 +20,70 @@ class Footprints(NamedTuple):
     tilt: np.ndarray  # (prints, 3) turns
 
 
+class Outline(NamedTuple):
+    """In meters."""
+
+    extent: np.ndarray  # (2,) along and across: all that a sole covers as it rolls
+    sole: float  # of that length, from the back, what it covers when it is flat
+
+
+class _Fits(NamedTuple):
+    """Each is (prints, places)."""
+
+    height: np.ndarray
+    grade: np.ndarray  # and 2, ahead and to the left
+    unsupported: np.ndarray  # the share of the footprint, and more if that is all of the sole
+
+
 def fit_footprints(
-    ground: Ground, center: np.ndarray, ahead: np.ndarray, length: float, size: float
+    ground: Ground, center: np.ndarray, axes: np.ndarray, outline: Outline, leg: float, step: float
 ) -> Footprints:
-    """`center` is at the height of the body's own floor, and `ahead` is level."""
-    spacing = length * MARGIN / (POINTS - 1)
-    along = (np.arange(POINTS + 2 * SHIFTS) - SHIFTS - POINTS // 2) * spacing
-    rise = np.broadcast_to(0.35 * size + np.abs(along), (len(center), len(along)))
-    heights = ground(center[:, None] + ahead[:, None] * along[:, None], rise)
-    windows = np.lib.stride_tricks.sliding_window_view(heights, POINTS, axis=1)
-    own = along[SHIFTS : SHIFTS + POINTS]
-    grade = windows @ own / (own @ own)
-    residual = windows - grade[..., None] * own
-    even = np.ptp(residual, axis=2) < UNEVEN * size
-    top = np.where(even, residual.max(axis=2), windows.max(axis=2))
-    unsupported = np.where(even, 0, (windows < top[..., None] - UNEVEN * size).mean(axis=2))
-    shifts = np.arange(-SHIFTS, SHIFTS + 1)
-    best = (unsupported + 0.05 * np.abs(shifts)).argmin(axis=1)
-    prints = np.arange(len(center))
-    fitted = center + ahead * (shifts[best] * spacing)[:, None]
-    fitted[:, 2] = top[prints, best]
-    left = np.c_[-ahead[:, 1], ahead[:, 0], ahead[:, 2]]
-    width = 0.2 * length
-    sides = ground(
-        fitted[:, None] + left[:, None] * [[width], [-width]],
-        np.full((len(center), 2), 1.2 * width),
-    )
-    is_plane = np.abs(sides.mean(axis=1) - fitted[:, 2]) < UNEVEN * size
-    bank = np.where(is_plane, (sides[:, 0] - sides[:, 1]) / (2 * width), 0)
-    pitch = np.where(even, grade, 0)[prints, best]
-    return Footprints(fitted, ahead * np.arctan(bank)[:, None] - left * np.arctan(pitch)[:, None])
+    """`center` is at the height of the body's own floor, which a tread is within `step` of.
+
+    `axes` is (prints, 2, 3), ahead and to the left.
+    """
+    fits = _fits(ground, center, axes, outline, 0 * SHIFTS, step)
+    fitted, grade = np.c_[center[:, :2], fits.height], fits.grade[:, 0]
+    astride = np.flatnonzero(fits.unsupported)
+    if len(astride):
+        fits = _fits(ground, center[astride], axes[astride], outline, SHIFTS, step)
+        shifts = _lattice(2 * SHIFTS + 1, outline).reshape(-1, 2)
+        moves = np.hypot(np.hypot(*shifts.T), (fits.height - center[astride, 2:]) / 2)
+        costs = fits.unsupported + (moves / (FAR * leg)) ** 2
+        best = np.arange(len(astride)), costs.argmin(axis=1)
+        fitted[astride] += (shifts[best[1], None] @ axes[astride])[:, 0]
+        fitted[astride, 2], grade[astride] = fits.height[best], fits.grade[best]
+    pitch, bank = np.arctan(grade).T[..., None]
+    return Footprints(fitted, axes[:, 0] * bank - axes[:, 1] * pitch)
+
+
+def _fits(
+    ground: Ground,
+    center: np.ndarray,
+    axes: np.ndarray,
+    outline: Outline,
+    shifts: np.ndarray,
+    step: float,
+) -> _Fits:
+    """A sole lies in the plane under it, or else level on the highest thing there."""
+    offsets, own = _lattice(POINTS + 2 * shifts, outline), _lattice(POINTS, outline).reshape(-1, 2)
+    points = center[:, None, None] + offsets @ axes[:, None]
+    rise = np.broadcast_to(step + np.linalg.norm(offsets, axis=-1), points.shape[:-1])
+    windows = np.lib.stride_tricks.sliding_window_view(ground(points, rise), (1, *POINTS))
+    under = windows.reshape(len(center), -1, len(own))
+    grade = under @ own / (own**2).sum(axis=0)
+    residual, tolerance = under - grade @ own.T, UNEVEN * outline.sole
+    even = np.ptp(residual, axis=2) < tolerance
+    top = np.where(even, residual.max(axis=2), under.max(axis=2))
+    hangs = under < top[..., None] - tolerance
+    # What only the margin or the rolling toe is over bears no weight, and the foot would float.
+    from_heel = own[:, 0] + outline.extent[0] / 2
+    bears = (from_heel > 0) & (from_heel < outline.sole) & (own[:, 1] == 0)
+    unsupported = hangs.mean(axis=2) + 2 * hangs[..., bears].all(axis=2)
+    return _Fits(top, grade * even[..., None], unsupported * ~even)
+
+
+def _lattice(counts: np.ndarray, outline: Outline) -> np.ndarray:
+    """(along, across, 2) round the origin."""
+    spacing = (outline.extent + 2 * MARGIN * outline.sole) / (POINTS - 1)
+    return (np.indices(counts.tolist()).transpose(1, 2, 0) - (counts - 1) / 2) * spacing

@@ -7,12 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.rotations import matrix_of, multiply, norm, quaternion_of, rotated, turn_of, unit
+from ..maths.rotations import (
+    cross,
+    dot,
+    matrix_of,
+    multiply,
+    norm,
+    quaternion_of,
+    rotated,
+    turn_of,
+    unit,
+)
 from ..maths.signals import ease, runs, upper_envelope
 from .actor import Actor, Limb
 from .cadence import Cadence
 from .figure import Figure
-from .footprints import Ground, fit_footprints
+from .footprints import Ground, Outline, fit_footprints
 from .layers import sampled
 from .trail import Trail
 
@@ -21,6 +31,8 @@ MOST_TWIST = np.radians(40)  # between a foot and the clip's; past it the foot p
 MOST_STRAY = 0.45  # of the leg's length; past it the foot slides
 TOUCH = 0.004  # m over the lowest point of a sole within which points bear weight
 CLEARANCE = 0.03  # m under a swinging foot
+SCUFF = 0.004  # m from its footprint by which a foot has most of that
+STEP = 0.04  # m between two floors past which a foot starts to climb, and not just swing
 CARRY = 0.3  # s for which a foot keeps the drift that it had on the ground
 
 
@@ -49,23 +61,40 @@ def footwork_of(
     change[at, :3] = place - ankle[at]
     swing, stride = _ease_through_swings(change, planted, ankle, trail.fps)
     ankle, turn = ankle + change[:, :3], change[:, 3:]
-    _climb(ankle, planted, swing, actor.size)
+    turned, ends = matrix_of(quaternion_of(turn)), _neighbors(at, frames)
+    sole = sole @ turned.swapaxes(1, 2)
+    _climb(ankle, sole, turned[..., 2], ends, swing, actor.bulk)
 
-    points = ankle[:, None] + sole @ matrix_of(quaternion_of(turn)).swapaxes(1, 2)
+    points = ankle[:, None] + sole
     under = np.dstack([points[..., :2], np.broadcast_to(trail.position[:, 2:], points.shape[:2])])
-    rise = 0.22 * actor.size + norm(under - trail.position[:, None])
-    arc = np.minimum(CLEARANCE * actor.size, 0.35 * stride) * np.sin(np.pi * swing) ** 0.6
+    rise = 0.65 * actor.step + norm(under - trail.position[:, None])
+    clearance = np.minimum(CLEARANCE * actor.bulk, 0.35 * stride)
+    # However short a frame is, a foot is off the ground before it moves on, and until it arrives.
+    away = norm((points[:, None] - points[ends]) * [1, 1, 0]).min(axis=(1, 2))
+    early = 0.75 * np.tanh(away / (SCUFF * actor.bulk))
+    arc = clearance * np.maximum(np.sin(np.pi * swing) ** 0.6, early)
     lack = np.maximum((ground(under, rise) - points[..., 2]).max(axis=1) + arc, 0) * ~planted
-    since = np.abs(np.arange(frames)[:, None] - _neighbors(at, frames)).min(axis=1) / trail.fps
+    since = np.abs(np.arange(frames)[:, None] - ends).min(axis=1) / trail.fps
     ankle[:, 2] += np.maximum(lack, upper_envelope(lack, 0.09 * trail.fps) * ease(since / 0.12))
     return Footwork(ankle, turn, 1 - ease(since / 0.15))
 
 
-def _climb(ankle: np.ndarray, planted: np.ndarray, swing: np.ndarray, size: float) -> None:
+def _climb(
+    ankle: np.ndarray,
+    sole: np.ndarray,
+    normal: np.ndarray,
+    ends: np.ndarray,
+    swing: np.ndarray,
+    size: float,
+) -> None:
     """On stairs a foot goes up and then forward, or forward and then down, to clear the edges."""
-    start, end = ankle[_neighbors(np.flatnonzero(planted), len(planted)).T]
+    start, end = ankle[ends.T]
     way = end - start
-    steep = ease((np.abs(way[:, 2]) / (norm(way[:, :2]) + 0.1 * size) - 0.25) / 0.15) * ~planted
+    # A slope leads from one footprint to the next. What it leaves over is a step.
+    bottom = ankle + normal * dot(sole, normal[:, None]).min(axis=1, keepdims=True)
+    gaps = dot(np.diff(bottom[ends], axis=1), normal[ends])
+    step = np.abs(gaps).min(axis=1) * (gaps.prod(axis=1) > 0)
+    steep = ease(step / (STEP * size) - 1) * (swing > 0)
     early, late = ease(swing * 1.35), ease(swing * 1.25 - 0.25)
     rising = way[:, 2] > 0
     path = start + way * np.where(rising, late, early)[:, None]
@@ -111,7 +140,7 @@ def _stand(
     height = sole[..., 2] - lowest[:, None]
     # The points that touch in two frames running stay where they are, so the foot rolls.
     both = height[1:] + height[:-1]
-    bearing = np.exp((both.min(axis=1, keepdims=True) - both) / (TOUCH * actor.size))
+    bearing = np.exp((both.min(axis=1, keepdims=True) - both) / (TOUCH * actor.bulk))
     roll = np.einsum(
         "fp,fpi->fi", bearing / bearing.sum(axis=1, keepdims=True), -np.diff(sole, axis=0)
     )
@@ -120,14 +149,18 @@ def _stand(
     place = ankle + unit(stray) * np.minimum(norm(stray), MOST_STRAY * limb.length)[:, None]
     place[:, 2] = -lowest
 
-    flattest = np.lexsort((height.mean(axis=1), stance))[starts]
     ahead = np.c_[np.cos(held_yaw), np.sin(held_yaw), 0 * held_yaw]
-    along = np.einsum("spi,si->sp", sole[flattest], ahead)
-    middle = sole[flattest].mean(axis=1)
-    middle += ahead * ((along.max(axis=1) + along.min(axis=1)) / 2 - along.mean(axis=1))[:, None]
-    center = (place[flattest] + middle) * [1, 1, 0]
-    length = max(float(np.ptp(along, axis=1).max()), 0.05 * actor.size)
-    prints = fit_footprints(ground, center + np.outer(mean(floor), UP), ahead, length, actor.size)
+    axes = np.stack([ahead, cross(UP, ahead)], axis=1)
+    # A footprint is all that the sole covers as it rolls.
+    covered = (place[:, None] + sole) @ axes[stance].swapaxes(1, 2)
+    low = np.minimum.reduceat(covered.min(axis=1), starts)
+    high = np.maximum.reduceat(covered.max(axis=1), starts)
+    center = ((low + high)[:, None] / 2 @ axes)[:, 0]
+    extent = np.median(high - low, axis=0)
+    length = max(float(np.ptp(covered[..., 0], axis=1).max()), 0.05 * actor.size)
+    outline = Outline(np.maximum(extent, [length, 0.2 * length]), length)
+    level = center + np.outer(mean(floor), UP)
+    prints = fit_footprints(ground, level, axes, outline, limb.length, actor.step)
     tilt = quaternion_of(prints.tilt)
     place = prints.center[stance] + rotated(matrix_of(tilt)[stance], place - center[stance])
     return place, turn_of(multiply(tilt[stance], twist))

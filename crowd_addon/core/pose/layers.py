@@ -6,10 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.skeleton import Clip
+from ..maths.signals import runs, slope
 from .style import JOG, TIRED_WALK, WAITING
 from .trail import Trail
+from .transitions import Shapes, among_nearest
 
 WAITING_SHARE = 0.35  # of agents, who take the second idle
+ENTRIES = np.arange(40) / 40  # places in a loop at which it may be entered
+APART = 3  # hidden frames that give a clip a new strip, whose time is free to jump
 
 
 class Layer(NamedTuple):
@@ -20,8 +24,17 @@ class Layer(NamedTuple):
     bones: tuple[int, ...] | None = None  # that it moves, if not all
 
 
+def idle_of(clips: Mapping[Any, Clip], trail: Trail) -> tuple[str, np.ndarray]:
+    """The agent's own idle, and (frames,) how often it would have played if it never paused."""
+    role = WAITING if WAITING in clips and trail.manner(7) > 1 - 2 * WAITING_SHARE else "idle"
+    seconds = (trail.first + np.arange(len(trail.heading))) / trail.fps
+    # Blender cannot play a strip of less than a frame.
+    return role, trail.idle_phase + seconds / max(clips[role].seconds, 1 / trail.fps)
+
+
 def gait_layers(
     clips: Mapping[Any, Clip],
+    shapes: Shapes,
     trail: Trail,
     phase: np.ndarray,
     move: np.ndarray,
@@ -35,10 +48,9 @@ def gait_layers(
     run = move * trail.run_weight if "run" in clips else np.zeros_like(move)
     tired = (move - run) * (tiredness if TIRED_WALK in clips else 0.0)
     jog = run * (jogging if JOG in clips else 0.0)
-    idle = WAITING if WAITING in clips and trail.manner(7) > 1 - 2 * WAITING_SHARE else "idle"
-    seconds = (trail.first + np.arange(len(move))) / trail.fps
-    # Blender cannot play a strip of less than a frame.
-    loops = trail.idle_phase + seconds / max(clips[idle].seconds, 1 / trail.fps)
+    idle, loops = idle_of(clips, trail)
+    stepping = phase / clips["walk"].cycles + clips["walk"].strike
+    loops = _entered(shapes, idle, loops, stepping, move, trail)
     layers, total = [Layer(idle, loops, np.ones_like(move), move < 1)], 1 - move
     weights = {"walk": move - run - tired, TIRED_WALK: tired, JOG: jog, "run": run - jog}
     for role, weight in weights.items():
@@ -49,6 +61,20 @@ def gait_layers(
             loops = phase / clips[role].cycles + clips[role].strike
             layers.append(Layer(role, loops, influence, weight > 0))
     return [layer for layer in layers if layer.shows.any()]
+
+
+def _entered(
+    shapes: Shapes, idle: str, loops: np.ndarray, walk: np.ndarray, move: np.ndarray, trail: Trail
+) -> np.ndarray:
+    """The idle's time, moved on at each stop to where it is most like the steps around that."""
+    loops, fading, shown = loops.copy(), np.abs(slope(move)), runs(move < 1)
+    begins = shown[:, 0][shown[:, 0] - np.append(0, shown[:-1, 1]) >= APART].tolist()
+    for first, end in zip(begins, [*begins[1:], len(move)], strict=False):
+        at = first + np.flatnonzero(fading[first:end] * (move[first:end] < 1))
+        poses = shapes.at(idle, loops[at] + ENTRIES[:, None])
+        way = among_nearest(poses, shapes.at("walk", walk[at]), fading[at], trail.draw(9, first))
+        loops[first - 1 :] += ENTRIES[way]
+    return loops
 
 
 def sampled(samples: np.ndarray, loops: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ from .gestures import gesture_layers
 from .ik import bend_chain, bend_limb
 from .layers import Layer, blended, gait_layers
 from .posture import fit_pelvis, lean, vary_arm_swing
+from .stretch import evened, unstretched
 from .style import PLAIN, Style
 from .trail import Trail
 
@@ -53,8 +54,10 @@ def corrected_bones(skeleton: Skeleton, anatomy: Anatomy) -> tuple[set[int], set
 def uncorrected(actor: Actor, trail: Trail, style: Style = PLAIN) -> Performance:
     """The clips as the simulation timed them: by distance, so that they slip least."""
     # No jog, whose shorter stride that timing does not allow for.
-    layers = gait_layers(actor.clips, trail, trail.gait_phase, trail.move_weight, style.tiredness)
-    return Performance(layers + gesture_layers(actor.clips, trail, style), {}, {})
+    layers = gait_layers(
+        actor.clips, actor.shapes, trail, trail.gait_phase, trail.move_weight, style.tiredness
+    )
+    return Performance(layers + gesture_layers(actor, trail, style, layers), {}, {})
 
 
 def perform(
@@ -70,8 +73,10 @@ def perform(
     if cadence:
         pace = smoothed(trail.speed, 0.2 * trail.fps) / max(actor.motion.run_speed, 1e-6)
         jog = ease((JOG_UNTIL[1] - pace) / (JOG_UNTIL[1] - JOG_UNTIL[0]))
-        layers = gait_layers(actor.clips, trail, cadence.phase, cadence.move, style.tiredness, jog)
-        layers += gesture_layers(actor.clips, trail, style)
+        layers = gait_layers(
+            actor.clips, actor.shapes, trail, cadence.phase, cadence.move, style.tiredness, jog
+        )
+        layers += gesture_layers(actor, trail, style, layers)
     else:
         layers = uncorrected(actor, trail, style).layers
     animated = blended(actor.clips, layers)
@@ -80,11 +85,19 @@ def perform(
     feet = [
         footwork_of(actor, limb, figure, trail, cadence, ground) for limb in actor.limbs if cadence
     ]
+    if (even := evened(actor.skeleton)) is not actor.skeleton:
+        figure = Figure(even, figure.poses, trail.placement)
+        feet = [
+            Footwork(*unstretched(actor.skeleton, trail.placement, ankle, turn), support)
+            for ankle, turn, support in feet
+        ]
     orientations = [figure.axes(limb.leg.joints[-1]) for limb in actor.limbs]
     lean(actor, figure, trail)
     fit_pelvis(actor, figure, trail, feet)
     for limb, foot, orientation in zip(actor.limbs, feet, orientations, strict=True):
         _place_foot(figure, limb, foot, orientation)
+    if even is not actor.skeleton:
+        figure = Figure(actor.skeleton, figure.poses, trail.placement)
     for arm, target in (reaches or {}).items():
         reach(actor, figure, arm, target)
     look(actor, figure, trail, gaze)

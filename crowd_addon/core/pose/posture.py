@@ -1,4 +1,4 @@
-"""The trunk: leaning into turns and slopes, and low enough for the feet to reach."""
+"""The trunk: leaning into turns and slopes, and at a height where the feet can reach."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from .trail import Trail
 GRAVITY = 9.81
 LEAN, MOST_LEAN = 0.55, np.radians(12)  # of the angle that would balance the acceleration
 UPHILL_LEAN = 0.2  # radians for each unit of grade, on two legs
-DEEPEST = 0.35  # of a leg's length
+DEEPEST, FOLDED = 0.35, 0.35  # of a leg's length: the drop, and the least from hip to ankle
 SWAY_GAIN, TREMOR_GAIN = 0.3, 0.2  # by which the two bands of the arms' motion vary among agents
 
 
@@ -47,13 +47,23 @@ def lean(actor: Actor, figure: Figure, trail: Trail) -> None:
 def fit_pelvis(actor: Actor, figure: Figure, trail: Trail, feet: Sequence[Footwork]) -> None:
     floor = trail.position[:, 2]
     evened = smoothed(floor, 0.2 * trail.fps) - floor  # a body glides up stairs
-    drop = np.zeros(len(floor))
-    for limb, foot in zip(actor.limbs, feet, strict=True):
-        down = figure.head(limb.leg.joints[0]) - foot.ankle
-        room = np.sqrt(np.maximum(limb.reach**2 - dot(down[:, :2], down[:, :2]), 0))
-        needed = np.clip(down[:, 2] + evened - room, 0, DEEPEST * limb.length)
-        drop = np.maximum(drop, needed * foot.support)
+    legs = [
+        (limb, foot, figure.head(limb.leg.joints[0]) - foot.ankle + np.outer(evened, UP))
+        for limb, foot in zip(actor.limbs, feet, strict=True)
+    ]
+    lift, drop = np.zeros((2, len(floor)))
+    for limb, _, down in legs:  # a short leg cannot fold enough for a high step
+        lift = np.maximum(lift, _hanging(FOLDED * limb.length, down) - down[:, 2])
+    lift = upper_envelope(lift, 0.2 * trail.fps)
+    for limb, foot, down in legs:
+        needed = down[:, 2] + lift - _hanging(limb.reach, down)
+        drop = np.maximum(drop, np.clip(needed, 0, DEEPEST * limb.length + lift) * foot.support)
     # On stairs the need comes and goes with every tread, and the body stays down between them.
     quick, slow = (upper_envelope(drop, seconds * trail.fps) for seconds in (0.12, 0.3))
     drop = quick + (slow - quick) * np.minimum(np.abs(trail.grade) / 0.4, 1)
-    figure.shift(np.outer(evened - drop, UP))
+    figure.shift(np.outer(evened + lift - drop, UP))
+
+
+def _hanging(span: float, down: np.ndarray) -> np.ndarray:
+    """How far a hip is above its ankle with `span` between them. `down` says how far aside."""
+    return np.sqrt(np.maximum(span**2 - dot(down[:, :2], down[:, :2]), 0))

@@ -57,8 +57,12 @@ class Trail:
         """One of the agent's own traits, from -1 to 1."""
         return float(self.stream(index).uniform(-1, 1))
 
-    def stream(self, index: int) -> np.random.Generator:
-        return np.random.default_rng([round(self.idle_phase * 2**24), index])
+    def draw(self, index: int, frame: int) -> float:
+        """From 0 to 1, for a choice that the agent makes at a frame."""
+        return float(self.stream(index, frame).random())
+
+    def stream(self, *key: int) -> np.random.Generator:
+        return np.random.default_rng([round(self.idle_phase * 2**24), *key])
 
 
 def trail_of(recording: Recording, agent: int, size: float = 1.0) -> Trail:

@@ -36,7 +36,7 @@ def leg_with_sole(
     while len(chosen) < SOLE_POINTS // 3 and (missed := above[:, chosen].min(axis=1)).any():
         chosen.append(int(above[missed.argmax()].argmin()))
     # Then what would be lowest if the foot were tilted, as on a slope or the edge of a step.
-    for tilt, count in ((1.2, 8), (0.25, 12)):
+    for tilt, count in ((8.0, 4), (1.2, 8), (0.25, 12)):
         angles = np.arange(count) * 2 * np.pi / count
         ups = np.array([tilt * np.cos(angles), tilt * np.sin(angles), np.ones(count)])
         chosen += (points[flat] @ ups).argmin(axis=0).tolist()
