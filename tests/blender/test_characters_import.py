@@ -1,5 +1,7 @@
 """Importing clips, from files that the tests write."""
 
+import re
+
 import bpy
 import numpy as np
 import pytest
@@ -7,7 +9,9 @@ from blender.made_characters import TRUTH, action_of, full_person, person, play
 from blender.made_recordings import add_character, first_performer
 from blender.made_rigs import animal, edit_bones, heads_of, seam, write_bvh
 
+from crowd_addon.blender.bake.curves import channelbag_of
 from crowd_addon.blender.characters.sources import _all_data
+from crowd_addon.core.data.errors import CrowdError
 
 
 def assert_like_the_mannequins(performer, role="walk"):
@@ -120,7 +124,8 @@ def test_an_unlooped_action_in_the_file_is_cut(scene):
     [
         ("absent.fbx", "Hero", "There is no file"),
         ("junk.txt", "Hero", "is no FBX, BVH, glTF or .blend file"),
-        *((f"junk.{s}", "Hero", "cannot be read") for s in ("fbx", "bvh", "glb", "blend")),
+        *((f"junk.{s}", "Hero", "cannot be read") for s in ("fbx", "glb", "blend")),
+        ("junk.bvh", "Hero", r"cannot be read \(This is not a BVH file\)"),
         ("empty.blend", "Hero", "holds no animated armature"),
         ("walk.bvh", "Animal", "does not fit 'Animal'.*only works between humanoids"),
         ("walk.bvh", "Body", "'Body' is not an armature"),
@@ -142,3 +147,41 @@ def test_a_bad_import_is_named_and_changes_nothing(scene, tmp_path, name, rig, m
     with pytest.raises(RuntimeError, match=message):
         bpy.ops.crowd.import_clips(filepath=str(path), rig=rig)
     assert _all_data() == before and bpy.context.scene == scene
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        *((r"Time: \S+", f"Time: {time}", f"has a Frame Time of {time}") for time in (0, -1, 120)),
+        (r"Time: \S+", "Time: nan", "has a Frame Time of nan"),
+        (r"\S+\n$", "nan\n", "has keys that are not numbers.*Export it again"),
+    ],
+)
+def test_a_take_with_bad_numbers_is_named_with_the_reason(tmp_path, old, new, message):
+    path = tmp_path / "walk.bvh"
+    write_bvh(path, fps=20)
+    path.write_text(re.sub(old, new, path.read_text()))
+    person()
+    before = _all_data()
+    with pytest.raises(RuntimeError, match=f"Clip 'walk' of 'walk.bvh' {message}"):
+        bpy.ops.crowd.import_clips(filepath=str(path), rig="Hero")
+    assert _all_data() == before
+
+
+def test_an_action_with_keys_that_are_no_numbers_is_passed_over_or_refused(scene, tmp_path):
+    rig, _ = full_person()
+    walk = bpy.data.actions["Walk"]
+    curve = channelbag_of(walk).fcurves.find('pose.bones["shin.L"].rotation_quaternion')
+    keys = np.array([point.co for point in curve.keyframe_points], np.float32)
+    keys[1, 1] = np.nan
+    curve.keyframe_points.foreach_set("co", keys.ravel())
+    character = add_character(scene, rig)
+    message = "Action 'Walk' has keys that are not numbers .* on 'shin.L'"
+    assert character.borrowed == {"WALK"} and re.match(message, character.caution)
+    assert re.match(message, first_performer(scene).warnings[0].message)
+    character.walk_action = walk
+    with pytest.raises(CrowdError, match=message):
+        first_performer(scene)
+    bpy.data.libraries.write(str(tmp_path / "clips.blend"), {walk})
+    with pytest.raises(RuntimeError, match=r"'Walk' of 'clips.blend' has keys that are not num"):
+        bpy.ops.crowd.import_clips(filepath=str(tmp_path / "clips.blend"), rig="Hero")

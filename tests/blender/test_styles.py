@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from blender.crowd_scenes import census, places, rigs, square
-from blender.made_characters import action_of, full_person
+from blender.made_characters import action_of, full_person, person
 from blender.made_recordings import add_character, footing, mannequin, skins
 from blender.test_pose_layer import GROUND, circling, heads, tracks
 
@@ -119,3 +119,34 @@ def test_a_users_character_plays_its_own_action_and_borrows_the_built_in_ones(sc
     first = census()
     bpy.ops.crowd.bake()
     assert census() == first
+
+
+def test_a_humanoid_borrows_the_variants_of_the_clips_that_it_borrows(scene):
+    rig, _ = person(walk="Walk")
+    people = square(count=8, frames=60)
+    people.speed, people.speed_spread, people.variety.height_spread = 2.45, 0, 0
+    people.spawn_area.scale.y = 4
+    character = add_character(scene, rig)
+    bpy.ops.crowd.bake()
+    assert {tracks(agent)[0] for agent in rigs().values()} == {"Idle", "Waiting"}
+    assert "Jog" in tracks(rigs()[0])
+    assert footing(skins(rigs()[0], range(30, 61))).skate < 0.03
+    character.idle_action, character.run_action = action_of("A", "idle"), action_of("B", "run")
+    bpy.ops.crowd.bake()
+    assert not {"Waiting", "Jog"} & {name for agent in rigs().values() for name in tracks(agent)}
+
+
+@pytest.mark.parametrize("pose_pass", ["ALL", "OFF"])
+def test_a_users_own_walk_tires_above_the_hips_only(scene, pose_pass):
+    people, scene.crowd.pose_pass = square(count=1, frames=72), pose_pass
+    add_character(scene, full_person()[0])
+    walks = []
+    for tiredness in (0, 1):
+        people.variety.tiredness, people.variety.tiredness_spread = tiredness, 0
+        bpy.ops.crowd.bake()
+        assert not scene.crowd.last_bake.warnings
+        walks.append(heads(rigs()[0], ("foot.L", "head", "hand.L", "hips"), range(40, 73)))
+    fresh, tired = (walk - walk[:, 3:] for walk in walks)
+    assert walks[1][:, 0] == pytest.approx(walks[0][:, 0], abs=1e-3)
+    assert (tired - fresh)[:, 1, 0].min() > 0.06
+    assert np.ptp(tired[:, 2, 0]) < 0.6 * np.ptp(fresh[:, 2, 0])

@@ -5,13 +5,16 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 from bpy.types import Action, ActionSlot, FCurve, Object
 
+from ...core.data.errors import CrowdError
 from ..bake import is_baked
 from .clip import Role, split_path
 from .family import pose_bones
 
 MIN_FIT = 0.7  # the share of bones that an action and a rig must have in common
+NOT_NUMBERS = "has keys that are not numbers (NaN or infinite)"
 
 # Custom properties of an imported action.
 MADE_FOR = "crowd_made_for"  # a digest of the rig's bones, which outlasts renaming the rig
@@ -61,6 +64,18 @@ def take_of(action: Action, rig: Object) -> Take | None:
         if fit >= MIN_FIT and rank > best_rank:
             best, best_rank = Take(action, bag.slot, curves), rank
     return best
+
+
+def check_keys(take: Take) -> None:
+    for curve in take.curves:
+        keys = np.empty(2 * len(curve.keyframe_points), np.float32)
+        curve.keyframe_points.foreach_get("co", keys)
+        if not curve.mute and not np.isfinite(keys).all():
+            channel = split_path(curve.data_path)[0] or curve.data_path
+            raise CrowdError(
+                f"Action '{take.action.name}' {NOT_NUMBERS} on '{channel}'. "
+                "Delete those keys, or pick another clip"
+            )
 
 
 def _channelbags(action: Action) -> list[Any]:

@@ -22,7 +22,7 @@ from .fit import misfit
 from .mannequin import mannequin_performer
 from .performer import Performer
 from .readings import record
-from .resample import clearance, resample
+from .resample import clearance, resample, resample_styles
 from .stage import Stage, stage_for
 from .study import Examiner, Study
 
@@ -127,7 +127,10 @@ def studies_of(examiner: Examiner, character: Any) -> dict[Role, Study]:
                 )
         elif role.upper() in character.declined:
             chosen[role] = None
-    return {role: study for role, study in examiner.complete(chosen).items() if study}
+    studies = {role: study for role, study in examiner.complete(chosen).items() if study}
+    if "walk" not in studies and examiner.flaws:  # the likeliest walk was tried first
+        raise CrowdError(next(iter(examiner.flaws.values())))
+    return studies
 
 
 def _performer(scene: Scene, character: Any) -> Performer:
@@ -143,8 +146,11 @@ def _performer(scene: Scene, character: Any) -> Performer:
         own_height = examiner.height(walk) * unit
         used = {role: study for role, study in studies.items() if role in ("idle", *speeds)}
         misfits = (misfit(study, rig, unit) for study in used.values())
-        warnings += [Notice("clip", message) for message in misfits if message]
+        warnings += [
+            Notice("clip", message) for message in (*misfits, *examiner.flaws.values()) if message
+        ]
         clips = resample(stage, used, examiner.stands_at_rest(walk))
+        styles = resample_styles(stage, examiner.styles(used), walk, clips)
         layout = examiner.body(walk).layout
         lifts = fade_lifts(clips, lambda poses: clearance(stage, walk, poses))
 
@@ -184,6 +190,7 @@ def _performer(scene: Scene, character: Any) -> Performer:
         anatomy=anatomy,
         bone_lengths=frame.lengths,
         clips=clips,
+        styles=styles,
         rotation=rotation.to_euler("XYZ")[:],
         scale=(scale * size * unit)[:],
         lift=lift,

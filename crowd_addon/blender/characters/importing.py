@@ -11,7 +11,7 @@ from mathutils import Quaternion
 from ...core.data.errors import CrowdError
 from ...core.rigging.retarget import Retargeted, retarget
 from ..bake.curves import LINEAR, channelbag_of, new_action, write_keys
-from .actions import mark_imported, names_other_movement
+from .actions import NOT_NUMBERS, mark_imported, names_other_movement
 from .cast import check_rig, examiner_for
 from .clip import TRANSFORMS, bone_path
 from .family import pose_bones
@@ -41,16 +41,21 @@ def import_clips(scene: Scene, paths: Sequence[Path], rig: Object) -> Imported:
     clips: list[tuple[str, Path, Retargeted]] = []
     skipped = []
     for path in paths:
-        count, reasons = len(clips), []
+        count, reasons, cures = len(clips), [], []
         for name, motion in motions_in(path, rig):
+            if not np.isfinite(motion.matrices).all():
+                reasons.append(f"Clip '{name}' of '{path.name}' {NOT_NUMBERS}")
+                cures.append("Export it again")
+                continue
             try:
                 clips.append((name, path, retarget(motion, body, not names_other_movement(name))))
             except CrowdError as reason:
                 reasons.append(
                     f"Clip '{name}' of '{path.name}' does not fit '{rig.name}': {reason}"
                 )
+                cures.append("Pick a clip of a similar character")
         if len(clips) == count:
-            raise CrowdError(f"{reasons[0]}. Pick a clip of a similar character")
+            raise CrowdError(f"{reasons[0]}. {cures[0]}")
         skipped += reasons
 
     fps = scene.render.fps / scene.render.fps_base

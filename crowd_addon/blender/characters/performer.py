@@ -20,6 +20,7 @@ class Performer:
     # Of the bones, if agents need a plain armature of the bake's own in place of the rig's.
     bone_lengths: tuple[float, ...] | None = None
     clips: dict[Role, Clip]  # always an idle and a walk
+    styles: dict[str, Clip] = field(default_factory=dict)  # variants of borrowed clips
     # The object transform that stands the rig on the origin, facing +X, at its size in meters.
     rotation: tuple[float, ...]  # XYZ Euler, so a heading can be added to Z
     scale: tuple[float, ...]

@@ -50,7 +50,7 @@ def record(character: Any, examiner: Examiner, studies: Mapping[Role, Study], un
     for part, bone in body.layout.parts().items():
         setattr(character, f"found_{part}", body.names[bone])
     misfits = (misfit(study, character.rig, unit) for study in studies.values())
-    character.caution = next(filter(None, misfits), "")
+    character.caution = next(filter(None, (*misfits, *examiner.flaws.values())), "")
     if walk := studies.get("walk"):
         character.own_height = examiner.height(walk) * unit
         if walk.gait.speed:

@@ -1,6 +1,6 @@
 """Turns studied actions into clips that loop in place on one floor and blend with each other."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ...core.data.skeleton import REST, Clip, Skeleton
 from ...core.rigging.poses import carried, closed, looped, mean_pose, moved
 from ...core.rigging.tree import Tree
-from .clip import Role, aligned
+from .clip import Channel, Role, aligned
 from .stage import Stage
 from .study import Study
 
@@ -22,15 +22,29 @@ def resample(stage: Stage, studies: Mapping[Role, Study], stands_at_rest: bool) 
     if "idle" not in clips:
         clips["idle"] = _standing(stage, clips["walk"], walk, stands_at_rest)
     channels = sorted({channel for clip in clips.values() for channel in clip.extras})
-    for role, clip in clips.items():
-        unkeyed = {c: np.full(len(clip.poses), stage.unkeyed_value(c)) for c in channels}
-        clips[role] = replace(aligned(clip, clips["walk"]), extras=unkeyed | clip.extras)
-    return clips
+    return {
+        role: _with_extras(stage, aligned(clip, clips["walk"]), channels)
+        for role, clip in clips.items()
+    }
+
+
+def resample_styles(
+    stage: Stage, styles: Mapping[str, Study], walk: Study, clips: Mapping[Role, Clip]
+) -> dict[str, Clip]:
+    """To blend with `clips`, which are what `resample` gave."""
+    like, skeleton = clips["walk"], stage.frame.skeleton
+    made = {name: aligned(_in_place(skeleton, study, walk), like) for name, study in styles.items()}
+    return {name: _with_extras(stage, clip, like.extras) for name, clip in made.items()}
 
 
 def clearance(stage: Stage, walk: Study, poses: np.ndarray) -> np.ndarray:
     """How far the skin is above the walk's floor, in each of the poses."""
     return stage.skin(poses, walk.playback.matrices[0])[..., 2].min(axis=1) - walk.gait.floor
+
+
+def _with_extras(stage: Stage, clip: Clip, channels: Iterable[Channel]) -> Clip:
+    unkeyed = {c: np.full(len(clip.poses), stage.unkeyed_value(c)) for c in channels}
+    return replace(clip, extras=unkeyed | clip.extras)
 
 
 def _in_place(skeleton: Skeleton, study: Study, walk: Study) -> Clip:

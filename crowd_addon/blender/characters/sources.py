@@ -14,13 +14,14 @@ from bpy.types import ID, Action, Object, Scene
 from ...core.data.errors import CrowdError
 from ...core.rigging.hierarchy import deform_parents, parents_first
 from ...core.rigging.motion import Motion
-from .actions import Take, take_of
+from .actions import NOT_NUMBERS, Take, take_of
 from .family import Family, copy_family, pose_bones
 from .frame import is_plain, rest_of
 
 SUFFIXES = (".fbx", ".bvh", ".glb", ".gltf", ".blend")
 MAX_RATE = 60  # samples a second
 MAX_SECONDS = 60  # of one take
+FRAME_TIMES = 1e-4, 1.0  # s, from and to
 GLTF_RATE = 30  # its keys are in seconds
 
 
@@ -30,13 +31,15 @@ def motions_in(path: Path, rig: Object) -> list[tuple[str, Motion]]:
         raise CrowdError(f"'{path.name}' is no FBX, BVH, glTF or .blend file. Pick one of those")
     if not path.is_file():
         raise CrowdError(f"There is no file '{path}'. Check the path")
+    if path.suffix.lower() == ".bvh":
+        _check_bvh(path)
     with _scratch_scene() as (scene, before):
         try:
             _load(path, scene)
         except Exception as error:  # importers raise whatever their parsers trip over
             lines = str(error).strip().splitlines() or [type(error).__name__]
-            reason = next((line for line in reversed(lines) if "Error" in line), lines[0])
-            reason = reason.removeprefix("Error: ").rstrip(".")
+            telling = (line for line in reversed(lines) if re.search("Error|^Exception", line))
+            reason = re.sub("^(Error|Exception): ", "", next(telling, lines[0])).rstrip(".")
             if reason.startswith(("IndexError", "KeyError")):  # these tell an artist nothing
                 reason = "it is cut short or damaged"
             raise CrowdError(
@@ -62,6 +65,24 @@ def motions_in(path: Path, rig: Object) -> list[tuple[str, Motion]]:
             (_name(name, path, is_single), _play(scene, source, take))
             for name, source, take in motions
         ]
+
+
+def _check_bvh(path: Path) -> None:
+    """Blender's importer takes any number, and makes up a speed or a turn in its place."""
+    try:
+        found = re.search(rb"frame\s+time:\s*(\S+)(.*)", path.read_bytes(), re.I | re.S)
+        if found is None:
+            return
+        seconds, clip = float(found[1]), f"Clip '{path.stem}' of '{path.name}'"
+    except (OSError, ValueError):
+        return  # the importer says what is wrong
+    if not FRAME_TIMES[0] <= seconds <= FRAME_TIMES[1]:
+        raise CrowdError(
+            f"{clip} has a Frame Time of {seconds:g}, so its speed is not known. "
+            "Correct that line to the seconds between frames, such as 0.0333"
+        )
+    if re.search(rb"nan|inf", found[2], re.I):
+        raise CrowdError(f"{clip} {NOT_NUMBERS}. Export it again")
 
 
 def _is_own(source: Object, take: Take) -> bool:

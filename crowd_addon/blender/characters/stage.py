@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ...core.data.skeleton import LOCATION, REST
 from ...core.pose.figure import Figure
 from ...core.rigging.poses import continuous, moved, poses_of
-from .actions import DEFORM_ONLY, Take, animated_paths
+from .actions import DEFORM_ONLY, Take, animated_paths, check_keys
 from .clip import TRANSFORMS, Channel, split_path
 from .family import copy_family, family_of, parent_space, pose_bones
 from .frame import frame_of
@@ -72,6 +72,7 @@ class Stage:
         self.rest_pose = np.tile(REST, (len(self.frame.bones), 1))
 
     def play(self, take: Take) -> Playback:
+        check_keys(take)
         frames = _sample_frames(take)
         if take.action.get(DEFORM_ONLY) and self.frame.lengths is not None:
             return self.perform(frames, self._read_curves(take, frames))

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Action
 
+from ...core.data.errors import CrowdError
 from ...core.data.skeleton import ROTATION
+from ...core.pose.style import JOG, WAITING
 from ...core.rigging.loops import find_loop, lead_in, straightening
 from ...core.rigging.motion import Body
 from ...core.rigging.poses import carried, continuous, moved
@@ -29,6 +31,7 @@ from .stage import Playback, Stage
 
 MAX_TRIED = 12  # actions played in one search, so that a large library stays quick
 UPRIGHT = 0.75  # of the height at rest; a lower clip crawls or sits
+VARIANTS: dict[Role, str] = {"idle": WAITING, "run": JOG}
 
 
 class Study(NamedTuple):
@@ -51,6 +54,7 @@ class Examiner:
         """`facing` and `picked`, bones by part of the body, are the user's corrections."""
         self.stage, self._fps, self._facing, self._picked = stage, fps, facing, picked
         self.newest: Container[Action] = ()  # just imported, so tried before earlier imports
+        self.flaws: dict[Action, str] = {}  # of those that a search had to pass over
         self._bodies: dict[Action | None, Body] = {}
         self._studies: dict[Action, Study | None] = {}
 
@@ -70,6 +74,17 @@ class Examiner:
             if role not in found:
                 found[role] = self.find(role, found) or self._borrow(role, found.get("walk"))
         return found
+
+    def styles(self, studies: Mapping[Role, Study]) -> dict[str, Study]:
+        """The mannequin's variants of the clips that are borrowed from it."""
+        styles = {}
+        for role, name in VARIANTS.items():
+            if role in studies and studies[role].action is None:
+                study = self._mimic(name, self.body(studies["walk"]))
+                # Made in step with the other, which is more exact than measuring both.
+                gait = study.gait._replace(cycles=1, strike=studies[role].gait.strike)
+                styles[name] = study._replace(gait=gait)
+        return styles
 
     def body(self, walk: Study | None) -> Body:
         action = walk and walk.action
@@ -135,11 +150,14 @@ class Examiner:
         body = self.body(walk)
         if not body.layout.is_humanoid or (role != "walk" and walk is None):
             return None
-        motion, layout = mannequin_motion(role)
-        frames = np.arange(len(motion.matrices)) * motion.step * self._fps
-        study = self._measure(None, self.stage.perform(frames, mimicked(motion, layout, body)))
+        study = self._mimic(role, body)
         is_too_slow = role == "run" and walk and study.gait.speed < 1.2 * walk.gait.speed
         return None if is_too_slow else study
+
+    def _mimic(self, name: str, body: Body) -> Study:
+        motion, layout = mannequin_motion(name)
+        frames = np.arange(len(motion.matrices)) * motion.step * self._fps
+        return self._measure(None, self.stage.perform(frames, mimicked(motion, layout, body)))
 
     def _one_loop(self, playback: Playback) -> Playback:
         """A raw take is cut to a loop, which faces as the rig does at rest."""
@@ -163,8 +181,15 @@ class Examiner:
         )
 
     def _fitting(self, actions: Iterable[Action], taken: set[Action]) -> Iterator[Study]:
-        studies = (self.study(action) for action in actions if action not in taken)
+        studies = (self._tried(action) for action in actions if action not in taken)
         return islice(filter(None, studies), MAX_TRIED)
+
+    def _tried(self, action: Action) -> Study | None:
+        try:
+            return self.study(action)
+        except CrowdError as flaw:  # nobody picked it, so it must not end the search
+            self.flaws[action] = str(flaw)
+            return None
 
     def _looks_like(self, role: Role, study: Study, walk: Study | None) -> bool:
         gait = study.gait

@@ -10,6 +10,7 @@ from ...core.data.skeleton import ROTATION, Clip
 from ...core.pose.style import JOG, TIRED_WALK, WAITING, Gesture
 from ...core.rigging.poses import continuous, looped
 from ...core.rigging.retarget import mimicked
+from ...core.rigging.slump import slumped
 from ...core.rigging.tree import Tree
 from ..bake.variety import Repertoire
 from ..characters.actions import take_of
@@ -41,6 +42,10 @@ def repertoires_of(
         else:
             own = _played(scene, people.characters[index], list(roles)) if roles else {}
             clips = {roles[s]: aligned(clip, performer.clips["idle"]) for s, clip in own.items()}
+            clips |= performer.styles
+            anatomy = performer.anatomy
+            if people.variety.tiredness and anatomy.arms and anatomy.spine:
+                clips[TIRED_WALK] = slumped(performer.clips["walk"], performer.skeleton, anatomy)
         gestures = []
         for source, role in roles.items():
             if role in clips:
@@ -57,9 +62,9 @@ def repertoires_of(
             f"No character of population '{people.name}' can make the gesture '{name}'. "
             "Pick an action of its rig under Variety, and check that its spine is found"
         )
-    if people.characters and people.variety.tiredness:
+    if people.variety.tiredness and not any(TIRED_WALK in each.clips for each in repertoires):
         warnings.append(
-            f"Only the mannequin has a tired walk, and population '{people.name}' does not use it. "
+            f"Only a humanoid can walk tired, and population '{people.name}' has none. "
             "Set Tiredness to 0 under Variety"
         )
     return repertoires

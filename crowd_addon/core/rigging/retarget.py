@@ -24,8 +24,6 @@ class Retargeted(NamedTuple):
 
 def retarget(motion: Motion, body: Body, may_cut: bool = True) -> Retargeted:
     """Raises a CrowdError whose message is the reason, to be put after the clip's name."""
-    if not np.isfinite(motion.matrices).all():
-        raise CrowdError("it holds numbers that are not finite")
     motion = motion._replace(matrices=motion.matrices[lead_in(motion.heads) :])
     twin = twin_of(motion, body)
     layout = Layout()
