@@ -24,6 +24,7 @@ from .footprints import Ground
 from .footwork import Footwork, footwork_of
 from .gestures import gesture_layers
 from .ik import bend_chain, bend_limb
+from .inverses import inverted
 from .layers import Layer, blended, gait_layers
 from .posture import fit_pelvis, lean, vary_arm_swing
 from .stretch import evened, unstretched
@@ -116,7 +117,7 @@ def _place_foot(figure: Figure, limb: Limb, foot: Footwork, animated: np.ndarray
     else:
         bend_chain(figure, joints, ankle)
     wanted = matrix_of(quaternion_of(foot.turn)) @ animated
-    figure.turn(joints[-1], turn_of_matrix(wanted @ np.linalg.inv(figure.axes(joints[-1]))))
+    figure.turn(joints[-1], turn_of_matrix(wanted @ inverted(figure.axes(joints[-1]))))
 
 
 def _differences(
