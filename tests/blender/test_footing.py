@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import boxes, rigs, square
+from blender.crowd_scenes import boxes, places, rigs, square
 from blender.made_characters import full_person, person
 from blender.made_recordings import add_character, footing, skins
 from blender.made_rigs import edit_bones
@@ -78,3 +78,16 @@ def test_short_legs_with_long_feet_climb_stairs(scene):
     assert skin[-1, :, 0].min() > -1.4
     assert footing(skin).skate < 0.05
     assert np.percentile(skin[..., 2].min(axis=1), 5) > -0.01
+
+
+def test_nobody_crouches_up_a_slope(scene):
+    people = square(count=1, frames=96)
+    people.variety.height_spread, slope = 0, np.radians(15)
+    scene.objects["Floor"].rotation_euler.y = -slope
+    for place in (people.spawn_area.location, people.goals[0].target.location):
+        place.z = place.x * np.tan(slope)
+    bpy.ops.crowd.bake()
+    skin = skins(rigs()[0], range(40, 97))
+    crown = skin[np.arange(len(skin)), skin[..., 2].argmax(axis=1)]
+    floor = [places(frame)[0, 2] for frame in range(40, 97)]
+    assert np.mean(crown[:, 2] - floor) > 1.75 - 0.075  # a level walk is 3 cm below standing

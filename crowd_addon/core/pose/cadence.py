@@ -48,7 +48,7 @@ def cadence_of(actor: Actor, trail: Trail, ground: Ground) -> Cadence:
         running = _warped(speed, motion.run_speed, motion.run_stride, *RUN_WARP)
         stride += (running - stride) * trail.run_weight
     stride *= 1 + 0.05 * trail.manner(0)
-    steepness = np.minimum(np.abs(trail.grade) / STAIRS, 1) ** 2
+    steepness = np.minimum(np.abs(trail.grade) / STAIRS, 1) ** 1.5
     stride += np.minimum(STAIR_STRIDE * motion.walk_stride - stride, 0) * steepness
     turning = smoothed(np.abs(slope(trail.heading)) * fps, 0.1 * fps)
     stepping = _is_stepping(speed / actor.size + TURNING * turning, trail.move_weight, fps)

@@ -69,9 +69,11 @@ def footwork_of(
     under = np.dstack([points[..., :2], np.broadcast_to(trail.position[:, 2:], points.shape[:2])])
     rise = 0.65 * actor.step + norm(under - trail.position[:, None])
     clearance = np.minimum(CLEARANCE * actor.bulk, 0.35 * stride)
-    # However short a frame is, a foot is off the ground before it moves on, and until it arrives.
-    away = norm((points[:, None] - points[ends]) * [1, 1, 0]).min(axis=(1, 2))
-    early = 0.75 * np.tanh(away / (SCUFF * actor.bulk))
+    # However short a frame is, a foot is off the ground before it moves on, and a runner's until
+    # it arrives. A walker's skims in, since lifting a straight leg would jerk its knee.
+    away = norm((points[:, None] - points[ends]) * [1, 1, 0]).min(axis=2)
+    left, arriving = np.tanh(away / (SCUFF * actor.bulk)).T
+    early = 0.75 * left * arriving * (1 - ease(2 * swing) * (1 - trail.run_weight))
     arc = clearance * np.maximum(np.sin(np.pi * swing) ** 0.6, early)
     lack = np.maximum((ground(under, rise) - points[..., 2]).max(axis=1) + arc, 0) * ~planted
     since = np.abs(np.arange(frames)[:, None] - ends).min(axis=1) / trail.fps

@@ -15,6 +15,8 @@ from .trail import Trail
 GRAVITY = 9.81
 LEAN, MOST_LEAN = 0.55, np.radians(12)  # of the angle that would balance the acceleration
 UPHILL_LEAN = 0.2  # radians for each unit of grade, on two legs
+DOWNHILL = 0.35  # of a leg's length for each unit of grade, by which the hips move that way
+GRADES = -0.15, 0.3  # past which they move no farther, or the body would tip over
 DEEPEST, FOLDED = 0.35, 0.35  # of a leg's length: the drop, and the least from hip to ankle
 SWAY_GAIN, TREMOR_GAIN = 0.3, 0.2  # by which the two bands of the arms' motion vary among agents
 
@@ -47,6 +49,9 @@ def lean(actor: Actor, figure: Figure, trail: Trail) -> None:
 def fit_pelvis(actor: Actor, figure: Figure, trail: Trail, feet: Sequence[Footwork]) -> None:
     floor = trail.position[:, 2]
     evened = smoothed(floor, 0.2 * trail.fps) - floor  # a body glides up stairs
+    if len(feet) == 2:  # toward the lower foot, or the body would crouch to reach it
+        back = DOWNHILL * actor.limbs[0].length * np.clip(trail.grade, *GRADES)
+        figure.shift(-trail.ahead * back[:, None])
     legs = [
         (limb, foot, figure.head(limb.leg.joints[0]) - foot.ankle + np.outer(evened, UP))
         for limb, foot in zip(actor.limbs, feet, strict=True)
