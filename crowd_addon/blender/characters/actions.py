@@ -8,7 +8,6 @@ import bpy
 import numpy as np
 from bpy.types import Action, ActionSlot, FCurve, Object
 
-from ...core.data.errors import CrowdError
 from ..bake import is_baked
 from .clip import Role, split_path
 from .family import pose_bones
@@ -66,16 +65,14 @@ def take_of(action: Action, rig: Object) -> Take | None:
     return best
 
 
-def check_keys(take: Take) -> None:
+def broken_channel(take: Take) -> str | None:
+    """The first bone or property with a key that is no number."""
     for curve in take.curves:
         keys = np.empty(2 * len(curve.keyframe_points), np.float32)
         curve.keyframe_points.foreach_get("co", keys)
         if not curve.mute and not np.isfinite(keys).all():
-            channel = split_path(curve.data_path)[0] or curve.data_path
-            raise CrowdError(
-                f"Action '{take.action.name}' {NOT_NUMBERS} on '{channel}'. "
-                "Delete those keys, or pick another clip"
-            )
+            return split_path(curve.data_path)[0] or curve.data_path
+    return None
 
 
 def _channelbags(action: Action) -> list[Any]:

@@ -43,7 +43,7 @@ def import_clips(scene: Scene, paths: Sequence[Path], rig: Object) -> Imported:
     for path in paths:
         count, reasons, cures = len(clips), [], []
         for name, motion in motions_in(path, rig):
-            if not np.isfinite(motion.matrices).all():
+            if motion is None or not np.isfinite(motion.matrices).all():
                 reasons.append(f"Clip '{name}' of '{path.name}' {NOT_NUMBERS}")
                 cures.append("Export it again")
                 continue

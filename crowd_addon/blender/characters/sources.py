@@ -14,7 +14,7 @@ from bpy.types import ID, Action, Object, Scene
 from ...core.data.errors import CrowdError
 from ...core.rigging.hierarchy import deform_parents, parents_first
 from ...core.rigging.motion import Motion
-from .actions import NOT_NUMBERS, Take, take_of
+from .actions import NOT_NUMBERS, Take, broken_channel, take_of
 from .family import Family, copy_family, pose_bones
 from .frame import is_plain, rest_of
 
@@ -25,8 +25,11 @@ FRAME_TIMES = 1e-4, 1.0  # s, from and to
 GLTF_RATE = 30  # its keys are in seconds
 
 
-def motions_in(path: Path, rig: Object) -> list[tuple[str, Motion]]:
-    """Each with its name. `rig` plays the actions of a .blend file that holds no armature."""
+def motions_in(path: Path, rig: Object) -> list[tuple[str, Motion | None]]:
+    """Each with its name, and None if it has keys that are no numbers.
+
+    `rig` plays the actions of a .blend file that holds no armature.
+    """
     if path.suffix.lower() not in SUFFIXES:
         raise CrowdError(f"'{path.name}' is no FBX, BVH, glTF or .blend file. Pick one of those")
     if not path.is_file():
@@ -62,7 +65,10 @@ def motions_in(path: Path, rig: Object) -> list[tuple[str, Motion]]:
             raise CrowdError(f"'{path.name}' holds no animated armature. Pick a file with a clip")
         is_single = len(motions) == 1
         return [
-            (_name(name, path, is_single), _play(scene, source, take))
+            (
+                _name(name, path, is_single),
+                None if broken_channel(take) else _play(scene, source, take),
+            )
             for name, source, take in motions
         ]
 

@@ -11,10 +11,11 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...core.data.errors import CrowdError
 from ...core.data.skeleton import LOCATION, REST
 from ...core.pose.figure import Figure
 from ...core.rigging.poses import continuous, moved, poses_of
-from .actions import DEFORM_ONLY, Take, animated_paths, check_keys
+from .actions import DEFORM_ONLY, NOT_NUMBERS, Take, animated_paths, broken_channel
 from .clip import TRANSFORMS, Channel, split_path
 from .family import copy_family, family_of, parent_space, pose_bones
 from .frame import frame_of
@@ -72,7 +73,11 @@ class Stage:
         self.rest_pose = np.tile(REST, (len(self.frame.bones), 1))
 
     def play(self, take: Take) -> Playback:
-        check_keys(take)
+        if channel := broken_channel(take):
+            raise CrowdError(
+                f"Action '{take.action.name}' {NOT_NUMBERS} on '{channel}'. "
+                "Delete those keys, or pick another clip"
+            )
         frames = _sample_frames(take)
         if take.action.get(DEFORM_ONLY) and self.frame.lengths is not None:
             return self.perform(frames, self._read_curves(take, frames))
