@@ -76,6 +76,8 @@ def test_four_legs_are_told_from_a_tail_that_reaches_the_ground(scene):
     character = add_character(scene, rig)
     assert (character.leg_count, character.borrowed) == (4, set())
     assert character.found_left_foot == names["hind 0.15"][-1]
+    assert character.found_right_foot == names["hind -0.15"][-1]
+    assert character.found_left_hand == names["front 0.15"][-1]
     assert character.found_right_hand == names["front -0.15"][-1]
     assert character.found_head == names["back"][-1]
     with pytest.raises(CrowdError, match="'Animal' has no walk"):

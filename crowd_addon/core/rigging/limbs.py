@@ -66,7 +66,10 @@ def _best_pairs(shape: Shape, chains: list[list[int]], ankle: float) -> list[tup
         top = min(shape.heads[:, leg[0], 2].mean() for leg in pair)
         bend = min(shape.bends(leg)[1:-1].max() for leg in pair)
         apart = norm(shape.heads[:, pair[0][0]] - shape.heads[:, pair[1][0]]).mean()
-        return (top - 3 * low - 2 * apart) / shape.height + 0.1 * bend
+        # A tail may start nearer to a leg than the other leg does, but is no copy of it.
+        unlike = np.ptp([shape.lengths(leg[:3]) for leg in pair], axis=0).sum()
+        unlike += np.ptp([shape.heads[:, leg[0], 2].mean() for leg in pair])
+        return (top - 3 * low - 2 * apart - 6 * unlike) / shape.height + 0.1 * bend
 
     def top(pair: tuple[Limb, Limb]) -> np.ndarray:
         return shape.heads[:, [leg[0] for leg in pair], :2].mean(axis=1)
