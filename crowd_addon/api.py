@@ -1,7 +1,9 @@
 """The public Python interface. It needs no Blender, and loads numba only when it simulates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from .core.data.acts import Act
+from .core.data.behaviors import Agent, Task, register_behavior
 from .core.data.errors import CrowdError
 from .core.data.recording import Recording
 from .core.data.report import Event, Notice, Report
@@ -9,33 +11,51 @@ from .core.data.scenario import (
     Character,
     Emitter,
     Force,
+    Formation,
     Goal,
+    Keys,
     Mesh,
+    Mind,
     Mover,
     Population,
+    Rule,
     Scenario,
+    SmartObject,
     Track,
 )
 from .core.data.scenario_file import read_scenario
 from .core.data.survey import Survey
+from .core.data.trace import Moment, Trace
 
 __all__ = [
+    "Act",
+    "Agent",
     "Character",
     "CrowdError",
     "Emitter",
     "Event",
     "Force",
+    "Formation",
     "Goal",
+    "Keys",
     "Mesh",
+    "Mind",
+    "Moment",
     "Mover",
     "Notice",
     "Population",
     "Recording",
     "Report",
+    "Rule",
     "Scenario",
+    "SmartObject",
     "Survey",
+    "Task",
+    "Trace",
     "Track",
+    "inspect",
     "read_scenario",
+    "register_behavior",
     "simulate",
     "survey",
 ]
@@ -67,3 +87,16 @@ def survey(
     from .core.survey import survey_of
 
     return survey_of(scenario, threads, progress or (lambda stage, fraction: None))
+
+
+def inspect(
+    scenario: Scenario,
+    agent_ids: Sequence[int],
+    *,
+    threads: int | None = None,
+    progress: Callable[[str, float], None] | None = None,
+) -> list[Trace]:
+    """Run a scenario as `simulate` does, and tell what these agents saw, wanted and planned."""
+    from .core.inspection import traces_of
+
+    return traces_of(scenario, agent_ids, threads, progress or (lambda stage, fraction: None))

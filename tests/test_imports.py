@@ -16,7 +16,7 @@ LAYERS = [
     ["blender"],
     ["api"],
     ["export"],
-    ["core.survey"],
+    ["core.survey", "core.inspection"],
     ["core.simulation"],
     ["core.recorder", "core.rehearsal"],
     ["core.reporting"],

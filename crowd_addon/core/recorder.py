@@ -1,14 +1,18 @@
 """Sampling the state at the recording's own rate."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .build import Built
+from .data.acts import Act
 from .data.model import TICK_RATE
 from .data.recording import Recording
 from .maths.kernel import kernel
 from .reporting import report_of
 
 NEAR_ORIGIN = 1000.0  # m within which float32 holds a tenth of a millimetre
+AFTERMATH = 5.0  # s past the last frame at which an endless act is cut
 _CHANNELS = ("position", "heading", "gait_phase", "move_weight", "run_weight")
 
 
@@ -78,8 +82,16 @@ class Recorder:
             report=report_of(self._built, self._active.any(axis=0)),
             population_name=np.array([p.name for p in self._built.scenario.populations], str),
             outline=outline + model.origin,
+            acts=self._acts(),
             **self._samples,
         )
+
+    def _acts(self) -> list[Act]:
+        minds, after = self._built.state.minds, self._built.scenario.duration + AFTERMATH
+        acts = minds.society.acts if minds and minds.society else []
+        return [
+            replace(act, end=min(act.end, after)) for act in acts if act.end > max(act.start, 0)
+        ]
 
 
 @kernel

@@ -1,13 +1,15 @@
-"""A small shot that uses every kernel, so that all compiling is over after the first run."""
+"""Small shots that use every kernel of their kind, so that compiling is over before a run."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from .data.polygons import extrude, triangulate
-from .data.scenario import Goal, Mesh, Mover, Population, Scenario
+from .data.scenario import Goal, Mesh, Mover, Population, Rule, Scenario
 from .maths.parallel import SMALLEST_SHARE
 
 
-def rehearsal() -> Scenario:
+def walking_rehearsal() -> Scenario:
     square = np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
     parked = Mover(
         times=np.zeros(1),
@@ -22,3 +24,9 @@ def rehearsal() -> Scenario:
         movers=[parked],
         populations=[Population(count=2 * SMALLEST_SHARE, goals=[Goal(position=(5, 0, 0))])],
     )
+
+
+def thinking_rehearsal() -> Scenario:
+    walking = walking_rehearsal()
+    rules = [Rule(behavior="chat"), Rule(when="enter", area=walking.ground[0], then="speed")]
+    return replace(walking, populations=[replace(walking.populations[0], rules=rules)])

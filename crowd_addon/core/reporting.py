@@ -5,9 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from .build import Built
+from .data.listing import places_of
 from .data.model import TICK
 from .data.report import Event, Notice, Report
 from .data.state import ABSENT, ARRIVE, GONE, STUCK, UNREACHABLE
+from .decision.mind import Society
 
 NAMED = 6  # agents that a warning spells out
 LATE = 5.0  # s that an agent may wait for room to enter before that is worth a warning
@@ -27,7 +29,7 @@ def report_of(built: Built, seen: np.ndarray) -> Report:
             troubles.get((STUCK, goal), {}).pop(ids[agent], None)  # it was only a long wait
             if 0 <= time <= built.scenario.duration:
                 events.append(Event("arrive", [ids[agent]], time))
-    goals = [(goal, p) for p in built.scenario.populations for goal in p.goals]
+    goals = [(goal, p) for p in built.scenario.populations for goal in places_of(p)]
     warnings = []
     for (kind, index), times in troubles.items():
         if not times:
@@ -46,7 +48,26 @@ def report_of(built: Built, seen: np.ndarray) -> Report:
             )
         name = "unreachable" if kind == UNREACHABLE else "stuck"
         warnings.append(Notice(name, message, sorted(times), first))
+    if society := built.state.minds and built.state.minds.society:
+        shown = [each for each in society.events if 0 <= each.time <= built.scenario.duration]
+        events = sorted(events + shown, key=lambda event: event.time)
+        warnings += _of_minds(society)
     return Report(len(ids), warnings + _kept_out(built) + _unseen(built, seen), events)
+
+
+def _of_minds(society: Society) -> list[Notice]:
+    notices = [
+        Notice(kind, f"{_named(times, population)} {text}", sorted(times), min(times.values()))
+        for (kind, population, text), times in society.troubles.causes.items()
+        if times
+    ]
+    for name in society.means.open_gates():
+        message = (
+            f"Gate '{name}' can be walked round, so no plan leads through it. "
+            "Close the gaps beside it with obstacles, or widen it"
+        )
+        notices.append(Notice("gate", message))
+    return notices
 
 
 def _kept_out(built: Built) -> list[Notice]:

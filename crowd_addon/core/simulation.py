@@ -1,7 +1,7 @@
 """The simulation. Start reading here."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
@@ -9,31 +9,33 @@ from pathlib import Path
 import numpy as np
 
 from . import perception
-from .build import build, check
+from .build import Built, build, check
 from .data.errors import CrowdError
+from .data.listing import is_mindful
 from .data.model import Model
 from .data.recording import Recording
 from .data.scenario import Scenario
 from .data.state import State, advance_clock
-from .decision import behavior, motivation
+from .decision import behavior, mind, motivation
 from .maths.kernel import on_compile
 from .maths.kernel_cache import cache_folder
 from .maths.parallel import thread_count, thread_limit
 from .motion import animation, body
 from .pose.ground import MeshGround
 from .recorder import Recorder
-from .rehearsal import rehearsal
+from .rehearsal import thinking_rehearsal, walking_rehearsal
 
 Progress = Callable[[str, float], None]
 
 PREPARING = 0.15  # the part of the progress bar that the set takes
-COMPILING_SHARE = 0.85
+COMPILING_SHARES = {"walking": 0.85, "thinking": 0.5}
 COMPILING = "Compiling the simulator: once only, under a minute"
 
 
 def decide(model: Model, state: State) -> None:
     perception.sense(model, state)
     motivation.choose(model, state)
+    mind.think(model, state)
     behavior.act(model, state)
     body.steer(model, state)
 
@@ -47,35 +49,54 @@ def step(model: Model, state: State) -> None:
 
 
 def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
+    built, progress = prepare(scenario, threads, progress)
+    recorder = Recorder(built)
+    for _ in ticks_of(built, progress):
+        recorder.sample()
+    return recorder.finish()
+
+
+def prepare(scenario: Scenario, threads: int | None, progress: Progress) -> tuple[Built, Progress]:
+    """Refuse, compile and build. Also returns `progress` for the work that is left."""
     if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
         raise CrowdError(f"Cannot run on {threads} threads. Use 1 or more")
-    check(scenario)
-    return _run(scenario, thread_count(threads), compile_once(progress))
+    scenario = check(scenario)
+    progress = _compile_once("walking", walking_rehearsal, progress)
+    if any(is_mindful(population, scenario) for population in scenario.populations):
+        progress = _compile_once("thinking", thinking_rehearsal, progress)
+    progress("Preparing the set", 0.0)
+    built = build(
+        scenario,
+        thread_count(threads),
+        lambda part: progress("Preparing the set", part * PREPARING),
+    )
+    return built, progress
 
 
-def compile_once(progress: Progress) -> Progress:
-    """Compile whatever is not cached. Returns `progress` for the work that is left."""
-    done = cache_folder(__name__, Path(__file__)) / f"compiled-{sys.implementation.cache_tag}"
+def ticks_of(built: Built, progress: Progress) -> Iterator[None]:
+    """Yields at the start, and after each tick."""
+    model, state = built.model, built.state
+    with thread_limit(state.threads):
+        decide(model, state)
+        yield
+        while state.tick < model.ticks:
+            step(model, state)
+            yield
+            progress("Simulating", 1 - (1 - PREPARING) * (1 - state.tick / model.ticks))
+
+
+def _compile_once(part: str, rehearsal: Callable[[], Scenario], progress: Progress) -> Progress:
+    done = cache_folder(__name__, Path(__file__)) / f"{part}-{sys.implementation.cache_tag}"
     if done.exists():
         return progress
-    with on_compile(lambda part: progress(COMPILING, part * COMPILING_SHARE)):
-        _run(rehearsal(), thread_count(None), lambda stage, part: None)
-        MeshGround(rehearsal().ground)(np.zeros((1, 3)), np.ones(1))
+    share = COMPILING_SHARES[part]
+    with on_compile(lambda part: progress(COMPILING, part * share)):
+        built = build(check(rehearsal()), thread_count(None), lambda part: None)
+        recorder = Recorder(built)
+        for _ in ticks_of(built, lambda stage, part: None):
+            recorder.sample()
+        MeshGround(built.scenario.ground)(np.zeros((1, 3)), np.ones(1))
     with suppress(OSError):
         done.parent.mkdir(parents=True, exist_ok=True)
         done.touch()
-    return lambda stage, part: progress(stage, 1 - (1 - part) * (1 - COMPILING_SHARE))
-
-
-def _run(scenario: Scenario, threads: int, progress: Progress) -> Recording:
-    progress("Preparing the set", 0.0)
-    built = build(scenario, threads, lambda part: progress("Preparing the set", part * PREPARING))
-    model, state, recorder = built.model, built.state, Recorder(built)
-    with thread_limit(threads):
-        decide(model, state)
-        recorder.sample()
-        while state.tick < model.ticks:
-            step(model, state)
-            recorder.sample()
-            progress("Simulating", 1 - (1 - PREPARING) * (1 - state.tick / model.ticks))
-    return recorder.finish()
+    return lambda stage, part: progress(stage, 1 - (1 - part) * (1 - share))

@@ -4,17 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from .build import Built, build, check
+from .build import Built, check
 from .data.model import LOOP, NEAREST, PATH, TRACK, WEIGHTED, Cohort
-from .data.scenario import Scenario
+from .data.scenario import Mind, Population, Scenario
 from .data.state import TRAVEL, WAYPOINTS
 from .data.surface import MASK_SIDE, Surface
 from .data.survey import Survey
 from .decision import behavior
 from .decision.behavior.tolls import update_tolls
 from .maths.kernel import kernel
-from .maths.parallel import thread_count
-from .simulation import Progress, compile_once
+from .simulation import Progress, prepare
 from .world.locate import floor_height
 
 SHOWN = 12  # agents of a population whose routes are planned
@@ -24,8 +23,9 @@ MOST_WINDOWS = 200
 
 def survey_of(scenario: Scenario, threads: int | None, progress: Progress) -> list[Survey]:
     instant = replace(check(scenario), duration=0.0, pre_roll=0.0)
-    tell = compile_once(progress)
-    built = build(instant, thread_count(threads), lambda part: tell("Preparing the set", part))
+    # The overlay shows where ground leads, so gates stand open and nobody thinks.
+    plain = [_mindless(population) for population in instant.populations]
+    built, _ = prepare(replace(instant, objects=(), populations=plain), threads, progress)
     origin, patches = (
         built.model.origin,
         {id(surface): _patches(surface) for surface in set(built.surfaces)},
@@ -38,7 +38,7 @@ def survey_of(scenario: Scenario, threads: int | None, progress: Progress) -> li
             Survey(
                 patches=corners + origin,
                 cost=surface.graph.cost[nodes],
-                reached=np.isin(surface.graph.region[nodes], built.model.agents.region[rows]),
+                reached=np.isin(surface.graph.region[nodes], built.state.routes.region[rows]),
                 outline=surface.walls.ends.reshape(-1, 2, 3) + origin,
                 routes=[route + origin for route in _routes(built, rows, surface)],
                 stranded=stranded,
@@ -47,11 +47,18 @@ def survey_of(scenario: Scenario, threads: int | None, progress: Progress) -> li
     return surveys
 
 
+def _mindless(population: Population) -> Population:
+    goals = [replace(goal, object="", needs=(), end=float("inf")) for goal in population.goals]
+    return replace(
+        population, goals=goals, mind=Mind(), rules=(), keys=(), companions=0.0, formation=None
+    )
+
+
 def _stranded(built: Built, rows: slice) -> np.ndarray:
     agents, goals = built.model.agents, built.model.goals
     lost = np.zeros(rows.stop - rows.start, bool)
     for goal in range(*agents.goals[rows.start]) if len(lost) else ():
-        lost |= ~np.isin(agents.region[rows], goals.region[slice(*goals.regions[goal])])
+        lost |= ~np.isin(built.state.routes.region[rows], goals.region[slice(*goals.regions[goal])])
     return built.state.movement.position[rows][lost]
 
 

@@ -8,7 +8,7 @@ import pyrvo
 
 from crowd_addon import api
 from crowd_addon.core import simulation
-from crowd_addon.core.build import Built, build
+from crowd_addon.core.build import Built, build, check
 from crowd_addon.core.data.model import TICK
 from crowd_addon.core.maths.parallel import thread_limit
 
@@ -63,7 +63,7 @@ def _seconds_per_tick(step: Callable[[], None], ticks: int) -> float:
 
 def measure(agents: int) -> dict[str, float]:
     """Median seconds a tick. They take turns, so that a busy machine slows them alike."""
-    one, two = (build(counterflow(agents), threads, lambda part: None) for threads in (1, 2))
+    one, two = (build(check(counterflow(agents)), threads, lambda part: None) for threads in (1, 2))
     with thread_limit(2):
         steps = {"one thread": _ours(one), "rvo2": _rvo(one), "two threads": _ours(two)}
         for step in steps.values():

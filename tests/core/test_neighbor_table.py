@@ -4,14 +4,14 @@ from core.shots import exit_at, floor, people
 
 from crowd_addon import api
 from crowd_addon.core import simulation
-from crowd_addon.core.build import build
+from crowd_addon.core.build import build, check
 from crowd_addon.core.data.state import SEEN_AGENTS
 from crowd_addon.core.perception import neighbor_table
 
 
 def start(populations, side):
     scenario = api.Scenario(ground=[floor(0, 0, side, side)], populations=populations, seed=3)
-    built = build(scenario, 1, lambda part: None)
+    built = build(check(scenario), 1, lambda part: None)
     simulation.decide(built.model, built.state)
     return built.model, built.state
 
@@ -65,6 +65,6 @@ def test_those_who_stand_see_their_nearest_neighbors(count):
 def test_nobody_sees_through_a_floor():
     ground = [floor(0, 0, 9, 9), floor(0, 0, 9, 9, z=3)]
     scenario = api.Scenario(ground=ground, populations=[people([(4, 4, 0), (4, 4, 3), (5, 4, 0)])])
-    built = build(scenario, 1, lambda part: None)
+    built = build(check(scenario), 1, lambda part: None)
     simulation.decide(built.model, built.state)
     assert built.state.percepts.agent_count.tolist() == [1, 0, 1]

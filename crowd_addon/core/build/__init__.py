@@ -10,13 +10,16 @@ from ..data.recording import IDS_PER_POPULATION
 from ..data.scenario import Scenario
 from ..data.state import State, new_state
 from ..data.surface import Body, Surface
+from ..decision.mind import Society
 from ..maths.streams import Purpose, draws
-from ..world.scatter import new_occupancy
+from ..perception.visibility import visible
 from ..world.surface.cache import surface_for
+from .bands import bands_of
 from .checks import checked
 from .goals import build_goals
-from .people import Roster, agents_of, roster_of
-from .placement import place_population
+from .people import Roster, agents_of, roster_of, traits_of
+from .placement import place_everyone
+from .senses import minds_of, needs_senses, topics_of
 from .setting import body_of, check_size, local_geometry, origin_of
 from .timelines import forces_by_tick, movers_by_tick, parked_at_end, resting_places
 
@@ -39,7 +42,7 @@ def check(scenario: Scenario) -> Scenario:
 
 
 def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Built:
-    scenario = check(scenario)
+    """The scenario is one that `check` has returned."""
     populations = scenario.populations
     bodies = [body_of(population, scenario) for population in populations]
     kinds = list(dict.fromkeys(bodies))
@@ -60,21 +63,12 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
         scenario, [surfaces[body] for body in bodies], origin, parked_at_end(movers)
     )
     roster = roster_of(scenario)
-    count = len(roster.id)
-    position, region = np.empty((count, 3)), np.empty(count, np.int32)
-    taken = new_occupancy(count, 4 * max(body.radius for body in bodies), movers.at(0))
-    for index in sorted(range(len(populations)), key=lambda index: populations[index].key or 0):
-        rows = roster.rows[index]
-        position[rows], region[rows] = place_population(
-            populations[index],
-            surfaces[bodies[index]],
-            origin,
-            goals,
-            goal_ranges[index],
-            roster.stream[rows],
-            taken,
-        )
-    agents = agents_of(scenario, roster, region, goal_ranges, -lead * TICK)
+    own_surfaces = [surfaces[body] for body in bodies]
+    position, region, grouping = place_everyone(
+        scenario, roster, own_surfaces, origin, goals, goal_ranges, movers.at(0)
+    )
+    agents = agents_of(scenario, roster, grouping.leader, goal_ranges, -lead * TICK)
+    traits, keyed = traits_of(scenario, roster, agents, times)
     kind_of = np.array([kinds.index(body) for body in bodies])[roster.population]
     cohorts: list[Cohort] = []
     for index, body in enumerate(kinds):
@@ -83,11 +77,19 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
             cohorts.append(_cohort(agents, members, surfaces[body], body.radius, nodes))
     forces = forces_by_tick(scenario.forces, times, origin)
     model = Model(
-        origin, extent, -lead * TICK, ticks, agents, goals, movers, forces, tuple(cohorts)
+        origin, extent, -lead * TICK, ticks, agents, goals, movers, forces, tuple(cohorts), keyed
     )
     heading = (draws(roster.stream, Purpose.HEADING) - 0.5) * 2 * np.pi
-    state = new_state(model, position, heading, draws(roster.stream, Purpose.GAIT_PHASE), threads)
-    return Built(scenario, model, state, roster, [surfaces[body] for body in bodies])
+    heading = np.where(np.isnan(grouping.facing), heading, grouping.facing)
+    phase = draws(roster.stream, Purpose.GAIT_PHASE)
+    state = new_state(model, traits, position, region, heading, phase, threads)
+    if needs_senses(model):
+        state.minds = minds_of(scenario, roster, bands_of(grouping, position), times, model, state)
+    if agents.mindful.any():
+        state.minds.society = Society(
+            scenario, model, state, roster.rows, own_surfaces, topics_of(scenario), visible
+        )
+    return Built(scenario, model, state, roster, own_surfaces)
 
 
 def _cohort(

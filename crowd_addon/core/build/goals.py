@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.errors import CrowdError
+from ..data.listing import places_of
 from ..data.model import AREA, PATH, POINT, TRACK, Boxes, Goals
 from ..data.scenario import Goal, Population, Scenario, Track
 from ..data.surface import Surface
@@ -32,11 +33,11 @@ class _Placed(NamedTuple):
 def build_goals(
     scenario: Scenario, surfaces: Sequence[Surface], origin: np.ndarray, parked: Boxes
 ) -> tuple[Goals, np.ndarray]:
-    """The goals, and each population's first and end among them."""
+    """The goals, and the first and end of each population's own. Those of its rules follow."""
     listed = [
         (goal, population, surface)
         for population, surface in zip(scenario.populations, surfaces, strict=True)
-        for goal in population.goals
+        for goal in places_of(population)
     ]
     placed = [_place(goal, population, surface, origin) for goal, population, surface in listed]
     goals = [goal for goal, _, _ in listed]
@@ -44,12 +45,16 @@ def build_goals(
         np.unique(s.graph.region[p.nodes]) for p, (_, _, s) in zip(placed, listed, strict=True)
     ]
     stays = [
-        _stays_for_good(index, p) for p in scenario.populations for index in range(len(p.goals))
+        _stays_for_good(index, p)
+        for p in scenario.populations
+        for index in range(len(places_of(p)))
     ]
     spots, spot_point, spot_region = _share_spots(listed, placed, stays, parked)
     area_shapes = _ranges([p.triangles for p in placed])
     line_shapes = _ranges([p.points for p in placed])
     kinds = np.array([p.kind for p in placed], np.int8)
+    own = _ranges([places_of(population) for population in scenario.populations])
+    own[:, 1] = own[:, 0] + [len(population.goals) for population in scenario.populations]
     return Goals(
         kind=kinds,
         leaves=np.array([goal.then == "leave" for goal in goals], bool),
@@ -75,7 +80,7 @@ def build_goals(
         spots=spots,
         spot_point=spot_point,
         spot_region=spot_region,
-    ), _ranges([population.goals for population in scenario.populations])
+    ), own
 
 
 def _ranges(lists: Sequence[Sequence | np.ndarray]) -> np.ndarray:
@@ -85,6 +90,9 @@ def _ranges(lists: Sequence[Sequence | np.ndarray]) -> np.ndarray:
 
 def _stays_for_good(index: int, population: Population) -> bool:
     goals, order = population.goals, population.goal_order
+    if index >= len(goals):  # a rule's
+        goal = places_of(population)[index]
+        return goal.then == "stay" and not goal.wait
     last = index == len(goals) - 1 and (order == "in_order" or len(goals) == 1)
     return goals[index].then == "stay" and (last or order in ("nearest", "weighted"))
 

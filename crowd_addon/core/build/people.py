@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.model import IN_ORDER, LOOP, NEAREST, WEIGHTED, Agents
+from ..data.listing import is_mindful, may_run
+from ..data.model import IN_ORDER, LOOP, NEAREST, WEIGHTED, Agents, Keyed
 from ..data.recording import IDS_PER_POPULATION
-from ..data.scenario import Population, Scenario
+from ..data.scenario import DRIVES, KEYED, Population, Scenario
+from ..data.state import Traits
 from ..maths.streams import Purpose, draws, normal_draws, streams_of
 
 SIGHT = 5.0  # m, for a body of 0.2 m radius
 SWING = 4.0  # m; a crowd of over 64 needs more of the street
+STROLLING = 0.92  # of their leader's speed, at which companions go
 DODGE_SPEED = 2.2  # m/s that anyone can manage
 _ORDERS = {"in_order": IN_ORDER, "loop": LOOP, "nearest": NEAREST, "weighted": WEIGHTED}
 
@@ -47,8 +50,9 @@ def roster_of(scenario: Scenario) -> Roster:
 
 
 def agents_of(
-    scenario: Scenario, roster: Roster, region: np.ndarray, goals: np.ndarray, start_time: float
+    scenario: Scenario, roster: Roster, leaders: np.ndarray, goals: np.ndarray, start_time: float
 ) -> Agents:
+    """Each takes its pace and its time of entry from its leader, who may be itself."""
     populations = scenario.populations
 
     def each(name: str) -> np.ndarray:
@@ -57,7 +61,13 @@ def agents_of(
     mean, radius = each("speed"), each("radius")
     spread = each("speed_spread") * normal_draws(roster.stream, Purpose.SPEED).clip(-2.5, 2.5)
     speed = (mean + spread.clip(-0.6 * mean, 0.6 * mean)).astype(np.float32)
-    max_speed = np.maximum(1.3 * speed, DODGE_SPEED * np.minimum(radius / 0.1, 1)).astype("f4")
+    banded = np.bincount(leaders, minlength=len(leaders))[leaders] > 1
+    marching = np.array([p.formation is not None for p in populations])[roster.population]
+    speed = np.where(marching, mean, speed[leaders] * np.where(banded, STROLLING, 1)).astype("f4")
+    usual = np.divide(speed, mean, out=np.ones_like(speed), where=mean > 0)
+    fastest = np.array([_fastest(p, scenario) for p in populations])[roster.population] * usual
+    fastest = np.maximum(np.where(banded, 1.5, 1.3) * speed, np.where(banded, 1.4, 1.15) * fastest)
+    max_speed = np.maximum(fastest, DODGE_SPEED * np.minimum(radius / 0.1, 1)).astype("f4")
     touch = radius + radius.max(initial=0) + (max_speed + max_speed.max(initial=0)) / 6
     gaits, entry = np.empty((len(speed), 4), np.float32), np.empty(len(speed), np.float32)
     for population, rows in zip(populations, roster.rows, strict=True):
@@ -77,13 +87,41 @@ def agents_of(
         max_speed=max_speed,
         lane=draws(roster.stream, Purpose.LANE).astype(np.float32),
         swing=np.maximum(SWING, 0.5 * np.sqrt(each("count"))),
-        entry_time=entry,
-        force_response=each("force_response"),
-        region=region,
+        entry_time=entry[leaders],
+        mindful=np.array([is_mindful(p, scenario) for p in populations])[roster.population],
         goals=goals[roster.population],
         goal_order=np.array(orders, np.int8)[roster.population],
         gaits=gaits,
     )
+
+
+def _fastest(population: Population, scenario: Scenario) -> float:
+    """The most that a rule or a fright may ask of it."""
+    told = [rule.speed for rule in population.rules if rule.then == "speed"]
+    return max([*told, population.mind.run_speed * may_run(population, scenario)])
+
+
+def traits_of(
+    scenario: Scenario, roster: Roster, agents: Agents, times: np.ndarray
+) -> tuple[Traits, tuple[Keyed, ...]]:
+    traits, keyed = {name: np.empty(len(roster.id), np.float32) for name in KEYED}, []
+    for population, rows in zip(scenario.populations, roster.rows, strict=True):
+        keys = {each.setting: each for each in population.keys}
+        for name, values in traits.items():
+            factor = np.ones(population.count)
+            if name in DRIVES:
+                spread = normal_draws(roster.stream[rows], Purpose.DRIVE, DRIVES.index(name))
+                factor = np.maximum(1 + population.mind.drive_spread * spread, 0.05)
+            elif name == "speed" and population.speed:
+                factor = agents.speed[rows] / population.speed
+            values[rows] = factor * getattr(
+                population if hasattr(population, name) else population.mind, name
+            )
+            if name in keys:
+                by_tick = np.interp(times, keys[name].times, keys[name].values)
+                keyed.append(Keyed(name, rows, factor, by_tick))
+    traits["speed"][:] = agents.speed
+    return Traits(**traits), tuple(keyed)
 
 
 def _entry_times(population: Population, streams: np.ndarray, start_time: float) -> np.ndarray:

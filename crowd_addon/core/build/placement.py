@@ -1,20 +1,25 @@
 """Where each agent starts."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..data.errors import CrowdError
-from ..data.model import Goals
-from ..data.scenario import Population
+from ..data.model import PATH, Boxes, Goals
+from ..data.scenario import Population, Scenario
 from ..data.surface import Surface
 from ..maths.streams import Purpose
 from ..world.scatter import (
     Occupancy,
+    new_occupancy,
     occupy_free,
     place_points,
     running_area,
     sample_evenly,
     scatter,
 )
+from .bands import Grouping, alone, companions_of, formation_of, no_room, ranks_of
+from .people import Roster
 
 SURVEY = 4000  # points that find out which regions an area covers
 ISLAND = 0.1  # of the largest region: smaller ones are the tops of benches and walls
@@ -22,7 +27,57 @@ SHOULDER_TO_SHOULDER = 1.02
 NUDGE = 1.0  # m by which a given position may be moved to get it clear of a wall
 
 
-def place_population(
+def place_everyone(
+    scenario: Scenario,
+    roster: Roster,
+    surfaces: list[Surface],
+    origin: np.ndarray,
+    goals: Goals,
+    goal_ranges: np.ndarray,
+    movers: Boxes,
+) -> tuple[np.ndarray, np.ndarray, Grouping]:
+    """Positions, regions, and who goes with whom."""
+    count, populations = len(roster.id), scenario.populations
+    position, region, grouping = np.empty((count, 3)), np.empty(count, np.int32), alone(count)
+    moved = sum(p.count for p in populations if p.companions)  # they take up a second place
+    taken = new_occupancy(count + moved, 4 * max(round(p.radius, 4) for p in populations), movers)
+    # Ranks stand where they must, so the scattered come after them.
+    for index in sorted(
+        range(len(populations)), key=lambda n: (not populations[n].formation, populations[n].key)
+    ):
+        population, rows, surface = populations[index], roster.rows[index], surfaces[index]
+        first, end = goal_ranges[index]
+        aim = _first_aim(goals, first) if end > first else None
+        if population.formation and population.positions is None and population.count:
+            ground = np.concatenate([mesh.triangles for mesh in scenario.ground])
+            ranks = ranks_of(population, None if aim is None else aim + origin, ground)
+            if (place_points(surface, ranks - origin, NUDGE)[1] < 0).any():
+                raise no_room(population)
+            population = replace(population, positions=ranks)
+        streams = roster.stream[rows]
+        position[rows], region[rows] = _place_population(
+            population, surface, origin, goals, goal_ranges[index], streams, taken
+        )
+        own = alone(population.count)
+        if population.formation and population.count:
+            own = formation_of(position[rows], aim)
+        elif population.companions:
+            own = companions_of(
+                population, streams, position[rows], region[rows], aim, surface, taken
+            )
+        grouping.leader[rows] = own.leader + rows.start
+        grouping.offset[rows], grouping.facing[rows] = own.offset, own.facing
+    return position, region, grouping
+
+
+def _first_aim(goals: Goals, goal: int) -> np.ndarray:
+    if goals.kind[goal] != PATH:
+        return goals.center[goal]
+    first, end = goals.shape[goal]
+    return goals.points[min(first + 10, end - 1), :3]
+
+
+def _place_population(
     population: Population,
     surface: Surface,
     origin: np.ndarray,

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..data.errors import CrowdError
-from ..data.scenario import Mesh, Population, Scenario
+from ..data.polygons import extrude
+from ..data.scenario import Mesh, Population, Scenario, SmartObject
 from ..data.surface import BLOCK, Body
 from ..world.scatter import running_area
 from ..world.surface.assemble import Geometry
@@ -15,6 +16,7 @@ MOST_CELLS = 1_000_000_000  # on the ground itself: 10 km² at 10 cm
 MOST_BLOCKS = 16_000_000  # in the box round it
 LATTICE = 12.8  # m; the origin keeps to it, so that more ground elsewhere moves no cell
 OFF_ROUND = 0.0137  # m, so that geometry at round numbers never lies on a cell's side
+GATE_HEIGHT = 1.5  # m, at the least
 FLAT_OBSTACLE = 0.3  # m of height given to an obstacle that has none, such as a painted zone
 
 
@@ -62,12 +64,22 @@ def origin_of(scenario: Scenario) -> tuple[np.ndarray, np.ndarray]:
     return origin, high[:2] - corner + 1
 
 
+def _barrier(gate: SmartObject) -> np.ndarray:
+    """A gate is a wall to all but the one who is passing it."""
+    cos, sin = np.cos(gate.heading), np.sin(gate.heading)
+    across, deep = max(gate.size[0], 0.1) / 2, max(gate.size[1], 0.1) / 2
+    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [deep, across]
+    outline = np.c_[corners @ [[cos, sin], [-sin, cos]], np.zeros(4)] + gate.position
+    return extrude(outline, max(gate.size[2], GATE_HEIGHT))
+
+
 def local_geometry(scenario: Scenario, origin: np.ndarray, detail: np.ndarray) -> Geometry:
     # Where grounds coincide the smallest counts, as a sidewalk drawn on a street should.
     ground = [mesh for mesh in scenario.ground if len(mesh.triangles)]
     ground.sort(key=lambda mesh: (-running_area(mesh.triangles)[-1], np.mean(mesh.cost)))
     cost = np.concatenate([mesh.cost for mesh in ground])
     obstacles = [mesh.triangles for mesh in scenario.obstacles if len(mesh.triangles)]
+    obstacles += [_barrier(each) for each in scenario.objects if each.kind == "gate"]
     for triangles in list(obstacles):
         if np.ptp(triangles[:, :, 2]) < 0.03:
             obstacles.append(triangles + np.array([0, 0, FLAT_OBSTACLE]))

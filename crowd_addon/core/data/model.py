@@ -1,6 +1,7 @@
 """All that is constant in a run, as arrays. Positions are metres from `Model.origin`."""
 
 from dataclasses import fields
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,13 +24,12 @@ class Agents(Bundle):
     radius: np.ndarray  # (agents,) m
     headroom: np.ndarray  # (agents,) m
     sight: np.ndarray  # (agents,) m
-    speed: np.ndarray  # (agents,) m/s when nothing is in the way
+    speed: np.ndarray  # (agents,) m/s when nothing is in the way, and no key or rule changes it
     max_speed: np.ndarray  # (agents,) m/s, never passed, even when pushed
     lane: np.ndarray  # (agents,) 0 to 1, from left to right
     swing: np.ndarray  # (agents,) m that its crowd may spread out from a corner
     entry_time: np.ndarray  # (agents,) s; minus infinity if there from the start
-    force_response: np.ndarray  # (agents,)
-    region: np.ndarray  # (agents,) of its surface
+    mindful: np.ndarray  # (agents,) a mind gives it orders; the others only work through goals
     goals: np.ndarray  # (agents, 2) first and end
     goal_order: np.ndarray  # (agents,)
     gaits: np.ndarray  # (agents, 4) walk speed and stride, run speed and stride
@@ -79,6 +79,15 @@ class Forces(Bundle):
     samples: np.ndarray  # (ticks, forces, 7) position, direction, m/s
 
 
+class Keyed(NamedTuple):
+    """One of `Traits`, for one population."""
+
+    trait: str
+    rows: slice
+    factor: np.ndarray  # (its agents,) how each differs from the setting
+    values: np.ndarray  # (ticks,)
+
+
 class Cohort(Bundle):
     """The agents whose bodies share a surface."""
 
@@ -99,3 +108,4 @@ class Model(Bundle):
     movers: Boxes
     forces: Forces
     cohorts: tuple[Cohort, ...]
+    keyed: tuple[Keyed, ...]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .acts import Act, acts_from_json, acts_to_json
 from .errors import CrowdError
 from .files import opened_arrays, written_whole
 from .report import Report
@@ -38,12 +39,14 @@ class Recording:
     population_name: np.ndarray = field(default_factory=lambda: np.empty(0, str))  # (populations,)
     # (segments, 2, 3) the walls and ledges of the set, as the first population meets them
     outline: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
+    acts: list[Act] = field(default_factory=list)  # in order of their starts
 
     def save(self, path: str | Path) -> None:
         arrays = {name: getattr(self, name) for name in _ARRAYS}
-        report = np.frombuffer(self.report.to_json().encode(), np.uint8)
+        for name, text in (("report", self.report.to_json()), ("acts", acts_to_json(self.acts))):
+            arrays[name] = np.frombuffer(text.encode(), np.uint8)
         with written_whole(path) as draft, draft.open("wb") as file:
-            np.savez(file, version=FORMAT_VERSION, fps=self.fps, report=report, **arrays)
+            np.savez(file, version=FORMAT_VERSION, fps=self.fps, **arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "Recording":
@@ -56,6 +59,7 @@ class Recording:
                 return cls(
                     fps=float(stored["fps"]),
                     report=Report.from_json(stored["report"].tobytes().decode()),
+                    acts=acts_from_json(stored["acts"].tobytes().decode()),
                     **{name: stored[name] for name in _ARRAYS},
                 )
         except OSError as error:
@@ -66,4 +70,4 @@ class Recording:
             ) from error
 
 
-_ARRAYS = [item.name for item in fields(Recording) if item.name not in ("fps", "report")]
+_ARRAYS = [item.name for item in fields(Recording) if item.name not in ("fps", "report", "acts")]

@@ -25,6 +25,7 @@ class Event:
     kind: str
     agents: list[int]
     time: float
+    subject: str = ""  # the smart object concerned
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,10 @@ class Report:
             {
                 "agents": self.agents,
                 "warnings": [asdict(warning) for warning in self.warnings],
-                "events": [vars(event) for event in self.events],
+                "events": [
+                    {key: value for key, value in vars(event).items() if value != ""}
+                    for event in self.events
+                ],
             }
         )
 

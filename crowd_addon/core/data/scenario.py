@@ -1,17 +1,23 @@
 """What a shot asks for, as plain data: metres, seconds and radians, Z up.
 
-Time 0 is the first sample of the recording. Each `name` is used only in messages.
+Time 0 is the first sample of the recording. Rules find things by `name`.
 A point or an area means the floor that it stands on or hovers over.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import radians
+from math import inf, radians
 from typing import Literal
 
 import numpy as np
 
 Point = Sequence[float] | np.ndarray  # x, y, z
+
+DRIVES = ("fear", "tiredness", "sociability", "curiosity", "hunger")
+OBJECT_KINDS = ("use", "gate", "seat", "sight", "threat", "landmark")
+TRIGGERS = ("start", "time", "enter", "arrive", "see", "drive", "fact")
+OUTCOMES = ("behavior", "goal", "fact", "speed", "drive")
+KEYED = ("speed", "force_response", "view_distance", "view_angle", "resolve", *DRIVES)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,24 +58,120 @@ class Force:
     strengths: np.ndarray  # (samples,) m/s; a positive radial force repels
     falloff: float = 0.0  # strength is divided by (1 + metres past min_distance) to this power
     min_distance: float = 0.0
-    max_distance: float = float("inf")
+    max_distance: float = inf
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Goal:
-    """Set exactly one of position, area, path and track."""
+    """Set exactly one of position, area, path, track and object."""
 
     name: str = ""
     position: Point | None = None
     area: Mesh | None = None
     path: np.ndarray | None = None  # (points, 3), followed from the first to the last
     track: Track | None = None
+    object: str = ""  # a smart object's name: it is used, sat on, passed or looked at
     radius: float = 0.5  # how near a position or a track counts as there
     width: float = 2.0  # of a path
     start: float = 0.0  # nobody sets out for this goal earlier
+    end: float = inf  # it closes; agents give it up once they see that
+    needs: Sequence[str] = ()  # facts to get first; "not ticket" is the lack of one
     wait: float = 0.0  # spent here before the next goal, or before leaving
     then: Literal["stay", "leave"] = "stay"  # stay: go on to the next goal, if there is one
     weight: float = 1.0  # for the weighted goal order
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SmartObject:
+    """An upright box that means something to agents. Set one of position and track.
+
+    Of the kinds, "use" is used from the front, "seat" is sat on, and "gate" is a wall that its
+    users pass. A "sight" draws the curious, a "threat" frightens, and a "landmark" is only there.
+    """
+
+    name: str = ""
+    kind: Literal["use", "gate", "seat", "sight", "threat", "landmark"] = "use"
+    position: Point | None = None  # the middle of its base
+    track: Track | None = None  # the same, for a sight, a threat or a landmark that moves
+    heading: float = radians(-90)  # the way that its front faces
+    size: Point = (0.6, 0.6, 1.2)  # across its front, from front to back, and up
+    needs: Sequence[str] = ()  # facts; "not ticket" is the lack of one
+    gives: Sequence[str] = ()
+    takes: Sequence[str] = ()
+    capacity: int = 0  # users at once, side by side; 0: as many as fit
+    duration: float | None = None  # of one use; None: what is usual for its kind
+    clip: str = ""  # that its user plays
+    satisfies: str = ""  # "hunger" or "tiredness" sends agents here; a seat always rests them
+    seat_height: float = 0.45
+    one_way: bool = False  # a gate is entered only from its front
+    start: float = 0.0  # it opens or appears; 0: from the beginning of the pre-roll
+    end: float = inf  # it closes or disappears
+    loudness: float = 0.0  # metres within which it is heard, also through walls
+    known: bool = True  # agents are told where it is; sights and threats must always be perceived
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Mind:
+    """What a population perceives and wants. Drives run from 0, never felt, to 1."""
+
+    view_distance: float = 25.0
+    view_angle: float = radians(170)  # of the whole cone
+    hearing: float = 1.0  # multiplies how far sounds carry
+    memory: float = 60.0  # after which what was seen is forgotten
+    reaction: float = 0.4  # the usual delay from perceiving to acting
+    fear: float = 0.8
+    tiredness: float = 0.0
+    sociability: float = 0.0
+    curiosity: float = 0.6
+    hunger: float = 0.0
+    drive_spread: float = 0.2  # standard deviation, as a part of each drive
+    resolve: float = 0.5  # the level that a drive must reach to come before the goals
+    run_speed: float = 3.5  # when fleeing or pursuing
+    friends: float = 0.0  # of each agent, on average, in any population that has friends
+    facts: Sequence[str] = ()  # true of everyone at the start
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rule:
+    """`when` and `then` each pick which of the fields below them count."""
+
+    name: str = ""
+    when: Literal["start", "time", "enter", "arrive", "see", "drive", "fact"] = "start"
+    time: float = 0.0
+    area: Mesh | None = None  # to enter
+    subject: str = ""  # the goal arrived at, the object or population seen, the drive or the fact
+    level: float = 0.5  # that the drive rises to
+    then: Literal["behavior", "goal", "fact", "speed", "drive"] = "behavior"
+    behavior: str = "wander"
+    target: str = ""  # of the behavior: an object or a population; by default what was seen
+    clip: str = ""
+    duration: float = 0.0  # of the behavior or the speed; 0: until it ends or is replaced
+    goal: Goal | None = None
+    fact: str = ""  # "not ticket" takes it away
+    speed: float = 1.34
+    drive: str = "fear"
+    amount: float = 1.0  # the level that the drive is set to
+    probability: float = 1.0
+    delay: float = 0.0
+    repeat: bool = False  # otherwise each agent gets one chance at it
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Keys:
+    """A setting of a population or of its mind, over time. Linear between the times."""
+
+    setting: str  # one of KEYED
+    times: np.ndarray  # (samples,) rising
+    values: np.ndarray  # (samples,)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Formation:
+    """Ranks that face the first goal. A population with `positions` keeps that shape instead."""
+
+    columns: int = 0  # 0: about as wide as it is deep
+    spacing: float = 1.0  # from one to the next in a rank
+    rank_spacing: float = 1.3
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -113,6 +215,11 @@ class Population:
     goals: Sequence[Goal] = ()
     goal_order: Literal["in_order", "loop", "nearest", "weighted"] = "in_order"
     characters: Sequence[Character] = ()  # with none, one default Character
+    mind: Mind = Mind()
+    rules: Sequence[Rule] = ()
+    keys: Sequence[Keys] = ()
+    companions: float = 0.0  # the part that goes about in twos and threes
+    formation: Formation | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -126,4 +233,5 @@ class Scenario:
     obstacles: Sequence[Mesh] = ()
     movers: Sequence[Mover] = ()
     forces: Sequence[Force] = ()
+    objects: Sequence[SmartObject] = ()
     populations: Sequence[Population] = ()

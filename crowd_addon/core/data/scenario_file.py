@@ -1,34 +1,43 @@
 """Scenario files: TOML in, `Scenario` out. Ranges are checked when the scenario is built."""
 
 import tomllib
-from math import radians
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from .errors import CrowdError
 from .obj_file import read_obj
-from .polygons import crosses_itself, extrude, triangulate
-from .scenario import Emitter, Force, Goal, Mesh, Mover, Population, Scenario, Track
+from .polygons import extrude, triangulate
+from .population_table import POPULATION, read_population
+from .scenario import OBJECT_KINDS, Force, Mesh, Mover, Scenario, SmartObject
+from .shape_tables import read_outline, read_track
 from .table import Table
 from .text_file import read_text
 
 FORMAT_VERSION = 1
 
 _TIMING = ("duration", "fps", "pre_roll", "cell_size")
-_SCENARIO = ("version", "seed", *_TIMING, "ground", "obstacles", "movers", "forces", "populations")
+_SCENARIO = (
+    "version",
+    "seed",
+    *_TIMING,
+    "ground",
+    "obstacles",
+    "movers",
+    "forces",
+    "objects",
+    "populations",
+)
 _SHAPE = ("name", "polygon", "mesh", "up")
 _MOVER = ("name", "size", "times", "positions", "headings")
 _FADE = ("falloff", "min_distance", "max_distance")
 _FORCE = ("name", "kind", "position", "direction", "strength", *_FADE)
-_BODY = ("speed", "speed_spread", "radius", "headroom", "max_step", "force_response")
-_POPULATION = (
-    *("name", "key", "count", "area", "positions", "emitter"),
-    *(*_BODY, "max_slope", "goals", "goal_order"),
+_FACTS = ("needs", "gives", "takes")
+_USE = ("duration", "seat_height", "start", "end", "loudness")
+_OBJECT = (
+    *("name", "kind", "position", "positions", "times", "heading", "size", "capacity"),
+    *(*_FACTS, *_USE, "clip", "satisfies", "one_way", "known"),
 )
-_VISIT = ("radius", "width", "start", "wait", "weight")
-_GOAL = ("name", "position", "area", "path", "positions", "times", "then", *_VISIT)
 
 
 def read_scenario(path: str | Path) -> Scenario:
@@ -51,17 +60,9 @@ def read_scenario(path: str | Path) -> Scenario:
         obstacles=[_obstacle(row, path.parent, n) for n, row in enumerate(obstacles, 1)],
         movers=[_mover(row) for row in top.tables("movers", _MOVER)],
         forces=[_force(row) for row in top.tables("forces", _FORCE)],
-        populations=[_population(row) for row in top.tables("populations", _POPULATION)],
+        objects=[_object(row) for row in top.tables("objects", _OBJECT)],
+        populations=[read_population(row) for row in top.tables("populations", POPULATION)],
     )
-
-
-def _outline(table: Table, key: str) -> np.ndarray:
-    corners = table.points(key, 3)
-    if crosses_itself(corners):
-        raise table.error(f"the edges of '{key}' cross. List its corners in order, round it")
-    if not len(triangulate(corners)):
-        raise table.error(f"the corners of '{key}' lie on one line. Give it some width")
-    return corners
 
 
 def _mesh_file(table: Table, folder: Path) -> np.ndarray:
@@ -75,7 +76,9 @@ def _ground(table: Table, folder: Path, number: int) -> Mesh:
     drawn = table.one_of("polygon", "mesh") == "polygon"
     return Mesh(
         name=table.text("name", f"ground {number}"),
-        triangles=triangulate(_outline(table, "polygon")) if drawn else _mesh_file(table, folder),
+        triangles=triangulate(read_outline(table, "polygon"))
+        if drawn
+        else _mesh_file(table, folder),
         **table.numbers("cost"),
     )
 
@@ -87,16 +90,11 @@ def _obstacle(table: Table, folder: Path, number: int) -> Mesh:
     height = table.number("height", 2.0)
     if height < 0:
         raise table.error(f"'height' is {height:g}. Set it to 0 or more")
-    return Mesh(name=name, triangles=extrude(_outline(table, "polygon"), height))
-
-
-def _track(table: Table) -> Track:
-    positions = table.points("positions", 1)
-    return Track(times=table.series("times", len(positions)), positions=positions)
+    return Mesh(name=name, triangles=extrude(read_outline(table, "polygon"), height))
 
 
 def _mover(table: Table) -> Mover:
-    track, size = _track(table), table.series("size", 3)
+    track, size = read_track(table), table.series("size", 3)
     samples = len(track.times)
     degrees = table.series("headings", samples) if "headings" in table else np.zeros(samples)
     return Mover(
@@ -122,44 +120,17 @@ def _force(table: Table) -> Force:
     )
 
 
-def _population(table: Table) -> Population:
-    settings = table.numbers(*_BODY) | table.whole_numbers("key", "count")
-    if "positions" in table:
-        table.one_of("positions", "area")
-        settings["positions"] = table.points("positions", 0)
-    elif "count" not in table:
-        raise table.error("it has no agents. Give it a count, or positions")
-    if "area" in table:
-        settings["area"] = Mesh(triangles=triangulate(_outline(table, "area")))
-    if "max_slope" in table:
-        settings["max_slope"] = radians(table.number("max_slope"))
-    emitters = list(table.tables("emitter", ("rate", "burst", "start")))
-    if len(emitters) > 1:
-        raise table.error("it has several emitters. Give each a population of its own")
-    for row in emitters:
-        settings["emitter"] = Emitter(**row.numbers("rate", "start"), **row.whole_numbers("burst"))
-    return Population(
-        name=table.text("name", ""),
-        goals=[_goal(row) for row in table.tables("goals", _GOAL)],
-        goal_order=table.choice("goal_order", ("in_order", "loop", "nearest", "weighted")),
-        **settings,
-    )
-
-
-def _goal(table: Table) -> Goal:
-    place: dict[str, Any]
-    match table.one_of("position", "area", "path", "positions"):
-        case "position":
-            place = {"position": table.point("position")}
-        case "area":
-            place = {"area": Mesh(triangles=triangulate(_outline(table, "area")))}
-        case "path":
-            place = {"path": table.points("path", 2)}
-        case _:
-            place = {"track": _track(table)}
-    return Goal(
-        name=table.text("name", ""),
-        then=table.choice("then", ("stay", "leave")),
-        **place,
-        **table.numbers(*_VISIT),
+def _object(table: Table) -> SmartObject:
+    moves = table.one_of("position", "positions") == "positions"
+    return SmartObject(
+        kind=table.choice("kind", OBJECT_KINDS),
+        track=read_track(table) if moves else None,
+        position=None if moves else table.point("position"),
+        size=table.series("size", 3) if "size" in table else SmartObject.size,
+        **table.texts("name", "clip", "satisfies"),
+        **table.words(*_FACTS),
+        **table.numbers(*_USE),
+        **table.whole_numbers("capacity"),
+        **table.angles("heading"),
+        **table.flags("one_way", "known"),
     )

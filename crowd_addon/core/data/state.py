@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..maths.bundle import Bundle
+from ..maths.kernel import inlined
 from .model import SHIFTS, TICK_RATE, Boxes, Cohort, Model
 
 SEEN_AGENTS = 16
@@ -14,7 +15,24 @@ SEEN_MOVERS = 4
 WAYPOINTS = 16  # a longer route is planned again when these run out
 
 ABSENT, REST, TRAVEL, FOLLOW, CHASE, SETTLE, GONE = range(7)  # modes
+ERRAND, ESCORT, PINNED = range(7, 10)  # on a mind's orders: to a point, in a band, and unyielding
 ARRIVE, UNREACHABLE, STUCK = range(3)  # kinds of incident
+OWN_SPEED = -1.0
+
+
+class Traits(Bundle):
+    """The settings that keys may change, each (agents,), with every agent's own spread."""
+
+    speed: np.ndarray
+    force_response: np.ndarray
+    view_distance: np.ndarray
+    view_angle: np.ndarray
+    resolve: np.ndarray
+    fear: np.ndarray
+    tiredness: np.ndarray
+    sociability: np.ndarray
+    curiosity: np.ndarray
+    hunger: np.ndarray
 
 
 class NeighborTable(Bundle):
@@ -31,6 +49,20 @@ class NeighborTable(Bundle):
     places: np.ndarray  # (2, agents) x and y in that order
 
 
+def new_table(agents: int) -> NeighborTable:
+    return NeighborTable(
+        start=np.zeros(agents, np.int64),
+        count=np.zeros(agents, np.int32),
+        listed=np.empty(0, np.int32),
+        reach=np.zeros(agents, np.float32),
+        columns=0,
+        rows=0,
+        square_start=np.empty(0, np.int32),
+        order=np.zeros(agents, np.int32),
+        places=np.empty((2, agents), np.float32),
+    )
+
+
 class Percepts(Bundle):
     """Written by perception. Lists put the nearest first, so those in touch lead them."""
 
@@ -42,6 +74,8 @@ class Percepts(Bundle):
     close_wall_count: np.ndarray  # (agents,)
     movers: np.ndarray  # (agents, SEEN_MOVERS)
     mover_count: np.ndarray  # (agents,)
+    seen_at_rest: np.ndarray  # (agents, movers) it knows that this one has come to rest
+    surprised: np.ndarray  # (agents,) it has only just seen that
 
 
 class Intention(Bundle):
@@ -50,8 +84,10 @@ class Intention(Bundle):
     mode: np.ndarray  # (agents,)
     present: np.ndarray  # (agents,)
     serial: np.ndarray  # (agents,) rises with each new intention
-    goal: np.ndarray  # (agents,) or -1
+    goal: np.ndarray  # (agents,) negative without one; equal for those who go the same way
     choices: np.ndarray  # (agents, 2) the goals that a route may lead to, first and end
+    shunned: np.ndarray  # (agents,) a bit for each of the first 63 of those that it must not
+    speed: np.ndarray  # (agents,) m/s, or OWN_SPEED
     target: np.ndarray  # (agents, 3) where to go or to stay, in every mode but TRAVEL
     facing: np.ndarray  # (agents,) radians, at rest
     focus: np.ndarray  # (agents,) the goal that it faces at rest, or -1
@@ -69,6 +105,7 @@ class Intention(Bundle):
 class Routes(Bundle):
     """Written by behavior."""
 
+    region: np.ndarray  # (agents,) of its surface; only a gate leads to another
     node: np.ndarray  # (agents,) where it is on the surface
     place: np.ndarray  # (agents, 2) the nearest point of that node
     serial: np.ndarray  # (agents,) of the intention that the route serves
@@ -121,6 +158,7 @@ class Gait(Bundle):
 
 
 class State(Bundle):
+    traits: Traits
     table: NeighborTable
     percepts: Percepts
     intention: Intention
@@ -136,10 +174,17 @@ class State(Bundle):
     tick: int = 0
     incidents: list[tuple[int, np.ndarray]] = field(default_factory=list)  # tick, (n, 3)
     searches: dict[tuple[int, int], Any] = field(default_factory=dict)  # by cohort and thread
+    minds: Any = None  # `minds.Minds`, in a shot where agents must see or think
 
 
 def new_state(
-    model: Model, position: np.ndarray, heading: np.ndarray, phase: np.ndarray, threads: int
+    model: Model,
+    traits: Traits,
+    position: np.ndarray,
+    region: np.ndarray,
+    heading: np.ndarray,
+    phase: np.ndarray,
+    threads: int,
 ) -> State:
     count, spots = len(position), len(model.goals.spot_point)
 
@@ -152,22 +197,14 @@ def new_state(
     cost = np.concatenate([np.empty(0, "f4"), *(c.surface.graph.cost for c in model.cohorts)])
     there = np.isneginf(model.agents.entry_time)
     position, heading = position.astype(np.float32), heading.astype(np.float32)
-    return State(
-        table=NeighborTable(
-            start=np.zeros(count, np.int64),
-            count=ints(),
-            listed=np.empty(0, np.int32),
-            reach=floats(),
-            columns=0,
-            rows=0,
-            square_start=np.empty(0, np.int32),
-            order=ints(),
-            places=np.empty((2, count), np.float32),
-        ),
+    state = State(
+        traits=traits,
+        table=new_table(count),
         percepts=Percepts(
             *(ints(SEEN_AGENTS), ints(), ints()),
             *(ints(SEEN_WALLS), ints(), ints()),
             *(ints(SEEN_MOVERS), ints()),
+            *(np.tile(model.movers.resting[0], (count, 1)), np.zeros(count, bool)),
         ),
         intention=Intention(
             mode=np.where(there, REST, ABSENT).astype(np.int8),
@@ -175,6 +212,8 @@ def new_state(
             serial=ints(),
             goal=ints(fill=-1),
             choices=ints(2),
+            shunned=np.zeros(count, np.int64),
+            speed=floats(fill=OWN_SPEED),
             target=position.copy(),
             facing=heading.copy(),
             focus=ints(fill=-1),
@@ -189,6 +228,7 @@ def new_state(
             first_free=np.zeros(spots, np.int32),
         ),
         routes=Routes(
+            region=region,
             node=ints(fill=-1),
             place=floats(2),
             serial=ints(fill=-1),
@@ -231,6 +271,8 @@ def new_state(
         time=model.start_time,
         threads=threads,
     )
+    _follow_keys(model, state)
+    return state
 
 
 def advance_clock(model: Model, state: State) -> None:
@@ -238,6 +280,13 @@ def advance_clock(model: Model, state: State) -> None:
     state.time = model.start_time + state.tick / TICK_RATE
     if len(state.movers.center):
         state.movers = model.movers.at(state.tick)
+    _follow_keys(model, state)
+
+
+def _follow_keys(model: Model, state: State) -> None:
+    for trait, rows, factor, values in model.keyed:
+        if state.tick == 0 or values[state.tick] != values[state.tick - 1]:
+            getattr(state.traits, trait)[rows] = factor * values[state.tick]
 
 
 def turns(model: Model, state: State) -> list[tuple[np.ndarray, Cohort]]:
@@ -245,3 +294,9 @@ def turns(model: Model, state: State) -> list[tuple[np.ndarray, Cohort]]:
     if state.tick == 0:
         return [(cohort.members, cohort) for cohort in model.cohorts]
     return [(cohort.shifts[state.tick % SHIFTS], cohort) for cohort in model.cohorts]
+
+
+@inlined
+def wanted_speed(agent: int, state: State) -> float:
+    ordered = state.intention.speed[agent]
+    return float(ordered if ordered >= 0 else state.traits.speed[agent])

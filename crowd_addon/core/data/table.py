@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from math import radians
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,34 @@ class Table:
         if not isinstance(value, str):
             raise self._wrong(key, "text in quotes")
         return value
+
+    def texts(self, *keys: str) -> dict[str, Any]:
+        return {key: self.text(key) for key in keys if key in self}
+
+    def words(self, *keys: str) -> dict[str, Any]:
+        """Lists of text. One text alone is a list of one."""
+        lists = {key: self.values[key] for key in keys if key in self}
+        lists = {key: [value] if isinstance(value, str) else value for key, value in lists.items()}
+        for key, value in lists.items():
+            if not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
+                raise self._wrong(key, 'a list of texts, such as ["ticket"]')
+        return lists
+
+    def flags(self, *keys: str) -> dict[str, Any]:
+        for key in keys:
+            if not isinstance(self.values.get(key, False), bool):
+                raise self._wrong(key, "true or false, without quotes")
+        return {key: self.values[key] for key in keys if key in self}
+
+    def angles(self, *keys: str) -> dict[str, Any]:
+        """Written in degrees, returned in radians."""
+        return {key: radians(degrees) for key, degrees in self.numbers(*keys).items()}
+
+    def table(self, key: str, keys: Sequence[str]) -> "Table | None":
+        rows = list(self.tables(key, keys))
+        if len(rows) > 1:
+            raise self.error(f"'{key}' is given {len(rows)} times. Keep one")
+        return rows[0] if rows else None
 
     def choice(self, key: str, options: Sequence[str], required: bool = False) -> Any:
         value = self.values.get(key, None if required else options[0])

@@ -67,7 +67,8 @@ _compiled_share = cached(_share, parallel=True)
 def parallel_kernel(function: Loop) -> Loop:
     """A kernel of (items, cohort, model, state) that treats each item apart from the others.
 
-    Each of `state.threads` threads gets a run of the items. Call it from one thread only.
+    Any bundle may stand for the cohort. Each of `state.threads` threads gets a run of the items.
+    Call it from one thread only.
     """
     loop: Any = kernel(function)
     addresses: dict[Any, int] = {}

@@ -7,6 +7,7 @@ import numpy as np
 from .kernel import inlined
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_WORD = 2**64 - 1
 
 
 class Purpose(IntEnum):
@@ -23,6 +24,13 @@ class Purpose(IntEnum):
     PATIENCE = 9
     SPOT = 10
     ENTRY = 11
+    DRIVE = 12
+    LEVEL = 13
+    REACTION = 14
+    FRIEND = 15
+    COMPANION = 16
+    RULE = 17
+    WHIM = 18
 
 
 def _scramble(bits: np.ndarray) -> np.ndarray:
@@ -46,9 +54,20 @@ def draws(streams: np.ndarray, purpose: int, index: int = 0) -> np.ndarray:
     return (bits >> np.uint64(40)) / 2.0**24
 
 
-def normal_draws(streams: np.ndarray, purpose: int) -> np.ndarray:
-    length = np.sqrt(-2 * np.log(1 - draws(streams, purpose, 0)))
-    return length * np.cos(2 * np.pi * draws(streams, purpose, 1))
+def normal_draws(streams: np.ndarray, purpose: int, index: int = 0) -> np.ndarray:
+    length = np.sqrt(-2 * np.log(1 - draws(streams, purpose, 2 * index)))
+    return length * np.cos(2 * np.pi * draws(streams, purpose, 2 * index + 1))
+
+
+def draw_one(stream: int, purpose: int, index: int) -> float:
+    """`draws` for one stream, in Python's own integers, which are quicker for one than numpy's."""
+    bits = (purpose << 40) + index
+    for key in (0, stream):
+        bits ^= key
+        bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & _WORD
+        bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & _WORD
+        bits ^= bits >> 31
+    return (bits >> 40) / 2.0**24
 
 
 @inlined

@@ -1,13 +1,19 @@
-"""Perception: who and what is near each agent."""
+"""Perception: who and what is near each agent, and what it sees, hears and remembers."""
+
+import numpy as np
 
 from ..data.model import Model
 from ..data.state import State, turns
-from .neighbor_table import REFRESH_TICKS, refresh_table
-from .sight import look
+from .neighbor_table import REFRESH_TICKS, refresh_table, soon_present
+from .surroundings import feel_around
+from .watching import watch
 
 
 def sense(model: Model, state: State) -> None:
     if state.tick % REFRESH_TICKS == 0 and model.cohorts:
-        refresh_table(model, state)
+        members = np.flatnonzero(soon_present(model, state))
+        refresh_table(state.table, model.agents.sight, members, None, model, state)
     for turn, cohort in turns(model, state):
-        look(turn, cohort, model, state)
+        feel_around(turn, cohort, model, state)
+    if state.minds:
+        watch(model, state)

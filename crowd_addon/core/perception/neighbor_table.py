@@ -8,36 +8,48 @@ import math
 
 import numpy as np
 
-from ..data.model import TICK, Cohort, Model
+from ..data.model import TICK, Model
 from ..data.state import ABSENT, NeighborTable, State
 from ..maths.kernel import inlined, kernel
 from ..maths.parallel import parallel_kernel
 
 REFRESH_TICKS = 12
+INTERVAL = REFRESH_TICKS * TICK
 SQUARE = 2.0  # m
 MOST_SQUARES = 1_000_000  # on a larger set the rows of the grid wrap round
 
 
-def refresh_table(model: Model, state: State) -> None:
-    agents, intention, table = model.agents, state.intention, state.table
-    interval = REFRESH_TICKS * TICK
+def soon_present(model: Model, state: State) -> np.ndarray:
+    """Flags for those who are there, or may enter before the next refresh."""
+    due = (state.intention.mode == ABSENT) & (model.agents.entry_time <= state.time + INTERVAL)
+    return state.intention.present | due
+
+
+def refresh_table(
+    table: NeighborTable,
+    sight: np.ndarray,
+    members: np.ndarray,
+    watchers: np.ndarray | None,
+    model: Model,
+    state: State,
+) -> None:
+    """List the members that each watcher might see. Without watchers, the members watch."""
+    speed = model.agents.max_speed
     if not table.columns:
-        table.reach[:] = agents.sight + (agents.max_speed + agents.max_speed.max()) * interval
+        table.reach[:] = sight + (speed + speed.max()) * INTERVAL
         table.columns, rows = (int(side / SQUARE) + 1 for side in model.extent)
         across = int(2 * table.reach.max() / SQUARE) + 3
         table.rows = min(rows, max(MOST_SQUARES // table.columns, across))
         table.square_start = np.empty(table.columns * table.rows + 2, np.int32)
-    due = (intention.mode == ABSENT) & (agents.entry_time <= state.time + interval)
-    members = np.flatnonzero(intention.present | due)
     table.square_start[:] = table.count[:] = 0
     _sort_by_square(members, state.movement.position, table)
-    order = table.order[: len(members)]
-    _count_candidates(order, model.cohorts[0], model, state)
+    order = table.order[: len(members)] if watchers is None else watchers.astype(np.int32)
+    _count_candidates(order, table, model, state)
     room = np.cumsum(table.count, dtype=np.int64)
     table.start[:] = room - table.count
     if room[-1] > len(table.listed):
         table.listed = np.empty(int(room[-1] * 1.25), np.int32)
-    _list_neighbors(order, model.cohorts[0], model, state)
+    _list_neighbors(order, table, model, state)
 
 
 @inlined
@@ -62,15 +74,15 @@ def _sort_by_square(members: np.ndarray, position: np.ndarray, table: NeighborTa
 
 
 @parallel_kernel
-def _count_candidates(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
-    for agent in members:
-        _scan(agent, state.movement.position, state.table, True)
+def _count_candidates(agents: np.ndarray, table: NeighborTable, model: Model, state: State) -> None:
+    for agent in agents:
+        _scan(agent, state.movement.position, table, True)
 
 
 @parallel_kernel
-def _list_neighbors(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
-    for agent in members:
-        _scan(agent, state.movement.position, state.table, False)
+def _list_neighbors(agents: np.ndarray, table: NeighborTable, model: Model, state: State) -> None:
+    for agent in agents:
+        _scan(agent, state.movement.position, table, False)
 
 
 @inlined

@@ -14,6 +14,8 @@ def act(model: Model, state: State) -> None:
     for turn, cohort in turns(model, state):
         if state.tick % TICK_RATE == 0:
             update_tolls(cohort, model, state)
+        if state.minds:
+            state.routes.review[turn[state.percepts.surprised[turn]]] = state.time, 0
         plan_now(turn, cohort, model, state)
         if len(model.forces.kind):
             add_forces(turn, model, state)

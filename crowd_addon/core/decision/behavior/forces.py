@@ -3,14 +3,15 @@
 import numpy as np
 
 from ...data.model import RADIAL, VORTEX, Model
-from ...data.state import State
+from ...data.state import PINNED, State
 
 CALM_EYE = 1.0  # m round a center within which a force fades, so that nobody spins there
 BALANCED = 0.15  # m/s; where a force all but cancels an agent's own wish, it stands
 
 
 def add_forces(turn: np.ndarray, model: Model, state: State) -> None:
-    turn = turn[state.intention.present[turn] & (model.agents.force_response[turn] != 0)]
+    turn = turn[state.intention.present[turn] & (state.traits.force_response[turn] != 0)]
+    turn = turn[state.intention.mode[turn] != PINNED]
     position, drift = state.movement.position[turn], np.zeros((len(turn), 2))
     forces = model.forces
     for kind, fade, sample in zip(
@@ -24,7 +25,7 @@ def add_forces(turn: np.ndarray, model: Model, state: State) -> None:
         strength = np.clip(farthest - distance, 0, 1) * sample[6]
         strength /= (1 + np.maximum(distance - nearest, 0)) ** falloff
         drift += (way if kind in (VORTEX, RADIAL) else direction[:2]) * strength[:, None]
-    drift *= model.agents.force_response[turn, None]
+    drift *= state.traits.force_response[turn, None]
     wanted = state.command.wanted[turn] + drift
     speed = np.linalg.norm(wanted, axis=1, keepdims=True) + 1e-9
     wanted[(speed[:, 0] < BALANCED) & drift.any(axis=1)] = 0

@@ -1,4 +1,4 @@
-"""Serving requests for routes. Those who want the same goals share one search."""
+"""Serving requests for routes. Those who want and know the same share one search."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ...world.goal_shapes import is_on_goal_level, nearest_in_goal
 from ...world.locate import ALL_REGIONS, nearest_place, walk_straight
 from ...world.routes.polyline import swing_wide, tighten, trace_back
 from ...world.routes.search import Search, clear, new_search, offer, settle
+from .tolls import tolls_known_to
 from .waypoints import CONTENT, DOUBTFUL, LOST, cost_ahead, is_another_way
 
 WORTH_A_CHANGE = 0.85  # of the old route's cost, less a few metres
@@ -31,27 +32,42 @@ def serve_requests(turn: np.ndarray, cohort: Cohort, model: Model, state: State)
         asking = np.concatenate([lost, doubtful[current]])
     if not len(asking):
         return lost
-    wish = np.where(intention.mode[asking] == TRAVEL, intention.choices[asking, 0], -1 - asking)
-    wish = 2 * wish + (routes.request[asking] == DOUBTFUL)
-    order = np.argsort(wish, kind="stable")
-    groups = np.split(asking[order], np.flatnonzero(np.diff(wish[order])) + 1)
+    unseen = state.movers.resting & ~state.percepts.seen_at_rest[asking]
+    wishes = np.c_[
+        np.where(intention.mode[asking] == TRAVEL, intention.choices[asking, 0], -1 - asking),
+        intention.choices[asking, 1],
+        intention.shunned[asking],
+        routes.request[asking],
+        np.packbits(unseen, axis=1),
+    ]
+    order = np.lexsort(wishes.T)
+    changes = np.diff(wishes[order], axis=0).any(axis=1)
+    groups = np.split(asking[order], np.flatnonzero(changes) + 1)
 
     def work(thread: int, group: np.ndarray) -> None:
         key = cohort.first_node, thread
         if key not in state.searches:
             state.searches[key] = new_search(nodes)
-        _plan(group, cohort, model, state, state.searches[key])
+        calm, with_jams = tolls_known_to(group[0], cohort, model, state)
+        toll = with_jams if routes.request[group[0]] == DOUBTFUL else calm
+        _plan(group, cohort, model, state, state.searches[key], toll, calm)
 
     run_jobs(work, groups, state.threads if nodes > NODES_FOR_THREADS else 1)
     return lost
 
 
 @kernel
-def _plan(group: np.ndarray, cohort: Cohort, model: Model, state: State, search: Search) -> None:
+def _plan(
+    group: np.ndarray,
+    cohort: Cohort,
+    model: Model,
+    state: State,
+    search: Search,
+    toll: np.ndarray,
+    calm: np.ndarray,
+) -> None:
     agents, goals, graph, time = model.agents, model.goals, cohort.surface.graph, state.time
-    intention, routes, calm = state.intention, state.routes, state.toll[cohort.first_node :]
-    doubtful = routes.request[group[0]] == DOUBTFUL
-    toll = state.toll_with_jams[cohort.first_node :] if doubtful else calm
+    intention, routes = state.intention, state.routes
     leader, box = group[0], search.box
     box[0], box[1], box[2], box[3] = np.inf, np.inf, -np.inf, -np.inf
     for agent in group:
@@ -62,10 +78,11 @@ def _plan(group: np.ndarray, cohort: Cohort, model: Model, state: State, search:
     first = intention.choices[leader, 0] if intention.mode[leader] == TRAVEL else -1
     if first >= 0:
         for goal in range(first, intention.choices[leader, 1]):
+            if goals.start[goal] > time or intention.shunned[leader] >> min(goal - first, 63) & 1:
+                continue
             for anchor in range(goals.anchors[goal, 0], goals.anchors[goal, 1]):
                 point = goals.anchor_point[anchor]
-                if goals.start[goal] <= time:
-                    offer(search, goals.anchor_node[anchor], point[0], point[1], 0.0, -1 - anchor)
+                offer(search, goals.anchor_node[anchor], point[0], point[1], 0.0, -1 - anchor)
     else:
         x, y, z = (
             intention.target[leader, 0],
@@ -73,7 +90,7 @@ def _plan(group: np.ndarray, cohort: Cohort, model: Model, state: State, search:
             intention.target[leader, 2],
         )
         node, x, y = nearest_place(graph, x, y, z - 0.4, TARGET_REACH, 2.2, ALL_REGIONS)
-        if node >= 0 and graph.region[node] == agents.region[leader]:
+        if node >= 0 and graph.region[node] == routes.region[leader]:
             offer(search, node, x, y, 0.0, -1)
     for agent in group:
         if settle(graph, toll, search, routes.node[agent]):

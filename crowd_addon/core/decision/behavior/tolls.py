@@ -14,14 +14,37 @@ BYSTANDER = 0.4  # and for each who stands still
 CLOSED = 1000.0  # not infinite: with no other way, agents walk up to a door and wait
 
 
+def tolls_known_to(
+    agent: int, cohort: Cohort, model: Model, state: State
+) -> tuple[np.ndarray, np.ndarray]:
+    """Without jams and with them. An obstacle that it has not seen stop is not in them."""
+    toll, with_jams = _tolls_of(cohort, state)
+    known = state.movers.resting & state.percepts.seen_at_rest[agent]
+    if (known == state.movers.resting).all():
+        return toll, with_jams
+    believed = np.empty_like(toll)
+    _price(believed, known, cohort, model, state)
+    return believed, believed + (with_jams - toll)
+
+
+def _tolls_of(cohort: Cohort, state: State) -> tuple[np.ndarray, np.ndarray]:
+    nodes = slice(cohort.first_node, cohort.first_node + len(cohort.surface.node_area))
+    return state.toll[nodes], state.toll_with_jams[nodes]
+
+
+def _price(
+    toll: np.ndarray, resting: np.ndarray, cohort: Cohort, model: Model, state: State
+) -> None:
+    toll[:] = cohort.surface.graph.cost
+    if resting.any():
+        headroom = float(model.agents.headroom[cohort.members[0]])
+        _close_ways(cohort.surface.graph, state.movers, resting, cohort.radius, headroom, toll)
+
+
 def update_tolls(cohort: Cohort, model: Model, state: State) -> None:
     graph, area = cohort.surface.graph, cohort.surface.node_area
-    nodes = slice(cohort.first_node, cohort.first_node + len(area))
-    toll, with_jams = state.toll[nodes], state.toll_with_jams[nodes]
-    toll[:] = graph.cost
-    if state.movers.resting.any():
-        headroom = float(model.agents.headroom[cohort.members[0]])
-        _close_ways(graph, state.movers, cohort.radius, headroom, toll)
+    toll, with_jams = _tolls_of(cohort, state)
+    _price(toll, state.movers.resting, cohort, model, state)
     with_jams[:] = toll
     _add_jams(
         cohort.members, graph, area, state.intention, state.routes.node, state.movement, with_jams
@@ -56,11 +79,16 @@ def _add_jams(
 
 @kernel
 def _close_ways(
-    graph: Graph, movers: Boxes, radius: float, headroom: float, toll: np.ndarray
+    graph: Graph,
+    movers: Boxes,
+    resting: np.ndarray,
+    radius: float,
+    headroom: float,
+    toll: np.ndarray,
 ) -> None:
     size, margin = BLOCK * graph.cell, max(radius, 2.5 * graph.cell)
     for mover in range(len(movers.center)):
-        if not movers.resting[mover]:
+        if not resting[mover]:
             continue
         x, y = movers.center[mover, 0], movers.center[mover, 1]
         reach = length(movers.half_size[mover, 0], movers.half_size[mover, 1]) + margin

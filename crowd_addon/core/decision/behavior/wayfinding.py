@@ -5,7 +5,19 @@ import math
 import numpy as np
 
 from ...data.model import AREA, Agents, Cohort, Goals, Model
-from ...data.state import CHASE, FOLLOW, REST, TRAVEL, Intention, Movement, Routes, State
+from ...data.state import (
+    CHASE,
+    ESCORT,
+    FOLLOW,
+    PINNED,
+    REST,
+    TRAVEL,
+    Intention,
+    Movement,
+    Routes,
+    State,
+    wanted_speed,
+)
 from ...data.surface import Graph
 from ...maths.kernel import inlined, routine
 from ...maths.parallel import parallel_kernel
@@ -25,6 +37,7 @@ BRAKING = 1.2  # m/s² when coming to a stop
 STRAY, HOME = 1.1, 0.3  # radii at which one who rests starts and stops drifting back
 DRIFT_SPEED = 0.2  # m/s
 TERRAIN_SIGHT = 1.0  # m ahead that a slope is noticed
+ON_THE_MARK = 0.015  # m
 REVIEW = 1.5  # s between looks ahead
 
 
@@ -43,6 +56,9 @@ def _find_one(agent: int, cohort: Cohort, model: Model, state: State) -> None:
     if not intention.present[agent]:
         return
     x, y, mode = movement.position[agent, 0], movement.position[agent, 1], intention.mode[agent]
+    if mode == PINNED:
+        _glide(agent, state)
+        return
     if not _find_self(agent, agents, graph, movement.position, routes):
         return
     fresh = routes.serial[agent] != intention.serial[agent]
@@ -66,7 +82,7 @@ def _find_one(agent: int, cohort: Cohort, model: Model, state: State) -> None:
         at, last = routes.next[agent], routes.count[agent] - 1
         point = routes.points[agent, at]
         dx, dy, remaining = px - x, py - y, length(point[0] - x, point[1] - y) + point[2]
-        gap, speed = length(dx, dy), agents.speed[agent] + 0.0
+        gap, speed = length(dx, dy), wanted_speed(agent, state)
         if not in_sight or (at == last and point[2] > 0):
             routes.request[agent] = LOST
         elif time >= routes.review[agent, 0] and mode == TRAVEL:
@@ -76,7 +92,7 @@ def _find_one(agent: int, cohort: Cohort, model: Model, state: State) -> None:
             speed = 0.0
         if mode == REST:
             speed = min(speed, DRIFT_SPEED + 0.3 * remaining)
-        if mode not in (TRAVEL, FOLLOW):
+        if mode not in (TRAVEL, FOLLOW, ESCORT):
             speed = min(speed, math.sqrt(2 * BRAKING * remaining), 3 * remaining)
         if mode == CHASE:
             remaining += 1.0  # never to be taken for the end of the way
@@ -87,6 +103,18 @@ def _find_one(agent: int, cohort: Cohort, model: Model, state: State) -> None:
     command.wanted[agent, 0] = dx * speed / (gap + 1e-6)
     command.wanted[agent, 1] = dy * speed / (gap + 1e-6)
     command.remaining[agent], command.clear_ahead[agent] = remaining, gap
+
+
+@routine
+def _glide(agent: int, state: State) -> None:
+    """Straight onto a mark, which may lie where no route goes."""
+    target, position, command = state.intention.target, state.movement.position, state.command
+    dx, dy = target[agent, 0] - position[agent, 0], target[agent, 1] - position[agent, 1]
+    gap = length(dx, dy)
+    speed = min(wanted_speed(agent, state), 2.0 * gap) if gap > ON_THE_MARK else 0.0
+    command.wanted[agent, 0] = dx * speed / (gap + 1e-6)
+    command.wanted[agent, 1] = dy * speed / (gap + 1e-6)
+    command.remaining[agent], state.routes.count[agent], state.routes.node[agent] = 0.0, 0, -1
 
 
 @routine
@@ -112,7 +140,7 @@ def _find_self(
         reach, rise = agents.radius[agent] + 2 * graph.cell, agents.headroom[agent] * 0.4
         node, x, y = nearest_place(graph, x, y, z, reach, rise, ALL_REGIONS)
     # In a slit that is too narrow for any node, the last place found leads back out.
-    if node >= 0 and graph.region[node] == agents.region[agent]:
+    if node >= 0 and graph.region[node] == routes.region[agent]:
         routes.node[agent], routes.place[agent, 0], routes.place[agent, 1] = node, x, y
     return routes.node[agent] >= 0
 

@@ -48,7 +48,7 @@ def intend(turn: np.ndarray, cohort: Cohort, model: Model, state: State, log: np
         ):
             count = _note(log, count, ARRIVE, agent, intention.goal[agent])
             _arrive(agent, model, state)
-        elif is_stuck(agent, held_for, state):
+        elif mode < GONE and is_stuck(agent, held_for, state):
             lost = _remaining(agent, state) == np.inf
             count = _note(log, count, UNREACHABLE if lost else STUCK, agent, intention.goal[agent])
         count = _go_on(agent, model, state, log, count)
@@ -132,7 +132,7 @@ def _travel(agent: int, model: Model, state: State) -> bool:
 def _make_for_spot(agent: int, model: Model, state: State) -> None:
     goals, intention, position = model.goals, state.intention, state.movement.position
     spot = claim(
-        agent, intention.goal[agent], model.agents.region[agent], goals, position, intention
+        agent, intention.goal[agent], state.routes.region[agent], goals, position, intention
     )
     for axis in range(3):
         intention.target[agent, axis] = (
@@ -170,14 +170,16 @@ def _arrive(agent: int, model: Model, state: State) -> None:
 
 @routine
 def _go_on(agent: int, model: Model, state: State, log: np.ndarray, count: int) -> int:
-    """When a rest is over: leave, or take up the next goal."""
+    """When a rest is over: leave, or take up the next goal. A mind sees to that itself."""
     intention, goals, goal = state.intention, model.goals, state.intention.goal[agent]
     if intention.mode[agent] != REST or state.time < intention.until[agent]:
+        return count
+    if model.agents.mindful[agent]:
         return count
     if goal >= 0 and goals.leaves[goal]:
         intention.mode[agent], intention.present[agent] = GONE, False
     else:
-        missed = set_out(agent, state.time, model.agents, goals, state.movement.position, intention)
+        missed = set_out(agent, model.agents, goals, state)
         count = _note(log, count, UNREACHABLE, agent, missed) if missed >= 0 else count
     if goal >= 0 and intention.until[agent] != np.inf:  # a rest for good keeps its spot
         release(agent, goal, goals, intention)

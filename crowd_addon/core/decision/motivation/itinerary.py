@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...data.model import IN_ORDER, LOOP, NEAREST, PATH, TRACK, Agents, Goals
-from ...data.state import CHASE, FOLLOW, REST, TRAVEL, Intention
+from ...data.state import CHASE, FOLLOW, REST, TRAVEL, Intention, State
 from ...maths.kernel import inlined, routine
 from ...maths.streams import Purpose, draw
 from ...world.goal_shapes import nearest_on_path, reaches
@@ -37,11 +37,11 @@ def pursue(agent: int, goal: int, goals: Goals, position: np.ndarray, intention:
 
 
 @inlined
-def _pick_one(agent: int, agents: Agents, goals: Goals) -> int:
+def _pick_one(agent: int, region: int, agents: Agents, goals: Goals) -> int:
     """Of the goals within reach: one by weight or, for the nearest, the first to open."""
     chosen, total = -1, 0.0
     for goal in range(agents.goals[agent, 0], agents.goals[agent, 1]):
-        if not reaches(goals, goal, agents.region[agent]):
+        if not reaches(goals, goal, region):
             continue
         if agents.goal_order[agent] == NEAREST:
             chosen = goal if chosen < 0 or goals.start[goal] < goals.start[chosen] else chosen
@@ -54,15 +54,10 @@ def _pick_one(agent: int, agents: Agents, goals: Goals) -> int:
 
 
 @routine
-def set_out(
-    agent: int,
-    time: float,
-    agents: Agents,
-    goals: Goals,
-    position: np.ndarray,
-    intention: Intention,
-) -> int:
+def set_out(agent: int, agents: Agents, goals: Goals, state: State) -> int:
     """Take up the next goal, or rest. Returns a goal that is out of reach, or -1."""
+    time, position, intention = state.time, state.movement.position, state.intention
+    region = state.routes.region[agent]
     first, order = agents.goals[agent, 0], agents.goal_order[agent]
     count, visits = agents.goals[agent, 1] - first, intention.visits[agent]
     listed = order in (IN_ORDER, LOOP)
@@ -70,8 +65,8 @@ def set_out(
     if count == 0 or (order != LOOP and visits >= (count if listed else 1)):
         rest(agent, np.inf, position, intention)
         return -1
-    goal = first + visits % count if listed else _pick_one(agent, agents, goals)
-    if goal < 0 or not reaches(goals, goal, agents.region[agent]):
+    goal = first + visits % count if listed else _pick_one(agent, region, agents, goals)
+    if goal < 0 or not reaches(goals, goal, region):
         intention.visits[agent] += 1
         rest(agent, time, position, intention)
         return max(goal, first) if visits < count else -1

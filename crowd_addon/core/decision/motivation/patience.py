@@ -1,7 +1,7 @@
 """How long an agent has been held up, and when that is too long."""
 
 from ...data.model import Agents
-from ...data.state import REST, State
+from ...data.state import REST, State, wanted_speed
 from ...maths.kernel import inlined, routine
 from ...maths.plane import length
 
@@ -17,7 +17,8 @@ def time_without_headway(agent: int, agents: Agents, state: State) -> float:
     moved = (
         length(x - checkpoint[agent, 0], y - checkpoint[agent, 1]) > HEADWAY * agents.radius[agent]
     )
-    if moved or intention.mode[agent] == REST or intention.escorting[agent]:
+    content = intention.mode[agent] == REST or wanted_speed(agent, state) == 0
+    if moved or content or intention.escorting[agent]:
         checkpoint[agent, 0], checkpoint[agent, 1], checkpoint[agent, 2] = x, y, state.time
     return state.time - checkpoint[agent, 2]
 

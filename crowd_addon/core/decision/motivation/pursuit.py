@@ -56,7 +56,7 @@ def follow_path(agent: int, graph: Graph, model: Model, state: State) -> int:
         across = offset / (length(bx - ax, by - ay) + 1e-6)
         tx, ty = tx + (by - ay) * across, ty - (bx - ax) * across
         node, px, py = nearest_place(graph, tx, ty, tz, abs(offset) + 2.5 * body, 1.0, ALL_REGIONS)
-        usable = node >= 0 and graph.region[node] == agents.region[agent]
+        usable = node >= 0 and graph.region[node] == state.routes.region[agent]
         elsewhere = node >= 0 and not usable
         if usable:
             intention.progress[agent], gap = at, length(px - position[0], py - position[1])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...data.model import THINK, TICK, Agents, Cohort, Model
-from ...data.state import REST, TRAVEL, State
+from ...data.state import PINNED, REST, TRAVEL, State
 from ...data.surface import WALL_SIGHT, Walls
 from ...maths.kernel import inlined, kernel, stack_floats
 from ...maths.parallel import parallel_kernel
@@ -23,7 +23,11 @@ _WALL_SCRATCH = 2 * FAN
 @parallel_kernel
 def avoid(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     for agent in turn:
-        if state.intention.present[agent]:
+        if state.intention.mode[agent] == PINNED:
+            chosen, wanted = state.movement.chosen[agent], state.command.wanted[agent]
+            chosen[0], chosen[1], chosen[2] = wanted[0], wanted[1], 0.0
+            state.movement.aim[agent] = state.intention.facing[agent]
+        elif state.intention.present[agent]:
             _choose(agent, model.agents, cohort.surface.walls, state)
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...data.model import TICK, Agents, Cohort, Model
-from ...data.state import Percepts, State
+from ...data.state import PINNED, Percepts, State
 from ...data.surface import Walls
 from ...maths.kernel import inlined
 from ...maths.parallel import parallel_kernel
@@ -21,7 +21,10 @@ WALL_RECOVERY = 0.5 * TICK  # m a tick, for one who was placed too near a wall
 @parallel_kernel
 def separate(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     for agent in members:
-        if state.intention.present[agent]:
+        if state.intention.mode[agent] == PINNED:
+            for axis in range(2):
+                state.movement.corrected[agent, axis] = state.movement.trial[agent, axis]
+        elif state.intention.present[agent]:
             _separate_one(agent, model.agents, cohort.surface.walls, state)
 
 
@@ -46,7 +49,7 @@ def _separate_one(agent: int, agents: Agents, walls: Walls, state: State) -> Non
             mine, theirs = remaining[agent], remaining[other]
             share = RIGHT_OF_WAY if mine < theirs else 1 - RIGHT_OF_WAY if mine > theirs else 0.5
             light, heavy = share * agents.radius[other] ** 2, (1 - share) * radius**2
-            share = light / (light + heavy)
+            share = 1.0 if state.intention.mode[other] == PINNED else light / (light + heavy)
             push_x, push_y = (
                 push_x + nx * (apart - gap) * share,
                 push_y + ny * (apart - gap) * share,

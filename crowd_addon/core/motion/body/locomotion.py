@@ -20,11 +20,11 @@ STEP_EASING = 0.3  # the part of a step's height that the body makes up in each 
 def propel(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     for agent in members:
         if state.intention.present[agent]:
-            _propel_one(agent, model.agents, state.movement)
+            _propel_one(agent, model.agents, state.intention.speed[agent], state.movement)
 
 
 @inlined
-def _propel_one(agent: int, agents: Agents, movement: Movement) -> None:
+def _propel_one(agent: int, agents: Agents, ordered: float, movement: Movement) -> None:
     vx, vy = movement.velocity[agent, 0], movement.velocity[agent, 1]
     sx, sy = movement.safe[agent, 0], movement.safe[agent, 1]
     error = shortest_turn(movement.aim[agent] - movement.heading[agent])
@@ -37,7 +37,7 @@ def _propel_one(agent: int, agents: Agents, movement: Movement) -> None:
     facing = clamp((2.2 - abs(error)) / 1.5, 0.0, 1.0)
     ax, ay = (sx * facing - vx) / RESPONSE, (sy * facing - vy) / RESPONSE
     strength = SPEEDING_UP if ax * vx + ay * vy >= 0 else SLOWING_DOWN
-    ax, ay = limited(ax, ay, strength * max(1.0, agents.speed[agent] / 2))
+    ax, ay = limited(ax, ay, strength * max(1.0, max(agents.speed[agent], ordered) / 2))
     vx, vy = vx + ax * TICK, vy + ay * TICK
     if sx == 0 and sy == 0 and vx * vx + vy * vy < 1e-4:
         vx, vy = 0.0, 0.0

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...data.model import Agents, Boxes
-from ...data.state import REST, Movement, Percepts, State
+from ...data.state import PINNED, REST, Movement, Percepts, State
 from ...maths.kernel import inlined, routine
 from ...maths.plane import length, limited
 from ...world.movers import MOVER_HORIZON, from_box, time_to_box
@@ -148,6 +148,6 @@ def is_anyone_passing(agent: int, state: State) -> bool:
         gap = length(
             position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
         )
-        if gap < CALM and state.intention.mode[other] != REST:
+        if gap < CALM and state.intention.mode[other] not in (REST, PINNED):
             return True
     return False

@@ -1,4 +1,4 @@
-"""Picking the few agents, walls and moving obstacles that matter to an agent now."""
+"""The few agents, walls and moving obstacles that a body must steer clear of now."""
 
 import math
 from typing import Any
@@ -28,7 +28,7 @@ BEHIND = 2.5  # those behind count as this much farther off
 
 
 @parallel_kernel
-def look(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+def feel_around(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     agents, table, present = model.agents, state.table, state.intention.present
     for agent in turn:
         if present[agent] or (state.intention.mode[agent] == ABSENT and table.count[agent]):

@@ -1,0 +1,39 @@
+"""What agents do with their bodies besides walking. The pose pass plays these."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+SIT_DOWN, STAND_UP = 1.7, 1.5  # s at the two ends of a "sit"
+SEAT_BEHIND = 0.36  # m from where a person stands to the hips, once seated
+REACH_OUT = 0.8  # s at each end of a "handshake"; between them the hands are clasped
+
+
+@dataclass
+class Act:
+    """Looks and gestures may overlap other acts. The root stands still through the rest.
+
+    - "clip": the whole body plays `clip`.
+    - "gesture": the upper body plays `clip`.
+    - "look": at the agent `other`, else at the smart object `subject`, else at `point`.
+    - "sit": `point` is on the seat, under the hips.
+    - "handshake": with the agent `other`; the right hands meet at `point`.
+    """
+
+    kind: Literal["clip", "gesture", "look", "sit", "handshake"]
+    agent: int  # id
+    start: float  # s from the first frame; it may lie in the pre-roll
+    end: float  # it may lie after the last frame
+    clip: str = ""
+    other: int = -1  # id
+    subject: str = ""
+    point: tuple[float, float, float] = (0.0, 0.0, 0.0)  # world space
+
+
+def acts_to_json(acts: Sequence[Act]) -> str:
+    return json.dumps([vars(act) for act in acts])
+
+
+def acts_from_json(text: str) -> list[Act]:
+    return [Act(**row | {"point": tuple(row["point"])}) for row in json.loads(text)]

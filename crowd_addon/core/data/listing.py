@@ -1,0 +1,77 @@
+"""How a scenario's goals and topics are numbered, for those who build and those who read."""
+
+from collections.abc import Iterator
+from math import inf
+
+from .behaviors import BUILT_IN
+from .scenario import Goal, Population, Rule, Scenario, SmartObject
+
+FLEETING = ("sight", "threat")
+USABLE = ("use", "gate", "seat")
+_RUNNING = ("flee", "pursue")
+
+Topic = tuple[str, str | int]  # "object" or "population" and a name, or "goal" and its number
+
+
+def rule_places(population: Population) -> Iterator[tuple[int, str, Goal]]:
+    """The rule's index, and "goal" or "area". They are numbered after the population's goals."""
+    for index, rule in enumerate(population.rules):
+        if rule.then == "goal" and rule.goal:
+            yield index, "goal", rule.goal
+        if rule.when == "enter":
+            yield (
+                index,
+                "area",
+                Goal(name=f"area of rule {rule.name}", area=rule.area, then="leave"),
+            )
+
+
+def places_of(population: Population) -> list[Goal]:
+    return [*population.goals, *(goal for _, _, goal in rule_places(population))]
+
+
+def feels(population: Population, drive: str) -> bool:
+    keyed = [keys.values.max() for keys in population.keys if keys.setting == drive]
+    return max(keyed, default=getattr(population.mind, drive)) > 0
+
+
+def may_alarm(scenario: Scenario) -> bool:
+    rules = [rule for population in scenario.populations for rule in population.rules]
+    return any(each.kind == "threat" for each in scenario.objects) or any(map(_frightens, rules))
+
+
+def _frightens(rule: Rule) -> bool:
+    if rule.then == "behavior":
+        return rule.behavior == "flee" or rule.behavior not in BUILT_IN
+    return rule.then == "drive" and rule.drive == "fear"
+
+
+def may_run(population: Population, scenario: Scenario) -> bool:
+    told = any(rule.then == "behavior" and rule.behavior in _RUNNING for rule in population.rules)
+    scared = may_alarm(scenario) and feels(population, "fear")
+    return told or scared or any(map(_frightens, population.rules))
+
+
+def is_mindful(population: Population, scenario: Scenario) -> bool:
+    """Whether it needs more than to work through its goals."""
+    return bool(
+        population.rules
+        or population.companions
+        or population.formation
+        or population.mind.friends
+        or feels(population, "sociability")
+        or any(goal.needs or goal.end < inf for goal in population.goals)
+        or scenario.objects
+        or may_run(population, scenario)
+    )
+
+
+def named_by(population: Population) -> set[str]:
+    """What its rules look for or aim at."""
+    seen = {rule.subject for rule in population.rules if rule.when == "see"}
+    return seen | {rule.target for rule in population.rules if rule.then == "behavior"} - {""}
+
+
+def is_in_doubt(each: SmartObject) -> bool:
+    """Whether what agents are told of it is not enough."""
+    return each.kind in FLEETING or not each.known or each.end < inf

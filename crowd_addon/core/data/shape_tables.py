@@ -1,0 +1,25 @@
+"""Outlines and tracks in a scenario file."""
+
+import numpy as np
+
+from .polygons import crosses_itself, triangulate
+from .scenario import Mesh, Track
+from .table import Table
+
+
+def read_outline(table: Table, key: str) -> np.ndarray:
+    corners = table.points(key, 3)
+    if crosses_itself(corners):
+        raise table.error(f"the edges of '{key}' cross. List its corners in order, round it")
+    if not len(triangulate(corners)):
+        raise table.error(f"the corners of '{key}' lie on one line. Give it some width")
+    return corners
+
+
+def read_area(table: Table) -> Mesh:
+    return Mesh(triangles=triangulate(read_outline(table, "area")))
+
+
+def read_track(table: Table) -> Track:
+    positions = table.points("positions", 1)
+    return Track(times=table.series("times", len(positions)), positions=positions)

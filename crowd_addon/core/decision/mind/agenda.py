@@ -1,0 +1,173 @@
+"""An agent's intentions, the most recent on top, and the running of that one."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...data.behaviors import Steps
+from ...data.errors import CrowdError
+from ...data.minds import CARRY_ON, LEAVE, STAND, VISIT
+from ...data.model import TICK
+from ..motivation.drives import PANIC
+from .steps import Intent, Step
+
+if TYPE_CHECKING:
+    from .avatar import Avatar
+
+_NOT_BEGUN = Step("enter", CARRY_ON)
+
+
+class Agenda:
+    __slots__ = (
+        *("_avatar", "_serial", "_steps", "_unbroken", "_own_speed"),
+        *("has_left", "intents", "running", "step"),
+    )
+
+    def __init__(self, avatar: "Avatar") -> None:
+        self._avatar = avatar
+        self.intents: list[Intent] = []
+        self.running: Intent | None = None
+        self.step, self.has_left = _NOT_BEGUN, False
+        self._steps: Steps | None = None
+        self._serial = 0  # of the step, so that events meant for an earlier one are dropped
+        self._unbroken, self._own_speed = False, True
+
+    @property
+    def is_called_away(self) -> bool:
+        return self.running is not self.intents[-1]
+
+    @property
+    def is_panicking(self) -> bool:
+        return self.intents[-1].commitment >= PANIC
+
+    def push(self, intent: Intent, replaces: Callable[[Intent], bool] | None = None) -> None:
+        """It comes before all else but flight."""
+        kept = [
+            each
+            for each in self.intents
+            if each.commitment >= PANIC or (each.resumes and not (replaces and replaces(each)))
+        ]
+        fleeing = bool(kept) and kept[-1].commitment >= PANIC
+        if fleeing and intent.commitment >= PANIC:
+            return
+        kept.insert(len(kept) - fleeing, intent)
+        self.intents = kept
+        self._avatar.society.scheduler.after(intent.lasts, self.drop, intent)
+        self._reconsider()
+
+    def drop(self, intent: Intent) -> None:
+        if intent in self.intents:
+            self.intents.remove(intent)
+            self._reconsider()
+
+    def begin(self) -> None:
+        self._resume(None)
+
+    def end_step(self, done: bool) -> None:
+        self._avatar.society.scheduler.after(0, self._on_event, self._serial, done)
+
+    def wake(self, delay: float = TICK) -> None:
+        self._avatar.society.scheduler.after(delay, self._on_event, -1, None)
+
+    def refresh_speed(self) -> None:
+        if self._own_speed:
+            self._avatar.society.orders.speed[self._avatar.index] = self._avatar.speed
+
+    @contextmanager
+    def unbroken(self) -> Iterator[None]:
+        """A new intention waits for this, which is woken and can see `is_called_away`."""
+        self._unbroken = True
+        try:
+            yield
+        finally:
+            self._unbroken = False
+
+    def close(self) -> None:
+        """Drop the pending steps. Their `finally` clauses give back whatever they hold."""
+        steps, self._steps = self._steps, None
+        if steps is not None:
+            try:
+                steps.close()
+            except Exception as error:
+                raise self._blamed(error) from error
+
+    def _reconsider(self) -> None:
+        # Through the scheduler, since a behavior cannot be closed while it runs.
+        if self.running and self.is_called_away:
+            self._avatar.society.scheduler.after(0, self._on_change)
+
+    def _on_change(self) -> None:
+        if self.is_called_away and not self.has_left and (self.step.wakes or not self._unbroken):
+            self._resume(None)
+
+    def _on_event(self, serial: int, outcome: bool | None) -> None:
+        if (serial == self._serial or (serial < 0 and self.step.wakes)) and not self.has_left:
+            self._resume(outcome)
+
+    def _resume(self, outcome: bool | None) -> None:
+        while True:
+            if self.is_called_away and not self._unbroken:
+                self._switch()
+                outcome = None
+            assert self._steps is not None and self.running is not None
+            try:
+                step = self._steps.send(outcome)
+            except StopIteration:
+                self.intents = [each for each in self.intents if each is not self.running]
+                continue
+            except Exception as error:
+                raise self._blamed(error) from error
+            if not isinstance(step, Step):
+                raise self._blamed(TypeError(f"it yielded {step!r}, not a step of its agent"))
+            if self._unbroken or not self.is_called_away:
+                self._perform(step)
+                return
+
+    def _switch(self) -> None:
+        avatar = self._avatar
+        if self._steps is not None and self._steps.gi_frame is not None:  # type: ignore[attr-defined]
+            for act in avatar.acts:
+                act.end = min(act.end, avatar.time)
+        self.close()
+        intent = self.running = self.intents[-1]
+        avatar.plan, avatar.society.drives.commitment[avatar.index] = [], intent.commitment
+        try:
+            self._steps = intent.behavior(avatar, intent.task)
+        except Exception as error:
+            raise self._blamed(error) from error
+
+    def _perform(self, step: Step) -> None:
+        avatar, society = self._avatar, self._avatar.society
+        if step is self.step and step.order == VISIT:  # yielded again after news: it goes on
+            return
+        self.step, self._serial = step, self._serial + 1
+        waits = step.order in (STAND, CARRY_ON)
+        society.scheduler.after(max(step.seconds, TICK), self._on_event, self._serial, waits)
+        if step.order == CARRY_ON:
+            return
+        self.has_left, self._own_speed = step.order == LEAVE, step.speed < 0
+        orders, index, origin = society.orders, avatar.index, society.origin
+        orders.kind[index], orders.fresh[index] = step.order, True
+        x, y, z = step.target
+        orders.target[index] = x - origin[0], y - origin[1], z - origin[2]
+        orders.facing[index], orders.within[index] = step.facing, step.within
+        orders.speed[index] = avatar.speed if self._own_speed else step.speed
+        orders.subject[index] = step.subject
+
+    def _blamed(self, error: Exception) -> Exception:
+        """A plug-in's failure is bad input. Our own is a bug, and keeps its traceback."""
+        if not (self.running and self.running.registered):
+            raise error
+        own = Path(__file__).parent
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [frame for frame in frames if own not in Path(frame.filename).parents]
+        line = (
+            f", at line {theirs[-1].lineno} of {Path(theirs[-1].filename).name}" if theirs else ""
+        )
+        return CrowdError(
+            f"Behavior '{self.running.registered}' failed for agent {self._avatar.id} at "
+            f"{self._avatar.time:.1f} s{line}: {type(error).__name__}: {error}. "
+            "Mend it, or remove its rule"
+        )

@@ -1,0 +1,199 @@
+"""One mindful agent, as its behaviors see it. It implements `data.behaviors.Agent`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from ...data.acts import Act
+from ...data.behaviors import Place, Steps, Task, behavior_named
+from ...data.facts import parse_fact
+from ...data.minds import GLIDE, GO, STAND
+from ...data.report import Event
+from ...data.scenario import DRIVES, Population
+from ...data.state import OWN_SPEED
+from ...maths.streams import Purpose, draw_one
+from .agenda import Agenda
+from .knowledge import Knowledge
+from .steps import Step
+from .terrain import Terrain, bearing
+
+if TYPE_CHECKING:
+    from .society import Society
+
+_WHIM = int(Purpose.WHIM)
+
+
+class Avatar:
+    def __init__(
+        self,
+        society: "Society",
+        index: int,
+        population: Population,
+        terrain: Terrain,
+        knowledge: Knowledge,
+    ) -> None:
+        agents = society.model.agents
+        self.society, self.index, self.population, self.terrain = (
+            society,
+            index,
+            population,
+            terrain,
+        )
+        self.id, self.stream = int(agents.id[index]), int(agents.stream[index])
+        self.radius = population.radius
+        self.knowledge, self.agenda = knowledge, Agenda(self)
+        self.band: list[Avatar] = [self]  # its leader first
+        self.speed = OWN_SPEED  # unless a rule has set one
+        self.plan: list[str] = []
+        self.circle: Any = None
+        self.sights_seen: tuple[str, ...] = ()
+        self.acts: list[Act] = []  # that may not be over
+        self._draws = 0
+
+    @property
+    def time(self) -> float:
+        return self.society.state.time
+
+    @property
+    def position(self) -> Place:
+        return self.society.to_world(self.society.state.movement.position[self.index])
+
+    @property
+    def heading(self) -> float:
+        return float(self.society.state.movement.heading[self.index])
+
+    @property
+    def region(self) -> int:
+        return int(self.society.state.routes.region[self.index])
+
+    @property
+    def present(self) -> bool:
+        return bool(self.society.state.intention.present[self.index])
+
+    @property
+    def leader(self) -> "Avatar | None":
+        first = self.band[0]
+        return None if first is self or first.agenda.has_left else first
+
+    @property
+    def run_speed(self) -> float:
+        own = float(self.society.model.agents.speed[self.index])
+        spread = own / self.population.speed if self.population.speed else 1.0
+        return self.population.mind.run_speed * math.sqrt(spread)
+
+    def random(self) -> float:
+        self._draws += 1
+        return draw_one(self.stream, _WHIM, self._draws)
+
+    def between(self, low: float, high: float) -> float:
+        return low + (high - low) * self.random()
+
+    def reaction(self) -> float:
+        return self.population.mind.reaction * self.between(0.5, 1.5)
+
+    def recall(self, name: str) -> Place | None:
+        return self.knowledge.recall(name)
+
+    def holds(self, fact: str) -> bool:
+        name, true = parse_fact(fact)
+        return (name in self.knowledge.facts) == true
+
+    def learn(self, fact: str) -> None:
+        name, true = parse_fact(fact)
+        facts = self.knowledge.facts
+        self.believe(facts | {name} if true else facts - {name})
+
+    def believe(self, facts: frozenset[str]) -> None:
+        before, self.knowledge.facts = self.knowledge.facts, facts
+        if facts != before:
+            self.society.rules.on_facts(self, facts - before, before - facts)
+            self.agenda.wake()
+
+    def level(self, drive: str) -> float:
+        return float(self.society.drives.level[self.index, _drive_number(drive)])
+
+    def set_level(self, drive: str, level: float) -> None:
+        self.society.drives.level[self.index, _drive_number(drive)] = min(max(level, 0.0), 1.0)
+
+    def report(self, kind: str, *others: "Avatar", subject: str = "") -> None:
+        ids = sorted(each.id for each in (self, *others))
+        self.society.events.append(Event(str(kind), ids, round(self.time, 4), subject))
+
+    def act(self, kind: Any, seconds: float, **details: Any) -> Act:
+        """It ends early if the intention does. A new look ends the last."""
+        now = self.time
+        for earlier in self.acts:
+            if earlier.kind == kind:
+                earlier.end = min(earlier.end, now)
+        act = Act(kind, self.id, now, now + seconds, **details)
+        self.acts = [*(each for each in self.acts if each.end > now), act]
+        self.society.acts.append(act)
+        return act
+
+    def look_at(self, point: Sequence[float], seconds: float) -> None:
+        self.act("look", _seconds(seconds), point=self._point(point))
+
+    def walk_to(
+        self,
+        point: Sequence[float],
+        *,
+        within: float = 0.3,
+        speed: float = OWN_SPEED,
+        seconds: float = math.inf,
+        wakes: bool = False,
+    ) -> Step:
+        if not (math.isfinite(within) and math.isfinite(speed)):
+            raise ValueError("`within` and `speed` must be finite")
+        target = self._point(point)
+        return Step("walk", GO, target, math.nan, max(within, 0.1), speed, seconds, wakes=wakes)
+
+    def wait(
+        self, seconds: float, *, facing: Sequence[float] | None = None, wakes: bool = False
+    ) -> Step:
+        angle = math.nan if facing is None else bearing(self.position, self._point(facing))
+        return Step("wait", STAND, facing=angle, seconds=_seconds(seconds), wakes=wakes)
+
+    def stand_at(self, place: Place, facing: float, seconds: float = math.inf) -> Step:
+        """It gives way to passers-by, and comes back."""
+        return Step("stand", STAND, place, facing, seconds=seconds, wakes=True)
+
+    def glide_to(self, mark: Place, facing: float, speed: float, within: float = 0.0) -> Step:
+        """Exactly onto the mark, through whatever is in the way; it stays there unmoved."""
+        return Step("line up", GLIDE, mark, facing, within, speed)
+
+    def play(self, clip: str, seconds: float) -> Step:
+        self.act("clip", _seconds(seconds), clip=str(clip))
+        return Step(f"play {clip}", STAND, seconds=seconds)
+
+    def do(self, behavior: str, task: Task) -> Steps:
+        return behavior_named(behavior)(self, task)
+
+    @contextmanager
+    def committed(self, commitment: float) -> Iterator[None]:
+        """Only a drive that is this much above its resolve draws it away."""
+        levels, before = self.society.drives.commitment, self.society.drives.commitment[self.index]
+        levels[self.index] = max(before, commitment)
+        try:
+            yield
+        finally:
+            levels[self.index] = before
+
+    def _point(self, point: Sequence[float]) -> Place:
+        x, y = float(point[0]), float(point[1])
+        z = float(point[2]) if len(point) > 2 else self.position[2]
+        if not abs(x) + abs(y) + abs(z) < 1e9:
+            raise ValueError(f"the point {point} is not finite")
+        return x, y, z
+
+
+def _seconds(seconds: float) -> float:
+    if not seconds >= 0:
+        raise ValueError(f"a step cannot last {seconds} seconds")
+    return float(seconds)
+
+
+def _drive_number(drive: str) -> int:
+    if drive not in DRIVES:
+        raise ValueError(f"there is no drive '{drive}', only {', '.join(DRIVES)}")
+    return DRIVES.index(drive)

@@ -1,0 +1,137 @@
+"""Behaviors of one agent on its own."""
+
+import math
+
+import numpy as np
+
+from ....data.behaviors import Place, Steps, Task
+from ....data.facts import condition_of
+from ....data.minds import TRAIL
+from ....world.scatter import running_area
+from ..avatar import Avatar
+from ..planner import Aim
+from ..steps import Step
+from ..terrain import bearing, gap, toward
+from .using import get_ready
+
+ROAMING = 15.0  # m from where it began, without an area
+STROLL = 0.8  # of its speed
+PAUSES = 0.3  # of a wanderer's legs end in one
+FOLLOWING, CAUGHT = 1.6, 0.25  # m between bodies
+USUAL_CLIP = 3.0  # s
+
+
+def wait(agent: Avatar, task: Task) -> Steps:
+    yield agent.wait(math.inf, facing=agent.recall(task.target) if task.target else None)
+
+
+def play(agent: Avatar, task: Task) -> Steps:
+    yield agent.wait(0.4, facing=agent.recall(task.target) if task.target else None)
+    yield agent.play(task.clip, task.duration or USUAL_CLIP)
+
+
+def look_at(agent: Avatar, task: Task) -> Steps:
+    """Stand, and keep facing it."""
+    looked_at = None
+    while True:
+        place, other = agent.recall(task.target), agent.knowledge.whom(task.target)
+        if place and other != looked_at:
+            looked_at = other
+            if other < 0:
+                agent.act("look", math.inf, subject=task.target)
+            else:
+                agent.act("look", math.inf, other=int(agent.society.model.agents.id[other]))
+        askew = place and math.cos(bearing(agent.position, place) - agent.heading) < 0.85
+        yield agent.wait(0.7, facing=place if askew else None)
+
+
+def go_to(agent: Avatar, task: Task) -> Steps:
+    place = yield from _find(agent, task)
+    fixture = agent.society.fixtures.get(task.target)
+    reach = 0.8 + (fixture.reach if fixture else 0.0)
+    beside = toward(place, bearing(place, agent.position), reach)
+    spot, region = agent.terrain.place(beside, reach + 2.0)
+    aim = Aim(condition_of(()), frozenset([region]))
+    if (yield from get_ready(agent, aim, f"'{task.target}'", spot)):
+        agent.plan = [f"go to {task.target}"]
+        yield agent.walk_to(spot, within=0.5)
+
+
+def _find(agent: Avatar, task: Task) -> Steps:
+    """Look about until it knows where the target is."""
+    while (place := agent.recall(task.target)) is None:
+        agent.plan = [f"look for {task.target}"]
+        yield from roam(agent, task.area, agent.position)
+    return place
+
+
+def wander(agent: Avatar, task: Task) -> Steps:
+    """In the area of its rule, else round its target, else in its spawn area."""
+    center = agent.recall(task.target) if task.target else None
+    area, spawn = task.area, agent.population.area
+    if area is None and center is None and spawn and not agent.population.emitter:
+        area = spawn.triangles
+    center = center or agent.position
+    agent.plan = ["stroll"]
+    while True:
+        yield from roam(agent, area, center)
+
+
+def roam(agent: Avatar, area: np.ndarray | None, center: Place) -> Steps:
+    """One leg of a stroll. News ends it."""
+    here, best, best_score = agent.position, None, -math.inf
+    for _ in range(3):
+        point = _somewhere(agent, area, center)
+        angle = bearing(here, point)
+        end = agent.terrain.probe(here, angle, min(gap(here, point), 20.0))
+        score = min(gap(here, end), 8.0) * (1.5 + math.cos(angle - agent.heading))
+        if score > best_score:
+            best, best_score = end, score
+    if best is None or gap(here, best) < 1.0:
+        yield agent.wait(agent.between(0.5, 2.0), wakes=True)
+        return
+    pauses = agent.random() < PAUSES
+    own = float(agent.society.state.traits.speed[agent.index])
+    speed = STROLL * own if agent.speed < 0 else agent.speed
+    within = 0.4 if pauses else min(1.5, 0.5 * gap(here, best))
+    if (yield agent.walk_to(best, within=within, speed=speed, wakes=True)) and pauses:
+        yield agent.wait(agent.between(1.5, 5.0), wakes=True)
+
+
+def _somewhere(agent: Avatar, area: np.ndarray | None, center: Place) -> Place:
+    if area is None:
+        return toward(center, agent.between(0, math.tau), ROAMING * math.sqrt(agent.random()))
+    sizes = agent.society.areas.get(id(area))
+    if sizes is None:
+        sizes = agent.society.areas[id(area)] = running_area(area)
+    a, b, c = area[min(sizes.searchsorted(agent.random() * sizes[-1]), len(area) - 1)].tolist()
+    u, v = agent.random(), agent.random()
+    u, v = (1 - u, 1 - v) if u + v > 1 else (u, v)
+    x, y, z = (a[k] + u * (b[k] - a[k]) + v * (c[k] - a[k]) for k in range(3))
+    return x, y, z
+
+
+def follow(agent: Avatar, task: Task) -> Steps:
+    within = 2 * agent.radius + FOLLOWING * agent.between(0.8, 1.6)
+    while True:
+        yield from _trail(agent, task, Step("follow", TRAIL, within=within))
+
+
+def pursue(agent: Avatar, task: Task) -> Steps:
+    step = Step("pursue", TRAIL, within=2 * agent.radius + CAUGHT + 0.3, speed=agent.run_speed)
+    while not (yield from _trail(agent, task, step)):
+        pass
+    agent.report("catch", subject=task.target)
+
+
+def _trail(agent: Avatar, task: Task, step: Step) -> Steps:
+    """To where the target was last seen. If it is not there, look about for it."""
+    society = agent.society
+    topic = society.topics[agent.knowledge.topic_named(task.target)]
+    agent.plan = [f"{step.name} {task.target}"]
+    if (yield step._replace(subject=(topic, step.name == "pursue", 0))):
+        return True
+    lost, agent.plan = agent.time, [f"look for {task.target}"]
+    while society.senses.memory.time[agent.index, topic] < lost - 0.5:
+        yield from roam(agent, None, agent.position)
+    return False

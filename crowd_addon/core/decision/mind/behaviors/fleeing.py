@@ -1,0 +1,106 @@
+"""Running from danger, and alarming those who see or hear it."""
+
+import math
+
+from ....data.behaviors import Place, Steps, Task
+from ....data.minds import FEAR
+from ..avatar import Avatar
+from ..terrain import bearing, gap, toward
+from .goals import believed_open, center, leave, reached_goal, visit
+
+CALM = 0.5  # of the resolve, at which fear has passed
+SAFE = 25.0, 40.0  # m from the danger at which people stop and look back
+DASH = 14.0  # m of one leg
+WAYS = 12
+BERTH = 5.0  # m that the way to an exit must keep from the danger
+
+
+def flee(agent: Avatar, task: Task) -> Steps:
+    """To an exit of its own that does not lie past the danger; failing that, away."""
+    society, index = agent.society, agent.index
+    agent.report("flee")
+    calm = max(CALM * float(society.state.traits.resolve[index]), 0.1)
+    safe, speed = agent.between(*SAFE), agent.run_speed
+    try:
+        while agent.level("fear") > calm:
+            danger = _danger(agent, task)
+            society.senses.alarmed[index] = True
+            if exits := _exits(agent, danger):
+                agent.plan = [f"run to {society.goals[exits[0]].name}"]
+                if (yield from _escape(agent, exits, speed)):
+                    yield leave(agent)
+                continue
+            here, refuge = agent.position, _refuge(agent, danger)
+            if refuge and gap(here, danger) < safe:
+                agent.plan = ["run away"]
+                within = min(5.0, 0.4 * gap(here, refuge))
+                yield agent.walk_to(refuge, within=within, speed=speed, seconds=2.5)
+            else:
+                agent.plan, society.senses.alarmed[index] = ["keep away"], False
+                agent.look_at(danger, 1.5)
+                yield agent.wait(agent.between(0.8, 1.4), facing=danger)
+    finally:
+        society.senses.alarmed[index] = False
+        society.drives.level[index, FEAR] = min(agent.level("fear"), calm)
+
+
+def _escape(agent: Avatar, exits: list[int], speed: float) -> Steps:
+    step = visit(agent, exits, speed)
+    while (outcome := (yield step)) is None:
+        if exits != believed_open(agent, exits):
+            return False
+    if not outcome:
+        yield agent.wait(1.0)
+    return outcome and reached_goal(agent) >= 0
+
+
+def _danger(agent: Avatar, task: Task) -> Place:
+    """With no idea where it is, it takes it to be behind."""
+    society = agent.society
+    believed = society.drives.danger[agent.index]
+    place = agent.recall(task.target) if task.target else None
+    if place:
+        believed[:] = [value - origin for value, origin in zip(place, society.origin, strict=True)]
+    elif math.isnan(believed[0]):
+        return toward(agent.position, agent.heading + math.pi, 2 * BERTH)
+    return society.to_world(believed)
+
+
+def _exits(agent: Avatar, danger: Place) -> list[int]:
+    society, here = agent.society, agent.position
+    berth = min(BERTH, 0.7 * gap(here, danger))
+    if math.isnan(society.drives.danger[agent.index, 0]):
+        berth = -1.0
+    for intent in reversed(agent.agenda.intents):
+        exits = [
+            goal
+            for goal in believed_open(agent, intent.itinerary.goals if intent.itinerary else [])
+            if society.goals[goal].then == "leave"
+            and not society.goals[goal].object
+            and not 0 < society.goals[goal].start > agent.time
+            and society.means.plan(agent, society.means.aim_at_goal(goal)) == ()
+            and _passes_at(here, center(agent, goal), danger) > berth
+        ]
+        if exits:
+            return exits
+    return []
+
+
+def _passes_at(start: Place, end: Place, point: Place) -> float:
+    angle = bearing(start, end)
+    along = gap(start, point) * math.cos(bearing(start, point) - angle)
+    return gap(toward(start, angle, min(max(along, 0.0), gap(start, end))), point)
+
+
+def _refuge(agent: Avatar, danger: Place) -> Place | None:
+    here, best, most = agent.position, None, 1.5  # m of gain that are worth a run
+    away = bearing(danger, here) + agent.between(-0.25, 0.25)
+    for way in range(WAYS):
+        turn = (way + 1) // 2 * (1 if way % 2 else -1) * math.tau / (WAYS + 4)
+        end = agent.terrain.probe(here, away + turn, DASH)
+        gain = gap(end, danger) + _passes_at(here, end, danger) - 2 * gap(here, danger)
+        if gain > most:
+            best, most = end, gain
+        if gain > 0.9 * DASH:
+            break
+    return best

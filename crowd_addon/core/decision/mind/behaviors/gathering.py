@@ -1,0 +1,87 @@
+"""Standing round a sight, in rings that fill from the inside."""
+
+import math
+
+import numpy as np
+
+from ....data.behaviors import Steps, Task
+from ....maths.streams import Purpose, draws, streams_of
+from ..avatar import Avatar
+from ..fixtures import Fixture
+from ..terrain import bearing, gap
+
+RESPECT = 1.6  # m between a sight and the first ring
+RINGS = 14
+APART = 3.8  # radii
+BEHIND = 2.2  # m of walking that are worth being one ring nearer
+CHOOSING = 5.0  # m outside the rings in use from which a place is picked
+
+
+class Audience:
+    def __init__(self, agent: Avatar, fixture: Fixture) -> None:
+        center, pitch = np.array(fixture.base(agent.time)), APART * agent.radius
+        radii = fixture.reach + RESPECT + pitch * np.arange(RINGS)
+        ring = np.repeat(np.arange(RINGS), (math.tau * radii / pitch).astype(int))
+        streams = streams_of(0, np.arange(len(ring)))
+        around = np.arange(len(ring)) - np.searchsorted(ring, ring) + ring / 2
+        angle = (
+            math.tau * (around + 0.3 * draws(streams, Purpose.SPOT, 0)) / np.bincount(ring)[ring]
+        )
+        radius = radii[ring] + 0.35 * pitch * draws(streams, Purpose.SPOT, 1)
+        points = center + np.c_[np.cos(angle), np.sin(angle), 0 * angle] * radius[:, None]
+        self.places, self.regions = agent.terrain.places(points, 0.0)
+        self.ring, self.taken, self.radii = ring, np.zeros(len(ring), bool), radii
+
+    @property
+    def rim(self) -> float:
+        return float(self.radii[self.ring[self.taken].max(initial=0)])
+
+    def claim(self, agent: Avatar) -> int | None:
+        walk = np.linalg.norm(self.places - agent.position, axis=1)
+        cost = np.where(
+            self.taken | (self.regions != agent.region), np.inf, walk + BEHIND * self.ring
+        )
+        place = int(cost.argmin())
+        if cost[place] == np.inf:
+            return None
+        self.taken[place] = True
+        return place
+
+
+def gather(agent: Avatar, task: Task) -> Steps:
+    """Round an object. One that moves is watched from where the agent is."""
+    fixture = agent.society.fixtures[task.target]
+    agent.plan, place = [f"go to {fixture.name}", "watch"], None
+    try:
+        if fixture.spec.track is None:
+            audience = fixture.audience = fixture.audience or Audience(agent, fixture)
+            center = fixture.base(agent.time)
+            near = audience.rim + CHOOSING
+            if gap(agent.position, center) > near:
+                edge = agent.terrain.place(center, fixture.reach + 3.0)[0]
+                yield agent.walk_to(edge, within=near, seconds=fixture.spec.end - agent.time + 3.0)
+            if agent.time < fixture.spec.end and (place := audience.claim(agent)) is not None:
+                spot = audience.places[place].tolist()
+                yield agent.walk_to(spot, within=0.25, seconds=4.0 + gap(agent.position, spot))
+        yield from _watch(agent, fixture, task.duration or None)
+    finally:
+        agent.set_level("curiosity", 0.0)
+        if place is not None:
+            fixture.audience.taken[place] = False
+
+
+def _watch(agent: Avatar, fixture: Fixture, seconds: float | None) -> Steps:
+    if seconds is None:
+        seconds = (fixture.duration or 12.0) * agent.between(0.5, 1.5)
+    until = min(agent.time + seconds, fixture.spec.end + agent.between(0.5, 3.0))
+    if until <= agent.time:
+        return
+    agent.plan = [f"watch {fixture.name}"]
+    agent.report("gather", subject=fixture.name)
+    agent.act("look", until - agent.time, subject=fixture.name)
+    while agent.time < until:
+        facing = bearing(agent.position, fixture.base(agent.time))
+        pause = 1.0 if fixture.spec.track else agent.between(3.0, 9.0)
+        yield agent.wait(min(pause, until - agent.time))._replace(name="watch", facing=facing)
+        if fixture.spec.clip and not fixture.spec.track and agent.random() < 0.5:
+            agent.act("gesture", 2.5, clip=fixture.spec.clip)

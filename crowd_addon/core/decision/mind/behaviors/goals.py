@@ -1,0 +1,291 @@
+"""The primary goal: working through the animator's goals, with whatever each takes."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+from ....data.behaviors import Place, Steps, Task
+from ....data.minds import CARRY_ON, LEAVE, VISIT
+from ....data.model import PATH, TRACK
+from ....data.state import OWN_SPEED
+from ....maths.streams import Purpose, draw_one
+from ..avatar import Avatar
+from ..planner import Aim
+from ..steps import Intent, Step
+from ..terrain import gap
+from .company import keep_rank
+from .errands import roam
+from .gathering import gather
+from .using import describe, perform, take_turn
+
+MOST_SHUNNED = 63  # bits
+
+
+@dataclass(eq=False, slots=True)
+class Itinerary:
+    goals: list[int]
+    order: str
+    leaders: "Itinerary | None" = None
+    returns: bool = False  # it is a detour, after which the earlier intention goes on
+    visits: int = 0
+    at: int = -1  # the goal that it has reached, and is not done with
+    until: float = math.inf
+    home: tuple[Place, float] | None = None  # where it stood, and how it faced
+
+    def choices(self) -> list[int]:
+        if self.order in ("nearest", "weighted"):
+            return [] if self.visits else self.goals
+        if self.order == "loop" and len(self.goals) > 1:
+            return [self.goals[self.visits % len(self.goals)]]
+        return self.goals[self.visits : self.visits + 1]
+
+
+def goals_intent(itinerary: Itinerary) -> Intent:
+    return Intent("goals", partial(_work_through, itinerary=itinerary), itinerary=itinerary)
+
+
+def _work_through(agent: Avatar, task: Task, itinerary: Itinerary) -> Steps:
+    interrupted = itinerary.home is not None
+    while choices := itinerary.choices():
+        if itinerary.at < 0:
+            itinerary.at, interrupted = (yield from _reach(agent, itinerary, choices)), False
+            if itinerary.at >= 0:
+                _arrive(agent, itinerary)
+                yield Step("arrive", CARRY_ON, seconds=0)  # a rule may have other ideas
+            else:
+                yield agent.wait(0.5)
+        if itinerary.at >= 0:
+            yield from _stay(agent, itinerary, interrupted)
+        itinerary.at, itinerary.visits = -1, itinerary.visits + 1
+        _tell_band(agent)
+    if not itinerary.returns:
+        itinerary.home = itinerary.home if interrupted else (agent.position, agent.heading)
+        yield from _remain(agent, itinerary, math.inf, interrupted, False)
+
+
+def _tell_band(agent: Avatar) -> None:
+    for member in agent.band[1:] if agent.band[0] is agent else ():
+        member.agenda.wake()
+
+
+def _arrive(agent: Avatar, itinerary: Itinerary) -> None:
+    goal = agent.society.goals[itinerary.at]
+    itinerary.until, itinerary.home = agent.time + goal.wait, (agent.position, agent.heading)
+    if agent.society.orders.kind[agent.index] != VISIT:  # or the goal's own kernel has said so
+        agent.report("arrive")
+    agent.society.rules.on_arrival(agent, goal.name, goal.area.triangles if goal.area else None)
+    _tell_band(agent)
+
+
+def _stay(agent: Avatar, itinerary: Itinerary, interrupted: bool) -> Steps:
+    society, goal = agent.society, agent.society.goals[itinerary.at]
+    looping = itinerary.order == "loop" and len(itinerary.goals) > 1
+    last = not looping and (itinerary.order != "in_order" or itinerary.at == itinerary.goals[-1])
+    for_good = last and goal.then == "stay" and not itinerary.returns
+    if for_good and interrupted and society.model.goals.kind[itinerary.at] == TRACK:
+        yield visit(agent, [itinerary.at])._replace(wakes=False)
+        interrupted = False
+    agent.plan = [f"stay at {goal.name}"]
+    yield from _remain(
+        agent, itinerary, math.inf if for_good else itinerary.until, interrupted, True
+    )
+    if goal.then == "leave":
+        yield leave(agent)
+
+
+def _remain(
+    agent: Avatar, itinerary: Itinerary, until: float, interrupted: bool, visiting: bool
+) -> Steps:
+    """Where it is, or back where it was."""
+    while agent.leader and agent.time < until:
+        yield from keep_rank(agent, until - agent.time)
+    if agent.time >= until:
+        return
+    if visiting and not interrupted and agent.society.orders.kind[agent.index] == VISIT:
+        yield Step("stay", CARRY_ON, seconds=until - agent.time)
+        return
+    assert itinerary.home is not None
+    place, facing = itinerary.home
+    away = interrupted and gap(agent.position, place) > 0.5
+    if away and not (yield agent.walk_to(place, seconds=until - agent.time)):
+        place = agent.position
+    yield agent.stand_at(place, facing, max(until - agent.time, 0))._replace(wakes=False)
+
+
+def leave(agent: Avatar) -> Step:
+    _tell_band(agent)
+    return Step("leave", LEAVE)
+
+
+def visit(agent: Avatar, goals: list[int], speed: float = OWN_SPEED) -> Step:
+    """Whichever of these is the quickest to reach."""
+    first, end = min(goals), max(goals) + 1
+    shunned = [goal - first for goal in range(first, end) if goal not in goals]
+    if shunned and shunned[-1] >= MOST_SHUNNED:
+        return visit(
+            agent, [min(goals, key=lambda g: gap(agent.position, center(agent, g)))], speed
+        )
+    subject = first, end, sum(1 << bit for bit in shunned)
+    return Step("walk", VISIT, speed=speed, subject=subject, wakes=True)
+
+
+def center(agent: Avatar, goal: int) -> Place:
+    return agent.society.to_world(agent.society.model.goals.center[goal])
+
+
+def believed_open(agent: Avatar, goals: list[int]) -> list[int]:
+    society, knowledge = agent.society, agent.knowledge
+
+    def is_closed(goal: int) -> bool:
+        fixture = society.fixtures.get(society.goals[goal].object)
+        shut = fixture and knowledge.knows_closed(("object", fixture.name), fixture.spec.end)
+        return bool(shut) or knowledge.knows_closed(("goal", goal), society.goals[goal].end)
+
+    return [goal for goal in goals if not is_closed(goal)]
+
+
+def reached_goal(agent: Avatar) -> int:
+    """After a visit: the goal, or -1 if it turns out to be closed."""
+    goal = int(agent.society.state.intention.goal[agent.index])
+    if goal >= 0 and agent.time >= agent.society.goals[goal].end:
+        agent.knowledge.find_closed(("goal", goal))
+        return -1
+    return goal
+
+
+def _aim(agent: Avatar, goal: int) -> Aim:
+    means, fixture = (
+        agent.society.means,
+        agent.society.fixtures.get(agent.society.goals[goal].object),
+    )
+    aim = means.aim_at_goal(goal)
+    return (
+        means.aim_at_fixture(agent, fixture, aim.condition) if fixture and fixture.stations else aim
+    )
+
+
+def _reach(agent: Avatar, itinerary: Itinerary, choices: list[int]) -> Steps:
+    """Plan, take the first action, and plan again, until it is there. Returns the goal, or -1."""
+    society, trouble = agent.society, None
+    while True:
+        options = believed_open(agent, choices)
+        plans = {goal: society.means.plan(agent, _aim(agent, goal)) for goal in options}
+        feasible = {
+            goal: plan
+            for goal, plan in plans.items()
+            if plan is not None and _is_known(agent, goal)
+        }
+        if not feasible:
+            trouble = trouble or _complain(agent, options or choices, not options)
+            if not (yield from _hope(agent, options)):
+                return -1
+            continue
+        if trouble:
+            society.troubles.withdraw(agent, trouble)
+            trouble = None
+        goals = _pick(agent, itinerary, list(feasible))
+        if 0 < (start := min(society.goals[goal].start for goal in goals)) > agent.time:
+            agent.plan = ["wait for the goal's start"]
+            yield from _bide(agent, start - agent.time)
+            continue
+        goals = [goal for goal in goals if not 0 < society.goals[goal].start > agent.time]
+        shortest = min((feasible[goal] for goal in goals), key=len)
+        goals = [goal for goal in goals if feasible[goal] == shortest]
+        names = " or ".join(society.goals[goal].name for goal in goals[:3])
+        agent.plan = [*(describe(agent, action) for action in shortest), f"go to {names}"]
+        if shortest:
+            yield from perform(agent, shortest[0], center(agent, goals[0]))
+        elif (reached := (yield from _last_leg(agent, itinerary, goals))) is not None:
+            return reached
+
+
+def _is_known(agent: Avatar, goal: int) -> bool:
+    fixture = agent.society.fixtures.get(agent.society.goals[goal].object)
+    return not (fixture and fixture.stations) or agent.knowledge.can_use(fixture)
+
+
+def _bide(agent: Avatar, seconds: float) -> Steps:
+    if agent.leader:
+        yield from keep_rank(agent, seconds)
+    else:
+        yield agent.wait(seconds, wakes=True)
+
+
+def _pick(agent: Avatar, itinerary: Itinerary, goals: list[int]) -> list[int]:
+    if itinerary.order != "weighted":
+        return goals
+    chosen, total = goals[0], 0.0
+    for goal in goals:
+        weight = agent.society.goals[goal].weight
+        total += weight
+        if draw_one(agent.band[0].stream, Purpose.GOAL, goal - itinerary.goals[0]) * total < weight:
+            chosen = goal
+    return [chosen]
+
+
+def _last_leg(agent: Avatar, itinerary: Itinerary, goals: list[int]) -> Steps:
+    """The goal, -1 if it is out of reach, or None to think again."""
+    society, leaders = agent.society, itinerary.leaders
+    fixtures = {society.fixtures[name]: g for g in goals if (name := society.goals[g].object)}
+    if stations := [each for f in fixtures for each in f.entrances]:
+        used = yield from take_turn(agent, stations, None)
+        return fixtures[used] if used else None
+    if fixtures:
+        fixture, goal = next(iter(fixtures.items()))
+        if fixture.kind == "sight":
+            yield from gather(agent, Task(target=fixture.name))
+            return goal
+    if leaders and agent.leader:
+        if leaders.visits > itinerary.visits:
+            return (
+                goals[0]
+                if society.goals[goals[0]].then == "stay"
+                else (yield from _walk(agent, goals))
+            )
+        if leaders.visits == itinerary.visits and leaders.at in goals:
+            if society.goals[leaders.at].then == "stay":
+                return leaders.at
+        else:
+            yield from keep_rank(agent)
+            return None
+    return (yield from _walk(agent, goals))
+
+
+def _walk(agent: Avatar, goals: list[int]) -> Steps:
+    step, facts = visit(agent, goals), agent.knowledge.facts
+    on_path = agent.society.model.goals.kind[goals[0]] == PATH
+    known = believed_open(agent, goals)
+    outcome = yield step
+    # News that changes nothing must not cost it its route, or its place on a path.
+    while outcome is None and known == believed_open(agent, goals):
+        if facts != agent.knowledge.facts and not on_path:
+            return None
+        outcome = yield step
+    if outcome is None:
+        return None
+    reached = reached_goal(agent) if outcome else -1
+    return None if outcome and reached < 0 else reached
+
+
+def _complain(agent: Avatar, goals: list[int], closed: bool) -> tuple[str, str, str]:
+    why = "it has closed. Keep it open longer, or give them another"
+    if not closed and _is_known(agent, goals[0]):
+        why = agent.society.means.why_not(agent, _aim(agent, goals[0]))
+    elif not closed:
+        why = "they have not found it. Make the object known, or put it in their sight"
+    text = f"cannot reach goal '{agent.society.goals[goals[0]].name}': {why}"
+    return agent.society.troubles.add(agent, "unreachable", text)
+
+
+def _hope(agent: Avatar, goals: list[int]) -> Steps:
+    """Search or wait, if that may yet give it a plan. Returns whether it has."""
+    means = agent.society.means
+    if any(means.might_find(agent, _aim(agent, goal)) for goal in goals):
+        agent.plan = ["look for a way"]
+        yield from roam(agent, None, agent.position)
+        return True
+    told = any(rule.then == "fact" and rule.when != "start" for rule in agent.population.rules)
+    if goals and told:
+        agent.plan = ["wait to be told"]
+        yield agent.wait(math.inf, wakes=True)
+    return bool(goals and told)

@@ -1,0 +1,127 @@
+"""Getting a place at a smart object: first come, first served."""
+
+import math
+
+from ....data.behaviors import Place, Steps
+from ..avatar import Avatar
+from ..fixtures import Station
+from ..steps import FIRM
+from ..terrain import bearing, gap, toward
+
+JOINING = 2.5  # m from the end of a queue at which one has a place in it
+WALKING = 1.3  # m/s, to weigh a wait against a walk
+CHANGEOVER = 1.5  # s between two users
+LOYALTY = 2.5  # m by which another must be better for an agent to change its mind
+OUT_OF_LINE = 0.07  # m, at the most
+SHUFFLING = 0.8  # m/s when the queue moves up
+
+
+def wake_first(station: Station) -> None:
+    if station.waiting:
+        station.waiting[0].agenda.wake(0.5 * station.waiting[0].reaction())
+
+
+def get_place(agent: Avatar, stations: list[Station], onward: Place | None, patient: bool) -> Steps:
+    """Returns a station and the place there that is now the agent's, or None."""
+    station, failures = None, 0
+    full: set[Station] = set()
+    while failures < 3:
+        station = _quickest(agent, [each for each in stations if each not in full], onward, station)
+        if station is None:
+            return None
+        here, tail = agent.position, _tail(agent, station)
+        distance = gap(here, tail)
+        if distance < 2 * JOINING and not patient and not station.free_places():
+            full.add(station)
+        elif distance < JOINING and (distance < 0.6 or agent.terrain.is_clear(here, tail)):
+            with agent.committed(FIRM):
+                place = yield from _wait_in_line(agent, station)
+            if place is not None:
+                return station, place
+        else:
+            # By halves, since the queue grows and shrinks meanwhile.
+            within = max(distance / 2, JOINING - 0.3) if distance > JOINING else 0.4
+            station.coming += 1
+            try:
+                failures += (yield agent.walk_to(tail, within=within, wakes=True)) is False
+            finally:
+                station.coming -= 1
+    return None
+
+
+def _tail(agent: Avatar, station: Station) -> Place:
+    if station.waiting or not (free := station.free_places()):
+        return station.slot(len(station.waiting))
+    here = agent.position
+    return min((station.places[place] for place in free), key=lambda place: gap(here, place))
+
+
+def _quickest(
+    agent: Avatar, stations: list[Station], onward: Place | None, chosen: Station | None
+) -> Station | None:
+    here, facts, region = agent.position, agent.knowledge.facts, agent.region
+    sight = float(agent.society.state.traits.view_distance[agent.index])
+    best, least = None, math.inf
+    for station in stations:
+        fixture = station.fixture
+        cost = math.dist(here, station.middle)
+        if cost < sight:  # from farther off it cannot tell how long the queue is
+            spare = len(station.free_places()) - 1
+            ahead = max(len(station.waiting) + 0.7 * station.coming - spare, 0)
+            cost += ahead * WALKING * (min(fixture.duration, 30) + CHANGEOVER) / len(fixture.users)
+        cost += (math.dist(station.middle, onward) if onward else 0) - LOYALTY * (station is chosen)
+        if (
+            cost < least
+            and station.region(agent.terrain) == region
+            and fixture.condition.holds(facts)
+            and agent.knowledge.can_use(fixture)
+        ):
+            best, least = station, cost
+    return best
+
+
+def _wait_in_line(agent: Avatar, station: Station) -> Steps:
+    fixture, waiting = station.fixture, station.waiting
+    waiting.append(agent)
+    station.since[agent] = agent.time
+    aside, standing_at = agent.between(-OUT_OF_LINE, OUT_OF_LINE), -1
+    try:
+        while agent.time < fixture.spec.end:
+            index = waiting.index(agent)
+            if index == 0 and (place := _claim(agent, station)) is not None:
+                return place
+            slot = station.slot(index)
+            facing = bearing(slot, station.slot(index - 1) if index else station.middle)
+            slot = toward(slot, facing + math.pi / 2, aside)
+            if index != standing_at:
+                if standing_at < 0:
+                    agent.report("queue", subject=fixture.name)
+                elif index + 1 < len(waiting):  # the move runs down the line
+                    waiting[index + 1].agenda.wake(waiting[index + 1].reaction())
+                standing_at = index
+                speed = SHUFFLING if gap(agent.position, slot) < 2 else -1.0
+                yield agent.walk_to(slot, within=0.15, speed=speed, seconds=6.0, wakes=True)
+            else:
+                change = fixture.start if agent.time < fixture.start else fixture.spec.end
+                yield agent.stand_at(slot, facing, change - agent.time)._replace(name="queue")
+        agent.knowledge.find_closed(("object", fixture.name))
+        return None
+    finally:
+        index = waiting.index(agent)
+        del waiting[index], station.since[agent]
+        if index < len(waiting):
+            waiting[index].agenda.wake(waiting[index].reaction())
+
+
+def _claim(agent: Avatar, station: Station) -> int | None:
+    fixture, far = station.fixture, station.opposite
+    if far is not station:  # a gate is passed one way at a time, and the longer wait goes first
+        theirs = far.waiting and far.since[far.waiting[0]] < station.since[agent]
+        if theirs or far in fixture.crossing or (fixture.side is far and any(fixture.users)):
+            return None
+    free, here = station.free_places(), agent.position
+    if not free or agent.time < fixture.start:
+        return None
+    place = min(free, key=lambda each: gap(here, station.places[each]))
+    fixture.users[place], fixture.side = agent, station
+    return place

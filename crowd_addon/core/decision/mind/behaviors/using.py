@@ -1,0 +1,208 @@
+"""Using smart objects: choosing one, queuing, and taking one's turn."""
+
+import math
+
+from ....data.acts import SIT_DOWN, STAND_UP
+from ....data.behaviors import Place, Steps, Task
+from ....data.minds import CARRY_ON
+from ....data.scenario import DRIVES
+from ..avatar import Avatar
+from ..fixtures import Fixture, Station
+from ..planner import Aim, Operator
+from ..steps import FIRM, Step
+from ..terrain import bearing, gap, toward
+from .queuing import get_place, wake_first
+
+FARTHEST = 60.0  # m that anyone goes for a drive
+CONTENT = 90.0  # s before a drive that was satisfied counts again, so that goals get their turn
+SHUFFLE, THROUGH_GATE = 0.6, 1.15  # m/s
+
+
+def use(agent: Avatar, task: Task) -> Steps:
+    fixture = agent.society.fixtures[task.target]
+    aim = agent.society.means.aim_at_fixture(agent, fixture)
+    if (yield from get_ready(agent, aim, f"'{fixture.name}'", fixture.base(0))):
+        agent.plan = [f"use {fixture.name}"]
+        yield from take_turn(agent, fixture.entrances, None)
+
+
+def queue(agent: Avatar, task: Task) -> Steps:
+    """For the target, or for whichever of its like is quicker."""
+    fixture, means = agent.society.fixtures[task.target], agent.society.means
+    aim = means.aim_at_fixture(agent, fixture)
+    if (yield from get_ready(agent, aim, f"'{fixture.name}'", fixture.base(0))):
+        agent.plan = [f"queue for {fixture.name}"]
+        own = [each for each in fixture.entrances if each.region(agent.terrain) == agent.region]
+        like = means.stations(agent, own[0].operator(agent.terrain))
+        kept = [each for each in like if _is_like(each.fixture, fixture)]
+        yield from take_turn(agent, kept, None)
+
+
+def _is_like(one: Fixture, other: Fixture) -> bool:
+    return (one.kind, one.spec.satisfies, one.spec.clip) == (
+        other.kind,
+        other.spec.satisfies,
+        other.spec.clip,
+    )
+
+
+def sit(agent: Avatar, task: Task) -> Steps:
+    """On the target, or on the nearest free seat; for the task's duration, or else the seat's."""
+    fixture = agent.society.fixtures.get(task.target)
+    seats = [s for s in stations_for(agent, "tiredness") if s.fixture.kind == "seat"]
+    if fixture and fixture.kind == "seat":
+        seats = fixture.entrances
+    agent.plan = ["take a seat"]
+    yield from take_turn(agent, seats, None, patient=False, seconds=task.duration or None)
+
+
+def stations_for(agent: Avatar, drive: str) -> list[Station]:
+    """Those that it knows to satisfy the drive, and can plan its way to."""
+    society, here = agent.society, agent.position
+    return [
+        station
+        for fixture in society.means.satisfying(drive)
+        if gap(here, fixture.stations[0].middle) < FARTHEST
+        and agent.knowledge.can_use(fixture)
+        and society.means.plan(agent, society.means.aim_at_fixture(agent, fixture)) is not None
+        for station in fixture.entrances
+    ]
+
+
+def satisfy(agent: Avatar, task: Task, stations: list[Station]) -> Steps:
+    here, means = agent.position, agent.society.means
+    plans = {
+        each: means.plan(agent, means.aim_at_fixture(agent, each.fixture)) for each in stations
+    }
+    nearest = min(stations, key=lambda each: (len(plans[each] or ()), gap(here, each.middle)))
+    aim = means.aim_at_fixture(agent, nearest.fixture)
+    if (yield from get_ready(agent, aim, f"'{nearest.fixture.name}'", nearest.middle)):
+        seat = nearest.fixture.kind == "seat"
+        agent.plan = ["take a seat" if seat else f"use {nearest.fixture.name}"]
+        if not (yield from take_turn(agent, stations, None, patient=not seat)):
+            drive = nearest.fixture.spec.satisfies or "tiredness"
+            agent.society.drives.retry[agent.index, DRIVES.index(drive)] = agent.time + CONTENT / 3
+
+
+def describe(agent: Avatar, action: Operator) -> str:
+    if action.leads_to == action.region and action.gives:
+        return f"get {' and '.join(sorted(action.gives))}"
+    name = agent.society.means.stations(agent, action)[0].fixture.name
+    return f"use {name}" if action.leads_to == action.region else "pass a gate"
+
+
+def perform(agent: Avatar, action: Operator, onward: Place) -> Steps:
+    if not (yield from take_turn(agent, agent.society.means.stations(agent, action), onward)):
+        yield agent.wait(0.5)
+
+
+def get_ready(agent: Avatar, aim: Aim, label: str, onward: Place) -> Steps:
+    """Do what it takes for the aim to hold. Returns whether it does."""
+    means = agent.society.means
+    while plan := means.plan(agent, aim):
+        agent.plan = [*(describe(agent, action) for action in plan), f"go to {label}"]
+        yield from perform(agent, plan[0], onward)
+    if plan is None:
+        text = f"cannot get to {label}: {means.why_not(agent, aim)}"
+        agent.society.troubles.add(agent, "unreachable", text)
+    return plan is not None
+
+
+def take_turn(
+    agent: Avatar,
+    stations: list[Station],
+    onward: Place | None,
+    patient: bool = True,
+    seconds: float | None = None,
+) -> Steps:
+    """At whichever is quickest. Returns the fixture that it used, or None."""
+    found = yield from get_place(agent, stations, onward, patient)
+    if not found:
+        return None
+    station, place = found
+    fixture = station.fixture
+    try:
+        with agent.committed(FIRM):
+            there = yield agent.walk_to(station.places[place], within=0.3, seconds=30.0)
+            near = there or gap(agent.position, station.places[place]) < 1.0
+            if not (near and fixture.condition.holds(agent.knowledge.facts)):
+                return None
+            if seconds is None:
+                seconds = fixture.duration * agent.between(0.75, 1.25)
+            manner = {"gate": _pass, "seat": _sit}.get(fixture.kind, _operate)
+            yield from manner(agent, station, place, seconds)
+    finally:
+        _give_back(agent, station, place)
+    return fixture
+
+
+def _give_back(agent: Avatar, station: Station, place: int) -> None:
+    if station.fixture.users[place] is agent:
+        station.fixture.users[place] = None
+    for side in station.fixture.stations:
+        wake_first(side)
+
+
+def _take_effect(agent: Avatar, fixture: Fixture, kind: str) -> None:
+    agent.report(kind, subject=fixture.name)
+    if drive := fixture.spec.satisfies or ("tiredness" if fixture.kind == "seat" else ""):
+        agent.set_level(drive, 0.0)
+        agent.society.drives.retry[agent.index, DRIVES.index(drive)] = agent.time + CONTENT
+    agent.believe(agent.knowledge.facts - fixture.takes | fixture.gives)
+
+
+def _operate(agent: Avatar, station: Station, place: int, seconds: float) -> Steps:
+    fixture, facing = station.fixture, station.outward + math.pi
+    yield agent.glide_to(station.places[place], facing, SHUFFLE, within=0.1)._replace(seconds=2.0)
+    x, y, _ = toward(station.places[place], facing, 0.5)
+    agent.look_at((x, y, min(fixture.top(0)[2], station.middle[2] + 1.35)), seconds)
+    if fixture.spec.clip:
+        agent.act("clip", seconds, clip=fixture.spec.clip)
+    yield Step(f"use {fixture.name}", CARRY_ON, seconds=seconds)
+    _take_effect(agent, fixture, "use")
+
+
+def _pass(agent: Avatar, station: Station, place: int, seconds: float) -> Steps:
+    """Only this leads through a gate: to everyone else it is a wall."""
+    fixture, far = station.fixture, station.opposite
+    start, end = station.places[place], far.places[place]
+    facing = bearing(start, end)
+    with agent.agenda.unbroken():
+        if seconds:
+            if fixture.spec.clip:
+                agent.act("gesture", seconds + 0.5, clip=fixture.spec.clip)
+            yield agent.glide_to(start, facing, SHUFFLE)._replace(seconds=seconds)
+        else:
+            yield agent.glide_to(toward(start, facing, 0.6), facing, THROUGH_GATE, within=0.5)
+        _take_effect(agent, fixture, "pass")
+        fixture.crossing.append(station)
+        try:
+            # It aims beyond the far side, so that it does not slow down in the gate.
+            beyond = toward(end, facing, 0.6)
+            halfway = agent.glide_to(beyond, facing, THROUGH_GATE, within=0.6 + gap(start, end) / 2)
+            yield halfway
+            _give_back(agent, station, place)
+            yield halfway._replace(within=0.65)
+        finally:
+            fixture.crossing.remove(station)
+        agent.society.state.routes.region[agent.index] = far.region(agent.terrain)
+
+
+def _sit(agent: Avatar, station: Station, place: int, seconds: float) -> Steps:
+    fixture, (x, y, _) = station.fixture, station.seats[place]
+    agenda, floor = agent.agenda, station.places[place][2]
+    with agenda.unbroken():
+        yield agent.glide_to(station.seat_marks[place], station.outward, SHUFFLE)._replace(
+            seconds=4.0
+        )
+        if not agenda.is_called_away:
+            act = agent.act("sit", math.inf, point=(x, y, floor + fixture.spec.seat_height))
+            yield Step("sit down", CARRY_ON, seconds=SIT_DOWN)
+            _take_effect(agent, fixture, "sit")
+            until = agent.time + seconds
+            while agent.time < until and not agenda.is_called_away:
+                yield Step("sit", CARRY_ON, seconds=until - agent.time, wakes=True)
+            act.end = agent.time + STAND_UP
+            yield Step("stand up", CARRY_ON, seconds=STAND_UP)
+        clear = toward(station.places[place], station.outward, 0.3)
+        yield agent.glide_to(clear, station.outward, SHUFFLE, within=0.33)

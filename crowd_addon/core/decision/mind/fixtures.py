@@ -1,0 +1,155 @@
+"""Smart objects as they are used: their places, who is at them, and who waits."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from ...data.acts import SEAT_BEHIND
+from ...data.behaviors import Place
+from ...data.errors import CrowdError
+from ...data.facts import condition_of
+from ...data.listing import FLEETING, USABLE
+from ...data.scenario import SmartObject
+from .planner import Operator
+from .terrain import Terrain, bearing, gap, toward
+
+USUAL_SECONDS = {"use": 3.0, "gate": 0.6, "seat": 20.0, "sight": 12.0}
+WIDTH_OF_ONE = {"use": 0.8, "gate": 0.9, "seat": 0.55}  # m
+ELBOW = 0.12  # m between a user and the object
+SEAT_DEPTH = 0.2  # m from a seat's edge to the hips
+IN_LINE = 3.3  # radii from one to the next in a queue
+WALKING = 10.0  # s that a plan reckons for getting to any object
+_BENDS = np.radians([0, 20, -20, 45, -45, 80, -80, 120, -120]).tolist()
+
+
+class Lines:
+    """The ground that queues have taken, so that two do not grow through each other."""
+
+    def __init__(self) -> None:
+        self._squares: dict[tuple[int, int], list[Place]] = defaultdict(list)
+
+    def take(self, place: Place) -> None:
+        self._squares[int(place[0] // 2), int(place[1] // 2)].append(place)
+
+    def is_free(self, place: Place, room: float) -> bool:
+        column, row = int(place[0] // 2), int(place[1] // 2)
+        return not any(
+            math.dist(place, other) < room
+            for square in range(9)
+            for other in self._squares.get((column + square % 3 - 1, row + square // 3 - 1), ())
+        )
+
+
+class Fixture:
+    def __init__(self, spec: SmartObject, terrain: Terrain, radius: float, lines: Lines) -> None:
+        self.spec, self.name, self.kind = spec, spec.name, spec.kind
+        self.condition = condition_of(spec.needs)
+        self.gives, self.takes = condition_of(spec.gives).needs, condition_of(spec.takes).needs
+        usual = USUAL_SECONDS.get(spec.kind, 0.0)
+        self.duration = usual if spec.duration is None else spec.duration
+        self.start = spec.start if spec.start > 0 else -math.inf
+        self.reach = max(spec.size[0], spec.size[1]) / 2
+        self.outline = math.hypot(spec.size[0], spec.size[1]) / 2 + 0.05  # m to clear its corners
+        self.users: list[Any] = []
+        self.crossing: list[Station] = []  # one entry for each who is in the gate, by their side
+        self.side: Station | None = None  # from which its users came
+        self.stations: list[Station] = []
+        self.audience: Any = None
+        if spec.kind in USABLE:
+            fits = int(spec.size[0] / WIDTH_OF_ONE[spec.kind] + 0.2)
+            self.users = [None] * (spec.capacity or max(fits, 1))
+            sides = (0.0, math.pi) if spec.kind == "gate" else (0.0,)
+            self.stations = [Station(self, side, terrain, radius, lines) for side in sides]
+
+    @property
+    def entrances(self) -> list["Station"]:
+        return self.stations[:1] if self.spec.one_way else self.stations
+
+    def is_there(self, time: float) -> bool:
+        return self.kind not in FLEETING or self.start <= time < self.spec.end
+
+    def base(self, time: float) -> Place:
+        track, position = self.spec.track, self.spec.position
+        if track is not None:
+            position = [float(np.interp(time, track.times, axis)) for axis in track.positions.T]
+        assert position is not None
+        return float(position[0]), float(position[1]), float(position[2])
+
+    def top(self, time: float) -> Place:
+        x, y, z = self.base(time)
+        return x, y, z + 0.85 * float(self.spec.size[2])
+
+
+class Station:
+    """The side of a fixture from which it is used."""
+
+    def __init__(
+        self, fixture: Fixture, side: float, terrain: Terrain, radius: float, lines: Lines
+    ) -> None:
+        spec, count = fixture.spec, len(fixture.users)
+        self.fixture, self.outward = fixture, spec.heading + side
+        self.waiting: list[Any] = []
+        self.since: dict[Any, float] = {}
+        self.coming = 0
+        self._terrain, self._lines, self._pitch = terrain, lines, IN_LINE * radius
+        self._regions: dict[Terrain, int] = {}
+        apart = max(spec.size[0] / count, 2.3 * radius)
+        middles = [
+            toward(fixture.base(0), spec.heading + math.pi / 2, (place - (count - 1) / 2) * apart)
+            for place in range(count)
+        ]
+        depth = spec.size[1] / 2
+        wanted = [toward(middle, self.outward, depth + radius + ELBOW) for middle in middles]
+        places, regions = terrain.places(np.array(wanted), 1.0)
+        if (regions < 0).any():
+            raise CrowdError(
+                f"There is no walkable ground {'behind' if side else 'in front of'} object "
+                f"'{spec.name}'. Turn it, move it onto the ground, or lower its capacity"
+            )
+        self.places: list[Place] = list(map(tuple, places.tolist()))
+        self.seats = [toward(m, self.outward, max(depth - SEAT_DEPTH, 0.0)) for m in middles]
+        self.seat_marks = [toward(seat, self.outward, SEAT_BEHIND) for seat in self.seats]
+        self.middle = self.places[count // 2]
+        for place in self.places:
+            lines.take(place)
+        self._line = [terrain.probe(self.middle, self.outward, 1.3 * self._pitch)]
+        lines.take(self._line[0])
+
+    @property
+    def opposite(self) -> "Station":
+        """The far side of a gate; of anything else, this one."""
+        stations = self.fixture.stations
+        return stations[-1] if self is stations[0] else stations[0]
+
+    def region(self, terrain: Terrain) -> int:
+        if terrain not in self._regions:
+            self._regions[terrain] = terrain.place(self.middle, 1.0)[1]
+        return self._regions[terrain]
+
+    def operator(self, terrain: Terrain) -> Operator:
+        fixture = self.fixture
+        regions = self.region(terrain), self.opposite.region(terrain)
+        return Operator(fixture.condition, fixture.gives, fixture.takes, *regions, WALKING)
+
+    def slot(self, index: int) -> Place:
+        """Where the one at this index of the queue stands. The line bends along walls."""
+        line, pitch = self._line, self._pitch
+        while len(line) <= index:
+            last = line[-1]
+            course = bearing(line[-2], last) if len(line) > 1 else self.outward
+            for bend in _BENDS:
+                ahead = self._terrain.probe(last, course + bend, 2.2 * pitch)
+                if gap(last, ahead) > 2.1 * pitch and self._lines.is_free(ahead, 1.2 * pitch):
+                    place = self._terrain.probe(last, course + bend, pitch)
+                    if self._lines.is_free(place, 0.9 * pitch):
+                        self._lines.take(place)
+                        line.append(place)
+                        break
+            else:
+                return last  # no more room, so the rest crowd round its end
+        return line[index]
+
+    def free_places(self) -> list[int]:
+        return [place for place, user in enumerate(self.fixture.users) if user is None]

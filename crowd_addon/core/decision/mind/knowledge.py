@@ -1,0 +1,62 @@
+"""What one agent believes: its facts, and what it has been told or has perceived."""
+
+import math
+from typing import TYPE_CHECKING
+
+from ...data.behaviors import Place
+from ...data.facts import Facts
+from ...data.listing import FLEETING, Topic
+from .fixtures import Fixture
+
+if TYPE_CHECKING:
+    from .society import Society
+
+
+class Knowledge:
+    __slots__ = ("_index", "_society", "facts")
+
+    def __init__(self, society: "Society", index: int, facts: Facts) -> None:
+        self._society, self._index, self.facts = society, index, facts
+
+    def _remembered(self, topic: Topic) -> int | None:
+        """The topic's number, unless it was never perceived or has faded."""
+        society, number = self._society, self._society.topics.get(topic)
+        if number is None:
+            return None
+        age = society.state.time - society.senses.memory.time[self._index, number]
+        return number if age <= society.senses.span[self._index] else None
+
+    def topic_named(self, name: str) -> Topic:
+        return ("object" if name in self._society.fixtures else "population"), name
+
+    def recall(self, name: str) -> Place | None:
+        society, fixture = self._society, self._society.fixtures.get(name)
+        if fixture and fixture.spec.known and fixture.kind not in FLEETING:
+            return fixture.base(society.state.time)
+        number = self._remembered(self.topic_named(name))
+        if number is None:
+            return None
+        memory = society.senses.memory
+        if fixture:
+            return fixture.base(float(memory.time[self._index, number]))
+        return society.to_world(memory.place[self._index, number])
+
+    def whom(self, name: str) -> int:
+        """The index of the one of this population whom it saw last, or -1."""
+        number = self._remembered(("population", name))
+        return -1 if number is None else int(self._society.senses.memory.who[self._index, number])
+
+    def knows_closed(self, topic: Topic, end: float) -> bool:
+        number = self._remembered(topic) if end < math.inf else None
+        return number is not None and self._society.senses.memory.time[self._index, number] >= end
+
+    def find_closed(self, topic: Topic) -> None:
+        """It has come there without seeing that."""
+        memory, number = self._society.senses.memory, self._society.topics[topic]
+        memory.time[self._index, number] = self._society.state.time + 1e-3
+        memory.open[self._index, number] = False
+
+    def can_use(self, fixture: Fixture) -> bool:
+        topic = "object", fixture.name
+        heard_of = fixture.spec.known or self._remembered(topic) is not None
+        return heard_of and not self.knows_closed(topic, fixture.spec.end)

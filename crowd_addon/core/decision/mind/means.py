@@ -1,0 +1,109 @@
+"""The planner, applied to the shot's smart objects as one agent knows them."""
+
+from typing import TYPE_CHECKING
+
+from ...data.facts import Condition, condition_of
+from ...data.listing import is_in_doubt
+from .fixtures import Fixture, Station
+from .planner import Aim, Operator, missing, plan
+from .terrain import Terrain
+
+if TYPE_CHECKING:
+    from .avatar import Avatar
+    from .society import Society
+
+Plan = tuple[Operator, ...]
+
+
+class Means:
+    def __init__(self, society: "Society") -> None:
+        self._society = society
+        self._fixtures = [each for each in society.fixtures.values() if each.stations]
+        self._doubtful = [each for each in self._fixtures if is_in_doubt(each.spec)]
+        self._stations: dict[Terrain, dict[Operator, list[Station]]] = {}
+        self._aims: dict[int, Aim] = {}
+        self._plans: dict[tuple[object, ...], Plan | None] = {}
+
+    def stations(self, avatar: "Avatar", operator: Operator) -> list[Station]:
+        """Those that would do for this action."""
+        stations = self._operators(avatar.terrain)[operator]
+        return [each for each in stations if avatar.knowledge.can_use(each.fixture)]
+
+    def satisfying(self, drive: str) -> list[Fixture]:
+        seats = ("seat",) if drive == "tiredness" else ()
+        return [f for f in self._fixtures if f.spec.satisfies == drive or f.kind in seats]
+
+    def open_gates(self) -> list[str]:
+        """The gates that shut nothing off, and that are no goal either."""
+        named = {goal.object for goal in self._society.goals}
+        terrains = {avatar.terrain for avatar in self._society.avatars.values()}
+        return [
+            gate.name
+            for gate in self._fixtures
+            if gate.kind == "gate"
+            and gate.name not in named
+            and any(len({side.region(each) for side in gate.stations}) == 1 for each in terrains)
+        ]
+
+    def aim_at_goal(self, goal: int) -> Aim:
+        if goal not in self._aims:
+            goals = self._society.model.goals
+            regions = frozenset(goals.region[slice(*goals.regions[goal])].tolist())
+            self._aims[goal] = Aim(condition_of(self._society.goals[goal].needs), regions)
+        return self._aims[goal]
+
+    def aim_at_fixture(
+        self, avatar: "Avatar", fixture: Fixture, also: Condition | None = None
+    ) -> Aim:
+        needs, forbids = fixture.condition
+        if also:
+            needs, forbids = needs | also.needs, forbids | also.forbids
+        regions = frozenset(each.region(avatar.terrain) for each in fixture.entrances)
+        return Aim(Condition(needs, forbids), regions)
+
+    def plan(self, avatar: "Avatar", aim: Aim) -> Plan | None:
+        facts, region = avatar.knowledge.facts, avatar.region
+        if region in aim.regions and aim.condition.holds(facts):
+            return ()
+        ruled_out = tuple(each for each in self._doubtful if not avatar.knowledge.can_use(each))
+        key = avatar.terrain, facts, region, aim, ruled_out
+        if key not in self._plans:
+            self._plans[key] = plan(facts, region, aim, self._usable(avatar))
+        return self._plans[key]
+
+    def might_find(self, avatar: "Avatar", aim: Aim) -> bool:
+        """Whether an object that it has yet to see would give it a plan."""
+        operators = [
+            operator
+            for operator, stations in self._operators(avatar.terrain).items()
+            if self.stations(avatar, operator) or not all(s.fixture.spec.known for s in stations)
+        ]
+        return plan(avatar.knowledge.facts, avatar.region, aim, operators) is not None
+
+    def why_not(self, avatar: "Avatar", aim: Aim) -> str:
+        """The cause and the cure."""
+        facts, region, operators = avatar.knowledge.facts, avatar.region, self._usable(avatar)
+        if lacking := missing(facts, region, aim, operators):
+            names = " and ".join(f"'{name}'" for name in lacking)
+            return (
+                f"it takes {names}, which no open object within their reach and knowledge "
+                "provides. Add an object that does, or set the fact in their Mind or by a rule"
+            )
+        free = [each._replace(condition=condition_of(()), takes=frozenset()) for each in operators]
+        if plan(facts, region, Aim(condition_of(()), aim.regions), free) is None:
+            return "no ground or open gate leads there. Join the ground, or widen the way"
+        taken = sorted(frozenset().union(*(each.takes for each in operators)))
+        cause = f"'{taken[0]}' is taken from them on the way" if taken else "its conditions clash"
+        return f"{cause}. Check what the objects need, give and take"
+
+    def _usable(self, avatar: "Avatar") -> list[Operator]:
+        return [each for each in self._operators(avatar.terrain) if self.stations(avatar, each)]
+
+    def _operators(self, terrain: Terrain) -> dict[Operator, list[Station]]:
+        if terrain not in self._stations:
+            found = self._stations[terrain] = {}
+            for station in (each for fixture in self._fixtures for each in fixture.entrances):
+                operator = station.operator(terrain)
+                if min(operator.region, operator.leads_to) >= 0:
+                    found.setdefault(operator, []).append(station)
+        return self._stations[terrain]

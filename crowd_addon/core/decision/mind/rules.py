@@ -1,0 +1,206 @@
+"""Rules: when something befalls an agent, then its goal, behavior, facts or speed change."""
+
+from collections import Counter
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...data.behaviors import Task, behavior_named, is_built_in
+from ...data.facts import Facts, parse_fact
+from ...data.listing import rule_places
+from ...data.model import Goals
+from ...data.scenario import DRIVES, Population, Rule
+from ...data.state import OWN_SPEED, State
+from ...maths.kernel import kernel
+from ...maths.streams import Purpose, draw_one
+from ...world.goal_shapes import is_in_goal
+from ..motivation.drives import PANIC
+from .avatar import Avatar
+from .behaviors.company import accompany
+from .behaviors.goals import Itinerary, goals_intent
+from .steps import CASUAL, FIRM, Intent
+
+if TYPE_CHECKING:
+    from .society import Society
+
+MOST_IN_A_TICK = 8  # times that one rule may fire for one agent
+SETTLED = 0.1  # by which a drive must fall below a rule's level before it can rise to it again
+OPEN_ENDED = ("wander", "wait", "follow", "look_at", "chat")
+SELF_TIMED = ("play", "sit", "gather")  # their duration leaves out the time to get there
+LED = ("go_to", "wander", "follow", "pursue")  # in a band, the others go with the leader
+_SHARED = ("goal", "behavior", "speed")  # what one of a band is told, all are
+
+
+class _Live:
+    """A rule of one population, with what it has done."""
+
+    def __init__(self, rule: Rule, number: int, rows: np.ndarray) -> None:
+        self.rule, self.number, self.rows = rule, number, rows
+        self.places: dict[str, int] = {}  # its "goal" and its "area", among the model's goals
+        self.chances: Counter[int] = Counter()  # by agent
+        self.held = np.zeros(len(rows) if rule.when in ("enter", "drive") else 0, bool)
+
+
+class Rules:
+    def __init__(self, society: "Society") -> None:
+        self._society = society
+        self._by_trigger: dict[tuple[Population, str], list[_Live]] = {}
+        self._polled: list[_Live] = []
+        self._fired: Counter[tuple[_Live, int]] = Counter()  # in this tick
+        self._speeds: dict[Avatar, object] = {}
+
+    def add(self, population: Population, rows: np.ndarray, first_place: int) -> None:
+        lives = [_Live(rule, number, rows) for number, rule in enumerate(population.rules)]
+        for place, (number, role, _) in enumerate(rule_places(population), first_place):
+            lives[number].places[role] = place
+        for live in lives:
+            self._by_trigger.setdefault((population, live.rule.when), []).append(live)
+            if len(live.held):
+                self._polled.append(live)
+            if live.rule.when == "time":
+                delay = live.rule.time - self._society.state.time
+                self._society.scheduler.after(delay, self._on_time, live)
+
+    def new_tick(self) -> None:
+        self._fired.clear()
+
+    def on_entry(self, avatar: Avatar) -> None:
+        """One who enters later has been told what the others were."""
+        for live in self._by_trigger.get((avatar.population, "start"), ()):
+            self._fire(live, avatar)
+        for live in self._by_trigger.get((avatar.population, "time"), ()):
+            rule, late = live.rule, avatar.time - live.rule.time
+            if late > 0 and not live.chances[avatar.index] and not 0 < rule.duration < late:
+                self._fire(live, avatar)
+        self.on_facts(avatar, avatar.knowledge.facts, frozenset())
+
+    def on_arrival(self, avatar: Avatar, name: str, area: np.ndarray | None) -> None:
+        for live in self._by_trigger.get((avatar.population, "arrive"), ()):
+            if live.rule.subject in ("", name):
+                self._fire(live, avatar, area=area)
+
+    def on_sight(self, avatar: Avatar, name: str) -> None:
+        for live in self._by_trigger.get((avatar.population, "see"), ()):
+            if live.rule.subject == name:
+                self._fire(live, avatar, avatar.reaction())
+
+    def on_facts(self, avatar: Avatar, gained: Facts, lost: Facts) -> None:
+        for live in self._by_trigger.get((avatar.population, "fact"), ()):
+            fact, true = parse_fact(live.rule.subject)
+            if fact in (gained if true else lost):
+                self._fire(live, avatar)
+
+    def poll(self) -> None:
+        society, state = self._society, self._society.state
+        for live in self._polled:
+            rule, held = live.rule, np.empty_like(live.held)
+            if rule.when == "enter":
+                _are_inside(live.rows, live.places["area"], society.model.goals, state, held)
+            else:
+                level = society.drives.level[live.rows, DRIVES.index(rule.subject)]
+                held = level >= rule.level - SETTLED * live.held - 1e-6
+            held &= state.intention.present[live.rows]
+            area = rule.area.triangles if rule.area and rule.when == "enter" else None
+            for index in live.rows[held & ~live.held].tolist():
+                self._fire(live, society.avatars[index], area=area)
+            live.held = held
+
+    def _on_time(self, live: _Live) -> None:
+        for index in live.rows[self._society.state.intention.present[live.rows]].tolist():
+            if not live.chances[index]:
+                self._fire(live, self._society.avatars[index])
+
+    def _fire(
+        self, live: _Live, avatar: Avatar, reaction: float = 0.0, area: np.ndarray | None = None
+    ) -> None:
+        rule, society = live.rule, self._society
+        band = avatar.band if rule.then in _SHARED else [avatar]
+        chance = live.chances[avatar.index]
+        if chance and not (rule.repeat and rule.when not in ("start", "time")):
+            return
+        self._fired[live, avatar.index] += 1
+        if self._fired[live, avatar.index] > MOST_IN_A_TICK:
+            self._report_circle(avatar)
+            return
+        live.chances.update(each.index for each in band)
+        luck = draw_one(band[0].stream, Purpose.RULE, (live.number << 20) + chance)
+        if luck < rule.probability:
+            society.scheduler.after(rule.delay + reaction, self._apply, live, band, area)
+
+    def _report_circle(self, avatar: Avatar) -> None:
+        names = sorted(
+            f"'{live.rule.name}'"
+            for (live, index), times in self._fired.items()
+            if index == avatar.index and times >= MOST_IN_A_TICK - 1
+        )
+        self._society.troubles.add(
+            avatar,
+            "rule_circle",
+            f"had the rules {' and '.join(names)} trigger each other in a circle, which was "
+            "stopped. Give one a delay, or turn off Repeat",
+        )
+
+    def _apply(self, live: _Live, band: list[Avatar], area: np.ndarray | None) -> None:
+        rule, leaders = live.rule, None
+        for avatar in (each for each in band if not each.agenda.has_left):
+            if rule.then == "fact":
+                avatar.learn(rule.fact)
+            elif rule.then == "drive":
+                avatar.set_level(rule.drive, rule.amount)
+            elif rule.then == "speed":
+                self._set_speed(avatar, rule)
+            elif rule.then == "goal":
+                assert rule.goal is not None
+                returns = rule.goal.wait > 0 and rule.goal.then == "stay"
+                itinerary = Itinerary([live.places["goal"]], "in_order", leaders, returns)
+                leaders = leaders or itinerary
+                avatar.agenda.push(goals_intent(itinerary), None if returns else lambda _: True)
+            else:
+                self._start_behavior(avatar, rule, area)
+
+    def _start_behavior(self, avatar: Avatar, rule: Rule, area: np.ndarray | None) -> None:
+        target = rule.target or (rule.subject if rule.when == "see" else "")
+        task = Task(target=target, clip=rule.clip, duration=rule.duration, area=area)
+        behavior, name = behavior_named(rule.behavior), f"{rule.behavior} {target}".strip()
+        standing = rule.behavior in OPEN_ENDED and not rule.duration
+        commitment = PANIC if rule.behavior == "flee" else CASUAL if standing else FIRM
+        intent = Intent(name.replace("_", " "), behavior, task, commitment)
+        if rule.duration and rule.behavior not in SELF_TIMED:
+            intent.lasts = rule.duration
+        if not is_built_in(behavior):
+            intent.registered, intent.commitment = rule.behavior, FIRM if rule.duration else CASUAL
+        if rule.behavior == "flee":
+            avatar.set_level("fear", 1.0)
+        elif rule.behavior in LED and avatar.leader:
+            intent.behavior = partial(accompany, alone=behavior, name=intent.name)
+
+        def replaces(other: Intent) -> bool:
+            return other.name == intent.name or (standing and not other.itinerary)
+
+        avatar.agenda.push(intent, replaces)
+
+    def _set_speed(self, avatar: Avatar, rule: Rule) -> None:
+        usual = avatar.population.speed
+        own = float(self._society.model.agents.speed[avatar.index])
+        token = self._speeds[avatar] = object()
+        self._change_speed(avatar, rule.speed * (own / usual if usual else 1.0), token)
+        if rule.duration:
+            self._society.scheduler.after(
+                rule.duration, self._change_speed, avatar, OWN_SPEED, token
+            )
+
+    def _change_speed(self, avatar: Avatar, speed: float, token: object) -> None:
+        if self._speeds[avatar] is token:
+            avatar.speed = speed
+            avatar.agenda.refresh_speed()
+
+
+@kernel
+def _are_inside(
+    rows: np.ndarray, area: int, goals: Goals, state: State, inside: np.ndarray
+) -> None:
+    position = state.movement.position
+    for index in range(len(rows)):
+        x, y, z = position[rows[index], 0], position[rows[index], 1], position[rows[index], 2]
+        inside[index] = is_in_goal(goals, area, x, y, z, 0.0)

@@ -1,0 +1,167 @@
+"""All the minds of a shot: it turns each tick's percepts and outcomes into their events."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ...data.acts import Act
+from ...data.behaviors import Place
+from ...data.facts import condition_of
+from ...data.listing import Topic, places_of
+from ...data.minds import DONE, VISIT, Minds, Senses
+from ...data.model import Model
+from ...data.report import Event
+from ...data.scenario import Scenario
+from ...data.state import ARRIVE, STUCK, State, turns
+from ...data.surface import Surface
+from ..motivation import drives
+from ..motivation.orders import obey
+from .avatar import Avatar
+from .behaviors.goals import Itinerary, goals_intent
+from .fixtures import Fixture, Lines
+from .knowledge import Knowledge
+from .means import Means
+from .rules import Rules
+from .scheduler import Scheduler
+from .terrain import Terrain
+from .troubles import Troubles
+from .urges import on_news, on_urge
+
+
+class Society:
+    def __init__(
+        self,
+        scenario: Scenario,
+        model: Model,
+        state: State,
+        rows: Sequence[slice],
+        surfaces: Sequence[Surface],
+        topics: Sequence[Topic],
+        visible: Callable[[int, int, Senses, Model, State], bool],
+    ) -> None:
+        self.model, self.state = model, state
+        self.minds: Minds = state.minds
+        self.senses, self.drives, self.orders = (
+            self.minds.senses,
+            self.minds.drives,
+            self.minds.orders,
+        )
+        self.origin: list[float] = model.origin.tolist()
+        self.topic_list, self.topics = topics, {topic: n for n, topic in enumerate(topics)}
+        self.goals = [goal for each in scenario.populations for goal in places_of(each)]
+        self.scheduler, self.rules, self.troubles = Scheduler(), Rules(self), Troubles()
+        self.events: list[Event] = []
+        self.acts: list[Act] = []
+        self.meetings: list[Place] = []  # where people stand together, or are about to
+        self.areas: dict[int, np.ndarray] = {}  # running sizes of the areas wandered in, by id
+        self.avatars: dict[int, Avatar] = {}
+        self._visible = visible  # handed in, since one stage does not import another
+        terrains = {surface: Terrain(surface, model.origin) for surface in surfaces}
+        for population, own, surface in zip(scenario.populations, rows, surfaces, strict=True):
+            if population.count and model.agents.mindful[own.start]:
+                facts = condition_of(population.mind.facts).needs
+                for index in range(own.start, own.stop):
+                    knowledge = Knowledge(self, index, facts)
+                    self.avatars[index] = Avatar(
+                        self, index, population, terrains[surface], knowledge
+                    )
+                first_place = int(model.agents.goals[own.start, 1])
+                self.rules.add(population, np.arange(own.start, own.stop), first_place)
+        usual = max(self.avatars.values(), key=lambda avatar: avatar.population.count)
+        lines = Lines()
+        self.fixtures = {
+            spec.name: Fixture(spec, usual.terrain, usual.radius, lines)
+            for spec in scenario.objects
+        }
+        self.means = Means(self)
+        self._hand_out_goals()
+        self._begun = ~model.agents.mindful
+        self._ended = np.empty(len(self._begun), np.int32)
+
+    def _hand_out_goals(self) -> None:
+        bands = self.minds.bands
+        for index, avatar in self.avatars.items():
+            if (band := bands.band[index]) >= 0 and (leader := bands.leader[band]) != index:
+                avatar.band = self.avatars[leader].band
+                avatar.band.append(avatar)
+        for avatar in sorted(self.avatars.values(), key=lambda each: each.band[0] is not each):
+            leaders = avatar.leader.agenda.intents[0].itinerary if avatar.leader else None
+            goals = list(range(*self.model.agents.goals[avatar.index]))
+            avatar.agenda.push(
+                goals_intent(Itinerary(goals, avatar.population.goal_order, leaders))
+            )
+
+    def to_world(self, local: np.ndarray) -> Place:
+        x, y, z = local.tolist()
+        return x + self.origin[0], y + self.origin[1], z + self.origin[2]
+
+    def sees(self, one: Avatar, other: Avatar) -> bool:
+        return self._visible(one.index, other.index, self.senses, self.model, self.state)
+
+    def think(self) -> None:
+        state, scheduler = self.state, self.scheduler
+        scheduler.tick = state.tick
+        self.rules.new_tick()
+        thinking = [turn for turn, _ in turns(self.model, state)]
+        for turn in thinking:
+            self._let_in(turn)
+        self._hear_of_arrivals()
+        for turn in thinking:
+            self._hear_news(turn)
+        if state.tick % drives.EVERY == 0:
+            drives.feel(self.minds, state)
+            self.rules.poll()
+            for index, drive in np.column_stack(drives.urges(self.minds, state)).tolist():
+                if index in self.avatars:
+                    on_urge(self.avatars[index], drive)
+            drives.focus(self.minds)
+        scheduler.run()
+        for turn in thinking:
+            # Twice where an order ends, so that the next one follows without a turn's pause.
+            if len(ended := self._obey(turn)):
+                scheduler.run()
+                self._obey(ended)
+
+    def close(self) -> None:
+        for avatar in self.avatars.values():
+            avatar.agenda.close()
+
+    def _let_in(self, turn: np.ndarray) -> None:
+        entering = turn[self.state.intention.present[turn] & ~self._begun[turn]]
+        self._begun[entering] = True
+        avatars = [self.avatars[index] for index in entering.tolist()]
+        for avatar in avatars:
+            self.rules.on_entry(avatar)
+        if avatars:
+            self.scheduler.run()  # the rules that hold from the start come before any plan
+        for avatar in avatars:
+            avatar.agenda.begin()
+
+    def _hear_of_arrivals(self) -> None:
+        orders = self.orders
+        for tick, incidents in reversed(self.state.incidents):
+            if tick < self.state.tick:
+                return
+            for kind, index, _ in incidents.tolist():
+                current = orders.kind[index] == VISIT and not orders.fresh[index]
+                if current and kind != STUCK and self.avatars[index].agenda.step.order == VISIT:
+                    self.avatars[index].agenda.end_step(kind == ARRIVE)
+
+    def _hear_news(self, turn: np.ndarray) -> None:
+        memory = self.senses.memory
+        for index in turn[memory.has_news[turn]].tolist():
+            memory.has_news[index] = False
+            for topic, is_news in enumerate(memory.news[index].tolist()):
+                if is_news:
+                    memory.news[index, topic] = False
+                    on_news(self.avatars[index], topic)
+
+    def _obey(self, turn: np.ndarray) -> np.ndarray:
+        minds, orders = self.minds, self.orders
+        count = obey(turn, orders, minds.bands, self.senses, self.model, self.state, self._ended)
+        ended = self._ended[:count].copy()
+        for index in ended.tolist():
+            agenda = self.avatars[index].agenda
+            if agenda.step.order == orders.kind[index]:
+                agenda.end_step(bool(orders.status[index] == DONE))
+        return ended

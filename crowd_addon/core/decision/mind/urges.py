@@ -1,0 +1,68 @@
+"""From a percept or a pressing drive to an intention, if there is a way to satisfy it."""
+
+from functools import partial
+
+from ...data.behaviors import Task
+from ...data.minds import CURIOSITY, FEAR, FRIEND, HUNGER, SOCIABILITY, TIREDNESS
+from ...data.scenario import DRIVES
+from ..motivation.drives import PANIC
+from .avatar import Avatar
+from .behaviors import fleeing, gathering, greeting, talking, using
+from .steps import FIRM, Intent
+
+STEADFAST = 0.25  # by which another drive must outweigh the one that is being satisfied
+RETRY = {SOCIABILITY: 2.0, TIREDNESS: 6.0, HUNGER: 6.0, CURIOSITY: 4.0, FEAR: 0.0}  # s
+GLANCE = 2.0  # s
+
+
+def on_news(avatar: Avatar, topic: int) -> None:
+    society = avatar.society
+    if topic == len(society.topic_list) + 2 + FRIEND:
+        greeting.propose_handshake(avatar)
+    if topic >= len(society.topic_list):
+        return
+    kind, name = society.topic_list[topic]
+    if isinstance(name, str):
+        society.rules.on_sight(avatar, name)
+    fixture = society.fixtures[str(name)] if kind == "object" else None
+    if fixture and fixture.kind in ("sight", "threat"):
+        if not avatar.agenda.is_panicking:
+            avatar.act("look", GLANCE * avatar.between(0.7, 1.3), subject=fixture.name)
+        if fixture.kind == "sight" and fixture.name not in avatar.sights_seen:
+            avatar.sights_seen += (fixture.name,)
+            appeal = society.state.traits.curiosity[avatar.index] * avatar.between(0.4, 1.4)
+            avatar.set_level("curiosity", float(appeal))
+    avatar.agenda.wake(avatar.reaction())
+
+
+def on_urge(avatar: Avatar, drive: int) -> None:
+    """It acts after its reaction time, and the drive is not weighed again meanwhile."""
+    society, delay = avatar.society, avatar.reaction()
+    society.drives.retry[avatar.index, drive] = (
+        avatar.time + delay + RETRY[drive] * avatar.between(0.5, 1.5)
+    )
+    society.scheduler.after(delay, _take_up, avatar, drive)
+
+
+def _take_up(avatar: Avatar, drive: int) -> None:
+    society, name = avatar.society, DRIVES[drive]
+    if avatar.agenda.has_left or avatar.agenda.is_panicking:
+        return
+    if drive == FEAR:
+        avatar.agenda.push(Intent("flee", fleeing.flee, commitment=PANIC, resumes=False))
+        return
+    excess = avatar.level(name) - float(society.state.traits.resolve[avatar.index])
+    if excess <= society.drives.commitment[avatar.index] or avatar.leader:
+        return
+    intent = None
+    if drive == SOCIABILITY:
+        talking.start_chat(avatar)
+    elif drive == CURIOSITY and avatar.sights_seen:
+        sight = avatar.sights_seen[-1]
+        intent = Intent(f"gather round {sight}", gathering.gather, Task(target=sight))
+    elif drive != CURIOSITY and (stations := using.stations_for(avatar, name)):
+        label = "rest" if drive == TIREDNESS else "eat"
+        intent = Intent(label, partial(using.satisfy, stations=stations))
+    if intent:
+        intent.commitment, intent.resumes = min(excess + STEADFAST, FIRM), False
+        avatar.agenda.push(intent)

@@ -1,0 +1,177 @@
+"""The motion controller: it keeps each mindful agent's intention on its microaction."""
+
+import math
+
+import numpy as np
+
+from ...data.minds import (
+    BUSY,
+    DONE,
+    FAILED,
+    GLIDE,
+    GO,
+    IN_SIGHT,
+    KEEP_RANK,
+    LEAVE,
+    STAND,
+    TRAIL,
+    VISIT,
+    Bands,
+    Orders,
+    Senses,
+)
+from ...data.model import Model
+from ...data.state import ERRAND, ESCORT, GONE, PINNED, REST, TRAVEL, State
+from ...maths.kernel import inlined, kernel, routine
+from ...maths.plane import length, shortest_turn
+from .itinerary import pursue
+from .ranks import keep_rank, lead, switch_mode
+from .spots import release
+
+COASTING = 0.28  # s of its speed that a body covers while it stops
+NO_ROUTE, HELD_UP = 1.0, 6.0  # s without headway after which an errand has failed
+EXACT, SQUARELY = 0.03, 0.06  # m or m/s, and radians, that count as on the mark
+TRAIL_SLACK = 0.6  # m that a follower lets the gap grow before it moves off again
+
+
+@kernel
+def obey(
+    turn: np.ndarray,
+    orders: Orders,
+    bands: Bands,
+    senses: Senses,
+    model: Model,
+    state: State,
+    ended: np.ndarray,
+) -> int:
+    """Write the agents whose orders have ended, and return how many."""
+    count = 0
+    for agent in turn:
+        if not (model.agents.mindful[agent] and state.intention.present[agent]):
+            continue
+        if orders.fresh[agent]:
+            _take_up(agent, orders, model, state)
+        kind, status = orders.kind[agent], BUSY
+        state.intention.speed[agent] = orders.speed[agent]
+        if kind == GO:
+            status = _go(agent, orders.within[agent], state)
+        elif kind == GLIDE:
+            status = _glide(agent, orders.within[agent], state)
+        elif kind == TRAIL:
+            status = _trail(agent, orders, senses, state)
+        elif kind == KEEP_RANK:
+            keep_rank(agent, bands, model, state)
+        if bands.band[agent] >= 0 and bands.leader[bands.band[agent]] == agent:
+            lead(agent, bands, state)
+        if status != BUSY and orders.status[agent] == BUSY:
+            orders.status[agent], ended[count] = status, agent
+            count += 1
+    return count
+
+
+@routine
+def _take_up(agent: int, orders: Orders, model: Model, state: State) -> None:
+    intention, movement, kind = state.intention, state.movement, orders.kind[agent]
+    orders.fresh[agent], orders.status[agent] = False, BUSY
+    if intention.goal[agent] >= 0 and intention.spot[agent] >= 0:
+        orders.spot_goal[agent] = intention.goal[agent]
+    if kind in (VISIT, LEAVE) and intention.spot[agent] >= 0:
+        release(agent, orders.spot_goal[agent], model.goals, intention)
+    intention.goal[agent], intention.focus[agent] = -2 - agent, -1
+    intention.escorting[agent], intention.shunned[agent] = False, 0
+    intention.checkpoint[agent, 2] = state.time
+    intention.serial[agent] += 1
+    given = not math.isnan(orders.target[agent, 0])
+    for axis in range(3):
+        ahead = COASTING * movement.velocity[agent, axis] if axis < 2 else 0.0
+        here = movement.position[agent, axis] + ahead
+        intention.target[agent, axis] = orders.target[agent, axis] if given else here
+    turns = not math.isnan(orders.facing[agent])
+    intention.facing[agent] = orders.facing[agent] if turns else movement.heading[agent]
+    intention.mode[agent] = REST if kind == STAND else PINNED if kind == GLIDE else ERRAND
+    if kind == LEAVE:
+        intention.mode[agent], intention.present[agent] = GONE, False
+    elif kind == VISIT:
+        first, end = orders.subject[agent, 0], orders.subject[agent, 1]
+        pursue(agent, first, model.goals, movement.position, intention)
+        if end > first + 1:
+            intention.mode[agent], intention.choices[agent, 1] = TRAVEL, end
+            intention.shunned[agent] = orders.subject[agent, 2]
+
+
+@inlined
+def _gap(agent: int, state: State) -> float:
+    target, position = state.intention.target, state.movement.position
+    return length(target[agent, 0] - position[agent, 0], target[agent, 1] - position[agent, 1])
+
+
+@inlined
+def _go(agent: int, within: float, state: State) -> int:
+    """It walks on toward the target when it is done, so the next order follows without a halt."""
+    if state.routes.serial[agent] != state.intention.serial[agent]:
+        return BUSY
+    remaining, held_for = (
+        state.command.remaining[agent],
+        state.time - state.intention.checkpoint[agent, 2],
+    )
+    # What remains is a turn old, so the straight gap is the better guide at the end.
+    if remaining < within or (remaining < within + 0.5 and _gap(agent, state) < within):
+        return DONE
+    return FAILED if held_for > (NO_ROUTE if remaining == np.inf else HELD_UP) else BUSY
+
+
+@inlined
+def _glide(agent: int, within: float, state: State) -> int:
+    askew = abs(shortest_turn(state.intention.facing[agent] - state.movement.heading[agent]))
+    speed = length(state.movement.velocity[agent, 0], state.movement.velocity[agent, 1])
+    settled = askew < SQUARELY and speed < EXACT
+    there = _gap(agent, state) < max(within, EXACT) and (within > EXACT or settled)
+    return DONE if there else BUSY
+
+
+@routine
+def _trail(agent: int, orders: Orders, senses: Senses, state: State) -> int:
+    """Toward where the topic was last seen. A pursuit ends on catching it; following never does."""
+    memory, intention, movement = senses.memory, state.intention, state.movement
+    topic, catches, within = (
+        orders.subject[agent, 0],
+        orders.subject[agent, 1],
+        orders.within[agent],
+    )
+    age, who = state.time - memory.time[agent, topic], memory.who[agent, topic]
+    if age > senses.span[agent]:
+        return FAILED
+    x, y, z = (
+        memory.place[agent, topic, 0],
+        memory.place[agent, topic, 1],
+        memory.place[agent, topic, 2],
+    )
+    vx, vy, in_sight = 0.0, 0.0, age < IN_SIGHT
+    if in_sight and who >= 0:
+        x, y, z = movement.position[who, 0], movement.position[who, 1], movement.position[who, 2]
+        vx, vy = float(movement.velocity[who, 0]), float(movement.velocity[who, 1])
+    elif who < 0:
+        within, z = within + senses.things.reach[topic], min(z, movement.position[agent, 2] + 0.5)
+    dx, dy = x - movement.position[agent, 0], y - movement.position[agent, 1]
+    gap = length(dx, dy)
+    if not in_sight and who >= 0:
+        within = 1.0
+    if gap < within and (catches or not in_sight):
+        return DONE if in_sight else FAILED
+    if gap < within + (TRAIL_SLACK if intention.mode[agent] == REST and not catches else 0.0):
+        if intention.mode[agent] != REST:
+            switch_mode(agent, REST, state)
+            for axis in range(2):
+                coast = COASTING * movement.velocity[agent, axis]
+                intention.target[agent, axis] = movement.position[agent, axis] + coast
+        intention.facing[agent] = math.atan2(dy, dx)
+        return BUSY
+    switch_mode(agent, ESCORT, state)
+    ahead = min(gap / max(orders.speed[agent], 1.0), 1.5) if catches else 0.0
+    intention.target[agent, 0], intention.target[agent, 1] = x + vx * ahead, y + vy * ahead
+    intention.target[agent, 2] = z
+    if in_sight and not catches:
+        own = orders.speed[agent] if orders.speed[agent] >= 0 else state.traits.speed[agent]
+        theirs = max((vx * dx + vy * dy) / (gap + 1e-6), 0.0)
+        intention.speed[agent] = min(1.25 * own, max(theirs + 0.7 * (gap - within - 0.4), 0.35))
+    return FAILED if state.time - intention.checkpoint[agent, 2] > HELD_UP else BUSY

@@ -1,0 +1,165 @@
+"""Looking and listening for what each agent cares about, and remembering it."""
+
+import numpy as np
+
+from ..data.minds import ALARM, EYES, FRIEND, LOOK_EVERY, Memory, Minds, Senses
+from ..data.model import SHIFTS, Model
+from ..data.state import State, turns
+from ..maths.kernel import inlined, routine
+from ..maths.parallel import parallel_kernel
+from ..maths.plane import clamp, length
+from ..world.movers import from_box
+from .neighbor_table import REFRESH_TICKS, refresh_table, soon_present
+from .visibility import NOBODY, sees_agent, sees_point
+
+OUT_OF_SIGHT = 2.0  # s after which seeing it again is news
+AT_HAND = 1.0  # m within which a thing is noticed however one faces
+SHOUT = 5.0  # m that the alarmed are heard
+GREETING = 9.0  # m within which a friend is recognized
+LOYALTY = 1.5  # one who is being watched is given up only for someone this much nearer
+
+
+def watch(model: Model, state: State) -> None:
+    minds: Minds = state.minds
+    senses, timetable = minds.senses, minds.timetable
+    senses.things.open[:] = (timetable.start <= state.time) & (state.time < timetable.end)
+    for thing, track in timetable.tracks.items():
+        senses.things.center[thing] = track[state.tick]
+    if state.tick % REFRESH_TICKS == 0 and len(minds.members):
+        _refresh(senses, minds.concerns, model, state)
+    for turn, _ in turns(model, state):
+        if len(minds.members):
+            _look_out(turn, senses, model, state)
+        if len(state.movers.center):
+            _notice_stops(turn, senses, model, state)
+
+
+def _refresh(senses: Senses, concerns: np.ndarray, model: Model, state: State) -> None:
+    there = soon_present(model, state)
+    members = np.flatnonzero(there & ((senses.topic >= 0) | senses.alarmed))
+    watching = concerns[:, len(senses.things.reach) : ALARM].any(axis=1)
+    watching |= senses.interest[:, ALARM]
+    watchers = np.flatnonzero(there & watching) if len(members) else members
+    farthest = state.traits.view_distance.copy()
+    for trait, rows, _, values in model.keyed:
+        if trait == "view_distance":
+            farthest[rows] = values.max()
+    sight = np.maximum(farthest, SHOUT * senses.hearing)
+    refresh_table(senses.table, sight, members, watchers, model, state)
+
+
+@inlined
+def _is_due(agent: int, model: Model, state: State) -> bool:
+    """Not before it has been turned to face its way."""
+    due = (state.tick // SHIFTS + model.agents.id[agent]) % LOOK_EVERY == 0
+    return due and state.intention.present[agent] and state.movement.started[agent]
+
+
+@parallel_kernel
+def _look_out(turn: np.ndarray, senses: Senses, model: Model, state: State) -> None:
+    things, topics = len(senses.things.reach), senses.interest.shape[1]
+    for agent in turn:
+        if not _is_due(agent, model, state):
+            continue
+        for topic in range(topics):
+            if not senses.interest[agent, topic]:
+                continue
+            if topic < things:
+                _look_for_thing(agent, topic, senses, model, state)
+            elif topic == topics + FRIEND:
+                _look_for_friends(agent, topic, senses, model, state)
+            else:
+                _look_for_agents(agent, topic, senses, model, state)
+
+
+@inlined
+def _remember(
+    agent: int, topic: int, who: int, places: np.ndarray, row: int, time: float, memory: Memory
+) -> None:
+    if time - memory.time[agent, topic] > OUT_OF_SIGHT:
+        memory.news[agent, topic] = memory.has_news[agent] = True
+    memory.time[agent, topic], memory.who[agent, topic] = time, who
+    for axis in range(3):
+        memory.place[agent, topic, axis] = places[row, axis]
+
+
+@inlined
+def _look_for_thing(agent: int, thing: int, senses: Senses, model: Model, state: State) -> None:
+    things, memory, position = senses.things, senses.memory, state.movement.position
+    if things.fleeting[thing] and not things.open[thing]:
+        return
+    x, y, z = things.center[thing, 0], things.center[thing, 1], things.center[thing, 2]
+    rise = max(abs(z - position[agent, 2]) - model.agents.headroom[agent], 0.0)
+    gap = length(length(x - position[agent, 0], y - position[agent, 1]), rise) - things.reach[thing]
+    carries = things.loudness[thing] * senses.hearing[agent] if things.open[thing] else 0.0
+    noticed = gap < carries > 0 or (gap < AT_HAND and rise == 0 and not things.fleeting[thing])
+    if noticed or sees_point(agent, x, y, z, things.reach[thing], NOBODY, senses, model, state):
+        _remember(agent, thing, NOBODY, things.center, thing, state.time, memory)
+        if memory.open[agent, thing] != things.open[thing]:
+            memory.open[agent, thing] = things.open[thing]
+            memory.news[agent, thing] = memory.has_news[agent] = True
+
+
+@routine
+def _look_for_agents(agent: int, topic: int, senses: Senses, model: Model, state: State) -> None:
+    """The nearest of a population, or of the alarmed, who are also heard."""
+    table, position, memory = senses.table, state.movement.position, senses.memory
+    is_alarm = topic == senses.interest.shape[1] + ALARM
+    earshot = SHOUT * senses.hearing[agent] if is_alarm else 0.0
+    best, nearest = NOBODY, np.inf
+    # First the one that it watched last, which spares most of the other tests.
+    for slot in range(table.start[agent] - 1, table.start[agent] + table.count[agent]):
+        again = slot < table.start[agent]
+        other = memory.who[agent, topic] if again else table.listed[slot]
+        if other < 0 or not (senses.alarmed[other] if is_alarm else senses.topic[other] == topic):
+            continue
+        gap = length(
+            position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
+        )
+        if gap >= nearest or other == agent or not state.intention.present[other]:
+            continue
+        heard = length(gap, 2 * (position[other, 2] - position[agent, 2])) < earshot
+        if heard or sees_agent(agent, other, senses, model, state):
+            best, nearest = other + 0, gap / LOYALTY if again else gap
+    if best >= 0:
+        _remember(agent, topic, best, position, best, state.time, memory)
+
+
+@inlined
+def _look_for_friends(agent: int, topic: int, senses: Senses, model: Model, state: State) -> None:
+    position, best, nearest = state.movement.position, NOBODY, GREETING
+    for friend in senses.friends[agent]:
+        if friend < 0 or not senses.interest[friend, topic]:
+            continue
+        dx, dy = position[friend, 0] - position[agent, 0], position[friend, 1] - position[agent, 1]
+        if length(dx, dy) < nearest and sees_agent(agent, friend, senses, model, state):
+            best, nearest = friend + 0, length(dx, dy)
+    if best >= 0:
+        _remember(agent, topic, best, position, best, state.time, senses.memory)
+        senses.memory.news[agent, topic] = senses.memory.has_news[agent] = True
+
+
+@parallel_kernel
+def _notice_stops(turn: np.ndarray, senses: Senses, model: Model, state: State) -> None:
+    """A door that has shut, or a van that has parked, changes a route only once it is seen."""
+    movers, percepts, position = state.movers, state.percepts, state.movement.position
+    for agent in turn:
+        percepts.surprised[agent] = False
+        for mover in range(len(movers.center) if _is_due(agent, model, state) else 0):
+            if percepts.seen_at_rest[agent, mover] or not movers.resting[mover]:
+                percepts.seen_at_rest[agent, mover] = movers.resting[mover]
+                continue
+            x, y = position[agent, 0], position[agent, 1]
+            gap, nx, ny = from_box(movers, mover, x, y)
+            middle, half = movers.center[mover, 2], movers.half_size[mover, 2]
+            eyes = position[agent, 2] + EYES * model.agents.headroom[agent]
+            z = clamp(eyes, middle - half, middle + half)
+            seen = gap < AT_HAND or sees_point(
+                agent, x - nx * gap, y - ny * gap, z, 0.3, NOBODY, senses, model, state
+            )
+            if not seen:  # the nearest point of a sliding door may be inside its wall
+                x, y = movers.center[mover, 0], movers.center[mover, 1]
+                depth = min(movers.half_size[mover, 0], movers.half_size[mover, 1])
+                seen = sees_point(agent, x, y, z, 3 * depth + 0.1, NOBODY, senses, model, state)
+            if seen:
+                percepts.seen_at_rest[agent, mover] = percepts.surprised[agent] = True
