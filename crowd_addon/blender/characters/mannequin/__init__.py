@@ -4,11 +4,12 @@ import bpy
 
 from .body import create_body
 from .clips import mannequin_motion, mannequin_performer
-from .repertoire import mannequin_clip
+from .repertoire import PLAYABLE, mannequin_clip
 from .rig import create_rig
 from .wardrobe import Wardrobe
 
 __all__ = [
+    "PLAYABLE",
     "Wardrobe",
     "create_mannequin",
     "mannequin_clip",

@@ -1,4 +1,4 @@
-"""Waving, talking and cheering. Each is a loop of a standing body, whose top also suits a walk."""
+"""Waving, talking, cheering and using: loops of a standing body, whose top also suits a walk."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from .limbs import pose_arm
 from .posing import Poses, about, rotation, vectors
 from .skeleton import BONES, SIDES
 
-WAVE_SECONDS, TALK_SECONDS, CHEER_SECONDS = 1.5, 4.0, 1.4
+WAVE_SECONDS, TALK_SECONDS, CHEER_SECONDS, USE_SECONDS = 1.5, 4.0, 1.4, 3.0
 SAMPLES = 96
 
 
@@ -64,6 +64,23 @@ def cheer_poses() -> Poses:
         )
         poses.turn(f"upper_arm.{side}", rotation(yaw=-sign * 28))
         _turn_palm(poses, side, 30)
+    return poses
+
+
+def use_poses() -> Poses:
+    """The right hand presses three buttons at chest height, and the eyes follow it."""
+    phase = np.linspace(0.0, 1.0, SAMPLES + 1)
+    press = ((1 + wave(phase, 1 / 6, cycles=3)) / 2) ** 2
+    across = ease(phase, 0.24, 0.42) - ease(phase, 0.9, 1.0) * 0.5 - ease(phase, 0.58, 0.76) * 0.5
+    down = ease(phase, 0.58, 0.76) - ease(phase, 0.88, 1.0)
+    poses = _standing(phase, lean=5 + 1.5 * press, tilt=0.6 * wave(phase, 0.3))
+    poses.orient("head", rotation(pitch=15 + 5 * down, yaw=7 * across - 7))
+    pose_arm(poses, "L", swing=2, spread=10, elbow=24, turn_in=18)
+    poses.turn("shoulder.R", rotation(yaw=6 + 3 * press))
+    wrist = vectors(-0.15 + 0.08 * across, -0.31 - 0.06 * press, 1.2 - 0.07 * down)
+    poses.reach("hand.R", wrist, np.array([-0.5, 0.3, -1.0]))
+    _turn_palm(poses, "R", 70)
+    poses.bend("hand.R", -6 * press)
     return poses
 
 

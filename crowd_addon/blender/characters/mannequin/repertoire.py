@@ -24,11 +24,13 @@ CLIPS: dict[str, tuple[Callable[[], Poses], float]] = {
     "wave": (gestures.wave_poses, gestures.WAVE_SECONDS),
     "talk": (gestures.talk_poses, gestures.TALK_SECONDS),
     "cheer": (gestures.cheer_poses, gestures.CHEER_SECONDS),
+    "use": (gestures.use_poses, gestures.USE_SECONDS),
     "sit down": (sitting.sit_down_poses, sitting.DOWN_SECONDS),
     "sit": (sitting.sit_poses, sitting.SIT_SECONDS),
     "stand up": (sitting.stand_up_poses, sitting.UP_SECONDS),
 }
 TRANSITIONS = {"sit down", "stand up"}  # no loops: they join the first poses of "idle" and "sit"
+PLAYABLE = ("wave", "talk", "cheer", "use", "waiting")  # that a rule or an object may ask for
 
 
 @cache
