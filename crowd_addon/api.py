@@ -10,6 +10,8 @@ from .core.data.report import Event, Notice, Report
 from .core.data.scenario import (
     Character,
     Emitter,
+    Flock,
+    Food,
     Force,
     Formation,
     Goal,
@@ -22,6 +24,7 @@ from .core.data.scenario import (
     Scenario,
     SmartObject,
     Track,
+    Volume,
 )
 from .core.data.scenario_file import read_scenario
 from .core.data.survey import Survey
@@ -34,6 +37,8 @@ __all__ = [
     "CrowdError",
     "Emitter",
     "Event",
+    "Flock",
+    "Food",
     "Force",
     "Formation",
     "Goal",
@@ -53,6 +58,7 @@ __all__ = [
     "Task",
     "Trace",
     "Track",
+    "Volume",
     "inspect",
     "read_scenario",
     "register_behavior",

@@ -10,13 +10,14 @@ from .operators import baking, inspecting, lists, scenery
 from .operators import characters as character_operators
 from .operators import variety as variety_operators
 from .overlays import walkable
-from .properties import character, goal, population, settings, variety
+from .properties import character, flock, goal, population, settings, variety
 from .ui import characters as character_lists
 from .ui import panels, status
 
 # A class comes after those that it points to, and a panel after its parent.
 _CLASSES: list[Any] = [
     *character.CLASSES,
+    *flock.CLASSES,
     *goal.CLASSES,
     *variety.CLASSES,
     *population.CLASSES,

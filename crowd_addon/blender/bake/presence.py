@@ -6,8 +6,11 @@ import numpy as np
 
 from ...core.data.recording import Recording
 
-_BY_AGENT = ("agent_id", "population", "character", "variation")
-_BY_FRAME = ("position", "heading", "active", "gait_phase", "move_weight", "run_weight")
+_BY_AGENT = ("agent_id", "population", "character", "variation", "in_flock")
+_BY_FRAME = (
+    *("position", "heading", "pitch", "bank", "active"),
+    *("gait_phase", "move_weight", "run_weight"),
+)
 
 
 def in_shot(recording: Recording) -> np.ndarray:

@@ -14,6 +14,8 @@ class Performer:
     source: tuple[str, str | None] | None  # the rig's name and library path; None: the mannequin
     motion: Character
     height: float  # meters, as baked
+    length: float = 0.0  # meters from nose to tail or across the wings, if it swims or flies
+    creature: str = ""  # the built-in animal that it is, in place of the mannequin
     bones: tuple[str, ...]  # in the order of the skeleton and the clips' poses
     skeleton: Skeleton
     anatomy: Anatomy

@@ -10,6 +10,7 @@ from ..properties.settings import population_keys, settings_of
 from .cameras import cameras_of
 from .cost import cost_facts, prices_of
 from .digest import Digests, hash_of
+from .flocks import flock_facts
 from .geometry import meters_per_unit
 from .inputs import inputs_of, present_objects
 from .variety import variety_facts
@@ -36,6 +37,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
         yield sorted(map(digests.of, cameras_of(scene)))
     for people, key in zip(crowd.populations, population_keys(crowd), strict=True):
         yield key, _values(people), digests.of(people.spawn_area), people.spawn_area in present
+        yield from flock_facts(people, digests, present)
         for goal in people.goals:
             yield _values(goal), digests.of(goal.target), goal.target in present
         yield [fingerprint_of(character) for character in people.characters]

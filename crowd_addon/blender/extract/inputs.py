@@ -7,6 +7,7 @@ from bpy.types import Collection, Object, Scene
 
 from ...core.data.errors import CrowdError
 from ..bake import is_baked
+from ..properties.flock import needs_ground
 from ..properties.settings import settings_of
 from .animation import animated_paths
 
@@ -48,7 +49,7 @@ def inputs_of(scene: Scene) -> Inputs:
 
 def check_inputs(scene: Scene, inputs: Inputs) -> None:
     crowd = settings_of(scene)
-    if crowd.ground is None:
+    if crowd.ground is None and needs_ground(crowd):
         raise CrowdError(
             "There is no ground. Put the meshes that agents walk on in a collection, "
             "and pick it as Ground in the Crowd tab"

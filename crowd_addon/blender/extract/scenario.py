@@ -9,10 +9,12 @@ from ...core.data.errors import CrowdError
 from ...core.data.report import Notice
 from ...core.data.scenario import Emitter, Mesh, Population, Scenario
 from ..characters.performer import Performer
+from ..properties.flock import needs_ground
 from ..properties.settings import population_keys, settings_of
 from .areas import sheet_of
 from .clock import Clock, clock_of
 from .cost import prices_of
+from .flocks import with_flocks
 from .forces import forces_of
 from .geometry import shapes_of
 from .goals import Place, bodies_of, goals_of, places_of
@@ -43,7 +45,7 @@ def read_scene(
     shapes = shapes_of(scene, inputs.objects, clock.first, prices_of(crowd, inputs.ground))
     floors = real_ground(inputs, shapes)
     ground = meshes_of(floors, shapes)
-    if not ground:
+    if not ground and needs_ground(crowd):
         raise CrowdError(
             f"The ground collection '{crowd.ground.name}' has no faces to walk on. "
             "Put a mesh in it, or pick another collection"
@@ -78,6 +80,7 @@ def read_scene(
         forces=forces,
         populations=[_population(*row, areas, places, clock) for row in rows],
     )
+    scenario = with_flocks(scene, scenario, casts, shapes, warnings)
     return Reading(
         scenario, [] if glance else oversights_of(scene, inputs, shapes, clock) + warnings
     )

@@ -15,6 +15,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...core.data.scenario import Population
 from .character import CrowdCharacter
+from .flock import CrowdFlock, locomotion_property
 from .goal import CrowdGoal
 from .options import SETTING
 from .variety import CrowdVariety
@@ -48,6 +49,8 @@ class CrowdPopulation(PropertyGroup):
         soft_max=1000,
         **SETTING,
     )
+    locomotion: locomotion_property()
+    flock: PointerProperty(name="Flock", type=CrowdFlock, override={"LIBRARY_OVERRIDABLE"})
     spawn_area: PointerProperty(
         name="Spawn Area",
         description="A mesh on or over the ground where agents start. With none, the whole ground",

@@ -22,6 +22,15 @@ class PopulationPart(CrowdTab):
         return active_population(context.scene) is not None
 
 
+class WalkerPart(PopulationPart):
+    """Settings that mean nothing to those who swim or fly."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        people = active_population(context.scene)
+        return people is not None and people.locomotion == "WALK"
+
+
 def draw_form(layout: Any, owner: Any, *names: str) -> Any:
     column = layout.column()
     column.use_property_split = True

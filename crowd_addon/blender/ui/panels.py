@@ -8,9 +8,9 @@ from ..extract.clock import clock_of
 from ..extract.scenario import emitter_of, headroom_of
 from ..job import BakeJob
 from ..properties.settings import active_population, settings_of
-from . import goals, scenery
+from . import flock, goals, scenery
 from .characters import draw_characters
-from .layout import CrowdTab, PopulationPart, draw_form, draw_paragraph
+from .layout import CrowdTab, PopulationPart, WalkerPart, draw_form, draw_paragraph
 from .status import draw_bake_state, draw_progress
 from .variety import CROWD_PT_variety
 
@@ -45,7 +45,7 @@ class CROWD_PT_populations(CrowdTab, Panel):
         buttons.operator("crowd.remove_population", text="", icon="REMOVE")
         people = active_population(context.scene)
         if people is not None:
-            draw_form(layout, people, "count", "spawn_area", "speed", "speed_spread")
+            draw_form(layout, people, "locomotion", "count", "spawn_area", "speed", "speed_spread")
 
 
 class CROWD_PT_emitter(PopulationPart, Panel):
@@ -64,7 +64,7 @@ class CROWD_PT_emitter(PopulationPart, Panel):
             draw_paragraph(self.layout, context, f"The last enters {when}", "TIME")
 
 
-class CROWD_PT_body(PopulationPart, Panel):
+class CROWD_PT_body(WalkerPart, Panel):
     bl_label = "Body"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -111,6 +111,7 @@ CLASSES = (
     *scenery.CLASSES,
     CROWD_UL_populations,
     CROWD_PT_populations,
+    *flock.CLASSES,
     CROWD_PT_emitter,
     CROWD_PT_body,
     CROWD_PT_characters,

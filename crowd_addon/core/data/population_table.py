@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .flock_table import FLOCK, read_flock
 from .scenario import (
     DRIVES,
     KEYED,
@@ -23,7 +24,7 @@ from .table import Table
 _BODY = ("speed", "speed_spread", "radius", "headroom", "max_step", "force_response", "companions")
 POPULATION = (
     *("name", "key", "count", "area", "positions", "emitter", *_BODY, "max_slope"),
-    *("goals", "goal_order", "mind", "rules", "keys", "formation"),
+    *("goals", "goal_order", "mind", "rules", "keys", "formation", "flock"),
 )
 _VISIT = ("radius", "width", "start", "end", "wait", "weight")
 _GOAL = (
@@ -72,6 +73,8 @@ def read_population(table: Table) -> Population:
     if ranks := table.table("formation", ("columns", "spacing", "rank_spacing")):
         spacing = ranks.numbers("spacing", "rank_spacing")
         settings["formation"] = Formation(**ranks.whole_numbers("columns"), **spacing)
+    if flock := table.table("flock", FLOCK):
+        settings["flock"] = read_flock(flock)
     return Population(
         name=table.text("name", ""),
         goals=[_goal(row) for row in table.tables("goals", _GOAL)],

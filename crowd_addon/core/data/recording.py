@@ -35,14 +35,25 @@ class Recording:
     gait_phase: np.ndarray  # (frames, agents) cycles, never falling; whole at a left strike
     move_weight: np.ndarray  # (frames, agents) 0 to 1
     run_weight: np.ndarray  # (frames, agents) 0 to 1
+    # (frames, agents) radians: the nose up, and the left side down. Zero for walkers.
+    pitch: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    bank: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    # (agents,) it swims or flies, and its position is the middle of its body.
+    in_flock: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
     report: Report
     population_name: np.ndarray = field(default_factory=lambda: np.empty(0, str))  # (populations,)
     # (segments, 2, 3) the walls and ledges of the set, as the first population meets them
     outline: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
     acts: list[Act] = field(default_factory=list)  # in order of their starts
 
+    def __post_init__(self) -> None:
+        if not self.in_flock.any():  # views of one zero, which take no memory
+            level = np.broadcast_to(np.float32(0), self.heading.shape)
+            vars(self).update(pitch=level, bank=level, in_flock=np.zeros(len(self.agent_id), bool))
+
     def save(self, path: str | Path) -> None:
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        names = _ARRAYS + _OF_FLOCKS if self.in_flock.any() else _ARRAYS
+        arrays = {name: getattr(self, name) for name in names}
         for name, text in (("report", self.report.to_json()), ("acts", acts_to_json(self.acts))):
             arrays[name] = np.frombuffer(text.encode(), np.uint8)
         with written_whole(path) as draft, draft.open("wb") as file:
@@ -61,6 +72,7 @@ class Recording:
                     report=Report.from_json(stored["report"].tobytes().decode()),
                     acts=acts_from_json(stored["acts"].tobytes().decode()),
                     **{name: stored[name] for name in _ARRAYS},
+                    **{name: stored[name] for name in _OF_FLOCKS if "in_flock" in stored},
                 )
         except OSError as error:
             raise CrowdError(f"Cannot read '{path}': {error.strerror}. Check the path") from error
@@ -70,4 +82,9 @@ class Recording:
             ) from error
 
 
-_ARRAYS = [item.name for item in fields(Recording) if item.name not in ("fps", "report", "acts")]
+_OF_FLOCKS = ["pitch", "bank", "in_flock"]
+_ARRAYS = [
+    item.name
+    for item in fields(Recording)
+    if item.name not in ("fps", "report", "acts", *_OF_FLOCKS)
+]

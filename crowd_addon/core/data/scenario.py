@@ -196,6 +196,48 @@ class Emitter:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Volume:
+    """An upright box."""
+
+    center: Point
+    size: Point  # along its own axes
+    heading: float = 0.0  # of its own X axis, from +X
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Food:
+    name: str = ""
+    position: Point
+    radius: float = 1.0  # within which it is eaten
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Flock:
+    """Makes a population swim or fly. Its radius is then half of a body's length or wingspan.
+
+    Its points mean themselves, not the floor below them, and its area means the box round it.
+    """
+
+    bounds: Volume
+    locomotion: Literal["swim", "fly"] = "swim"
+    spacing: float = 1.2  # between neighbors, in body lengths
+    separation: float = 1.0
+    alignment: float = 1.0
+    cohesion: float = 1.0
+    sprint: float = 2.5  # times the speed, when fleeing or attacking
+    turn_rate: float = radians(120)  # a second; fright raises it
+    max_pitch: float = radians(35)
+    banking: float = 1.0  # 0 stays level in turns
+    view_distance: float = 30.0  # within which food, prey and predators are noticed
+    fear: float = 0.8  # 0 never flees
+    flight_distance: float = 2.0  # from a predator's body, at which it starts to flee
+    hunger: float = 0.5  # 0 never eats or hunts; 1 is hungry again after ten seconds
+    food: Sequence[Food] = ()
+    prey: Sequence[str] = ()  # the flocks that it hunts, and that fear it
+    catches: bool = False  # prey that it reaches leaves the shot
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Population:
     """Agents start at `positions`, or `count` of them in `area`, or else anywhere on the ground."""
 
@@ -220,6 +262,7 @@ class Population:
     keys: Sequence[Keys] = ()
     companions: float = 0.0  # the part that goes about in twos and threes
     formation: Formation | None = None
+    flock: Flock | None = None  # None: they walk
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

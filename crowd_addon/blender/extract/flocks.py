@@ -1,0 +1,131 @@
+"""Turns the populations that swim or fly into flocks."""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.data.errors import CrowdError
+from ...core.data.report import Notice
+from ...core.data.scenario import Flock, Food, Mesh, Population, Scenario, Volume
+from ..characters.performer import Performer
+from ..properties.settings import settings_of
+from .animation import may_change
+from .digest import Digests
+from .geometry import Shape, meters_per_unit
+from .stage import staged
+
+_NUMBERS = [field.name for field in fields(Flock) if isinstance(field.default, float)]
+_CUBE = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], float)
+
+
+def with_flocks(
+    scene: Scene,
+    scenario: Scenario,
+    casts: Sequence[Sequence[Performer]] | None,
+    shapes: dict[Object, Shape],
+    warnings: list[Notice],
+) -> Scenario:
+    """`scenario` has every population as walkers. Adds to `warnings`."""
+    populations = list(scenario.populations)
+    for index, people in enumerate(settings_of(scene).populations):
+        if people.locomotion == "WALK":
+            continue
+        walkers, area = populations[index], people.spawn_area
+        flock = _flock(scene, people)
+        lengths = [
+            member.length for member in (casts[index] if casts else ()) if member.motion.share
+        ]
+        populations[index] = Population(
+            name=walkers.name,
+            key=walkers.key,
+            count=walkers.count,
+            area=area and Mesh(name=area.name, triangles=shapes[area].triangles),
+            emitter=walkers.emitter,
+            speed=walkers.speed,
+            speed_spread=walkers.speed_spread,
+            radius=max(lengths, default=0.0) / 2 or Population.radius,
+            force_response=walkers.force_response,
+            goals=walkers.goals,
+            goal_order=walkers.goal_order,
+            characters=walkers.characters,
+            keys=[keys for keys in walkers.keys if keys.setting in ("speed", "force_response")],
+            flock=flock,
+        )
+        warnings += [Notice("flock", message) for message in _oversights(people, walkers)]
+    return replace(scenario, populations=populations)
+
+
+def flock_facts(people: Any, digests: Digests, present: Container[Object]) -> Iterator[Any]:
+    """For the fingerprint. Every setting, so that a new one cannot be forgotten."""
+    if people.locomotion != "WALK":
+        for setting in people.flock.bl_rna.properties:
+            if setting.identifier != "rna_type":
+                value = getattr(people.flock, setting.identifier)
+                yield digests.of(value) if setting.type == "POINTER" else value
+        yield people.flock.bounds in present
+
+
+def _flock(scene: Scene, people: Any) -> Flock:
+    settings = people.flock
+    if settings.bounds is None:
+        raise CrowdError(
+            f"Population '{people.name}' has no bounds to {people.locomotion.lower()} in. "
+            "Add a cube round the space, and pick it as Bounds under Flock"
+        )
+    if settings.bounds not in set(scene.objects):
+        raise CrowdError(
+            f"Bounds '{settings.bounds.name}' of population '{people.name}' were deleted or are "
+            "not in this scene. Pick other bounds"
+        )
+    meals, unit = _meals(settings), meters_per_unit(scene)
+    with staged(scene, {settings.bounds, *meals}) as stage:
+        depsgraph = stage.at(scene.frame_start)
+        seen = {obj: stand_in.evaluated_get(depsgraph) for obj, stand_in in stage.stand_ins.items()}
+        bounds = _volume(seen[settings.bounds], unit)
+        places = [np.array(seen[meal].matrix_world.translation) * unit for meal in meals]
+    names = {each.name for each in settings_of(scene).populations}
+    prey = [settings.prey] if settings.prey in names else settings.prey.split(",")
+    return Flock(
+        bounds=bounds,
+        locomotion=people.locomotion.lower(),
+        food=[
+            Food(name=meal.name, position=place, radius=settings.food_radius)
+            for meal, place in zip(meals, places, strict=True)
+        ],
+        prey=[name if name in names else name.strip() for name in prey if name.strip()],
+        catches=settings.catches and bool(settings.prey),
+        **{name: getattr(settings, name) for name in _NUMBERS},
+    )
+
+
+def _meals(settings: Any) -> list[Object]:
+    return sorted(settings.food.all_objects if settings.food else (), key=lambda obj: obj.name_full)
+
+
+def _volume(obj: Any, unit: float) -> Volume:
+    local = _CUBE * obj.empty_display_size if obj.type == "EMPTY" else np.array(obj.bound_box)
+    matrix = np.array(obj.matrix_world)
+    heading = float(np.arctan2(matrix[1, 0], matrix[0, 0]))
+    cos, sin = np.cos(heading), np.sin(heading)
+    axes = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    corners = (local @ matrix[:3, :3].T + matrix[:3, 3]) @ axes.T * unit
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    return Volume(center=(low + high) / 2 @ axes, size=high - low, heading=heading)
+
+
+def _oversights(people: Any, walkers: Population) -> Iterator[str]:
+    if walkers.rules or walkers.companions or walkers.formation:
+        yield (
+            f"The rules, companions and formation of '{people.name}' are left out, as it does not "
+            "walk. Set it to Walk to remove them"
+        )
+    for obj in filter(may_change, (people.flock.bounds, *_meals(people.flock))):
+        yield (
+            f"'{obj.name}' is animated, but '{people.name}' takes it as it is at the first frame. "
+            "To lead a flock, make an animated empty its goal"
+        )
+    if people.flock.food and not _meals(people.flock):
+        yield f"Food '{people.flock.food.name}' of '{people.name}' is empty. Put an object in it"
