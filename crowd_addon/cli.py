@@ -14,6 +14,7 @@ from typing import NoReturn
 from . import api
 from .core.data.files import check_writable
 from .export import plot
+from .plugins import run_plugin
 
 SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
 _LARGEST_SEED = 2**31 - 1  # what a Blender property holds
@@ -27,6 +28,8 @@ def main(arguments: Sequence[str] | None = None, *, input_is_open: bool = False)
             argparse.Namespace(input_is_open=input_is_open),
         )
         _check_outputs(options)
+        for path in getattr(options, "plugin", None) or ():
+            run_plugin(path)
         options.run(options)
     except SystemExit as stop:  # --help; inside Blender it must not escape
         return int(stop.code or 0)
@@ -182,6 +185,9 @@ def _add_shared_options(command: argparse.ArgumentParser, source: str, result: s
     command.add_argument("--seed", type=_seed, metavar="N", help="instead of the file's seed")
     command.add_argument("--threads", type=_threads, metavar="N", help="default: all cores")
     command.add_argument("--report", type=Path, metavar="R.json", help="write warnings and events")
+    command.add_argument(
+        "--plugin", type=Path, action="append", metavar="P.py", help="run it first, for behaviors"
+    )
 
 
 def _seed(text: str) -> int:

@@ -1,6 +1,6 @@
 """Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
 
-python run.py benchmark [step] [keys] [city] [bake]
+python run.py benchmark [step] [table] [minds] [keys] [city] [bake]
 """
 
 import argparse
@@ -24,6 +24,35 @@ def step() -> Iterator[Line]:
         theirs / ours >= 2,
     )
     yield f"Step on two threads: {both * 1e3:.2f} ms: {ours / both:.2f} times as fast again", True
+
+
+def table() -> Iterator[Line]:
+    from benchmarks import thinking
+
+    last = 0.0
+    for agents, target in ((2_500, 1), (10_000, 10), (20_000, 10)):
+        figures = thinking.measure_table(agents)
+        lead = figures["all pairs"] / figures["table"]
+        yield (
+            f"One look of {agents:,} agents: table {figures['table'] * 1e3:.1f} ms, all pairs "
+            f"{figures['all pairs'] * 1e3:.0f} ms: {lead:.0f} times as fast (target {target}, and "
+            f"growing), {'equal' if figures['equal'] else 'DIFFERENT'} results",
+            lead >= max(target, last) and bool(figures["equal"]),
+        )
+        last = lead
+
+
+def minds() -> Iterator[Line]:
+    from benchmarks import thinking
+
+    figures = thinking.measure_minds(10_000)
+    walkers, thinkers = figures.pop("walkers"), figures.pop("thinkers")
+    done = ", ".join(f"{count:,} {kind}" for kind, count in sorted(figures.items()))
+    yield (
+        f"10,000 agents for {thinking.SECONDS} s: with minds {thinkers:.1f} s, plain {walkers:.1f} "
+        f"s: {walkers / thinkers:.2f} of the speed (target 0.5). Events: {done}",
+        walkers / thinkers >= 0.5,
+    )
 
 
 def keys() -> Iterator[Line]:
@@ -69,6 +98,8 @@ def bake() -> Iterator[Line]:
 
 BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "step": step,
+    "table": table,
+    "minds": minds,
     "keys": keys,
     "city": city,
     "bake": bake,

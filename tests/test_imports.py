@@ -13,7 +13,7 @@ BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "mathutils", "addon_utils", "gp
 LAYERS = [
     ["__init__", "__main__"],
     ["cli"],
-    ["blender"],
+    ["blender", "plugins"],
     ["api"],
     ["export"],
     ["core.survey", "core.inspection"],

@@ -71,6 +71,20 @@ class BakeJob:
         )
 
 
+def is_calm() -> bool:
+    """Reading adds and removes a scene, which must not happen under a running tool or render."""
+    context: Any = bpy.context
+    tools = [tool for window in context.window_manager.windows for tool in window.modal_operators]
+    return not (
+        BakeJob.running
+        or context.mode.startswith("EDIT")
+        or bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
+        or any(
+            tool.bl_idname.startswith(("TRANSFORM_OT", "PAINT_OT", "SCULPT_OT")) for tool in tools
+        )
+    )
+
+
 def _hindrance() -> str:
     """Why objects cannot be added and removed just now, if there is a reason."""
     context: Any = bpy.context

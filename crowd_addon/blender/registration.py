@@ -5,12 +5,22 @@ from typing import Any
 
 import bpy
 
-from . import job, staleness, surveying
-from .operators import baking, inspecting, lists, scenery
+from . import inspector, job, staleness, surveying
+from .operators import baking, inspecting, lists, rules, scenery, smart_objects
 from .operators import characters as character_operators
 from .operators import variety as variety_operators
-from .overlays import walkable
-from .properties import character, flock, goal, population, settings, variety
+from .overlays import minds, walkable
+from .properties import (
+    character,
+    flock,
+    goal,
+    mind,
+    population,
+    rule,
+    settings,
+    smart_object,
+    variety,
+)
 from .ui import characters as character_lists
 from .ui import panels, status
 
@@ -20,10 +30,15 @@ _CLASSES: list[Any] = [
     *flock.CLASSES,
     *goal.CLASSES,
     *variety.CLASSES,
+    *mind.CLASSES,
+    *smart_object.CLASSES,
+    *rule.CLASSES,
     *population.CLASSES,
     *settings.CLASSES,
     *character_operators.CLASSES,
     *lists.CLASSES,
+    *rules.CLASSES,
+    *smart_objects.CLASSES,
     *variety_operators.CLASSES,
     *scenery.CLASSES,
     *baking.CLASSES,
@@ -46,7 +61,9 @@ def register(command: Callable[[list[str]], int] | None = None) -> None:
     job.register()
     staleness.register()
     surveying.register()
+    inspector.register()
     walkable.register()
+    minds.register()
     if command is not None:
         _commands.append(bpy.utils.register_cli_command("crowd", command))  # type: ignore[func-returns-value]
 
@@ -54,7 +71,9 @@ def register(command: Callable[[list[str]], int] | None = None) -> None:
 def unregister() -> None:
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
+    minds.unregister()
     walkable.unregister()
+    inspector.unregister()
     surveying.unregister()
     staleness.unregister()
     job.unregister()

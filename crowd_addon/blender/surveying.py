@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 
 from .. import api
 from . import staleness, workflow
-from .job import BakeJob
+from .job import is_calm
 from .properties.settings import population_keys, settings_of
 from .sidebar import redraw_viewports
 from .worker.process import Surveyor
@@ -51,7 +51,7 @@ class Watch:
                 if surveys is not None:
                     self.surveys = dict(zip(self.keys, surveys, strict=True))
                     self.stop_worker()
-            elif (self.is_requested or (self.is_quick and self.is_stale(scene))) and _is_calm():
+            elif (self.is_requested or (self.is_quick and self.is_stale(scene))) and is_calm():
                 self._start(scene)
         except api.CrowdError as error:
             self.stop_worker()
@@ -73,20 +73,6 @@ class Watch:
             self.is_quick = time.monotonic() - started < _QUICK
         self.keys = population_keys(settings_of(scene))
         self.worker = Surveyor(scenario, bpy.app.python_args)
-
-
-def _is_calm() -> bool:
-    """Reading adds and removes a scene, which must not happen under a running tool or render."""
-    context: Any = bpy.context
-    tools = [tool for window in context.window_manager.windows for tool in window.modal_operators]
-    return not (
-        BakeJob.running
-        or context.mode.startswith("EDIT")
-        or bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
-        or any(
-            tool.bl_idname.startswith(("TRANSFORM_OT", "PAINT_OT", "SCULPT_OT")) for tool in tools
-        )
-    )
 
 
 _watches: list[Watch] = []  # one, while the overlay is on

@@ -85,7 +85,9 @@ def prepare_survey(scene: Scene) -> api.Scenario:
     """Enough for the walkable area: no clip is measured, and animation is only glanced at."""
     check_version(settings_of(scene))
     _choose_cache_folder()
-    return read_scene(scene, glance=True).scenario
+    scenario = read_scene(scene, glance=True).scenario
+    # Rules have no part in it, and the worker would refuse one with a custom behavior.
+    return replace(scenario, populations=[replace(each, rules=()) for each in scenario.populations])
 
 
 def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float]:

@@ -117,8 +117,10 @@ def test_an_exit_takes_one_click(scene, people):
 
 
 def test_only_the_fields_that_apply_are_shown(people):
+    always = {"target", "needs", "start_frame", "end_frame"}
+
     def fields():
-        return set(fields_of(people, people.goals[0])) - {"target", "start_frame"}
+        return set(fields_of(people, people.goals[0])) - always
 
     assert fields() == {"radius"}
     people.goals[0].target = plane("Zone", (1, 1))

@@ -20,10 +20,15 @@ _PLACING = ("location", "rotation_", "scale", "delta_", "constraints[", "hide_")
 
 def curves_of(block: Any) -> Iterator[Any]:
     """Its drivers, and the F-curves of its action and its NLA strips."""
+    for curves in curve_lists_of(block):
+        yield from curves
+
+
+def curve_lists_of(block: Any) -> Iterator[Any]:
     animation = getattr(block, "animation_data", None)
     if animation is None:
         return
-    yield from animation.drivers
+    yield animation.drivers
     strips = [strip for track in animation.nla_tracks for strip in track.strips]
     for strip in strips:  # the list grows by what meta strips hold
         strips.extend(strip.strips)
@@ -31,8 +36,8 @@ def curves_of(block: Any) -> Iterator[Any]:
         if player.action and player.action_slot:
             for layer in player.action.layers:
                 for strip in layer.strips:
-                    channels = strip.channelbag(player.action_slot)
-                    yield from channels.fcurves if channels else ()
+                    if channels := strip.channelbag(player.action_slot):
+                        yield channels.fcurves
 
 
 def animated_paths(block: Any) -> set[str]:

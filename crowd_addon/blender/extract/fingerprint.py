@@ -1,6 +1,6 @@
 """A hash of all that a bake reads, to tell when the bake is out of date."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from bpy.types import Scene
@@ -12,10 +12,16 @@ from .cost import cost_facts, prices_of
 from .digest import Digests, hash_of
 from .flocks import flock_facts
 from .geometry import meters_per_unit
-from .inputs import inputs_of, present_objects
+from .inputs import inputs_of, parts_of, present_objects
+from .keys import keyed_paths
+from .minds import frame_of
+from .references import rules_of, subjects_of
 from .variety import variety_facts
 
-_BOOKKEEPING = {"key", "next_key", "version", "target_name", "spawn_area_name"}
+_BOOKKEEPING = {
+    *("key", "next_key", "version", "population_key", "population_name"),
+    *("target_name", "spawn_area_name", "object_name", "area_name", "reached_name"),
+}
 
 
 def scene_fingerprint(scene: Scene) -> str:
@@ -35,21 +41,37 @@ def _facts(scene: Scene) -> Iterator[Any]:
     yield sorted(map(digests.of, inputs.forces))
     if crowd.pose_pass == "NEAR_CAMERA":
         yield sorted(map(digests.of, cameras_of(scene)))
-    for people, key in zip(crowd.populations, population_keys(crowd), strict=True):
-        yield key, _values(people), digests.of(people.spawn_area), people.spawn_area in present
+    for row in crowd.objects:
+        yield _values(row), _body(row.target, digests), row.target in present
+    paths = keyed_paths(scene)
+    yield any(paths) and digests.of(scene)
+    for people, key, keyed in zip(crowd.populations, population_keys(crowd), paths, strict=True):
+        yield key, _values(people, keyed), _values(people.mind, keyed), _values(people.formation)
+        yield digests.of(people.spawn_area), people.spawn_area in present
         yield from flock_facts(people, digests, present)
+        for _, rule in rules_of(people):
+            yield _values(rule), _values(rule.goal), frame_of(scene, rule)
+            for member in (rule.area, rule.reached, rule.goal.target):
+                yield digests.of(member), member in present
+            for subject in subjects_of(rule):
+                yield _values(subject), _body(subject.object, digests), subject.object in present
         for goal in people.goals:
             yield _values(goal), digests.of(goal.target), goal.target in present
         yield [fingerprint_of(character) for character in people.characters]
         yield list(variety_facts(people.variety))
 
 
-def _values(settings: Any) -> list[Any]:
-    """Every plain setting, so that a new one cannot be forgotten."""
+def _body(member: Any, digests: Digests) -> list[str]:
+    return sorted(map(digests.of, parts_of(member))) if member else []
+
+
+def _values(settings: Any, keyed: Container[str] = ()) -> list[Any]:
+    """Every plain setting, so that a new one cannot be forgotten. Keys stand for keyed ones."""
     return [
         getattr(settings, setting.identifier)
         for setting in settings.bl_rna.properties
         if setting.type not in {"POINTER", "COLLECTION"}
         and setting.identifier not in _BOOKKEEPING
+        and setting.identifier not in keyed
         and not setting.identifier.startswith("active_")
     ]

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.data.scenario import Goal, Mesh, Mover, Track
+from ..properties.suggestions import facts_in
 from .animation import may_change
 from .clock import Clock
 from .geometry import Shape
@@ -23,7 +24,7 @@ _MOST_LAPS = 200
 
 @dataclass(frozen=True, eq=False)
 class Place:
-    where: dict[str, Any]  # one of a Goal's position, area, path and track
+    where: dict[str, Any]  # one of a Goal's position, area, path, track and object
     reach: float = 0.0  # meters from a track to the edge of the solid thing that it follows
 
 
@@ -67,9 +68,16 @@ def places_of(
     return places
 
 
-def goals_of(people: Any, places: dict[Object, Place], clock: Clock) -> tuple[list[Goal], Any]:
+def used_objects(crowd: Any) -> set[Object]:
+    """The smart objects that, as a goal, are used or looked at rather than just walked to."""
+    return {row.target for row in crowd.objects if row.kind not in {"THREAT", "LANDMARK"}}
+
+
+def goals_of(
+    people: Any, top_speed: float, places: dict[Object, Place], clock: Clock
+) -> tuple[list[Goal], Any]:
     """A population's goals and their order."""
-    goals = [_goal(goal, places[goal.target], clock) for goal in people.goals]
+    goals = [goal_of(goal, places[goal.target], clock) for goal in people.goals]
     order = people.goal_order.lower() if len(goals) > 1 else "in_order"
     if not (goals and circles(people, people.goals[-1])):
         return goals, order
@@ -78,7 +86,7 @@ def goals_of(people: Any, places: dict[Object, Place], clock: Clock) -> tuple[li
         return [*goals, lap], "loop"
     # No order loops over the last goal alone, so it is listed for as many laps as can be walked.
     length = np.linalg.norm(np.diff(places[people.goals[-1].target].where["path"], axis=0), axis=1)
-    walk = 2 * people.speed * (clock.pre_roll + float(clock.seconds(clock.last)))
+    walk = 2 * top_speed * (clock.pre_roll + float(clock.seconds(clock.last)))
     return goals + [lap] * min(ceil(walk / max(length.sum(), 1.0)), _MOST_LAPS), order
 
 
@@ -88,10 +96,11 @@ def circles(people: Any, goal: Any) -> bool:
         people.goal_order == "IN_ORDER" or len(people.goals) == 1
     )
     is_path = goal.target is not None and goal.target.type == "CURVE"
+    is_path = is_path and goal.target not in used_objects(goal.id_data.crowd)
     return is_last and is_path and goal.then == "STAY" and is_cyclic(goal.target)
 
 
-def _goal(goal: Any, place: Place, clock: Clock) -> Goal:
+def goal_of(goal: Any, place: Place, clock: Clock) -> Goal:
     where = dict(place.where)
     if goal.reverse and "path" in where:
         where["path"] = where["path"][::-1]
@@ -100,6 +109,8 @@ def _goal(goal: Any, place: Place, clock: Clock) -> Goal:
         radius=goal.radius + place.reach,
         width=goal.width,
         start=max(0.0, float(clock.seconds(goal.start_frame))),
+        end=max(float(clock.seconds(goal.end_frame)), -clock.pre_roll) if goal.end_frame else inf,
+        needs=facts_in(goal.needs),
         wait=goal.wait,
         then=goal.then.lower(),
         weight=goal.weight,

@@ -10,6 +10,7 @@ from ..bake import is_baked
 from ..properties.flock import needs_ground
 from ..properties.settings import settings_of
 from .animation import animated_paths
+from .references import check_references, entered_areas, goals_in, named_objects
 
 _WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 
@@ -19,7 +20,7 @@ class Inputs:
     ground: set[Object]
     obstacles: set[Object]
     spawn_areas: set[Object]
-    targets: set[Object]
+    targets: set[Object]  # goals, smart objects, and what rules name
     forces: set[Object]
 
     @property
@@ -33,6 +34,7 @@ def inputs_of(scene: Scene) -> Inputs:
     rigs = {character.rig for people in populations for character in people.characters}
     ground, obstacles = _scenery(crowd.ground, rigs), _scenery(crowd.obstacles, rigs)
     obstacles |= _skins(crowd.obstacles, rigs)
+    obstacles |= _furniture(scene, rigs) - ground
     cutters = _cutters(ground | obstacles)
     ground, obstacles = ground - cutters, obstacles - cutters
     # Where one collection is inside the other, the inner one decides what an object is.
@@ -42,7 +44,10 @@ def inputs_of(scene: Scene) -> Inputs:
         ground,
         obstacles - ground,
         {people.spawn_area for people in populations if people.spawn_area},
-        {goal.target for people in populations for goal in people.goals if goal.target},
+        {goal.target for people in populations for goal in goals_in(people) if goal.target}
+        | {row.target for row in crowd.objects if row.target}
+        | named_objects(crowd)
+        | entered_areas(crowd),
         _fields(crowd.forces),
     )
 
@@ -69,6 +74,7 @@ def check_inputs(scene: Scene, inputs: Inputs) -> None:
             )
         for number, goal in enumerate(people.goals, 1):
             _check_goal(goal, number, owner, present)
+    check_references(scene, present)
 
 
 def present_objects(scene: Scene, inputs: Inputs) -> set[Object]:
@@ -115,6 +121,27 @@ def _scenery(collection: Collection | None, rigs: set[Object]) -> set[Object]:
         if (member.type in _WITH_FACES or member.instance_type == "COLLECTION")
         and not is_baked(member)
         and not _belongs_to(member, rigs)
+    }
+
+
+def parts_of(member: Object) -> list[Object]:
+    """A smart object, and those of its children that renders show."""
+    if member.type == "ARMATURE":
+        return [member, *meshes_of_rig(member)]
+    return [member, *(c for c in member.children_recursive if not (is_unseen(c) or is_baked(c)))]
+
+
+def _furniture(scene: Scene, rigs: set[Object]) -> set[Object]:
+    """Nobody walks through a machine or a bench, in whichever collection it is."""
+    rows = [row for row in settings_of(scene).objects if row.kind in {"USE", "SEAT"}]
+    present = set(scene.objects) if rows else set()
+    return {
+        part
+        for row in rows
+        if row.target in present
+        for part in parts_of(row.target)
+        if (part.type in _WITH_FACES or part.instance_type == "COLLECTION")
+        and not (is_unseen(part) or is_baked(part) or _belongs_to(part, rigs))
     }
 
 

@@ -13,8 +13,10 @@ from .animation import animated_paths, may_change, reads_scene_frame
 from .clock import Clock
 from .geometry import Shape
 from .inputs import Inputs
+from .minds import frame_of
 from .movers import motions_of
 from .paths import path_of
+from .references import rules_of
 
 _STILL = 0.05  # meters
 # Modifiers that place geometry. Those that only refine it are often left off to save time.
@@ -35,6 +37,7 @@ def oversights_of(
             for people in settings_of(scene).populations
             for message in _unvisited(people, clock)
         ),
+        "rule": _late(scene, clock),
     }
     return [Notice(kind, message) for kind in found for message in sorted(set(found[kind]))]
 
@@ -66,6 +69,23 @@ def _unfollowed(scene: Scene, inputs: Inputs, clock: Clock) -> Iterator[str]:
             f"A driver of '{member.name}' or its parent reads the scene's frame through a "
             "variable, so agents do not see it move. Write `frame` in its expression instead"
         )
+
+
+def _late(scene: Scene, clock: Clock) -> Iterator[str]:
+    crowd, late = settings_of(scene), f"after the shot's last frame, {clock.last}"
+    for row in crowd.objects:
+        if row.start_frame > clock.last:
+            yield (
+                f"Smart object '{row.target.name}' starts at frame {row.start_frame}, {late}. "
+                "Lower its Start Frame"
+            )
+    for people in crowd.populations:
+        for name, rule in rules_of(people):
+            if (frame := frame_of(scene, rule)) is not None and frame > clock.last:
+                yield (
+                    f"Rule '{name}' of population '{people.name}' waits for frame {frame}, "
+                    f"{late}. Move it earlier"
+                )
 
 
 def _path_moves(scene: Scene, curve: Object, clock: Clock) -> bool:

@@ -7,7 +7,7 @@ from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.report import Notice
-from ...core.data.scenario import Emitter, Mesh, Population, Scenario
+from ...core.data.scenario import Emitter, Keys, Mesh, Population, Scenario
 from ..characters.performer import Performer
 from ..properties.flock import needs_ground
 from ..properties.settings import population_keys, settings_of
@@ -17,11 +17,14 @@ from .cost import prices_of
 from .flocks import with_flocks
 from .forces import forces_of
 from .geometry import shapes_of
-from .goals import Place, bodies_of, goals_of, places_of
+from .goals import Place, bodies_of, goals_of, places_of, used_objects
 from .inputs import check_inputs, inputs_of
+from .keys import keys_of
+from .minds import formation_of, mind_of, rules_in
 from .movers import motions_of
 from .oversights import oversights_of
 from .scenery import meshes_of, real_ground, solid_obstacles
+from .smart_objects import smart_objects_of
 
 _USUAL_HEIGHT = 1.75  # meters, for which the core's default headroom is meant
 _FINEST_CELL = 0.001
@@ -62,10 +65,14 @@ def read_scene(
     }
     places = places_of(scene, inputs.targets, shapes, areas, motions, solids, clock)
     forces, warnings = forces_of(scene, inputs.forces, clock)
+    objects, object_warnings = smart_objects_of(scene, ground, places, clock)
+    warnings += object_warnings
+    places |= {member: Place({"object": member.name_full}) for member in used_objects(crowd)}
     rows = zip(
         crowd.populations,
         population_keys(crowd),
         casts or [()] * len(crowd.populations),
+        keys_of(scene, clock),
         strict=True,
     )
     scenario = Scenario(
@@ -78,6 +85,7 @@ def read_scene(
         obstacles=meshes_of(solids.difference(*(motion.members for motion in moving)), shapes),
         movers=sorted(movers, key=lambda mover: (mover.centers.tobytes(), mover.sizes.tobytes())),
         forces=forces,
+        objects=objects,
         populations=[_population(*row, areas, places, clock) for row in rows],
     )
     scenario = with_flocks(scene, scenario, casts, shapes, warnings)
@@ -114,6 +122,7 @@ def _population(
     people: Any,
     key: int,
     cast: Sequence[Performer],
+    keys: list[Keys],
     areas: dict[Object, Mesh],
     places: dict[Object, Place],
     clock: Clock,
@@ -126,7 +135,10 @@ def _population(
                 f"Spawn area '{area.name}' of population '{people.name}' has no faces. "
                 "Pick a mesh, such as a plane"
             )
-    goals, order = goals_of(people, places, clock)
+    firsts = {each.setting: float(each.values[0]) for each in keys}
+    speeds = [float(each.values.max()) for each in keys if each.setting == "speed"]
+    speed = max(speeds, default=people.speed)
+    goals, order = goals_of(people, speed, places, clock)
     headroom = headroom_of(people, cast)
     return Population(
         name=people.name,
@@ -134,14 +146,19 @@ def _population(
         count=people.count,
         area=area,
         emitter=emitter_of(people, clock),
-        speed=people.speed,
+        speed=speed,
         speed_spread=people.speed_spread,
         radius=people.radius,
         headroom=headroom,
         max_slope=people.max_slope,
         max_step=min(people.max_step, headroom / 2),
-        force_response=people.force_response,
+        force_response=firsts.get("force_response", people.force_response),
         goals=goals,
         goal_order=order,
         characters=[performer.motion for performer in cast],
+        mind=mind_of(people.mind, firsts),
+        rules=rules_in(people.id_data, people, areas, places, clock),
+        keys=keys,
+        companions=people.companions,
+        formation=formation_of(people),
     )

@@ -7,7 +7,9 @@ from bpy.types import Event, Operator
 
 from ... import api
 from .. import job, starter, workflow
+from ..extract.references import has_custom_behavior
 from ..job import BakeJob
+from ..properties.settings import settings_of
 from ..sidebar import redraw_sidebars
 from .manners import enter_object_mode, refuse
 
@@ -50,7 +52,8 @@ class CROWD_OT_bake(Operator):
             return refuse(self, error)
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
-        if bpy.app.background:
+        # A custom behavior is a function that only this process has.
+        if bpy.app.background or has_custom_behavior(settings_of(context.scene)):
             return self.execute(context)
         enter_object_mode(context)
         try:

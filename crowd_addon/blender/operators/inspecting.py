@@ -1,4 +1,4 @@
-"""The overlay's switch, and finding the agents that a warning names."""
+"""The switches of the overlay and the inspector, and finding the agents that a warning names."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import bpy
 from bpy.props import IntProperty
 from bpy.types import Operator
 
-from .. import surveying
+from .. import inspector, surveying
 from ..bake import is_baked
 from ..bake.ownership import AGENT_ID
 from ..properties.settings import settings_of
@@ -50,6 +50,26 @@ class CROWD_OT_refresh_overlay(Operator):
         return {"FINISHED"}
 
 
+class CROWD_OT_toggle_inspector(Operator):
+    """Show what the selected agent sees, wants and plans at the current frame"""
+
+    bl_idname = "crowd.toggle_inspector"
+    bl_label = "Inspect Selected Agent"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("There is no viewport in background mode. Use api.inspect")
+        return not bpy.app.background
+
+    def execute(self, context: Any) -> set[Any]:
+        if inspector.probe():
+            inspector.stop()
+        else:
+            inspector.start()
+        redraw_viewports()
+        return {"FINISHED"}
+
+
 class CROWD_OT_show_warning(Operator):
     """Select the agents that this warning names, and go to the frame at which it happened"""
 
@@ -79,4 +99,9 @@ class CROWD_OT_show_warning(Operator):
         return {"FINISHED"}
 
 
-CLASSES = (CROWD_OT_toggle_overlay, CROWD_OT_refresh_overlay, CROWD_OT_show_warning)
+CLASSES = (
+    CROWD_OT_toggle_overlay,
+    CROWD_OT_refresh_overlay,
+    CROWD_OT_toggle_inspector,
+    CROWD_OT_show_warning,
+)

@@ -1,22 +1,36 @@
 """Adding, removing and ordering populations and goals."""
 
+import re
 from typing import Any
 
 from bpy.props import EnumProperty
 from bpy.types import Context, Operator
 
 from .. import starter
+from ..extract.animation import curve_lists_of
 from ..properties.settings import active_population, add_population, settings_of, stamp
 from .manners import enter_object_mode
 
 
-def _has_population(context: Any) -> bool:
+def has_population(context: Any) -> bool:
     return context.scene.is_editable and active_population(context.scene) is not None
 
 
 def _has_goal(context: Any) -> bool:
     people = active_population(context.scene)
-    return _has_population(context) and people.active_goal < len(people.goals)
+    return has_population(context) and people.active_goal < len(people.goals)
+
+
+def _renumber_keys(scene: Any, removed: int) -> None:
+    """Keys find a population by its place in the list, and would pass to the next one."""
+    lists = {curves[0].as_pointer(): curves for curves in curve_lists_of(scene) if len(curves)}
+    for curves in lists.values():  # each once, though several strips may play it
+        for curve in list(curves):
+            if match := re.fullmatch(r"crowd\.populations\[(\d+)\](.*)", curve.data_path):
+                if int(match[1]) == removed:
+                    curves.remove(curve)
+                elif int(match[1]) > removed:
+                    curve.data_path = f"crowd.populations[{int(match[1]) - 1}]{match[2]}"
 
 
 class CROWD_OT_add_population(Operator):
@@ -44,11 +58,12 @@ class CROWD_OT_remove_population(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _has_population(context)
+        return has_population(context)
 
     def execute(self, context: Context) -> set[Any]:
         crowd = settings_of(context.scene)
         stamp(crowd)
+        _renumber_keys(context.scene, crowd.active_population)
         crowd.populations.remove(crowd.active_population)
         crowd.active_population = min(crowd.active_population, len(crowd.populations) - 1)
         return {"FINISHED"}
@@ -63,7 +78,7 @@ class CROWD_OT_add_goal(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _has_population(context)
+        return has_population(context)
 
     def execute(self, context: Context) -> set[Any]:
         people = active_population(context.scene)
@@ -81,7 +96,7 @@ class CROWD_OT_add_exit(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _has_population(context)
+        return has_population(context)
 
     def execute(self, context: Context) -> set[Any]:
         enter_object_mode(context)

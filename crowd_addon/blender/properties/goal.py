@@ -13,6 +13,7 @@ from bpy.props import (
 from bpy.types import Context, Object, PropertyGroup
 
 from .options import SETTING
+from .suggestions import FACTS
 
 
 def _remember_target(goal: Any, _context: Context) -> None:
@@ -23,8 +24,8 @@ class CrowdGoal(PropertyGroup):
     target: PointerProperty(
         name="Target",
         description=(
-            "Where to go: along a curve, after an object that moves, anywhere on a mesh, "
-            "or to the origin of any other object"
+            "Where to go: to use a smart object, along a curve, after an object that moves, "
+            "anywhere on a mesh, or to the origin of any other object"
         ),
         type=Object,
         update=_remember_target,
@@ -65,6 +66,17 @@ class CrowdGoal(PropertyGroup):
         description="Nobody sets out for this goal before this frame. 0 is at once",
         min=0,
         **SETTING,
+    )
+    end_frame: IntProperty(
+        name="End Frame",
+        description="It closes at this frame, and agents give it up once they see that. 0 is never",
+        min=0,
+        **SETTING,
+    )
+    needs: StringProperty(
+        name="Needs",
+        description="Facts to get on the way, with commas between: ticket, coffee",
+        **FACTS,
     )
     wait: FloatProperty(
         name="Wait (s)",

@@ -17,7 +17,9 @@ from ...core.data.scenario import Population
 from .character import CrowdCharacter
 from .flock import CrowdFlock, locomotion_property
 from .goal import CrowdGoal
-from .options import SETTING
+from .mind import CrowdFormation, CrowdMind
+from .options import FACTOR, KEYABLE, LIST, POINTER, SETTING
+from .rule import CrowdRule
 from .variety import CrowdVariety
 
 NO_KEY = -1
@@ -68,7 +70,7 @@ class CrowdPopulation(PropertyGroup):
         min=0.0,
         soft_min=0.3,
         soft_max=6.0,
-        **SETTING,
+        **KEYABLE,
     )
     speed_spread: FloatProperty(
         name="Spread (m/s)",
@@ -123,7 +125,7 @@ class CrowdPopulation(PropertyGroup):
         soft_min=0.0,
         soft_max=2.0,
         max=100.0,
-        **SETTING,
+        **KEYABLE,
     )
     emission: EnumProperty(
         name="Enter",
@@ -183,6 +185,16 @@ class CrowdPopulation(PropertyGroup):
         name="Goals", type=CrowdGoal, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
     active_goal: IntProperty(name="Active Goal", min=0, **SETTING)
+    mind: PointerProperty(name="Mind", type=CrowdMind, **POINTER)
+    rules: CollectionProperty(name="Rules", type=CrowdRule, **LIST)
+    active_rule: IntProperty(name="Active Rule", min=0, **SETTING)
+    companions: FloatProperty(
+        name="Companions",
+        description="The share of agents who go about in twos and threes",
+        **FACTOR,
+        **SETTING,
+    )
+    formation: PointerProperty(name="Formation", type=CrowdFormation, **POINTER)
     characters: CollectionProperty(
         name="Characters", type=CrowdCharacter, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )

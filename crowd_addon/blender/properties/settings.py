@@ -14,8 +14,9 @@ from bpy.props import (
 from bpy.types import Collection, Material, PropertyGroup, Scene
 
 from ...core.data.errors import CrowdError
-from .options import SETTING
+from .options import LIST, SETTING
 from .population import NO_KEY, CrowdPopulation
+from .smart_object import CrowdObject
 
 FORMAT_VERSION = 1
 _KEY_LIMIT = 2147  # an agent's id is a million times its key, and must fit Blender's 32 bits
@@ -70,6 +71,8 @@ class CrowdSettings(PropertyGroup):
         type=Collection,
         override={"LIBRARY_OVERRIDABLE"},
     )
+    objects: CollectionProperty(name="Smart Objects", type=CrowdObject, **LIST)
+    active_object: IntProperty(name="Active Smart Object", min=0, **SETTING)
     cell_size: FloatProperty(
         name="Cell Size (m)",
         description=(

@@ -5,14 +5,22 @@ from typing import Any
 from bpy.types import Panel, UIList
 
 from ..extract.animation import may_change
-from ..extract.goals import circles
+from ..extract.goals import circles, used_objects
 from ..properties.settings import active_population
 from .layout import PopulationPart, draw_form, draw_paragraph
 
 _ICONS = {"path": "CURVE_PATH", "moving": "ANIM", "area": "MESH_PLANE", "point": "EMPTY_AXIS"}
+_ICONS["object"] = "TOOL_SETTINGS"
 
 
-def _kind(target: Any) -> str:
+def shape_fields(goal: Any) -> list[str]:
+    return {"path": ["width", "reverse"], "area": [], "object": []}.get(_kind(goal), ["radius"])
+
+
+def _kind(goal: Any) -> str:
+    target = goal.target
+    if target in used_objects(goal.id_data.crowd):
+        return "object"
     if target.type == "CURVE":
         return "path"
     return "moving" if may_change(target) else "area" if target.type == "MESH" else "point"
@@ -21,7 +29,6 @@ def _kind(target: Any) -> str:
 def fields_of(people: Any, goal: Any) -> list[str]:
     if goal.target is None:
         return ["target"]
-    shape = {"path": ["width", "reverse"], "area": []}.get(_kind(goal.target), ["radius"])
     has_others = len(people.goals) > 1
     weight = ["weight"] if has_others and people.goal_order == "WEIGHTED" else []
     goes_on = has_others and (
@@ -29,7 +36,8 @@ def fields_of(people: Any, goal: Any) -> list[str]:
         or (people.goal_order == "IN_ORDER" and goal != people.goals[-1])
     )
     waits = goes_on or goal.then == "LEAVE" or circles(people, goal)
-    return ["target", *shape, *weight, "start_frame", *(["wait"] if waits else [])]
+    timing = ["start_frame", "end_frame", *(["wait"] if waits else [])]
+    return ["target", *shape_fields(goal), *weight, "needs", *timing]
 
 
 class CROWD_UL_goals(UIList):
@@ -38,7 +46,7 @@ class CROWD_UL_goals(UIList):
     ) -> None:
         target = item.target
         if target and target.users_collection:
-            layout.label(text=target.name, icon=_ICONS[_kind(target)])
+            layout.label(text=target.name, icon=_ICONS[_kind(item)])
             if item.then == "LEAVE":
                 layout.label(text="", icon="EXPORT")
         else:

@@ -31,10 +31,11 @@ class WalkerPart(PopulationPart):
         return people is not None and people.locomotion == "WALK"
 
 
-def draw_form(layout: Any, owner: Any, *names: str) -> Any:
+def draw_form(layout: Any, owner: Any, *names: str, keyable: bool = False) -> Any:
+    """With `keyable`, a dot stands beside each setting that takes keyframes."""
     column = layout.column()
     column.use_property_split = True
-    column.use_property_decorate = False
+    column.use_property_decorate = keyable
     for name in names:
         column.prop(owner, name)
     return column

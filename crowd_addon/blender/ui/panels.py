@@ -8,7 +8,7 @@ from ..extract.clock import clock_of
 from ..extract.scenario import emitter_of, headroom_of
 from ..job import BakeJob
 from ..properties.settings import active_population, settings_of
-from . import flock, goals, scenery
+from . import flock, goals, inspector, minds, rules, scenery, smart_objects
 from .characters import draw_characters
 from .layout import CrowdTab, PopulationPart, WalkerPart, draw_form, draw_paragraph
 from .status import draw_bake_state, draw_progress
@@ -45,7 +45,8 @@ class CROWD_PT_populations(CrowdTab, Panel):
         buttons.operator("crowd.remove_population", text="", icon="REMOVE")
         people = active_population(context.scene)
         if people is not None:
-            draw_form(layout, people, "locomotion", "count", "spawn_area", "speed", "speed_spread")
+            names = ("locomotion", "count", "spawn_area", "speed", "speed_spread")
+            draw_form(layout, people, *names, keyable=True)
 
 
 class CROWD_PT_emitter(PopulationPart, Panel):
@@ -76,7 +77,7 @@ class CROWD_PT_body(WalkerPart, Panel):
             hint.alignment, hint.active = "RIGHT", False
             hint.label(text=f"Automatic: {headroom_of(people):.2f} m")
         forces = ["force_response"] if settings_of(context.scene).forces else []
-        draw_form(self.layout, people, "max_step", "max_slope", *forces)
+        draw_form(self.layout, people, "max_step", "max_slope", *forces, keyable=bool(forces))
 
 
 class CROWD_PT_characters(PopulationPart, Panel):
@@ -109,6 +110,7 @@ class CROWD_PT_bake(CrowdTab, Panel):
 
 CLASSES = (
     *scenery.CLASSES,
+    *smart_objects.CLASSES,
     CROWD_UL_populations,
     CROWD_PT_populations,
     *flock.CLASSES,
@@ -117,5 +119,8 @@ CLASSES = (
     CROWD_PT_characters,
     CROWD_PT_variety,
     *goals.CLASSES,
+    *minds.CLASSES,
+    *rules.CLASSES,
     CROWD_PT_bake,
+    *inspector.CLASSES,
 )

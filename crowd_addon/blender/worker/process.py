@@ -8,11 +8,19 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...core.data.behaviors import BUILT_IN
 from ...core.data.errors import CrowdError
 from ...core.data.recording import Recording
 from ...core.data.scenario import Scenario
 from ...core.data.survey import Survey
+from ...core.data.trace import Trace
 from . import transfer
+
+
+def runs_elsewhere(scenario: Scenario) -> bool:
+    """A custom behavior is a function that only the process which registered it has."""
+    rules = [rule for population in scenario.populations for rule in population.rules]
+    return all(rule.then != "behavior" or rule.behavior in BUILT_IN for rule in rules)
 
 
 class _Process:
@@ -20,12 +28,15 @@ class _Process:
 
     _task: str
 
-    def __init__(self, scenario: Scenario, python_options: Sequence[str] = ()) -> None:
+    def __init__(
+        self, scenario: Scenario, python_options: Sequence[str] = (), agent_ids: Sequence[int] = ()
+    ) -> None:
         self.stage, self.fraction = "Starting", 0.0
         self._read = 0
         self._folder = Path(tempfile.mkdtemp(prefix="crowd-"))
         try:
             transfer.save(scenario, self._folder / "scenario")
+            (self._folder / "agents.json").write_text(json.dumps(agent_ids))
             self._process = self._start(python_options)
         except OSError as error:
             shutil.rmtree(self._folder, ignore_errors=True)
@@ -93,3 +104,10 @@ class Surveyor(_Process):
 
     def poll(self) -> list[Survey] | None:
         return transfer.load(self._folder / "surveys") if self._has_finished() else None
+
+
+class Tracer(_Process):
+    _task = "inspect"
+
+    def poll(self) -> list[Trace] | None:
+        return transfer.load(self._folder / "traces") if self._has_finished() else None

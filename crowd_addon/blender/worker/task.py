@@ -1,4 +1,4 @@
-"""What the worker does: read the scenario, simulate or survey it, and write the result."""
+"""What the worker does: read the scenario, simulate, survey or inspect it, and write the result."""
 
 import json
 from pathlib import Path
@@ -20,6 +20,10 @@ def run(folder: Path, task: str) -> None:
             scenario = transfer.load(folder / "scenario")
             if task == "survey":
                 transfer.save(api.survey(scenario, progress=progress), folder / "surveys")
+            elif task == "inspect":
+                agent_ids = json.loads((folder / "agents.json").read_text())
+                traces = api.inspect(scenario, agent_ids, progress=progress)
+                transfer.save(traces, folder / "traces")
             else:
                 api.simulate(scenario, progress=progress).save(folder / "recording.npz")
         except api.CrowdError as error:

@@ -1,4 +1,4 @@
-"""Scenarios and surveys on disk, as JSON and arrays. It follows the dataclasses' fields."""
+"""Scenarios, surveys and traces on disk, as JSON and arrays. It follows the dataclasses."""
 
 import json
 from dataclasses import fields, is_dataclass
@@ -9,10 +9,13 @@ import numpy as np
 
 from ...core.data import scenario as definitions
 from ...core.data.survey import Survey
+from ...core.data.trace import Moment, Trace
+
+_SMALL = 200  # numbers; a trace has thousands of tiny arrays, and a file for each is slow
 
 _CLASSES: dict[str, Any] = {
     name: value for name, value in vars(definitions).items() if is_dataclass(value)
-} | {"Survey": Survey}
+} | {"Survey": Survey, "Trace": Trace, "Moment": Moment}
 
 
 def save(content: Any, stem: Path) -> None:
@@ -21,6 +24,8 @@ def save(content: Any, stem: Path) -> None:
     def encode(value: Any) -> Any:
         if isinstance(value, np.generic):
             return value.item()
+        if isinstance(value, np.ndarray) and value.size <= _SMALL:
+            return {"values": value.ravel().tolist(), "shape": value.shape, "type": value.dtype.str}
         if isinstance(value, np.ndarray):
             arrays.append(value)
             return {"array": len(arrays) - 1}
@@ -37,6 +42,8 @@ def load(stem: Path) -> Any:
         def decode(table: dict[str, Any]) -> Any:
             if "class" in table:
                 return _CLASSES[table.pop("class")](**table)
+            if "shape" in table:
+                return np.array(table["values"], table["type"]).reshape(table["shape"])
             return arrays[f"arr_{table['array']}"]
 
         return json.loads(stem.with_suffix(".json").read_text(), object_hook=decode)

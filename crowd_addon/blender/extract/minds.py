@@ -1,0 +1,100 @@
+"""A population's mind, formation and rules."""
+
+from dataclasses import fields
+from math import tau
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ...core.data.errors import CrowdError
+from ...core.data.scenario import Formation, Mesh, Mind, Rule
+from ..properties.suggestions import facts_in
+from .clock import Clock
+from .goals import Place, goal_of
+from .references import rules_of, subject_name, takes_target
+
+
+def mind_of(mind: Any, firsts: dict[str, float]) -> Mind:
+    """`firsts` has the first value of each keyed setting, as the current frame must not count."""
+    names = [each.name for each in fields(Mind)]
+    values: dict[str, Any] = {name: firsts.get(name, getattr(mind, name)) for name in names}
+    values["view_angle"] = min(values["view_angle"], tau)  # a float32 full turn is a little more
+    values["facts"] = facts_in(mind.facts)
+    return Mind(**values)
+
+
+def formation_of(people: Any) -> Formation | None:
+    ranks = people.formation
+    if not ranks.enabled:
+        return None
+    # Rounded, so that a spacing of just two radii is not refused for float32's sake.
+    spacing, rank_spacing = round(ranks.spacing, 5), round(ranks.rank_spacing, 5)
+    return Formation(columns=ranks.columns, spacing=spacing, rank_spacing=rank_spacing)
+
+
+def rules_in(
+    scene: Scene, people: Any, areas: dict[Object, Mesh], places: dict[Object, Place], clock: Clock
+) -> list[Rule]:
+    return [
+        Rule(
+            name=name,
+            probability=rule.probability,
+            delay=rule.delay,
+            repeat=rule.repeat and can_repeat(rule),
+            **_trigger(scene, rule, areas, clock),
+            **_outcome(rule, places, clock),
+        )
+        for name, rule in rules_of(people)
+    ]
+
+
+def can_repeat(rule: Any) -> bool:
+    return rule.when not in {"START", "FRAME", "MARKER"}
+
+
+def frame_of(scene: Scene, rule: Any) -> int | None:
+    """At which the rule is set off, if a frame is what sets it off."""
+    if rule.when == "MARKER" and rule.marker in scene.timeline_markers:
+        return scene.timeline_markers[rule.marker].frame
+    return rule.frame if rule.when == "FRAME" else None
+
+
+def _trigger(scene: Scene, rule: Any, areas: dict[Object, Mesh], clock: Clock) -> dict[str, Any]:
+    if (frame := frame_of(scene, rule)) is not None:
+        return {"when": "time", "time": max(float(clock.seconds(frame)), -clock.pre_roll)}
+    if rule.when == "ENTER":
+        if rule.area not in areas or not len(areas[rule.area].triangles):
+            raise CrowdError(
+                f"The area '{rule.area.name}' of a rule has no faces. Pick a mesh, such as a plane"
+            )
+        return {"when": "enter", "area": areas[rule.area]}
+    subjects = {
+        "ARRIVE": rule.reached.name if rule.reached else "",
+        "SEE": subject_name(rule.seen),
+        "DRIVE": rule.when_drive.lower(),
+        "FACT": rule.when_fact,
+    }
+    return {"when": rule.when.lower(), "subject": subjects.get(rule.when, ""), "level": rule.level}
+
+
+def _outcome(rule: Any, places: dict[Object, Place], clock: Clock) -> dict[str, Any]:
+    outcome: dict[str, Any] = {"then": rule.then.lower()}
+    match rule.then:
+        case "GOAL":
+            return outcome | {"goal": goal_of(rule.goal, places[rule.goal.target], clock)}
+        case "FACT":
+            return outcome | {"fact": rule.fact}
+        case "SPEED":
+            return outcome | {"speed": rule.speed, "duration": rule.duration}
+        case "DRIVE":
+            return outcome | {"drive": rule.drive.lower(), "amount": rule.amount}
+    return outcome | {
+        "behavior": rule.custom_behavior if rule.behavior == "CUSTOM" else rule.behavior.lower(),
+        "target": subject_name(rule.target) if takes_target(rule) else "",
+        "clip": rule.clip if takes_clip(rule) else "",
+        "duration": rule.duration,
+    }
+
+
+def takes_clip(rule: Any) -> bool:
+    return rule.behavior in {"PLAY", "CUSTOM"}

@@ -1,0 +1,117 @@
+"""What a population's rules point to. Fields that the panel hides do not count."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ...core.data.behaviors import NEEDS_TARGET
+from ...core.data.errors import CrowdError
+from ..bake import is_baked
+from ..properties.settings import settings_of
+
+_AIMLESS = {"CHAT", "DISBAND"}
+
+
+def rules_of(people: Any) -> Iterator[tuple[str, Any]]:
+    """Those that are on, each with its name or else its number in the list."""
+    for number, rule in enumerate(people.rules, 1):
+        if rule.enabled:
+            yield rule.name or str(number), rule
+
+
+def goals_in(people: Any) -> list[Any]:
+    return [*people.goals, *(rule.goal for _, rule in rules_of(people) if rule.then == "GOAL")]
+
+
+def takes_target(rule: Any) -> bool:
+    return rule.then == "BEHAVIOR" and rule.behavior not in _AIMLESS
+
+
+def subjects_of(rule: Any) -> list[Any]:
+    return [rule.seen] * (rule.when == "SEE") + [rule.target] * takes_target(rule)
+
+
+def subject_name(subject: Any) -> str:
+    if subject.kind == "POPULATION":
+        return subject.population
+    return subject.object.name_full if subject.object else subject.object_name
+
+
+def named_objects(crowd: Any) -> set[Object]:
+    """What rules look for or aim at, be it a smart object or not."""
+    rules = [rule for people in crowd.populations for _, rule in rules_of(people)]
+    subjects = [subject for rule in rules for subject in subjects_of(rule)]
+    return {each.object for each in subjects if each.kind == "OBJECT" and each.object}
+
+
+def entered_areas(crowd: Any) -> set[Object]:
+    rules = [rule for people in crowd.populations for _, rule in rules_of(people)]
+    return {rule.area for rule in rules if rule.when == "ENTER" and rule.area}
+
+
+def has_custom_behavior(crowd: Any) -> bool:
+    rules = [rule for people in crowd.populations for _, rule in rules_of(people)]
+    return any(rule.then == "BEHAVIOR" and rule.behavior == "CUSTOM" for rule in rules)
+
+
+def check_references(scene: Scene, present: set[Object]) -> None:
+    crowd = settings_of(scene)
+    listed = set()
+    for number, row in enumerate(crowd.objects, 1):
+        _check_object(row.target, row.target_name, f"Smart object {number}", "object", present)
+        if row.target in listed:
+            raise CrowdError(f"'{row.target.name}' is twice in Smart Objects. Remove one of them")
+        listed.add(row.target)
+    for people in crowd.populations:
+        for name, rule in rules_of(people):
+            _check_rule(scene, rule, f"Rule '{name}' of population '{people.name}'", present)
+
+
+def _check_rule(scene: Scene, rule: Any, owner: str, present: set[Object]) -> None:
+    if rule.when == "MARKER" and rule.marker not in scene.timeline_markers:
+        raise CrowdError(
+            f"{owner} waits for marker '{rule.marker}', which is not on the timeline. Pick another"
+            if rule.marker
+            else f"{owner} has no marker. Pick one"
+        )
+    if rule.when == "ENTER":
+        _check_object(rule.area, rule.area_name, owner, "area", present)
+    if rule.when == "ARRIVE" and (rule.reached or rule.reached_name):
+        _check_object(rule.reached, rule.reached_name, owner, "goal", present)
+    if rule.when == "SEE":
+        _check_subject(scene, rule.seen, owner, "thing to see", present)
+    if rule.then == "GOAL":
+        _check_object(rule.goal.target, rule.goal.target_name, owner, "target", present)
+    if rule.then == "BEHAVIOR" and rule.behavior == "CUSTOM" and not rule.custom_behavior:
+        raise CrowdError(f"{owner} names no custom behavior. Type the name that your script gave")
+    is_needed = rule.behavior.lower() in NEEDS_TARGET and rule.when != "SEE"
+    if takes_target(rule) and (is_needed or subject_name(rule.target)):
+        _check_subject(scene, rule.target, owner, "target", present)
+
+
+def _check_subject(scene: Scene, subject: Any, owner: str, role: str, present: set[Object]) -> None:
+    if subject.kind == "OBJECT":
+        _check_object(subject.object, subject.object_name, owner, role, present)
+    elif not subject.population:
+        raise CrowdError(f"{owner} has no {role}. Pick a population")
+    elif subject.population not in settings_of(scene).populations:
+        raise CrowdError(
+            f"{owner} names the population '{subject.population}', which is gone. Pick another"
+        )
+
+
+def _check_object(member: Any, last_name: str, owner: str, role: str, present: set[Object]) -> None:
+    name = member.name if member else last_name
+    if not name:
+        raise CrowdError(f"{owner} has no {role}. Pick one, or remove it from the list")
+    if member not in present:
+        raise CrowdError(
+            f"{owner} names '{name}', which was deleted or is not in this scene. "
+            f"Pick another {role}, or remove it from the list"
+        )
+    if is_baked(member):
+        raise CrowdError(
+            f"{owner} names '{name}', a part of the bake, which a new bake replaces. "
+            f"Pick another {role}"
+        )

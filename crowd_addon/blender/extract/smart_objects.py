@@ -1,0 +1,167 @@
+"""Smart objects, as the upright boxes that their meshes fill."""
+
+from dataclasses import replace
+from math import atan2, cos, inf, sin
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.data.listing import USABLE
+from ...core.data.report import Notice
+from ...core.data.scenario import Mesh, SmartObject
+from ..properties.settings import settings_of
+from ..properties.smart_object import FIELDS
+from ..properties.suggestions import facts_in
+from .animation import may_change
+from .clock import Clock
+from .geometry import shapes_of
+from .goals import Place
+from .inputs import parts_of
+from .placements import RATE, placements_of
+from .references import named_objects
+
+_AXES = {"NEG_Y": (1, -1), "POS_Y": (1, 1), "NEG_X": (0, -1), "POS_X": (0, 1)}
+_SEAT_SIZE = (0.55, 0.5, 0.45)  # of a seat with no mesh
+_SOON = 1e-3  # seconds; a start of 0 would mean the beginning of the pre-roll
+_NEVER = 1e9
+
+
+def smart_objects_of(
+    scene: Scene, ground: list[Mesh], places: dict[Object, Place], clock: Clock
+) -> tuple[list[SmartObject], list[Notice]]:
+    """The listed ones, and a landmark for each other object that a rule names."""
+    crowd = settings_of(scene)
+    rows = {row.target: row for row in crowd.objects}
+    members = [*rows, *sorted(named_objects(crowd) - set(rows), key=lambda each: each.name_full)]
+    if not members:
+        return [], []
+    floor = _Floor(ground)
+    boxes, warnings = {}, []
+    spans = _spans(scene, members, clock)
+    for frame in {frame for frame, _, _ in spans.values()}:
+        read = [member for member in members if spans[member][0] == frame]
+        shapes = shapes_of(scene, {part for member in read for part in parts_of(member)}, frame)
+        for member, placement in placements_of(scene, read, np.array([frame])).items():
+            triangles = np.concatenate([shapes[part].triangles for part in parts_of(member)])
+            box = _described(member, rows.get(member), *spans[member][1:], clock)
+            front = rows[member].front if member in rows else "NEG_Y"
+            boxes[member] = _measured(box, placement.matrices[0], front, triangles, floor)
+    for member in members:
+        track = places[member].where.get("track")
+        if track and boxes[member].kind not in USABLE:
+            boxes[member] = replace(boxes[member], position=None, track=track)
+        elif track:
+            message = (
+                f"Smart object '{member.name}' moves, but agents use it where it is at frame "
+                f"{spans[member][0]}. Only sights, threats and landmarks are followed"
+            )
+            warnings.append(Notice("animation", message))
+    return [boxes[member] for member in members], warnings
+
+
+def heading_of(matrix: np.ndarray, front: str) -> float:
+    """An import that stands on its Y axis faces along its Z."""
+    axis, sign = _AXES[front]
+    x, y, z = sign * matrix[:3, axis]
+    if abs(z) > 2 * np.hypot(x, y):
+        x, y, z = -sign * matrix[:3, 2]
+    return atan2(y, x)
+
+
+def _spans(
+    scene: Scene, members: list[Object], clock: Clock
+) -> dict[Object, tuple[int, float, float]]:
+    """A frame that shows each at its full size, and the seconds at which it comes and goes."""
+    spans = dict.fromkeys(members, (clock.first, 0.0, inf))
+    frames = clock.frames(RATE)
+    for member, placement in placements_of(scene, filter(may_change, members), frames).items():
+        volume = np.abs(np.linalg.det(placement.matrices)) * placement.shown
+        shown, times = volume > 1e-9 * volume.max(), clock.seconds(frames)
+        if not shown.any():
+            spans[member] = (clock.first, 0.0 if placement.shown.any() else _NEVER, inf)
+            continue
+        first = int(shown.argmax())
+        hidden = np.flatnonzero(~shown[first:]) + first
+        full = frames[volume > 0.99 * volume.max()]
+        spans[member] = (
+            int(full[np.abs(full - clock.first).argmin()]),
+            float(times[first]) or _SOON if first else 0.0,
+            float(times[hidden[0]]) if len(hidden) else inf,
+        )
+    return spans
+
+
+def _described(member: Object, row: Any, start: float, end: float, clock: Clock) -> SmartObject:
+    if row is None:
+        return SmartObject(name=member.name_full, kind="landmark", start=start, end=end)
+    if row.kind == "GATE":  # a door that is hidden has opened rather than closed
+        start, end = 0.0, inf
+    if row.start_frame:
+        start = max(float(clock.seconds(row.start_frame)), -clock.pre_roll) or _SOON
+    if row.end_frame:
+        end = max(float(clock.seconds(row.end_frame)), -clock.pre_roll)
+    read = {
+        "needs": facts_in(row.needs),
+        "gives": facts_in(row.gives),
+        "takes": facts_in(row.takes),
+        "duration": row.duration or None,
+        "clip": row.clip or ("use" if row.kind == "USE" else ""),
+        "satisfies": "" if row.satisfies == "NOTHING" else row.satisfies.lower(),
+    }
+    values: dict[str, Any] = {name: read.get(name, getattr(row, name)) for name in FIELDS[row.kind]}
+    return SmartObject(name=member.name_full, kind=row.kind.lower(), start=start, end=end, **values)
+
+
+def _measured(
+    box: SmartObject, matrix: np.ndarray, front: str, triangles: np.ndarray, floor: "_Floor"
+) -> SmartObject:
+    heading, origin = heading_of(matrix, front), matrix[:3, 3]
+    is_seat = box.kind == "seat"
+    if not len(triangles):
+        size = _SEAT_SIZE if is_seat else SmartObject.size
+        height = box.seat_height or SmartObject.seat_height
+        return replace(box, position=origin, heading=heading, size=size, seat_height=height)
+    across, ahead = (-sin(heading), cos(heading), 0), (cos(heading), sin(heading), 0)
+    axes = np.array([across, ahead, (0, 0, 1)])
+    local = (triangles - origin) @ axes.T
+    low, high = local.min(axis=(0, 1)), local.max(axis=(0, 1))
+    position = origin + (low + high) / 2 @ axes
+    level = floor.under(position) if box.kind in USABLE else None
+    position[2] = origin[2] + low[2] if level is None else level
+    low[2] = position[2] - origin[2]
+    height = box.seat_height
+    if is_seat and not height:
+        height = _seat_height(local, low, high)
+    size = np.maximum(high - low, 0)
+    return replace(box, position=position, heading=heading, size=size, seat_height=height)
+
+
+def _seat_height(local: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
+    """Of the front half's top, which has no back rest. Slats leave gaps, so there are many rays."""
+    top = _Floor([Mesh(triangles=local)])
+    hits = [
+        top.under(low + (high - low) * (across, ahead, 1))
+        for across in np.linspace(0.23, 0.77, 4)
+        for ahead in np.linspace(0.55, 0.9, 5)
+    ]
+    heights = [hit - low[2] for hit in hits if hit is not None]
+    height = float(np.median(heights)) if heights else 0.0
+    return min(height, 10.0) if height > 0.05 else SmartObject.seat_height
+
+
+class _Floor:
+    def __init__(self, meshes: list[Mesh]) -> None:
+        self._triangles = np.concatenate([np.empty((0, 3, 3)), *(m.triangles for m in meshes)])
+        self._low, self._high = self._triangles.min(axis=1), self._triangles.max(axis=1)
+
+    def under(self, point: np.ndarray) -> float | None:
+        near = ((self._low[:, :2] <= point[:2]) & (point[:2] <= self._high[:, :2])).all(axis=1)
+        corners = self._triangles[near] - point
+        b, c = np.roll(corners, -1, axis=1), np.roll(corners, -2, axis=1)
+        weights = b[..., 0] * c[..., 1] - b[..., 1] * c[..., 0]
+        areas = weights.sum(axis=1)
+        inside = (weights * areas[:, None] >= 0).all(axis=1) & (np.abs(areas) > 1e-12)
+        heights = (weights * corners[..., 2]).sum(axis=1)[inside] / areas[inside]
+        below = heights[heights < 0.01]
+        return float(below.max() + point[2]) if len(below) else None

@@ -1,0 +1,98 @@
+"""Making objects smart, and plain again."""
+
+from typing import Any
+
+from bpy.props import EnumProperty
+from bpy.types import Object, Operator
+
+from ..bake import is_baked
+from ..properties.copying import copy_settings
+from ..properties.settings import settings_of, stamp
+from ..properties.smart_object import KINDS
+
+
+def _selected(context: Any) -> list[Object]:
+    """A child that is selected along with its parent is a part of it."""
+    chosen = {member for member in context.selected_objects if not is_baked(member)}
+    parts = {child for member in chosen for child in member.children_recursive}
+    return sorted(chosen - parts, key=lambda member: member.name)
+
+
+def _row_for(crowd: Any, member: Object) -> int:
+    for index, row in enumerate(crowd.objects):
+        if row.target == member:
+            return index
+    crowd.objects.add().target = member
+    return len(crowd.objects) - 1
+
+
+def _has_row(context: Any) -> bool:
+    crowd = settings_of(context.scene)
+    return context.scene.is_editable and crowd.active_object < len(crowd.objects)
+
+
+class CROWD_OT_add_smart_object(Operator):
+    """Give the selected objects a meaning for agents"""
+
+    bl_idname = "crowd.add_smart_object"
+    bl_label = "Add Smart Object"
+    bl_options = {"UNDO"}
+
+    kind: EnumProperty(name="Kind", items=KINDS)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.scene.is_editable
+
+    def execute(self, context: Any) -> set[Any]:
+        crowd = settings_of(context.scene)
+        stamp(crowd)
+        listed = {row.target for row in crowd.objects}
+        added: list[Object | None] = [each for each in _selected(context) if each not in listed]
+        for member in added or [None]:
+            row = crowd.objects.add()
+            row.target, row.kind = member, self.kind
+        crowd.active_object = len(crowd.objects) - 1
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_smart_object(Operator):
+    """Take the selected row off the list. Its object stays in the scene"""
+
+    bl_idname = "crowd.remove_smart_object"
+    bl_label = "Remove Smart Object"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has_row(context)
+
+    def execute(self, context: Any) -> set[Any]:
+        crowd = settings_of(context.scene)
+        crowd.objects.remove(crowd.active_object)
+        crowd.active_object = min(crowd.active_object, len(crowd.objects) - 1)
+        return {"FINISHED"}
+
+
+class CROWD_OT_copy_smart_object(Operator):
+    """Give the objects that are selected in the viewport the settings of this row"""
+
+    bl_idname = "crowd.copy_smart_object"
+    bl_label = "Copy to Selected"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Select the objects that should be like this one")
+        return _has_row(context) and bool(context.selected_objects)
+
+    def execute(self, context: Any) -> set[Any]:
+        crowd = settings_of(context.scene)
+        for member in _selected(context):
+            index = _row_for(crowd, member)  # first, as adding a row moves the others
+            source = crowd.objects[crowd.active_object]
+            copy_settings(source, crowd.objects[index], but={"target", "target_name"})
+        return {"FINISHED"}
+
+
+CLASSES = (CROWD_OT_add_smart_object, CROWD_OT_remove_smart_object, CROWD_OT_copy_smart_object)

@@ -1,0 +1,149 @@
+"""When something befalls an agent, then its behavior, goal, facts, speed or drives change."""
+
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Object, PropertyGroup
+
+from ...core.data.scenario import DRIVES, Rule
+from .goal import CrowdGoal
+from .options import FACTOR, HIDDEN, POINTER, SETTING
+from .smart_object import is_own
+from .subject import CrowdSubject
+from .suggestions import BEHAVIORS, CLIPS, FACTS
+
+_DRIVES = [(drive.upper(), drive.title(), "", number) for number, drive in enumerate(DRIVES)]
+_TRIGGERS = [
+    ("START", "At the Start", "As each agent enters the shot", "REW", 0),
+    ("FRAME", "At Frame", "Those who enter later are told too", "TIME", 1),
+    ("MARKER", "At Marker", "At the frame of a marker on the timeline", "MARKER_HLT", 2),
+    ("ENTER", "Enters", "The agent walks into an area", "MESH_PLANE", 3),
+    ("ARRIVE", "Arrives", "The agent reaches a goal", "EMPTY_AXIS", 4),
+    ("SEE", "Sees", "An object or a member of a population comes into view", "HIDE_OFF", 5),
+    ("DRIVE", "Feels", "A drive rises to a level", "HEART", 6),
+    ("FACT", "Learns", "The agent gets a fact, or loses one", "INFO", 7),
+]
+_OUTCOMES = [
+    ("BEHAVIOR", "Behavior", "Do something, and then return to the goals", 0),
+    ("GOAL", "Goal", "Go somewhere else: for good, or with a wait as a detour", 1),
+    ("FACT", "Fact", "Get or lose a fact", 2),
+    ("SPEED", "Speed", "Walk faster or slower", 3),
+    ("DRIVE", "Drive", "Set the level of a drive", 4),
+]
+_BEHAVIORS = [
+    ("GO_TO", "Go To", "Walk up to the target, and look for it if its place is not known", 0),
+    ("WANDER", "Wander", "Stroll in the area entered, round the target or in the spawn area", 1),
+    ("WAIT", "Wait", "Stand, facing the target if there is one", 2),
+    ("FOLLOW", "Follow", "Keep a few steps behind the target", 3),
+    ("PURSUE", "Pursue", "Run after the target until it is caught", 4),
+    ("FLEE", "Flee", "Run from the target, and alarm those who see it", 5),
+    ("LOOK_AT", "Look At", "Stand and watch the target", 6),
+    ("GATHER", "Gather Round", "Join the ring round an object", 7),
+    ("CHAT", "Chat", "Talk in a circle with others who want to", 8),
+    ("QUEUE", "Queue", "Line up for the target, or for a quicker one like it", 9),
+    ("SIT", "Take a Seat", "On the target, or on the nearest free seat", 10),
+    ("USE", "Use", "Use this very machine, gate or seat", 11),
+    ("PLAY", "Play a Clip", "Stop and play a clip", 12),
+    ("DISBAND", "Disband", "Leave the formation or the companions", 13),
+    ("CUSTOM", "Custom", "One that a script has registered", 100),
+]
+
+
+def _remember_objects(rule: Any, _context: Context) -> None:
+    rule.area_name = rule.area.name if rule.area else ""
+    rule.reached_name = rule.reached.name if rule.reached else ""
+
+
+class CrowdRule(PropertyGroup):
+    enabled: BoolProperty(name="Enabled", description="Use this rule", default=True, **SETTING)
+    when: EnumProperty(name="When", description="What sets it off", items=_TRIGGERS, **SETTING)
+    frame: IntProperty(name="Frame", default=1, **SETTING)
+    marker: StringProperty(name="Marker", **SETTING)
+    area: PointerProperty(
+        name="Area",
+        description="A mesh on or over the ground",
+        type=Object,
+        poll=lambda rule, each: each.type == "MESH" and is_own(rule, each),
+        update=_remember_objects,
+        **POINTER,
+    )
+    area_name: StringProperty(**HIDDEN)
+    reached: PointerProperty(
+        name="Goal",
+        description="The target of one of their goals. With none, any goal",
+        type=Object,
+        poll=is_own,
+        update=_remember_objects,
+        **POINTER,
+    )
+    reached_name: StringProperty(**HIDDEN)
+    seen: PointerProperty(name="Seen", type=CrowdSubject, **POINTER)
+    when_drive: EnumProperty(name="Drive", items=_DRIVES, **SETTING)
+    level: FloatProperty(
+        name="Level", description="That it rises to", default=Rule.level, **FACTOR, **SETTING
+    )
+    when_fact: StringProperty(
+        name="Fact", description='"ticket" on getting one, "not ticket" on losing it', **FACTS
+    )
+    then: EnumProperty(name="Then", description="What changes", items=_OUTCOMES, **SETTING)
+    behavior: EnumProperty(name="Behavior", items=_BEHAVIORS, default="WANDER", **SETTING)
+    custom_behavior: StringProperty(
+        name="Name", description="As given to register_behavior", **BEHAVIORS
+    )
+    target: PointerProperty(name="Target", type=CrowdSubject, **POINTER)
+    clip: StringProperty(
+        name="Clip", description="A built-in clip, or the name of an action", **CLIPS
+    )
+    duration: FloatProperty(
+        name="Duration (s)",
+        description="0 is until it ends by itself, or something else comes up",
+        min=0.0,
+        soft_max=60.0,
+        max=1e6,
+        **SETTING,
+    )
+    goal: PointerProperty(name="Goal", type=CrowdGoal, **POINTER)
+    fact: StringProperty(
+        name="Fact", description='"ticket" gives one, and "not ticket" takes it away', **FACTS
+    )
+    speed: FloatProperty(
+        name="Speed (m/s)",
+        description="The new average. Agents keep their differences",
+        default=Rule.speed,
+        min=0.0,
+        soft_max=6.0,
+        max=50.0,
+        **SETTING,
+    )
+    drive: EnumProperty(name="Drive", items=_DRIVES, **SETTING)
+    amount: FloatProperty(
+        name="Level", description="That it is set to", default=Rule.amount, **FACTOR, **SETTING
+    )
+    probability: FloatProperty(
+        name="Probability",
+        description="The share of agents who follow the rule",
+        default=1.0,
+        **FACTOR,
+        **SETTING,
+    )
+    delay: FloatProperty(
+        name="Delay (s)",
+        description="Seconds until it takes effect",
+        min=0.0,
+        soft_max=30.0,
+        max=1e6,
+        **SETTING,
+    )
+    repeat: BoolProperty(
+        name="Repeat", description="Each time that it happens, and not just the first", **SETTING
+    )
+
+
+CLASSES = (CrowdSubject, CrowdRule)

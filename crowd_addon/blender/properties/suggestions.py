@@ -1,0 +1,47 @@
+"""Text fields that offer the words which are already in use, so that typing errors are rare."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from ...core.data.behaviors import BUILT_IN, behavior_names
+from ...core.data.facts import parse_fact
+from ..bake import is_baked
+from ..characters.mannequin import PLAYABLE
+from .options import SETTING
+
+
+def facts_in(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _fact_texts(crowd: Any) -> Iterator[str]:
+    for each in crowd.objects:
+        yield from (each.needs, each.gives, each.takes)
+    for people in crowd.populations:
+        yield people.mind.facts
+        yield from (goal.needs for goal in people.goals)
+        for rule in people.rules:
+            yield from (rule.when_fact, rule.fact, rule.goal.needs)
+
+
+def _facts(owner: Any, _context: Any, typed: str) -> list[str]:
+    texts = _fact_texts(owner.id_data.crowd)
+    known = {parse_fact(fact)[0] for text in texts for fact in facts_in(text)}
+    before, comma, _ = typed.rpartition(",")
+    return [f"{before}{comma and ', '}{fact}" for fact in sorted(known)]
+
+
+def _clips(_owner: Any, _context: Any, _typed: str) -> list[str]:
+    own = sorted(action.name for action in bpy.data.actions if not is_baked(action))
+    return list(dict.fromkeys([*PLAYABLE, *own]))
+
+
+def _behaviors(_owner: Any, _context: Any, _typed: str) -> list[str]:
+    return [name for name in behavior_names() if name not in BUILT_IN]
+
+
+FACTS: dict[str, Any] = {"search": _facts, **SETTING}
+CLIPS: dict[str, Any] = {"search": _clips, **SETTING}
+BEHAVIORS: dict[str, Any] = {"search": _behaviors, **SETTING}

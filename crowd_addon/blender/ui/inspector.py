@@ -1,0 +1,73 @@
+"""The Inspector panel: the selected agent's mind, at the current frame."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bpy.types import Panel
+
+from ... import api
+from ...core.data.scenario import DRIVES
+from .. import inspector
+from .layout import CrowdTab, draw_paragraph
+
+_MOST_NAMES = 4
+
+
+class CROWD_PT_inspector(CrowdTab, Panel):
+    bl_label = "Inspector"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        probe, rig = inspector.probe(), inspector.selected_rig(context)
+        layout.operator("crowd.toggle_inspector", icon="VIEWZOOM", depress=probe is not None)
+        if probe is None:
+            return
+        if rig is None:
+            draw_paragraph(layout, context, "Select a baked agent", "RESTRICT_SELECT_OFF")
+        elif trace := probe.trace(context.scene, rig):
+            layout.label(text=rig.name, icon="OUTLINER_OB_ARMATURE")
+            if moment := probe.moment(context.scene, rig):
+                _draw_mind(layout, context, trace, moment, probe.names)
+            else:
+                draw_paragraph(layout, context, "Not in the shot at this frame", "INFO")
+        elif probe.problem:
+            draw_paragraph(layout.box(), context, probe.problem, "ERROR")
+        elif probe.needs_bake(context.scene):
+            text = "Settings have changed. Bake again to look into this agent"
+            draw_paragraph(layout, context, text, "FILE_REFRESH")
+        else:
+            layout.progress(factor=probe.worker.fraction if probe.worker else 0, text="Replaying")
+
+
+def _draw_mind(
+    layout: Any, context: Any, trace: api.Trace, moment: api.Moment, names: dict[int, str]
+) -> None:
+    box = layout.box()
+    draw_paragraph(box, context, f"Intention: {moment.intention}", "LIGHT")
+    steps = box.column(align=True)
+    for number, action in enumerate(moment.plan):
+        text = f"{action} ({moment.step})" if number == 0 else action
+        draw_paragraph(steps, context, text, "DOT" if number else "PLAY")
+    bars = layout.column(align=True)
+    for drive, level in zip(DRIVES, moment.drives, strict=True):
+        bars.progress(factor=level, text=f"{drive.title()}  {level:.2f}")
+    others = len(moment.seen_agents)
+    crowd = [f"{others} agent{'s' * (others > 1)}"] if others else []
+    friends = [names[friend] for friend in trace.friends if friend in names]
+    for label, icon, texts in (
+        ("Sees", "HIDE_OFF", [*crowd, *moment.seen_objects] or ["nothing"]),
+        ("Remembers", "RECOVER_LAST", moment.memories),
+        ("Facts", "INFO", moment.facts),
+        ("Friends", "COMMUNITY", friends),
+    ):
+        if texts:
+            draw_paragraph(layout, context, f"{label}: {_listed(texts)}", icon)
+
+
+def _listed(texts: Sequence[str]) -> str:
+    more = len(texts) - _MOST_NAMES
+    return "; ".join(texts[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
+
+
+CLASSES = (CROWD_PT_inspector,)

@@ -1,0 +1,125 @@
+"""The Rules panel, which shows only the fields that apply to the selected rule."""
+
+from typing import Any
+
+from bpy.types import Panel, UIList
+
+from ...core.data.behaviors import behavior_names
+from ..extract.minds import can_repeat, takes_clip
+from ..extract.references import subject_name, takes_target
+from ..properties.settings import active_population
+from .goals import shape_fields
+from .layout import WalkerPart, draw_form, draw_paragraph
+
+_TRIGGER_FIELDS = {
+    "FRAME": ("frame",),
+    "ENTER": ("area",),
+    "ARRIVE": ("reached",),
+    "DRIVE": ("when_drive", "level"),
+    "FACT": ("when_fact",),
+}
+_OUTCOME_FIELDS = {"FACT": ("fact",), "SPEED": ("speed", "duration"), "DRIVE": ("drive", "amount")}
+
+
+def summary_of(rule: Any) -> str:
+    """Such as "Sees Fire: flee"."""
+
+    def named(member: Any) -> str:
+        return member.name if member else "?"
+
+    when = {
+        "START": "At the start",
+        "FRAME": f"Frame {rule.frame}",
+        "MARKER": f"At {rule.marker or '?'}",
+        "ENTER": f"Enters {named(rule.area)}",
+        "ARRIVE": f"Reaches {rule.reached.name}" if rule.reached else "Arrives",
+        "SEE": f"Sees {subject_name(rule.seen) or '?'}",
+        "DRIVE": f"{rule.when_drive.title()} at {rule.level:.2g}",
+        "FACT": f"Learns {rule.when_fact or '?'}",
+    }
+    verb = {"CUSTOM": rule.custom_behavior or "?", "PLAY": f"play {rule.clip or '?'}"}.get(
+        rule.behavior, rule.behavior.lower().replace("_", " ")
+    )
+    then = {
+        "BEHAVIOR": f"{verb} {subject_name(rule.target) if takes_target(rule) else ''}".strip(),
+        "GOAL": f"go to {named(rule.goal.target)}",
+        "FACT": f"learn {rule.fact or '?'}",
+        "SPEED": f"{rule.speed:.3g} m/s",
+        "DRIVE": f"{rule.drive.lower()} to {rule.amount:.2g}",
+    }
+    return f"{when[rule.when]}: {then[rule.then]}"
+
+
+class CROWD_UL_rules(UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active: Any, name: str
+    ) -> None:
+        row = layout.row(align=True)
+        row.active = item.enabled
+        row.label(text=item.name or summary_of(item))
+        layout.prop(item, "enabled", text="")
+
+
+class CROWD_PT_rules(WalkerPart, Panel):
+    bl_label = "Rules"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        people = active_population(context.scene)
+        row = layout.row()
+        row.template_list("CROWD_UL_rules", "", people, "rules", people, "active_rule", rows=3)
+        buttons = row.column(align=True)
+        buttons.operator("crowd.add_rule", text="", icon="ADD")
+        buttons.operator("crowd.remove_rule", text="", icon="REMOVE")
+        buttons.operator("crowd.duplicate_rule", text="", icon="DUPLICATE")
+        if len(people.rules) > 1:
+            buttons.separator()
+            buttons.operator("crowd.move_rule", text="", icon="TRIA_UP").direction = "UP"
+            buttons.operator("crowd.move_rule", text="", icon="TRIA_DOWN").direction = "DOWN"
+        if people.active_rule < len(people.rules):
+            rule = people.rules[people.active_rule]
+            _draw_trigger(layout.box(), context, rule)
+            _draw_outcome(layout.box(), context, rule)
+            repeat = ["repeat"] if can_repeat(rule) else []
+            draw_form(layout, rule, "probability", "delay", *repeat, "name")
+
+
+def _draw_trigger(layout: Any, context: Any, rule: Any) -> None:
+    form = draw_form(layout, rule, "when", *_TRIGGER_FIELDS.get(rule.when, ()))
+    if rule.when == "MARKER":
+        form.prop_search(rule, "marker", context.scene, "timeline_markers", icon="MARKER_HLT")
+    elif rule.when == "SEE":
+        _draw_subject(form, rule.seen, "What")
+
+
+def _draw_outcome(layout: Any, context: Any, rule: Any) -> None:
+    form = draw_form(layout, rule, "then", *_OUTCOME_FIELDS.get(rule.then, ()))
+    if rule.then == "GOAL":
+        goal = rule.goal
+        fields = [*shape_fields(goal), "needs", "wait"] if goal.target else []
+        draw_form(form, goal, "target", *fields).row().prop(goal, "then", text="There", expand=True)
+    elif rule.then == "BEHAVIOR":
+        form.prop(rule, "behavior")
+        if rule.behavior == "CUSTOM":
+            form.prop(rule, "custom_behavior")
+        if takes_target(rule):
+            _draw_subject(form, rule.target, "Target")
+        draw_form(form, rule, *(["clip"] if takes_clip(rule) else []), "duration")
+        if rule.when == "SEE" and takes_target(rule) and not subject_name(rule.target):
+            draw_paragraph(layout, context, "The target is what they see", "INFO")
+        if rule.behavior == "CUSTOM" and rule.custom_behavior not in behavior_names():
+            draw_paragraph(layout, context, "Run the script that registers it", "ERROR")
+
+
+def _draw_subject(form: Any, subject: Any, label: str) -> None:
+    row = form.row(align=True)
+    if subject.kind == "OBJECT":
+        row.prop(subject, "object", text=label)
+    else:
+        crowd = subject.id_data.crowd
+        row.prop_search(subject, "population", crowd, "populations", text=label, icon="COMMUNITY")
+    row.prop(subject, "kind", text="", icon_only=True)
+
+
+CLASSES = (CROWD_UL_rules, CROWD_PT_rules)
