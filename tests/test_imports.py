@@ -20,6 +20,7 @@ LAYERS = [
     ["core.simulation"],
     ["core.recorder", "core.rehearsal"],
     ["core.reporting"],
+    ["core.acting"],
     ["core.rigging"],
     ["core.build", "core.pose"],
     ["core.perception", "core.decision", "core.motion"],

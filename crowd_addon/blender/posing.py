@@ -51,6 +51,10 @@ def posing_of(
             frame = round(time * recording.fps)
             near = np.linalg.norm(recording.position[frame] - place, axis=1) < distance
             chosen |= near & recording.active[frame]
+    for act in recording.acts:  # hands meet only if both are steered
+        if act.kind == "handshake" and viewpoints:
+            pair = np.isin(recording.agent_id, (act.agent, act.other))
+            chosen[pair] = chosen[pair].any()
     if not chosen.any():
         return None
     from ..core.pose.ground import MeshGround  # loads numba, which registering must not

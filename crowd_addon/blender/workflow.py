@@ -15,6 +15,7 @@ from bpy.types import Scene
 from .. import api
 from . import bake as baker
 from . import staleness
+from .acting import rehearse, unplayable
 from .bake.variety import Variety
 from .characters.cast import Performer, cast_of
 from .extract.fingerprint import scene_fingerprint
@@ -94,8 +95,11 @@ def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float
     """Replace the last bake, in short slices. Yields how far the whole bake has come."""
     names = [people.name for people in shot.scenario.populations]
     posing = posing_of(shot.scenario, recording, shot.viewpoints, shot.pose_distance)
+    acting = yield from rehearse(
+        shot.scenario, recording, shot.casts, shot.varieties, SIMULATION_SHARE
+    )
     slices = baker.write_rigs(
-        scene, recording, shot.casts, names, shot.frame_start, posing, shot.varieties
+        scene, recording, shot.casts, names, shot.frame_start, posing, shot.varieties, acting
     )
     with closing(slices):
         for fraction in slices:
@@ -115,7 +119,8 @@ def report_of(shot: Shot, recording: api.Recording) -> api.Report:
     """The simulation's report, with the warnings about characters and the set, each given once."""
     casting = [notice for cast in shot.casts for member in cast for notice in member.warnings]
     notices: dict[tuple[str, tuple[int, ...]], api.Notice] = {}
-    for notice in (*casting, *shot.warnings, *recording.report.warnings):
+    acting = unplayable(recording, shot.casts)
+    for notice in (*casting, *shot.warnings, *acting, *recording.report.warnings):
         notices.setdefault((notice.message, tuple(notice.agents)), notice)
     return replace(recording.report, warnings=list(notices.values()))
 

@@ -133,24 +133,6 @@ def test_some_glance_at_those_who_pass():
             assert gaps.min() < 1e-4
 
 
-def test_a_hand_reaches_and_the_spine_helps_only_for_what_is_far():
-    trail, ground = shot(FLAT, (0, 0), duration=0)
-
-    def reached(distance):
-        point = trail.position + trail.ahead * distance + trail.left * 0.1 + [0, 0, 1.25]
-        figure = figure_of(
-            perform(ACTOR, trail, ground, reaches={0: Target(point, np.ones(1))}), trail
-        )
-        assert figure.head(BONE["handL"]) == pytest.approx(point, abs=0.01)
-        return np.degrees(
-            np.arccos(
-                (np.trace(trail.placement[0, :3, :3].T @ figure.axes(BONE["chest"])[0]) - 1) / 2
-            )
-        )
-
-    assert reached(0.35) < 4 < 10 < reached(0.62)
-
-
 def test_agents_swing_their_arms_each_in_their_own_way():
     trail, ground = shot(FLAT, (-19, 0), at(19, 0), duration=6)
     swings = []

@@ -2,6 +2,6 @@
 
 from .ownership import baked_agent_count, clear, is_baked
 from .presence import in_shot
-from .rigs import Posing, write_rigs
+from .rigs import Acting, Posing, write_rigs
 
-__all__ = ["Posing", "baked_agent_count", "clear", "in_shot", "is_baked", "write_rigs"]
+__all__ = ["Acting", "Posing", "baked_agent_count", "clear", "in_shot", "is_baked", "write_rigs"]

@@ -31,7 +31,7 @@ def choose_looks(
 ) -> list[Look]:
     """`templates` is by agent, and `varieties` by population."""
     dealer = _Dealer(recording)
-    looks = [Look() for _ in templates]
+    looks = [Look(size) for size in sizes_of(recording, varieties)]
     dressed = np.flatnonzero([template.wardrobe is not None for template in templates])
     for trait, colors in enumerate(CHOICES):
         alike = color_likeness(np.array(colors))
@@ -42,11 +42,8 @@ def choose_looks(
     for population, variety in varieties.items():
         members = np.flatnonzero(recording.population == population)
         for agent in members.tolist():
-            deviation = np.random.default_rng(dealer.seed(agent, "Height")).normal()
-            deviation = min(max(deviation, -MOST_DEVIATIONS), MOST_DEVIATIONS)
-            looks[agent].size = 1 + variety.height_spread * deviation
             repertoire = variety.repertoires[recording.character[agent]]
-            tiredness = _tiredness(variety, dealer.seed(agent, "Tiredness"))
+            tiredness = _tiredness(variety, _seed(recording, agent, "Tiredness"))
             looks[agent].style = Style(tiredness, repertoire.gestures, variety.gesture_rate)
         for template in dict.fromkeys(templates[agent] for agent in members):
             cast = members[[templates[agent] is template for agent in members]]
@@ -70,16 +67,27 @@ def choose_looks(
     return looks
 
 
-class _Dealer:
-    """Each trait has a stream of its own, so that changing one leaves the others as they were."""
+def sizes_of(recording: Recording, varieties: Mapping[int, Variety]) -> list[float]:
+    """By agent, against its character's own size."""
+    sizes = [1.0] * len(recording.agent_id)
+    for population, variety in varieties.items():
+        for agent in np.flatnonzero(recording.population == population).tolist():
+            deviation = np.random.default_rng(_seed(recording, agent, "Height")).normal()
+            deviation = min(max(deviation, -MOST_DEVIATIONS), MOST_DEVIATIONS)
+            sizes[agent] = 1 + variety.height_spread * deviation
+    return sizes
 
+
+def _seed(recording: Recording, agent: int, trait: str) -> list[int]:
+    """Each trait has a stream of its own, so that changing one leaves the others as they were."""
+    draw = round(float(recording.variation[agent, 1]) * 2**24)
+    number = int(recording.agent_id[agent]) % IDS_PER_POPULATION
+    return [draw, number, crc32(trait.encode())]
+
+
+class _Dealer:
     def __init__(self, recording: Recording) -> None:
         self._recording, self._company = recording, company_of(recording)
-
-    def seed(self, agent: int, trait: str) -> list[int]:
-        draw = round(float(self._recording.variation[agent, 1]) * 2**24)
-        number = int(self._recording.agent_id[agent]) % IDS_PER_POPULATION
-        return [draw, number, crc32(trait.encode())]
 
     def deal(
         self,
@@ -89,7 +97,7 @@ class _Dealer:
         alike: np.ndarray | None = None,
     ) -> Iterator[tuple[int, int]]:
         if len(members):
-            rng = np.random.default_rng(self.seed(members[0], trait))
+            rng = np.random.default_rng(_seed(self._recording, members[0], trait))
             options = dealt(self._company, members, np.array(weights, float), rng, alike)
             yield from zip(members.tolist(), options[members].tolist(), strict=True)
 

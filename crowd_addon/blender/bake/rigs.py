@@ -8,11 +8,13 @@ import bpy
 import numpy as np
 from bpy.types import Action, Collection, Object, Scene
 
+from ...core.acting.director import Part
 from ...core.data.recording import IDS_PER_POPULATION, Recording
 from ...core.pose.actor import Actor
 from ...core.pose.attention import glances
 from ...core.pose.footprints import Ground
 from ...core.pose.performance import perform, uncorrected
+from ...core.pose.script import Script
 from ...core.pose.trail import trail_of
 from ..characters.fades import lift_at
 from ..characters.performer import Performer
@@ -49,6 +51,13 @@ class Posing(NamedTuple):
     agents: np.ndarray  # (agents,) which of them get it
 
 
+class Acting(NamedTuple):
+    """What agents do besides walking."""
+
+    parts: dict[Performer, dict[str, Part]]  # by role
+    scripts: dict[int, Script]  # by id
+
+
 @dataclass
 class _Agent:
     index: int  # in the recording
@@ -58,6 +67,7 @@ class _Agent:
     collection: Collection
     template: Template
     look: Look
+    script: Script
     members: list[Object] = field(default_factory=list)  # the rig first
 
 
@@ -69,6 +79,7 @@ def write_rigs(
     frame_start: int,
     posing: Posing | None = None,
     varieties: Sequence[Variety] = (),
+    acting: Acting | None = None,
 ) -> Generator[float, None, None]:
     """Bake in short slices, yielding the progress from 0 to 1. Those never in the shot get no rig.
 
@@ -78,6 +89,7 @@ def write_rigs(
     seen = in_shot(recording)
     recording = narrowed(recording, seen)
     posing = posing and posing._replace(agents=posing.agents[seen])
+    acting = acting or Acting({}, {})
     draft = Draft()
     try:
         unit = meters_per_unit(scene)
@@ -91,13 +103,15 @@ def write_rigs(
                 clips: dict[Any, Any] = dict(performer.clips)
                 for repertoire in repertoires:
                     clips |= repertoire.clips
+                parts = acting.parts.get(performer, {})
+                clips |= {role: part.clip for role, part in parts.items()}
                 template = Template(draft, replace(performer, clips=clips), unit, joint)
                 templates[performer] = template
                 yield 0.0
                 yield from (0.0 for _ in template.write_clips(recording.fps, namesakes))
                 if posing:
                     key_held_bones(template.actions.values(), template.performer)
-                _trim_gestures(template, repertoires)
+                _trim_gestures(template, repertoires, parts)
 
         top = draft.add(bpy.data.collections.new("Crowd Draft"), "Crowd")
         top[AGENT_COUNT] = len(recording.agent_id)
@@ -120,6 +134,7 @@ def write_rigs(
                 collection=collections[population],
                 template=played[index],
                 look=looks[index],
+                script=acting.scripts.get(agent_id) or Script(),
             )
             for index, (agent_id, population) in enumerate(
                 zip(recording.agent_id.tolist(), recording.population.tolist(), strict=True)
@@ -176,8 +191,11 @@ def _repertoires(
     ]
 
 
-def _trim_gestures(template: Template, repertoires: list[Repertoire]) -> None:
+def _trim_gestures(
+    template: Template, repertoires: list[Repertoire], parts: dict[str, Part]
+) -> None:
     gestures: dict[Any, Any] = {g.role: g.bones for each in repertoires for g in each.gestures}
+    gestures |= {role: part.bones for role, part in parts.items() if part.bones is not None}
     for role, bones in gestures.items():
         keep_bones(template.actions[role], {template.performer.bones[bone] for bone in bones})
 
@@ -249,10 +267,10 @@ def _act(
     trail, template = trail_of(recording, agent.index, agent.look.size), agent.template
     actor = actor.resized(agent.look.size)
     if ground is None:
-        performance = uncorrected(actor, trail, agent.look.style)
+        performance = uncorrected(actor, trail, agent.look.style, agent.script)
     else:
         gaze = glances(actor, trail, recording, agent.index)
-        performance = perform(actor, trail, ground, gaze, style=agent.look.style)
+        performance = perform(actor, trail, ground, gaze, agent.look.style, agent.script)
     frames = frames[trail.first : trail.first + len(trail.heading)]
     animation = agent.members[0].animation_data_create()
     write_strips(

@@ -151,7 +151,7 @@ def _performer(scene: Scene, character: Any) -> Performer:
         ]
         clips = resample(stage, used, examiner.stands_at_rest(walk))
         styles = resample_styles(stage, examiner.styles(used), walk, clips)
-        layout = examiner.body(walk).layout
+        body = examiner.body(walk)
         lifts = fade_lifts(clips, lambda poses: clearance(stage, walk, poses))
 
     size = character.height / own_height if character.height else 1.0
@@ -174,7 +174,7 @@ def _performer(scene: Scene, character: Any) -> Performer:
     frame = stage.frame
     skeleton = replace(frame.skeleton, stance=np.array(standing))
     played = np.concatenate([clip.poses[:: 1 + len(clip.poses) // 40] for clip in clips.values()])
-    anatomy = with_soles(layout, skeleton, played, frame.skin)
+    anatomy = with_soles(body.layout, skeleton, played, frame.skin)
     if not anatomy.legs:
         message = (
             f"No feet were found on '{rig.name}', so they are not locked to the ground. "
@@ -188,6 +188,7 @@ def _performer(scene: Scene, character: Any) -> Performer:
         bones=frame.bones,
         skeleton=skeleton,
         anatomy=anatomy,
+        body=body,
         bone_lengths=frame.lengths,
         clips=clips,
         styles=styles,

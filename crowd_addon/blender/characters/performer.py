@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ...core.data.report import Notice
 from ...core.data.scenario import Character
 from ...core.data.skeleton import Anatomy, Clip, Skeleton
+from ...core.rigging.motion import Body
 from .clip import Role
 from .fades import Lifts
 
@@ -19,6 +20,7 @@ class Performer:
     bones: tuple[str, ...]  # in the order of the skeleton and the clips' poses
     skeleton: Skeleton
     anatomy: Anatomy
+    body: Body | None = None  # that built-in clips are retargeted to; None: they fit as they are
     # Of the bones, if agents need a plain armature of the bake's own in place of the rig's.
     bone_lengths: tuple[float, ...] | None = None
     clips: dict[Role, Clip]  # always an idle and a walk

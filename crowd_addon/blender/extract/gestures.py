@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from bpy.types import Action, Scene
 
+from ...core.acting.skills import hanging_arms, upper_body
 from ...core.data.errors import CrowdError
-from ...core.data.skeleton import ROTATION, Clip
+from ...core.data.skeleton import Clip
 from ...core.pose.style import JOG, TIRED_WALK, WAITING, Gesture
 from ...core.rigging.poses import continuous, looped
 from ...core.rigging.retarget import mimicked
 from ...core.rigging.slump import slumped
-from ...core.rigging.tree import Tree
 from ..bake.variety import Repertoire
 from ..characters.actions import take_of
 from ..characters.cast import examiner_for, studies_of
@@ -19,8 +19,6 @@ from ..characters.clip import aligned
 from ..characters.mannequin import mannequin_clip, mannequin_motion, mannequin_performer
 from ..characters.performer import Performer
 from ..characters.stage import stage_for
-
-IDLE_ARM = np.radians(14)  # an arm that a gesture keeps this near to the idle is left to swing
 
 Source = Action | str  # a user's action, or the name of one of the mannequin's clips
 
@@ -49,7 +47,7 @@ def repertoires_of(
         gestures = []
         for source, role in roles.items():
             if role in clips:
-                if bones := _gesturing_bones(performer, _hanging(performer, source, clips[role])):
+                if bones := _gesturing_bones(performer, source, clips[role]):
                     gestures.append(Gesture(role, weights[source], bones))
                 else:
                     del clips[role]
@@ -70,27 +68,13 @@ def repertoires_of(
     return repertoires
 
 
-def _hanging(performer: Performer, source: Source, clip: Clip) -> list[bool]:
-    """By arm. A borrowed clip is judged against the idle that it was made from."""
+def _gesturing_bones(performer: Performer, source: Source, clip: Clip) -> tuple[int, ...]:
+    """A borrowed clip is judged against the idle that it was made from."""
+    model = performer
     if isinstance(source, str):
-        performer, clip = mannequin_performer(), mannequin_clip(source)
-    turns, idle = clip.poses[..., ROTATION], performer.clips["idle"].poses[0, :, ROTATION]
-    is_idle = np.abs((turns * idle).sum(axis=-1)).min(axis=0) > np.cos(IDLE_ARM / 2)
-    return [bool(is_idle[list(arm)].all()) for arm in performer.anatomy.arms]
-
-
-def _gesturing_bones(performer: Performer, hanging: list[bool]) -> tuple[int, ...]:
-    """The spine's descendants, but for legs, what carries them, and an arm that only hangs."""
-    anatomy, tree = performer.anatomy, Tree(performer.skeleton.parents)
-    if not anatomy.spine:
-        return ()
-    bones = set(tree.branch(anatomy.spine[0])[1:])
-    for leg in anatomy.legs:
-        bones -= {*tree.path(leg.joints[0]), *tree.branch(leg.joints[0])}
-    for arm, hangs in zip(anatomy.arms, hanging, strict=False):
-        if hangs:
-            bones -= set(tree.branch(arm[0]))
-    return tuple(sorted(bones))
+        model, clip = mannequin_performer(), mannequin_clip(source)
+    hanging = hanging_arms(model.anatomy, clip, model.clips["idle"])
+    return upper_body(performer.skeleton, performer.anatomy, hanging)
 
 
 def _weights(people: Any) -> dict[Source, float]:

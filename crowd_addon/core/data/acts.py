@@ -7,7 +7,9 @@ from typing import Literal
 
 SIT_DOWN, STAND_UP = 1.7, 1.5  # s at the two ends of a "sit"
 SEAT_BEHIND = 0.36  # m from where a person stands to the hips, once seated
-REACH_OUT = 0.8  # s at each end of a "handshake"; between them the hands are clasped
+SEAT_DEPTH = 0.2  # m from a seat's edge to the hips
+REACH_OUT, CLASP = 0.8, 1.5  # s at each end of a "handshake", and between them
+LOOKED_AT = 0.85  # of a smart object's height
 
 
 @dataclass
@@ -18,7 +20,7 @@ class Act:
     - "gesture": the upper body plays `clip`.
     - "look": at the agent `other`, else at the smart object `subject`, else at `point`.
     - "sit": `point` is on the seat, under the hips.
-    - "handshake": with the agent `other`; the right hands meet at `point`.
+    - "handshake": with the agent `other`; the right hands meet near `point`, as their arms allow.
     """
 
     kind: Literal["clip", "gesture", "look", "sit", "handshake"]

@@ -47,6 +47,9 @@ class Actor:
             for role, clip in clips.items()
             if role in ("walk", "run")
         }
+        # (3,) the way that the face points, in the head's own axes: on average ahead, in a walk.
+        head = self._gaits["walk"].axes(anatomy.neck[-1] if anatomy.neck else 0)
+        self.face = unit(head[:, 0].sum(axis=0))
         self.limbs = [self._limb(leg) for leg in anatomy.legs if len(leg.joints) >= 3]
         self.size = max((limb.length for limb in self.limbs), default=0.85) / 0.85  # 1 for a person
         # The same, unless short legs end in large feet, which need more room.

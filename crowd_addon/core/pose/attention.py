@@ -1,16 +1,17 @@
-"""Heads that look at things, and hands that reach for them."""
+"""Heads that look at things."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..data.recording import Recording
-from ..maths.rotations import dot, norm
+from ..maths.rotations import cross, dot, norm, rotated, unit
 from ..maths.signals import ease, smoothed
 from .actor import Actor
 from .figure import Figure
 from .footwork import UP
-from .ik import bend_chain
+from .script import Look
 from .trail import Trail
 
 MOST_YAW, MOST_PITCH = np.radians(65), np.radians(30)
@@ -18,7 +19,8 @@ GIVES_UP = np.radians(115)  # a thing this far round is no longer looked at
 LEAD = 0.35  # s by which the head turns before the body
 GLANCE, GLANCE_EVERY = 1.5, 3.0  # s
 GLANCE_RANGE = 1.2, 6.0  # m
-SPINE_STIFFNESS = 25.0  # against an arm's joints, in a reach
+TURNING = 0.4  # s that a head takes to turn to something; it turns back half as fast
+NOD = 0.2  # s: the head's motion that is quicker than this goes on during a look
 
 
 class Target(NamedTuple):
@@ -52,35 +54,51 @@ def glances(actor: Actor, trail: Trail, recording: Recording, agent: int) -> Tar
     return Target(point, weight)
 
 
+def with_looks(
+    actor: Actor, figure: Figure, trail: Trail, gaze: Target | None, looks: Sequence[Look]
+) -> Target | None:
+    """Each look takes over from whatever the agent was looking at."""
+    if not looks or not actor.anatomy.neck:
+        return gaze
+    head, seconds = figure.head(actor.anatomy.neck[-1]), trail.seconds
+    way, weight = trail.ahead.copy(), np.zeros(len(head))
+    if gaze is not None:
+        way, weight = unit(gaze.point - head), gaze.weight.copy()
+    for start, end, track in looks:
+        at = slice(*np.searchsorted(seconds, (start, end + 2 * TURNING)))
+        share = ease(np.minimum(seconds[at] - start, (end - seconds[at]) / 2 + TURNING) / TURNING)
+        places = np.transpose([np.interp(seconds[at], track.times, x) for x in track.positions.T])
+        weight[at] += share * (1 - weight[at])
+        share /= np.maximum(weight[at], 1e-9)
+        way[at] += (unit(places - head[at]) - way[at]) * share[:, None]
+    return Target(head + way, weight)
+
+
 def look(actor: Actor, figure: Figure, trail: Trail, target: Target | None) -> None:
     """With nothing to look at, the head leads the body into turns."""
     neck, frames = actor.anatomy.neck[-2:], np.arange(len(trail.position))
     if not neck:
         return
     yaw = np.interp(frames + LEAD * trail.fps, frames, trail.heading) - trail.heading
-    pitch = np.zeros_like(yaw)
-    if target is not None:
-        offset = target.point - figure.head(neck[-1])
-        toward = np.arctan2(dot(offset, trail.left), dot(offset, trail.ahead))
+    pitch, own_yaw, own_pitch = np.zeros((3, len(yaw)))
+    if target is not None and target.weight.any():
+        toward, up = _angles(target.point - figure.head(neck[-1]), trail)
         weight = target.weight * ease((GIVES_UP - np.abs(toward)) / (GIVES_UP - MOST_YAW))
         yaw += (toward - yaw) * weight
-        pitch = np.arctan2(offset[:, 2], norm(offset[:, :2])) * weight
-    yaw = smoothed(np.clip(yaw, -MOST_YAW, MOST_YAW), 0.1 * trail.fps)
-    pitch = smoothed(np.clip(pitch, -MOST_PITCH, MOST_PITCH), 0.1 * trail.fps)
+        pitch = up * weight
+        # The clips' own glances are undone, and their nods are kept.
+        face = smoothed(rotated(figure.axes(neck[-1]), actor.face), NOD * trail.fps)
+        ahead = smoothed(trail.ahead, NOD * trail.fps)
+        own_yaw = np.arctan2(cross(ahead, face)[:, 2], dot(ahead, face)) * weight
+        own_pitch = _angles(face, trail)[1] * weight
+    yaw = smoothed(np.clip(yaw, -MOST_YAW, MOST_YAW) - own_yaw, 0.1 * trail.fps)
+    pitch = smoothed(np.clip(pitch, -MOST_PITCH, MOST_PITCH) - own_pitch, 0.1 * trail.fps)
     figure.turn(neck[-1], -trail.left * pitch[:, None])
     for bone in neck:
         figure.turn(bone, np.outer(yaw / len(neck), UP))
 
 
-def reach(actor: Actor, figure: Figure, arm: int, target: Target) -> None:
-    """Bring a wrist to the target. The spine helps, but only with what the arm cannot do."""
-    spine, limb = actor.anatomy.spine[-2:], actor.anatomy.arms[arm]
-    wrist = figure.head(limb[-1])
-    goal = wrist + (target.point - wrist) * target.weight[:, None]
-    bend_chain(
-        figure,
-        (*spine, *limb),
-        goal,
-        [SPINE_STIFFNESS] * len(spine) + [1.0] * (len(limb) - 1),
-        rounds=20,
-    )
+def _angles(way: np.ndarray, trail: Trail) -> tuple[np.ndarray, np.ndarray]:
+    """To the agent's left, and up."""
+    aside = np.arctan2(dot(way, trail.left), dot(way, trail.ahead))
+    return aside, np.arctan2(way[:, 2], norm(way[:, :2]))

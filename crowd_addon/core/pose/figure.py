@@ -67,6 +67,11 @@ class Figure:
             self.poses[:, bone, LOCATION] += rotated(inverted(space), offsets)
             self._forget(bone)
 
+    def set_poses(self, frames: np.ndarray, poses: np.ndarray) -> None:
+        self.poses[frames] = poses
+        self._local.clear()
+        self._world.clear()
+
     def _above(self, bone: int) -> np.ndarray:
         return self._object if self._parents[bone] < 0 else self.matrix(self._parents[bone])
 

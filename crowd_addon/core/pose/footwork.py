@@ -16,6 +16,7 @@ from ..maths.rotations import (
     quaternion_of,
     rotated,
     turn_of,
+    turn_of_matrix,
     unit,
 )
 from ..maths.signals import ease, runs, upper_envelope
@@ -23,6 +24,8 @@ from .actor import Actor, Limb
 from .cadence import Cadence
 from .figure import Figure
 from .footprints import Ground, Outline, fit_footprints
+from .ik import bend_chain, bend_limb
+from .inverses import inverted
 from .layers import sampled
 from .trail import Trail
 
@@ -34,6 +37,7 @@ CLEARANCE = 0.03  # m under a swinging foot
 SCUFF = 0.004  # m from its footprint by which a foot has most of that
 STEP = 0.04  # m between two floors past which a foot starts to climb, and not just swing
 CARRY = 0.3  # s for which a foot keeps the drift that it had on the ground
+KNEE_FOLLOWS = 0.7  # of the foot's twist
 
 
 class Footwork(NamedTuple):
@@ -79,6 +83,35 @@ def footwork_of(
     since = np.abs(np.arange(frames)[:, None] - ends).min(axis=1) / trail.fps
     ankle[:, 2] += np.maximum(lack, upper_envelope(lack, 0.09 * trail.fps) * ease(since / 0.12))
     return Footwork(ankle, turn, 1 - ease(since / 0.15))
+
+
+def place_foot(figure: Figure, limb: Limb, foot: Footwork, animated: np.ndarray) -> None:
+    joints = limb.leg.joints
+    figure.turn(joints[0], foot.turn * [0, 0, KNEE_FOLLOWS])
+    hip = figure.head(joints[0])
+    down = foot.ankle - hip
+    # A knee that locks and unlocks pops, so a swinging leg stops short of straight.
+    ankle = hip + unit(down) * np.minimum(np.sqrt(dot(down, down)), 1.001 * limb.reach)[:, None]
+    if len(joints) == 3:
+        bend_limb(figure, joints, limb.hinge, ankle)
+    else:
+        bend_chain(figure, joints, ankle)
+    wanted = matrix_of(quaternion_of(foot.turn)) @ animated
+    figure.turn(joints[-1], turn_of_matrix(wanted @ inverted(figure.axes(joints[-1]))))
+
+
+def loosened(
+    foot: Footwork, axes: np.ndarray, gait: Figure, acted: Figure, limb: Limb, share: np.ndarray
+) -> tuple[Footwork, np.ndarray]:
+    """From the gait's footwork and foot `axes`, by `share`, to those of a clip that moves feet."""
+    bone, part = limb.leg.joints[-1], share[:, None]
+    way = acted.head(bone) - foot.ankle
+    way[:, 2] = acted.head(bone)[:, 2] - gait.head(bone)[:, 2]  # over the same ground
+    step = np.minimum(0.4 * norm(way[:, :2]), 2 * CLEARANCE * limb.length) * np.sin(np.pi * share)
+    ankle = foot.ankle + way * ease(1.5 * part - 0.25) + np.outer(step, UP)
+    back = turn_of_matrix(axes @ inverted(acted.axes(bone))) * (1 - part)
+    turned = matrix_of(quaternion_of(back)) @ acted.axes(bone)
+    return Footwork(ankle, foot.turn * (1 - part), foot.support * (1 - share)), turned
 
 
 def _climb(

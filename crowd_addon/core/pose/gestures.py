@@ -37,12 +37,14 @@ class _Ways(NamedTuple):
         return np.clip((since - FADE) / self.once, 1 - END, END)
 
 
-def gesture_layers(actor: Actor, trail: Trail, style: Style, gait: Sequence[Layer]) -> list[Layer]:
-    """One for each gesture that the agent makes. They never overlap, and runners make none."""
+def gesture_layers(
+    actor: Actor, trail: Trail, style: Style, gait: Sequence[Layer], busy: np.ndarray
+) -> list[Layer]:
+    """One for each gesture that is made. They never overlap, and yield to runs and acts."""
     if not style.gestures or style.gesture_rate <= 0:
         return []
     rng, period = trail.stream(8), 60 / style.gesture_rate
-    seconds = (trail.first + np.arange(len(trail.heading))) / trail.fps
+    seconds = trail.seconds
     weights = np.array([gesture.weight for gesture in style.gestures])
     loops, influence = np.zeros((2, len(weights), len(seconds)))
     rest = 4 / trail.fps  # so that each has a strip of its own
@@ -63,7 +65,7 @@ def gesture_layers(actor: Actor, trail: Trail, style: Style, gait: Sequence[Laye
             loops[chosen, later] = np.ceil(loops[chosen, later.argmax()]) + 1 + played
         influence[chosen] += ease(np.minimum(since, length - since) / FADE)
         start += delay + length + rest + max(period - delay - length, 0) * rng.uniform(0.2, 1.8)
-    influence *= 1 - trail.run_weight
+    influence *= (1 - trail.run_weight) * (1 - busy)
     return [
         Layer(gesture.role, time, share, share > 0, gesture.bones)
         for gesture, time, share in zip(style.gestures, loops, influence, strict=True)
@@ -73,7 +75,7 @@ def gesture_layers(actor: Actor, trail: Trail, style: Style, gait: Sequence[Laye
 
 def _ways(clip: Clip, once: float, rng: np.random.Generator) -> _Ways:
     delay, extra, entry = rng.random((3, WAYS))
-    if _is_loop(clip):
+    if is_loop(clip):
         length = max(once, SHORTEST) + 2 * FADE + LEEWAY * extra
         return _Ways(LEEWAY * delay, length, entry, once, True)
     return _Ways(LEEWAY * delay, np.full(WAYS, once + 2 * FADE), 0 * entry, once, False)
@@ -94,6 +96,6 @@ def _best(
     return among_nearest(own, below, np.ones(since.shape[1]), 0.0)
 
 
-def _is_loop(clip: Clip) -> bool:
+def is_loop(clip: Clip) -> bool:
     first, last = clip.poses[[0, -1]][..., ROTATION]
     return bool(np.abs(first - last).max() < SEAMLESS)

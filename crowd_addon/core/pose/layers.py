@@ -27,9 +27,8 @@ class Layer(NamedTuple):
 def idle_of(clips: Mapping[Any, Clip], trail: Trail) -> tuple[str, np.ndarray]:
     """The agent's own idle, and (frames,) how often it would have played if it never paused."""
     role = WAITING if WAITING in clips and trail.manner(7) > 1 - 2 * WAITING_SHARE else "idle"
-    seconds = (trail.first + np.arange(len(trail.heading))) / trail.fps
     # Blender cannot play a strip of less than a frame.
-    return role, trail.idle_phase + seconds / max(clips[role].seconds, 1 / trail.fps)
+    return role, trail.idle_phase + trail.seconds / max(clips[role].seconds, 1 / trail.fps)
 
 
 def gait_layers(

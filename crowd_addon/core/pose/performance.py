@@ -1,6 +1,5 @@
 """The whole pose pass for one agent."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,32 +7,31 @@ import numpy as np
 from ..data.skeleton import LOCATION, ROTATION, Anatomy, Skeleton
 from ..maths.rotations import (
     conjugate,
-    dot,
-    matrix_of,
     multiply,
-    quaternion_of,
-    turn_of_matrix,
     unit,
 )
-from ..maths.signals import ease, smoothed
-from .actor import Actor, Limb
-from .attention import Target, look, reach
-from .cadence import cadence_of
+from ..maths.signals import ease, smoothed, upper_envelope
+from .actor import Actor
+from .attention import Target, look, with_looks
+from .cadence import Cadence, cadence_of
+from .cues import cued
 from .figure import Figure
 from .footprints import Ground
-from .footwork import Footwork, footwork_of
+from .footwork import Footwork, footwork_of, loosened, place_foot
 from .gestures import gesture_layers
-from .ik import bend_chain, bend_limb
-from .inverses import inverted
+from .handshake import shake_hands
 from .layers import Layer, blended, gait_layers
 from .posture import fit_pelvis, lean, vary_arm_swing
+from .script import Script
+from .sitting import seated, settle
 from .stretch import evened, unstretched
 from .style import PLAIN, Style
 from .trail import Trail
 
 UNCHANGED = 2e-5
 JOG_UNTIL = 0.75, 0.92  # of the run's speed, between which a jog turns into it
-KNEE_FOLLOWS = 0.7  # of the foot's twist
+SETTLING = 0.25  # s: half of the fade between walking legs and those of an act
+IDLE = Script()
 
 
 class Performance(NamedTuple):
@@ -46,19 +44,22 @@ class Performance(NamedTuple):
 
 def corrected_bones(skeleton: Skeleton, anatomy: Anatomy) -> tuple[set[int], set[int]]:
     """All that the pass may turn, and all that it may shift."""
-    arms = (arm[:-1] for arm in anatomy.arms)  # a hand only follows
-    chains = [anatomy.spine, anatomy.neck, *arms, *(leg.joints for leg in anatomy.legs)]
+    chains = [anatomy.spine, anatomy.neck, *anatomy.arms, *(leg.joints for leg in anatomy.legs)]
     turned = {bone for chain in (*chains, [anatomy.hips]) for bone in chain if bone is not None}
     return turned, set(np.flatnonzero(skeleton.parents < 0).tolist())
 
 
-def uncorrected(actor: Actor, trail: Trail, style: Style = PLAIN) -> Performance:
+def uncorrected(
+    actor: Actor, trail: Trail, style: Style = PLAIN, script: Script = IDLE
+) -> Performance:
     """The clips as the simulation timed them: by distance, so that they slip least."""
     # No jog, whose shorter stride that timing does not allow for.
-    layers = gait_layers(
+    gait = gait_layers(
         actor.clips, actor.shapes, trail, trail.gait_phase, trail.move_weight, style.tiredness
     )
-    return Performance(layers + gesture_layers(actor, trail, style, layers), {}, {})
+    acts = cued(script, trail, _standing(trail.move_weight > 0.02, trail))
+    gestures = gesture_layers(actor, trail, style, gait, acts.busy)
+    return Performance(gait + gestures + acts.layers, {}, {})
 
 
 def perform(
@@ -66,58 +67,75 @@ def perform(
     trail: Trail,
     ground: Ground,
     gaze: Target | None = None,
-    reaches: Mapping[int, Target] | None = None,
     style: Style = PLAIN,
+    script: Script = IDLE,
 ) -> Performance:
-    """`reaches` is by arm."""
-    cadence = cadence_of(actor, trail, ground) if actor.limbs else None
-    if cadence:
-        pace = smoothed(trail.speed, 0.2 * trail.fps) / max(actor.motion.run_speed, 1e-6)
-        jog = ease((JOG_UNTIL[1] - pace) / (JOG_UNTIL[1] - JOG_UNTIL[0]))
-        layers = gait_layers(
-            actor.clips, actor.shapes, trail, cadence.phase, cadence.move, style.tiredness, jog
-        )
-        layers += gesture_layers(actor, trail, style, layers)
+    """`gaze` is where the agent looks when its script does not say."""
+    if actor.limbs:
+        cadence = cadence_of(actor, trail, ground)
+        gait = _gait(actor, trail, cadence, style)
+        acts = cued(script, trail, _standing(cadence.move > 0.02, trail))
+        layers = gait + gesture_layers(actor, trail, style, gait, acts.busy) + acts.layers
     else:
-        layers = uncorrected(actor, trail, style).layers
+        layers = uncorrected(actor, trail, style, script).layers
     animated = blended(actor.clips, layers)
     figure = Figure(actor.skeleton, animated, trail.placement)
     vary_arm_swing(actor, figure.poses, trail)
-    feet = [
-        footwork_of(actor, limb, figure, trail, cadence, ground) for limb in actor.limbs if cadence
-    ]
+    if actor.limbs:
+        walker = figure
+        if any(layer.bones is None for layer in acts.layers):
+            walker = Figure(actor.skeleton, blended(actor.clips, gait), trail.placement)
+        feet = [footwork_of(actor, limb, walker, trail, cadence, ground) for limb in actor.limbs]
+        figure = _on_feet(actor, trail, figure, walker, feet, acts.loose, script)
+    else:
+        lean(actor, figure, trail)
+        fit_pelvis(actor, figure, trail, [])
+    shake_hands(actor, figure, trail, script.clasps)
+    look(actor, figure, trail, with_looks(actor, figure, trail, gaze, script.looks))
+    return Performance(layers, *_differences(animated, figure.poses))
+
+
+def _gait(actor: Actor, trail: Trail, cadence: Cadence, style: Style) -> list[Layer]:
+    pace = smoothed(trail.speed, 0.2 * trail.fps) / max(actor.motion.run_speed, 1e-6)
+    jog = ease((JOG_UNTIL[1] - pace) / (JOG_UNTIL[1] - JOG_UNTIL[0]))
+    return gait_layers(
+        actor.clips, actor.shapes, trail, cadence.phase, cadence.move, style.tiredness, jog
+    )
+
+
+def _standing(walking: np.ndarray, trail: Trail) -> np.ndarray:
+    return ease(1 - upper_envelope(walking.astype(float), SETTLING * trail.fps) - 1e-9)
+
+
+def _on_feet(
+    actor: Actor,
+    trail: Trail,
+    figure: Figure,
+    walker: Figure,
+    feet: list[Footwork],
+    loose: np.ndarray,
+    script: Script,
+) -> Figure:
+    """`walker` plays only the gait, which is what `feet` are for."""
     if (even := evened(actor.skeleton)) is not actor.skeleton:
-        figure = Figure(even, figure.poses, trail.placement)
+        figure, walker = (Figure(even, each.poses, trail.placement) for each in (figure, walker))
         feet = [
             Footwork(*unstretched(actor.skeleton, trail.placement, ankle, turn), support)
             for ankle, turn, support in feet
         ]
-    orientations = [figure.axes(limb.leg.joints[-1]) for limb in actor.limbs]
+    axes = [walker.axes(limb.leg.joints[-1]) for limb in actor.limbs]
+    settle(figure, trail, script.seats)
+    for index, limb in enumerate(actor.limbs if loose.any() else ()):
+        share = ease(1.6 * loose - 0.6 * (index % 2))  # one foot after the other
+        feet[index], axes[index] = loosened(feet[index], axes[index], walker, figure, limb, share)
     lean(actor, figure, trail)
-    fit_pelvis(actor, figure, trail, feet)
-    for limb, foot, orientation in zip(actor.limbs, feet, orientations, strict=True):
-        _place_foot(figure, limb, foot, orientation)
-    if even is not actor.skeleton:
-        figure = Figure(actor.skeleton, figure.poses, trail.placement)
-    for arm, target in (reaches or {}).items():
-        reach(actor, figure, arm, target)
-    look(actor, figure, trail, gaze)
-    return Performance(layers, *_differences(animated, figure.poses))
-
-
-def _place_foot(figure: Figure, limb: Limb, foot: Footwork, animated: np.ndarray) -> None:
-    joints = limb.leg.joints
-    figure.turn(joints[0], foot.turn * [0, 0, KNEE_FOLLOWS])
-    hip = figure.head(joints[0])
-    down = foot.ankle - hip
-    # A knee that locks and unlocks pops, so a swinging leg stops short of straight.
-    ankle = hip + unit(down) * np.minimum(np.sqrt(dot(down, down)), 1.001 * limb.reach)[:, None]
-    if len(joints) == 3:
-        bend_limb(figure, joints, limb.hinge, ankle)
-    else:
-        bend_chain(figure, joints, ankle)
-    wanted = matrix_of(quaternion_of(foot.turn)) @ animated
-    figure.turn(joints[-1], turn_of_matrix(wanted @ inverted(figure.axes(joints[-1]))))
+    upright = 1 - seated(script.seats, trail.seconds)
+    fit_pelvis(actor, figure, trail, [f._replace(support=f.support * upright) for f in feet])
+    for limb, foot, animated in zip(actor.limbs, feet, axes, strict=True):
+        place_foot(figure, limb, foot, animated)
+    if even is actor.skeleton:
+        return figure
+    return Figure(actor.skeleton, figure.poses, trail.placement)
 
 
 def _differences(

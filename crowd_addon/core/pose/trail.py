@@ -22,6 +22,10 @@ class Trail:
     idle_phase: float
 
     @cached_property
+    def seconds(self) -> np.ndarray:
+        return (self.first + np.arange(len(self.heading))) / self.fps
+
+    @cached_property
     def velocity(self) -> np.ndarray:
         return slope(self.position) * self.fps
 

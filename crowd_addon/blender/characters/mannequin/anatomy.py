@@ -1,5 +1,6 @@
 """The mannequin's bones and soles, as the pose pass takes them."""
 
+from functools import cache
 from math import pi
 
 import numpy as np
@@ -8,6 +9,7 @@ from ....core.data.skeleton import Anatomy, Skeleton
 from ....core.rigging.anatomy import Layout, with_soles
 from ....core.rigging.poses import yaw
 from ....core.rigging.skin import Skin
+from .figure import model_figure
 from .shoes import add_shoe
 from .skeleton import BONES, SIDES
 from .surface import Surface
@@ -37,10 +39,17 @@ LAYOUT = Layout(
 
 
 def anatomy_of(poses: np.ndarray) -> Anatomy:
-    shoes = Surface()
+    return with_soles(LAYOUT, SKELETON, poses, _skin_with_shoes(Surface()))
+
+
+@cache
+def mannequin_skin() -> Skin:
+    return _skin_with_shoes(model_figure())
+
+
+def _skin_with_shoes(surface: Surface) -> Skin:
     for side in SIDES:
-        add_shoe(shoes, side)
-    bones = np.argsort(-shoes.weights, axis=1)[:, :4]
-    weights = np.take_along_axis(shoes.weights, bones, axis=1)
-    skin = Skin(shoes.positions, bones, weights / weights.sum(axis=1, keepdims=True))
-    return with_soles(LAYOUT, SKELETON, poses, skin)
+        add_shoe(surface, side)
+    bones = np.argsort(-surface.weights, axis=1)[:, :4]
+    weights = np.take_along_axis(surface.weights, bones, axis=1)
+    return Skin(surface.positions, bones, weights / weights.sum(axis=1, keepdims=True))

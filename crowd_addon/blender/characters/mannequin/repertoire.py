@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ....core.data.skeleton import LOCATION, REST, ROTATION, Clip
 from ....core.rigging.poses import continuous, looped
 from ..clip import aligned
-from . import gestures, idle, sitting
+from . import gestures, handshake, idle, sitting
 from .gaits import JOG, RUN, TIRED_WALK, WALK, gait_poses
 from .posing import Poses
 from .skeleton import BONES
@@ -25,6 +25,7 @@ CLIPS: dict[str, tuple[Callable[[], Poses], float]] = {
     "talk": (gestures.talk_poses, gestures.TALK_SECONDS),
     "cheer": (gestures.cheer_poses, gestures.CHEER_SECONDS),
     "use": (gestures.use_poses, gestures.USE_SECONDS),
+    "handshake": (handshake.handshake_poses, handshake.SECONDS),
     "sit down": (sitting.sit_down_poses, sitting.DOWN_SECONDS),
     "sit": (sitting.sit_poses, sitting.SIT_SECONDS),
     "stand up": (sitting.stand_up_poses, sitting.UP_SECONDS),

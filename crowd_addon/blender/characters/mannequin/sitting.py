@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from ....core.data.acts import SEAT_BEHIND, SIT_DOWN, STAND_UP
 from ....core.maths.rotations import unit
 from .curves import ease, wave
 from .idle import idle_poses, plant_feet
 from .posing import Poses, rotation, vectors
 from .skeleton import BONES, SIDES
 
-SEAT_HEIGHT, SEAT_BEHIND = 0.45, 0.36  # m; the second is from where the figure stood to its hips
-DOWN_SECONDS, SIT_SECONDS, UP_SECONDS = 1.7, 6.0, 1.5
+SEAT_HEIGHT = 0.45  # m
+DOWN_SECONDS, SIT_SECONDS, UP_SECONDS = SIT_DOWN, 6.0, STAND_UP
 SAMPLES = 60
 _ARM = ("upper_arm", "forearm", "hand")
 _FLESH = 0.085  # m between the hip joints and the seat

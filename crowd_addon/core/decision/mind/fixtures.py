@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...data.acts import SEAT_BEHIND
+from ...data.acts import LOOKED_AT, SEAT_BEHIND, SEAT_DEPTH
 from ...data.behaviors import Place
 from ...data.errors import CrowdError
 from ...data.facts import condition_of
@@ -18,7 +18,6 @@ from .terrain import Terrain, bearing, gap, toward
 USUAL_SECONDS = {"use": 3.0, "gate": 0.6, "seat": 20.0, "sight": 12.0}
 WIDTH_OF_ONE = {"use": 0.8, "gate": 0.9, "seat": 0.55}  # m
 ELBOW = 0.12  # m between a user and the object
-SEAT_DEPTH = 0.2  # m from a seat's edge to the hips
 IN_LINE = 3.3  # radii from one to the next in a queue
 WALKING = 10.0  # s that a plan reckons for getting to any object
 _BENDS = np.radians([0, 20, -20, 45, -45, 80, -80, 120, -120]).tolist()
@@ -79,7 +78,7 @@ class Fixture:
 
     def top(self, time: float) -> Place:
         x, y, z = self.base(time)
-        return x, y, z + 0.85 * float(self.spec.size[2])
+        return x, y, z + LOOKED_AT * float(self.spec.size[2])
 
 
 class Station:

@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from ....data.acts import REACH_OUT
+from ....data.acts import CLASP, REACH_OUT
 from ....data.behaviors import Place, Steps, Task
 from ....data.minds import CARRY_ON, FRIEND, HEIGHT
 from ..avatar import Avatar
@@ -12,7 +12,6 @@ from ..terrain import bearing, gap, toward
 
 APART = 0.44  # of their mean height, between the two: too little for a third to push through
 HANDS = 0.6  # of their mean height, above the floor
-CLASP = 1.5  # s
 ROOM = 1.8  # m to the next meeting
 PATIENCE = 12.0  # s
 LINING_UP = 0.7  # m/s

@@ -1,0 +1,103 @@
+"""Gets a recording's acts ready to bake, and says which of them cannot be played."""
+
+from collections import defaultdict
+from collections.abc import Generator, Sequence
+from difflib import get_close_matches
+
+import numpy as np
+
+from .. import api
+from ..core.acting.director import ORDER, Director
+from ..core.data.acts import LOOKED_AT, Act
+from .bake import Acting
+from .bake.looks import sizes_of
+from .bake.variety import Variety
+from .characters.performer import Performer
+from .characters.skills import is_humanoid, playable_names, skills_of, source_of
+
+LISTED = 12  # clips that a warning names
+NAMED = ("clip", "gesture")
+NEEDS_LIMBS = {"handshake": "shake hands", "sit": "sit down"}
+
+
+def rehearse(
+    scenario: api.Scenario,
+    recording: api.Recording,
+    casts: list[list[Performer]],
+    varieties: Sequence[Variety],
+    progress: float,
+) -> Generator[float, None, Acting]:
+    """In short slices, each of which yields `progress`."""
+    if not recording.acts:
+        return Acting({}, {})
+    performers, acts = _performers(recording, casts), _acts_of(recording, casts)
+    skills = {}
+    for performer in dict.fromkeys(performers):
+        names = dict.fromkeys(act.clip for act in acts[performer] if act.kind in NAMED)
+        kinds = {act.kind for act in acts[performer]}
+        skills[performer] = skills_of(performer, names, kinds, recording.fps)
+        yield progress
+    director = Director(
+        recording,
+        [skills[performer] for performer in performers],
+        sizes_of(recording, dict(enumerate(varieties))),
+        {each.name: _looked_at(each) for each in scenario.objects},
+    )
+    for act in sorted(recording.acts, key=lambda act: ORDER.index(act.kind)):
+        director.direct(act)
+        if act.kind in NEEDS_LIMBS:  # it may have had clips fitted
+            yield progress
+    parts = {performer: director.parts[own] for performer, own in skills.items()}
+    return Acting(parts, dict(director.scripts))
+
+
+def unplayable(recording: api.Recording, casts: list[list[Performer]]) -> list[api.Notice]:
+    notices = []
+    for performer, acts in _acts_of(recording, casts).items():
+        asked: dict[tuple[str, str], list[Act]] = defaultdict(list)
+        for act in acts:
+            asked[("clip", act.clip) if act.kind in NAMED else (act.kind, "")].append(act)
+        for (kind, name), own in asked.items():
+            if message := _why_not(performer, kind, name):
+                agents, time = sorted({act.agent for act in own}), max(own[0].start, 0.0)
+                notices.append(api.Notice("clip" if name else "character", message, agents, time))
+    return notices
+
+
+def _why_not(performer: Performer, kind: str, name: str) -> str:
+    who = performer.motion.name
+    if kind in NEEDS_LIMBS and not is_humanoid(performer):
+        return (
+            f"'{who}' cannot {NEEDS_LIMBS[kind]} without two arms, two legs and a spine, so its "
+            "agents only stand there. If it has them, pick their bones under Characters"
+        )
+    if kind == "clip" and source_of(performer, name) is None:
+        names = playable_names(performer)
+        names = list(dict.fromkeys([*get_close_matches(name, names), *names]))
+        listed = ", ".join(f"'{each}'" for each in names[:LISTED]) or "none"
+        listed += f" and {len(names) - LISTED} more" if len(names) > LISTED else ""
+        cure = "import the clip for its rig" if performer.source else "add a character that has it"
+        return (
+            f"'{who}' has no clip '{name}', so its agents go on without it. It has {listed}. "
+            f"Correct the name, or {cure}"
+        )
+    return ""
+
+
+def _performers(recording: api.Recording, casts: list[list[Performer]]) -> list[Performer]:
+    roles = zip(recording.population.tolist(), recording.character.tolist(), strict=True)
+    return [casts[population][character] for population, character in roles]
+
+
+def _acts_of(recording: api.Recording, casts: list[list[Performer]]) -> dict[Performer, list[Act]]:
+    by_id = dict(zip(recording.agent_id.tolist(), _performers(recording, casts), strict=True))
+    acts = defaultdict(list)
+    for act in recording.acts:
+        acts[by_id[act.agent]].append(act)
+    return acts
+
+
+def _looked_at(thing: api.SmartObject) -> api.Track:
+    track = thing.track or api.Track(times=np.zeros(1), positions=np.array([thing.position]))
+    top = np.array([0, 0, LOOKED_AT * thing.size[2]])
+    return api.Track(times=track.times, positions=track.positions + top)

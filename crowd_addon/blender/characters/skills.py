@@ -1,0 +1,143 @@
+"""Finds the clips that acts ask of a character: its own actions, or else the mannequin's."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ...core.acting.skills import Playable, Sitting, Skills, hanging_arms, upper_body
+from ...core.data.skeleton import Clip
+from ...core.pose.actor import Actor
+from ...core.pose.figure import Figure
+from ...core.rigging.poses import carried, continuous
+from ...core.rigging.retarget import mimicked
+from ...core.rigging.skin import Skin
+from ..bake import is_baked
+from .actions import assignments, broken_channel, imported_for, take_of
+from .clip import aligned
+from .mannequin import PLAYABLE, mannequin_clip, mannequin_motion, mannequin_performer
+from .mannequin.anatomy import mannequin_skin
+from .performer import Performer
+from .stage import stage_for
+
+
+def is_humanoid(performer: Performer) -> bool:
+    anatomy = performer.anatomy
+    return len(anatomy.arms) == len(anatomy.legs) == 2 and bool(anatomy.spine)
+
+
+def source_of(performer: Performer, name: str) -> Action | str | None:
+    """The action that a name means, or else the built-in clip, if the character can play one."""
+    rig = _rig_of(performer)
+    named = [each for each in bpy.data.actions if _plain(name) == _plain(each.name)]
+    if rig and (fitting := [action for action in named if _fits(action, rig)]):
+        own = imported_for(rig) | {action for action, _ in assignments(rig)}
+        # Of two rigs' actions of one name, Blender has numbered the second.
+        is_numbered = name != name.rstrip("0123456789")
+        return min(
+            fitting, key=lambda a: (is_numbered and a.name != name, a not in own, a.name != name)
+        )
+    return _plain(name) if _plain(name) in PLAYABLE and is_humanoid(performer) else None
+
+
+def playable_names(performer: Performer) -> list[str]:
+    rig = _rig_of(performer)
+    own = [action.name for action in bpy.data.actions if rig and _fits(action, rig)]
+    return [*(PLAYABLE if is_humanoid(performer) else ()), *own]
+
+
+def skills_of(
+    performer: Performer, names: Collection[str], kinds: Collection[str], fps: float
+) -> Skills:
+    """Only for the clips of these names, and for these kinds of act."""
+    actor = Actor(performer.skeleton, performer.anatomy, performer.clips, performer.motion)
+    skin = performer.body.skin if performer.body else mannequin_skin()
+    playables = {}
+    for name in names:
+        source = source_of(performer, name)
+        if isinstance(source, str):
+            playables[name] = _built_in(performer, skin, source)
+        elif source:
+            playables[name] = _own(performer, skin, source, fps)
+    handshake, sitting = None, None
+    if is_humanoid(performer) and "handshake" in kinds:
+        handshake = _built_in(performer, skin, "handshake")
+    if is_humanoid(performer) and "sit" in kinds:
+        sitting = Sitting(*_borrowed(performer, skin, "sit down", "sit", "stand up"))
+    return Skills(
+        actor=actor,
+        skin=skin,
+        height=performer.height,
+        playables=playables,
+        handshake=handshake,
+        sitting=sitting,
+    )
+
+
+def _rig_of(performer: Performer) -> Object | None:
+    rig = bpy.data.objects.get(performer.source) if performer.source else None
+    return rig if rig and rig.pose and set(rig.pose.bones.keys()) >= set(performer.bones) else None
+
+
+def _plain(name: str) -> str:
+    """Without what importers add: 'Armature|Wave.001' is 'wave'."""
+    return re.sub(r"\.\d{3}$", "", name.rpartition("|")[2]).strip().casefold()
+
+
+def _fits(action: Action, rig: Object) -> bool:
+    take = None if is_baked(action) else take_of(action, rig)
+    return take is not None and not broken_channel(take)
+
+
+def _built_in(performer: Performer, skin: Skin, name: str) -> Playable:
+    model = mannequin_performer()
+    hanging = hanging_arms(model.anatomy, mannequin_clip(name), model.clips["idle"])
+    (clip,) = _borrowed(performer, skin, name)
+    return Playable(clip, upper_body(performer.skeleton, performer.anatomy, hanging), False)
+
+
+def _borrowed(performer: Performer, skin: Skin, *names: str) -> list[Clip]:
+    """Retargeted as one motion, so that clips that join each other still do."""
+    clips = [mannequin_clip(name) for name in names]
+    if performer.body is None:
+        return clips
+    motion, layout = mannequin_motion(names[0])
+    matrices = np.concatenate([mannequin_motion(name)[0].matrices for name in names])
+    poses = mimicked(motion._replace(matrices=matrices), layout, performer.body)
+    whole = aligned(
+        Clip(seconds=1.0, poses=_stood(performer, skin, poses)), performer.clips["idle"]
+    )
+    parts = np.split(whole.poses, np.cumsum([len(clip.poses) for clip in clips[:-1]], dtype=int))
+    return [replace(clip, poses=part) for clip, part in zip(clips, parts, strict=True)]
+
+
+def _own(performer: Performer, skin: Skin, action: Action, fps: float) -> Playable:
+    rig, idle = _rig_of(performer), performer.clips["idle"]
+    take = take_of(action, rig) if rig else None
+    assert rig and take
+    with stage_for(rig) as stage:
+        playback = stage.play(take)
+    moves = np.linalg.inv(playback.matrices[0]) @ playback.matrices
+    poses = _stood(performer, skin, carried(performer.skeleton, playback.poses, moves))
+    clip = aligned(Clip(seconds=float(np.ptp(playback.frames)) / fps, poses=poses), idle)
+    hanging = hanging_arms(performer.anatomy, clip, idle)
+    return Playable(clip, upper_body(performer.skeleton, performer.anatomy, hanging), True)
+
+
+def _stood(performer: Performer, skin: Skin, poses: np.ndarray) -> np.ndarray:
+    """Where the idle stands, without travel: the root is the simulation's to move."""
+    figure = Figure(performer.skeleton, poses)
+    if legs := performer.anatomy.legs:
+        idle = Figure(performer.skeleton, performer.clips["idle"].poses[:1])
+        hips, home = (
+            np.mean([each.head(leg.joints[0]) for leg in legs], axis=0) for each in (figure, idle)
+        )
+        shift = home - np.linspace(hips[0], hips[-1], len(poses))
+        some = Figure(performer.skeleton, poses[:: 1 + len(poses) // 30])
+        lowest = np.percentile(some.skin(*skin)[..., 2].min(axis=1), 20)
+        shift[:, 2] = idle.skin(*skin)[..., 2].min() - lowest
+        figure.shift(shift)
+    return continuous(figure.poses)

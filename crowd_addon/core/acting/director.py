@@ -1,0 +1,188 @@
+"""Writes each agent's script, and collects the clips that the scripts call for."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.acts import REACH_OUT, SEAT_BEHIND, SIT_DOWN, STAND_UP, Act
+from ..data.recording import Recording
+from ..data.scenario import Track
+from ..data.skeleton import Clip
+from ..maths.rotations import norm
+from ..pose.footwork import UP
+from ..pose.gestures import END, FADE, is_loop
+from ..pose.script import Cue, Look, Script, Seat
+from ..pose.sitting import seated
+from .handshakes import Arm, arm_of, clasp_of, fitted_handshake
+from .seats import Fit, fitted_sitting
+from .skills import Skills
+
+SIZE_STEP = 0.04  # agents within this share of each other's size play the same fitted clips
+JOIN = 0.35  # s of a fade between poses that are alike
+EYES = 0.4  # of the way from the head's joint to the top of the body
+ONCE = 1 - END, END
+ORDER = ("sit", "clip", "gesture", "handshake", "look")  # later layers cover earlier ones
+
+
+class Part(NamedTuple):
+    """A clip that some script calls for."""
+
+    clip: Clip
+    bones: tuple[int, ...] | None = None  # that it moves, if not all
+
+
+class Director:
+    """`skills` and `sizes` are by agent, in the recording's order. `subjects` are by name."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        skills: Sequence[Skills],
+        sizes: Sequence[float],
+        subjects: Mapping[str, Track],
+    ) -> None:
+        self.scripts: dict[int, Script] = defaultdict(Script)  # by id
+        self.parts: dict[Skills, dict[str, Part]] = defaultdict(dict)  # by role
+        self._recording, self._skills, self._sizes = recording, skills, sizes
+        self._subjects = subjects
+        self._indices = {each: index for index, each in enumerate(recording.agent_id.tolist())}
+        self._arms: dict[Skills, Arm] = {}
+        self._handshakes: dict[Skills, dict[tuple[Skills, float, float], str]] = defaultdict(dict)
+        self._fits: dict[Skills, dict[tuple[float, float], tuple[str, Fit]]] = defaultdict(dict)
+        self._seats: dict[int, list[tuple[Seat, np.ndarray]]] = defaultdict(list)
+
+    def direct(self, act: Act) -> None:
+        """Give it the acts in ORDER. One that its agent has no skill for is left out."""
+        if act.agent in self._indices:
+            ways = {"sit": self._sit, "handshake": self._shake_hands, "look": self._look}
+            ways.get(act.kind, self._play)(act, self._indices[act.agent], self.scripts[act.agent])
+
+    def _play(self, act: Act, agent: int, script: Script) -> None:
+        skills = self._skills[agent]
+        if act.clip not in skills.playables:
+            return
+        clip, bones, moves_feet = skills.playables[act.clip]
+        fade, once = min(FADE, (act.end - act.start) / 2), max(clip.seconds, 1e-3)
+        if is_loop(clip):
+            # A crowd that is set off together must not move in unison.
+            draw = float(self._recording.variation[agent, 0])
+            entry = 0.0 if moves_feet else (draw + act.start) % 1
+            times = act.start, act.end
+            loops = entry, entry + (act.end - act.start) / once * (0.92 + 0.16 * draw)
+        else:
+            times, loops = (act.start, act.start + once), ONCE
+        cue = Cue("", act.start, act.end, (fade, fade), times, loops)
+        if act.kind == "clip" or moves_feet:
+            role, walks = f"{act.clip} standing", bool(skills.actor.limbs)
+            self.parts[skills][role] = Part(clip)
+            script.cues.append(
+                cue._replace(role=role, yields_to_steps=walks, moves_feet=moves_feet)
+            )
+            bones = bones if walks else ()
+        if bones:
+            role = f"{act.clip} upper body"
+            self.parts[skills][role] = Part(clip, bones)
+            script.cues.append(cue._replace(role=role, bones=bones))
+
+    def _sit(self, act: Act, agent: int, script: Script) -> None:
+        skills, size, point = self._skills[agent], self._fitted_size(agent), np.array(act.point)
+        if skills.sitting is None:
+            return
+        frame, fits = self._frame(act.start + SIT_DOWN), self._fits[skills]
+        height = round(float(point[2] - self._recording.position[frame, agent, 2]), 2)
+        if (size, height) not in fits:
+            fit = fitted_sitting(skills.actor.resized(size), skills.skin, skills.sitting, height)
+            fits[size, height] = _suffix(len(fits)), fit
+        suffix, fit = fits[size, height]
+        down, sit, up = roles = [name + suffix for name in ("sit down", "sit", "stand up")]
+        self.parts[skills].update(zip(roles, map(Part, fit.clips), strict=True))
+
+        pace = min((act.end - act.start) / (SIT_DOWN + STAND_UP), 1.0)
+        sat, rises = act.start + SIT_DOWN * pace, act.end - STAND_UP * pace
+        # Each clip stays a little while after the next has covered it, so that no gap opens.
+        covered = JOIN + 2 / self._recording.fps
+        entry = float(self._recording.variation[agent, 0])
+        loops = entry, entry + (act.end - sat) / fit.clips.sit.seconds
+        cues = [Cue(down, act.start, sat + covered, (JOIN, 0), (act.start, sat), ONCE)]
+        cues += [Cue(sit, sat, rises + covered, (JOIN, 0), (sat, act.end), loops)]
+        cues += [Cue(up, rises, act.end, (JOIN, JOIN), (rises, act.end), ONCE)]
+        script.cues += [cue._replace(moves_feet=fit.dangles) for cue in cues]
+
+        scale = self._sizes[agent] / size
+        seat = Seat(act.start, act.end, point, np.array([-SEAT_BEHIND, 0, height]) * scale)
+        script.seats.append(seat)
+        heading = float(self._recording.heading[frame, agent])
+        move = fit.move[0] * np.array([np.cos(heading), np.sin(heading), 0]) + fit.move[2] * UP
+        self._seats[agent].append((seat, move * scale))
+
+    def _shake_hands(self, act: Act, agent: int, script: Script) -> None:
+        other, skills = self._indices.get(act.other), self._skills[agent]
+        if other is None or not (skills.handshake and self._skills[other].handshake):
+            return
+        frame = self._frame((act.start + act.end) / 2)
+        roots = self._recording.position[frame, [agent, other]].astype(float)
+        own, theirs = (self._arm(self._skills[each]) for each in (agent, other))
+        arms = own.resized(self._sizes[agent]), theirs.resized(self._sizes[other])
+        script.clasps.append(clasp_of(act.start, act.end, arms[0], roots[0], arms[1], roots[1]))
+
+        # The clips aim where the two would meet at their usual sizes, so that they can be shared.
+        size, apart = self._fitted_size(agent), round(float(norm(roots[1] - roots[0])) * 25) / 25
+        (clip, bones, _), roles = skills.handshake, self._handshakes[skills]
+        role = roles.setdefault(
+            (self._skills[other], size, apart), f"handshake{_suffix(len(roles))}"
+        )
+        if role not in self.parts[skills]:
+            fitted = fitted_handshake(skills.actor.resized(size), clip, own, theirs, apart)
+            self.parts[skills][role] = Part(fitted, bones)
+        reach, part = min(REACH_OUT, (act.end - act.start) / 2), REACH_OUT / clip.seconds
+        times = act.start, act.start + reach, act.end - reach, act.end
+        loops = ONCE[0], part, 1 - part, ONCE[1]
+        script.cues.append(Cue(role, act.start, act.end, (JOIN, JOIN), times, loops, bones))
+
+    def _look(self, act: Act, agent: int, script: Script) -> None:
+        recording, end = self._recording, act.end
+        if act.other >= 0:
+            other = self._indices.get(act.other)
+            frames = np.arange(self._frame(act.start), self._frame(act.end + 1) + 1)
+            if other is None or not len(frames := frames[recording.active[frames, other]]):
+                return
+            times = frames / recording.fps
+            places = recording.position[frames, other] + self._eyes(other)[1] * UP
+            for seat, move in self._seats.get(other, ()):
+                places += np.outer(seated([seat], times), move)
+            end = end if frames[-1] == len(recording.active) - 1 else min(end, times[-1])
+        elif act.subject in self._subjects:
+            times, places = self._subjects[act.subject].times, self._subjects[act.subject].positions
+        elif act.subject:
+            return
+        else:
+            times, places = np.zeros(1), np.array([act.point])
+        joint, eyes = self._eyes(agent)
+        track = Track(times=times, positions=places - (eyes - joint) * UP)
+        script.looks.append(Look(act.start, end, track))
+
+    def _eyes(self, agent: int) -> tuple[float, float]:
+        """The heights of the head's joint and of the eyes."""
+        skills, size = self._skills[agent], self._sizes[agent]
+        neck = skills.actor.anatomy.neck
+        joint = float(skills.actor.standing.head(neck[-1])[0, 2]) if neck else 0.6 * skills.height
+        return joint * size, (joint + EYES * max(skills.height - joint, 0)) * size
+
+    def _arm(self, skills: Skills) -> Arm:
+        if skills not in self._arms:
+            assert skills.handshake is not None
+            self._arms[skills] = arm_of(skills.actor, skills.skin, skills.handshake.clip)
+        return self._arms[skills]
+
+    def _fitted_size(self, agent: int) -> float:
+        return max(round(self._sizes[agent] / SIZE_STEP), 1) * SIZE_STEP
+
+    def _frame(self, seconds: float) -> int:
+        last = len(self._recording.active) - 1
+        return round(min(max(seconds * self._recording.fps, 0), last))
+
+
+def _suffix(earlier: int) -> str:
+    return f" {earlier + 1}" if earlier else ""

@@ -1,0 +1,100 @@
+"""Where two hands meet, and a handshake clip that is fitted to get there."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.skeleton import Clip
+from ..maths.rotations import cross, norm, unit
+from ..pose.actor import Actor
+from ..pose.figure import Figure
+from ..pose.footwork import UP
+from ..pose.handshake import holding, join_palm
+from ..pose.inverses import inverted
+from ..pose.script import Clasp, Palm
+from ..rigging.skin import Skin
+from ..rigging.tree import Tree
+
+PALM, KNUCKLES = (
+    0.4,
+    0.3,
+)  # of a hand's length: to the middle of the palm, and the least to a finger
+CURL = np.radians(66)  # of a finger round the other's hand, over all its joints
+COMFORT = 0.6  # of an arm's length, by which people hold the hand below the shoulder
+STROKE = 0.06  # of the shorter arm's length
+
+
+class Arm(NamedTuple):
+    """A right arm, in meters."""
+
+    shoulder: np.ndarray  # (3,) from the root, facing +X
+    length: float  # to the palm
+    palm: Palm
+    fingers: tuple[tuple[int, float], ...]  # bones, each with its share of the curl
+
+    def resized(self, factor: float) -> "Arm":
+        return self._replace(shoulder=self.shoulder * factor, length=self.length * factor)
+
+
+def arm_of(actor: Actor, skin: Skin, handshake: Clip) -> Arm:
+    """Measured in the middle of the clip, which holds the hand out with the thumb up."""
+    joints, tree = actor.anatomy.arms[1], Tree(actor.skeleton.parents)
+    figure, hand = Figure(actor.skeleton, handshake.poses[[len(handshake.poses) // 2]]), joints[-1]
+    heads = np.array([figure.head(bone)[0] for bone in joints])
+    bones = float(norm(np.diff(heads, axis=0)).sum())
+    points = figure.skin(*skin)[0, np.isin(skin.bones[:, 0], tree.branch(hand))] - heads[-1]
+    if not len(points):  # the forearm moves the hand's skin
+        points = 0.3 * bones * unit(heads[-1:] - heads[-2])
+    along = unit(points.mean(axis=0))
+    out = unit(cross(UP, along))
+    axes = np.column_stack([along, out, cross(along, out)])
+    local = points @ axes
+    size = float(local[:, 0].max())
+    nearest = np.argsort(np.hypot(local[:, 0] - PALM * size, local[:, 2]))
+    surface = local[nearest[: max(6, len(local) // 12)], 1].max()
+    middle = axes @ (PALM * size, surface, 0)
+    palm = Palm(
+        inverted(figure.matrix(hand)[:, :3, :3])[0] @ middle,
+        inverted(figure.axes(hand))[0] @ axes,
+    )
+    places = {b: (figure.head(b)[0] - heads[-1]) @ axes / size for b in tree.branch(hand)}
+    skinned = Tree(actor.skeleton.parents, np.isin(range(len(tree.parents)), skin.bones[:, 0]))
+    return Arm(heads[0], bones + PALM * size, palm, _fingers(skinned, hand, places))
+
+
+def _fingers(tree: Tree, hand: int, places: dict[int, np.ndarray]) -> tuple[tuple[int, float], ...]:
+    """All but the thumb, which is the uppermost."""
+    tips = [bone for bone in tree.branch(hand)[1:] if not tree.children[bone]]
+    tips.sort(key=lambda bone: places[bone][2])
+    shares = {}
+    for tip in tips[:-1] if len(tips) > 1 else ():
+        joints = [bone for bone in tree.path(tip, hand) if places[bone][0] > KNUCKLES]
+        shares |= dict.fromkeys(joints, 1 / max(len(joints), 2))
+    return tuple(shares.items())
+
+
+def clasp_of(
+    start: float, end: float, arm: Arm, root: np.ndarray, other: Arm, other_root: np.ndarray
+) -> Clasp:
+    """The longer arm goes more of the way, in height too. Both sides get the same point."""
+    share = arm.length / (arm.length + other.length)
+    ahead = unit((other_root - root) * (1, 1, 0))
+    own, theirs = (
+        place + sign * ahead * each.shoulder[0] + UP * (each.shoulder[2] - COMFORT * each.length)
+        for each, place, sign in ((arm, root, 1), (other, other_root, -1))
+    )
+    point = own + (theirs - own) * share
+    bearing = float(np.arctan2(ahead[1], ahead[0]))
+    return Clasp(start, end, point, bearing, STROKE * min(arm.length, other.length), arm.palm)
+
+
+def fitted_handshake(actor: Actor, clip: Clip, arm: Arm, other: Arm, apart: float) -> Clip:
+    clasp = clasp_of(0.0, clip.seconds, arm, np.zeros(3), other, np.array([apart, 0, 0]))
+    figure = Figure(actor.skeleton, clip.poses)
+    seconds = np.linspace(0, clip.seconds, len(clip.poses))
+    join_palm(actor, figure, seconds, clasp)
+    thumbward = figure.axes(actor.anatomy.arms[1][-1]) @ arm.palm.axes[:, 2]
+    for bone, share in arm.fingers:
+        figure.turn(bone, thumbward * CURL * share * holding(clasp, seconds)[:, None] ** 6)
+    return replace(clip, poses=figure.poses)

@@ -1,0 +1,93 @@
+"""Lays a right palm against another. Each side works it out alone, from the same point."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..data.acts import REACH_OUT
+from ..maths.rotations import cross, matrix_of, norm, quaternion_of, rotated, turn_of_matrix, unit
+from ..maths.signals import ease
+from .actor import Actor
+from .figure import Figure
+from .footwork import UP
+from .ik import bend_chain, bend_limb
+from .inverses import inverted
+from .script import Clasp, Palm
+from .trail import Trail
+
+PUMPS = 3
+ACROSS = np.radians(16)  # by which both hands point to their left, as the forearms do
+DROOP = np.radians(20)  # of a hand from the line of its forearm, so that the thumbs interlock
+AT_EASE, STRAIGHT = 0.93, 0.995  # of an arm's length: past the first, the trunk leans in
+
+
+def pumping(since: np.ndarray, length: float) -> np.ndarray:
+    """From -1 to 1, at seconds into a handshake. It goes down first, and dies away."""
+    part = np.clip((since - REACH_OUT) / max(length - 2 * REACH_OUT, 1e-6), 0, 1)
+    return -np.sin(2 * np.pi * PUMPS * part) * ease(part / 0.15) * ease((1 - part) / 0.45)
+
+
+def shake_hands(actor: Actor, figure: Figure, trail: Trail, clasps: Sequence[Clasp]) -> None:
+    for clasp in clasps:
+        at = np.flatnonzero((clasp.start < trail.seconds) & (trail.seconds < clasp.end))
+        if len(at):
+            part = Figure(actor.skeleton, figure.poses[at], trail.placement[at])
+            join_palm(actor, part, trail.seconds[at], clasp)
+            figure.set_poses(at, part.poses)
+
+
+def holding(clasp: Clasp, seconds: np.ndarray) -> np.ndarray:
+    """From 0 to 1, late in the reach: the clip has the hand well on its way by then."""
+    return ease(np.minimum(seconds - clasp.start, clasp.end - seconds) / REACH_OUT) ** 1.5
+
+
+def join_palm(actor: Actor, figure: Figure, seconds: np.ndarray, clasp: Clasp) -> None:
+    arm, weight = actor.anatomy.arms[1], holding(clasp, seconds)[:, None]
+    pump = pumping(seconds - clasp.start, clasp.end - clasp.start)
+    point = clasp.point + np.outer(clasp.stroke * pump, UP)
+    shoulder, elbow, wrist = (figure.head(bone) for bone in (arm[0], arm[1], arm[-1]))
+    upper, lower = elbow - shoulder, wrist - elbow
+    hinge = unit(rotated(figure.axes(arm[0]).swapaxes(1, 2), cross(upper, lower)).sum(axis=0))
+
+    axes, middle = figure.axes(arm[-1]), palm_place(figure, arm[-1], clasp.palm)
+    wanted = _grip(point - shoulder + np.outer(0.85 * norm(upper), UP), clasp.bearing)
+    turn = matrix_of(
+        quaternion_of(turn_of_matrix(wanted @ inverted(axes @ clasp.palm.axes)) * weight)
+    )
+    goal, offset = middle + (point - middle) * weight, rotated(turn, middle - wrist)
+    length = norm(upper) + norm(lower)
+    _lean_in(actor, figure, goal - offset, length, weight[:, 0])
+    for _ in range(3):  # once is exact, unless the rig is scaled unevenly
+        way = goal - offset - figure.head(arm[0])
+        way = unit(way) * np.minimum(norm(way), STRAIGHT * length)[:, None]
+        bend_limb(figure, (arm[0], arm[1], arm[-1]), hinge, figure.head(arm[0]) + way)
+        figure.turn(arm[-1], turn_of_matrix(turn @ axes @ inverted(figure.axes(arm[-1]))))
+        offset = palm_place(figure, arm[-1], clasp.palm) - figure.head(arm[-1])
+
+
+def palm_place(figure: Figure, hand: int, palm: Palm) -> np.ndarray:
+    return figure.head(hand) + rotated(figure.matrix(hand)[:, :3, :3], palm.middle)
+
+
+def _grip(forearm: np.ndarray, bearing: float) -> np.ndarray:
+    """(frames, 3, 3) a palm's axes. It stands upright, so the other's lies flat against it."""
+    pitch = 0.7 * np.arctan2(forearm[:, 2], norm(forearm[:, :2])) - DROOP
+    ahead = np.array([np.cos(bearing + ACROSS), np.sin(bearing + ACROSS), 0])
+    along = np.outer(np.cos(pitch), ahead) + np.outer(np.sin(pitch), UP)
+    out = np.broadcast_to(cross(UP, ahead), along.shape)
+    return np.stack([along, out, cross(along, out)], axis=-1)
+
+
+def _lean_in(
+    actor: Actor, figure: Figure, wrist: np.ndarray, length: np.ndarray, weight: np.ndarray
+) -> None:
+    shoulder, spine = actor.anatomy.arms[1][0], actor.anatomy.spine
+    for _ in range(3 if spine else 0):
+        way = wrist - figure.head(shoulder)
+        lack = np.clip(norm(way) - AT_EASE * length, 0, 0.25 * length) * weight
+        if lack.any():
+            # A spine bends but does not shorten, so the shoulder moves on a sphere round its base.
+            base = figure.head(spine[0])
+            trunk = figure.head(shoulder) - base
+            goal = base + unit(trunk + unit(way) * lack[:, None]) * norm(trunk)[:, None]
+            bend_chain(figure, (*spine, shoulder), goal, rounds=3)

@@ -1,0 +1,59 @@
+"""What one agent does besides walking, in the pose pass's terms. Times are the recording's."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.scenario import Track
+
+
+class Cue(NamedTuple):
+    """A clip over the gait. Both fades lie between `start` and `end`."""
+
+    role: str
+    start: float
+    end: float
+    fades: tuple[float, float]  # s in and out
+    times: tuple[float, ...]  # between which the clip plays evenly, and beyond which it rests
+    loops: tuple[float, ...]  # how often it has played at each of those times
+    bones: tuple[int, ...] | None = None  # that it moves, if not all
+    yields_to_steps: bool = False  # it shows only while the agent stands
+    moves_feet: bool = False  # otherwise they stay where the gait put them
+
+
+class Palm(NamedTuple):
+    """In the hand bone's own space."""
+
+    middle: np.ndarray  # (3,) on the skin
+    axes: np.ndarray  # (3, 3) columns: along the fingers, out of the palm, toward the thumb
+
+
+class Clasp(NamedTuple):
+    start: float
+    end: float
+    point: np.ndarray  # (3,) where the palms meet
+    bearing: float  # of the other agent, from +X
+    stroke: float  # m of each pump, up and down
+    palm: Palm
+
+
+class Seat(NamedTuple):
+    start: float
+    end: float
+    point: np.ndarray  # (3,) on the seat
+    expected: np.ndarray  # (3,) where the clips have that point, from the root, facing +X
+
+
+class Look(NamedTuple):
+    start: float
+    end: float
+    track: Track  # at which the joint of the head aims
+
+
+@dataclass(eq=False)
+class Script:
+    cues: list[Cue] = field(default_factory=list)  # from the lowest layer up
+    clasps: list[Clasp] = field(default_factory=list)
+    seats: list[Seat] = field(default_factory=list)
+    looks: list[Look] = field(default_factory=list)  # in order of their starts

@@ -1,0 +1,30 @@
+"""Settles a body on its seat. The clips are fitted already, so little is left to do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..data.acts import SIT_DOWN, STAND_UP
+from ..maths.rotations import rotated
+from ..maths.signals import ease
+from .figure import Figure
+from .script import Seat
+from .trail import Trail
+
+SINKING, RISING = (0.1, 0.75), (0.3, 0.95)  # the parts of those clips in which the hips move
+
+
+def seated(seats: Sequence[Seat], seconds: np.ndarray) -> np.ndarray:
+    """From 0 while standing to 1 on a seat."""
+    depth = np.zeros(len(seconds))
+    for seat in seats:
+        down = ((seconds - seat.start) / SIT_DOWN - SINKING[0]) / (SINKING[1] - SINKING[0])
+        up = ((seconds - seat.end) / STAND_UP + 1 - RISING[0]) / (RISING[1] - RISING[0])
+        depth += ease(down) * (1 - ease(up))
+    return np.minimum(depth, 1)
+
+
+def settle(figure: Figure, trail: Trail, seats: Sequence[Seat]) -> None:
+    for seat in seats:
+        expected = trail.position + rotated(trail.placement[:, :3, :3], seat.expected)
+        figure.shift((seat.point - expected) * seated([seat], trail.seconds)[:, None])
