@@ -46,7 +46,9 @@ def going(start, *goals, **changes):
 
 def bake_friends(**settings):
     mind = api.Mind(friends=1)
-    ways = [going((-x, 0), api.Goal(position=(2 * x, 0, 0), then="leave"), mind=mind) for x in (3, -3)]
+    ways = [
+        going((-x, 0), api.Goal(position=(2 * x, 0, 0), then="leave"), mind=mind) for x in (3, -3)
+    ]
     return bake_with(ways, **settings)
 
 

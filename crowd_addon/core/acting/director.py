@@ -17,13 +17,16 @@ from ..pose.script import Cue, Look, Script, Seat
 from ..pose.sitting import seated
 from .handshakes import Arm, arm_of, clasp_of, fitted_handshake
 from .seats import Fit, fitted_sitting
-from .skills import Skills
+from .skills import Playable, Skills
 
 SIZE_STEP = 0.04  # agents within this share of each other's size play the same fitted clips
+APART_STEP = 0.02  # m; and so do those whose partners stand about as far away
 JOIN = 0.35  # s of a fade between poses that are alike
 EYES = 0.4  # of the way from the head's joint to the top of the body
 ONCE = 1 - END, END
 ORDER = ("sit", "clip", "gesture", "handshake", "look")  # later layers cover earlier ones
+
+_Meeting = tuple[Skills, float, float]  # the partner, one's own size, and the distance
 
 
 class Part(NamedTuple):
@@ -49,7 +52,7 @@ class Director:
         self._subjects = subjects
         self._indices = {each: index for index, each in enumerate(recording.agent_id.tolist())}
         self._arms: dict[Skills, Arm] = {}
-        self._handshakes: dict[Skills, dict[tuple[Skills, float, float], str]] = defaultdict(dict)
+        self._handshakes: dict[Skills, dict[_Meeting, tuple[str, Playable]]] = defaultdict(dict)
         self._fits: dict[Skills, dict[tuple[float, float], tuple[str, Fit]]] = defaultdict(dict)
         self._seats: dict[int, list[tuple[Seat, np.ndarray]]] = defaultdict(list)
 
@@ -63,7 +66,7 @@ class Director:
         skills = self._skills[agent]
         if act.clip not in skills.playables:
             return
-        clip, bones, moves_feet = skills.playables[act.clip]
+        clip, _, moves_feet = playable = skills.playables[act.clip]
         fade, once = min(FADE, (act.end - act.start) / 2), max(clip.seconds, 1e-3)
         if is_loop(clip):
             # A crowd that is set off together must not move in unison.
@@ -73,18 +76,21 @@ class Director:
             loops = entry, entry + (act.end - act.start) / once * (0.92 + 0.16 * draw)
         else:
             times, loops = (act.start, act.start + once), ONCE
-        cue = Cue("", act.start, act.end, (fade, fade), times, loops)
-        if act.kind == "clip" or moves_feet:
-            role, walks = f"{act.clip} standing", bool(skills.actor.limbs)
+        cue = Cue(act.clip, act.start, act.end, (fade, fade), times, loops)
+        script.cues += self._layered(skills, cue, playable, act.kind == "clip" or moves_feet)
+
+    def _layered(self, skills: Skills, cue: Cue, playable: Playable, is_whole: bool) -> list[Cue]:
+        """On the whole body while it stands, and above that on the upper body."""
+        (clip, bones, moves_feet), walks, cues = playable, bool(skills.actor.limbs), []
+        if is_whole or not walks:
+            role = f"{cue.role} whole body"
             self.parts[skills][role] = Part(clip)
-            script.cues.append(
-                cue._replace(role=role, yields_to_steps=walks, moves_feet=moves_feet)
-            )
-            bones = bones if walks else ()
-        if bones:
-            role = f"{act.clip} upper body"
+            cues.append(cue._replace(role=role, yields_to_steps=walks, moves_feet=moves_feet))
+        if bones and walks:
+            role = f"{cue.role} upper body"
             self.parts[skills][role] = Part(clip, bones)
-            script.cues.append(cue._replace(role=role, bones=bones))
+            cues.append(cue._replace(role=role, bones=bones))
+        return cues
 
     def _sit(self, act: Act, agent: int, script: Script) -> None:
         skills, size, point = self._skills[agent], self._fitted_size(agent), np.array(act.point)
@@ -105,10 +111,11 @@ class Director:
         covered = JOIN + 2 / self._recording.fps
         entry = float(self._recording.variation[agent, 0])
         loops = entry, entry + (act.end - sat) / fit.clips.sit.seconds
-        cues = [Cue(down, act.start, sat + covered, (JOIN, 0), (act.start, sat), ONCE)]
+        fade = FADE if fit.moves_feet else JOIN
+        cues = [Cue(down, act.start, sat + covered, (fade, 0), (act.start, sat), ONCE)]
         cues += [Cue(sit, sat, rises + covered, (JOIN, 0), (sat, act.end), loops)]
-        cues += [Cue(up, rises, act.end, (JOIN, JOIN), (rises, act.end), ONCE)]
-        script.cues += [cue._replace(moves_feet=fit.dangles) for cue in cues]
+        cues += [Cue(up, rises, act.end, (JOIN, fade), (rises, act.end), ONCE)]
+        script.cues += [cue._replace(moves_feet=fit.moves_feet) for cue in cues]
 
         scale = self._sizes[agent] / size
         seat = Seat(act.start, act.end, point, np.array([-SEAT_BEHIND, 0, height]) * scale)
@@ -128,18 +135,17 @@ class Director:
         script.clasps.append(clasp_of(act.start, act.end, arms[0], roots[0], arms[1], roots[1]))
 
         # The clips aim where the two would meet at their usual sizes, so that they can be shared.
-        size, apart = self._fitted_size(agent), round(float(norm(roots[1] - roots[0])) * 25) / 25
-        (clip, bones, _), roles = skills.handshake, self._handshakes[skills]
-        role = roles.setdefault(
-            (self._skills[other], size, apart), f"handshake{_suffix(len(roles))}"
-        )
-        if role not in self.parts[skills]:
-            fitted = fitted_handshake(skills.actor.resized(size), clip, own, theirs, apart)
-            self.parts[skills][role] = Part(fitted, bones)
-        reach, part = min(REACH_OUT, (act.end - act.start) / 2), REACH_OUT / clip.seconds
+        size, handshake = self._fitted_size(agent), skills.handshake
+        apart = APART_STEP * round(float(norm(roots[1] - roots[0])) / APART_STEP)
+        known, key = self._handshakes[skills], (self._skills[other], size, apart)
+        if key not in known:
+            clip = fitted_handshake(skills.actor.resized(size), handshake, own, theirs, apart)
+            known[key] = f"handshake{_suffix(len(known))}", handshake._replace(clip=clip)
+        name, handshake = known[key]
+        reach, part = min(REACH_OUT, (act.end - act.start) / 2), REACH_OUT / handshake.clip.seconds
         times = act.start, act.start + reach, act.end - reach, act.end
-        loops = ONCE[0], part, 1 - part, ONCE[1]
-        script.cues.append(Cue(role, act.start, act.end, (JOIN, JOIN), times, loops, bones))
+        cue = Cue(name, act.start, act.end, (FADE, FADE), times, (ONCE[0], part, 1 - part, ONCE[1]))
+        script.cues += self._layered(skills, cue, handshake, True)
 
     def _look(self, act: Act, agent: int, script: Script) -> None:
         recording, end = self._recording, act.end

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.skeleton import Clip
-from ..maths.rotations import cross, norm, unit
+from ..maths.rotations import cross, norm, turn_of_matrix, unit
 from ..pose.actor import Actor
 from ..pose.figure import Figure
 from ..pose.footwork import UP
@@ -15,6 +15,7 @@ from ..pose.inverses import inverted
 from ..pose.script import Clasp, Palm
 from ..rigging.skin import Skin
 from ..rigging.tree import Tree
+from .skills import Playable
 
 PALM, KNUCKLES = (
     0.4,
@@ -22,6 +23,7 @@ PALM, KNUCKLES = (
 )  # of a hand's length: to the middle of the palm, and the least to a finger
 CURL = np.radians(66)  # of a finger round the other's hand, over all its joints
 COMFORT = 0.6  # of an arm's length, by which people hold the hand below the shoulder
+STRETCH = 0.88  # of an arm's length, past which a reach is a strain
 STROKE = 0.06  # of the shorter arm's length
 
 
@@ -67,7 +69,7 @@ def _fingers(tree: Tree, hand: int, places: dict[int, np.ndarray]) -> tuple[tupl
     """All but the thumb, which is the uppermost."""
     tips = [bone for bone in tree.branch(hand)[1:] if not tree.children[bone]]
     tips.sort(key=lambda bone: places[bone][2])
-    shares = {}
+    shares: dict[int, float] = {}
     for tip in tips[:-1] if len(tips) > 1 else ():
         joints = [bone for bone in tree.path(tip, hand) if places[bone][0] > KNUCKLES]
         shares |= dict.fromkeys(joints, 1 / max(len(joints), 2))
@@ -84,14 +86,30 @@ def clasp_of(
         place + sign * ahead * each.shoulder[0] + UP * (each.shoulder[2] - COMFORT * each.length)
         for each, place, sign in ((arm, root, 1), (other, other_root, -1))
     )
-    point = own + (theirs - own) * share
+    easy = own + (theirs - own) * share
+    # Where that is a stretch, the hands rise toward the line between the shoulders.
+    left = cross(UP, ahead)
+    shoulders = np.array(
+        [root + arm.shoulder @ [ahead, left, UP], other_root + other.shoulder @ [-ahead, -left, UP]]
+    )
+    points = np.linspace(easy, shoulders[0] + (shoulders[1] - shoulders[0]) * share, 21)
+    strain = (norm(points[:, None] - shoulders) / [arm.length, other.length]).max(axis=1)
+    point = points[np.argmax(strain <= max(STRETCH, strain.min() + 0.04))]
     bearing = float(np.arctan2(ahead[1], ahead[0]))
     return Clasp(start, end, point, bearing, STROKE * min(arm.length, other.length), arm.palm)
 
 
-def fitted_handshake(actor: Actor, clip: Clip, arm: Arm, other: Arm, apart: float) -> Clip:
+def fitted_handshake(actor: Actor, handshake: Playable, arm: Arm, other: Arm, apart: float) -> Clip:
+    """On the legs of the actor's own idle, so that its feet need not move."""
+    clip, bones = handshake.clip, list(handshake.bones)
     clasp = clasp_of(0.0, clip.seconds, arm, np.zeros(3), other, np.array([apart, 0, 0]))
-    figure = Figure(actor.skeleton, clip.poses)
+    poses = np.repeat(actor.standing.poses, len(clip.poses), axis=0)
+    poses[:, bones] = clip.poses[:, bones]
+    figure, model = Figure(actor.skeleton, poses), Figure(actor.skeleton, clip.poses)
+    spine = actor.anatomy.spine
+    for done, bone in enumerate(spine):  # an idle may stand sideways
+        twist = turn_of_matrix(model.axes(spine[-1]) @ inverted(figure.axes(spine[-1])))
+        figure.turn(bone, twist / (len(spine) - done))
     seconds = np.linspace(0, clip.seconds, len(clip.poses))
     join_palm(actor, figure, seconds, clasp)
     thumbward = figure.axes(actor.anatomy.arms[1][-1]) @ arm.palm.axes[:, 2]

@@ -10,22 +10,29 @@ from ..maths.rotations import cross, norm, rotated, unit
 from ..maths.signals import ease
 from ..pose.actor import Actor
 from ..pose.figure import Figure
-from ..pose.footwork import UP, Footwork, place_foot
+from ..pose.footwork import Footwork, place_foot
 from ..pose.ik import bend_limb
 from ..rigging.skin import Skin
+from ..rigging.tree import Tree
 from .skills import Sitting
 
-GIVE = 0.008  # m by which a person's flesh yields to the seat
-PERCH = 0.04  # m from the edge to a person's hips, at the least
-KNEE = 0.1  # m from the edge to a person's knee, which leaves room for the calf
-SLOPES = 0.15, 0.55  # sines of the thigh's slope, between which the hips move out to the edge
-STEEPEST = 0.93  # past it the feet leave the floor
+EDGE = SEAT_DEPTH - SEAT_BEHIND  # m ahead of the root
+PERCHES = 24  # places that are tried, from the middle of the seat out
+# These are meters for a person, and scale with the body.
+GIVE, PRESS = 0.008, 0.022  # by which flesh yields to the seat, and at most to its edge
+LEANING = 0.07  # by which the hips may be past the edge
+ASTRAY = 0.09  # from its place for sitting, past which a foot steps there
 
 
 class Fit(NamedTuple):
     clips: Sitting
-    dangles: bool  # the feet cannot reach the floor
+    moves_feet: bool  # they step into place, or cannot reach the floor
     move: np.ndarray  # (3,) of the hips, from standing to seated
+
+
+class _Foot(NamedTuple):
+    ankle: np.ndarray  # (1, 3)
+    axes: np.ndarray  # (1, 3, 3)
 
 
 def fitted_sitting(actor: Actor, skin: Skin, clips: Sitting, height: float) -> Fit:
@@ -35,69 +42,86 @@ def fitted_sitting(actor: Actor, skin: Skin, clips: Sitting, height: float) -> F
         np.clip((path[:, axis] - path[0, axis]) / (path[at, axis] - path[0, axis]), 0, 1)
         for axis in (0, 2)
     )
-    seated = poses[at : at + 1]
-    lift = _flesh(actor, skin, Figure(actor.skeleton, seated))
-    hips, dangles = _place(actor, height + lift)
-    for _ in range(2):  # the flesh that bears the weight changes with the slope of the thighs
-        trial = _posed(actor, seated, hips[None], np.ones(1), dangles)
-        hips[2] = height + _flesh(actor, skin, trial)
+    idle, own = (_feet(actor, x) for x in (actor.standing, Figure(actor.skeleton, poses[:1])))
+    gap = max(norm(a.ankle - b.ankle)[0] for a, b in zip(idle, own, strict=True))
+    steps = bool(gap > ASTRAY * actor.bulk)
+    feet = own if steps else idle
+    hips, dangles = _place(actor, skin, poses[at], feet, height)
     if hips[2] > standing[2]:  # up first, to clear the edge
         back, down = back**2, ease(1.6 * back)
     wanted = standing + (hips - standing) * np.c_[back, down, down]
-    parts = np.split(
-        _posed(actor, poses, wanted, down, dangles).poses, [at, at + len(clips.sit.poses)]
-    )
+    figure = _posed(actor, poses, wanted, feet, down, dangles)
+    parts = np.split(figure.poses, [at, at + len(clips.sit.poses)])
     fitted = (replace(clip, poses=part) for clip, part in zip(clips, parts, strict=True))
-    return Fit(Sitting(*fitted), dangles, hips - standing)
+    return Fit(Sitting(*fitted), steps or dangles, hips - standing)
 
 
 def _hips(actor: Actor, figure: Figure) -> np.ndarray:
     return np.mean([figure.head(limb.leg.joints[0]) for limb in actor.limbs], axis=0)
 
 
-def _flesh(actor: Actor, skin: Skin, seated: Figure) -> float:
-    """From the hip joints down to the seat."""
-    bones = [actor.anatomy.hips, *(limb.leg.joints[0] for limb in actor.limbs)]
-    points = seated.skin(*skin)[0, np.isin(skin.bones[:, 0], bones)] - _hips(actor, seated)[0]
-    under = points[points[:, 0] < PERCH * actor.size, 2]
-    return max(-under.min(initial=0.0), 0.05 * actor.size) - GIVE * actor.size
+def _feet(actor: Actor, figure: Figure) -> list[_Foot]:
+    bones = (limb.leg.joints[-1] for limb in actor.limbs)
+    return [_Foot(figure.head(bone), figure.axes(bone)) for bone in bones]
 
 
-def _place(actor: Actor, height: float) -> tuple[np.ndarray, bool]:
-    """Short legs and high seats bring the hips toward the edge."""
-    joints = actor.limbs[0].leg.joints
-    hip, knee, ankle = (actor.standing.head(bone)[0] for bone in (*joints[:2], joints[-1]))
-    thigh = float(norm(knee - hip))
-    slope = (height - ankle[2] - (actor.limbs[0].length - thigh)) / thigh
-    deepest = min(SEAT_DEPTH, max(thigh - KNEE * actor.size, PERCH * actor.size))
-    perched = float(np.interp(slope, SLOPES, (deepest, min(PERCH * actor.size, deepest))))
-    edge = SEAT_DEPTH - SEAT_BEHIND
-    span = max(
-        np.hypot(actor.standing.head(x.leg.joints[-1])[0, 0] - edge + perched, height - ankle[2])
-        for x in actor.limbs
-    )
-    dangles = bool(slope > STEEPEST or span > 0.99 * actor.limbs[0].reach)
-    return np.array([edge - (deepest if dangles else perched), 0, height]), dangles
+def _place(
+    actor: Actor, skin: Skin, pose: np.ndarray, feet: list[_Foot], height: float
+) -> tuple[np.ndarray, bool]:
+    """Of the hips: as far back as the edge lets the legs go. Also whether the feet must dangle."""
+    tree, size = Tree(actor.skeleton.parents), actor.size
+    legs = [bone for limb in actor.limbs for bone in tree.branch(limb.leg.joints[0])]
+    lower = np.isin(skin.bones[:, 0], [actor.anatomy.hips or 0, *legs])
+    skin, level = Skin(*(each[lower] for each in skin)), Figure(actor.skeleton, pose[None])
+    around = level.skin(*skin)[0] - _hips(actor, level)[0]
+    is_under = (around[:, 0] < 0.04 * size) & (around[:, 2] > -0.25 * actor.bulk)
+    flesh = -around[is_under, 2].min(initial=-0.05 * size)
+    hips = np.zeros((PERCHES, 3))
+    hips[:, 0] = EDGE + np.linspace(-SEAT_DEPTH, LEANING * size, PERCHES)
+    hips[:, 2] = height + flesh - GIVE * size
+    poses = np.repeat(pose[None], PERCHES, axis=0)
+    for dangles in (False, True):
+        figure = _posed(actor, poses, hips, feet, np.ones(PERCHES), dangles)
+        points = figure.skin(*skin)
+        # Feet may go under the edge, as far as they did while standing.
+        is_above_ankles = points[..., 2] > 1.5 * feet[0].ankle[0, 2]
+        inside = np.minimum(EDGE - points[..., 0], height - points[..., 2]) * is_above_ankles
+        pressed = inside.max(axis=1, initial=0.0)
+        fits = pressed <= max(PRESS * size, pressed.min() + 1e-3)
+        for foot, placed in zip(feet, _feet(actor, figure), strict=True):
+            fits &= dangles or norm(placed.ankle - foot.ankle) < 0.003 * size
+        if fits.any():
+            break
+    best = int(fits.argmax())
+    over = points[best, (points[best, :, 0] < EDGE) & (points[best, :, 2] > height - flesh), 2]
+    hips[best, 2] -= np.clip(over.min(initial=np.inf) - height + GIVE * size, 0, 0.5 * flesh)
+    return hips[best], dangles
 
 
 def _posed(
-    actor: Actor, poses: np.ndarray, hips: np.ndarray, down: np.ndarray, dangles: bool
+    actor: Actor,
+    poses: np.ndarray,
+    hips: np.ndarray,
+    feet: list[_Foot],
+    down: np.ndarray,
+    dangles: bool,
 ) -> Figure:
-    """With the feet where the idle has them, or hanging, and the hands still on the thighs."""
+    """With the feet in their places, or hanging, and the hands still on the thighs."""
     figure, frames = Figure(actor.skeleton, poses), len(poses)
     figure.shift(hips - _hips(actor, figure))
-    for limb, arm in zip(actor.limbs, actor.anatomy.arms, strict=True):
-        knee, foot = limb.leg.joints[1], limb.leg.joints[-1]
-        before, hanging = figure.head(knee), figure.head(foot)
-        ankle = np.tile(actor.standing.head(foot), (frames, 1))
+    for limb, foot, arm in zip(actor.limbs, feet, actor.anatomy.arms, strict=True):
+        knee = limb.leg.joints[1]
+        before, ankle = figure.head(knee), np.repeat(foot.ankle, frames, axis=0)
         if dangles:
-            rise = np.maximum(hanging[:, 2] - ankle[:, 2], 0)
-            way = (hanging - ankle) * (1, 1, 0) + np.outer(rise, UP)
-            ankle += way * ease(rise / (0.1 * limb.length))[:, None] * ease(2 * down)[:, None]
-        flat = np.tile(actor.standing.axes(foot), (frames, 1, 1))
+            way = figure.head(limb.leg.joints[-1]) - ankle
+            way[:, 2] = np.maximum(way[:, 2], 0)
+            ankle += way * (ease(way[:, 2] / (0.1 * limb.length)) * down)[:, None]
+        flat = np.repeat(foot.axes, frames, axis=0)
         for _ in range(3):  # once is exact, unless the rig is scaled unevenly
             place_foot(figure, limb, Footwork(ankle, np.zeros((frames, 3)), down), flat)
-        _move_hand(figure, arm, 0.6 * (figure.head(knee) - before) * down[:, None])
+        # From halfway down the thigh, and clear of it where it slopes.
+        drop = (figure.head(knee) - before) * down[:, None]
+        _move_hand(figure, arm, 0.5 * drop + np.outer(np.minimum(drop[:, 2], 0), (-0.35, 0, -0.2)))
     return figure
 
 

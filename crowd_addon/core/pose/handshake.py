@@ -17,7 +17,7 @@ from .trail import Trail
 
 PUMPS = 3
 ACROSS = np.radians(16)  # by which both hands point to their left, as the forearms do
-DROOP = np.radians(20)  # of a hand from the line of its forearm, so that the thumbs interlock
+DROOP = np.radians(13)  # of a hand from the line of its forearm, so that the thumbs interlock
 AT_EASE, STRAIGHT = 0.93, 0.995  # of an arm's length: past the first, the trunk leans in
 
 

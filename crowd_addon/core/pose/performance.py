@@ -124,10 +124,10 @@ def _on_feet(
             for ankle, turn, support in feet
         ]
     axes = [walker.axes(limb.leg.joints[-1]) for limb in actor.limbs]
-    settle(figure, trail, script.seats)
     for index, limb in enumerate(actor.limbs if loose.any() else ()):
         share = ease(1.6 * loose - 0.6 * (index % 2))  # one foot after the other
         feet[index], axes[index] = loosened(feet[index], axes[index], walker, figure, limb, share)
+    settle(figure, trail, script.seats)
     lean(actor, figure, trail)
     upright = 1 - seated(script.seats, trail.seconds)
     fit_pelvis(actor, figure, trail, [f._replace(support=f.support * upright) for f in feet])
