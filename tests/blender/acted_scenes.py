@@ -130,3 +130,35 @@ def handshake_gaps(recording, step=4):
             one, other = (part_of(agent, "right_hand") for agent in (act.agent, act.other))
             gaps.append(max(go_to(frame) or one.gap_to(other) for frame in frames))
     return gaps
+
+
+def face_of(agent):
+    """Where the eyes of a rig like the mannequin's are, and which way they look."""
+    rig = rigs()[agent]
+    head = np.array(rig.matrix_world @ rig.pose.bones["head"].matrix)
+    return head[:3] @ (0, 0.07, 0, 1), head[:3, 2] / np.linalg.norm(head[:3, 2])
+
+
+def joints_of(agent, frames):
+    """(frames, bones, 3) the tails."""
+    rig = rigs()[agent]
+    return np.array(
+        [go_to(f) or [rig.matrix_world @ b.tail for b in rig.pose.bones] for f in frames]
+    )
+
+
+def worst_jerk(agent, frames):
+    """The most that any joint's move changes from one frame to the next, in meters."""
+    return np.linalg.norm(np.diff(joints_of(agent, frames), 2, axis=0), axis=2).max()
+
+
+def mute_pose():
+    for rig in rigs().values():
+        for track in rig.animation_data.nla_tracks:
+            track.mute = track.name == "Pose"
+
+
+def seat_contact(agent, height):
+    """How far the lowest skin over the bench of `bake_sitter` is above it, clear of its edge."""
+    points = part_of(agent, "hips", "left_leg", "right_leg", branch=False).points()
+    return points[points[:, 1] > -0.23, 2].min() - height

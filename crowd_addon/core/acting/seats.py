@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.acts import SEAT_BEHIND, SEAT_DEPTH
-from ..maths.rotations import cross, norm, rotated, unit
+from ..maths.rotations import cross, matrix_of, norm, quaternion_of, rotated, turn_between, unit
 from ..maths.signals import ease
 from ..pose.actor import Actor
 from ..pose.figure import Figure
@@ -21,6 +21,8 @@ PERCHES = 24  # places that are tried, from the middle of the seat out
 # These are meters for a person, and scale with the body.
 GIVE, PRESS = 0.008, 0.022  # by which flesh yields to the seat, and at most to its edge
 LEANING = 0.07  # by which the hips may be past the edge
+HEEL = 0.14  # from the edge to an ankle that dangles
+SECURE = 0.08  # from the edge to the hips at the least, with no foot on the floor
 ASTRAY = 0.09  # from its place for sitting, past which a foot steps there
 
 
@@ -47,8 +49,8 @@ def fitted_sitting(actor: Actor, skin: Skin, clips: Sitting, height: float) -> F
     steps = bool(gap > ASTRAY * actor.bulk)
     feet = own if steps else idle
     hips, dangles = _place(actor, skin, poses[at], feet, height)
-    if hips[2] > standing[2]:  # up first, to clear the edge
-        back, down = back**2, ease(1.6 * back)
+    if hips[2] > standing[2]:  # a quick hop: up first, to clear the edge
+        back, down = ease(2 * back - 0.9), ease(2.2 * back - 0.55)
     wanted = standing + (hips - standing) * np.c_[back, down, down]
     figure = _posed(actor, poses, wanted, feet, down, dangles)
     parts = np.split(figure.poses, [at, at + len(clips.sit.poses)])
@@ -87,6 +89,8 @@ def _place(
         is_above_ankles = points[..., 2] > 1.5 * feet[0].ankle[0, 2]
         inside = np.minimum(EDGE - points[..., 0], height - points[..., 2]) * is_above_ankles
         pressed = inside.max(axis=1, initial=0.0)
+        if dangles:
+            pressed[1:][hips[1:, 0] > EDGE - SECURE * actor.bulk] = np.inf
         fits = pressed <= max(PRESS * size, pressed.min() + 1e-3)
         for foot, placed in zip(feet, _feet(actor, figure), strict=True):
             fits &= dangles or norm(placed.ankle - foot.ankle) < 0.003 * size
@@ -110,18 +114,22 @@ def _posed(
     figure, frames = Figure(actor.skeleton, poses), len(poses)
     figure.shift(hips - _hips(actor, figure))
     for limb, foot, arm in zip(actor.limbs, feet, actor.anatomy.arms, strict=True):
-        knee = limb.leg.joints[1]
+        top, knee = limb.leg.joints[:2]
         before, ankle = figure.head(knee), np.repeat(foot.ankle, frames, axis=0)
         if dangles:
             way = figure.head(limb.leg.joints[-1]) - ankle
+            way[:, 0] = np.maximum(way[:, 0], EDGE + HEEL * actor.bulk - ankle[:, 0])
             way[:, 2] = np.maximum(way[:, 2], 0)
             ankle += way * (ease(way[:, 2] / (0.1 * limb.length)) * down)[:, None]
         flat = np.repeat(foot.axes, frames, axis=0)
         for _ in range(3):  # once is exact, unless the rig is scaled unevenly
             place_foot(figure, limb, Footwork(ankle, np.zeros((frames, 3)), down), flat)
-        # From halfway down the thigh, and clear of it where it slopes.
-        drop = (figure.head(knee) - before) * down[:, None]
-        _move_hand(figure, arm, 0.5 * drop + np.outer(np.minimum(drop[:, 2], 0), (-0.35, 0, -0.2)))
+        # The hand turns with the thigh, and slides up it where that slopes.
+        hip, thigh = figure.head(top), figure.head(knee) - figure.head(top)
+        wrist, turn = figure.head(arm[-1]) - hip, turn_between(before - hip, thigh)
+        slide = 0.25 * thigh * np.maximum(turn[:, 1:2], 0)
+        way = rotated(matrix_of(quaternion_of(turn)), wrist) - wrist - slide
+        _move_hand(figure, arm, way * down[:, None])
     return figure
 
 

@@ -44,7 +44,8 @@ class Performance(NamedTuple):
 
 def corrected_bones(skeleton: Skeleton, anatomy: Anatomy) -> tuple[set[int], set[int]]:
     """All that the pass may turn, and all that it may shift."""
-    chains = [anatomy.spine, anatomy.neck, *anatomy.arms, *(leg.joints for leg in anatomy.legs)]
+    arms = (arm[:-1] for arm in anatomy.arms)  # a hand is turned only while a clip moves it too
+    chains = [anatomy.spine, anatomy.neck, *arms, *(leg.joints for leg in anatomy.legs)]
     turned = {bone for chain in (*chains, [anatomy.hips]) for bone in chain if bone is not None}
     return turned, set(np.flatnonzero(skeleton.parents < 0).tolist())
 
