@@ -5,11 +5,14 @@ from dataclasses import replace
 import bpy
 import numpy as np
 from blender.crowd_scenes import add_people, box, collection, plane, rigs
+from blender.made_characters import TRUTH, add_curve
 from blender.made_recordings import go_to, skin_of
+from blender.made_rigs import animal
 from mathutils.bvhtree import BVHTree
 
 from crowd_addon import api
 from crowd_addon.blender import workflow
+from crowd_addon.blender.bake.curves import new_action
 from crowd_addon.core.data.acts import REACH_OUT
 
 
@@ -22,6 +25,13 @@ def stage(populations=1, seconds=10):
     for _ in range(populations):
         add_people(1, (0, 0, 0), (5, 0, 0))
     return list(scene.crowd.populations)
+
+
+def add_animal(people, legs=True):
+    """It glides: its walk only carries it along."""
+    rig, _ = animal(legs)
+    add_curve(new_action("Walk"), 'pose.bones["Node_0"].location', 1, (0, 24), (0, 1))
+    people.characters.add().rig = rig
 
 
 def bake_with(populations, objects=(), acts=None, **settings):
@@ -140,11 +150,10 @@ def face_of(agent):
 
 
 def joints_of(agent, frames):
-    """(frames, bones, 3) the tails."""
+    """(frames, bones, 3) the tails of a rig like the mannequin's, in its order."""
     rig = rigs()[agent]
-    return np.array(
-        [go_to(f) or [rig.matrix_world @ b.tail for b in rig.pose.bones] for f in frames]
-    )
+    bones = [rig.pose.bones[name] for name in TRUTH.bones]
+    return np.array([go_to(f) or [rig.matrix_world @ b.tail for b in bones] for f in frames])
 
 
 def worst_jerk(agent, frames):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from blender.acted_scenes import (
     acts_of,
+    add_animal,
     bake_friends,
     face_of,
     frames_of,
@@ -17,7 +18,6 @@ from blender.acted_scenes import (
 from blender.crowd_scenes import add, rigs
 from blender.made_characters import full_person
 from blender.made_recordings import go_to
-from blender.made_rigs import quadruped
 
 from crowd_addon.core.data.acts import REACH_OUT
 
@@ -90,7 +90,7 @@ def test_the_partner_of_someone_near_the_camera_gets_the_pose_pass_too(scene):
 
 
 def test_nobody_shakes_hands_with_an_animal():
-    pair(None, None)[1].characters.add().rig = quadruped()
+    add_animal(pair(None, None)[1])
     recording = bake_friends()
     (warning,) = [each for each in recording.report.warnings if "shake hands" in each.message]
     assert warning.agents == [list(rigs())[1]]

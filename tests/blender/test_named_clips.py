@@ -125,8 +125,8 @@ def test_heads_turn_to_points_to_things_that_move_and_to_people():
         Act("look", 0, 3, 6, subject="Float"),
         Act("look", 0, 6, 9, other=other),
     ]
-    far = api.Goal(position=(12, 0, 0), start=20)
-    recording = bake_with([going((0, 0), far), going((2, 1.5), far)], [statue], acts)
+    crowd = [going((-3, 0), api.Goal(position=(0, 0, 0))), going((2, 1.5))]
+    recording = bake_with(crowd, [statue], acts, pre_roll=6.0)
     assert list(rigs()) == [0, other]
     for time, place in ((2, (3, 3, 3)), (4, (5, -0.2, 1.7)), (5.5, (5, -1.4, 1.7)), (8, None)):
         go_to(1 + 24 * time)

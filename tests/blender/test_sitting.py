@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from blender.acted_scenes import (
     acts_of,
+    add_animal,
     bake_sitter,
     frames_of,
     joints_of,
@@ -15,7 +16,6 @@ from blender.acted_scenes import (
 )
 from blender.made_characters import full_person
 from blender.made_recordings import add_character, go_to
-from blender.made_rigs import quadruped
 
 from crowd_addon.core.data.acts import SIT_DOWN, STAND_UP
 
@@ -82,8 +82,8 @@ def test_a_shot_may_open_and_close_on_someone_seated(scene):
     assert_on_seat(bake_sitter(pre_roll=act.start + 2), 0.45, 0.015)
 
 
-def test_an_animal_stands_by_the_seat_with_a_warning(scene):
-    stage(seconds=11)
-    add_character(scene, quadruped())
+@pytest.mark.parametrize("legs", [True, False])
+def test_an_animal_stands_by_the_seat_with_a_warning(legs):
+    add_animal(stage(seconds=11)[0], legs)
     (warning,) = [each for each in bake_sitter().report.warnings if "sit down" in each.message]
     assert (warning.kind, warning.agents) == ("character", [0])

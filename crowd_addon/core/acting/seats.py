@@ -97,7 +97,8 @@ def _place(
         if fits.any():
             break
     best = int(fits.argmax())
-    over = points[best, (points[best, :, 0] < EDGE) & (points[best, :, 2] > height - flesh), 2]
+    x, _, z = points[best].T
+    over = z[(x < EDGE - PRESS * size / 2) & (z > height - flesh)]
     hips[best, 2] -= np.clip(over.min(initial=np.inf) - height + GIVE * size, 0, 0.5 * flesh)
     return hips[best], dangles
 
