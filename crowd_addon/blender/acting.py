@@ -8,12 +8,13 @@ import numpy as np
 
 from .. import api
 from ..core.acting.director import ORDER, Director
+from ..core.acting.handshakes import can_reach
 from ..core.data.acts import LOOKED_AT, Act
 from .bake import Acting
 from .bake.looks import sizes_of
 from .bake.variety import Variety
 from .characters.performer import Performer
-from .characters.skills import is_humanoid, playable_names, skills_of, source_of
+from .characters.skills import actions_named, is_humanoid, playable_names, skills_of, source_of
 
 LISTED = 12  # clips that a warning names
 NAMED = ("clip", "gesture")
@@ -61,7 +62,29 @@ def unplayable(recording: api.Recording, casts: list[list[Performer]]) -> list[a
             if message := _why_not(performer, kind, name):
                 agents, time = sorted({act.agent for act in own}), max(own[0].start, 0.0)
                 notices.append(api.Notice("clip" if name else "character", message, agents, time))
-    return notices
+    return notices + _out_of_reach(recording, casts)
+
+
+def _out_of_reach(recording: api.Recording, casts: list[list[Performer]]) -> list[api.Notice]:
+    performers, ids = _performers(recording, casts), recording.agent_id.tolist()
+    indices, missed = {each: index for index, each in enumerate(ids)}, []
+    for act in recording.acts:
+        if act.kind == "handshake":
+            pair = [indices[act.agent], indices[act.other]]
+            one, other = (performers[index] for index in pair)
+            frame = np.clip(round(act.end * recording.fps) - 2, 0, len(recording.active) - 1)
+            apart = float(np.linalg.norm(np.subtract(*recording.position[frame, pair])))
+            bodies = [(x.skeleton, x.anatomy, x.clips["idle"]) for x in (one, other)]
+            if is_humanoid(one) and is_humanoid(other) and not can_reach(bodies, apart):
+                missed.append(act)
+    if not missed:
+        return []
+    message = (
+        "Some friends stand too far apart for their hands to meet. "
+        "Set each population's Headroom to about the height of its characters"
+    )
+    agents = sorted({act.agent for act in missed})
+    return [api.Notice("character", message, agents, max(missed[0].start, 0.0))]
 
 
 def _why_not(performer: Performer, kind: str, name: str) -> str:
@@ -77,6 +100,8 @@ def _why_not(performer: Performer, kind: str, name: str) -> str:
         listed = ", ".join(f"'{each}'" for each in names[:LISTED]) or "none"
         listed += f" and {len(names) - LISTED} more" if len(names) > LISTED else ""
         cure = "import the clip for its rig" if performer.source else "add a character that has it"
+        if performer.source and (misfits := actions_named(name)):
+            cure += f": '{misfits[0].name}' is for other bones, or has keys that are not numbers"
         return (
             f"'{who}' has no clip '{name}', so its agents go on without it. It has {listed}. "
             f"Correct the name, or {cure}"

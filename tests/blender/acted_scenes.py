@@ -170,4 +170,4 @@ def mute_pose():
 def seat_contact(agent, height):
     """How far the lowest skin over the bench of `bake_sitter` is above it, clear of its edge."""
     points = part_of(agent, "hips", "left_leg", "right_leg", branch=False).points()
-    return points[points[:, 1] > -0.23, 2].min() - height
+    return points[points[:, 1] > -0.24, 2].min() - height

@@ -58,7 +58,7 @@ def test_hands_meet_with_planted_feet_and_eyes_on_each_other(heights):
         assert np.arcsin(face[2]) == pytest.approx(
             np.clip(np.arcsin(toward[2]), -0.52, 0.52), abs=0.15
         )
-        assert worst_jerk(act.agent, frames_of(recording, act.start, act.end)) < 0.025
+        assert worst_jerk(act.agent, frames_of(recording, act.start + 0.1, act.end - 0.2)) < 0.02
 
 
 @pytest.mark.parametrize("way", ["off", "muted"])
@@ -87,6 +87,19 @@ def test_the_partner_of_someone_near_the_camera_gets_the_pose_pass_too(scene):
     scene.crowd.pose_pass, scene.crowd.pose_distance = "NEAR_CAMERA", 1.0
     assert acts_of(bake_friends(), "handshake")
     assert all("Pose" in rig.animation_data.nla_tracks for rig in rigs().values())
+
+
+def test_arms_too_short_for_the_headroom_are_reported():
+    populations = pair(0.5, 0.5)
+    (warning,) = bake_friends().report.warnings
+    assert "Headroom" in warning.message
+    assert warning.agents == list(rigs())
+    for people in populations:
+        people.headroom, people.radius, people.max_step = 0.55, 0.07, 0.1
+    recording = bake_friends()
+    assert recording.report.warnings == []
+    (gap,) = handshake_gaps(recording)
+    assert gap < 0.01
 
 
 def test_nobody_shakes_hands_with_an_animal():

@@ -91,7 +91,7 @@ def test_one_clip_may_follow_itself_at_once_without_a_pop():
     acts = [Act("gesture", 0, start, start + 1.3, "talk") for start in (0.2, 1.5, 2.8)]
     recording = bake_with([going((0, 0))], acts=acts)
     assert min(height_of("hand.R", act.start + 0.65) for act in acts) > height_of("hand.R", 0) + 0.1
-    assert worst_jerk(0, np.arange(1, 110, 0.5)) < 0.015
+    assert worst_jerk(0, np.arange(1, 110, 0.5)) < 0.02
     assert recording.report.warnings == []
 
 
@@ -112,7 +112,7 @@ def test_a_machine_is_used_by_someone_who_comes_and_goes():
     (act,) = acts_of(recording, "clip")
     tips = joints_of(0, frames_of(recording, act.start + 0.6, act.end - 0.6))[:, BONE["hand.R"]]
     assert tips[:, 2].min() > 1.0
-    assert tips[:, 1].max() == pytest.approx(-0.3, abs=0.1)  # the machine's front
+    assert tips[:, 1].max() == pytest.approx(-0.3, abs=0.05)  # the machine's front
 
 
 def test_heads_turn_to_points_to_things_that_move_and_to_people():

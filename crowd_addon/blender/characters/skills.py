@@ -32,8 +32,7 @@ def is_humanoid(performer: Performer) -> bool:
 def source_of(performer: Performer, name: str) -> Action | str | None:
     """The action that a name means, or else the built-in clip, if the character can play one."""
     rig = _rig_of(performer)
-    named = [each for each in bpy.data.actions if _plain(name) == _plain(each.name)]
-    if rig and (fitting := [action for action in named if _fits(action, rig)]):
+    if rig and (fitting := [action for action in actions_named(name) if _fits(action, rig)]):
         own = imported_for(rig) | {action for action, _ in assignments(rig)}
         # Of two rigs' actions of one name, Blender has numbered the second.
         is_numbered = name != name.rstrip("0123456789")
@@ -41,6 +40,10 @@ def source_of(performer: Performer, name: str) -> Action | str | None:
             fitting, key=lambda a: (is_numbered and a.name != name, a not in own, a.name != name)
         )
     return _plain(name) if _plain(name) in PLAYABLE and is_humanoid(performer) else None
+
+
+def actions_named(name: str) -> list[Action]:
+    return [each for each in bpy.data.actions if _plain(name) == _plain(each.name)]
 
 
 def playable_names(performer: Performer) -> list[str]:

@@ -145,7 +145,9 @@ class Director:
         reach, part = min(REACH_OUT, (act.end - act.start) / 2), REACH_OUT / handshake.clip.seconds
         times = act.start, act.start + reach, act.end - reach, act.end
         cue = Cue(name, act.start, act.end, (FADE, FADE), times, (ONCE[0], part, 1 - part, ONCE[1]))
-        script.cues += self._layered(skills, cue, handshake, True)
+        # The arm has a path of its own, which a slow fade would only hurry along later.
+        cues = self._layered(skills, cue, handshake, True)
+        script.cues += [cues[0], *(each._replace(fades=(JOIN, JOIN)) for each in cues[1:])]
 
     def _look(self, act: Act, agent: int, script: Script) -> None:
         recording, end = self._recording, act.end

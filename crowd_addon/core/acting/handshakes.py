@@ -1,11 +1,12 @@
 """Where two hands meet, and a handshake clip that is fitted to get there."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..data.skeleton import Clip
+from ..data.skeleton import Anatomy, Clip, Skeleton
 from ..maths.rotations import cross, norm, turn_of_matrix, unit
 from ..pose.actor import Actor
 from ..pose.figure import Figure
@@ -24,6 +25,7 @@ PALM, KNUCKLES = (
 CURL = np.radians(66)  # of a finger round the other's hand, over all its joints
 COMFORT = 0.6  # of an arm's length, by which people hold the hand below the shoulder
 STRETCH = 0.88  # of an arm's length, past which a reach is a strain
+FARTHEST = 1.5  # of the way from shoulder to wrist that a palm gets, with the trunk leaning in
 STROKE = 0.06  # of the shorter arm's length
 
 
@@ -76,6 +78,16 @@ def _fingers(tree: Tree, hand: int, places: dict[int, np.ndarray]) -> tuple[tupl
     return tuple(shares.items())
 
 
+def can_reach(pair: Sequence[tuple[Skeleton, Anatomy, Clip]], apart: float) -> bool:
+    """Roughly, from each one's idle, and with no need for the skin."""
+    arms = []
+    for skeleton, anatomy, idle in pair:
+        figure = Figure(skeleton, idle.poses[:1])
+        arms.append(np.array([figure.head(bone)[0] for bone in anatomy.arms[1]]))
+    length = sum(norm(np.diff(arm, axis=0)).sum() for arm in arms)
+    return bool(np.hypot(apart, arms[0][0, 2] - arms[1][0, 2]) < FARTHEST * length)
+
+
 def clasp_of(
     start: float, end: float, arm: Arm, root: np.ndarray, other: Arm, other_root: np.ndarray
 ) -> Clasp:
@@ -114,5 +126,5 @@ def fitted_handshake(actor: Actor, handshake: Playable, arm: Arm, other: Arm, ap
     join_palm(actor, figure, seconds, clasp)
     thumbward = figure.axes(actor.anatomy.arms[1][-1]) @ arm.palm.axes[:, 2]
     for bone, share in arm.fingers:
-        figure.turn(bone, thumbward * CURL * share * holding(clasp, seconds)[:, None] ** 6)
+        figure.turn(bone, thumbward * CURL * share * holding(clasp, seconds)[:, None] ** 8)
     return replace(clip, poses=figure.poses)

@@ -5,12 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..data.acts import REACH_OUT
-from ..maths.rotations import cross, matrix_of, norm, quaternion_of, rotated, turn_of_matrix, unit
+from ..maths.rotations import (
+    cross,
+    matrix_of,
+    norm,
+    quaternion_of,
+    rotated,
+    turn_between,
+    turn_of_matrix,
+    unit,
+)
 from ..maths.signals import ease
 from .actor import Actor
 from .figure import Figure
 from .footwork import UP
-from .ik import bend_chain, bend_limb
+from .ik import bend_limb
 from .inverses import inverted
 from .script import Clasp, Palm
 from .trail import Trail
@@ -18,6 +27,7 @@ from .trail import Trail
 PUMPS = 3
 ACROSS = np.radians(16)  # by which both hands point to their left, as the forearms do
 DROOP = np.radians(13)  # of a hand from the line of its forearm, so that the thumbs interlock
+BENDING = 1.3  # a spine that curves must turn this much farther than one that tips over
 AT_EASE, STRAIGHT = 0.93, 0.995  # of an arm's length: past the first, the trunk leans in
 
 
@@ -37,26 +47,31 @@ def shake_hands(actor: Actor, figure: Figure, trail: Trail, clasps: Sequence[Cla
 
 
 def holding(clasp: Clasp, seconds: np.ndarray) -> np.ndarray:
-    """From 0 to 1, late in the reach: the clip has the hand well on its way by then."""
-    return ease(np.minimum(seconds - clasp.start, clasp.end - seconds) / REACH_OUT) ** 1.5
+    """From 0 to 1 as the hand reaches out, and back as it lets go."""
+    reach = min(REACH_OUT, (clasp.end - clasp.start) / 2)
+    return ease(np.minimum(seconds - clasp.start, clasp.end - seconds) / reach)
 
 
 def join_palm(actor: Actor, figure: Figure, seconds: np.ndarray, clasp: Clasp) -> None:
+    """The reach keeps the clip's path, and takes on by degrees what the clasp needs."""
     arm, weight = actor.anatomy.arms[1], holding(clasp, seconds)[:, None]
-    pump = pumping(seconds - clasp.start, clasp.end - clasp.start)
-    point = clasp.point + np.outer(clasp.stroke * pump, UP)
+    held = np.flatnonzero(weight > 0.99)
+    if not len(held):
+        return
+    nearest = np.clip(np.arange(len(seconds)), held[0], held[-1])
+    pump = np.outer(clasp.stroke * pumping(seconds - clasp.start, clasp.end - clasp.start), UP)
+    point = clasp.point + pump
     shoulder, elbow, wrist = (figure.head(bone) for bone in (arm[0], arm[1], arm[-1]))
     upper, lower = elbow - shoulder, wrist - elbow
     hinge = unit(rotated(figure.axes(arm[0]).swapaxes(1, 2), cross(upper, lower)).sum(axis=0))
 
     axes, middle = figure.axes(arm[-1]), palm_place(figure, arm[-1], clasp.palm)
     wanted = _grip(point - shoulder + np.outer(0.85 * norm(upper), UP), clasp.bearing)
-    turn = matrix_of(
-        quaternion_of(turn_of_matrix(wanted @ inverted(axes @ clasp.palm.axes)) * weight)
-    )
-    goal, offset = middle + (point - middle) * weight, rotated(turn, middle - wrist)
+    twist = turn_of_matrix(inverted(axes) @ wanted @ inverted(clasp.palm.axes[None]))
+    turn = axes @ matrix_of(quaternion_of(twist[nearest] * weight)) @ inverted(axes)
+    goal, offset = middle + (point - middle)[nearest] * weight, rotated(turn, middle - wrist)
     length = norm(upper) + norm(lower)
-    _lean_in(actor, figure, goal - offset, length, weight[:, 0])
+    _lean_in(actor, figure, goal - pump - offset, length, weight[:, 0])
     for _ in range(3):  # once is exact, unless the rig is scaled unevenly
         way = goal - offset - figure.head(arm[0])
         way = unit(way) * np.minimum(norm(way), STRAIGHT * length)[:, None]
@@ -81,13 +96,13 @@ def _grip(forearm: np.ndarray, bearing: float) -> np.ndarray:
 def _lean_in(
     actor: Actor, figure: Figure, wrist: np.ndarray, length: np.ndarray, weight: np.ndarray
 ) -> None:
+    """By one steady amount, so that the trunk does not bob with the hand."""
     shoulder, spine = actor.anatomy.arms[1][0], actor.anatomy.spine
-    for _ in range(3 if spine else 0):
+    for _ in range(3):
         way = wrist - figure.head(shoulder)
-        lack = np.clip(norm(way) - AT_EASE * length, 0, 0.25 * length) * weight
-        if lack.any():
-            # A spine bends but does not shorten, so the shoulder moves on a sphere round its base.
-            base = figure.head(spine[0])
-            trunk = figure.head(shoulder) - base
-            goal = base + unit(trunk + unit(way) * lack[:, None]) * norm(trunk)[:, None]
-            bend_chain(figure, (*spine, shoulder), goal, rounds=3)
+        lack = np.clip(norm(way) - AT_EASE * length, 0, 0.2 * length)[weight > 0.99].mean()
+        base = figure.head(spine[0])
+        trunk, toward = figure.head(shoulder) - base, unit(way[weight > 0.99].mean(axis=0))
+        turn = turn_between(trunk, trunk + toward * lack) * weight[:, None]
+        for bone in spine:
+            figure.turn(bone, turn * BENDING / len(spine))

@@ -77,7 +77,7 @@ def use_poses() -> Poses:
     poses.orient("head", rotation(pitch=15 + 5 * down, yaw=7 * across - 7))
     pose_arm(poses, "L", swing=2, spread=10, elbow=24, turn_in=18)
     poses.turn("shoulder.R", rotation(yaw=6 + 3 * press))
-    wrist = vectors(-0.15 + 0.08 * across, -0.31 - 0.06 * press, 1.2 - 0.07 * down)
+    wrist = vectors(-0.15 + 0.08 * across, -0.235 - 0.05 * press, 1.18 - 0.07 * down)
     poses.reach("hand.R", wrist, np.array([-0.5, 0.3, -1.0]))
     _turn_palm(poses, "R", 70)
     poses.bend("hand.R", -6 * press)

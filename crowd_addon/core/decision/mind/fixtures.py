@@ -17,7 +17,7 @@ from .terrain import Terrain, bearing, gap, toward
 
 USUAL_SECONDS = {"use": 3.0, "gate": 0.6, "seat": 20.0, "sight": 12.0}
 WIDTH_OF_ONE = {"use": 0.8, "gate": 0.9, "seat": 0.55}  # m
-ELBOW = 0.12  # m between a user and the object
+ELBOW, FOREARM = 0.12, 0.25  # m between a user and the object; the second if hands work on it
 IN_LINE = 3.3  # radii from one to the next in a queue
 WALKING = 10.0  # s that a plan reckons for getting to any object
 _BENDS = np.radians([0, 20, -20, 45, -45, 80, -80, 120, -120]).tolist()
@@ -100,7 +100,8 @@ class Station:
             for place in range(count)
         ]
         depth = spec.size[1] / 2
-        wanted = [toward(middle, self.outward, depth + radius + ELBOW) for middle in middles]
+        room = FOREARM if spec.kind == "use" else ELBOW
+        wanted = [toward(middle, self.outward, depth + radius + room) for middle in middles]
         places, regions = terrain.places(np.array(wanted), 1.0)
         if (regions < 0).any():
             raise CrowdError(
