@@ -81,7 +81,7 @@ def _out_of_reach(recording: api.Recording, casts: list[list[Performer]]) -> lis
         return []
     message = (
         "Some friends stand too far apart for their hands to meet. "
-        "Set each population's Headroom to about the height of its characters"
+        "Set Headroom to 0, and give very small characters a population of their own"
     )
     agents = sorted({act.agent for act in missed})
     return [api.Notice("character", message, agents, max(missed[0].start, 0.0))]

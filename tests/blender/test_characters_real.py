@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from blender import acted_scenes
 from blender.crowd_scenes import rigs, square
 from blender.made_recordings import add_character, bake, first_performer, footing, skins, walking
 from blender.made_rigs import figure_error, joint_names, seam
@@ -124,3 +125,36 @@ def test_clips_from_files_with_another_rest_pose_are_pointed_out(scene):
     assert "rest pose differs" in add_character(scene, scene.objects["Hips"]).caution
     bpy.data.objects.remove(scene.objects["Hips.001"])
     assert "travels 1.07 m/s" in first_performer(scene).warnings[-1].message
+
+
+def cast_in(people, file, height):
+    before = set(bpy.data.objects)
+    bpy.ops.import_scene.gltf(filepath=str(FOLDER / file))
+    character = people.characters.add()
+    character.rig = next(obj for obj in set(bpy.data.objects) - before if obj.type == "ARMATURE")
+    character.height = height
+
+
+@pytest.mark.parametrize("pose_pass", ["ALL", "OFF"])
+@pytest.mark.parametrize(("file", "height"), [("kaykit_knight.glb", 1.6), ("cesium_man.gltf", 1.5)])
+def test_different_rigs_shake_hands(scene, file, height, pose_pass):
+    one, other = acted_scenes.stage(2, seconds=7)
+    scene.crowd.pose_pass = pose_pass
+    cast_in(one, QUATERNIUS, 1.83)
+    cast_in(other, file, height)
+    recording = acted_scenes.bake_friends()
+    assert recording.report.warnings == []
+    (gap,) = acted_scenes.handshake_gaps(recording)
+    assert gap < (0.01 if pose_pass == "ALL" else 0.03)
+
+
+def test_a_character_whose_idle_is_a_stride_puts_both_feet_before_the_seat():
+    cast_in(acted_scenes.stage()[0], QUATERNIUS, 1.83)
+    recording = acted_scenes.bake_sitter()
+    (act,) = acted_scenes.acts_of(recording, "sit")
+    frames = acted_scenes.frames_of(recording, act.start + 0.7, act.end - 2, 6)
+    feet = acted_scenes.part_of(0, "left_foot", "right_foot").track(frames)
+    assert feet[..., 1].max() < -0.25
+    assert feet[..., 2].min() == pytest.approx(0, abs=0.01)
+    assert np.ptp(feet, axis=0).max() < 0.005
+    assert acted_scenes.seat_contact(0, 0.45) == pytest.approx(-0.008, abs=0.02)

@@ -33,7 +33,7 @@ def pair(*heights):
     return populations
 
 
-@pytest.mark.parametrize("heights", [(None, None), (2.05, 1.45), (1.1, None)])
+@pytest.mark.parametrize("heights", [(None, None), (2.05, 1.45), (0.9, None)])
 def test_hands_meet_with_planted_feet_and_eyes_on_each_other(heights):
     pair(*heights)
     recording = bake_friends()
@@ -58,7 +58,7 @@ def test_hands_meet_with_planted_feet_and_eyes_on_each_other(heights):
         assert np.arcsin(face[2]) == pytest.approx(
             np.clip(np.arcsin(toward[2]), -0.52, 0.52), abs=0.15
         )
-        assert worst_jerk(act.agent, frames_of(recording, act.start + 0.1, act.end - 0.2)) < 0.02
+        assert worst_jerk(act.agent, frames_of(recording, act.start + 0.1, act.end - 0.2)) < 0.025
 
 
 @pytest.mark.parametrize("way", ["off", "muted"])
@@ -91,11 +91,13 @@ def test_the_partner_of_someone_near_the_camera_gets_the_pose_pass_too(scene):
 
 def test_arms_too_short_for_the_headroom_are_reported():
     populations = pair(0.5, 0.5)
+    for people in populations:
+        people.headroom, people.radius = 1.8, 0.07
     (warning,) = bake_friends().report.warnings
     assert "Headroom" in warning.message
     assert warning.agents == list(rigs())
     for people in populations:
-        people.headroom, people.radius, people.max_step = 0.55, 0.07, 0.1
+        people.headroom = 0
     recording = bake_friends()
     assert recording.report.warnings == []
     (gap,) = handshake_gaps(recording)

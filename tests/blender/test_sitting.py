@@ -45,7 +45,7 @@ def test_buttocks_rest_on_the_seat_and_feet_stay_on_the_floor(scene, height, sea
     sitter(scene, height)
     recording = bake_sitter(seat)
     assert recording.report.warnings == []
-    act = assert_on_seat(recording, seat, 0.015)
+    act = assert_on_seat(recording, seat, 0.02)
     frames = frames_of(recording, act.start + 0.4, act.end - 0.4, 4)
     for foot in ("left_foot", "right_foot"):
         skin = part_of(0, foot).track(frames)

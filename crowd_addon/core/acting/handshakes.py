@@ -24,7 +24,7 @@ PALM, KNUCKLES = (
 )  # of a hand's length: to the middle of the palm, and the least to a finger
 CURL = np.radians(66)  # of a finger round the other's hand, over all its joints
 COMFORT = 0.6  # of an arm's length, by which people hold the hand below the shoulder
-STRETCH = 0.88  # of an arm's length, past which a reach is a strain
+STRETCH = 0.97  # of an arm's length, past which a reach is a strain
 FARTHEST = 1.5  # of the way from shoulder to wrist that a palm gets, with the trunk leaning in
 STROKE = 0.06  # of the shorter arm's length
 
@@ -104,7 +104,10 @@ def clasp_of(
     shoulders = np.array(
         [root + arm.shoulder @ [ahead, left, UP], other_root + other.shoulder @ [-ahead, -left, UP]]
     )
-    points = np.linspace(easy, shoulders[0] + (shoulders[1] - shoulders[0]) * share, 21)
+    highest = shoulders[0] + (shoulders[1] - shoulders[0]) * share
+    highest[2] = shoulders[:, 2].min()  # any higher would be in someone's face
+    easy[2] = min(easy[2], highest[2])
+    points = np.linspace(easy, highest, 21)
     strain = (norm(points[:, None] - shoulders) / [arm.length, other.length]).max(axis=1)
     point = points[np.argmax(strain <= max(STRETCH, strain.min() + 0.04))]
     bearing = float(np.arctan2(ahead[1], ahead[0]))

@@ -11,14 +11,13 @@ from ..maths.rotations import (
     norm,
     quaternion_of,
     rotated,
-    turn_between,
     turn_of_matrix,
     unit,
 )
 from ..maths.signals import ease
 from .actor import Actor
 from .figure import Figure
-from .footwork import UP
+from .footwork import UP, Footwork, place_foot
 from .ik import bend_limb
 from .inverses import inverted
 from .script import Clasp, Palm
@@ -27,7 +26,9 @@ from .trail import Trail
 PUMPS = 3
 ACROSS = np.radians(16)  # by which both hands point to their left, as the forearms do
 DROOP = np.radians(13)  # of a hand from the line of its forearm, so that the thumbs interlock
-BENDING = 1.3  # a spine that curves must turn this much farther than one that tips over
+HELD = 0.9999  # of `holding`
+MOST_BOW, MOST_TWIST = np.radians(45), np.radians(30)
+MOST_CROUCH = 0.22  # m, for a person
 AT_EASE, STRAIGHT = 0.93, 0.995  # of an arm's length: past the first, the trunk leans in
 
 
@@ -55,7 +56,7 @@ def holding(clasp: Clasp, seconds: np.ndarray) -> np.ndarray:
 def join_palm(actor: Actor, figure: Figure, seconds: np.ndarray, clasp: Clasp) -> None:
     """The reach keeps the clip's path, and takes on by degrees what the clasp needs."""
     arm, weight = actor.anatomy.arms[1], holding(clasp, seconds)[:, None]
-    held = np.flatnonzero(weight > 0.99)
+    held = np.flatnonzero(weight > HELD)
     if not len(held):
         return
     nearest = np.clip(np.arange(len(seconds)), held[0], held[-1])
@@ -71,7 +72,8 @@ def join_palm(actor: Actor, figure: Figure, seconds: np.ndarray, clasp: Clasp) -
     turn = axes @ matrix_of(quaternion_of(twist[nearest] * weight)) @ inverted(axes)
     goal, offset = middle + (point - middle)[nearest] * weight, rotated(turn, middle - wrist)
     length = norm(upper) + norm(lower)
-    _lean_in(actor, figure, goal - pump - offset, length, weight[:, 0])
+    left = np.array([-np.sin(clasp.bearing), np.cos(clasp.bearing), 0])
+    _lean_in(actor, figure, goal - pump - offset, float(length.mean()), weight, left)
     for _ in range(3):  # once is exact, unless the rig is scaled unevenly
         way = goal - offset - figure.head(arm[0])
         way = unit(way) * np.minimum(norm(way), STRAIGHT * length)[:, None]
@@ -94,15 +96,31 @@ def _grip(forearm: np.ndarray, bearing: float) -> np.ndarray:
 
 
 def _lean_in(
-    actor: Actor, figure: Figure, wrist: np.ndarray, length: np.ndarray, weight: np.ndarray
+    actor: Actor,
+    figure: Figure,
+    wrist: np.ndarray,
+    length: float,
+    weight: np.ndarray,
+    left: np.ndarray,
 ) -> None:
-    """By one steady amount, so that the trunk does not bob with the hand."""
+    """A bow, a twist and a bend of the knees, by steady amounts so that the trunk does not bob."""
     shoulder, spine = actor.anatomy.arms[1][0], actor.anatomy.spine
-    for _ in range(3):
-        way = wrist - figure.head(shoulder)
-        lack = np.clip(norm(way) - AT_EASE * length, 0, 0.2 * length)[weight > 0.99].mean()
-        base = figure.head(spine[0])
-        trunk, toward = figure.head(shoulder) - base, unit(way[weight > 0.99].mean(axis=0))
-        turn = turn_between(trunk, trunk + toward * lack) * weight[:, None]
+    held, feet = weight[:, 0] > HELD, [limb.leg.joints[-1] for limb in actor.limbs]
+    planted = [(figure.head(foot), figure.axes(foot)) for foot in feet]
+    taken, most = np.zeros(3), np.array([MOST_BOW, MOST_TWIST, MOST_CROUCH * actor.size])
+    for _ in range(4):
+        way = (wrist - figure.head(shoulder))[held].mean(axis=0)
+        lack = float(norm(way)) - AT_EASE * length
+        if lack < 1e-3 * length:
+            break
+        levers = np.mean([(figure.head(shoulder) - figure.head(b))[held] for b in spine], (0, 1))
+        moves = np.array([cross(left, levers), cross(UP, levers), -UP]) * most[:, None]
+        gains = np.maximum(moves @ unit(way), 0) * (taken < 1)
+        step = np.minimum(gains * lack / (gains @ gains + 1e-4 * length**2), 1 - taken)
+        taken += step
+        bow, twist, crouch = step * most
+        figure.shift(-UP * crouch * weight)
         for bone in spine:
-            figure.turn(bone, turn * BENDING / len(spine))
+            figure.turn(bone, (bow * left + twist * UP) * weight / len(spine))
+    for limb, (ankle, axes) in zip(actor.limbs, planted, strict=True) if taken[2] else ():
+        place_foot(figure, limb, Footwork(ankle, 0 * ankle, weight[:, 0]), axes)
