@@ -26,6 +26,7 @@ CURL = np.radians(66)  # of a finger round the other's hand, over all its joints
 COMFORT = 0.6  # of an arm's length, by which people hold the hand below the shoulder
 STRETCH = 0.97  # of an arm's length, past which a reach is a strain
 FARTHEST = 1.5  # of the way from shoulder to wrist that a palm gets, with the trunk leaning in
+ROOM = 0.85  # of the shorter arm's length, which it needs before it when it reaches up
 STROKE = 0.06  # of the shorter arm's length
 
 
@@ -104,7 +105,9 @@ def clasp_of(
     shoulders = np.array(
         [root + arm.shoulder @ [ahead, left, UP], other_root + other.shoulder @ [-ahead, -left, UP]]
     )
-    highest = shoulders[0] + (shoulders[1] - shoulders[0]) * share
+    across = shoulders[1] - shoulders[0]
+    room = min(ROOM * min(arm.length, other.length) / max(float(norm(across[:2])), 1e-6), 0.5)
+    highest = shoulders[0] + across * np.clip(share, room, 1 - room)
     highest[2] = shoulders[:, 2].min()  # any higher would be in someone's face
     easy[2] = min(easy[2], highest[2])
     points = np.linspace(easy, highest, 21)

@@ -122,5 +122,6 @@ def _lean_in(
         figure.shift(-UP * crouch * weight)
         for bone in spine:
             figure.turn(bone, (bow * left + twist * UP) * weight / len(spine))
+        figure.turn(actor.anatomy.arms[0][0], -bow * left * weight)  # it goes on hanging
     for limb, (ankle, axes) in zip(actor.limbs, planted, strict=True) if taken[2] else ():
         place_foot(figure, limb, Footwork(ankle, 0 * ankle, weight[:, 0]), axes)
