@@ -49,7 +49,7 @@ def measure_table(agents: int) -> dict[str, float]:
             table.listed, table.start[:], table.count[:] = table.order.copy(), 0, agents
             all_pairs, all_found = _look(built)
             table.listed, start = listed, time.perf_counter()
-            refresh_table(table, model.agents.sight, np.arange(agents), None, model, state)
+            refresh_table(table, model.agents.sight, np.arange(agents), model, state)
             refresh = time.perf_counter() - start
             rounds.append((look + refresh * SHIFTS / REFRESH_TICKS, all_pairs))
             equal &= np.array_equal(found, all_found) and bool((found >= 0).any())

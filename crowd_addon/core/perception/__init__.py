@@ -12,7 +12,7 @@ from .watching import watch
 def sense(model: Model, state: State) -> None:
     if state.tick % REFRESH_TICKS == 0 and model.cohorts:
         members = np.flatnonzero(soon_present(model, state))
-        refresh_table(state.table, model.agents.sight, members, None, model, state)
+        refresh_table(state.table, model.agents.sight, members, model, state)
     for turn, cohort in turns(model, state):
         feel_around(turn, cohort, model, state)
     if state.minds:

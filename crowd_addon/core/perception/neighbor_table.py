@@ -25,15 +25,10 @@ def soon_present(model: Model, state: State) -> np.ndarray:
     return state.intention.present | due
 
 
-def refresh_table(
-    table: NeighborTable,
-    sight: np.ndarray,
-    members: np.ndarray,
-    watchers: np.ndarray | None,
-    model: Model,
-    state: State,
+def refresh_squares(
+    table: NeighborTable, sight: np.ndarray, members: np.ndarray, model: Model, state: State
 ) -> None:
-    """List the members that each watcher might see. Without watchers, the members watch."""
+    """Only sort the members into squares, which is enough to search for the nearest."""
     speed = model.agents.max_speed
     if not table.columns:
         table.reach[:] = sight + (speed + speed.max()) * INTERVAL
@@ -43,7 +38,14 @@ def refresh_table(
         table.square_start = np.empty(table.columns * table.rows + 2, np.int32)
     table.square_start[:] = table.count[:] = 0
     _sort_by_square(members, state.movement.position, table)
-    order = table.order[: len(members)] if watchers is None else watchers.astype(np.int32)
+
+
+def refresh_table(
+    table: NeighborTable, sight: np.ndarray, members: np.ndarray, model: Model, state: State
+) -> None:
+    """List, for each member, the others that it might see."""
+    refresh_squares(table, sight, members, model, state)
+    order = table.order[: len(members)]
     _count_candidates(order, table, model, state)
     room = np.cumsum(table.count, dtype=np.int64)
     table.start[:] = room - table.count

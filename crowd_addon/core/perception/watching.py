@@ -9,7 +9,7 @@ from ..maths.kernel import inlined, routine
 from ..maths.parallel import parallel_kernel
 from ..maths.plane import clamp, length
 from ..world.movers import from_box
-from .neighbor_table import REFRESH_TICKS, refresh_table, soon_present
+from .neighbor_table import REFRESH_TICKS, SQUARE, refresh_squares, soon_present
 from .visibility import NOBODY, sees_agent, sees_point
 
 OUT_OF_SIGHT = 2.0  # s after which seeing it again is news
@@ -17,6 +17,7 @@ AT_HAND = 1.0  # m within which a thing is noticed however one faces
 SHOUT = 5.0  # m that the alarmed are heard
 GREETING = 9.0  # m within which a friend is recognized
 LOYALTY = 1.5  # one who is being watched is given up only for someone this much nearer
+WIDENING = 2.5  # of the search for the nearest, from one round to the next
 
 
 def watch(model: Model, state: State) -> None:
@@ -26,7 +27,7 @@ def watch(model: Model, state: State) -> None:
     for thing, track in timetable.tracks.items():
         senses.things.center[thing] = track[state.tick]
     if state.tick % REFRESH_TICKS == 0 and len(minds.members):
-        _refresh(senses, minds.concerns, model, state)
+        _refresh(senses, model, state)
     for turn, _ in turns(model, state):
         if len(minds.members):
             _look_out(turn, senses, model, state)
@@ -34,18 +35,15 @@ def watch(model: Model, state: State) -> None:
             _notice_stops(turn, senses, model, state)
 
 
-def _refresh(senses: Senses, concerns: np.ndarray, model: Model, state: State) -> None:
+def _refresh(senses: Senses, model: Model, state: State) -> None:
     there = soon_present(model, state)
     members = np.flatnonzero(there & ((senses.topic >= 0) | senses.alarmed))
-    watching = concerns[:, len(senses.things.reach) : ALARM].any(axis=1)
-    watching |= senses.interest[:, ALARM]
-    watchers = np.flatnonzero(there & watching) if len(members) else members
     farthest = state.traits.view_distance.copy()
     for trait, rows, _, values in model.keyed:
         if trait == "view_distance":
             farthest[rows] = values.max()
     sight = np.maximum(farthest, SHOUT * senses.hearing)
-    refresh_table(senses.table, sight, members, watchers, model, state)
+    refresh_squares(senses.table, sight, members, model, state)
 
 
 @inlined
@@ -102,27 +100,49 @@ def _look_for_thing(agent: int, thing: int, senses: Senses, model: Model, state:
 
 @routine
 def _look_for_agents(agent: int, topic: int, senses: Senses, model: Model, state: State) -> None:
-    """The nearest of a population, or of the alarmed, who are also heard."""
-    table, position, memory = senses.table, state.movement.position, senses.memory
-    is_alarm = topic == senses.interest.shape[1] + ALARM
-    earshot = SHOUT * senses.hearing[agent] if is_alarm else 0.0
-    best, nearest = NOBODY, np.inf
+    """The nearest of a population, or of the alarmed, who are also heard.
+
+    A crowd has a thousand within sight, so the search widens only until it has found one.
+    """
+    table, position, drift = senses.table, state.movement.position, senses.drift
+    x, y, last = position[agent, 0], position[agent, 1], senses.memory.who[agent, topic]
+    best, nearest = NOBODY, float(table.reach[agent])
     # First the one that it watched last, which spares most of the other tests.
-    for slot in range(table.start[agent] - 1, table.start[agent] + table.count[agent]):
-        again = slot < table.start[agent]
-        other = memory.who[agent, topic] if again else table.listed[slot]
-        if other < 0 or not (senses.alarmed[other] if is_alarm else senses.topic[other] == topic):
-            continue
-        gap = length(
-            position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
-        )
-        if gap >= nearest or other == agent or not state.intention.present[other]:
-            continue
-        heard = length(gap, 2 * (position[other, 2] - position[agent, 2])) < earshot
-        if heard or sees_agent(agent, other, senses, model, state):
-            best, nearest = other + 0, gap / LOYALTY if again else gap
+    if last >= 0 and _notices(agent, last, topic, senses, model, state):
+        best, nearest = last + 0, length(position[last, 0] - x, position[last, 1] - y) / LOYALTY
+    inner, outer = -1.0, 0.0
+    while inner < nearest and table.square_start[-1]:
+        outer = min(max(WIDENING * outer, SQUARE), nearest)
+        low = int(clamp((x - outer - drift) / SQUARE, 0.0, float(table.columns)))
+        high = int(clamp((x + outer + drift) / SQUARE + 1, 0.0, float(table.columns)))
+        first, end = int(max(y - outer - drift, 0.0) / SQUARE), int((y + outer + drift) / SQUARE)
+        for row in range(first, min(end + 1, first + table.rows)):
+            start = row % table.rows * table.columns
+            for slot in range(table.square_start[start + low], table.square_start[start + high]):
+                other = table.order[slot]
+                gap = length(position[other, 0] - x, position[other, 1] - y)
+                is_next = inner < gap <= outer and gap < nearest
+                if is_next and _notices(agent, other, topic, senses, model, state):
+                    best, nearest = other + 0, gap + 0.0
+        inner = outer
     if best >= 0:
-        _remember(agent, topic, best, position, best, state.time, memory)
+        _remember(agent, topic, best, position, best, state.time, senses.memory)
+
+
+@inlined
+def _notices(
+    agent: int, other: int, topic: int, senses: Senses, model: Model, state: State
+) -> bool:
+    position = state.movement.position
+    if topic != senses.interest.shape[1] + ALARM:
+        return senses.topic[other] == topic and sees_agent(agent, other, senses, model, state)
+    if other == agent or not (senses.alarmed[other] and state.intention.present[other]):
+        return False
+    gap = length(position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1])
+    heard = (
+        length(gap, 2 * (position[other, 2] - position[agent, 2])) < SHOUT * senses.hearing[agent]
+    )
+    return heard or sees_agent(agent, other, senses, model, state)
 
 
 @inlined

@@ -1,9 +1,12 @@
 """The planner, applied to the shot's smart objects as one agent knows them."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ...data.facts import Condition, condition_of
+import numpy as np
+
+from ...data.facts import Condition, Facts, condition_of
 from ...data.listing import is_in_doubt
+from .choosing import Chooser
 from .fixtures import Fixture, Station
 from .planner import Aim, Operator, missing, plan
 from .terrain import Terrain
@@ -13,6 +16,7 @@ if TYPE_CHECKING:
     from .society import Society
 
 Plan = tuple[Operator, ...]
+MOST_KEPT = 10_000
 
 
 class Means:
@@ -23,15 +27,47 @@ class Means:
         self._stations: dict[Terrain, dict[Operator, list[Station]]] = {}
         self._aims: dict[int, Aim] = {}
         self._plans: dict[tuple[object, ...], Plan | None] = {}
+        self._sorted: dict[tuple[object, ...], Any] = {}  # by all that a sorting-out depends on
+        self.chooser = Chooser([each for fixture in self._fixtures for each in fixture.stations])
 
-    def stations(self, avatar: "Avatar", operator: Operator) -> list[Station]:
+    def stations(self, avatar: "Avatar", operator: Operator) -> tuple[Station, ...]:
         """Those that would do for this action."""
-        stations = self._operators(avatar.terrain)[operator]
-        return [each for each in stations if avatar.knowledge.can_use(each.fixture)]
+        key = avatar.terrain, operator, (ruled_out := self._ruled_out(avatar))
+        if key not in self._sorted:
+            stations = self._operators(avatar.terrain)[operator]
+            self._sorted[key] = tuple(each for each in stations if each.fixture not in ruled_out)
+        return self._sorted[key]
 
-    def satisfying(self, drive: str) -> list[Fixture]:
-        seats = ("seat",) if drive == "tiredness" else ()
-        return [f for f in self._fixtures if f.spec.satisfies == drive or f.kind in seats]
+    def open_to(self, avatar: "Avatar", stations: tuple[Station, ...]) -> np.ndarray:
+        """The chooser's numbers for those that it can walk up to and use as it is."""
+        terrain, facts, region, ruled_out = situation = self._situation(avatar)
+        if (key := (situation, stations)) not in self._sorted:
+            if len(self._sorted) > MOST_KEPT:
+                self._sorted.clear()
+            self._sorted[key] = self.chooser.numbers(
+                [
+                    each
+                    for each in stations
+                    if each.region(terrain) == region and each.fixture not in ruled_out
+                    if each.fixture.condition.holds(facts)
+                ]
+            )
+        return self._sorted[key]
+
+    def satisfying(self, avatar: "Avatar", drive: str) -> np.ndarray:
+        """The chooser's numbers for those that satisfy the drive, and that a plan leads to."""
+        if (key := (self._situation(avatar), drive)) not in self._sorted:
+            self._sorted[key] = self.chooser.numbers(
+                [
+                    station
+                    for each in self._fixtures
+                    if each.spec.satisfies == drive or (each.kind, drive) == ("seat", "tiredness")
+                    if avatar.knowledge.can_use(each)
+                    if self.plan(avatar, self.aim_at_fixture(avatar, each)) is not None
+                    for station in each.entrances
+                ]
+            )
+        return self._sorted[key]
 
     def open_gates(self) -> list[str]:
         """The gates that shut nothing off, and that are no goal either."""
@@ -65,8 +101,7 @@ class Means:
         facts, region = avatar.knowledge.facts, avatar.region
         if region in aim.regions and aim.condition.holds(facts):
             return ()
-        ruled_out = tuple(each for each in self._doubtful if not avatar.knowledge.can_use(each))
-        key = avatar.terrain, facts, region, aim, ruled_out
+        key = self._situation(avatar), aim
         if key not in self._plans:
             self._plans[key] = plan(facts, region, aim, self._usable(avatar))
         return self._plans[key]
@@ -95,6 +130,12 @@ class Means:
         taken = sorted(frozenset().union(*(each.takes for each in operators)))
         cause = f"'{taken[0]}' is taken from them on the way" if taken else "its conditions clash"
         return f"{cause}. Check what the objects need, give and take"
+
+    def _ruled_out(self, avatar: "Avatar") -> frozenset[Fixture]:
+        return frozenset([each for each in self._doubtful if not avatar.knowledge.can_use(each)])
+
+    def _situation(self, avatar: "Avatar") -> tuple[Terrain, Facts, int, frozenset[Fixture]]:
+        return avatar.terrain, avatar.knowledge.facts, avatar.region, self._ruled_out(avatar)
 
     def _usable(self, avatar: "Avatar") -> list[Operator]:
         return [each for each in self._operators(avatar.terrain) if self.stations(avatar, each)]

@@ -1,6 +1,7 @@
 """Getting a place at a smart object: first come, first served."""
 
 import math
+from collections.abc import Sequence
 
 from ....data.behaviors import Place, Steps
 from ..avatar import Avatar
@@ -9,9 +10,6 @@ from ..steps import FIRM
 from ..terrain import bearing, gap, toward
 
 JOINING = 2.5  # m from the end of a queue at which one has a place in it
-WALKING = 1.3  # m/s, to weigh a wait against a walk
-CHANGEOVER = 1.5  # s between two users
-LOYALTY = 2.5  # m by which another must be better for an agent to change its mind
 OUT_OF_LINE = 0.07  # m, at the most
 SHUFFLING = 0.8  # m/s when the queue moves up
 
@@ -21,18 +19,23 @@ def wake_first(station: Station) -> None:
         station.waiting[0].agenda.wake(0.5 * station.waiting[0].reaction())
 
 
-def get_place(agent: Avatar, stations: list[Station], onward: Place | None, patient: bool) -> Steps:
+def get_place(
+    agent: Avatar, stations: Sequence[Station], onward: Place | None, patient: bool
+) -> Steps:
     """Returns a station and the place there that is now the agent's, or None."""
     station, failures = None, 0
-    full: set[Station] = set()
+    means, stations = agent.society.means, tuple(stations)
     while failures < 3:
-        station = _quickest(agent, [each for each in stations if each not in full], onward, station)
+        here, sight = agent.position, float(agent.society.state.traits.view_distance[agent.index])
+        station = means.chooser.quickest(
+            means.open_to(agent, stations), here, onward, sight, station
+        )
         if station is None:
             return None
-        here, tail = agent.position, _tail(agent, station)
+        tail = _tail(station, here)
         distance = gap(here, tail)
         if distance < 2 * JOINING and not patient and not station.free_places():
-            full.add(station)
+            stations = tuple(each for each in stations if each is not station)
         elif distance < JOINING and (distance < 0.6 or agent.terrain.is_clear(here, tail)):
             with agent.committed(FIRM):
                 place = yield from _wait_in_line(agent, station)
@@ -42,48 +45,26 @@ def get_place(agent: Avatar, stations: list[Station], onward: Place | None, pati
             # By halves, since the queue grows and shrinks meanwhile.
             within = max(distance / 2, JOINING - 0.3) if distance > JOINING else 0.4
             station.coming += 1
+            means.chooser.recount(station)
             try:
                 failures += (yield agent.walk_to(tail, within=within, wakes=True)) is False
             finally:
                 station.coming -= 1
+                means.chooser.recount(station)
     return None
 
 
-def _tail(agent: Avatar, station: Station) -> Place:
+def _tail(station: Station, here: Place) -> Place:
     if station.waiting or not (free := station.free_places()):
         return station.slot(len(station.waiting))
-    here = agent.position
     return min((station.places[place] for place in free), key=lambda place: gap(here, place))
-
-
-def _quickest(
-    agent: Avatar, stations: list[Station], onward: Place | None, chosen: Station | None
-) -> Station | None:
-    here, facts, region = agent.position, agent.knowledge.facts, agent.region
-    sight = float(agent.society.state.traits.view_distance[agent.index])
-    best, least = None, math.inf
-    for station in stations:
-        fixture = station.fixture
-        cost = math.dist(here, station.middle)
-        if cost < sight:  # from farther off it cannot tell how long the queue is
-            spare = len(station.free_places()) - 1
-            ahead = max(len(station.waiting) + 0.7 * station.coming - spare, 0)
-            cost += ahead * WALKING * (min(fixture.duration, 30) + CHANGEOVER) / len(fixture.users)
-        cost += (math.dist(station.middle, onward) if onward else 0) - LOYALTY * (station is chosen)
-        if (
-            cost < least
-            and station.region(agent.terrain) == region
-            and fixture.condition.holds(facts)
-            and agent.knowledge.can_use(fixture)
-        ):
-            best, least = station, cost
-    return best
 
 
 def _wait_in_line(agent: Avatar, station: Station) -> Steps:
     fixture, waiting = station.fixture, station.waiting
     waiting.append(agent)
     station.since[agent] = agent.time
+    agent.society.means.chooser.recount(station)
     aside, standing_at = agent.between(-OUT_OF_LINE, OUT_OF_LINE), -1
     try:
         while agent.time < fixture.spec.end:
@@ -109,6 +90,7 @@ def _wait_in_line(agent: Avatar, station: Station) -> Steps:
     finally:
         index = waiting.index(agent)
         del waiting[index], station.since[agent]
+        agent.society.means.chooser.recount(station)
         if index < len(waiting):
             waiting[index].agenda.wake(waiting[index].reaction())
 

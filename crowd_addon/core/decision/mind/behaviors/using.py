@@ -1,6 +1,7 @@
 """Using smart objects: choosing one, queuing, and taking one's turn."""
 
 import math
+from collections.abc import Sequence
 
 from ....data.acts import SIT_DOWN, STAND_UP
 from ....data.behaviors import Place, Steps, Task
@@ -14,6 +15,7 @@ from ..terrain import bearing, gap, toward
 from .queuing import get_place, wake_first
 
 FARTHEST = 60.0  # m that anyone goes for a drive
+CHOICES = 24  # objects that it weighs for a drive
 CONTENT = 90.0  # s before a drive that was satisfied counts again, so that goals get their turn
 SHUFFLE, THROUGH_GATE = 0.6, 1.15  # m/s
 
@@ -57,24 +59,18 @@ def sit(agent: Avatar, task: Task) -> Steps:
 
 
 def stations_for(agent: Avatar, drive: str) -> list[Station]:
-    """Those that it knows to satisfy the drive, and can plan its way to."""
-    society, here = agent.society, agent.position
-    return [
-        station
-        for fixture in society.means.satisfying(drive)
-        if gap(here, fixture.stations[0].middle) < FARTHEST
-        and agent.knowledge.can_use(fixture)
-        and society.means.plan(agent, society.means.aim_at_fixture(agent, fixture)) is not None
-        for station in fixture.entrances
-    ]
+    """The nearest of those that it knows to satisfy the drive, and can plan its way to."""
+    means = agent.society.means
+    return means.chooser.nearest(means.satisfying(agent, drive), agent.position, CHOICES, FARTHEST)
 
 
 def satisfy(agent: Avatar, task: Task, stations: list[Station]) -> Steps:
-    here, means = agent.position, agent.society.means
-    plans = {
-        each: means.plan(agent, means.aim_at_fixture(agent, each.fixture)) for each in stations
-    }
-    nearest = min(stations, key=lambda each: (len(plans[each] or ()), gap(here, each.middle)))
+    """At the nearest that it can use as it is, or else at the nearest of all."""
+    means = agent.society.means
+    ready = means.chooser.nearest(
+        means.open_to(agent, tuple(stations)), agent.position, 1, math.inf
+    )
+    nearest = (ready or stations)[0]
     aim = means.aim_at_fixture(agent, nearest.fixture)
     if (yield from get_ready(agent, aim, f"'{nearest.fixture.name}'", nearest.middle)):
         seat = nearest.fixture.kind == "seat"
@@ -110,7 +106,7 @@ def get_ready(agent: Avatar, aim: Aim, label: str, onward: Place) -> Steps:
 
 def take_turn(
     agent: Avatar,
-    stations: list[Station],
+    stations: Sequence[Station],
     onward: Place | None,
     patient: bool = True,
     seconds: float | None = None,
@@ -139,6 +135,7 @@ def take_turn(
 def _give_back(agent: Avatar, station: Station, place: int) -> None:
     if station.fixture.users[place] is agent:
         station.fixture.users[place] = None
+        agent.society.means.chooser.recount(station)
     for side in station.fixture.stations:
         wake_first(side)
 
