@@ -58,7 +58,7 @@ def measure_table(agents: int) -> dict[str, float]:
     return {"table": ours, "all pairs": theirs, "equal": equal}
 
 
-def _thinkers(walkers: api.Scenario, agents: int) -> api.Scenario:
+def _thinkers(walkers: api.Scenario, agents: int, ticketless: float) -> api.Scenario:
     """Everyone watches for the others and for sights, has all five drives, and needs a ticket."""
     spots = (np.arange(OBJECT_GRID) + 0.5) / OBJECT_GRID * np.sqrt(agents / DENSITY)
     objects = []
@@ -77,18 +77,21 @@ def _thinkers(walkers: api.Scenario, agents: int) -> api.Scenario:
             name=name,
             mind=mind,
             goals=[replace(people.goals[0], needs=["ticket"])],
-            rules=[api.Rule(when="see", subject=other, then="fact", fact="wary")],
+            rules=[
+                api.Rule(then="fact", fact="ticket", probability=1 - ticketless),
+                api.Rule(when="see", subject=other, then="fact", fact="wary", repeat=True),
+            ],
         )
         for people, name, other in zip(walkers.populations, "AB", "BA", strict=True)
     ]
     return replace(walkers, objects=objects, populations=populations)
 
 
-def measure_minds(agents: int) -> dict[str, float]:
+def measure_minds(agents: int, ticketless: float) -> dict[str, float]:
     """Seconds for the whole shot, first plans included. The two take turns, second by second."""
     plain = counterflow(agents, SECONDS)
-    shots = {"walkers": _built(plain), "thinkers": _built(_thinkers(plain, agents))}
-    api.simulate(replace(_thinkers(counterflow(2000), 2000), duration=2))  # loads every kernel
+    shots = {"walkers": _built(plain), "thinkers": _built(_thinkers(plain, agents, ticketless))}
+    api.simulate(replace(_thinkers(counterflow(2000), 2000, 1), duration=2))  # loads every kernel
     figures = dict.fromkeys(shots, 0.0)
     with thread_limit(1):
         for second in range(SECONDS):

@@ -61,6 +61,8 @@ def sees_agent(agent: int, other: int, senses: Senses, model: Model, state: Stat
     position = state.movement.position
     if other == agent or not state.intention.present[other]:
         return False
+    if _is_hidden_by_neighbor(agent, other, model, state):
+        return False
     face = position[other, 2] + EYES * model.agents.headroom[other]
     x, y = position[other, 0], position[other, 1]
     return sees_point(agent, x, y, face, 0.0, other, senses, model, state)
@@ -118,8 +120,7 @@ def _is_cut_by_agents(
     model: Model,
     state: State,
 ) -> bool:
-    table, position, agents = state.table, state.movement.position, model.agents
-    squared = dx * dx + dy * dy + 1e-12
+    table = state.table
     first, last = (
         int(max(min(y, y + dy) - drift, 0.0) / SQUARE),
         int((max(y, y + dy) + drift) / SQUARE),
@@ -131,17 +132,48 @@ def _is_cut_by_agents(
         high = int(clamp((right + drift) / SQUARE + 1, 0.0, float(table.columns)))
         for slot in range(table.square_start[squares + low], table.square_start[squares + high]):
             other = np.uint32(table.order[slot])
-            px, py, radius = position[other, 0] - x, position[other, 1] - y, agents.radius[other]
-            inside = radius * radius * squared - (px * dy - py * dx) ** 2
-            if inside <= 0 or other in (agent, ignored) or not state.intention.present[other]:
-                continue
-            middle, half = (px * dx + py * dy) / squared, math.sqrt(inside) / squared
-            enter, leave = max(middle - half, 0.0), min(middle + half, 1.0)
-            one, two, feet = z + dz * enter, z + dz * leave, position[other, 2]
-            level = max(one, two) > feet and min(one, two) < feet + HEIGHT * agents.headroom[other]
-            if enter < leave and level:
+            if _cuts(other, x, y, z, dx, dy, dz, model, state) and other not in (agent, ignored):
                 return True
     return False
+
+
+@inlined
+def _is_hidden_by_neighbor(agent: int, other: int, model: Model, state: State) -> bool:
+    """In a crowd, this settles most looks at a small part of their cost."""
+    position, headroom, percepts = state.movement.position, model.agents.headroom, state.percepts
+    x, y = float(position[agent, 0]), float(position[agent, 1])
+    z = position[agent, 2] + EYES * headroom[agent]
+    dx, dy = position[other, 0] - x, position[other, 1] - y
+    dz = position[other, 2] + EYES * headroom[other] - z
+    for index in range(percepts.agent_count[agent]):
+        near = np.uint32(percepts.agents[agent, index])
+        if _cuts(near, x, y, z, dx, dy, dz, model, state) and near != other:
+            return True
+    return False
+
+
+@inlined
+def _cuts(
+    body: int,
+    x: float,
+    y: float,
+    z: float,
+    dx: float,
+    dy: float,
+    dz: float,
+    model: Model,
+    state: State,
+) -> bool:
+    position, radius = state.movement.position, model.agents.radius[body]
+    px, py, squared = position[body, 0] - x, position[body, 1] - y, dx * dx + dy * dy + 1e-12
+    inside = radius * radius * squared - (px * dy - py * dx) ** 2
+    if inside <= 0 or not state.intention.present[body]:
+        return False
+    middle, half = (px * dx + py * dy) / squared, math.sqrt(inside) / squared
+    enter, leave = max(middle - half, 0.0), min(middle + half, 1.0)
+    one, two, feet = z + dz * enter, z + dz * leave, position[body, 2]
+    top = feet + HEIGHT * model.agents.headroom[body]
+    return enter < leave and max(one, two) > feet and min(one, two) < top
 
 
 @inlined

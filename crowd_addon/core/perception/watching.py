@@ -1,5 +1,7 @@
 """Looking and listening for what each agent cares about, and remembering it."""
 
+import math
+
 import numpy as np
 
 from ..data.minds import ALARM, EYES, FRIEND, LOOK_EVERY, Memory, Minds, Senses
@@ -110,6 +112,9 @@ def _look_for_agents(agent: int, topic: int, senses: Senses, model: Model, state
     # First the one that it watched last, which spares most of the other tests.
     if last >= 0 and _notices(agent, last, topic, senses, model, state):
         best, nearest = last + 0, length(position[last, 0] - x, position[last, 1] - y) / LOYALTY
+    heading, is_heard = state.movement.heading[agent], topic == senses.interest.shape[1] + ALARM
+    cos, sin = math.cos(heading), math.sin(heading)
+    edge = -2.0 if is_heard else math.cos(state.traits.view_angle[agent] / 2) - 1e-3
     inner, outer = -1.0, 0.0
     while inner < nearest and table.square_start[-1]:
         outer = min(max(WIDENING * outer, SQUARE), nearest)
@@ -120,8 +125,10 @@ def _look_for_agents(agent: int, topic: int, senses: Senses, model: Model, state
             start = row % table.rows * table.columns
             for slot in range(table.square_start[start + low], table.square_start[start + high]):
                 other = table.order[slot]
-                gap = length(position[other, 0] - x, position[other, 1] - y)
-                is_next = inner < gap <= outer and gap < nearest
+                dx, dy = position[other, 0] - x, position[other, 1] - y
+                gap, is_sought = length(dx, dy), is_heard | (senses.topic[other] == topic)
+                is_next = (inner < gap) & (gap <= outer) & (gap < nearest) & is_sought
+                is_next &= dx * cos + dy * sin >= edge * gap
                 if is_next and _notices(agent, other, topic, senses, model, state):
                     best, nearest = other + 0, gap + 0.0
         inner = outer

@@ -1,5 +1,6 @@
 """All the minds of a shot: it turns each tick's percepts and outcomes into their events."""
 
+import gc
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -99,6 +100,16 @@ class Society:
         return self._visible(one.index, other.index, self.senses, self.model, self.state)
 
     def think(self) -> None:
+        # Python's collector would walk through every mind, again and again, and find nothing.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            self._think()
+        finally:
+            if was_collecting:
+                gc.enable()
+
+    def _think(self) -> None:
         state, scheduler = self.state, self.scheduler
         scheduler.tick = state.tick
         self.rules.new_tick()
