@@ -14,11 +14,16 @@ import bpy
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from samples import station, street  # noqa: E402
+from samples import panic, sidewalk, station, street  # noqa: E402
 
 import crowd_addon  # noqa: E402
 
-SAMPLES = {"street": street.build, "station": station.build}
+SAMPLES = {
+    "street": street.build,
+    "station": station.build,
+    "sidewalk": sidewalk.build,
+    "panic": panic.build,
+}
 
 
 def main(folder: Path) -> None:

@@ -83,6 +83,17 @@ def gate() -> Any:
     return model.finish("Ticket Gate")
 
 
+def ticket_machine() -> Any:
+    """It faces -Y."""
+    model = Model()
+    model.box(paint("Livery", (0.5, 0.025, 0.03), 0.3), (0, 0, 0.85), (0.9, 0.5, 1.7))
+    model.box(navy(), (0, 0, 1.85), (0.96, 0.56, 0.3))
+    model.box(glow("Screen", (0.35, 0.7, 1), 1.5), (-0.1, -0.25, 1.3), (0.5, 0.02, 0.38))
+    model.box(brass(), (0.3, -0.25, 1.25), (0.14, 0.03, 0.24))
+    model.box(navy(), (0, -0.25, 0.75), (0.4, 0.03, 0.14))
+    return model.finish("Ticket Machine")
+
+
 def _arc(radius: float, spring: float, x: float = 0.0, y: float = 0.0) -> list[Triple]:
     return [
         (x, y + radius * cos(n * pi / 24), spring + radius * sin(n * pi / 24)) for n in range(25)

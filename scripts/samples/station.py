@@ -5,18 +5,18 @@ from math import cos, pi, sin
 from random import Random
 from typing import Any
 
-from crowd_addon.blender.properties.settings import add_population
-
 from . import railway, town
+from .directing import population, rule, smart, wire
 from .modeling import Model, Triple, new_collection, paint, paving, place, rectangle
 from .shooting import add_camera_and_light
 
 # Meters along the hall.
-_STREET, _GATES, _STAIRS, _EDGE, _END = -20.0, -4.5, 2.0, 13.5, 18.0
+_STREET, _GATES, _STAIRS, _EDGE, _END = -24.0, -4.5, 2.0, 13.5, 18.0
 _LANDING = _STAIRS + railway.STEPS * railway.TREAD
 _HALF_WIDTH, _BAY, _EAVES = 11.0, 4.0, 7.0
 _UPSTAIRS = railway.STEPS * railway.RISER
 _FLIGHTS, _FLIGHT_WIDTH = (-5.5, 5.5), 4.0
+_LANES, _PITCH = 10, 1.25  # of the gates
 _CARRIAGES = (-railway.CARRIAGE / 2, railway.CARRIAGE / 2)
 _SHOPS = {"Bakery": (-7.3, "Wine"), "Coffee": (0.0, "Pine"), "Books": (7.3, "Navy")}
 
@@ -33,10 +33,11 @@ def build(scene: Any) -> None:
     _floors(crowd.ground)
     _hall(crowd.obstacles, overhead)
     _barriers(crowd.obstacles)
-    _furniture(crowd.obstacles, overhead)
+    _furniture(scene, overhead)
+    _tickets(scene, overhead)
     _departures(overhead)
     _people(scene)
-    add_camera_and_light(scene, (-17.5, -3.0, 5.6), aim=(81, -83), lens=28, sun=(40, -52))
+    add_camera_and_light(scene, (-21.5, -3.0, 5.6), aim=(80, -83), lens=28, sun=(40, -52))
 
 
 def _floors(ground: Any) -> None:
@@ -76,7 +77,7 @@ def _hall(obstacles: Any, overhead: Any) -> None:
 
 
 def _barriers(obstacles: Any) -> None:
-    gate, pitch, lanes = railway.gate(), 1.25, 10
+    gate, pitch, lanes = railway.gate(), _PITCH, _LANES
     for number in range(lanes + 1):
         place(obstacles, gate, (_GATES, (number - lanes / 2) * pitch, 0))
     sides = [y + side * (_FLIGHT_WIDTH / 2 - 0.05) for y in _FLIGHTS for side in (-1, 1)]
@@ -92,17 +93,39 @@ def _barriers(obstacles: Any) -> None:
     place(obstacles, railway.railing("Railings", runs))
 
 
-def _furniture(obstacles: Any, overhead: Any) -> None:
+def _tickets(scene: Any, overhead: Any) -> None:
+    """Nothing sends anyone to the machines but the gates' need of what they give."""
+    lanes, model = new_collection(scene, "Gate Lanes"), Model()
+    model.box(None, (0, 0, 0.5), (1.5, _PITCH - 0.2, 1.0))
+    lane = model.finish("Lane")
+    for number in range(_LANES):
+        member = wire(place(lanes, lane, (_GATES, (number + 0.5 - _LANES / 2) * _PITCH, 0)))
+        if number < _LANES / 2:
+            member.name = f"Way Out {number + 1}"
+            smart(scene, member, "GATE", front="POS_X", one_way=True, duration=0.2)
+        else:
+            member.name = f"Way In {number + 1 - _LANES // 2}"
+            smart(scene, member, "GATE", front="NEG_X", one_way=True, needs="ticket")
+    machine, letters = railway.ticket_machine(), railway.glow("Letters", (0.95, 0.9, 0.75), 0.8)
+    for y in (-8.4, -7.1, 7.1, 8.4):
+        member = place(scene.crowd.obstacles, machine, (_GATES - 0.6, y, 0), -pi / 2)
+        smart(scene, member, "USE", gives="ticket", duration=5)
+        _sign(overhead, railway.lettering("TICKETS", 0.2, letters), (_GATES - 0.89, y, 1.85))
+    scene.crowd.active_object = _LANES
+
+
+def _furniture(scene: Any, overhead: Any) -> None:
+    obstacles = scene.crowd.obstacles
     letters = railway.glow("Letters", (0.95, 0.9, 0.75), 0.8)
     for name, (y, color) in _SHOPS.items():
         place(obstacles, railway.shop(name, town.SHOP_COLORS[color], 6), (_EDGE - 1.2, y, 0))
         _sign(overhead, railway.lettering(name.upper(), 0.5, letters), (_EDGE - 1.23, y, 2.65))
     tree, bench, lamp = town.tree(Random(2)), town.bench(), town.lamp()
     for side, turn in ((1, 0), (-1, pi)):
-        for x in (-8, 0):
+        for x in (-17, 0):
             place(obstacles, tree, (x, side * 9.2, 0), x).scale = (0.8, 0.8, 0.8)
         for x in (-12, 4):
-            place(obstacles, bench, (x, side * 10.2, 0), turn)
+            smart(scene, place(obstacles, bench, (x, side * 10.2, 0), turn), "SEAT")
         place(obstacles, lamp, (_STAIRS - 0.3, side * 3.3, 0))
         place(obstacles, lamp, (_STAIRS - 0.3, side * 7.7, 0))
     # Animated, and so a moving obstacle with no further set-up.
@@ -137,31 +160,23 @@ def _people(scene: Any) -> None:
         for dx, dy in ((center[0] - x, center[1] - y) for center in centers):
             corners = ((-1, -1), (1, -1), (1, 1), (-1, 1))
             model.sheet(None, [(dx + a * size[0] / 2, dy + b * size[1] / 2, 0) for a, b in corners])
-        plane = place(markers, model.finish(name), (x, y, z))
-        plane.display_type, plane.hide_render = "WIRE", True
-        return plane
-
-    def population(name: str, count: int, start: Any, *targets: Any) -> Any:
-        people = add_population(scene.crowd)
-        people.name, people.count, people.spawn_area = name, count, start
-        for target in targets:
-            people.goals.add().target = target
-        return people
+        return wire(place(markers, model.finish(name), (x, y, z)))
 
     street = marker("Street", [(_STREET + 1, 0, 0)], (1.5, 15))
     doorways = [(_EDGE - 0.35, y + door, _UPSTAIRS) for y in _CARRIAGES for door in railway.DOORS]
     doors = [marker(f"Door {n}", [at], (0.6, 1.3)) for n, at in enumerate(doorways, 1)]
-    departing = population("Departing", 80, street, *doors)
+    departing = population(scene, "Departing", 80, street, *doors, then="LEAVE")
+    rule(departing, name="Some have a pass", then="FACT", fact="ticket", probability=0.45)
     departing.emission, departing.rate, departing.goal_order = "RATE", 2, "WEIGHTED"
-    arriving = population("Arriving", 80, marker("Doors", doorways, (0.6, 1.3)), street)
+    train = marker("Doors", doorways, (0.6, 1.3))
+    arriving = population(scene, "Arriving", 80, train, street, then="LEAVE")
     arriving.emission, arriving.burst_size, arriving.burst_interval = "BURSTS", 8, 4
-    for goal in (*departing.goals, *arriving.goals):
-        goal.then = "LEAVE"
     counters = [
         marker(f"{n} Counter", [(_EDGE - 2.2, y, 0)], (1.2, 4)) for n, (y, _) in _SHOPS.items()
     ]
     board = marker("Before the Board", [(2.5, 0, 0)], (4, 4.5))
-    browsing = population("Browsing", 20, marker("Hall", [(4, 0, 0)], (14, 20)), *counters, board)
+    hall = marker("Hall", [(4, 0, 0)], (14, 20))
+    browsing = population(scene, "Browsing", 20, hall, *counters, board)
+    browsing.mind.tiredness = 0.5
     browsing.goal_order, browsing.speed = "WEIGHTED", 1.0
     browsing.goals[-1].weight = 3
-    scene.crowd.active_population = 0

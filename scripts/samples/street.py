@@ -5,9 +5,8 @@ from math import pi
 from random import Random
 from typing import Any
 
-from crowd_addon.blender.properties.settings import add_population
-
 from . import town
+from .directing import population, zone
 from .modeling import new_collection, paint, paving, place, rectangle
 from .shooting import add_camera_and_light
 
@@ -70,19 +69,9 @@ def _furniture(collection: Any, random: Random) -> None:
 
 
 def _people(scene: Any) -> None:
-    markers = new_collection(scene, "Crowd Markers")
-
-    def marker(name: str, x: float, length: float) -> Any:
-        plane = place(markers, rectangle(name, None, length, 2 * _HALF_WIDTH - 1), (x, 0, 0))
-        plane.display_type, plane.hide_render = "WIRE", True
-        return plane
-
+    markers, width = new_collection(scene, "Crowd Markers"), 2 * _HALF_WIDTH - 1
     # Each group starts upstream of the camera's view, so the view stays full for the whole shot.
-    for name, end, start, side in (("Eastbound", "East", -14, 1), ("Westbound", "West", 5, -1)):
-        people = add_population(scene.crowd)
-        people.name, people.count = name, 100
-        people.spawn_area = marker(f"{name} Start", start, 46)
-        goal = people.goals.add()
-        goal.target = marker(f"{end} End", side * (_HALF_LENGTH - 2), 2)
-        goal.then = "LEAVE"
-    scene.crowd.active_population = 0
+    for name, end, x, side in (("Eastbound", "East", -14, 1), ("Westbound", "West", 5, -1)):
+        start = zone(markers, f"{name} Start", (x, 0, 0), 46, width)
+        goal = zone(markers, f"{end} End", (side * (_HALF_LENGTH - 2), 0, 0), 2, width)
+        population(scene, name, 100, start, goal, then="LEAVE")

@@ -1,0 +1,40 @@
+"""Setting a crowd up as the panels would."""
+
+from typing import Any
+
+from crowd_addon.blender.properties.settings import add_population
+
+from .modeling import Triple, place, rectangle
+
+
+def wire(member: Any) -> Any:
+    member.display_type, member.hide_render = "WIRE", True
+    return member
+
+
+def zone(collection: Any, name: str, center: Triple, length: float, width: float) -> Any:
+    return wire(place(collection, rectangle(name, None, length, width), center))
+
+
+def population(scene: Any, name: str, count: int, start: Any, *targets: Any, **goal: Any) -> Any:
+    people = add_population(scene.crowd)
+    people.name, people.count, people.spawn_area = name, count, start
+    for target in targets:
+        _added(people.goals, target=target, **goal)
+    scene.crowd.active_population = 0
+    return people
+
+
+def smart(scene: Any, member: Any, kind: str, **settings: Any) -> Any:
+    return _added(scene.crowd.objects, target=member, kind=kind, **settings)
+
+
+def rule(people: Any, **settings: Any) -> Any:
+    return _added(people.rules, **settings)
+
+
+def _added(rows: Any, **settings: Any) -> Any:
+    row = rows.add()
+    for name, value in settings.items():
+        setattr(row, name, value)
+    return row
