@@ -53,4 +53,4 @@ def _people(scene: Any) -> None:
         goal = zone(markers, f"{end} End", (side * (_HALF_LENGTH - 1), y, 0), 1.5, _WIDTH - 1)
         people = population(scene, name, 18, start, goal, then="LEAVE")
         people.speed, people.companions = 1.2, 0.25
-        people.mind.friends, people.mind.tiredness = 3, 0.45
+        people.mind.friends, people.mind.tiredness = 2, 0.9

@@ -242,3 +242,12 @@ def test_a_crowd_that_is_gone_before_the_first_frame_is_pointed_out():
         FIELD, [walker((0, 0), exit_at(3, 0), name="fans")], 2, pre_roll=9
     ).report.warnings
     assert str(warning).startswith("empty: Nobody of 'fans' is in the shot. Shorten the pre-roll")
+
+
+def test_runners_who_came_round_one_corner_do_not_jam_at_a_wide_exit():
+    runners = api.Population(
+        count=60, area=floor(-14, -6, -5, -1), speed=3.5, goals=[exit_in(-3, 11, 3, 12)]
+    )
+    recording = run([floor(-15, -7, 3, 13)], [runners], 20, [block(-15, 0, -3, 13)])
+    near = recording.active[1:] & recording.active[:-1] & (recording.position[1:, :, 1] > 9)
+    assert not recording.active[-1].any() and np.percentile(speeds(recording)[near], 5) > 2

@@ -268,3 +268,10 @@ def test_minds_do_not_depend_on_the_threads():
     assert np.array_equal(one.position, two.position)
     assert one.acts == two.acts
     assert one.report == two.report
+
+
+def test_wanderers_do_not_drift_to_the_middle():
+    area = floor(-15, -15, 15, 15)
+    strollers = api.Population(count=120, area=area, rules=[api.Rule(behavior="wander")])
+    places = run([floor(-20, -20, 20, 20)], [strollers], 50).position[30 * 24 :, :, :2]
+    assert 0.2 < (np.abs(places).max(axis=2) < 7.5).mean() < 0.38  # an even spread has a quarter

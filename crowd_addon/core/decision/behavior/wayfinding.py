@@ -38,6 +38,7 @@ STRAY, HOME = 1.1, 0.3  # radii at which one who rests starts and stops drifting
 DRIFT_SPEED = 0.2  # m/s
 TERRAIN_SIGHT = 1.0  # m ahead that a slope is noticed
 ON_THE_MARK = 0.015  # m
+HOME_STRETCH = 10.0  # m
 REVIEW = 1.5  # s between looks ahead
 
 
@@ -74,7 +75,15 @@ def _find_one(agent: int, cohort: Cohort, model: Model, state: State) -> None:
             agent, agents.radius[agent], time, graph, toll, intention, movement, routes
         )
     elif fresh:
-        _head_for_goal(agent, goals, graph, toll, intention, routes)
+        goal = intention.choices[agent, 0]
+        is_only = intention.choices[agent, 1] == goal + 1
+        if not (is_only and _head_straight_for(agent, goal, goals, graph, toll, routes)):
+            routes.request[agent] = LOST
+    elif command.remaining[agent] < HOME_STRETCH and routes.next[agent] == routes.count[agent] - 1:
+        # All who came round one corner have the same end to their routes, and would jam there.
+        goal = routes.goal[agent]
+        if goal >= 0 and goals.kind[goal] == AREA and routes.request[agent] == CONTENT:
+            _head_straight_for(agent, goal, goals, graph, toll, routes)
     speed, remaining, gap = 0.0, np.inf, 0.0
     dx, dy = 0.0, 0.0
     if routes.count[agent]:
@@ -146,24 +155,24 @@ def _find_self(
 
 
 @routine
-def _head_for_goal(
-    agent: int, goals: Goals, graph: Graph, toll: np.ndarray, intention: Intention, routes: Routes
-) -> None:
-    goal, x, y = intention.choices[agent, 0], routes.place[agent, 0], routes.place[agent, 1]
-    if intention.choices[agent, 1] == goal + 1:
-        px, py = nearest_in_goal(goals, goal, x, y)
-        gap = length(px - x, py - y)
-        if goals.kind[goal] == AREA:
-            px, py = px + (px - x) * 0.2 / (gap + 1e-6), py + (py - y) * 0.2 / (gap + 1e-6)
-        node, cost = walk_straight(graph, toll, routes.node[agent], x, y, px, py)
-        if (
-            node >= 0
-            and cost < 1.05 * gap + 1
-            and is_on_goal_level(goals, goal, graph.center[node, 2])
-        ):
-            start_route(agent, px, py, node, goal, routes)
-            return
-    routes.request[agent] = LOST
+def _head_straight_for(
+    agent: int, goal: int, goals: Goals, graph: Graph, toll: np.ndarray, routes: Routes
+) -> bool:
+    """For the nearest point of the goal, if nothing is in the way."""
+    x, y = routes.place[agent, 0], routes.place[agent, 1]
+    px, py = nearest_in_goal(goals, goal, x, y)
+    gap = length(px - x, py - y)
+    if goals.kind[goal] == AREA:
+        px, py = px + (px - x) * 0.2 / (gap + 1e-6), py + (py - y) * 0.2 / (gap + 1e-6)
+    node, cost = walk_straight(graph, toll, routes.node[agent], x, y, px, py)
+    if (
+        node < 0
+        or cost >= 1.05 * gap + 1
+        or not is_on_goal_level(goals, goal, graph.center[node, 2])
+    ):
+        return False
+    start_route(agent, px, py, node, goal, routes)
+    return True
 
 
 @routine

@@ -11,6 +11,8 @@ from ...maths.kernel import kernel
 from ...world.locate import ALL_REGIONS, nearest_place, walk_straight
 from ...world.scatter import place_points
 
+_NEXT = np.array([1, 2, 0])
+
 
 def gap(one: Sequence[float], other: Sequence[float]) -> float:
     return math.hypot(other[0] - one[0], other[1] - one[1])
@@ -22,6 +24,13 @@ def bearing(start: Sequence[float], end: Sequence[float]) -> float:
 
 def toward(start: Sequence[float], angle: float, distance: float) -> Place:
     return start[0] + distance * math.cos(angle), start[1] + distance * math.sin(angle), start[2]
+
+
+def covers(triangles: np.ndarray, x: float, y: float) -> bool:
+    """Seen from above."""
+    dx, dy = triangles[..., 0] - x, triangles[..., 1] - y
+    sides = dx * dy[:, _NEXT] - dy * dx[:, _NEXT]
+    return bool((sides.min(axis=1) * sides.max(axis=1) > 0).any())
 
 
 class Terrain:

@@ -11,10 +11,11 @@ from ....world.scatter import running_area
 from ..avatar import Avatar
 from ..planner import Aim
 from ..steps import Step
-from ..terrain import bearing, gap, toward
+from ..terrain import bearing, covers, gap, toward
 from .using import get_ready
 
 ROAMING = 15.0  # m from where it began, without an area
+LEG = 3.0, 7.0  # m
 STROLL = 0.8  # of its speed
 PAUSES = 0.3  # of a wanderer's legs end in one
 FOLLOWING, CAUGHT = 1.6, 0.25  # m between bodies
@@ -81,7 +82,7 @@ def roam(agent: Avatar, area: np.ndarray | None, center: Place) -> Steps:
     """One leg of a stroll. News ends it."""
     here, best, best_score = agent.position, None, -math.inf
     for _ in range(3):
-        point = _somewhere(agent, area, center)
+        point = _next_stop(agent, area, center)
         angle = bearing(here, point)
         end = agent.terrain.probe(here, angle, min(gap(here, point), 20.0))
         score = min(gap(here, end), 8.0) * (1.5 + math.cos(angle - agent.heading))
@@ -96,6 +97,17 @@ def roam(agent: Avatar, area: np.ndarray | None, center: Place) -> Steps:
     within = 0.4 if pauses else min(1.5, 0.5 * gap(here, best))
     if (yield agent.walk_to(best, within=within, speed=speed, wakes=True)) and pauses:
         yield agent.wait(agent.between(1.5, 5.0), wakes=True)
+
+
+def _next_stop(agent: Avatar, area: np.ndarray | None, center: Place) -> Place:
+    """A short way on. Legs to anywhere in the area would all cross its middle, and crowd it."""
+    here = agent.position
+    for turn in (0.25, 0.5, 1.0):
+        angle = agent.heading + turn * agent.between(-math.pi, math.pi)
+        point = toward(here, angle, agent.between(*LEG))
+        if gap(point, center) < ROAMING if area is None else covers(area, point[0], point[1]):
+            return point
+    return _somewhere(agent, area, center)
 
 
 def _somewhere(agent: Avatar, area: np.ndarray | None, center: Place) -> Place:
