@@ -58,7 +58,7 @@ def _houses(obstacles: Any, markers: Any, random: Random) -> list[Any]:
 def _furniture(scene: Any, random: Random) -> None:
     obstacles, tree, bench = scene.crowd.obstacles, town.tree(random), town.bench()
     smart(scene, place(obstacles, town.fountain(), (-3, 1, 0)), "LANDMARK")
-    for x, y in ((-12, 12), (12, 13), (13, -10), (-14, 3), (3, 15)):
+    for x, y in ((-12, 12), (12, 13), (13, -10), (-12, -6), (-7, 12)):
         place(obstacles, tree, (x, y, 0), x)
         smart(scene, place(obstacles, bench, (x, y - 1.4, 0)), "SEAT")
     model, wood = Model(), paint("Wood", (0.36, 0.17, 0.06))

@@ -1,5 +1,6 @@
 """The sample files are ready to bake, and a bake to plot."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -33,3 +34,36 @@ def test_a_bake_can_be_plotted(tmp_path, monkeypatch):
     assert main(["bake", "in.blend", "-o", "out.blend", "--recording", "out.npz"]) == 0
     assert main(["plot", "out.npz", "-o", "out.svg"]) == 0
     assert "Paths of 4 agents" in Path("out.svg").read_text()
+
+
+def shot_of(name):
+    bpy.ops.wm.open_mainfile(filepath=str(SAMPLES / f"{name}.blend"))
+    return workflow.prepare(bpy.context.scene).scenario
+
+
+def events(recording, kind):
+    return [event for event in recording.report.events if event.kind == kind]
+
+
+def test_the_station_has_queues_for_tickets():
+    recording = api.simulate(shot_of("station"))
+    assert sum("Machine" in event.subject for event in events(recording, "queue")) >= 5
+    assert len(events(recording, "use")) >= 4 and len(events(recording, "pass")) >= 15
+
+
+def test_friends_meet_on_the_sidewalk_on_any_seed():
+    scenario = shot_of("sidewalk")
+    for seed in range(8):
+        recording = api.simulate(replace(scenario, seed=seed))
+        assert len(events(recording, "handshake")) >= 3 and not recording.report.warnings
+
+
+def test_the_panic_starts_with_the_fire_and_spreads_outward():
+    scenario = shot_of("panic")
+    recording = api.simulate(scenario)
+    (fire,) = [each for each in scenario.objects if each.kind == "threat"]
+    fled = {event.agents[0]: event.time for event in reversed(events(recording, "flee"))}
+    places = recording.position[round(fire.start * recording.fps), list(fled)]
+    distances = np.linalg.norm(places - fire.position, axis=1)
+    assert len(fled) > 240 and min(fled.values()) > fire.start and not recording.report.warnings
+    assert np.corrcoef(distances, list(fled.values()))[0, 1] > 0.4

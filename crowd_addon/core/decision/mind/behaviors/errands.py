@@ -75,20 +75,14 @@ def wander(agent: Avatar, task: Task) -> Steps:
     center = center or agent.position
     agent.plan = ["stroll"]
     while True:
-        yield from roam(agent, area, center)
+        yield from roam(agent, area, center, idly=True)
 
 
-def roam(agent: Avatar, area: np.ndarray | None, center: Place) -> Steps:
-    """One leg of a stroll. News ends it."""
-    here, best, best_score = agent.position, None, -math.inf
-    for _ in range(3):
-        point = _next_stop(agent, area, center)
-        angle = bearing(here, point)
-        end = agent.terrain.probe(here, angle, min(gap(here, point), 20.0))
-        score = min(gap(here, end), 8.0) * (1.5 + math.cos(angle - agent.heading))
-        if score > best_score:
-            best, best_score = end, score
-    if best is None or gap(here, best) < 1.0:
+def roam(agent: Avatar, area: np.ndarray | None, center: Place, idly: bool = False) -> Steps:
+    """One leg of a search, or a shorter one of a stroll. News ends it."""
+    here = agent.position
+    best = (idly and _near_stop(agent, area, center)) or _far_stop(agent, area, center)
+    if gap(here, best) < 1.0:
         yield agent.wait(agent.between(0.5, 2.0), wakes=True)
         return
     pauses = agent.random() < PAUSES
@@ -99,15 +93,26 @@ def roam(agent: Avatar, area: np.ndarray | None, center: Place) -> Steps:
         yield agent.wait(agent.between(1.5, 5.0), wakes=True)
 
 
-def _next_stop(agent: Avatar, area: np.ndarray | None, center: Place) -> Place:
-    """A short way on. Legs to anywhere in the area would all cross its middle, and crowd it."""
+def _near_stop(agent: Avatar, area: np.ndarray | None, center: Place) -> Place | None:
+    """Legs to anywhere in the area would all cross its middle, and crowd it."""
     here = agent.position
-    for turn in (0.25, 0.5, 1.0):
-        angle = agent.heading + turn * agent.between(-math.pi, math.pi)
-        point = toward(here, angle, agent.between(*LEG))
-        if gap(point, center) < ROAMING if area is None else covers(area, point[0], point[1]):
-            return point
-    return _somewhere(agent, area, center)
+    for turn in (0.25, 0.6, 1.0, 1.0):
+        angle, leg = agent.heading + turn * agent.between(-math.pi, math.pi), agent.between(*LEG)
+        x, y, _ = end = agent.terrain.probe(here, angle, leg)
+        inside = gap(end, center) < ROAMING if area is None else covers(area, x, y)
+        if inside and gap(here, end) > 0.9 * leg:
+            return end
+    return None
+
+
+def _far_stop(agent: Avatar, area: np.ndarray | None, center: Place) -> Place:
+    here, ends = agent.position, []
+    for _ in range(3):
+        point = _somewhere(agent, area, center)
+        angle = bearing(here, point)
+        end = agent.terrain.probe(here, angle, min(gap(here, point), 20.0))
+        ends.append((min(gap(here, end), 8.0) * (1.5 + math.cos(angle - agent.heading)), end))
+    return max(ends)[1]
 
 
 def _somewhere(agent: Avatar, area: np.ndarray | None, center: Place) -> Place:
