@@ -18,7 +18,7 @@ LAYERS = [
     ["export"],
     ["core.survey", "core.inspection"],
     ["core.simulation"],
-    ["core.recorder", "core.rehearsal"],
+    ["core.recorder", "core.rehearsal", "core.flocks"],
     ["core.reporting"],
     ["core.acting"],
     ["core.rigging"],

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .data.polygons import extrude, triangulate
-from .data.scenario import Goal, Mesh, Mover, Population, Rule, Scenario
+from .data.scenario import Flock, Goal, Mesh, Mover, Population, Rule, Scenario, Volume
 from .maths.parallel import SMALLEST_SHARE
 
 
@@ -30,3 +30,10 @@ def thinking_rehearsal() -> Scenario:
     walking = walking_rehearsal()
     rules = [Rule(behavior="chat"), Rule(when="enter", area=walking.ground[0], then="speed")]
     return replace(walking, populations=[replace(walking.populations[0], rules=rules)])
+
+
+def flocking_rehearsal() -> Scenario:
+    flock = Flock(bounds=Volume(center=(0, 0, 0), size=(20, 20, 20)))
+    school = Population(name="school", count=2 * SMALLEST_SHARE, flock=flock)
+    hunter = Population(count=1, flock=replace(flock, prey=["school"]))
+    return Scenario(duration=0.1, populations=[school, hunter])

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 
@@ -17,18 +18,19 @@ from .data.recording import Recording
 from .data.scenario import Scenario
 from .data.state import State, advance_clock
 from .decision import behavior, mind, motivation
+from .flocks.filming import film, joined
 from .maths.kernel import on_compile
 from .maths.kernel_cache import cache_folder
 from .maths.parallel import thread_count, thread_limit
 from .motion import animation, body
 from .pose.ground import MeshGround
 from .recorder import Recorder
-from .rehearsal import thinking_rehearsal, walking_rehearsal
+from .rehearsal import flocking_rehearsal, thinking_rehearsal, walking_rehearsal
 
 Progress = Callable[[str, float], None]
 
 PREPARING = 0.15  # the part of the progress bar that the set takes
-COMPILING_SHARES = {"walking": 0.85, "thinking": 0.5}
+COMPILING_SHARES = {"walking": 0.85, "thinking": 0.5, "flocking": 0.5}
 COMPILING = "Compiling the simulator: once only, under a minute"
 
 
@@ -49,7 +51,39 @@ def step(model: Model, state: State) -> None:
 
 
 def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
-    built, progress = prepare(scenario, threads, progress)
+    _check_threads(threads)
+    scenario = check(scenario)
+    walkers, flocks = _only(scenario, flocks=False), _only(scenario, flocks=True)
+    if not flocks.populations:
+        return _walk(walkers, threads, progress)
+    share = 0.3 if walkers.populations else 1.0
+    flown = _fly(flocks, threads, lambda stage, part: progress(stage, part * share))
+    if not walkers.populations:
+        return flown
+    walked = _walk(
+        walkers, threads, lambda stage, part: progress(stage, 1 - (1 - part) * (1 - share))
+    )
+    return joined(walked, flown, scenario)
+
+
+def _only(scenario: Scenario, flocks: bool) -> Scenario:
+    kept = [each for each in scenario.populations if bool(each.flock) == flocks]
+    return replace(scenario, populations=kept)
+
+
+def _check_threads(threads: int | None) -> None:
+    if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
+        raise CrowdError(f"Cannot run on {threads} threads. Use 1 or more")
+
+
+def _fly(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
+    progress = _compile_once("flocking", flocking_rehearsal, progress)
+    progress("Preparing the set", 0.0)
+    return film(scenario, thread_count(threads), lambda part: progress("Simulating", part))
+
+
+def _walk(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
+    built, progress = _prepare(scenario, threads, progress)
     recorder = Recorder(built)
     for _ in ticks_of(built, progress):
         recorder.sample()
@@ -57,10 +91,15 @@ def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recordin
 
 
 def prepare(scenario: Scenario, threads: int | None, progress: Progress) -> tuple[Built, Progress]:
-    """Refuse, compile and build. Also returns `progress` for the work that is left."""
-    if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
-        raise CrowdError(f"Cannot run on {threads} threads. Use 1 or more")
-    scenario = check(scenario)
+    """Refuse, compile and build the walkers. Also returns `progress` for the work that is left."""
+    _check_threads(threads)
+    scenario = _only(check(scenario), flocks=False)
+    if not scenario.populations:
+        raise CrowdError("Only walkers can be inspected, and this shot has none. Add some")
+    return _prepare(scenario, threads, progress)
+
+
+def _prepare(scenario: Scenario, threads: int | None, progress: Progress) -> tuple[Built, Progress]:
     progress = _compile_once("walking", walking_rehearsal, progress)
     if any(is_mindful(population, scenario) for population in scenario.populations):
         progress = _compile_once("thinking", thinking_rehearsal, progress)
@@ -91,12 +130,19 @@ def _compile_once(part: str, rehearsal: Callable[[], Scenario], progress: Progre
         return progress
     share = COMPILING_SHARES[part]
     with on_compile(lambda part: progress(COMPILING, part * share)):
-        built = build(check(rehearsal()), thread_count(None), lambda part: None)
-        recorder = Recorder(built)
-        for _ in ticks_of(built, lambda stage, part: None):
-            recorder.sample()
-        MeshGround(built.scenario.ground)(np.zeros((1, 3)), np.ones(1))
+        _rehearse(check(rehearsal()))
     with suppress(OSError):
         done.parent.mkdir(parents=True, exist_ok=True)
         done.touch()
     return lambda stage, part: progress(stage, 1 - (1 - part) * (1 - share))
+
+
+def _rehearse(scenario: Scenario) -> None:
+    if scenario.populations[0].flock:
+        film(scenario, thread_count(None), lambda part: None)
+        return
+    built = build(scenario, thread_count(None), lambda part: None)
+    recorder = Recorder(built)
+    for _ in ticks_of(built, lambda stage, part: None):
+        recorder.sample()
+    MeshGround(built.scenario.ground)(np.zeros((1, 3)), np.ones(1))

@@ -22,7 +22,22 @@ MOST_WINDOWS = 200
 
 
 def survey_of(scenario: Scenario, threads: int | None, progress: Progress) -> list[Survey]:
+    """A flock's survey is empty, as it walks nowhere."""
     instant = replace(check(scenario), duration=0.0, pre_roll=0.0)
+    walkers = replace(instant, populations=[p for p in instant.populations if not p.flock])
+    surveys = iter(_of_walkers(walkers, threads, progress) if walkers.populations else ())
+    nowhere = Survey(
+        patches=np.empty((0, 4, 3)),
+        cost=np.empty(0),
+        reached=np.empty(0, bool),
+        outline=np.empty((0, 2, 3)),
+        routes=[],
+        stranded=np.empty((0, 3)),
+    )
+    return [nowhere if each.flock else next(surveys) for each in instant.populations]
+
+
+def _of_walkers(instant: Scenario, threads: int | None, progress: Progress) -> list[Survey]:
     # The overlay shows where ground leads, so gates stand open and nobody thinks.
     plain = [_mindless(population) for population in instant.populations]
     built, _ = prepare(replace(instant, objects=(), populations=plain), threads, progress)

@@ -37,12 +37,13 @@ class Built(NamedTuple):
 def check(scenario: Scenario) -> Scenario:
     """Refuse at once what can be refused without a surface. Returns it with defaults filled in."""
     scenario = checked(scenario)
-    check_size(scenario, [body_of(population, scenario) for population in scenario.populations])
+    if bodies := [body_of(each, scenario) for each in scenario.populations if not each.flock]:
+        check_size(scenario, bodies)
     return scenario
 
 
 def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Built:
-    """The scenario is one that `check` has returned."""
+    """The scenario is one that `check` has returned, less its flocks."""
     populations = scenario.populations
     bodies = [body_of(population, scenario) for population in populations]
     kinds = list(dict.fromkeys(bodies))

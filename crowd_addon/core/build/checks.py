@@ -8,6 +8,7 @@ import numpy as np
 from ..data.errors import CrowdError
 from ..data.recording import IDS_PER_POPULATION
 from ..data.scenario import Character, Force, Mover, Population, Scenario, SmartObject
+from .flock_checks import check_relations, checked_flock
 from .goal_checks import checked_goal
 from .mind_checks import check_names, checked_mind, checked_objects
 from .ranges import (
@@ -32,12 +33,14 @@ def checked(scenario: Scenario) -> Scenario:
     if scenario.cell_size != 0:
         within("The scenario", scenario, cell_size=(0.001, 10))
     ground = [checked_mesh(mesh, f"Ground '{mesh.name}'") for mesh in scenario.ground]
-    if not any(len(mesh.triangles) for mesh in ground):
+    only_flocks = scenario.populations and all(each.flock for each in scenario.populations)
+    if not (only_flocks or any(len(mesh.triangles) for mesh in ground)):
         raise CrowdError("There is no ground to walk on. Add a ground with at least one face")
     if not scenario.populations:
         raise CrowdError("There is no population. Add one")
     objects = checked_objects(scenario.objects)
     populations = [_population(p, index, objects) for index, p in enumerate(scenario.populations)]
+    check_relations(populations)
     check_names(populations, objects)
     owners: dict[int | None, Population] = {}
     for population in populations:
@@ -135,4 +138,5 @@ def _population(population: Population, index: int, objects: dict[str, SmartObje
         raise CrowdError(f"Every character of '{name}' has a share of 0. Raise one")
     if population.goal_order == "weighted" and goals and not any(goal.weight for goal in goals):
         raise CrowdError(f"Every goal of '{name}' has a weight of 0. Raise one")
-    return checked_mind(replace(population, name=name, goals=goals, characters=characters), objects)
+    population = replace(population, name=name, goals=goals, characters=characters)
+    return checked_mind(checked_flock(population), objects)

@@ -75,7 +75,7 @@ def agents_of(
             [c.walk_speed, c.walk_stride, c.run_speed, c.run_stride] for c in population.characters
         ]
         gaits[rows] = np.array(table)[roster.character[rows]]
-        entry[rows] = _entry_times(population, roster.stream[rows], start_time)
+        entry[rows] = entry_times(population, roster.stream[rows], start_time)
     orders = [_ORDERS[p.goal_order] if len(p.goals) > 1 else IN_ORDER for p in populations]
     return Agents(
         id=roster.id,
@@ -124,7 +124,7 @@ def traits_of(
     return Traits(**traits), tuple(keyed)
 
 
-def _entry_times(population: Population, streams: np.ndarray, start_time: float) -> np.ndarray:
+def entry_times(population: Population, streams: np.ndarray, start_time: float) -> np.ndarray:
     emitter = population.emitter
     if emitter is None:
         return np.full(len(streams), -np.inf)

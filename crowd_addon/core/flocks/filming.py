@@ -1,0 +1,138 @@
+"""Running the flocks into a recording, and joining that to the walkers'."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.model import TICK_RATE
+from ..data.recording import Recording
+from ..data.report import Notice, Report
+from ..data.scenario import Scenario
+from ..maths.parallel import thread_limit
+from .habitat import Habitat
+from .hatching import room_at
+from .itinerary import place_of
+from .swarm import Swarm
+from .vectors import lengths
+
+NEAR_ORIGIN = 1000.0  # m within which float32 holds a tenth of a millimetre
+_CHANNELS = ("heading", "pitch", "bank", "gait_phase", "move_weight", "run_weight")
+_BY_AGENT = ("agent_id", "character", "variation", "in_flock")
+
+
+def film(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Recording:
+    """The scenario is checked, and has only flocks."""
+    with thread_limit(threads):
+        habitat = Habitat(scenario, threads)
+        warnings = [notice for swarm in habitat.swarms for notice in _doubts(swarm, habitat)]
+        samples = _samples(habitat, progress)
+    roster = habitat.roster
+    for population, rows in zip(scenario.populations, roster.rows, strict=True):
+        if population.count and not samples["active"][:, rows].any():
+            cure = "Start its emitter earlier, or shorten the pre-roll"
+            warnings.append(
+                Notice("empty", f"Nobody of '{population.name}' is in the shot. {cure}")
+            )
+    events = [
+        e for swarm in habitat.swarms for e in swarm.events if 0 <= e.time <= scenario.duration
+    ]
+    return Recording(
+        fps=float(scenario.fps),
+        agent_id=roster.id,
+        population=roster.population,
+        character=roster.character,
+        variation=roster.variation,
+        in_flock=np.ones(len(roster.id), bool),
+        report=Report(len(roster.id), warnings, sorted(events, key=lambda event: event.time)),
+        population_name=np.array([each.name for each in scenario.populations], str),
+        **samples,  # type: ignore[arg-type]
+    )
+
+
+def _samples(habitat: Habitat, progress: Callable[[float], None]) -> dict[str, np.ndarray]:
+    scenario, first = habitat.scenario, habitat.tick
+    shape = round(scenario.duration * scenario.fps) + 1, len(habitat.roster.id)
+    farthest = max((np.abs(each.bodies.bounds).sum() for each in habitat.swarms), default=0)
+    samples = {name: np.empty(shape, np.float32) for name in _CHANNELS}
+    samples["position"] = np.empty((*shape, 3), "f4" if farthest < NEAR_ORIGIN else "f8")
+    samples["active"] = np.empty(shape, bool)
+    ticks = np.round(np.arange(shape[0]) / scenario.fps * TICK_RATE, 6)
+    before = now = _state(habitat)
+    for frame, tick in enumerate(ticks if shape[1] else ()):
+        while habitat.tick < tick:
+            habitat.step()
+            before, now = now, _state(habitat)
+            progress(min((habitat.tick - first) / (ticks[-1] - first), 1.0))
+        early = habitat.tick - tick
+        for name, values in now.items():
+            if name == "active":
+                samples[name][frame] = values & before[name] if early else values
+            else:
+                samples[name][frame] = values + (before[name] - values) * early
+    return samples
+
+
+def _state(habitat: Habitat) -> dict[str, np.ndarray]:
+    parts = [
+        {name: getattr(swarm, name) for name in _CHANNELS}
+        | {"position": swarm.bodies.position, "active": swarm.bodies.present}
+        for swarm in habitat.swarms
+    ]
+    return {name: np.concatenate([p[name] for p in parts]) for part in parts[:1] for name in part}
+
+
+def _doubts(swarm: Swarm, habitat: Habitat) -> Iterator[Notice]:
+    name, flock, bodies = swarm.population.name, swarm.flock, swarm.bodies
+    box, circle = bodies.bounds[0], swarm.population.speed / flock.turn_rate
+    places = [(f"food '{each.name}'", each.position, each.radius) for each in flock.food]
+    for goal in swarm.population.goals:
+        if goal.track is None and goal.area is None:
+            end = place_of(goal, 0) if goal.path is None else goal.path[-1]
+            places.append((f"goal '{goal.name}'", end, goal.radius + circle))
+    for label, place, radius in places:
+        x, y, z = place - box[:3]
+        local = np.array([x * box[6] + y * box[7], y * box[6] - x * box[7], z])
+        points = np.array([place, bodies.position[0]])
+        room, buried = room_at(habitat.solids, bodies.bounds, points, 2 * radius)
+        if lengths(np.maximum(np.abs(local) - box[3:6], 0)) > radius:
+            trouble = "outside its bounds. Move it, or enlarge the bounds"
+        elif buried[0] and room[0] > radius and not buried[1]:  # or both are under one roof
+            trouble = "in an obstacle or under the ground. Move it into the open"
+        else:
+            continue
+        message = f"'{name}' cannot reach {label}, which is {trouble}"
+        yield Notice("unreachable", message, swarm.ids.tolist())
+    if min(box[3:5]) < 1.5 * circle:
+        message = (
+            f"'{name}' needs {3 * circle:.1f} m to turn round, and its bounds are "
+            f"{2 * min(box[3:5]):.1f} m wide. Enlarge them, or raise the turn rate"
+        )
+        yield Notice("flock", message)
+    if len(swarm.ids) > 1 and len(swarm.ids) * bodies.spacing**3 > 8 * box[3:6].prod():
+        message = f"'{name}' is packed tighter than its spacing. Enlarge its bounds, or send fewer"
+        yield Notice("flock", message)
+
+
+def joined(walkers: Recording, flocks: Recording, scenario: Scenario) -> Recording:
+    """One recording, in the order of the scenario's populations."""
+    is_flock = np.array([each.flock is not None for each in scenario.populations])
+    population = np.r_[
+        np.flatnonzero(~is_flock)[walkers.population], np.flatnonzero(is_flock)[flocks.population]
+    ].astype(np.int32)
+    order = np.argsort(population, kind="stable")
+    arrays = {
+        name: np.concatenate([getattr(walkers, name), getattr(flocks, name)], axis).take(
+            order, axis
+        )
+        for axis, names in enumerate((_BY_AGENT, (*_CHANNELS, "position", "active")))
+        for name in names
+    }
+    events = sorted(walkers.report.events + flocks.report.events, key=lambda event: event.time)
+    return replace(
+        walkers,
+        population=population[order],
+        population_name=np.array([each.name for each in scenario.populations], str),
+        report=Report(len(order), walkers.report.warnings + flocks.report.warnings, events),
+        **arrays,  # type: ignore[arg-type]
+    )

@@ -1,0 +1,61 @@
+"""One intention for each agent, fear before hunger before goals, blended with its mates' pull."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .itinerary import travel
+from .swarm import Swarm
+from .urges import Threats, escape, feed, grow_hungry, hunt
+from .vectors import capped, dots, lengths, units
+
+# How hard each thing steers, at a setting of 1.
+MOMENTUM, SEPARATION, ALIGNMENT, COHESION, REGROUPING = 1.0, 1.6, 1.6, 0.55, 1.1
+PURPOSE, APPETITE, FLIGHT, WHIM = 1.1, 2.0, 7.0, 0.18
+KEEPING_UP = 0.3  # the most that it changes its speed by, to hold its place
+CONFORMITY = 0.8  # of the difference between its own pace and the school's that it gives up
+
+
+def steer(swarm: Swarm, threats: Threats, prey: Sequence[Swarm], time: float) -> None:
+    """Writes the wanted direction and speed."""
+    bodies, flock = swarm.bodies, swarm.flock
+    flight = escape(swarm, threats, time)
+    way, bound = travel(swarm, time)
+    way, haste = way * PURPOSE, np.ones(len(way))
+    grow_hungry(swarm)
+    aims = [feed(swarm, time)] if flock.food else []
+    for aim in aims + ([hunt(swarm, prey, time)] if prey else []):
+        taken = aim.way.any(axis=1)
+        way[taken], haste[taken] = APPETITE * aim.way[taken], aim.haste[taken]
+
+    calm = np.where(swarm.charge > 0, 0, 1 - lengths(flight))[:, None]
+    together = COHESION * capped(bodies.toward / bodies.spacing, 1.5) + _regrouping(swarm, bound)
+    place = flock.separation * SEPARATION * bodies.apart + flock.cohesion * together * calm
+    whim = (
+        WHIM * np.sin(time * (0.5 + swarm.quirks[:, :3]) + 20 * swarm.quirks[:, 3:]) * [1, 1, 0.4]
+    )
+    wanted = (
+        MOMENTUM * bodies.direction + place + FLIGHT * flight + way * (1 - lengths(flight))[:, None]
+    )
+    wanted = units(wanted + (flock.alignment * ALIGNMENT * bodies.along + whim) * calm)
+    # Within its pitch, so that it looks for obstacles where it can really go.
+    rise = wanted[:, 2].clip(-np.sin(flock.max_pitch), np.sin(flock.max_pitch))
+    bodies.wanted[:] = units(wanted * [1, 1, 0]) * np.sqrt(1 - rise**2)[:, None]
+    bodies.wanted[:, 2] = rise
+
+    conformity = CONFORMITY * min(flock.alignment, 1) * bodies.along.any(axis=1)
+    pace = swarm.pace + (1 - swarm.pace) * conformity
+    pace *= 1 + KEEPING_UP * np.tanh(dots(place, bodies.direction))
+    haste += (flock.sprint - haste) * swarm.fear
+    swarm.wanted_speed = swarm.setting("speed", time) * np.minimum(pace * haste, flock.sprint)
+
+
+def _regrouping(swarm: Swarm, bound: np.ndarray) -> np.ndarray:
+    """Toward the middle of the whole flock, which closes a school that was split."""
+    offset = (swarm.middle() - swarm.bodies.position) * [1, 1, 1.5]  # schools are wider than tall
+    astray = np.clip(lengths(offset) / swarm.extent - 0.6, 0, 1)
+    # A stream that enters over time, or parts for several goals, must not be gathered up.
+    population = swarm.population
+    is_strung_out = population.emitter or population.goal_order in ("nearest", "weighted")
+    weight = np.where(bound, 0.0 if is_strung_out else 0.5, 1.0)
+    return REGROUPING * units(offset) * (astray * weight)[:, None]
