@@ -8,7 +8,7 @@ from .swarm import Swarm
 from .vectors import dots, lengths, units
 
 ROAMING = 0.45  # how strongly a whim steers, where a goal does by 1
-ROAMED = 0.6  # of the bounds, round their middle
+ROAMED = np.array([0.65, 0.65, 0.35])  # of the bounds, round their middle
 PATH_POINTS = 400  # at most
 WINDOW = np.arange(12)  # points of a path, from the last, among which an agent's next is sought
 

@@ -71,9 +71,10 @@ def beat(swarm: Swarm, time: float) -> None:
     if swarm.flock.locomotion == "fly":
         bout = np.sin(time * (1.6 + swarm.quirks[:, 0]) + 20 * swarm.quirks[:, 4])
         move, tempo = ease((effort + 0.3 * bout - 0.72) / 0.14), 0.65 + 0.35 * effort
+        hurry = effort
     else:
         move, tempo = 0.25 + 0.75 * ease(effort / 0.9), 0.35 + 0.65 * effort
-    hurry = effort * speed / max(swarm.population.speed, 1e-3)
+        hurry = effort * speed / max(swarm.population.speed, 1e-3)
     run = ease((hurry - 1.3) / 0.7) * (fast_speed > 0)
     swarm.move_weight = np.where(
         present, _follow(swarm.move_weight, move, BLEND_LAG), swarm.move_weight

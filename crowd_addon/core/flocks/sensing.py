@@ -10,7 +10,9 @@ from .solids import Solids
 from .swarm import NEIGHBORS, Bodies
 from .vectors import Vector, at, dot, minus, plus, put, scaled
 
+SLOTS = NEIGHBORS + 1  # one for the farthest to drop into
 PERSONAL = 1.3  # times the spacing, within which a neighbor repels
+ANTICIPATION = 0.6  # s
 SLENDER = 0.55  # of its radius that a body fills, taken over all directions
 DEFERENCE = 2.5  # how much harder than a mate a stranger repels
 
@@ -45,7 +47,7 @@ def sort_into_cells(bodies: Bodies) -> None:
 @routine
 def _find_neighbors(bodies: Bodies, agent: int) -> int:
     point, count = at(bodies.position, agent), 0
-    found, squares = stack_ints(NEIGHBORS + 1), stack_doubles(NEIGHBORS + 1)
+    found, squares = stack_ints(SLOTS), stack_doubles(SLOTS)
     limit = bodies.reach * bodies.reach
     for shift in range(27):
         cell = _cell(bodies, point, shift)
@@ -67,6 +69,15 @@ def _find_neighbors(bodies: Bodies, agent: int) -> int:
     return count
 
 
+@inlined
+def _closing(bodies: Bodies, agent: int, other: int) -> Vector:
+    """How their offset is about to change. Heeding that keeps neighbors from weaving."""
+    own = scaled(at(bodies.direction, agent), bodies.speed[agent])
+    change = minus(scaled(at(bodies.direction, other), bodies.speed[other]), own)
+    speed = math.sqrt(dot(change, change)) + 1e-12
+    return scaled(change, min(ANTICIPATION, 0.7 * bodies.spacing / speed))
+
+
 @parallel_kernel
 def heed_mates(agents: np.ndarray, _: Bodies, solids: Solids, bodies: Bodies) -> None:
     personal, touching = PERSONAL * bodies.spacing, 2 * SLENDER * bodies.radius
@@ -80,10 +91,13 @@ def heed_mates(agents: np.ndarray, _: Bodies, solids: Solids, bodies: Bodies) ->
             away = scaled(offset, -1 / distance)
             if distance == 0:
                 away = (0.0, 1.0 if agent > other else -1.0, 0.0)
-            apart = plus(apart, scaled(away, max(1 - distance / personal, 0.0)))
+            soon = plus(offset, _closing(bodies, agent, other))
+            gap = math.sqrt(dot(soon, soon)) + 1e-12
+            apart = plus(apart, scaled(away, max(1 - distance / personal, 0.0) / 2))
+            apart = plus(apart, scaled(soon, -max(1 - gap / personal, 0.0) / gap / 2))
             overlap = plus(overlap, scaled(away, max(touching - distance, 0.0) / 2))
             along = plus(along, scaled(at(bodies.direction, other), 1 / count))
-            toward = plus(toward, scaled(offset, 1 / count))
+            toward = plus(toward, scaled(soon, 1 / count))
         put(bodies.apart, agent, apart)
         put(bodies.along, agent, along)
         put(bodies.toward, agent, toward)

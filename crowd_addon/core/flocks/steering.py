@@ -11,7 +11,9 @@ from .vectors import capped, dots, lengths, units
 
 # How hard each thing steers, at a setting of 1.
 MOMENTUM, SEPARATION, ALIGNMENT, COHESION, REGROUPING = 1.0, 1.6, 1.6, 0.55, 1.1
-PURPOSE, APPETITE, FLIGHT, WHIM = 1.1, 2.0, 7.0, 0.18
+PURPOSE, APPETITE, FLIGHT, WHIM, WAVES = 1.1, 2.0, 7.0, 0.12, 0.35
+LEVELING = 0.8  # nothing likes to climb or dive for long
+SETTLING = 0.7  # s
 KEEPING_UP = 0.3  # the most that it changes its speed by, to hold its place
 CONFORMITY = 0.8  # of the difference between its own pace and the school's that it gives up
 
@@ -29,15 +31,19 @@ def steer(swarm: Swarm, threats: Threats, prey: Sequence[Swarm], time: float) ->
         way[taken], haste[taken] = APPETITE * aim.way[taken], aim.haste[taken]
 
     calm = np.where(swarm.charge > 0, 0, 1 - lengths(flight))[:, None]
-    together = COHESION * capped(bodies.toward / bodies.spacing, 1.5) + _regrouping(swarm, bound)
-    place = flock.separation * SEPARATION * bodies.apart + flock.cohesion * together * calm
-    whim = (
-        WHIM * np.sin(time * (0.5 + swarm.quirks[:, :3]) + 20 * swarm.quirks[:, 3:]) * [1, 1, 0.4]
+    # The faster it goes for its spacing, the less of a turn closes a gap.
+    finesse = np.minimum(bodies.spacing / (SETTLING * bodies.speed + 1e-9), 1)[:, None]
+    apart = SEPARATION * bodies.apart * np.maximum(finesse, 2.5 * swarm.fear[:, None])
+    together = COHESION * capped(bodies.toward / bodies.spacing, 1.5) * finesse
+    place = (
+        flock.separation * apart + flock.cohesion * (together + _regrouping(swarm, bound)) * calm
     )
-    wanted = (
-        MOMENTUM * bodies.direction + place + FLIGHT * flight + way * (1 - lengths(flight))[:, None]
+    wanted = MOMENTUM * bodies.direction + place + FLIGHT * flight
+    wanted += way * (1 - lengths(flight))[:, None]
+    wanted[:, 2] -= LEVELING * bodies.direction[:, 2]
+    wanted = units(
+        wanted + (flock.alignment * ALIGNMENT * bodies.along + _whims(swarm, time)) * calm
     )
-    wanted = units(wanted + (flock.alignment * ALIGNMENT * bodies.along + whim) * calm)
     # Within its pitch, so that it looks for obstacles where it can really go.
     rise = wanted[:, 2].clip(-np.sin(flock.max_pitch), np.sin(flock.max_pitch))
     bodies.wanted[:] = units(wanted * [1, 1, 0]) * np.sqrt(1 - rise**2)[:, None]
@@ -50,10 +56,19 @@ def steer(swarm: Swarm, threats: Threats, prey: Sequence[Swarm], time: float) ->
     swarm.wanted_speed = swarm.setting("speed", time) * np.minimum(pace * haste, flock.sprint)
 
 
+def _whims(swarm: Swarm, time: float) -> np.ndarray:
+    """Each one's own, and slow waves that run through the flock and keep changing its shape."""
+    own = np.sin(time * (0.5 + swarm.quirks[:, :3]) + 20 * swarm.quirks[:, 3:])
+    across = np.roll(swarm.bodies.position - swarm.middle(), 1, axis=1) / swarm.extent
+    waves = np.sin(1.3 * across + time * np.array([0.37, 0.53, 0.61]) + 20 * swarm.quirks[0, :3])
+    sway = min(swarm.extent / (2 * swarm.population.speed + 1e-9), 1)
+    return (WHIM * own + WAVES * sway * waves) * [1, 1, 0.4]
+
+
 def _regrouping(swarm: Swarm, bound: np.ndarray) -> np.ndarray:
     """Toward the middle of the whole flock, which closes a school that was split."""
-    offset = (swarm.middle() - swarm.bodies.position) * [1, 1, 1.5]  # schools are wider than tall
-    astray = np.clip(lengths(offset) / swarm.extent - 0.6, 0, 1)
+    offset = (swarm.middle() - swarm.bodies.position) * [1, 1, 1.8]  # schools are wider than tall
+    astray = np.clip(lengths(offset) / swarm.extent - 0.9, 0, 1.5) / 1.5
     # A stream that enters over time, or parts for several goals, must not be gathered up.
     population = swarm.population
     is_strung_out = population.emitter or population.goal_order in ("nearest", "weighted")
