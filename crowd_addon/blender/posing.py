@@ -55,6 +55,7 @@ def posing_of(
         if act.kind == "handshake" and viewpoints:
             pair = np.isin(recording.agent_id, (act.agent, act.other))
             chosen[pair] = chosen[pair].any()
+    chosen &= ~recording.in_flock
     if not chosen.any():
         return None
     from ..core.pose.ground import MeshGround  # loads numba, which registering must not

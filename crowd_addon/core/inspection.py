@@ -31,7 +31,7 @@ def traces_of(
     rows = {agent_id: row for row, agent_id in enumerate(built.roster.id.tolist())}
     if unknown := [agent_id for agent_id in ids if agent_id not in rows]:
         raise CrowdError(
-            f"There is no agent {unknown[0]} among the walkers of this shot. Bake again, or pick another"
+            f"There is no agent {unknown[0]} who walks in this shot. Bake again, or pick another"
         )
     inspector, state = _Inspector(built), built.state
     traces = [Trace(agent_id=int(i), friends=inspector.friends(rows[i]), moments=[]) for i in ids]

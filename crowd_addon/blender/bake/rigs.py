@@ -19,6 +19,7 @@ from ...core.pose.trail import trail_of
 from ..characters.fades import lift_at
 from ..characters.performer import Performer
 from ..extract.geometry import meters_per_unit
+from .attitude import eulers_of, write_tilt
 from .curves import (
     CONSTANT,
     assign,
@@ -98,7 +99,7 @@ def write_rigs(
         for population, character in _roles_played(recording):
             performer = casts[population][character]
             if performer not in templates:
-                namesakes = sum(other.source == performer.source for other in templates)
+                namesakes = sum(other.motion.name == performer.motion.name for other in templates)
                 repertoires = _repertoires(performer, casts, varieties)
                 clips: dict[Any, Any] = dict(performer.clips)
                 for repertoire in repertoires:
@@ -234,8 +235,15 @@ def _move(
     position = recording.position[:, agent.index].astype(float)
     turn = recording.heading[:, agent.index].astype(float) + performer.rotation[2]
     root = roots.take(f"{agent.name} Path")
+    if in_flock := recording.in_flock[agent.index]:
+        attitude = (recording.heading, recording.pitch, recording.bank)
+        heading, pitch, bank = (each[:, agent.index] for each in attitude)
+        angles = eulers_of(heading, pitch, bank, performer.rotation)
+        turn = angles[:, 2]
     write_root(root, frames, position, turn, unit)
-    if not is_posed:  # the pose pass keeps feet out of the ground by itself
+    if in_flock:
+        write_tilt(root, frames, angles)
+    elif not is_posed:  # the pose pass keeps feet out of the ground by itself
         gait = (recording.gait_phase, recording.move_weight, recording.run_weight)
         phase, move, run = (each[:, agent.index].astype(float) for each in gait)
         lift = lift_at(performer.fade_lifts, phase / agent.look.size, move, run)

@@ -10,6 +10,7 @@ from ...core.data.errors import CrowdError
 from ...core.data.skeleton import LOCATION, ROTATION, SCALE
 from ..characters.armatures import add_plain_bones
 from ..characters.clip import Role, moving
+from ..characters.creatures import create_creature
 from ..characters.family import Wiring, copy_family, family_of, pose_bones
 from ..characters.mannequin import Wardrobe, create_mannequin
 from ..characters.performer import Performer
@@ -28,7 +29,10 @@ class Template:
         self.performer, self._draft = performer, draft
         self.actions: dict[Role, Action] = {}
         self.wardrobe: Wardrobe | None = None
-        if performer.source is None:
+        if performer.creature:
+            self.members = list(create_creature(performer.creature, draft.add))
+            self.names = [performer.creature, "Body"]
+        elif performer.source is None:
             self.wardrobe = Wardrobe(draft.add)
             self.members = list(create_mannequin(self.wardrobe))
             self.names = ["Mannequin", "Body"]

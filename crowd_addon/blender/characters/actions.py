@@ -135,7 +135,7 @@ def named_for(role: Role, rig: Object) -> list[Action]:
         return action.get(MADE_FOR) is not None and action not in imported
 
     ranks = {}
-    for action in _users_actions():
+    for action in users_actions():
         words = telling_words(action, rig)
         if words & set(hints) and not words & OTHER_MOVEMENTS:
             hint = min(hints.index(word) for word in words & set(hints))
@@ -154,7 +154,7 @@ def unnamed(rig: Object) -> list[Action]:
     own = {action for action, _ in assignments(rig)}
     known = OTHER_MOVEMENTS.union(*ROLE_WORDS.values())
     return sorted(
-        (action for action in _users_actions() if not telling_words(action, rig) & known),
+        (action for action in users_actions() if not telling_words(action, rig) & known),
         key=lambda action: (action not in own, len(telling_words(action, rig)), action.name),
     )
 
@@ -171,5 +171,5 @@ def _words(name: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]{2,}", spaced.lower()))
 
 
-def _users_actions() -> list[Action]:
+def users_actions() -> list[Action]:
     return [action for action in bpy.data.actions if not is_baked(action)]

@@ -16,6 +16,7 @@ from ...core.rigging.anatomy import PARTS, with_soles
 from ..bake import is_baked
 from ..extract.geometry import meters_per_unit
 from .clip import ROLES, Role
+from .creatures import creature_for, creature_performer
 from .fades import fade_lifts
 from .family import driver_targets, family_of, parent_space
 from .fit import misfit
@@ -24,13 +25,16 @@ from .performer import Performer
 from .readings import record
 from .resample import clearance, resample, resample_styles
 from .stage import Stage, stage_for
+from .strokes import find_strokes, population_of, swimmer_or_flier
 from .study import Examiner, Study
 
 FACINGS = {"POS_X": 0.0, "POS_Y": pi / 2, "NEG_X": pi, "NEG_Y": -pi / 2}
 
 
 def cast_of(scene: Scene, population: Any) -> list[Performer]:
-    """One performer for each of the population's characters, or else the mannequin."""
+    """One performer for each of the population's characters, or else a built-in one."""
+    if not population.characters and population.locomotion != "WALK":
+        return [creature_performer(creature_for(population), population.flock.length)]
     if not population.characters:
         return [mannequin_performer()]
     for number, character in enumerate(population.characters, 1):
@@ -127,7 +131,10 @@ def studies_of(examiner: Examiner, character: Any) -> dict[Role, Study]:
                 )
         elif role.upper() in character.declined:
             chosen[role] = None
-    studies = {role: study for role, study in examiner.complete(chosen).items() if study}
+    locomotion = population_of(character).locomotion
+    is_walker = locomotion == "WALK"
+    found = examiner.complete(chosen) if is_walker else find_strokes(examiner, chosen, locomotion)
+    studies = {role: study for role, study in found.items() if study}
     if "walk" not in studies and examiner.flaws:  # the likeliest walk was tried first
         raise CrowdError(next(iter(examiner.flaws.values())))
     return studies
@@ -141,6 +148,12 @@ def _performer(scene: Scene, character: Any) -> Performer:
         examiner = examiner_for(stage, scene, character)
         studies = studies_of(examiner, character)
         record(character, examiner, studies, unit)  # the rig or the frame rate may have changed
+        if population_of(character).locomotion != "WALK":
+            member = swimmer_or_flier(
+                stage, studies, FACINGS.get(character.facing), character, unit
+            )
+            flaws = [Notice("clip", message) for message in examiner.flaws.values()]
+            return replace(member, warnings=flaws + _shape_key_warnings(rig))
         speeds, warnings = _speeds(character, studies, unit)
         walk = studies["walk"]
         own_height = examiner.height(walk) * unit

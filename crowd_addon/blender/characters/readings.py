@@ -8,6 +8,7 @@ from typing import Any
 from ...core.rigging.anatomy import PARTS
 from .clip import Role
 from .fit import misfit
+from .strokes import facing_of, population_of
 from .study import Examiner, Study
 
 AXIS_NAMES = {0: "+X", 90: "+Y", 180: "-X", 270: "-Y"}
@@ -45,6 +46,13 @@ def record(character: Any, examiner: Examiner, studies: Mapping[Role, Study], un
             if role != "idle":
                 setattr(character, f"{role}_speed", study.gait.speed * unit)
     character.borrowed = {role.upper() for role, study in studies.items() if not study.action}
+    if population_of(character).locomotion != "WALK":
+        if beat := studies.get("walk"):
+            character.own_height = examiner.stage.rest_height * unit
+            character.found_facing = AXIS_NAMES[
+                round(degrees(facing_of(examiner.stage, beat))) % 360
+            ]
+        return
     body = examiner.body(studies.get("walk"))
     character.leg_count = len(body.layout.legs)
     for part, bone in body.layout.parts().items():

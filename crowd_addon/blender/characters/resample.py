@@ -23,7 +23,7 @@ def resample(stage: Stage, studies: Mapping[Role, Study], stands_at_rest: bool) 
         clips["idle"] = _standing(stage, clips["walk"], walk, stands_at_rest)
     channels = sorted({channel for clip in clips.values() for channel in clip.extras})
     return {
-        role: _with_extras(stage, aligned(clip, clips["walk"]), channels)
+        role: with_extras(stage, aligned(clip, clips["walk"]), channels)
         for role, clip in clips.items()
     }
 
@@ -34,7 +34,7 @@ def resample_styles(
     """To blend with `clips`, which are what `resample` gave."""
     like, skeleton = clips["walk"], stage.frame.skeleton
     made = {name: aligned(_in_place(skeleton, study, walk), like) for name, study in styles.items()}
-    return {name: _with_extras(stage, clip, like.extras) for name, clip in made.items()}
+    return {name: with_extras(stage, clip, like.extras) for name, clip in made.items()}
 
 
 def clearance(stage: Stage, walk: Study, poses: np.ndarray) -> np.ndarray:
@@ -42,7 +42,7 @@ def clearance(stage: Stage, walk: Study, poses: np.ndarray) -> np.ndarray:
     return stage.skin(poses, walk.playback.matrices[0])[..., 2].min(axis=1) - walk.gait.floor
 
 
-def _with_extras(stage: Stage, clip: Clip, channels: Iterable[Channel]) -> Clip:
+def with_extras(stage: Stage, clip: Clip, channels: Iterable[Channel]) -> Clip:
     unkeyed = {c: np.full(len(clip.poses), stage.unkeyed_value(c)) for c in channels}
     return replace(clip, extras=unkeyed | clip.extras)
 

@@ -102,7 +102,7 @@ def facing_of(stage: Stage, beat: Study) -> float:
 
 
 def swimmer_or_flier(
-    stage: Stage, studies: Mapping[Role, Study], facing: float, character: Any, unit: float
+    stage: Stage, studies: Mapping[Role, Study], facing: float | None, character: Any, unit: float
 ) -> Performer:
     rig, people = character.rig, population_of(character)
     if "walk" not in studies:
@@ -118,16 +118,18 @@ def swimmer_or_flier(
         held = np.repeat(mean_pose(clips["walk"].poses[:-1])[None], 2, axis=0)
         clips["idle"] = Clip(seconds=1.0, poses=held)
     channels = sorted({channel for clip in clips.values() for channel in clip.extras})
-    clips = {r: with_extras(stage, aligned(clips[r], clips["walk"]), channels) for r in _in_order(clips)}
+    clips = {
+        r: with_extras(stage, aligned(clips[r], clips["walk"]), channels) for r in _in_order(clips)
+    }
 
-    turn = Matrix.Rotation(-facing, 4, "Z")
+    turn = Matrix.Rotation(-(facing_of(stage, beat) if facing is None else facing), 4, "Z")
     extents = np.ptp(moved(np.array(turn), beat.playback.skin), axis=1).max(axis=0) * unit
     own_length, own_height = float(extents[:2].max()), stage.rest_height * unit
     size = character.height / own_height if character.height else 1.0
     size = people.flock.length / own_length if people.flock.length else size
-    # The clip plays as it was made at the population's speed, unless it is told what it covers.
-    speed = round(character.walk_speed_override * size or max(people.speed, 0.01), 4)
-    fast = round(character.run_speed_override * size or 2 * speed, 4) if "run" in clips else 0.0
+    # Nothing tells what a stroke covers, so it plays as it was made at the population's speed.
+    speed = round(max(people.speed, 0.01), 4)
+    fast = 2 * speed if "run" in clips else 0.0
     periods = {role: clip.seconds / clip.cycles for role, clip in clips.items()}
     _, rotation, scale = (turn @ Matrix(stance)).decompose()
     standing = Matrix.LocRotScale(None, rotation, scale * size * unit)
@@ -172,7 +174,9 @@ def _centered(stage: Stage, study: Study, stance: np.ndarray) -> Clip:
     cycles, strike = _rhythm(still)
     return Clip(
         seconds=study.seconds,
-        poses=looped(carried(stage.frame.skeleton, playback.poses, np.linalg.inv(stance) @ matrices)),
+        poses=looped(
+            carried(stage.frame.skeleton, playback.poses, np.linalg.inv(stance) @ matrices)
+        ),
         extras={channel: closed(values) for channel, values in playback.extras.items()},
         cycles=cycles,
         strike=strike,

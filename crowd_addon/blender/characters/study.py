@@ -107,14 +107,14 @@ class Examiner:
         rig, walk = self.stage.source, found.get("walk")
         taken = {study.action for study in found.values() if study and study.action}
         imported = imported_for(rig)
-        for study in self._fitting([a for a in named_for(role, rig) if a in self.newest], taken):
+        for study in self.fitting([a for a in named_for(role, rig) if a in self.newest], taken):
             if _can_be(role, study, walk):
                 return study
         numbered = [a for a in unnamed(rig) if a in self.newest and not telling_words(a, rig)]
-        for study in self._fitting(filter(is_named_after_its_file, numbered), taken):
+        for study in self.fitting(filter(is_named_after_its_file, numbered), taken):
             if _can_be(role, study, walk) and self._looks_like(role, study, walk):
                 return study
-        for study in self._fitting([a for a in named_for(role, rig) if a in imported], taken):
+        for study in self.fitting([a for a in named_for(role, rig) if a in imported], taken):
             if _can_be(role, study, walk):
                 return study
         # Standing still is part of too many other things to go by the motion alone.
@@ -124,15 +124,15 @@ class Examiner:
             if action in imported and is_named_after_its_file(action)
             if role != "idle" or not telling_words(action, rig)
         ]
-        for study in self._fitting(singles, taken):
+        for study in self.fitting(singles, taken):
             if _can_be(role, study, walk) and self._looks_like(role, study, walk):
                 return study
 
         candidates = named_for(role, rig)
         if walk and not walk.action:  # a library with no walk has only special idles and runs
             candidates = [a for a in candidates if telling_words(a, rig) <= set(ROLE_WORDS[role])]
-        named = list(islice(self._fitting(candidates, taken), 1))
-        for study in self._fitting(candidates, taken):
+        named = list(islice(self.fitting(candidates, taken), 1))
+        for study in self.fitting(candidates, taken):
             if _can_be(role, study, walk):
                 return study
 
@@ -140,7 +140,7 @@ class Examiner:
         # Where the walk goes by its name, names mean something, and "Dance" is no idle.
         if walk and walk.action not in others:
             others = [action for action in others if not telling_words(action, rig)]
-        for study in self._fitting(others, taken):
+        for study in self.fitting(others, taken):
             if _can_be(role, study, walk) and self._looks_like(role, study, walk):
                 return study
         # A walk whose speed cannot be measured still serves, once the user gives the speed.
@@ -180,7 +180,7 @@ class Examiner:
             {channel: values[kept] for channel, values in playback.extras.items()},
         )
 
-    def _fitting(self, actions: Iterable[Action], taken: set[Action]) -> Iterator[Study]:
+    def fitting(self, actions: Iterable[Action], taken: set[Action]) -> Iterator[Study]:
         studies = (self._tried(action) for action in actions if action not in taken)
         return islice(filter(None, studies), MAX_TRIED)
 

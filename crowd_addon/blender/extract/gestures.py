@@ -33,7 +33,9 @@ def repertoires_of(
     }
     repertoires = []
     for index, performer in enumerate(cast):
-        if performer.source is None:
+        if performer.length:  # it swims or flies
+            clips = {}
+        elif performer.source is None:
             found = {source: mannequin_clip(source) for source in roles if isinstance(source, str)}
             styles = [WAITING, JOG, *([TIRED_WALK] if people.variety.tiredness else [])]
             clips = {name: mannequin_clip(name) for name in (*styles, *found)}

@@ -7,6 +7,8 @@ from bpy.types import UILayout
 
 from ...core.rigging.anatomy import PARTS
 from ..characters.clip import ROLES
+from ..characters.creatures import creature_for
+from ..characters.strokes import population_of
 from .layout import draw_paragraph
 
 
@@ -31,7 +33,8 @@ class CROWD_UL_characters(bpy.types.UIList):
 
 def draw_characters(layout: UILayout, context: Any, population: Any) -> None:
     if not population.characters:
-        layout.label(text="Built-in mannequin", icon="OUTLINER_OB_ARMATURE")
+        built_in = "mannequin" if population.locomotion == "WALK" else creature_for(population)
+        layout.label(text=f"Built-in {built_in.lower()}", icon="OUTLINER_OB_ARMATURE")
         layout.operator("crowd.add_character", icon="ADD")
         return
     row = layout.row()
@@ -52,7 +55,12 @@ def _draw_character(layout: UILayout, context: Any, character: Any, has_company:
     layout.prop(character, "rig")
     if character.rig is None:
         return
-    missing = "" if _has_walk(character) else "No walk was found. Import or pick one"
+    locomotion = population_of(character).locomotion
+    missing = (
+        ""
+        if _has_walk(character)
+        else f"No {locomotion.lower()} clip was found. Import or pick one"
+    )
     if trouble := character.problem or missing or character.caution:
         box = layout.box()
         box.alert = trouble != character.caution  # a caution does not stop a bake
@@ -60,16 +68,19 @@ def _draw_character(layout: UILayout, context: Any, character: Any, has_company:
     if has_company:
         layout.prop(character, "share")
     height = f"Rig is {character.own_height:.2f} m" if character.own_height else ""
-    facing = f"Walks to {character.found_facing}" if character.found_facing else ""
+    facing = f"Faces {character.found_facing}" if character.found_facing else ""
     _draw_field(layout, character, "height", "Height (m)", height)
     _draw_field(layout, character, "facing", "Facing", facing)
-    for role in ROLES:
-        _draw_clip(layout, character, role)
+    for role, stroke in zip(ROLES, ("Glide", locomotion.title(), "Fast"), strict=True):
+        if locomotion == "WALK":
+            _draw_clip(layout, character, role)
+        else:
+            layout.prop(character, f"{role}_action", text=stroke, placeholder="None")
     layout.separator()
     buttons = layout.row(align=True)
     buttons.operator("crowd.import_clips", icon="IMPORT")
     buttons.operator("crowd.find_clips", icon="VIEWZOOM")
-    if character.rig.type == "ARMATURE":
+    if character.rig.type == "ARMATURE" and locomotion == "WALK":
         _draw_body(layout, character)
 
 

@@ -52,7 +52,7 @@ def check_relations(populations: Sequence[Population]) -> None:
             one_named(f"Flock '{name}'", "prey", prey, [each.name for each in populations])
             if prey == name or prey not in flocks:
                 raise CrowdError(
-                    f"Flock '{name}' cannot hunt '{prey}'. Name another population that swims or flies"
+                    f"Flock '{name}' cannot hunt '{prey}'. Name another that swims or flies"
                 )
 
 

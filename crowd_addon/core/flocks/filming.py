@@ -134,5 +134,5 @@ def joined(walkers: Recording, flocks: Recording, scenario: Scenario) -> Recordi
         population=population[order],
         population_name=np.array([each.name for each in scenario.populations], str),
         report=Report(len(order), walkers.report.warnings + flocks.report.warnings, events),
-        **arrays,  # type: ignore[arg-type]
+        **arrays,
     )

@@ -1,6 +1,7 @@
 """From a population to its swarm: who its agents are, and where they start."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,11 @@ REACH = 2.5  # times the spacing
 PACKING = 0.72  # a ball of n agents has a radius of this times the spacing and the cube root of n
 TRIES = 60  # for a free place; each in a little more room than the last
 FEWEST_CELLS = 4096
+_BLANK = {
+    float: ("heading", "pitch", "bank", "wanted_speed", "run_weight", "fear", "charge"),
+    bool: ("fleeing", "hungry", "feeding"),
+    int: ("goal", "visits", "waypoint"),
+}
 
 
 def box_of(volume: Volume) -> np.ndarray:
@@ -53,6 +59,9 @@ def hatch(
     ]
     # A predator starts hungry, and a school a little short of that.
     hunger = HUNGRY * (1 if flock.prey else 0.6 + 0.3 * draws(stream, Purpose.DRIVE))
+    zeros: dict[str, Any] = {
+        name: np.zeros(count, kind) for kind, names in _BLANK.items() for name in names
+    }
     swarm = Swarm(
         population=replace(population, goals=goals),
         flock=flock,
@@ -69,12 +78,8 @@ def hatch(
         gait_phase=draws(stream, Purpose.GAIT_PHASE),
         move_weight=np.ones(count),
         hunger=np.full(count, hunger * (flock.hunger > 0)),
-        goal=np.zeros(count, int),
         arrival=np.full(count, np.inf),
-        **{name: np.zeros(count) for name in ("heading", "pitch", "bank", "wanted_speed")},
-        **{name: np.zeros(count) for name in ("run_weight", "fear", "charge")},
-        **{name: np.zeros(count, bool) for name in ("fleeing", "hungry", "feeding")},
-        **{name: np.zeros(count, int) for name in ("visits", "waypoint")},
+        **zeros,
     )
     swarm.bodies.position[:] = _places(swarm, solids)
     swarm.goal = first_goals(swarm, time)

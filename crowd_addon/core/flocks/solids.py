@@ -152,7 +152,7 @@ def _is_buried(solids: Solids, point: Vector) -> bool:
     while depth:
         depth -= 1
         node = int(stack[depth])
-        if not _squared_gap(nodes, node, (point[0], point[1], nodes[node, 0, 2])) == 0:
+        if _squared_gap(nodes, node, (point[0], point[1], nodes[node, 0, 2])) != 0:
             continue
         if node < leaves:
             stack[depth], stack[depth + 1] = 2 * node, 2 * node + 1

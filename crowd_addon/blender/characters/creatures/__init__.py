@@ -12,7 +12,7 @@ from bpy.types import Material, Object
 from ....core.data.scenario import Character
 from ....core.data.skeleton import Anatomy
 from ...compat import node_tree_of
-from ..armatures import add_plain_bones
+from ..armatures import add_plain_bones, edit_mode
 from ..performer import Performer
 from .bird import bird
 from .fishes import fish, shark
@@ -76,6 +76,8 @@ def create_creature(name: str, adopt: Callable[[Any, str], Any]) -> tuple[Object
         mesh.materials.append(_painted(material, paint))
     _fill(mesh, species, paints)
     rig, body = bpy.data.objects.new(name, armature), bpy.data.objects.new(f"{name} Body", mesh)
+    with edit_mode(rig):  # leaving it gives the rig its pose
+        pass
     for bone in species.rig.names:
         body.vertex_groups.new(name=bone)
     body.parent = rig
@@ -85,7 +87,8 @@ def create_creature(name: str, adopt: Callable[[Any, str], Any]) -> tuple[Object
 
 
 def _fill(mesh: Any, species: Species, paints: list[Paint]) -> None:
-    hull, draft = species.hull, bmesh.new()
+    hull = species.hull
+    draft: Any = bmesh.new()
     try:
         deform = draft.verts.layers.deform.new()
         vertices = [draft.verts.new(point) for point in hull.points]

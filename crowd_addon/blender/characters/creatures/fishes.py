@@ -34,7 +34,11 @@ def fish() -> Species:
     bands = (back, back, blue, blue, silver, silver, belly, belly)
     _add_body(hull, profile, bands)
     for up in (1, -1):
-        lobe = [(-0.29, 0.0, -0.385, 0.0), (-0.345, 0.06, -0.425, 0.045), (-0.42, 0.115, -0.465, 0.095)]
+        lobe = [
+            (-0.29, 0.0, -0.385, 0.0),
+            (-0.345, 0.06, -0.425, 0.045),
+            (-0.42, 0.115, -0.465, 0.095),
+        ]
         _add_keel(hull, [*lobe, (-0.495, 0.145, -0.502, 0.141)], up, back)
     dorsal = [(0.24, 0.1, -0.2, 0.045), (0.19, 0.14, -0.17, 0.085), (0.12, 0.172, 0.07, 0.166)]
     _add_keel(hull, dorsal, 1, back)
@@ -70,7 +74,11 @@ def shark() -> Species:
     _add_body(hull, profile, (back, back, back, flank, flank, belly, belly, belly))
     upper = [(-0.27, 0.01, -0.365, 0.0), (-0.34, 0.07, -0.4, 0.05), (-0.42, 0.125, -0.465, 0.1)]
     _add_keel(hull, [*upper, (-0.495, 0.16, -0.502, 0.153)], 1, back)
-    lower = [(-0.28, -0.01, -0.365, -0.005), (-0.325, 0.045, -0.37, 0.04), (-0.39, 0.095, -0.396, 0.091)]
+    lower = [
+        (-0.28, -0.01, -0.365, -0.005),
+        (-0.325, 0.045, -0.37, 0.04),
+        (-0.39, 0.095, -0.396, 0.091),
+    ]
     _add_keel(hull, lower, -1, back)
     dorsal = [(0.2, 0.065, 0.03, 0.06), (0.145, 0.125, 0.06, 0.11), (0.09, 0.17, 0.052, 0.158)]
     _add_keel(hull, [*dorsal, (0.045, 0.186, 0.04, 0.182)], 1, back)
@@ -133,6 +141,8 @@ def _wave(sweep: float, phase: float) -> Pose:
     """`sweep` is how far the tip of the tail goes to each side."""
     back = 0.5 - JOINTS
     # The envelope that Videler and Hess measured on saithe: least just behind the head.
-    aside = sweep * (0.2 - 0.8 * back + 1.6 * back**2) * np.sin(phase - 2 * np.pi * back / WAVELENGTH)
+    aside = (
+        sweep * (0.2 - 0.8 * back + 1.6 * back**2) * np.sin(phase - 2 * np.pi * back / WAVELENGTH)
+    )
     bends = np.diff(np.arctan(np.diff(aside) / np.diff(JOINTS)), prepend=0)
     return (0, aside[1], 0), {name: (0, 0, bend) for name, bend in zip(BONES, bends, strict=True)}
