@@ -14,7 +14,7 @@ import bpy
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from samples import panic, sidewalk, station, street  # noqa: E402
+from samples import panic, reef, sidewalk, station, street  # noqa: E402
 
 import crowd_addon  # noqa: E402
 
@@ -23,6 +23,7 @@ SAMPLES = {
     "station": station.build,
     "sidewalk": sidewalk.build,
     "panic": panic.build,
+    "reef": reef.build,
 }
 
 

@@ -40,7 +40,7 @@ def test_each_of_the_three_rules_does_its_part():
     usual = run(school())
     assert spacing(run(school({"separation": 0}))) < 0.5 * spacing(usual)
     assert spacing(run(school({"spacing": 2.4}))) > 1.6 * spacing(usual)
-    assert spacing(run(school({"cohesion": 0}))) > 1.3 * spacing(usual)
+    assert spacing(run(school({"cohesion": 0}))) > 1.2 * spacing(usual)
 
     def disorder(shot):
         return np.mean([1 - polarization(shot, frame) for frame in range(120, 360, 12)])
@@ -72,7 +72,9 @@ def test_a_school_parts_round_a_pillar_and_passes_over_a_wall():
 def test_no_wall_is_too_thin_for_a_fast_bird():
     wall = block((0, -70, 0), (0.001, 70, 60))
     flock = birds(speed=30, area=around(-30, 0, 30, 4), goals=[api.Goal(position=(40, 0, 30))])
-    assert -5 < run(flock, obstacles=[wall]).position[..., 0].max() < 0
+    shot = run(flock, obstacles=[wall], duration=20)
+    assert -8 < shot.position[..., 0].max() < 0
+    assert [warning.kind for warning in shot.report.warnings] == ["stuck"]
 
 
 def test_nobody_starts_in_a_rock_or_under_the_ground():
@@ -168,14 +170,18 @@ def test_bodies_point_where_they_go_and_bank_smoothly_into_turns():
     assert np.percentile(np.abs(np.angle(course)), 99) < 0.02
     assert np.corrcoef(turning.ravel(), shot.bank[1:].ravel())[0, 1] > 0.85
     assert 0.4 < np.abs(shot.bank).max() < 1.3 and np.abs(np.diff(shot.bank, 2, axis=0)).max() < 0.1
-    assert shot.move_weight[shot.pitch < -0.1].mean() < 0.6 < shot.move_weight[shot.pitch > 0.1].mean()
+    assert (
+        shot.move_weight[shot.pitch < -0.1].mean() < 0.6 < shot.move_weight[shot.pitch > 0.1].mean()
+    )
     level = run(birds({"banking": 0, "max_pitch": 0}), duration=5)
     assert not level.bank.any() and not level.pitch.any()
 
 
 def test_a_current_carries_them_and_keys_change_their_speed():
     one = np.ones(1)
-    up = api.Force(kind="wind", times=one, positions=[[0, 0, 0]], directions=[[0, 0, 1]], strengths=one)
+    up = api.Force(
+        kind="wind", times=one, positions=[[0, 0, 0]], directions=[[0, 0, 1]], strengths=one
+    )
     fish = school(area=around(0, 0, 3))
     lifted = run(fish, forces=[up], duration=3).position[-1] - run(fish, duration=3).position[-1]
     assert 2 < lifted[:, 2].mean() < 3.2

@@ -127,9 +127,8 @@ def swimmer_or_flier(
     own_length, own_height = float(extents[:2].max()), stage.rest_height * unit
     size = character.height / own_height if character.height else 1.0
     size = people.flock.length / own_length if people.flock.length else size
-    # Nothing tells what a stroke covers, so it plays as it was made at the population's speed.
-    speed = round(max(people.speed, 0.01), 4)
-    fast = 2 * speed if "run" in clips else 0.0
+    # Nothing tells what a stroke covers, so these speeds are parts of the population's.
+    speed, fast = 1.0, 2.0 if "run" in clips else 0.0
     periods = {role: clip.seconds / clip.cycles for role, clip in clips.items()}
     _, rotation, scale = (turn @ Matrix(stance)).decompose()
     standing = Matrix.LocRotScale(None, rotation, scale * size * unit)
@@ -139,9 +138,9 @@ def swimmer_or_flier(
             name=rig.name,
             share=character.share,
             walk_speed=speed,
-            walk_stride=max(round(speed * periods["walk"], 4), 0.001),
+            walk_stride=round(speed * periods["walk"], 4),
             run_speed=fast,
-            run_stride=max(round(fast * periods.get("run", 0), 4), 0.001),
+            run_stride=round(fast * periods.get("run", 0), 4),
         ),
         height=round(own_height * size, 4),
         length=round(own_length * size, 4),

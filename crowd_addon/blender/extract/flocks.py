@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.report import Notice
-from ...core.data.scenario import Flock, Food, Mesh, Population, Scenario, Volume
+from ...core.data.scenario import Character, Flock, Food, Mesh, Population, Scenario, Volume
 from ..characters.performer import Performer
 from ..properties.settings import settings_of
 from .animation import may_change
@@ -35,9 +35,8 @@ def with_flocks(
             continue
         walkers, area = populations[index], people.spawn_area
         flock = _flock(scene, people)
-        lengths = [
-            member.length for member in (casts[index] if casts else ()) if member.motion.share
-        ]
+        cast = casts[index] if casts else ()
+        lengths = [member.length for member in cast if member.motion.share]
         populations[index] = Population(
             name=walkers.name,
             key=walkers.key,
@@ -50,7 +49,7 @@ def with_flocks(
             force_response=walkers.force_response,
             goals=walkers.goals,
             goal_order=walkers.goal_order,
-            characters=walkers.characters,
+            characters=[_motion(member, walkers.speed) for member in cast],
             keys=[keys for keys in walkers.keys if keys.setting in ("speed", "force_response")],
             flock=flock,
         )
@@ -99,6 +98,15 @@ def _flock(scene: Scene, people: Any) -> Flock:
         catches=settings.catches and bool(settings.prey),
         **{name: getattr(settings, name) for name in _NUMBERS},
     )
+
+
+def _motion(member: Performer, speed: float) -> Character:
+    """A user's clip plays as it was made when its agent goes at the population's speed."""
+    if member.creature:
+        return member.motion
+    names = ("walk_speed", "walk_stride", "run_speed", "run_stride")
+    scaled = {name: getattr(member.motion, name) * max(speed, 0.1) for name in names}
+    return replace(member.motion, **scaled)
 
 
 def _meals(settings: Any) -> list[Object]:

@@ -12,11 +12,12 @@ from .vectors import Vector, at, dot, minus, plus, pointing, put, scaled
 
 SKIN = 0.5  # of the radius: the nearest that a body's middle comes to anything
 BERTH = 1.5  # of the radius: the nearest that it likes to
-FORESIGHT = 0.6  # s that it looks ahead, beyond the room that it needs to turn
+FORESIGHT = 0.9  # s that it looks ahead, beyond the room that it needs to turn
 PROBES = 14  # at most, along one line
 SLIDES = 12  # at most, in one step
 _TURNS = (0.0, 0.15, 0.35, 0.6, 0.9, 1.3, 1.8, 2.5)  # radians to either side
-OPENNESS, OBEDIENCE, INERTIA = 4.0, 0.8, 0.6  # what counts in a detour
+_RISES = (0.4, -0.4, 1.0, -1.0, 2.5)  # times how far it looks ahead
+OPENNESS, OBEDIENCE, INERTIA, SURMOUNTING = 4.0, 0.8, 0.6, 0.4  # what counts in a detour
 
 
 @routine
@@ -37,17 +38,37 @@ def _clear_part(
 
 
 @routine
+def _way_past(
+    solids: Solids, bodies: Bodies, point: Vector, wanted: Vector, reach: float, room: float
+) -> float:
+    """1 if the wanted way is open from higher up, -1 if from lower down, and otherwise 0."""
+    for rise in _RISES:
+        up, height = (0.0, 0.0, math.copysign(1.0, rise)), abs(rise) * reach
+        there = plus(point, scaled(up, height))
+        gap = from_anything(solids, bodies.bounds, there, reach)[0]
+        if (
+            gap > SKIN * bodies.radius
+            and _clear_part(solids, bodies, there, wanted, 1.5 * reach, gap) == 1
+            and _clear_part(solids, bodies, point, up, height, room) == 1
+        ):
+            return up[2]
+    return 0.0
+
+
+@routine
 def _detour(
     solids: Solids, bodies: Bodies, agent: int, wanted: Vector, reach: float, room: float
 ) -> Vector:
     point, ahead = at(bodies.position, agent), at(bodies.direction, agent)
     heading = math.atan2(ahead[1], ahead[0])
     best, best_score = wanted, -np.inf
+    past = _way_past(solids, bodies, point, wanted, reach, room)
     for turn in _TURNS:
         for side in range(1 + (turn > 0)):
             for climb in (0.0, 0.8, -0.8):
                 way = pointing(heading + turn * (1 - 2 * side), climb * bodies.max_pitch)
                 score = OBEDIENCE * dot(way, wanted) + INERTIA * dot(way, ahead)
+                score += SURMOUNTING * past * climb
                 if score + OPENNESS > best_score:
                     score += OPENNESS * _clear_part(solids, bodies, point, way, reach, room)
                     if score > best_score:

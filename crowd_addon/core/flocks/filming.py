@@ -17,6 +17,7 @@ from .swarm import Swarm
 from .vectors import lengths
 
 NEAR_ORIGIN = 1000.0  # m within which float32 holds a tenth of a millimetre
+PATIENCE = 10.0  # s without coming closer to a goal that are worth a warning
 _CHANNELS = ("heading", "pitch", "bank", "gait_phase", "move_weight", "run_weight")
 _BY_AGENT = ("agent_id", "character", "variation", "in_flock")
 
@@ -27,7 +28,9 @@ def film(scenario: Scenario, threads: int, progress: Callable[[float], None]) ->
         habitat = Habitat(scenario, threads)
         warnings = [notice for swarm in habitat.swarms for notice in _doubts(swarm, habitat)]
         samples = _samples(habitat, progress)
-    roster = habitat.roster
+    roster, warned = habitat.roster, {agent for notice in warnings for agent in notice.agents}
+    for swarm in habitat.swarms:
+        warnings += [each for each in _stuck(swarm, habitat.time) if each.agents[0] not in warned]
     for population, rows in zip(scenario.populations, roster.rows, strict=True):
         if population.count and not samples["active"][:, rows].any():
             cure = "Start its emitter earlier, or shorten the pre-roll"
@@ -112,6 +115,18 @@ def _doubts(swarm: Swarm, habitat: Habitat) -> Iterator[Notice]:
     if len(swarm.ids) > 1 and len(swarm.ids) * bodies.spacing**3 > 8 * box[3:6].prod():
         message = f"'{name}' is packed tighter than its spacing. Enlarge its bounds, or send fewer"
         yield Notice("flock", message)
+
+
+def _stuck(swarm: Swarm, time: float) -> Iterator[Notice]:
+    for index, goal in enumerate(swarm.population.goals):
+        stuck = swarm.bodies.present & (swarm.goal == index) & (swarm.balked > PATIENCE)
+        if stuck.any():
+            message = (
+                f"{stuck.sum():,} of '{swarm.population.name}' got no nearer to goal '{goal.name}' "
+                "for a long time. A flock plans no routes: lead it round with a path or more goals"
+            )
+            since = max(time - float(swarm.balked[stuck].max()), 0.0)
+            yield Notice("stuck", message, swarm.ids[stuck].tolist(), round(since, 4))
 
 
 def joined(walkers: Recording, flocks: Recording, scenario: Scenario) -> Recording:

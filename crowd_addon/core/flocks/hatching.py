@@ -21,7 +21,7 @@ PACKING = 0.72  # a ball of n agents has a radius of this times the spacing and 
 TRIES = 60  # for a free place; each in a little more room than the last
 FEWEST_CELLS = 4096
 _BLANK = {
-    float: ("heading", "pitch", "bank", "wanted_speed", "run_weight", "fear", "charge"),
+    float: ("heading", "pitch", "bank", "wanted_speed", "run_weight", "fear", "charge", "balked"),
     bool: ("fleeing", "hungry", "feeding"),
     int: ("goal", "visits", "waypoint"),
 }
@@ -79,6 +79,7 @@ def hatch(
         move_weight=np.ones(count),
         hunger=np.full(count, hunger * (flock.hunger > 0)),
         arrival=np.full(count, np.inf),
+        closest=np.full(count, np.inf),
         **zeros,
     )
     swarm.bodies.position[:] = _places(swarm, solids)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..data.model import TICK
 from ..data.scenario import Goal
 from ..maths.streams import Purpose, draw_one, draws
 from .swarm import Swarm
@@ -64,6 +65,14 @@ def _circling(swarm: Swarm, time: float) -> float:
     return swarm.setting("speed", time) / swarm.flock.turn_rate + swarm.bodies.radius
 
 
+def _watch_progress(swarm: Swarm, members: np.ndarray, distance: np.ndarray) -> None:
+    excused = swarm.fleeing | np.isfinite(swarm.arrival)
+    excused |= swarm.hungry & bool(swarm.flock.food or swarm.flock.prey)
+    closer = excused[members] | (distance < swarm.closest[members] - swarm.bodies.radius)
+    swarm.closest[members[closer]] = distance[closer]
+    swarm.balked[members] = np.where(closer, 0, swarm.balked[members] + TICK)
+
+
 def _visit(
     swarm: Swarm, members: np.ndarray, goal: Goal, time: float
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -73,6 +82,8 @@ def _visit(
     if goal.area is not None:
         corners = goal.area.triangles.reshape(-1, 3)
         distance = lengths(position.clip(corners.min(axis=0), corners.max(axis=0)) - position)
+    if goal.track is None:
+        _watch_progress(swarm, members, distance)
     return units(offset), distance < _circling(swarm, time)
 
 
@@ -88,6 +99,7 @@ def _follow(
     offset, turn = path[point] - position, _circling(swarm, time)
     astray = np.maximum(lengths(offset) - goal.width / 2, 0)
     way = units(tangent * (point < last)[:, None] + units(offset) * (astray / turn + 1e-3)[:, None])
+    _watch_progress(swarm, members, (last - point) * lengths(path[1] - path[0]) + astray)
     return way, (point == last) & (astray < turn + swarm.extent) & (dots(offset, tangent) < turn)
 
 
@@ -121,7 +133,7 @@ def _next_goal(swarm: Swarm, index: int) -> int:
 
 def _move_on(swarm: Swarm, members: np.ndarray, index: int) -> None:
     swarm.goal[members], swarm.arrival[members] = _next_goal(swarm, index), np.inf
-    swarm.waypoint[members] = 0
+    swarm.waypoint[members], swarm.closest[members], swarm.balked[members] = 0, np.inf, 0
     swarm.visits[members] += 1
 
 

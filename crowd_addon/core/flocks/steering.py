@@ -10,7 +10,7 @@ from .urges import Threats, escape, feed, grow_hungry, hunt
 from .vectors import capped, dots, lengths, units
 
 # How hard each thing steers, at a setting of 1.
-MOMENTUM, SEPARATION, ALIGNMENT, COHESION, REGROUPING = 1.0, 1.6, 1.6, 0.55, 1.1
+MOMENTUM, SEPARATION, ALIGNMENT, COHESION, REGROUPING = 1.0, 1.6, 1.6, 0.55, 1.4
 PURPOSE, APPETITE, FLIGHT, WHIM, WAVES = 1.1, 2.0, 7.0, 0.12, 0.35
 LEVELING = 0.8  # nothing likes to climb or dive for long
 SETTLING = 0.7  # s
@@ -49,7 +49,7 @@ def steer(swarm: Swarm, threats: Threats, prey: Sequence[Swarm], time: float) ->
     bodies.wanted[:] = units(wanted * [1, 1, 0]) * np.sqrt(1 - rise**2)[:, None]
     bodies.wanted[:, 2] = rise
 
-    conformity = CONFORMITY * min(flock.alignment, 1) * bodies.along.any(axis=1)
+    conformity = CONFORMITY * min(flock.alignment, 1)
     pace = swarm.pace + (1 - swarm.pace) * conformity
     pace *= 1 + KEEPING_UP * np.tanh(dots(place, bodies.direction))
     haste += (flock.sprint - haste) * swarm.fear
@@ -68,7 +68,7 @@ def _whims(swarm: Swarm, time: float) -> np.ndarray:
 def _regrouping(swarm: Swarm, bound: np.ndarray) -> np.ndarray:
     """Toward the middle of the whole flock, which closes a school that was split."""
     offset = (swarm.middle() - swarm.bodies.position) * [1, 1, 1.8]  # schools are wider than tall
-    astray = np.clip(lengths(offset) / swarm.extent - 0.9, 0, 1.5) / 1.5
+    astray = np.clip(lengths(offset) / swarm.extent - 0.9, 0, 1)
     # A stream that enters over time, or parts for several goals, must not be gathered up.
     population = swarm.population
     is_strung_out = population.emitter or population.goal_order in ("nearest", "weighted")

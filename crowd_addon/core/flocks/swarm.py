@@ -67,6 +67,8 @@ class Swarm:
     goal: np.ndarray  # -1 with none left
     visits: np.ndarray  # goals that it is done with
     arrival: np.ndarray  # s at which it reached its goal; infinite on the way
+    closest: np.ndarray  # m that it has been from its goal
+    balked: np.ndarray  # s for which it has come no closer
     waypoint: np.ndarray  # of the path that it follows
     roams: int = 0  # places that the flock has made for, with nothing else to do
     roam_until: float = -np.inf
