@@ -12,7 +12,7 @@ from crowd_addon.blender.properties.settings import add_population
 from .modeling import Model, Triple, new_collection, paint, place
 from .shooting import add_camera_and_light
 
-_WATER = (0.01, 0.16, 0.3)
+_WATER = (0.005, 0.1, 0.21)
 _CLEAR_FOR = 42.0  # meters from the camera at which the water hides everything
 # The middle and the width of each.
 _OUTCROPS = (
@@ -60,7 +60,7 @@ def _seabed() -> Any:
     corners = [y * row + x for y in range(row - 1) for x in range(row - 1)]
     mesh = bpy.data.meshes.new("Seabed")
     mesh.from_pydata(points, [], [(k, k + 1, k + row + 1, k + row) for k in corners])
-    mesh.materials.append(paint("Sand", (0.62, 0.58, 0.42)))
+    mesh.materials.append(paint("Sand", (0.34, 0.36, 0.27)))
     mesh.shade_smooth()
     return mesh
 
@@ -108,7 +108,7 @@ def _animals(scene: Any) -> None:
         return people
 
     water = box("Water", (0, 3, 4), (36, 26, 8))
-    school = swimmers("Fusiliers", 300, box("School Start", (-3, -1, 3.8), (4, 2.5, 2)))
+    school = swimmers("Fusiliers", 300, box("School Start", (-3, -1, 3.8), (5, 3, 2.2)))
     school.speed, school.flock.length, school.flock.flight_distance = 0.8, 0.34, 1.5
     for name, x in (("East", 3.5), ("West", -3.5)):
         goal = school.goals.add()
@@ -133,7 +133,7 @@ def _flood(scene: Any) -> None:
     view, mix = nodes.new("ShaderNodeLightPath"), nodes.new("ShaderNodeMix")
     mix.data_type = "RGBA"
     lighting, seen, color = (s for s in (*mix.inputs, *mix.outputs) if s.type == "RGBA")
-    lighting.default_value, seen.default_value = (0.25, 0.55, 0.75, 1), (*_WATER, 1)
+    lighting.default_value, seen.default_value = (0.1, 0.32, 0.5, 1), (*_WATER, 1)
     view.location, mix.location = (-500, 300), (-250, 300)
     links.new(view.outputs["Is Camera Ray"], mix.inputs[0])
     links.new(color, nodes["Background"].inputs["Color"])

@@ -134,7 +134,7 @@ def _places(swarm: Swarm, solids: Solids) -> np.ndarray:
         corners = population.area.triangles.reshape(-1, 3)
         middle, half = (corners.min(axis=0) + corners.max(axis=0)) / 2, np.ptp(corners, axis=0) / 2
         half = np.maximum(half, bodies.radius)
-        while half.prod() < (0.8 * ball).prod():  # its thinnest side grows until all have room
+        while half.prod() < ball.prod():  # its thinnest side grows until all have room
             half[half.argmin()] *= 1.05
         widest = half + ball
     places, rank = np.zeros((population.count, 3)), np.zeros(population.count, int)
@@ -142,8 +142,7 @@ def _places(swarm: Swarm, solids: Solids) -> np.ndarray:
         left = np.flatnonzero(rank < 2)
         spread = half * (widest / half) ** max(2 * attempt / TRIES - 1, 0)
         offsets = 2 * _chances(swarm.stream[left], attempt) - 1
-        if population.area is None:
-            offsets = units(offsets) * np.abs(offsets).max(axis=1, keepdims=True)
+        offsets = units(offsets) * np.abs(offsets).max(axis=1, keepdims=True)  # an oval, not a box
         tried = middle + offsets * spread
         room, buried = room_at(solids, bodies.bounds, tried, bodies.radius)
         # What seems buried may only be under a roof, so it serves if nothing else does.
