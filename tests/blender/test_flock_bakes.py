@@ -35,12 +35,18 @@ def skin_in_own_axes(scene, recording, frame, agent=0):
     body = max(rig.children, key=lambda child: len(child.data.vertices))
     body = body.evaluated_get(bpy.context.evaluated_depsgraph_get())
     points = np.array([body.matrix_world @ vertex.co for vertex in body.data.vertices])
-    heading, pitch, bank = (getattr(recording, n)[frame, agent] for n in ("heading", "pitch", "bank"))
-    ahead = np.array([np.cos(heading) * np.cos(pitch), np.sin(heading) * np.cos(pitch), np.sin(pitch)])
+    heading, pitch, bank = (
+        getattr(recording, n)[frame, agent] for n in ("heading", "pitch", "bank")
+    )
+    ahead = np.array(
+        [np.cos(heading) * np.cos(pitch), np.sin(heading) * np.cos(pitch), np.sin(pitch)]
+    )
     level_left = np.array([-np.sin(heading), np.cos(heading), 0])
     left = np.cos(bank) * level_left - np.sin(bank) * np.cross(ahead, level_left)
     unit = scene.unit_settings.scale_length
-    return (points * unit - recording.position[frame, agent]) @ np.c_[ahead, left, np.cross(ahead, left)]
+    return (points * unit - recording.position[frame, agent]) @ np.c_[
+        ahead, left, np.cross(ahead, left)
+    ]
 
 
 def skins(scene, recording):
@@ -113,7 +119,10 @@ def test_a_rig_without_a_stroke_is_refused(scene):
 @pytest.mark.skipif(not CHARACTERS.is_dir(), reason=f"{CHARACTERS} is absent")
 @pytest.mark.parametrize(
     ("file", "locomotion", "clips"),
-    [("m2m_shark.glb", "SWIM", ["Swim Horizontal", "Idle"]), ("m2m_bird.glb", "FLY", ["Flap", "Glide"])],
+    [
+        ("m2m_shark.glb", "SWIM", ["Swim Horizontal", "Idle"]),
+        ("m2m_bird.glb", "FLY", ["Flap", "Glide"]),
+    ],
 )
 def test_real_characters_need_only_their_rig(scene, file, locomotion, clips):
     bpy.ops.import_scene.gltf(filepath=str(CHARACTERS / file))
@@ -173,7 +182,9 @@ def test_every_setting_makes_a_bake_stale(scene):
     changes = {"bounds": box("Other", (9, 9, 9)), "food": collection("Food"), "prey": "Krill"}
     for setting in flock.bl_rna.properties:
         if (name := setting.identifier) not in ("rna_type", "name"):
-            setattr(flock, name, changes.get(name) or name == "catches" or getattr(flock, name) + 0.1)
+            setattr(
+                flock, name, changes.get(name) or name == "catches" or getattr(flock, name) + 0.1
+            )
             seen.append(scene_fingerprint(scene))
     for moved in (flock.bounds, add("Crumb", None, into=flock.food)):
         moved.location.x += 1

@@ -10,6 +10,7 @@ from bpy.types import Object, Scene
 
 from ...core.data.scenario import Goal, Mesh, Mover, Track
 from ..properties.suggestions import facts_in
+from ..properties.settings import settings_of
 from .animation import may_change
 from .clock import Clock
 from .geometry import Shape
@@ -45,13 +46,15 @@ def places_of(
     clock: Clock,
 ) -> dict[Object, Place]:
     places, points = {}, []
+    flocks = (each for each in settings_of(scene).populations if each.locomotion != "WALK")
+    aloft = {goal.target for people in flocks for goal in people.goals}
     for target in targets:
         bodies, triangles = bodies_of(target), shapes[target].triangles
         movers = [mover for motion in motions if motion.members & bodies for mover in motion.movers]
         chase = _chase(movers, bool(bodies & solids)) if movers else None
         if target.type == "CURVE":
             places[target] = Place({"path": path_of(scene, target, clock.first)})
-        elif chase and _travels(chase.where["track"].positions):
+        elif chase and _travels(chase.where["track"].positions, target in aloft):
             places[target] = chase
         elif target.type == "MESH" and len(triangles):
             places[target] = Place({"area": areas[target]})
@@ -61,7 +64,7 @@ def places_of(
     frames = clock.frames(RATE)
     for target, placement in placements_of(scene, points, frames).items():
         positions = placement.matrices[:, :3, 3]
-        if _travels(positions):
+        if _travels(positions, target in aloft):
             places[target] = Place(
                 {"track": Track(times=clock.seconds(frames), positions=positions)}
             )
@@ -127,6 +130,6 @@ def _chase(movers: list[Mover], is_solid: bool) -> Place:
     return Place({"track": track}, float(size[:2].max() if is_solid else size[:2].min()) / 2)
 
 
-def _travels(positions: np.ndarray) -> bool:
-    """A marker that only bobs or spins is no moving goal."""
-    return bool(np.ptp(positions[:, :2], axis=0).max() > _STILL)
+def _travels(positions: np.ndarray, is_aloft: bool) -> bool:
+    """A marker that only bobs or spins is no moving goal, unless a flock can rise with it."""
+    return bool(np.ptp(positions[:, : 2 + is_aloft], axis=0).max() > _STILL)
