@@ -99,8 +99,9 @@ def test_a_school_splits_round_a_predator_and_closes_up_again(seed):
     shot = run(fish, shark({"hunger": 0.1}), duration=22, seed=seed)
     prey, hunter = shot.position[:, :250], shot.position[:, 250:]
     parts = [groups(frame) for frame in prey[::12]]
-    assert parts[0] == [250] == parts[-1]
-    assert max(sizes[1] for sizes in parts if len(sizes) > 1) > 25
+    split = int(np.argmin([sizes[0] for sizes in parts]))
+    assert parts[0] == [250] and parts[split][1] > 25
+    assert [250] in parts[split : split + 20]  # a passing shark may scare them again later
     assert np.linalg.norm(hunter[:, 0] - prey.mean(axis=1), axis=1).min() < 2
     assert np.linalg.norm(prey - hunter, axis=2).min() > 0.35
     assert [event.subject for event in events(shot, "attack")] == ["fish"]

@@ -27,6 +27,13 @@ def _cell(bodies: Bodies, point: Vector, shift: int) -> int:
     return (x + 19 * y + 367 * z) & (len(bodies.cell_start) - 3)
 
 
+@inlined
+def _gap(place: float, side: float, shift: int) -> float:
+    """Along one axis, to the cell before its own (0), to its own (1) or to the one after (2)."""
+    inside = place - math.floor(place / side) * side
+    return inside * (shift == 0) + (side - inside) * (shift == 2)
+
+
 @kernel
 def sort_into_cells(bodies: Bodies) -> None:
     start = bodies.cell_start
@@ -49,7 +56,13 @@ def _find_neighbors(bodies: Bodies, agent: int) -> int:
     point, count = at(bodies.position, agent), 0
     found, squares = stack_ints(SLOTS), stack_doubles(SLOTS)
     limit = bodies.reach * bodies.reach
-    for shift in range(27):
+    # Its own cell comes first, after which most others are too far off to matter.
+    for turn in range(27):
+        shift = (turn + 13) % 27
+        x, y = _gap(point[0], bodies.reach, shift % 3), _gap(point[1], bodies.reach, shift // 3 % 3)
+        z = _gap(point[2], bodies.reach, shift // 9)
+        if x * x + y * y + z * z >= limit:
+            continue
         cell = _cell(bodies, point, shift)
         for slot in range(bodies.cell_start[cell], bodies.cell_start[cell + 1]):
             other = bodies.cell_agents[slot]

@@ -15,6 +15,7 @@ PURPOSE, APPETITE, FLIGHT, WHIM, WAVES = 1.1, 2.0, 7.0, 0.12, 0.35
 LEVELING = 0.8  # nothing likes to climb or dive for long
 SETTLING = 0.7  # s
 KEEPING_UP = 0.3  # the most that it changes its speed by, to hold its place
+HOMESICKNESS = 0.4  # how much more a stray hurries
 CONFORMITY = 0.8  # of the difference between its own pace and the school's that it gives up
 
 
@@ -34,10 +35,9 @@ def steer(swarm: Swarm, threats: Threats, prey: Sequence[Swarm], time: float) ->
     # The faster it goes for its spacing, the less of a turn closes a gap.
     finesse = np.minimum(bodies.spacing / (SETTLING * bodies.speed + 1e-9), 1)[:, None]
     apart = SEPARATION * bodies.apart * np.maximum(finesse, 2.5 * swarm.fear[:, None])
+    homeward = _regrouping(swarm, bound)
     together = COHESION * capped(bodies.toward / bodies.spacing, 1.5) * finesse
-    place = (
-        flock.separation * apart + flock.cohesion * (together + _regrouping(swarm, bound)) * calm
-    )
+    place = flock.separation * apart + flock.cohesion * (together + homeward) * calm
     wanted = MOMENTUM * bodies.direction + place + FLIGHT * flight
     wanted += way * (1 - lengths(flight))[:, None]
     wanted[:, 2] -= LEVELING * bodies.direction[:, 2]
@@ -52,6 +52,7 @@ def steer(swarm: Swarm, threats: Threats, prey: Sequence[Swarm], time: float) ->
     conformity = CONFORMITY * min(flock.alignment, 1)
     pace = swarm.pace + (1 - swarm.pace) * conformity
     pace *= 1 + KEEPING_UP * np.tanh(dots(place, bodies.direction))
+    pace *= 1 + HOMESICKNESS * min(flock.cohesion, 1) * dots(homeward, bodies.direction).clip(0, 1)
     haste += (flock.sprint - haste) * swarm.fear
     swarm.wanted_speed = swarm.setting("speed", time) * np.minimum(pace * haste, flock.sprint)
 
