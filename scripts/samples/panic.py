@@ -64,9 +64,9 @@ def _furniture(scene: Any, random: Random) -> None:
     model, wood = Model(), paint("Wood", (0.36, 0.17, 0.06))
     model.box(wood, (0, 0, 0.75), (2.4, 1.3, 0.5))
     model.box(paint("Straw", (0.72, 0.55, 0.16)), (0, 0, 1.2), (2.1, 1.1, 0.45))
-    for x in (-0.75, 0.75):
-        for y in (-0.68, 0.68):
-            model.ball(railway.navy(), (x, y, 0.38), (0.76, 0.12, 0.76), detail=2)
+    for axle in (-0.75, 0.75):
+        for side in (-0.68, 0.68):
+            model.ball(railway.navy(), (axle, side, 0.38), (0.76, 0.12, 0.76), detail=2)
     place(obstacles, model.finish("Cart"), _CART)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from blender.acted_scenes import handshake_gaps
 from blender.crowd_scenes import rigs, save, square
 
 from crowd_addon import api
@@ -56,6 +57,12 @@ def test_friends_meet_on_the_sidewalk_on_any_seed():
     for seed in range(8):
         recording = api.simulate(replace(scenario, seed=seed))
         assert len(events(recording, "handshake")) >= 3 and not recording.report.warnings
+
+
+def test_the_hands_of_the_sidewalk_touch():
+    shot_of("sidewalk")
+    gaps = handshake_gaps(workflow.bake(bpy.context.scene), step=6)
+    assert len(gaps) >= 3 and max(gaps) < 0.03
 
 
 def test_the_panic_starts_with_the_fire_and_spreads_outward():

@@ -4,6 +4,7 @@ The set hides by its own triangles, a moving obstacle as a box, and an agent as 
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -154,7 +155,7 @@ def _is_hidden_by_neighbor(agent: int, other: int, model: Model, state: State) -
 
 @inlined
 def _cuts(
-    body: int,
+    body: Any,
     x: float,
     y: float,
     z: float,
