@@ -15,7 +15,7 @@ from ..extract.smart_objects import heading_of
 from ..properties.settings import settings_of
 from . import sketches
 
-_MOST_LINES = 100  # to the nearest agents in view
+_MOST_LINES = 30  # to the nearest agents in view
 
 _handlers: list[Any] = []
 
