@@ -54,6 +54,15 @@ def test_buttocks_rest_on_the_seat_and_feet_stay_on_the_floor(scene, height, sea
     assert worst_jerk(0, frames_of(recording, act.start, act.end)) < 0.03
 
 
+def test_a_rig_may_be_scaled_unevenly(scene):
+    sitter(scene, 1.6)
+    scene.objects["Hero"].scale = (1.25, 1.15, 0.9)
+    recording = bake_sitter(0.35)
+    act = assert_on_seat(recording, 0.35, 0.02)
+    feet = part_of(0, "left_foot").track(frames_of(recording, act.start + 0.7, act.end - 0.7, 4))
+    assert np.ptp(feet[:, feet[0, :, 2] < 0.01], axis=0).max() < 0.005
+
+
 def test_a_child_hops_onto_a_high_seat_and_its_feet_dangle(scene):
     sitter(scene, 1.1)
     recording = bake_sitter(0.7)

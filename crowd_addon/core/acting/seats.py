@@ -38,6 +38,9 @@ class _Foot(NamedTuple):
 
 
 def fitted_sitting(actor: Actor, skin: Skin, clips: Sitting, height: float) -> Fit:
+    stance, actor = actor.skeleton.stance, actor.without_stretch()
+    stretch = float((stance @ np.linalg.inv(actor.skeleton.stance))[0, 0])  # from back to front
+    edge = EDGE / stretch
     poses, at = np.concatenate([clip.poses for clip in clips]), len(clips.down.poses)
     path, standing = _hips(actor, Figure(actor.skeleton, poses)), _hips(actor, actor.standing)[0]
     back, down = (
@@ -48,14 +51,14 @@ def fitted_sitting(actor: Actor, skin: Skin, clips: Sitting, height: float) -> F
     gap = max(norm(a.ankle - b.ankle)[0] for a, b in zip(idle, own, strict=True))
     steps = bool(gap > ASTRAY * actor.bulk)
     feet = own if steps else idle
-    hips, dangles = _place(actor, skin, poses[at], feet, height)
+    hips, dangles = _place(actor, skin, poses[at], feet, height, edge)
     if hips[2] > standing[2]:  # a quick hop: up first, to clear the edge
         back, down = ease(2 * back - 0.9), ease(2.2 * back - 0.55)
     wanted = standing + (hips - standing) * np.c_[back, down, down]
-    figure = _posed(actor, poses, wanted, feet, down, dangles)
+    figure = _posed(actor, poses, wanted, feet, down, edge if dangles else None)
     parts = np.split(figure.poses, [at, at + len(clips.sit.poses)])
     fitted = (replace(clip, poses=part) for clip, part in zip(clips, parts, strict=True))
-    return Fit(Sitting(*fitted), steps or dangles, hips - standing)
+    return Fit(Sitting(*fitted), steps or dangles, (hips - standing) * (stretch, 1, 1))
 
 
 def _hips(actor: Actor, figure: Figure) -> np.ndarray:
@@ -68,7 +71,7 @@ def _feet(actor: Actor, figure: Figure) -> list[_Foot]:
 
 
 def _place(
-    actor: Actor, skin: Skin, pose: np.ndarray, feet: list[_Foot], height: float
+    actor: Actor, skin: Skin, pose: np.ndarray, feet: list[_Foot], height: float, edge: float
 ) -> tuple[np.ndarray, bool]:
     """Of the hips: as far back as the edge lets the legs go. Also whether the feet must dangle."""
     tree, size = Tree(actor.skeleton.parents), actor.size
@@ -79,18 +82,18 @@ def _place(
     is_under = (around[:, 0] < 0.04 * size) & (around[:, 2] > -0.25 * actor.bulk)
     flesh = -around[is_under, 2].min(initial=-0.05 * size)
     hips = np.zeros((PERCHES, 3))
-    hips[:, 0] = EDGE + np.linspace(-SEAT_DEPTH, LEANING * size, PERCHES)
+    hips[:, 0] = edge + np.linspace(-SEAT_DEPTH * edge / EDGE, LEANING * size, PERCHES)
     hips[:, 2] = height + flesh - GIVE * size
     poses = np.repeat(pose[None], PERCHES, axis=0)
     for dangles in (False, True):
-        figure = _posed(actor, poses, hips, feet, np.ones(PERCHES), dangles)
+        figure = _posed(actor, poses, hips, feet, np.ones(PERCHES), edge if dangles else None)
         points = figure.skin(*skin)
         # Feet may go under the edge, as far as they did while standing.
         is_above_ankles = points[..., 2] > 1.5 * feet[0].ankle[0, 2]
-        inside = np.minimum(EDGE - points[..., 0], height - points[..., 2]) * is_above_ankles
+        inside = np.minimum(edge - points[..., 0], height - points[..., 2]) * is_above_ankles
         pressed = inside.max(axis=1, initial=0.0)
         if dangles:
-            pressed[1:][hips[1:, 0] > EDGE - SECURE * actor.bulk] = np.inf
+            pressed[1:][hips[1:, 0] > edge - SECURE * actor.bulk] = np.inf
         fits = pressed <= max(PRESS * size, pressed.min() + 1e-3)
         for foot, placed in zip(feet, _feet(actor, figure), strict=True):
             fits &= dangles or norm(placed.ankle - foot.ankle) < 0.003 * size
@@ -98,7 +101,7 @@ def _place(
             break
     best = int(fits.argmax())
     x, _, z = points[best].T
-    over = z[(x < EDGE - PRESS * size / 2) & (z > height - flesh)]
+    over = z[(x < edge - PRESS * size / 2) & (z > height - flesh)]
     hips[best, 2] -= np.clip(over.min(initial=np.inf) - height + GIVE * size, 0, 0.5 * flesh)
     return hips[best], dangles
 
@@ -109,22 +112,21 @@ def _posed(
     hips: np.ndarray,
     feet: list[_Foot],
     down: np.ndarray,
-    dangles: bool,
+    edge: float | None,
 ) -> Figure:
-    """With the feet in their places, or hanging, and the hands still on the thighs."""
+    """With the feet in place or hanging from an `edge`, and the hands still on the thighs."""
     figure, frames = Figure(actor.skeleton, poses), len(poses)
     figure.shift(hips - _hips(actor, figure))
     for limb, foot, arm in zip(actor.limbs, feet, actor.anatomy.arms, strict=True):
         top, knee = limb.leg.joints[:2]
         before, ankle = figure.head(knee), np.repeat(foot.ankle, frames, axis=0)
-        if dangles:
+        if edge is not None:
             way = figure.head(limb.leg.joints[-1]) - ankle
-            way[:, 0] = np.maximum(way[:, 0], EDGE + HEEL * actor.bulk - ankle[:, 0])
+            way[:, 0] = np.maximum(way[:, 0], edge + HEEL * actor.bulk - ankle[:, 0])
             way[:, 2] = np.maximum(way[:, 2], 0)
             ankle += way * (ease(way[:, 2] / (0.1 * limb.length)) * down)[:, None]
         flat = np.repeat(foot.axes, frames, axis=0)
-        for _ in range(3):  # once is exact, unless the rig is scaled unevenly
-            place_foot(figure, limb, Footwork(ankle, np.zeros((frames, 3)), down), flat)
+        place_foot(figure, limb, Footwork(ankle, np.zeros((frames, 3)), down), flat)
         # The hand turns with the thigh, and slides up it where that slopes.
         hip, thigh = figure.head(top), figure.head(knee) - figure.head(top)
         wrist, turn = figure.head(arm[-1]) - hip, turn_between(before - hip, thigh)

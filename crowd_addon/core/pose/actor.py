@@ -81,6 +81,12 @@ class Actor:
         other.size, other.bulk = self.size * factor, self.bulk * factor
         return other
 
+    def without_stretch(self) -> "Actor":
+        other = copy(self)
+        other.skeleton = evened(self.skeleton)
+        other.standing = Figure(other.skeleton, self.standing.poses)
+        return other
+
     def _limb(self, leg: Leg) -> Limb:
         thigh, foot, even = leg.joints[0], leg.joints[-1], evened(self.skeleton)
         walk, standing = (Figure(even, f.poses) for f in (self._gaits["walk"], self.standing))
