@@ -10,6 +10,8 @@ from blender.crowd_scenes import rigs, square
 from blender.made_recordings import add_character, bake, first_performer, footing, skins, walking
 from blender.made_rigs import figure_error, joint_names, seam
 
+from crowd_addon.core.data.acts import Act
+
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "characters"
 QUATERNIUS = "quaternius/AnimationLibrary_Godot_Standard.gltf"
 FEET = {
@@ -158,3 +160,30 @@ def test_a_character_whose_idle_is_a_stride_puts_both_feet_before_the_seat():
     assert feet[..., 2].min() == pytest.approx(0, abs=0.01)
     assert np.ptp(feet, axis=0).max() < 0.005
     assert acted_scenes.seat_contact(0, 0.45) == pytest.approx(-0.008, abs=0.02)
+
+
+def arnaud(scene, *clips):
+    acted_scenes.stage()
+    bpy.ops.import_scene.fbx(filepath=str(FOLDER / "arnaud" / "arnaud.fbx"))
+    for name in clips:
+        bpy.ops.crowd.import_clips(filepath=str(FOLDER / "arnaud" / f"{name}.fbx"), rig="Hips")
+    return add_character(scene, scene.objects["Hips"])
+
+
+def test_skin_on_a_bone_above_the_hips_sits_down_with_the_rest(scene):
+    arnaud(scene)
+    (act,) = acted_scenes.acts_of(acted_scenes.bake_sitter(), "sit")
+    pelvis = acted_scenes.BodyPart(rigs()[0], "Pelvis", branch=False)
+    assert pelvis.track([24 * (act.start + 2.5)])[..., 2].mean() < 0.7
+
+
+def test_a_clip_that_crosses_the_arms_does_not_turn_the_body_round(scene):
+    arnaud(scene, "crossarms")
+    acts = [Act("clip", 0, 0.5, 9, "crossarms")]
+    recording = acted_scenes.bake_with([acted_scenes.going((0, 0))], acts=acts)
+    left, right = (
+        acted_scenes.part_of(0, foot).track(range(24, 200, 24)).mean(axis=1)
+        for foot in ("left_foot", "right_foot")
+    )
+    x, y, _ = (left - right).T
+    assert np.cos(np.arctan2(-x, y) - recording.heading[0, 0]).min() > 0.8

@@ -46,7 +46,12 @@ def retarget(motion: Motion, body: Body, may_cut: bool = True) -> Retargeted:
     motion = motion._replace(matrices=motion.matrices[loop or slice(None)])
     heads = motion.heads[:, bones]
     is_loop = loop is not None or _ends_as_it_starts(heads)
-    moves = straightening(heads, reference, is_loop)
+    steady = np.ones(len(bones), bool)
+    if twin:  # against a T-pose, crossed arms would pass for a half turn
+        tree = Tree(body.skeleton.parents)
+        forearms = [bone for arm in body.layout.arms for bone in tree.branch(arm[1])]
+        steady = ~np.isin(twin.ours[shared], forearms)
+    moves = straightening(heads[:, steady], reference[steady], is_loop)
     motion = motion._replace(matrices=moves[:, None] @ motion.matrices)
     poses = _copied(motion, twin, body) if twin else mimicked(motion, layout, body)
     if loop:
@@ -107,7 +112,10 @@ def _posed(body: Body, start: np.ndarray, turns: Turns, places: Turns) -> np.nda
 def _carriers(body: Body) -> list[int]:
     """The bones that move the whole body."""
     tree, layout = Tree(body.skeleton.parents), body.layout
-    shared = tree.path(tree.fork(limb[0] for limb in (*layout.legs, *layout.arms)))
+    limbs = [limb[0] for limb in (*layout.legs, *layout.arms)]
+    # A bone above the hips may have skin of its own, which must not stay behind.
+    above_all = tree.fork([*limbs, *np.unique(body.skin.bones[body.skin.weights > 0.05]).tolist()])
+    shared = tree.path(above_all if above_all >= 0 else tree.fork(limbs))
     return [bone for bone in shared if not body.connected[bone]][-1:] or tree.children[-1]
 
 
