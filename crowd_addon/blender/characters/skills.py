@@ -12,6 +12,7 @@ from ...core.acting.skills import Playable, Sitting, Skills, hanging_arms, upper
 from ...core.data.skeleton import Clip
 from ...core.pose.actor import Actor
 from ...core.pose.figure import Figure
+from ...core.pose.stretch import evened
 from ...core.rigging.poses import carried, continuous
 from ...core.rigging.retarget import mimicked
 from ...core.rigging.skin import Skin
@@ -109,7 +110,8 @@ def _borrowed(performer: Performer, skin: Skin, *names: str) -> list[Clip]:
         return clips
     motion, layout = mannequin_motion(names[0])
     matrices = np.concatenate([mannequin_motion(name)[0].matrices for name in names])
-    poses = mimicked(motion._replace(matrices=matrices), layout, performer.body)
+    body = performer.body._replace(skeleton=evened(performer.body.skeleton))
+    poses = mimicked(motion._replace(matrices=matrices), layout, body)
     whole = aligned(
         Clip(seconds=1.0, poses=_stood(performer, skin, poses)), performer.clips["idle"]
     )
