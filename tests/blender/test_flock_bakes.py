@@ -1,5 +1,6 @@
 """Schools and flocks, from the panel's settings to what Blender plays."""
 
+import time
 from pathlib import Path
 
 import bpy
@@ -15,6 +16,7 @@ from crowd_addon.blender.bake.curves import assign, new_clip_action
 from crowd_addon.blender.characters.clip import moving
 from crowd_addon.blender.characters.creatures import create_creature, creature_performer
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
+from crowd_addon.blender.job import BakeJob
 
 ROOT = Path(__file__).resolve().parents[2]
 CHARACTERS = ROOT.parent / "shared" / "data" / "characters"
@@ -155,6 +157,28 @@ def test_walkers_a_school_and_its_hunter_share_a_scene(scene):
     before = census()
     workflow.bake(scene)
     assert census() == before
+
+
+def test_a_click_bakes_it_in_a_second_process(scene):
+    add_flock(scene, "FLY")
+    job, deadline = BakeJob(scene), time.monotonic() + 300
+    while not (recording := job.advance()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    job.close()
+    assert len(rigs()) == 3 and recording.bank.any()
+
+
+def test_a_threat_scares_a_varied_school_and_gestures_are_warned_of(scene):
+    people = add_flock(scene)
+    turning(people)
+    people.variety.height_spread = 0.2
+    people.variety.gestures.add()
+    diver = scene.crowd.objects.add()
+    diver.target, diver.kind = box("Diver", (1, 1, 1), (2, 0, 9)), "THREAT"
+    report = workflow.bake(scene).report
+    assert "flee" in {event.kind for event in report.events}
+    assert ["gesture" in notice.message for notice in report.warnings] == [True]
+    assert len({rig.scale.x for rig in rigs().values()}) == 3
 
 
 def test_bounds_and_food_are_read_in_meters(scene):

@@ -18,7 +18,9 @@ class CROWD_PT_variety(PopulationPart, Panel):
         layout: Any = self.layout
         people = active_population(context.scene)
         variety = people.variety
-        form = draw_form(layout, variety, "height_spread", "tiredness")
+        form = draw_form(layout, variety, "height_spread")
+        if people.locomotion == "WALK" or variety.tiredness:
+            form.prop(variety, "tiredness")
         if variety.tiredness:
             form.prop(variety, "tiredness_spread")
         if variety.gestures:
