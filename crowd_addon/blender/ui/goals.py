@@ -73,7 +73,8 @@ class CROWD_PT_goals(PopulationPart, Panel):
         if len(people.goals) > 1:
             draw_form(layout, people, "goal_order")
         if not people.goals:
-            draw_paragraph(layout, context, "With no goal, agents stand still", "INFO")
+            pastime = "stand still" if people.locomotion == "WALK" else "roam their bounds"
+            draw_paragraph(layout, context, f"With no goal, agents {pastime}", "INFO")
         elif people.active_goal < len(people.goals):
             goal = people.goals[people.active_goal]
             draw_form(layout, goal, *fields_of(people, goal)).row().prop(goal, "then", expand=True)
