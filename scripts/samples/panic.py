@@ -35,7 +35,7 @@ def build(scene: Any) -> None:
     people.mind.view_distance, people.mind.reaction = 12, 0.7
     people.mind.sociability, people.mind.tiredness = 0.35, 0.3
     rule(people, name="Stroll until something happens", when="START", behavior="WANDER")
-    add_camera_and_light(scene, (-13, -17, 9.5), aim=(69, -33), lens=28, sun=(48, -60))
+    add_camera_and_light(scene, (-13, -14.5, 9), aim=(69, -38), lens=26, sun=(48, -60))
 
 
 def _houses(obstacles: Any, markers: Any, random: Random) -> list[Any]:

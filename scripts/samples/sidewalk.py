@@ -29,12 +29,12 @@ def build(scene: Any) -> None:
     tree, bench, lamp = town.tree(random), town.bench(), town.lamp()
     for x in (-20, 7, 20):
         place(crowd.obstacles, tree, (x, 0.8, 0), x)
-    for x in (-14, 1, 14):
+    for x in (-17, -5.5, 14):
         place(crowd.obstacles, lamp, (x, 0.35, 0))
     for x in (-3, 4):
         smart(scene, place(crowd.obstacles, bench, (x, _WIDTH - 0.55, 0)), "SEAT", duration=15)
     _people(scene)
-    add_camera_and_light(scene, (-9.5, -5.0, 2.6), aim=(84, -47), lens=35, sun=(48, -35))
+    add_camera_and_light(scene, (-3.5, -8.0, 4.2), aim=(77, -18), lens=30, sun=(48, -35))
 
 
 def _road(collection: Any) -> None:
@@ -51,6 +51,6 @@ def _people(scene: Any) -> None:
     for name, end, side in (("Eastbound", "East", 1), ("Westbound", "West", -1)):
         start = zone(markers, f"{name} Start", (-13 * side, y, 0), 24, _WIDTH - 1.5)
         goal = zone(markers, f"{end} End", (side * (_HALF_LENGTH - 1), y, 0), 1.5, _WIDTH - 1)
-        people = population(scene, name, 18, start, goal, then="LEAVE")
-        people.speed, people.companions = 1.2, 0.25
-        people.mind.friends, people.mind.tiredness = 2, 0.9
+        people = population(scene, name, 13, start, goal, then="LEAVE")
+        people.speed, people.companions = 1.2, 0.15
+        people.mind.friends, people.mind.tiredness = 6, 0.7
