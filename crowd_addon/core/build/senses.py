@@ -195,6 +195,7 @@ def _drives(roster: Roster, state: State, threats: list[int]) -> Drives:
     return Drives(
         level=level,
         danger=np.full((count, 3), np.nan, np.float32),
+        menace=np.full(count, -1, np.int32),
         commitment=np.zeros(count, np.float32),
         retry=np.full(level.shape, -np.inf, np.float32),
         threats=np.array(threats, int),

@@ -115,6 +115,7 @@ class Drives:
 
     level: np.ndarray  # (agents, drives) 0 to 1
     danger: np.ndarray  # (agents, 3) where it believes the threat to be; NaN if nowhere
+    menace: np.ndarray  # (agents,) the topic of the population that is that threat, or -1
     commitment: np.ndarray  # (agents,) by how much its intention outweighs its resolve
     retry: np.ndarray  # (agents, drives) s before which a drive is not weighed again
     threats: np.ndarray  # topics

@@ -46,11 +46,14 @@ def _take_fright(minds: Minds, state: State) -> None:
     for topic in (ALARM, *drives.threats):
         agents = np.flatnonzero(memory.time[:, topic] > state.time - IN_SIGHT)
         fright = np.minimum(state.traits.fear[agents] / TIMID, 1)
-        place = memory.place[agents, topic]
+        place, menace = memory.place[agents, topic], np.full(len(agents), -1)
         if topic == ALARM:
             source = memory.who[agents, topic]
             fright, place = fright * HEARSAY * fear[source], drives.danger[source]
-        worse = fright >= fear[agents]
+            menace = drives.menace[source]
+        is_the_menace = (menace >= 0) & (menace == minds.senses.topic[agents])
+        worse = (fright >= fear[agents]) & ~is_the_menace
+        drives.menace[agents[worse]] = menace[worse]
         fear[agents[worse]], drives.danger[agents[worse]] = fright[worse], place[worse]
 
 

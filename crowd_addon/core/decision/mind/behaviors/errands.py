@@ -6,7 +6,7 @@ import numpy as np
 
 from ....data.behaviors import Place, Steps, Task
 from ....data.facts import condition_of
-from ....data.minds import TRAIL
+from ....data.minds import ALARM, TRAIL
 from ....world.scatter import running_area
 from ..avatar import Avatar
 from ..planner import Aim
@@ -136,8 +136,13 @@ def follow(agent: Avatar, task: Task) -> Steps:
 
 def pursue(agent: Avatar, task: Task) -> Steps:
     step = Step("pursue", TRAIL, within=2 * agent.radius + CAUGHT + 0.3, speed=agent.run_speed)
-    while not (yield from _trail(agent, task, step)):
-        pass
+    concerns = agent.society.minds.concerns[agent.index]
+    heeds, concerns[ALARM] = concerns[ALARM], False  # or its quarry's flight would frighten it
+    try:
+        while not (yield from _trail(agent, task, step)):
+            pass
+    finally:
+        concerns[ALARM] = heeds
     agent.report("catch", subject=task.target)
 
 

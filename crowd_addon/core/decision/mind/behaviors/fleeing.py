@@ -41,6 +41,7 @@ def flee(agent: Avatar, task: Task) -> Steps:
                 yield agent.wait(agent.between(0.8, 1.4), facing=danger)
     finally:
         society.senses.alarmed[index] = False
+        society.drives.menace[index] = -1
         society.drives.level[index, FEAR] = min(agent.level("fear"), calm)
 
 
@@ -59,6 +60,8 @@ def _danger(agent: Avatar, task: Task) -> Place:
     society = agent.society
     believed = society.drives.danger[agent.index]
     place = agent.recall(task.target) if task.target else None
+    if task.target:
+        society.drives.menace[agent.index] = society.topics.get(("population", task.target), -1)
     if place:
         believed[:] = [value - origin for value, origin in zip(place, society.origin, strict=True)]
     elif math.isnan(believed[0]):
