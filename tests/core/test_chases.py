@@ -33,3 +33,15 @@ def test_a_pursuer_is_not_frightened_by_the_flight_of_its_quarry(target):
     recording = run(FIELD, [thief, guard], 12)
     (catch, *_) = events(recording, "catch")
     assert [each.agents for each in events(recording, "flee") if each.time < catch.time] == [[0]]
+
+
+@pytest.mark.parametrize("target", ["cart", "guide"])
+def test_going_to_a_target_that_moves_ends_where_it_has_got_to(target):
+    track = api.Track(times=np.array([0.0, 8]), positions=np.array([[12.0, 0, 0], [12, 10, 0]]))
+    cart = api.SmartObject(name="cart", kind="landmark", track=track)
+    guide = walker((14, 0), api.Goal(position=(14, 10, 0)), name="guide")
+    rule = api.Rule(behavior="go_to", target=target)
+    tourist = walker((0, 0), rules=[rule], mind=api.Mind(view_angle=2 * np.pi))
+    recording = run(FIELD, [tourist, guide], 20, objects=[cart])
+    end = (12, 10, 0) if target == "cart" else at(recording, 20)[1]
+    assert np.linalg.norm(at(recording, 20)[0] - end) < 2

@@ -20,6 +20,7 @@ STROLL = 0.8  # of its speed
 PAUSES = 0.3  # of a wanderer's legs end in one
 FOLLOWING, CAUGHT = 1.6, 0.25  # m between bodies
 USUAL_CLIP = 3.0  # s
+RETHINK = 1.0  # s for which it heads for where a moving target was
 
 
 def wait(agent: Avatar, task: Task) -> Steps:
@@ -47,15 +48,20 @@ def look_at(agent: Avatar, task: Task) -> Steps:
 
 
 def go_to(agent: Avatar, task: Task) -> Steps:
-    place = yield from _find(agent, task)
     fixture = agent.society.fixtures.get(task.target)
     reach = 0.8 + (fixture.reach if fixture else 0.0)
-    beside = toward(place, bearing(place, agent.position), reach)
-    spot, region = agent.terrain.place(beside, reach + 2.0)
-    aim = Aim(condition_of(()), frozenset([region]))
-    if (yield from get_ready(agent, aim, f"'{task.target}'", spot)):
+    stays = fixture is not None and fixture.spec.track is None
+    while True:
+        place = yield from _find(agent, task)
+        beside = toward(place, bearing(place, agent.position), reach)
+        spot, region = agent.terrain.place(beside, reach + 2.0)
+        aim = Aim(condition_of(()), frozenset([region]))
+        if not (yield from get_ready(agent, aim, f"'{task.target}'", spot)):
+            return
         agent.plan = [f"go to {task.target}"]
-        yield agent.walk_to(spot, within=0.5)
+        there = yield agent.walk_to(spot, within=0.5, seconds=math.inf if stays else RETHINK)
+        if stays or (there and gap(place, agent.recall(task.target) or place) < 1.0):
+            return
 
 
 def _find(agent: Avatar, task: Task) -> Steps:
