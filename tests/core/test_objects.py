@@ -236,3 +236,14 @@ def test_a_queue_goes_elsewhere_when_its_object_closes():
     assert max(times(recording, "use", "Machine").values(), default=0) < 18
     assert min(times(recording, "use", "Other").values()) > 20
     assert len(events(recording, "arrive")) == 8
+
+
+@pytest.mark.parametrize("target", ["", "Chair"])
+def test_one_who_is_told_to_sit_first_gets_what_the_seat_needs(target):
+    chair = api.SmartObject(name="Chair", kind="seat", position=(4, 3, 0), needs=["coffee"])
+    counter = api.SmartObject(name="Counter", position=(8, 6, 0), gives=["coffee"])
+    guest = walker((1, 1), rules=[api.Rule(behavior="sit", target=target)])
+    served = run([floor(0, 0, 12, 8)], [guest], 25, objects=[chair, counter])
+    assert [e.kind for e in served.report.events if e.subject] == ["use", "sit"]
+    (message,) = messages(run([floor(0, 0, 12, 8)], [guest], 2, objects=[chair]), "unreachable")
+    assert "'coffee'" in message

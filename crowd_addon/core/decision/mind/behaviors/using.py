@@ -51,11 +51,21 @@ def _is_like(one: Fixture, other: Fixture) -> bool:
 def sit(agent: Avatar, task: Task) -> Steps:
     """On the target, or on the nearest free seat; for the task's duration, or else the seat's."""
     fixture = agent.society.fixtures.get(task.target)
-    seats = [s for s in stations_for(agent, "tiredness") if s.fixture.kind == "seat"]
     if fixture and fixture.kind == "seat":
         seats = fixture.entrances
-    agent.plan = ["take a seat"]
-    yield from take_turn(agent, seats, None, patient=False, seconds=task.duration or None)
+    else:
+        seats = [s for s in stations_for(agent, "tiredness") if s.fixture.kind == "seat"]
+    # With none to be had, the nearest of all tells what is lacking.
+    seats = seats or _nearest_seat(agent)
+    if seats and (yield from _get_ready_for_any(agent, seats)):
+        agent.plan = ["take a seat"]
+        yield from take_turn(agent, seats, None, patient=False, seconds=task.duration or None)
+
+
+def _nearest_seat(agent: Avatar) -> list[Station]:
+    seats = [each for each in agent.society.fixtures.values() if each.kind == "seat"]
+    known = [each.stations[0] for each in seats if agent.knowledge.can_use(each)]
+    return sorted(known, key=lambda seat: math.dist(seat.middle, agent.position))[:1]
 
 
 def stations_for(agent: Avatar, drive: str) -> list[Station]:
@@ -65,19 +75,24 @@ def stations_for(agent: Avatar, drive: str) -> list[Station]:
 
 
 def satisfy(agent: Avatar, task: Task, stations: list[Station]) -> Steps:
-    """At the nearest that it can use as it is, or else at the nearest of all."""
+    if nearest := (yield from _get_ready_for_any(agent, stations)):
+        seat = nearest.kind == "seat"
+        agent.plan = ["take a seat" if seat else f"use {nearest.name}"]
+        if not (yield from take_turn(agent, stations, None, patient=not seat)):
+            drive = nearest.spec.satisfies or "tiredness"
+            agent.society.drives.retry[agent.index, DRIVES.index(drive)] = agent.time + CONTENT / 3
+
+
+def _get_ready_for_any(agent: Avatar, stations: list[Station]) -> Steps:
+    """Returns the nearest fixture that it can use as it is, else the first, or None if it fails."""
     means = agent.society.means
     ready = means.chooser.nearest(
         means.open_to(agent, tuple(stations)), agent.position, 1, math.inf
     )
     nearest = (ready or stations)[0]
     aim = means.aim_at_fixture(agent, nearest.fixture)
-    if (yield from get_ready(agent, aim, f"'{nearest.fixture.name}'", nearest.middle)):
-        seat = nearest.fixture.kind == "seat"
-        agent.plan = ["take a seat" if seat else f"use {nearest.fixture.name}"]
-        if not (yield from take_turn(agent, stations, None, patient=not seat)):
-            drive = nearest.fixture.spec.satisfies or "tiredness"
-            agent.society.drives.retry[agent.index, DRIVES.index(drive)] = agent.time + CONTENT / 3
+    can = yield from get_ready(agent, aim, f"'{nearest.fixture.name}'", nearest.middle)
+    return nearest.fixture if can else None
 
 
 def describe(agent: Avatar, action: Operator) -> str:
