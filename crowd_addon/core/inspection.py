@@ -8,13 +8,13 @@ from .build import Built
 from .build.bands import alone, bands_of
 from .build.senses import minds_of
 from .data.errors import CrowdError
-from .data.listing import places_of
+from .data.listing import footprint_of, places_of, reach_of
 from .data.minds import EYES, IN_SIGHT
 from .data.model import SHIFTS, TICK_RATE
 from .data.scenario import Scenario
 from .data.state import REST
 from .data.trace import Moment, Trace
-from .perception.visibility import keep_visible, sees_place
+from .perception.visibility import keep_visible, sees_object
 from .simulation import Progress, prepare, ticks_of
 
 MOST_AGENTS = 2000
@@ -94,10 +94,11 @@ class _Inspector:
             fixture.name
             for fixture in (society.fixtures.values() if society else ())
             if fixture.is_there(state.time)
-            and sees_place(
+            and sees_object(
                 row,
-                fixture.top(state.time) - model.origin,
-                fixture.outline,
+                (fixture.top(state.time) - model.origin).astype(np.float32),
+                reach_of(fixture.spec),
+                np.array(footprint_of(fixture.spec), np.float32),
                 self._minds.senses,
                 model,
                 state,

@@ -12,7 +12,7 @@ from ..data.state import State, new_state
 from ..data.surface import Body, Surface
 from ..decision.mind import Society
 from ..maths.streams import Purpose, draws
-from ..perception.visibility import visible
+from ..perception.visibility import exposed_to, visible
 from ..world.surface.cache import surface_for
 from .bands import bands_of
 from .checks import checked
@@ -88,7 +88,14 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
         state.minds = minds_of(scenario, roster, bands_of(grouping, position), times, model, state)
     if agents.mindful.any():
         state.minds.society = Society(
-            scenario, model, state, roster.rows, own_surfaces, topics_of(scenario), visible
+            scenario,
+            model,
+            state,
+            roster.rows,
+            own_surfaces,
+            topics_of(scenario),
+            visible,
+            exposed_to,
         )
     return Built(scenario, model, state, roster, own_surfaces)
 

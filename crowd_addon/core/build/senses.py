@@ -8,11 +8,13 @@ from ..data.listing import (
     FLEETING,
     Topic,
     feels,
+    footprint_of,
     is_in_doubt,
     is_mindful,
     may_alarm,
     named_by,
     places_of,
+    reach_of,
 )
 from ..data.minds import (
     ALARM,
@@ -135,8 +137,8 @@ def _things(
     for kind, name in topics:
         if isinstance(name, int):
             center = model.goals.center[name] + [0, 0, SIGN]
-            reach = np.ptp(model.goals.bounds[name, :, :2], axis=0).min() / 2
-            rows.append([*center, min(reach, 2.0), 0, False, -np.inf, goals[name].end])
+            reach = min(np.ptp(model.goals.bounds[name, :, :2], axis=0).min() / 2, 2.0)
+            rows.append([*center, reach, 0, False, -np.inf, goals[name].end, 0, reach, reach])
         elif kind == "object":
             each = objects[name]
             lift = np.array([0, 0, max(0.9 * each.size[2], 0.3)]) - model.origin
@@ -146,12 +148,13 @@ def _things(
             center = tracks[len(rows)][0] if each.track else each.position + lift
             start, fleeting = each.start if each.start > 0 else -np.inf, each.kind in FLEETING
             end = max(each.end, start + IN_SIGHT) if fleeting else each.end  # a bang is not missed
-            reach = math.hypot(each.size[0], each.size[1]) / 2 + 0.05
-            rows.append([*center, reach, each.loudness, fleeting, start, end])
-    table = np.array(rows, float).reshape(-1, 8)
+            reach, footprint = reach_of(each), footprint_of(each)
+            rows.append([*center, reach, each.loudness, fleeting, start, end, *footprint])
+    table = np.array(rows, float).reshape(-1, 11)
     things = Things(
         center=table[:, :3].astype(np.float32, order="C"),
         reach=table[:, 3].astype(np.float32),
+        footprint=table[:, 8:].astype(np.float32, order="C"),
         loudness=table[:, 4].astype(np.float32),
         fleeting=table[:, 5].astype(bool),
         open=np.ones(len(table), bool),

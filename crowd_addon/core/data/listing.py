@@ -1,7 +1,7 @@
 """How a scenario's goals and topics are numbered, for those who build and those who read."""
 
 from collections.abc import Iterator
-from math import inf
+from math import hypot, inf, pi
 
 from .behaviors import BUILT_IN
 from .scenario import Goal, Population, Rule, Scenario, SmartObject
@@ -9,6 +9,7 @@ from .scenario import Goal, Population, Rule, Scenario, SmartObject
 FLEETING = ("sight", "threat")
 USABLE = ("use", "gate", "seat")
 _RUNNING = ("flee", "pursue")
+_CLEAR = 0.05  # m round an object, so that its own faces do not hide it
 
 Topic = tuple[str, str | int]  # "object" or "population" and a name, or "goal" and its number
 
@@ -70,6 +71,19 @@ def named_by(population: Population) -> set[str]:
     """What its rules look for or aim at."""
     seen = {rule.subject for rule in population.rules if rule.when == "see"}
     return seen | {rule.target for rule in population.rules if rule.then == "behavior"} - {""}
+
+
+def reach_of(each: SmartObject) -> float:
+    """From its middle to just past its corners."""
+    return hypot(each.size[0], each.size[1]) / 2 + _CLEAR
+
+
+def footprint_of(each: SmartObject) -> tuple[float, float, float]:
+    """The bearing of its longer side, half its length and half its width. One that moves may turn."""
+    if each.track:
+        return 0.0, reach_of(each), reach_of(each)
+    across, deep = each.size[0] / 2 + _CLEAR, each.size[1] / 2 + _CLEAR
+    return each.heading + pi / 2 * (across > deep), max(across, deep), min(across, deep)
 
 
 def is_in_doubt(each: SmartObject) -> bool:

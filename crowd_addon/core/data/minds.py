@@ -40,6 +40,7 @@ class Things(Bundle):
 
     center: np.ndarray  # (things, 3) the point that is looked at
     reach: np.ndarray  # (things,) m round that point within which nothing hides it
+    footprint: np.ndarray  # (things, 3) as `footprint_of` has it; only outside it does the set hide
     loudness: np.ndarray  # (things,) m
     fleeting: np.ndarray  # (things,) it is there only while it is open
     open: np.ndarray  # (things,)

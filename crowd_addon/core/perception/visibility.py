@@ -75,10 +75,51 @@ def visible(agent: int, other: int, senses: Senses, model: Model, state: State) 
 
 
 @kernel
-def sees_place(
-    agent: int, point: np.ndarray, reach: float, senses: Senses, model: Model, state: State
+def sees_object(
+    agent: int,
+    top: np.ndarray,
+    reach: float,
+    footprint: np.ndarray,
+    senses: Senses,
+    model: Model,
+    state: State,
 ) -> bool:
-    return sees_point(agent, point[0], point[1], point[2], reach, NOBODY, senses, model, state)
+    position = state.movement.position
+    x, y, z = float(top[0]), float(top[1]), float(top[2])
+    if not sees_point(agent, x, y, z, reach, NOBODY, senses, model, state):
+        return False
+    eyes = float(position[agent, 2] + EYES * model.agents.headroom[agent])
+    ax, ay = float(position[agent, 0]), float(position[agent, 1])
+    return _is_exposed(ax, ay, eyes, top, footprint, senses.occluders)
+
+
+@kernel
+def exposed_to(
+    eyes: np.ndarray, top: np.ndarray, footprint: np.ndarray, senses: Senses, exposed: np.ndarray
+) -> None:
+    """Write for each of these points whether the set lets an object be seen from there."""
+    for row in range(len(eyes)):
+        x, y, z = eyes[row, 0], eyes[row, 1], eyes[row, 2]
+        exposed[row] = _is_exposed(x, y, z, top, footprint, senses.occluders)
+
+
+@routine
+def _is_exposed(
+    x: float, y: float, z: float, top: np.ndarray, footprint: np.ndarray, occluders: Occluders
+) -> bool:
+    """At its middle or either end. The wall that a picture hangs on is well within its reach."""
+    cos, sin = math.cos(footprint[0]), math.sin(footprint[0])
+    along, aside = (x - top[0]) * cos + (y - top[1]) * sin, (y - top[1]) * cos - (x - top[0]) * sin
+    for end in (0.0, -1.0, 1.0):
+        aim = end * (footprint[1] - footprint[2])
+        part = max(
+            (abs(along) - footprint[1]) / (abs(along - aim) + 1e-9),
+            (abs(aside) - footprint[2]) / (abs(aside) + 1e-9),
+        )
+        dx, dy, dz = top[0] + aim * cos - x, top[1] + aim * sin - y, top[2] - z
+        if part <= 0 or not _is_cut_by_set(occluders, x, y, z, dx * part, dy * part, dz * part):
+            return True
+    return False
 
 
 @kernel

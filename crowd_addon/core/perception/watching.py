@@ -12,7 +12,7 @@ from ..maths.parallel import parallel_kernel
 from ..maths.plane import clamp, length
 from ..world.movers import from_box
 from .neighbor_table import REFRESH_TICKS, SQUARE, refresh_squares, soon_present
-from .visibility import NOBODY, sees_agent, sees_point
+from .visibility import NOBODY, sees_agent, sees_object, sees_point
 
 OUT_OF_SIGHT = 2.0  # s after which seeing it again is news
 AT_HAND = 1.0  # m within which a thing is noticed however one faces
@@ -93,7 +93,12 @@ def _look_for_thing(agent: int, thing: int, senses: Senses, model: Model, state:
     gap = length(length(x - position[agent, 0], y - position[agent, 1]), rise) - things.reach[thing]
     carries = things.loudness[thing] * senses.hearing[agent] if things.open[thing] else 0.0
     noticed = gap < carries > 0 or (gap < AT_HAND and rise == 0 and not things.fleeting[thing])
-    if noticed or sees_point(agent, x, y, z, things.reach[thing], NOBODY, senses, model, state):
+    top, reach, footprint = (
+        things.center[thing],
+        float(things.reach[thing]),
+        things.footprint[thing],
+    )
+    if noticed or sees_object(agent, top, reach, footprint, senses, model, state):
         _remember(agent, thing, NOBODY, things.center, thing, state.time, memory)
         if memory.open[agent, thing] != things.open[thing]:
             memory.open[agent, thing] = things.open[thing]

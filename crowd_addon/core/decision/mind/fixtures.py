@@ -50,12 +50,12 @@ class Fixture:
         self.duration = usual if spec.duration is None else spec.duration
         self.start = spec.start if spec.start > 0 else -math.inf
         self.reach = max(spec.size[0], spec.size[1]) / 2
-        self.outline = math.hypot(spec.size[0], spec.size[1]) / 2 + 0.05  # m to clear its corners
         self.users: list[Any] = []
         self.crossing: list[Station] = []  # one entry for each who is in the gate, by their side
         self.side: Station | None = None  # from which its users came
         self.stations: list[Station] = []
         self.audience: Any = None
+        self.watchers = 0
         if spec.kind in USABLE:
             fits = int(spec.size[0] / WIDTH_OF_ONE[spec.kind] + 0.2)
             self.users = [None] * (spec.capacity or max(fits, 1))

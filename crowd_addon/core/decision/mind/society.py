@@ -8,7 +8,7 @@ import numpy as np
 from ...data.acts import Act
 from ...data.behaviors import Place
 from ...data.facts import condition_of
-from ...data.listing import Topic, places_of
+from ...data.listing import Topic, footprint_of, places_of
 from ...data.minds import DONE, VISIT, Minds, Senses
 from ...data.model import Model
 from ...data.report import Event
@@ -39,6 +39,7 @@ class Society:
         surfaces: Sequence[Surface],
         topics: Sequence[Topic],
         visible: Callable[[int, int, Senses, Model, State], bool],
+        exposed_to: Callable[[np.ndarray, np.ndarray, np.ndarray, Senses, np.ndarray], None],
     ) -> None:
         self.model, self.state = model, state
         self.minds: Minds = state.minds
@@ -56,7 +57,8 @@ class Society:
         self.meetings: list[Place] = []  # where people stand together, or are about to
         self.areas: dict[int, np.ndarray] = {}  # running sizes of the areas wandered in, by id
         self.avatars: dict[int, Avatar] = {}
-        self._visible = visible  # handed in, since one stage does not import another
+        # Handed in, since one stage does not import another.
+        self._visible, self._exposed_to = visible, exposed_to
         terrains = {surface: Terrain(surface, model.origin) for surface in surfaces}
         for population, own, surface in zip(scenario.populations, rows, surfaces, strict=True):
             if population.count and model.agents.mindful[own.start]:
@@ -98,6 +100,14 @@ class Society:
 
     def sees(self, one: Avatar, other: Avatar) -> bool:
         return self._visible(one.index, other.index, self.senses, self.model, self.state)
+
+    def exposes(self, fixture: Fixture, eyes: np.ndarray) -> np.ndarray:
+        """For each of these points, whether the set lets the fixture be seen from there."""
+        origin, exposed = self.model.origin, np.empty(len(eyes), bool)
+        top = (fixture.top(self.state.time) - origin).astype(np.float32)
+        footprint = np.array(footprint_of(fixture.spec), np.float32)
+        self._exposed_to(eyes - origin, top, footprint, self.senses, exposed)
+        return exposed
 
     def think(self) -> None:
         # Python's collector would walk through every mind, again and again, and find nothing.

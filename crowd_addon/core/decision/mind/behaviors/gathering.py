@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ....data.behaviors import Steps, Task
+from ....data.minds import EYES
 from ....maths.streams import Purpose, draws, streams_of
 from ..avatar import Avatar
 from ..fixtures import Fixture
@@ -30,6 +31,10 @@ class Audience:
         radius = radii[ring] + 0.35 * pitch * draws(streams, Purpose.SPOT, 1)
         points = center + np.c_[np.cos(angle), np.sin(angle), 0 * angle] * radius[:, None]
         self.places, self.regions = agent.terrain.places(points, 0.0)
+        eyes = self.places + np.array([0, 0, EYES * agent.population.headroom])
+        exposed = agent.society.exposes(fixture, eyes) & (self.regions >= 0)
+        if exposed.any():  # glass hides a sight from all sides, and yet people stand round it
+            self.regions[~exposed] = -1
         self.ring, self.taken, self.radii = ring, np.zeros(len(ring), bool), radii
 
     @property
