@@ -47,7 +47,9 @@ class Avatar:
         self.speed = OWN_SPEED  # unless a rule has set one
         self.plan: list[str] = []
         self.circle: Any = None
-        self.sights_seen: tuple[str, ...] = ()
+        self.appeals: dict[
+            str, float | None
+        ] = {}  # of each sight seen; None once it has gone there
         self.acts: list[Act] = []  # that may not be over
         self._draws = 0
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ...data.behaviors import Place
 from ...data.facts import Facts
 from ...data.listing import FLEETING, Topic
+from ...data.minds import IN_SIGHT
 from .fixtures import Fixture
 
 if TYPE_CHECKING:
@@ -40,6 +41,11 @@ class Knowledge:
         if fixture:
             return fixture.base(float(memory.time[self._index, number]))
         return society.to_world(memory.place[self._index, number])
+
+    def sees(self, name: str) -> bool:
+        society, number = self._society, self._remembered(self.topic_named(name))
+        times = society.senses.memory.time[self._index]
+        return number is not None and society.state.time - times[number] < IN_SIGHT
 
     def whom(self, name: str) -> int:
         """The index of the one of this population whom it saw last, or -1."""

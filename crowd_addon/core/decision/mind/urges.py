@@ -28,10 +28,8 @@ def on_news(avatar: Avatar, topic: int) -> None:
     if fixture and fixture.kind in ("sight", "threat"):
         if not avatar.agenda.is_panicking:
             avatar.act("look", GLANCE * avatar.between(0.7, 1.3), subject=fixture.name)
-        if fixture.kind == "sight" and fixture.name not in avatar.sights_seen:
-            avatar.sights_seen += (fixture.name,)
-            appeal = society.state.traits.curiosity[avatar.index] * avatar.between(0.4, 1.4)
-            avatar.set_level("curiosity", float(appeal))
+        if fixture.kind == "sight":
+            gathering.notice(avatar, fixture)
     avatar.agenda.wake(avatar.reaction())
 
 
@@ -57,9 +55,9 @@ def _take_up(avatar: Avatar, drive: int) -> None:
     intent = None
     if drive == SOCIABILITY:
         talking.start_chat(avatar)
-    elif drive == CURIOSITY and avatar.sights_seen:
-        sight = avatar.sights_seen[-1]
-        intent = Intent(f"gather round {sight}", gathering.gather, Task(target=sight))
+    elif drive == CURIOSITY and (sight := gathering.next_sight(avatar)):
+        behavior = partial(gathering.gather, patient=False)
+        intent = Intent(f"gather round {sight}", behavior, Task(target=sight))
     elif drive != CURIOSITY and (stations := using.stations_for(avatar, name)):
         label = "rest" if drive == TIREDNESS else "eat"
         intent = Intent(label, partial(using.satisfy, stations=stations))

@@ -53,24 +53,62 @@ class Audience:
         return place
 
 
-def gather(agent: Avatar, task: Task) -> Steps:
+def notice(agent: Avatar, sight: Fixture) -> None:
+    if sight.name not in agent.appeals:
+        curiosity = float(agent.society.state.traits.curiosity[agent.index])
+        agent.appeals[sight.name] = curiosity * agent.between(0.4, 1.4)
+    agent.set_level("curiosity", max(agent.level("curiosity"), agent.appeals[sight.name] or 0.0))
+
+
+def next_sight(agent: Avatar) -> str:
+    """The nearest that it has yet to watch, of those that tempt it if any do; or none."""
+    resolve = float(agent.society.state.traits.resolve[agent.index])
+    ranked = [
+        (appeal <= resolve, gap(agent.position, place), name)
+        for name, appeal in agent.appeals.items()
+        if appeal is not None and (place := agent.recall(name))
+    ]
+    return min(ranked)[2] if ranked else ""
+
+
+def gather(agent: Avatar, task: Task, patient: bool = True) -> Steps:
     """Round an object. One that moves is watched from where the agent is."""
     fixture = agent.society.fixtures[task.target]
-    agent.plan, place = [f"go to {fixture.name}", "watch"], None
+    agent.plan, agent.appeals[fixture.name] = [f"go to {fixture.name}", "watch"], None
     try:
         if fixture.spec.track is None:
-            audience = fixture.audience = fixture.audience or Audience(agent, fixture)
-            center = fixture.base(agent.time)
-            near = audience.rim + CHOOSING
+            fixture.audience = fixture.audience or Audience(agent, fixture)
+            center, near = fixture.base(agent.time), fixture.audience.rim + CHOOSING
             if gap(agent.position, center) > near:
                 edge = agent.terrain.place(center, fixture.reach + 3.0)[0]
                 yield agent.walk_to(edge, within=near, seconds=fixture.spec.end - agent.time + 3.0)
-            if agent.time < fixture.spec.end and (place := audience.claim(agent)) is not None:
-                spot = audience.places[place].tolist()
-                yield agent.walk_to(spot, within=0.25, seconds=4.0 + gap(agent.position, spot))
-        yield from _watch(agent, fixture, task.duration or None)
+        while 0 < fixture.spec.capacity <= fixture.watchers and agent.time < fixture.spec.end:
+            if not patient:
+                return
+            yield agent.wait(agent.between(0.5, 1.5), facing=fixture.base(agent.time))
+        yield from _join(agent, fixture, task.duration or None)
     finally:
-        agent.set_level("curiosity", 0.0)
+        # What has stayed in view all the while is no news, and would never tempt it again.
+        in_view = [
+            each or 0.0 for name, each in agent.appeals.items() if agent.knowledge.sees(name)
+        ]
+        agent.set_level("curiosity", max(in_view, default=0.0))
+
+
+def _join(agent: Avatar, fixture: Fixture, seconds: float | None) -> Steps:
+    audience = fixture.audience if agent.time < fixture.spec.end else None
+    place = audience.claim(agent) if audience else None
+    fixture.watchers += 1
+    try:
+        if place is not None:
+            spot = fixture.audience.places[place].tolist()
+            yield agent.walk_to(spot, within=0.25, seconds=4.0 + gap(agent.position, spot))
+        if agent.time < fixture.start:
+            agent.plan = [f"wait for {fixture.name}"]
+            yield agent.wait(fixture.start - agent.time, facing=fixture.base(agent.time))
+        yield from _watch(agent, fixture, seconds)
+    finally:
+        fixture.watchers -= 1
         if place is not None:
             fixture.audience.taken[place] = False
 
