@@ -18,7 +18,7 @@ def test_those_who_are_fled_from_do_not_catch_the_alarm_even_at_second_hand():
     flight = api.Rule(when="time", time=1, behavior="flee", target="guards")
     all_round = api.Mind(view_angle=2 * np.pi)
     thief = walker((0, 0), name="thief", rules=[flight], mind=all_round)
-    bystanders = people([(-4, 2), (-5, -2)], name="bystanders")
+    bystanders = people([(-2, 1), (-4, -1)], name="bystanders")
     recording = run(FIELD, [thief, bystanders, walker((-7, 0), name="guards")], 8)
     assert fled(recording) == set(recording.agent_id[:3].tolist())
 

@@ -79,7 +79,7 @@ def reach_of(each: SmartObject) -> float:
 
 
 def footprint_of(each: SmartObject) -> tuple[float, float, float]:
-    """The bearing of its longer side, half its length and half its width. One that moves may turn."""
+    """The bearing of its length, and half its length and width. One that moves may turn."""
     if each.track:
         return 0.0, reach_of(each), reach_of(each)
     across, deep = each.size[0] / 2 + _CLEAR, each.size[1] / 2 + _CLEAR

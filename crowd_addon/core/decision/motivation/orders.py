@@ -31,6 +31,7 @@ from .spots import release
 COASTING = 0.28  # s of its speed that a body covers while it stops
 NO_ROUTE, HELD_UP = 1.0, 6.0  # s without headway after which an errand has failed
 EXACT, SQUARELY = 0.03, 0.06  # m or m/s, and radians, that count as on the mark
+HEELS, WALKING = 0.35, 1.3  # s of speed above this many m/s: no body runs closer behind another
 TRAIL_SLACK = 0.6  # m that a follower lets the gap grow before it moves off again
 
 
@@ -150,6 +151,8 @@ def _trail(agent: int, orders: Orders, senses: Senses, state: State) -> int:
     if in_sight and who >= 0:
         x, y, z = movement.position[who, 0], movement.position[who, 1], movement.position[who, 2]
         vx, vy = float(movement.velocity[who, 0]), float(movement.velocity[who, 1])
+        if catches:
+            within += HEELS * max(length(vx, vy) - WALKING, 0.0)
     elif who < 0:
         within, z = within + senses.things.reach[topic], min(z, movement.position[agent, 2] + 0.5)
     dx, dy = x - movement.position[agent, 0], y - movement.position[agent, 1]
