@@ -45,3 +45,25 @@ def test_going_to_a_target_that_moves_ends_where_it_has_got_to(target):
     recording = run(FIELD, [tourist, guide], 20, objects=[cart])
     end = (12, 10, 0) if target == "cart" else at(recording, 20)[1]
     assert np.linalg.norm(at(recording, 20)[0] - end) < 2
+
+
+@pytest.mark.parametrize("facts", [["ticket"], []])
+def test_those_who_flee_escape_through_a_gate_if_it_opens_to_them(facts):
+    objects = [
+        api.SmartObject(
+            name="Gate",
+            kind="gate",
+            position=(5, 0, 0),
+            heading=0,
+            size=(10, 0.3, 1),
+            needs=["ticket"],
+        ),
+        api.SmartObject(name="Machine", position=(0, 4.5, 0), gives=["ticket"]),
+        api.SmartObject(name="Fire", kind="threat", position=(-8, 0, 0), loudness=50),
+    ]
+    out = api.Goal(position=(14, 0, 0), then="leave")
+    crowd = people([(-4, y) for y in range(-2, 3)], out, mind=api.Mind(facts=facts))
+    recording = run([floor(-10, -5, 15, 5)], [crowd], 12, objects=objects)
+    assert len(fled(recording)) == 5
+    assert recording.active[-1].tolist() == [not facts] * 5
+    assert not events(recording, "use")

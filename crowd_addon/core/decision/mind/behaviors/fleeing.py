@@ -5,8 +5,11 @@ import math
 from ....data.behaviors import Place, Steps, Task
 from ....data.minds import FEAR
 from ..avatar import Avatar
+from ..means import Plan
+from ..planner import Operator
 from ..terrain import bearing, gap, toward
 from .goals import believed_open, center, leave, reached_goal, visit
+from .using import perform
 
 CALM = 0.5  # of the resolve, at which fear has passed
 SAFE = 25.0, 40.0  # m from the danger at which people stop and look back
@@ -27,7 +30,9 @@ def flee(agent: Avatar, task: Task) -> Steps:
             society.senses.alarmed[index] = True
             if exits := _exits(agent, danger):
                 agent.plan = [f"run to {society.goals[exits[0]].name}"]
-                if (yield from _escape(agent, exits, speed)):
+                if gates := _gates_to(agent, exits[0]):
+                    yield from _run_through(agent, gates[0], center(agent, exits[0]))
+                elif (yield from _escape(agent, exits, speed)):
                     yield leave(agent)
                 continue
             here, refuge = agent.position, _refuge(agent, danger)
@@ -55,6 +60,22 @@ def _escape(agent: Avatar, exits: list[int], speed: float) -> Steps:
     return outcome and reached_goal(agent) >= 0
 
 
+def _run_through(agent: Avatar, gate: Operator, onward: Place) -> Steps:
+    usual, agent.speed = agent.speed, agent.run_speed
+    try:
+        yield from perform(agent, gate, onward)
+    finally:
+        if agent.speed == agent.run_speed:  # or a rule has set another meanwhile
+            agent.speed = usual
+
+
+def _gates_to(agent: Avatar, goal: int) -> Plan | None:
+    """None unless gates are all that it takes: nobody stops for a ticket."""
+    means = agent.society.means
+    plan = means.plan(agent, means.aim_at_goal(goal))
+    return None if any(each.leads_to == each.region for each in plan or ()) else plan
+
+
 def _danger(agent: Avatar, task: Task) -> Place:
     """With no idea where it is, it takes it to be behind."""
     society = agent.society
@@ -75,18 +96,27 @@ def _exits(agent: Avatar, danger: Place) -> list[int]:
     if math.isnan(society.drives.danger[agent.index, 0]):
         berth = -1.0
     for intent in reversed(agent.agenda.intents):
-        exits = [
-            goal
+        plans = {
+            goal: plan
             for goal in believed_open(agent, intent.itinerary.goals if intent.itinerary else [])
             if society.goals[goal].then == "leave"
             and not society.goals[goal].object
             and not 0 < society.goals[goal].start > agent.time
-            and society.means.plan(agent, society.means.aim_at_goal(goal)) == ()
-            and _passes_at(here, center(agent, goal), danger) > berth
-        ]
-        if exits:
-            return exits
+            and (plan := _gates_to(agent, goal)) is not None
+            and any(
+                _passes_at(here, end, danger) > berth for end in _first_stops(agent, goal, plan)
+            )
+        }
+        if plans:
+            shortest = min(plans.values(), key=len)
+            return [goal for goal, plan in plans.items() if plan == shortest]
     return []
+
+
+def _first_stops(agent: Avatar, goal: int, gates: Plan) -> list[Place]:
+    if not gates:
+        return [center(agent, goal)]
+    return [each.middle for each in agent.society.means.stations(agent, gates[0])]
 
 
 def _passes_at(start: Place, end: Place, point: Place) -> float:
