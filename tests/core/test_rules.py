@@ -275,3 +275,12 @@ def test_wanderers_do_not_drift_to_the_middle():
     strollers = api.Population(count=120, area=area, rules=[api.Rule(behavior="wander")])
     places = run([floor(-20, -20, 20, 20)], [strollers], 50).position[30 * 24 :, :, :2]
     assert 0.2 < (np.abs(places).max(axis=2) < 7.5).mean() < 0.38  # an even spread has a quarter
+
+
+def test_a_goal_that_is_given_on_cue_comes_before_small_talk():
+    cue = api.Rule(when="time", time=20, then="goal", goal=EAST)
+    talkers = people(rows(0, -3, 3, 4, 2.0), rules=[cue], mind=api.Mind(sociability=1))
+    recording = run(FIELD, [talkers], 60)
+    assert events(recording, "chat")
+    assert max(each.time for each in events(recording, "chat")) < 20.5
+    assert not recording.active[-1].any()

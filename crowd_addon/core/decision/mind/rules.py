@@ -153,7 +153,8 @@ class Rules:
             elif rule.then == "goal":
                 assert rule.goal is not None
                 returns = rule.goal.wait > 0 and rule.goal.then == "stay"
-                itinerary = Itinerary([live.places["goal"]], "in_order", leaders, returns)
+                firmness = FIRM if rule.when == "time" else CASUAL  # a cue must not be dawdled over
+                itinerary = Itinerary([live.places["goal"]], "in_order", leaders, returns, firmness)
                 leaders = leaders or itinerary
                 avatar.agenda.push(goals_intent(itinerary), None if returns else lambda _: True)
             else:

@@ -11,7 +11,7 @@ from ....data.state import OWN_SPEED
 from ....maths.streams import Purpose, draw_one
 from ..avatar import Avatar
 from ..planner import Aim
-from ..steps import Intent, Step
+from ..steps import CASUAL, Intent, Step
 from ..terrain import gap
 from .company import keep_rank
 from .errands import roam
@@ -27,6 +27,7 @@ class Itinerary:
     order: str
     leaders: "Itinerary | None" = None
     returns: bool = False  # it is a detour, after which the earlier intention goes on
+    commitment: float = CASUAL  # on the way there
     visits: int = 0
     at: int = -1  # the goal that it has reached, and is not done with
     until: float = math.inf
@@ -48,7 +49,8 @@ def _work_through(agent: Avatar, task: Task, itinerary: Itinerary) -> Steps:
     interrupted = itinerary.home is not None
     while choices := itinerary.choices():
         if itinerary.at < 0:
-            itinerary.at, interrupted = (yield from _reach(agent, itinerary, choices)), False
+            with agent.committed(itinerary.commitment):
+                itinerary.at, interrupted = (yield from _reach(agent, itinerary, choices)), False
             if itinerary.at >= 0:
                 _arrive(agent, itinerary)
                 yield Step("arrive", CARRY_ON, seconds=0)  # a rule may have other ideas
