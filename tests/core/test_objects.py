@@ -247,3 +247,11 @@ def test_one_who_is_told_to_sit_first_gets_what_the_seat_needs(target):
     assert [e.kind for e in served.report.events if e.subject] == ["use", "sit"]
     (message,) = messages(run([floor(0, 0, 12, 8)], [guest], 2, objects=[chair]), "unreachable")
     assert "'coffee'" in message
+
+
+@pytest.mark.parametrize(("duration", "stays"), [(None, True), (5.0, False)])
+def test_a_seat_that_is_the_last_goal_is_kept_unless_it_has_a_duration(duration, stays):
+    chair = api.SmartObject(name="Chair", kind="seat", position=(4, 3, 0), duration=duration)
+    guest = walker((1, 1), api.Goal(object="Chair"))
+    (sitting,) = acts(run([floor(0, 0, 12, 8)], [guest], 45, objects=[chair]), "sit")
+    assert (sitting.end > 45) == stays

@@ -10,6 +10,7 @@ from ....data.model import PATH, TRACK
 from ....data.state import OWN_SPEED
 from ....maths.streams import Purpose, draw_one
 from ..avatar import Avatar
+from ..fixtures import Fixture
 from ..planner import Aim
 from ..steps import CASUAL, Intent, Step
 from ..terrain import gap
@@ -81,9 +82,7 @@ def _arrive(agent: Avatar, itinerary: Itinerary) -> None:
 
 def _stay(agent: Avatar, itinerary: Itinerary, interrupted: bool) -> Steps:
     society, goal = agent.society, agent.society.goals[itinerary.at]
-    looping = itinerary.order == "loop" and len(itinerary.goals) > 1
-    last = not looping and (itinerary.order != "in_order" or itinerary.at == itinerary.goals[-1])
-    for_good = last and goal.then == "stay" and not itinerary.returns
+    for_good = _is_for_good(agent, itinerary, itinerary.at)
     if for_good and interrupted and society.model.goals.kind[itinerary.at] == TRACK:
         yield visit(agent, [itinerary.at])._replace(wakes=False)
         interrupted = False
@@ -230,7 +229,8 @@ def _last_leg(agent: Avatar, itinerary: Itinerary, goals: list[int]) -> Steps:
     society, leaders = agent.society, itinerary.leaders
     fixtures = {society.fixtures[name]: g for g in goals if (name := society.goals[g].object)}
     if stations := [each for f in fixtures for each in f.entrances]:
-        used = yield from take_turn(agent, stations, None)
+        stays = all(_keeps_seat(agent, itinerary, *each) for each in fixtures.items())
+        used = yield from take_turn(agent, stations, None, seconds=math.inf if stays else None)
         return fixtures[used] if used else None
     if fixtures:
         fixture, goal = next(iter(fixtures.items()))
@@ -251,6 +251,20 @@ def _last_leg(agent: Avatar, itinerary: Itinerary, goals: list[int]) -> Steps:
             yield from keep_rank(agent)
             return None
     return (yield from _walk(agent, goals))
+
+
+def _keeps_seat(agent: Avatar, itinerary: Itinerary, fixture: Fixture, goal: int) -> bool:
+    """Rather than stand before it for good. It arrives on rising, so a rule for that lets it."""
+    names = "", agent.society.goals[goal].name
+    has_sequel = any(r.when == "arrive" and r.subject in names for r in agent.population.rules)
+    is_untimed = fixture.kind == "seat" and fixture.spec.duration is None
+    return is_untimed and _is_for_good(agent, itinerary, goal) and not has_sequel
+
+
+def _is_for_good(agent: Avatar, itinerary: Itinerary, goal: int) -> bool:
+    looping = itinerary.order == "loop" and len(itinerary.goals) > 1
+    last = not looping and (itinerary.order != "in_order" or goal == itinerary.goals[-1])
+    return last and agent.society.goals[goal].then == "stay" and not itinerary.returns
 
 
 def _walk(agent: Avatar, goals: list[int]) -> Steps:
