@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .data.polygons import extrude, triangulate
-from .data.scenario import Flock, Goal, Mesh, Mover, Population, Rule, Scenario, Volume
+from .data.scenario import Flock, Goal, Mesh, Mover, Population, Rule, Scenario, SmartObject, Volume
 from .maths.parallel import SMALLEST_SHARE
 
 
@@ -29,7 +29,12 @@ def walking_rehearsal() -> Scenario:
 def thinking_rehearsal() -> Scenario:
     walking = walking_rehearsal()
     rules = [Rule(behavior="chat"), Rule(when="enter", area=walking.ground[0], then="speed")]
-    return replace(walking, populations=[replace(walking.populations[0], rules=rules)])
+    (crowd,), sight = (
+        walking.populations,
+        SmartObject(name="sight", kind="sight", position=(0, 9, 0)),
+    )
+    audience = Population(count=8, rules=[Rule(behavior="gather", target="sight")])
+    return replace(walking, populations=[replace(crowd, rules=rules), audience], objects=[sight])
 
 
 def flocking_rehearsal() -> Scenario:

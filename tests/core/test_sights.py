@@ -62,3 +62,16 @@ def test_those_who_are_sent_to_a_show_wait_for_it_to_begin():
     visitor = walker((-5, 0), api.Goal(object="Picture"), EXIT)
     recording = run(HALL, [visitor], 25, [WALL], objects=[picture(start=20, duration=3)])
     assert [each.time for each in events(recording, "gather")] == [pytest.approx(20, abs=0.3)]
+
+
+@pytest.mark.parametrize("walks_in", [False, True])
+def test_a_dancer_is_ringed_and_cheered(walks_in):
+    times = np.arange(60.0)
+    places = np.c_[np.sin(times) + walks_in * np.maximum(6 - times, 0), 0 * times, 0 * times]
+    track = api.Track(times=times, positions=places)
+    dancer = api.SmartObject(name="Dancer", kind="sight", track=track, duration=90, clip="cheer")
+    visitors = people(rows(-14, -2, 2, 4, 0.8), api.Goal(object="Dancer"))
+    recording = run(HALL, [visitors], 30, objects=[dancer])
+    distances = np.linalg.norm(at(recording, 30), axis=1)
+    assert distances.min() > 2 and distances.max() < 5.5
+    assert {each.clip for each in acts(recording, "gesture")} == {"cheer"}

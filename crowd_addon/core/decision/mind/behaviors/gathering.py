@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ....data.behaviors import Steps, Task
+from ....data.behaviors import Place, Steps, Task
 from ....data.minds import EYES
 from ....maths.streams import Purpose, draws, streams_of
 from ..avatar import Avatar
@@ -16,12 +16,13 @@ RINGS = 14
 APART = 3.8  # radii
 BEHIND = 2.2  # m of walking that are worth being one ring nearer
 CHOOSING = 5.0  # m outside the rings in use from which a place is picked
+STAGE, STINT = 3.0, 12.0  # m and s: a sight that keeps this near to one place for so long is ringed
 
 
 class Audience:
-    def __init__(self, agent: Avatar, fixture: Fixture) -> None:
-        center, pitch = np.array(fixture.base(agent.time)), APART * agent.radius
-        radii = fixture.reach + RESPECT + pitch * np.arange(RINGS)
+    def __init__(self, agent: Avatar, fixture: Fixture, center: Place, roams: float) -> None:
+        self.center, self.roams, pitch = center, roams, APART * agent.radius
+        radii = fixture.reach + roams + RESPECT + pitch * np.arange(RINGS)
         ring = np.repeat(np.arange(RINGS), (math.tau * radii / pitch).astype(int))
         streams = streams_of(0, np.arange(len(ring)))
         around = np.arange(len(ring)) - np.searchsorted(ring, ring) + ring / 2
@@ -29,7 +30,7 @@ class Audience:
             math.tau * (around + 0.3 * draws(streams, Purpose.SPOT, 0)) / np.bincount(ring)[ring]
         )
         radius = radii[ring] + 0.35 * pitch * draws(streams, Purpose.SPOT, 1)
-        points = center + np.c_[np.cos(angle), np.sin(angle), 0 * angle] * radius[:, None]
+        points = np.c_[np.cos(angle), np.sin(angle), 0 * angle] * radius[:, None] + center
         self.places, self.regions = agent.terrain.places(points, 0.0)
         eyes = self.places + np.array([0, 0, EYES * agent.population.headroom])
         exposed = agent.society.exposes(fixture, eyes) & (self.regions >= 0)
@@ -53,6 +54,21 @@ class Audience:
         return place
 
 
+def _audience_of(agent: Avatar, fixture: Fixture) -> Audience | None:
+    """A dancer is ringed as a statue is. What travels has none."""
+    times = agent.time + np.linspace(0, STINT, 25 if fixture.spec.track else 1)
+    places = np.array([fixture.base(time) for time in times])
+    old: Audience | None = fixture.audience
+    if old and np.hypot(*(places - old.center).T[:2]).max() < old.roams + RESPECT / 2:
+        return old
+    x, y, z = ((places.min(axis=0) + places.max(axis=0)) / 2).tolist()
+    roams = float(np.hypot(places[:, 0] - x, places[:, 1] - y).max())
+    if roams > STAGE:
+        return None
+    fixture.audience = Audience(agent, fixture, (x, y, z), roams)
+    return fixture.audience
+
+
 def notice(agent: Avatar, sight: Fixture) -> None:
     if sight.name not in agent.appeals:
         curiosity = float(agent.society.state.traits.curiosity[agent.index])
@@ -72,16 +88,15 @@ def next_sight(agent: Avatar) -> str:
 
 
 def gather(agent: Avatar, task: Task, patient: bool = True) -> Steps:
-    """Round an object. One that moves is watched from where the agent is."""
+    """Round an object. One that travels is watched from nearby."""
     fixture = agent.society.fixtures[task.target]
     agent.plan, agent.appeals[fixture.name] = [f"go to {fixture.name}", "watch"], None
     try:
-        if fixture.spec.track is None:
-            fixture.audience = fixture.audience or Audience(agent, fixture)
-            center, near = fixture.base(agent.time), fixture.audience.rim + CHOOSING
-            if gap(agent.position, center) > near:
-                edge = agent.terrain.place(center, fixture.reach + 3.0)[0]
-                yield agent.walk_to(edge, within=near, seconds=fixture.spec.end - agent.time + 3.0)
+        audience, center = _audience_of(agent, fixture), fixture.base(agent.time)
+        near = CHOOSING + (audience.rim if audience else fixture.reach + RESPECT)
+        if gap(agent.position, center) > near:
+            edge = agent.terrain.place(center, fixture.reach + 3.0)[0]
+            yield agent.walk_to(edge, within=near, seconds=fixture.spec.end - agent.time + 3.0)
         while 0 < fixture.spec.capacity <= fixture.watchers and agent.time < fixture.spec.end:
             if not patient:
                 return
@@ -96,12 +111,12 @@ def gather(agent: Avatar, task: Task, patient: bool = True) -> Steps:
 
 
 def _join(agent: Avatar, fixture: Fixture, seconds: float | None) -> Steps:
-    audience = fixture.audience if agent.time < fixture.spec.end else None
+    audience = _audience_of(agent, fixture) if agent.time < fixture.spec.end else None
     place = audience.claim(agent) if audience else None
     fixture.watchers += 1
     try:
-        if place is not None:
-            spot = fixture.audience.places[place].tolist()
+        if audience and place is not None:
+            spot = audience.places[place].tolist()
             yield agent.walk_to(spot, within=0.25, seconds=4.0 + gap(agent.position, spot))
         if agent.time < fixture.start:
             agent.plan = [f"wait for {fixture.name}"]
@@ -109,8 +124,8 @@ def _join(agent: Avatar, fixture: Fixture, seconds: float | None) -> Steps:
         yield from _watch(agent, fixture, seconds)
     finally:
         fixture.watchers -= 1
-        if place is not None:
-            fixture.audience.taken[place] = False
+        if audience and place is not None:
+            audience.taken[place] = False
 
 
 def _watch(agent: Avatar, fixture: Fixture, seconds: float | None) -> Steps:
@@ -122,9 +137,12 @@ def _watch(agent: Avatar, fixture: Fixture, seconds: float | None) -> Steps:
     agent.plan = [f"watch {fixture.name}"]
     agent.report("gather", subject=fixture.name)
     agent.act("look", until - agent.time, subject=fixture.name)
+    next_chance = agent.time + 2.0
     while agent.time < until:
         facing = bearing(agent.position, fixture.base(agent.time))
         pause = 1.0 if fixture.spec.track else agent.between(3.0, 9.0)
         yield agent.wait(min(pause, until - agent.time))._replace(name="watch", facing=facing)
-        if fixture.spec.clip and not fixture.spec.track and agent.random() < 0.5:
-            agent.act("gesture", 2.5, clip=fixture.spec.clip)
+        if fixture.spec.clip and agent.time >= next_chance:
+            next_chance = agent.time + 3.0
+            if agent.random() < 0.5:
+                agent.act("gesture", 2.5, clip=fixture.spec.clip)
