@@ -284,3 +284,10 @@ def test_a_goal_that_is_given_on_cue_comes_before_small_talk():
     assert events(recording, "chat")
     assert max(each.time for each in events(recording, "chat")) < 20.5
     assert not recording.active[-1].any()
+
+
+def test_wandering_with_a_flat_target_keeps_to_it():
+    lawn = api.SmartObject(name="Lawn", kind="landmark", position=(8, 5, 0), size=(10, 5, 0))
+    strollers = people(rows(-5, 0, 2, 2, 1.0), rules=[api.Rule(behavior="wander", target="Lawn")])
+    recording = run(FIELD, [strollers], 60, objects=[lawn])
+    assert (np.abs(recording.position[24 * 25 :, :, :2] - (8, 5)) < (5.5, 3)).all()

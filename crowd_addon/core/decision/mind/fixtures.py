@@ -20,6 +20,7 @@ WIDTH_OF_ONE = {"use": 0.8, "gate": 0.9, "seat": 0.55}  # m
 ELBOW, FOREARM = 0.12, 0.25  # m between a user and the object; the second if hands work on it
 IN_LINE = 3.3  # radii from one to the next in a queue
 WALKING = 10.0  # s that a plan reckons for getting to any object
+FLAT = 0.3  # m
 _BENDS = np.radians([0, 20, -20, 45, -45, 80, -80, 120, -120]).tolist()
 
 
@@ -56,6 +57,7 @@ class Fixture:
         self.stations: list[Station] = []
         self.audience: Any = None
         self.watchers = 0
+        self.area = _area_of(spec)
         if spec.kind in USABLE:
             fits = int(spec.size[0] / WIDTH_OF_ONE[spec.kind] + 0.2)
             self.users = [None] * (spec.capacity or max(fits, 1))
@@ -79,6 +81,17 @@ class Fixture:
     def top(self, time: float) -> Place:
         x, y, z = self.base(time)
         return x, y, z + LOOKED_AT * float(self.spec.size[2])
+
+
+def _area_of(spec: SmartObject) -> np.ndarray | None:
+    """The triangles of a landmark that is flat and wide enough to walk about on."""
+    across, deep, high = spec.size
+    if spec.kind != "landmark" or spec.position is None or high > FLAT or min(across, deep) < 1:
+        return None
+    cos, sin = math.cos(spec.heading), math.sin(spec.heading)
+    halves = np.array([[-sin * across, cos * across, 0], [cos * deep, sin * deep, 0]]) / 2
+    signs = np.array([[(-1, -1), (1, 1), (1, -1)], [(-1, -1), (-1, 1), (1, 1)]])
+    return signs @ halves + spec.position
 
 
 class Station:

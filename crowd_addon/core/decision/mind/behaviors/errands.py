@@ -73,9 +73,11 @@ def _find(agent: Avatar, task: Task) -> Steps:
 
 
 def wander(agent: Avatar, task: Task) -> Steps:
-    """In the area of its rule, else round its target, else in its spawn area."""
+    """On a target that is an area, else in its rule's, else round its target or where it began."""
     center = agent.recall(task.target) if task.target else None
     area, spawn = task.area, agent.population.area
+    if (fixture := agent.society.fixtures.get(task.target)) and fixture.area is not None:
+        area = fixture.area
     if area is None and center is None and spawn and not agent.population.emitter:
         area = spawn.triangles
     center = center or agent.position
