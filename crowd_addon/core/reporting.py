@@ -62,10 +62,11 @@ def _of_minds(society: Society) -> list[Notice]:
         if times
     ]
     for name in society.means.open_gates():
-        message = (
-            f"Gate '{name}' can be walked round, so no plan leads through it. "
-            "Close the gaps beside it with obstacles, or widen it"
-        )
+        across, deep, _ = society.fixtures[name].spec.size
+        cure = "Close the gaps beside it with obstacles, or widen it"
+        if deep > across:
+            cure = f"If its front faces along the wall, change that. If not, {cure.lower()}"
+        message = f"Gate '{name}' can be walked round, so no plan leads through it. {cure}"
         notices.append(Notice("gate", message))
     return notices
 

@@ -255,3 +255,13 @@ def test_a_seat_that_is_the_last_goal_is_kept_unless_it_has_a_duration(duration,
     guest = walker((1, 1), api.Goal(object="Chair"))
     (sitting,) = acts(run([floor(0, 0, 12, 8)], [guest], 45, objects=[chair]), "sit")
     assert (sitting.end > 45) == stays
+
+
+def test_a_gate_that_faces_along_its_wall_is_told_so():
+    gate = api.SmartObject(name="Gate", kind="gate", position=(6, 4, 0), size=(0.3, 2, 1))
+    walls = [block(5.85, 0, 6.15, 3), block(5.85, 5, 6.15, 8)]
+    recording = run(
+        [floor(0, 0, 12, 8)], [walker((1, 1), exit_at(11, 4))], 1, walls, objects=[gate]
+    )
+    (message,) = messages(recording, "gate")
+    assert "faces along the wall" in message
