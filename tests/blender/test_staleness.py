@@ -3,7 +3,9 @@
 import bpy
 import pytest
 from blender.crowd_scenes import add, box, curve, key, reload, skinned, square
+from blender.made_characters import add_curve
 
+from crowd_addon.blender.bake.curves import new_action
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
 
 
@@ -120,3 +122,21 @@ def test_playing_a_hero_a_force_and_a_path_does_not(scene):
     before = scene_fingerprint(scene)
     scene.frame_set(5)
     assert scene_fingerprint(scene) == before
+
+
+@pytest.mark.parametrize("user", ["rule", "object", "gesture", "character", "nobody"])
+def test_an_edit_to_an_action_changes_it_if_agents_may_play_that(scene, user):
+    action, people = new_action("Rig|Bow"), scene.crowd.populations[0]
+    add_curve(action, 'pose.bones["Root"].location', 1, (0, 24), (0, 1))
+    if user == "rule":
+        rule = people.rules.add()
+        rule.behavior, rule.clip = "PLAY", "bow"
+    elif user == "object":
+        scene.crowd.objects.add().clip = "bow"
+    elif user == "gesture":
+        people.variety.gestures.add().action = action
+    elif user == "character":
+        people.characters.add().walk_action = action
+    before = scene_fingerprint(scene)
+    action.layers[0].strips[0].channelbags[0].fcurves[0].keyframe_points[1].co.y = 2
+    assert (scene_fingerprint(scene) != before) == (user != "nobody")

@@ -24,6 +24,12 @@ def curves_of(block: Any) -> Iterator[Any]:
         yield from curves
 
 
+def curves_in(action: Any) -> list[Any]:
+    """Of all its slots."""
+    strips = [strip for layer in action.layers for strip in layer.strips]
+    return [curve for strip in strips for bag in strip.channelbags for curve in bag.fcurves]
+
+
 def curve_lists_of(block: Any) -> Iterator[Any]:
     animation = getattr(block, "animation_data", None)
     if animation is None:

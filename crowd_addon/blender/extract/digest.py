@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from ..compat import loose_modifier_inputs
-from .animation import animated_paths, curves_of
+from .animation import animated_paths, curves_in, curves_of
 
 _OBJECT = (
     *("location", "rotation_mode", "rotation_euler", "rotation_quaternion", "rotation_axis_angle"),
@@ -103,16 +103,24 @@ class Digests:
             yield from self._settings(block, _SCATTER, animated)
         elif isinstance(block, bpy.types.NodeTree):
             yield from self._nodes(block, animated)
+        elif isinstance(block, bpy.types.Action):
+            yield block.frame_range[:]
+            for curve in curves_in(block):
+                yield curve.data_path
+                yield from self._keys(curve)
+
+    def _keys(self, curve: Any) -> Iterator[Any]:
+        keys = curve.keyframe_points
+        yield curve.array_index, curve.mute, curve.extrapolation
+        yield from (_floats(keys, part, 2) for part in ("co", "handle_left", "handle_right"))
+        easing = np.empty(len(keys), np.int32)
+        keys.foreach_get("interpolation", easing)
+        yield easing
+        yield from self._value(curve.modifiers, set(), _DEPTH)
 
     def _animation(self, block: Any) -> Iterator[Any]:
         for curve in curves_of(block):
-            keys = curve.keyframe_points
-            yield curve.array_index, curve.mute, curve.extrapolation
-            yield from (_floats(keys, part, 2) for part in ("co", "handle_left", "handle_right"))
-            easing = np.empty(len(keys), np.int32)
-            keys.foreach_get("interpolation", easing)
-            yield easing
-            yield from self._value(curve.modifiers, set(), _DEPTH)
+            yield from self._keys(curve)
             if curve.driver:
                 yield curve.driver.type, curve.driver.expression
                 for variable in curve.driver.variables:

@@ -3,9 +3,12 @@
 from collections.abc import Container, Iterator
 from typing import Any
 
-from bpy.types import Scene
+from bpy.types import Action, Scene
 
+from ..bake import is_baked
 from ..characters.cast import fingerprint_of
+from ..characters.clip import ROLES
+from ..characters.skills import actions_named
 from ..properties.settings import population_keys, settings_of
 from .cameras import cameras_of
 from .cost import cost_facts, prices_of
@@ -14,10 +17,11 @@ from .flocks import flock_facts
 from .geometry import meters_per_unit
 from .inputs import inputs_of, parts_of, present_objects
 from .keys import keyed_paths
-from .minds import frame_of
+from .minds import frame_of, takes_clip
 from .references import rules_of, subjects_of
 from .variety import variety_facts
 
+_UNASKED = {"talk", "wave"}  # clips that friends and companions play of themselves
 _BOOKKEEPING = {
     *("key", "next_key", "version", "population_key", "population_name"),
     *("target_name", "spawn_area_name", "object_name", "area_name", "reached_name"),
@@ -59,6 +63,18 @@ def _facts(scene: Scene) -> Iterator[Any]:
             yield _values(goal), digests.of(goal.target), goal.target in present
         yield [fingerprint_of(character) for character in people.characters]
         yield list(variety_facts(people.variety))
+    yield sorted(map(digests.of, _actions(crowd)))
+
+
+def _actions(crowd: Any) -> set[Action]:
+    """All that agents may play. A bake holds copies, which do not follow an edit."""
+    names, picked = {row.clip or "use" * (row.kind == "USE") for row in crowd.objects}, set()
+    for people in crowd.populations:
+        names |= {rule.clip for _, rule in rules_of(people) if takes_clip(rule)}
+        picked |= {getattr(each, f"{role}_action") for each in people.characters for role in ROLES}
+        picked |= {row.action for row in people.variety.gestures}
+    named = {action for name in (names | _UNASKED) - {""} for action in actions_named(name)}
+    return {action for action in picked | named if action and not is_baked(action)}
 
 
 def _body(member: Any, digests: Digests) -> list[str]:
