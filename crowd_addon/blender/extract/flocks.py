@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.report import Notice
-from ...core.data.scenario import Character, Flock, Food, Mesh, Population, Scenario, Volume
+from ...core.data.scenario import Character, Flock, Food, Mesh, Mind, Population, Scenario, Volume
 from ..characters.performer import Performer
 from ..properties.settings import settings_of
 from .animation import may_change
@@ -47,7 +47,7 @@ def with_flocks(
             speed_spread=walkers.speed_spread,
             radius=max(lengths, default=0.0) / 2 or Population.radius,
             force_response=walkers.force_response,
-            goals=walkers.goals,
+            goals=[replace(goal, needs=()) for goal in walkers.goals],
             goal_order=walkers.goal_order,
             characters=[_motion(member, walkers.speed) for member in cast],
             keys=[keys for keys in walkers.keys if keys.setting in ("speed", "force_response")],
@@ -125,10 +125,25 @@ def _volume(obj: Any, unit: float) -> Volume:
 
 
 def _oversights(people: Any, walkers: Population) -> Iterator[str]:
-    if walkers.rules or walkers.companions or walkers.formation:
+    mind = people.mind
+    changed = [
+        setting.name
+        for setting in mind.bl_rna.properties
+        if hasattr(Mind, setting.identifier)
+        and getattr(mind, setting.identifier) != setting.default
+    ]
+    hidden = {
+        "rules": any(rule.enabled for rule in people.rules),
+        "companions": walkers.companions,
+        "formation": walkers.formation,
+        f"Mind settings ({', '.join(changed)})": changed,
+        "Mind keys": any(hasattr(Mind, keys.setting) for keys in walkers.keys),
+        "goals' needs": any(goal.needs for goal in walkers.goals),
+    }
+    if unused := [name for name, is_set in hidden.items() if is_set]:
         yield (
-            f"The rules, companions and formation of '{people.name}' are left out, as it does not "
-            "walk. Set it to Walk to remove them"
+            f"'{people.name}' does not walk, so these are left out: its {', '.join(unused)}. "
+            "Use the settings under Flock, and set it to Walk to reset the others"
         )
     for obj in filter(may_change, (people.flock.bounds, *_meals(people.flock))):
         yield (

@@ -14,8 +14,8 @@ _AIMLESS = {"CHAT", "DISBAND"}
 
 
 def rules_of(people: Any) -> Iterator[tuple[str, Any]]:
-    """Those that are on, each with its name or else its number in the list."""
-    for number, rule in enumerate(people.rules, 1):
+    """Those that are on, each with its name or else its number in the list. A flock has none."""
+    for number, rule in enumerate(people.rules if people.locomotion == "WALK" else (), 1):
         if rule.enabled:
             yield rule.name or str(number), rule
 

@@ -37,7 +37,8 @@ def fields_of(people: Any, goal: Any) -> list[str]:
     )
     waits = goes_on or goal.then == "LEAVE" or circles(people, goal)
     timing = ["start_frame", "end_frame", *(["wait"] if waits else [])]
-    return ["target", *shape_fields(goal), *weight, "needs", *timing]
+    needs = ["needs"] if people.locomotion == "WALK" else []
+    return ["target", *shape_fields(goal), *weight, *needs, *timing]
 
 
 class CROWD_UL_goals(UIList):
