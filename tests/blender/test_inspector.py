@@ -1,15 +1,16 @@
 """The inspector tells of the very crowd that was baked."""
 
 import time
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import box, rigs, square
+from blender.crowd_scenes import add, box, rigs, square
 
 from crowd_addon import api
 from crowd_addon.blender import inspector, staleness
-from crowd_addon.blender.overlays import sketches
+from crowd_addon.blender.overlays import minds, sketches
 
 
 def probed(scene, rig):
@@ -63,3 +64,18 @@ def test_a_custom_behavior_is_baked_and_inspected_in_this_process(scene):
     bpy.ops.crowd.bake()
     scene.frame_set(30)
     assert probed(scene, rigs()[0]).moment(scene, rigs()[0]).intention == "dawdle"
+
+
+@pytest.mark.parametrize("holds", ["child", "instance"])
+def test_the_arrow_of_an_empty_starts_at_the_front_of_what_it_holds(scene, holds):
+    holder = scene.crowd.objects.add().target = add("Kiosk", None, (1, 0, 0))
+    if holds == "child":
+        box("Body", (2, 1, 2), (3, 0, 0)).parent = holder
+    else:
+        holder.instance_type = "COLLECTION"
+        holder.instance_collection = bpy.data.collections.new("Kit")
+        box("Body", (2, 1, 2), (3, 0, 0), holder.instance_collection)
+    holder.select_set(True)
+    bpy.context.view_layer.update()
+    (arrow,) = minds._fronts(SimpleNamespace(scene=scene), 1.0)
+    assert arrow.ends[0, 0, :2] == pytest.approx([4, -0.5])

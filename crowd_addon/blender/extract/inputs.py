@@ -12,7 +12,7 @@ from ..properties.settings import settings_of
 from .animation import animated_paths
 from .references import check_references, entered_areas, goals_in, named_objects
 
-_WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
+WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ def _scenery(collection: Collection | None, rigs: set[Object]) -> set[Object]:
     return {
         member
         for member in collection.all_objects
-        if (member.type in _WITH_FACES or member.instance_type == "COLLECTION")
+        if (member.type in WITH_FACES or member.instance_type == "COLLECTION")
         and not is_baked(member)
         and not _belongs_to(member, rigs)
     }
@@ -140,7 +140,7 @@ def _furniture(scene: Scene, rigs: set[Object]) -> set[Object]:
         for row in rows
         if row.target in present
         for part in parts_of(row.target)
-        if (part.type in _WITH_FACES or part.instance_type == "COLLECTION")
+        if (part.type in WITH_FACES or part.instance_type == "COLLECTION")
         and not (is_unseen(part) or is_baked(part) or _belongs_to(part, rigs))
     }
 

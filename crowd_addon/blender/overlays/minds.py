@@ -11,6 +11,7 @@ from ...core.data.listing import USABLE
 from .. import inspector
 from ..extract.arrays import transformed
 from ..extract.geometry import meters_per_unit
+from ..extract.inputs import WITH_FACES, parts_of
 from ..extract.smart_objects import heading_of
 from ..properties.settings import settings_of
 from . import sketches
@@ -91,7 +92,18 @@ def _shows_tab(context: Any) -> bool:
 
 
 def _corners(member: Any) -> np.ndarray:
-    return transformed(np.array(member.bound_box), member.matrix_world)
+    """Of the boxes round all that it shows, or else its origin."""
+    boxes = [box for part in parts_of(member) for box in _boxes(part)]
+    return np.concatenate(boxes) if boxes else np.array([member.matrix_world.translation])
+
+
+def _boxes(part: Any) -> list[np.ndarray]:
+    boxes = [np.array(part.bound_box)] if part.type in WITH_FACES else []
+    if part.instance_type == "COLLECTION" and (source := part.instance_collection):
+        boxes += [
+            box - source.instance_offset for each in source.all_objects for box in _boxes(each)
+        ]
+    return [transformed(box, part.matrix_world) for box in boxes]
 
 
 def register() -> None:
