@@ -111,3 +111,10 @@ def test_nobody_shakes_hands_with_an_animal():
     assert warning.agents == [list(rigs())[1]]
     tracks = [track.name for rig in rigs().values() for track in rig.animation_data.nla_tracks]
     assert not any("Handshake" in name for name in tracks)
+
+
+def test_no_knee_jolts_as_they_walk_on():
+    stage(2)
+    recording = bake_friends()
+    for act in acts_of(recording, "handshake"):
+        assert worst_jerk(act.agent, frames_of(recording, act.end - 0.5, act.end + 0.1)) < 0.03

@@ -37,6 +37,7 @@ CLEARANCE = 0.03  # m under a swinging foot
 SCUFF = 0.004  # m from its footprint by which a foot has most of that
 STEP = 0.04  # m between two floors past which a foot starts to climb, and not just swing
 CARRY = 0.3  # s for which a foot keeps the drift that it had on the ground
+FIRST_LIFT = 0.25  # s in which a foot rises after a rest; a sudden lift jolts a straight knee
 KNEE_FOLLOWS = 0.7  # of the foot's twist
 
 
@@ -79,6 +80,8 @@ def footwork_of(
     left, arriving = np.tanh(away / (SCUFF * actor.bulk)).T
     early = 0.75 * left * arriving * (1 - ease(2 * swing) * (1 - trail.run_weight))
     arc = clearance * np.maximum(np.sin(np.pi * swing) ** 0.6, early)
+    rested = np.maximum.accumulate(np.where(cadence.stepping, -np.inf, np.arange(frames)))
+    arc *= ease((np.arange(frames) - rested) / (FIRST_LIFT * trail.fps))
     lack = np.maximum((ground(under, rise) - points[..., 2]).max(axis=1) + arc, 0) * ~planted
     since = np.abs(np.arange(frames)[:, None] - ends).min(axis=1) / trail.fps
     ankle[:, 2] += np.maximum(lack, upper_envelope(lack, 0.09 * trail.fps) * ease(since / 0.12))
