@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from core.minds import at, events
-from core.shots import floor, people, run, walker
+from core.shots import block, exit_at, floor, people, rows, run, walker
 
 from crowd_addon import api
 
@@ -67,3 +67,15 @@ def test_those_who_flee_escape_through_a_gate_if_it_opens_to_them(facts):
     assert len(fled(recording)) == 5
     assert recording.active[-1].tolist() == [not facts] * 5
     assert not events(recording, "use")
+
+
+def test_those_who_flee_press_round_a_gate_and_do_not_line_up_toward_the_danger():
+    objects = [
+        api.SmartObject(name="Gate", kind="gate", position=(5, 0, 0), heading=0, size=(2, 0.3, 1)),
+        api.SmartObject(name="Fire", kind="threat", position=(-9, 0, 0), loudness=50),
+    ]
+    walls = [block(4.85, -6, 5.15, -1), block(4.85, 1, 5.15, 6)]
+    crowd = people(rows(-3, -3, 4, 6, 1.0), exit_at(14, 0))
+    recording = run([floor(-10, -6, 15, 6)], [crowd], 50, walls, objects=objects)
+    assert recording.position[24 * 6 :, :, 0].min() > -1
+    assert not recording.active[-1].any()

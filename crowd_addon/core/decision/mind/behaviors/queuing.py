@@ -11,6 +11,7 @@ from ..terrain import bearing, gap, toward
 
 JOINING = 2.5  # m from the end of a queue at which one has a place in it
 OUT_OF_LINE = 0.07  # m, at the most
+CRUSH = 2.6  # radii times the root of their number, that those who press round it fill
 SHUFFLING = 0.8  # m/s when the queue moves up
 
 
@@ -32,7 +33,7 @@ def get_place(
         )
         if station is None:
             return None
-        tail = _tail(station, here)
+        tail = _tail(agent, station, here)
         distance = gap(here, tail)
         if distance < 2 * JOINING and not patient and not station.free_places():
             stations = tuple(each for each in stations if each is not station)
@@ -54,9 +55,18 @@ def get_place(
     return None
 
 
-def _tail(station: Station, here: Place) -> Place:
+def _slot(agent: Avatar, station: Station, index: int) -> Place:
+    """In a panic they press round its head, since a line would lead back to the danger."""
+    if not agent.agenda.is_panicking:
+        return station.slot(index)
+    head, here = station.slot(0), agent.position
+    distance = min(CRUSH * agent.radius * math.sqrt(index), gap(head, here))
+    return agent.terrain.probe(head, bearing(head, here), distance) if distance > 0.01 else head
+
+
+def _tail(agent: Avatar, station: Station, here: Place) -> Place:
     if station.waiting or not (free := station.free_places()):
-        return station.slot(len(station.waiting))
+        return _slot(agent, station, len(station.waiting))
     return min((station.places[place] for place in free), key=lambda place: gap(here, place))
 
 
@@ -71,8 +81,8 @@ def _wait_in_line(agent: Avatar, station: Station) -> Steps:
             index = waiting.index(agent)
             if index == 0 and (place := _claim(agent, station)) is not None:
                 return place
-            slot = station.slot(index)
-            facing = bearing(slot, station.slot(index - 1) if index else station.middle)
+            slot, in_line = _slot(agent, station, index), index and not agent.agenda.is_panicking
+            facing = bearing(slot, station.slot(index - 1) if in_line else station.middle)
             slot = toward(slot, facing + math.pi / 2, aside)
             if index != standing_at:
                 if standing_at < 0:
