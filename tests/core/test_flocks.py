@@ -220,3 +220,18 @@ def test_an_empty_flock_and_a_still_one_run():
     assert run(school(count=0), duration=1).position.shape == (25, 0, 3)
     same_place = school(count=0, speed=0, positions=[TANK.center] * 3)
     assert distances(run(same_place, duration=2).position[-1]).min() > 0.1
+
+
+@pytest.mark.parametrize("loudness", [0, 100])
+def test_a_bang_startles_a_flock_that_hears_it(loudness):
+    bang = api.SmartObject(
+        name="Shot", kind="threat", position=(0, 0, -15), start=2, end=2.5, loudness=loudness
+    )
+    flock = api.Flock(bounds=api.Volume(center=(0, 0, 10), size=(40, 40, 20)), locomotion="fly")
+    birds = api.Population(count=20, speed=4, flock=flock)
+    recording = api.simulate(api.Scenario(duration=4, populations=[birds], objects=[bang]))
+    fled = [event for event in recording.report.events if event.kind == "flee"]
+    assert sum(len(event.agents) for event in fled) == (20 if loudness else 0)
+    assert all(event.time == pytest.approx(2, abs=0.1) for event in fled)
+    pace = np.linalg.norm(np.diff(recording.position, axis=0), axis=2).mean(axis=1)
+    assert (pace[64] > 1.3 * pace[45]) == bool(loudness)

@@ -71,13 +71,13 @@ class Habitat:
             box[6:] = np.cos(heading), np.sin(heading)
 
     def _threats_to(self, swarm: Swarm) -> Threats:
-        rows = [np.empty((0, 7))]
+        rows = [np.empty((0, 8))]
         for other in self.swarms:
             if swarm.population.name in other.flock.prey:
                 bodies = other.bodies
                 velocity = bodies.direction * bodies.speed[:, None]
                 radii = np.full(len(velocity), bodies.radius)
-                rows.append(np.c_[bodies.position, velocity, radii][bodies.present])
+                rows.append(np.c_[bodies.position, velocity, radii, 0 * radii][bodies.present])
         for each in self.scenario.objects:
             if each.kind == "threat" and (each.start or -np.inf) <= self.time < each.end:
                 now = before = np.asarray(each.position)
@@ -87,9 +87,10 @@ class Habitat:
                         [np.interp(times, track.times, x) for x in track.positions.T]
                     ).T
                 middle = now + np.array([0, 0, each.size[2] / 2])
-                rows.append(np.r_[middle, (now - before) / TICK, max(each.size) / 2][None])
+                velocity = (now - before) / TICK
+                rows.append(np.r_[middle, velocity, max(each.size) / 2, each.loudness][None])
         table = np.concatenate(rows)
-        return Threats(table[:, :3].copy(), table[:, 3:6], table[:, 6])
+        return Threats(table[:, :3].copy(), table[:, 3:6], table[:, 6], table[:, 7])
 
 
 def _present(swarm: Swarm) -> np.ndarray:

@@ -31,6 +31,7 @@ class Threats(NamedTuple):
     position: np.ndarray  # (threats, 3)
     velocity: np.ndarray  # (threats, 3)
     radius: np.ndarray  # (threats,)
+    loudness: np.ndarray  # (threats,) m
 
 
 def escape(swarm: Swarm, threats: Threats, time: float) -> np.ndarray:
@@ -51,6 +52,10 @@ def escape(swarm: Swarm, threats: Threats, time: float) -> np.ndarray:
             offset - course * ahead[:, None] + 0.02 * bodies.radius * (swarm.quirks[:, :3] - 0.5)
         )
         way = units(units(aside * [1, 1, 0.5]) + 0.25 * units(offset))
+    for loud in np.flatnonzero(threats.loudness):
+        offset = bodies.position - threats.position[loud]
+        startled = bodies.present & (lengths(offset) < threats.loudness[loud]) & (danger == 0)
+        way[startled], danger[startled] = units(offset[startled]), flock.fear
     caught = CONTAGION * swarm.fear[bodies.neighbors].max(axis=1) * bodies.present
     swarm.fear = np.maximum(swarm.fear * np.exp(-TICK / CALMING), np.maximum(danger, caught))
     swarm.note("flee", ~swarm.fleeing & (swarm.fear > FLEES), time)
