@@ -79,3 +79,9 @@ def test_those_who_flee_press_round_a_gate_and_do_not_line_up_toward_the_danger(
     recording = run([floor(-10, -6, 15, 6)], [crowd], 50, walls, objects=objects)
     assert recording.position[24 * 6 :, :, 0].min() > -1
     assert not recording.active[-1].any()
+
+
+def test_a_flight_ends_however_weak_the_resolve():
+    bang = api.SmartObject(kind="threat", position=(3, 0, 0), end=1, loudness=10)
+    recording = run(FIELD, [walker((0, 0), mind=api.Mind(resolve=0))], 60, objects=[bang])
+    assert len(events(recording, "flee")) == 1

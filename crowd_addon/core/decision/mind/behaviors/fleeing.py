@@ -22,7 +22,8 @@ def flee(agent: Avatar, task: Task) -> Steps:
     """To an exit of its own that does not lie past the danger; failing that, away."""
     society, index = agent.society, agent.index
     agent.report("flee")
-    calm = max(CALM * float(society.state.traits.resolve[index]), 0.1)
+    resolve = float(society.state.traits.resolve[index])
+    calm = max(CALM * resolve, 0.1)
     safe, speed = agent.between(*SAFE), agent.run_speed
     try:
         while agent.level("fear") > calm:
@@ -47,7 +48,7 @@ def flee(agent: Avatar, task: Task) -> Steps:
     finally:
         society.senses.alarmed[index] = False
         society.drives.menace[index] = -1
-        society.drives.level[index, FEAR] = min(agent.level("fear"), calm)
+        society.drives.level[index, FEAR] = min(agent.level("fear"), CALM * resolve)
 
 
 def _escape(agent: Avatar, exits: list[int], speed: float) -> Steps:
