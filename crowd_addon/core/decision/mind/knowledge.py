@@ -53,7 +53,8 @@ class Knowledge:
         return -1 if number is None else int(self._society.senses.memory.who[self._index, number])
 
     def knows_closed(self, topic: Topic, end: float) -> bool:
-        number = self._remembered(topic) if end < math.inf else None
+        """That is never forgotten, or it would come back to find out, again and again."""
+        number = self._society.topics.get(topic) if end < math.inf else None
         return number is not None and self._society.senses.memory.time[self._index, number] >= end
 
     def find_closed(self, topic: Topic) -> None:
