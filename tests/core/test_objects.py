@@ -272,3 +272,12 @@ def test_nobody_returns_to_a_machine_that_it_has_seen_closed():
     guest = walker((2, 15), exit_at(28, 15, needs=["ticket"]), mind=mind)
     recording = run(HALL, [guest], 45, objects=[machine(x=3, end=1), machine("Other", x=28)])
     assert events(recording, "use", "Other")
+
+
+@pytest.mark.parametrize(("behavior", "kind"), [("use", "use"), ("queue", "use"), ("sit", "seat")])
+def test_a_rules_target_that_is_not_known_is_searched_for(behavior, kind):
+    thing = api.SmartObject(name="Thing", kind=kind, position=(10, 6, 0), known=False)
+    rule = api.Rule(behavior=behavior, target="Thing")
+    guest = walker((1, 1), rules=[rule], mind=api.Mind(view_distance=5))
+    recording = run([floor(0, 0, 12, 8)], [guest], 60, objects=[thing])
+    assert [each.subject for each in recording.report.events] == ["Thing"]

@@ -5,7 +5,7 @@ from . import company, errands, fleeing, gathering, talking, using
 
 for _behavior in (
     *(errands.go_to, errands.wander, errands.wait, errands.follow, errands.pursue),
-    *(errands.look_at, errands.play, fleeing.flee, gathering.gather, talking.chat),
-    *(using.queue, using.sit, using.use, company.disband),
+    *(errands.look_at, errands.play, fleeing.flee, talking.chat, company.disband),
+    *map(errands.once_found, (gathering.gather, using.queue, using.sit, using.use)),
 ):
     register_behavior(_behavior.__name__, _behavior)

@@ -1,6 +1,8 @@
 """Behaviors of one agent on its own."""
 
 import math
+from collections.abc import Callable
+from functools import wraps
 
 import numpy as np
 
@@ -70,6 +72,19 @@ def _find(agent: Avatar, task: Task) -> Steps:
         agent.plan = [f"look for {task.target}"]
         yield from roam(agent, task.area, agent.position)
     return place
+
+
+def once_found(behavior: Callable[[Avatar, Task], Steps]) -> Callable[[Avatar, Task], Steps]:
+    """For a behavior that is done at its target, which the agent may not have been told of."""
+
+    @wraps(behavior)
+    def search_first(agent: Avatar, task: Task) -> Steps:
+        fixture = agent.society.fixtures.get(task.target)
+        if fixture and not fixture.spec.known:
+            yield from _find(agent, task)
+        yield from behavior(agent, task)
+
+    return search_first
 
 
 def wander(agent: Avatar, task: Task) -> Steps:
