@@ -5,9 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from .build import Built
+from .data.behaviors import BUILT_IN
+from .data.facts import condition_of, facts_in, parse_fact
 from .data.listing import places_of
 from .data.model import TICK
 from .data.report import Event, Notice, Report
+from .data.scenario import Scenario
 from .data.state import ABSENT, ARRIVE, GONE, STUCK, UNREACHABLE
 from .decision.mind import Society
 
@@ -51,7 +54,7 @@ def report_of(built: Built, seen: np.ndarray) -> Report:
     if society := built.state.minds and built.state.minds.society:
         shown = [each for each in society.events if 0 <= each.time <= built.scenario.duration]
         events = sorted(events + shown, key=lambda event: event.time)
-        warnings += _of_minds(society)
+        warnings += _of_minds(society) + _idle_rules(built.scenario)
     return Report(len(ids), warnings + _kept_out(built) + _unseen(built, seen), events)
 
 
@@ -68,6 +71,29 @@ def _of_minds(society: Society) -> list[Notice]:
             cure = f"If its front faces along the wall, change that. If not, {cure.lower()}"
         message = f"Gate '{name}' can be walked round, so no plan leads through it. {cure}"
         notices.append(Notice("gate", message))
+    return notices
+
+
+def _idle_rules(scenario: Scenario) -> list[Notice]:
+    """A fact that nothing gives is most likely misspelled."""
+    notices = []
+    for population in scenario.populations:
+        rules = population.rules
+        if any(rule.then == "behavior" and rule.behavior not in BUILT_IN for rule in rules):
+            continue  # a plug-in may teach anything
+        texts = [
+            *population.mind.facts,
+            *(fact for each in scenario.objects for fact in each.gives),
+        ]
+        texts += [fact for rule in rules if rule.then == "fact" for fact in facts_in(rule.fact)]
+        given = condition_of(texts).needs
+        for rule in (each for each in rules if each.when == "fact"):
+            for fact in sorted({parse_fact(text)[0] for text in facts_in(rule.subject)} - given):
+                message = (
+                    f"Rule '{rule.name}' of '{population.name}' waits on the fact '{fact}', which "
+                    "they never have. Correct it, or give it by an object, a rule or their Mind"
+                )
+                notices.append(Notice("rule", message))
     return notices
 
 

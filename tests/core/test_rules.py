@@ -291,3 +291,14 @@ def test_wandering_with_a_flat_target_keeps_to_it():
     strollers = people(rows(-5, 0, 2, 2, 1.0), rules=[api.Rule(behavior="wander", target="Lawn")])
     recording = run(FIELD, [strollers], 60, objects=[lawn])
     assert (np.abs(recording.position[24 * 25 :, :, :2] - (8, 5)) < (5.5, 3)).all()
+
+
+def test_a_rule_may_name_several_facts_and_one_that_nothing_gives_is_warned_of():
+    recording = ruled(
+        api.Rule(when="time", time=1, then="fact", fact="coat, hat"),
+        api.Rule(when="fact", subject="hat, tiket", behavior="wait"),
+        duration=4,
+    )
+    assert pace(recording, 3.5) < 0.1
+    (message,) = messages(recording, "rule")
+    assert "Rule '2'" in message and "'tiket'" in message

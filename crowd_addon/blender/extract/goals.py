@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.data.facts import facts_in
 from ...core.data.scenario import Goal, Mesh, Mover, Track
 from ..properties.settings import settings_of
-from ..properties.suggestions import facts_in
 from .animation import may_change
 from .clock import Clock
 from .geometry import Shape

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.data.facts import facts_in
 from ...core.data.listing import USABLE
 from ...core.data.report import Notice
 from ...core.data.scenario import Mesh, SmartObject
 from ..properties.settings import settings_of
 from ..properties.smart_object import FIELDS
-from ..properties.suggestions import facts_in
 from .animation import may_change
 from .clock import Clock
 from .geometry import shapes_of

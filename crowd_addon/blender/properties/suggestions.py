@@ -6,14 +6,10 @@ from typing import Any
 import bpy
 
 from ...core.data.behaviors import BUILT_IN, behavior_names
-from ...core.data.facts import parse_fact
+from ...core.data.facts import facts_in, parse_fact
 from ..bake import is_baked
 from ..characters.mannequin import PLAYABLE
 from .options import SETTING
-
-
-def facts_in(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",") if part.strip()]
 
 
 def _fact_texts(crowd: Any) -> Iterator[str]:

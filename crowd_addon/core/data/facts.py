@@ -14,6 +14,10 @@ class Condition(NamedTuple):
         return self.needs <= facts and self.forbids.isdisjoint(facts)
 
 
+def facts_in(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
 def parse_fact(text: str) -> tuple[str, bool]:
     """The fact, and False if the text denies it."""
     words = text.casefold().split()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...data.behaviors import Task, behavior_named, is_built_in
-from ...data.facts import Facts, parse_fact
+from ...data.facts import Facts, condition_of, facts_in
 from ...data.listing import rule_places
 from ...data.model import Goals
 from ...data.scenario import DRIVES, Population, Rule
@@ -87,8 +87,8 @@ class Rules:
 
     def on_facts(self, avatar: Avatar, gained: Facts, lost: Facts) -> None:
         for live in self._by_trigger.get((avatar.population, "fact"), ()):
-            fact, true = parse_fact(live.rule.subject)
-            if fact in (gained if true else lost):
+            awaited = condition_of(facts_in(live.rule.subject))
+            if awaited.needs & gained or awaited.forbids & lost:
                 self._fire(live, avatar)
 
     def poll(self) -> None:
@@ -145,7 +145,8 @@ class Rules:
         rule, leaders = live.rule, None
         for avatar in (each for each in band if not each.agenda.has_left):
             if rule.then == "fact":
-                avatar.learn(rule.fact)
+                for fact in facts_in(rule.fact):
+                    avatar.learn(fact)
             elif rule.then == "drive":
                 avatar.set_level(rule.drive, rule.amount)
             elif rule.then == "speed":
