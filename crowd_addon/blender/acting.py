@@ -41,7 +41,7 @@ def rehearse(
     director = Director(
         recording,
         [skills[performer] for performer in performers],
-        sizes_of(recording, dict(enumerate(varieties))),
+        sizes_of(recording, varieties).tolist(),
         {each.name: _looked_at(each) for each in scenario.objects},
     )
     for act in sorted(recording.acts, key=lambda act: ORDER.index(act.kind)):
@@ -53,6 +53,8 @@ def rehearse(
 
 
 def unplayable(recording: api.Recording, casts: list[list[Performer]]) -> list[api.Notice]:
+    if not recording.acts:
+        return []
     notices = []
     for performer, acts in _acts_of(recording, casts).items():
         asked: dict[tuple[str, str], list[Act]] = defaultdict(list)

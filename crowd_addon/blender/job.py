@@ -1,7 +1,7 @@
 """A bake that runs a little at a time, while the window stays in use."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -21,9 +21,9 @@ class BakeJob:
 
     running: ClassVar["BakeJob | None"] = None
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, promoted: Sequence[int] = ()) -> None:
         self._scene_uid = scene.session_uid
-        self._shot = workflow.prepare(scene)
+        self._shot = workflow.prepare(scene, promoted)
         self._worker = Worker(self._shot.scenario, bpy.app.python_args)
         self._recording: api.Recording | None = None
         self._slices: Generator[float] | None = None

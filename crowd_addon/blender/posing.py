@@ -1,4 +1,4 @@
-"""Which agents get the pose pass."""
+"""Which agents come near the camera, and which get the pose pass."""
 
 import numpy as np
 from bpy.types import Scene
@@ -24,7 +24,14 @@ def viewpoints_of(scene: Scene) -> list[api.Track] | None:
             "The pose pass is limited to near the camera, and the scene has none. "
             "Add a camera, or set Pose Pass to All"
         )
-    clock = clock_of(scene)
+    return camera_tracks(scene)
+
+
+def camera_tracks(scene: Scene) -> list[api.Track]:
+    """In meters."""
+    clock, cameras = clock_of(scene), cameras_of(scene)
+    if not cameras:
+        return []
     frames = clock.frames(LOOKS)
     frames = frames[frames >= clock.first]
     with staged(scene, cameras) as stage:
@@ -39,23 +46,30 @@ def viewpoints_of(scene: Scene) -> list[api.Track] | None:
     return [api.Track(times=clock.seconds(frames), positions=path) for path in paths]
 
 
+def nearest_approach(recording: api.Recording, tracks: list[api.Track]) -> np.ndarray:
+    """(agents,) meters; infinite for those who are never seen."""
+    gaps = np.full(len(recording.agent_id), np.inf)
+    for track in tracks:
+        for time, place in zip(track.times, track.positions, strict=True):
+            frame = round(time * recording.fps)
+            now = np.linalg.norm(recording.position[frame] - place, axis=1)
+            np.minimum(gaps, now, out=gaps, where=recording.active[frame])
+    return gaps
+
+
 def posing_of(
     scenario: api.Scenario,
     recording: api.Recording,
     viewpoints: list[api.Track] | None,
     distance: float,
+    rigged: np.ndarray,
 ) -> Posing | None:
-    chosen = np.full(len(recording.agent_id), viewpoints is None)
-    for track in viewpoints or ():
-        for time, place in zip(track.times, track.positions, strict=True):
-            frame = round(time * recording.fps)
-            near = np.linalg.norm(recording.position[frame] - place, axis=1) < distance
-            chosen |= near & recording.active[frame]
+    chosen = (nearest_approach(recording, viewpoints or []) < distance) | (viewpoints is None)
     for act in recording.acts:  # hands meet only if both are steered
         if act.kind == "handshake" and viewpoints:
             pair = np.isin(recording.agent_id, (act.agent, act.other))
             chosen[pair] = chosen[pair].any()
-    chosen &= ~recording.in_flock
+    chosen &= rigged & ~recording.in_flock
     if not chosen.any():
         return None
     from ..core.pose.ground import MeshGround  # loads numba, which registering must not

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from . import inspector, job, staleness, surveying
-from .operators import baking, inspecting, lists, rules, scenery, smart_objects
+from .operators import agents, baking, inspecting, lists, rules, scenery, smart_objects
 from .operators import characters as character_operators
 from .operators import variety as variety_operators
 from .overlays import minds, walkable
@@ -14,6 +14,7 @@ from .properties import (
     character,
     flock,
     goal,
+    instances,
     mind,
     population,
     rule,
@@ -34,6 +35,7 @@ _CLASSES: list[Any] = [
     *smart_object.CLASSES,
     *rule.CLASSES,
     *population.CLASSES,
+    *instances.CLASSES,
     *settings.CLASSES,
     *character_operators.CLASSES,
     *lists.CLASSES,
@@ -42,6 +44,7 @@ _CLASSES: list[Any] = [
     *variety_operators.CLASSES,
     *scenery.CLASSES,
     *baking.CLASSES,
+    *agents.CLASSES,
     *inspecting.CLASSES,
     *character_lists.CLASSES,
     *panels.CLASSES,

@@ -5,17 +5,19 @@ user has, so a bake that fails or is cancelled leaves the last one in place.
 """
 
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 import bpy
+import numpy as np
 from bpy.types import Scene
 
 from .. import api
 from . import bake as baker
 from . import staleness
 from .acting import rehearse, unplayable
+from .bake.instances import instanced_ids
 from .bake.variety import Variety
 from .characters.cast import Performer, cast_of
 from .extract.fingerprint import scene_fingerprint
@@ -23,11 +25,13 @@ from .extract.scenario import read_scene
 from .extract.variety import variety_of
 from .posing import posing_of, viewpoints_of
 from .properties.settings import check_version, settings_of, stamp
+from .splitting import Policy, policy_of, split_of
 
 Progress = Callable[[str, float], None]
 
-WRITING = "Writing keyframes"
+WRITING = "Writing the bake"
 SIMULATION_SHARE = 0.4  # of the progress bar
+MOST_PROMOTED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +46,18 @@ class Shot:
     viewpoints: list[api.Track] | None  # near which agents get the pose pass; None: everywhere
     pose_distance: float
     varieties: list[Variety]
+    policy: Policy
+    promoted: tuple[int, ...]
 
 
 def bake(
-    scene: Scene, threads: int | None = None, progress: Progress = lambda stage, fraction: None
+    scene: Scene,
+    threads: int | None = None,
+    progress: Progress = lambda stage, fraction: None,
+    promoted: Sequence[int] = (),
 ) -> api.Recording:
     """The whole bake, in this process. Bad input raises `CrowdError` before anything changes."""
-    shot = prepare(scene)
+    shot = prepare(scene, promoted)
     recording = api.simulate(
         shot.scenario,
         threads=threads,
@@ -60,12 +69,13 @@ def bake(
     return replace(recording, report=report_of(shot, recording))
 
 
-def prepare(scene: Scene) -> Shot:
+def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
+    """With `promoted` ids, the shot only adds their rigs to the last bake."""
     crowd = settings_of(scene)
     _check_editable(scene)
     check_version(crowd)
-    if crowd.bake_mode == "INSTANCES":
-        raise api.CrowdError("This version cannot bake instances. Set the mode to auto or rigs")
+    if promoted:
+        _check_promotion(scene, promoted)
     _choose_cache_folder()
     casts = [cast_of(scene, people) for people in crowd.populations]
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
@@ -79,6 +89,8 @@ def prepare(scene: Scene) -> Shot:
         viewpoints_of(scene),
         crowd.pose_distance,
         [variety for variety, _ in varied],
+        policy_of(scene),
+        tuple(promoted),
     )
 
 
@@ -94,16 +106,22 @@ def prepare_survey(scene: Scene) -> api.Scenario:
 def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float]:
     """Replace the last bake, in short slices. Yields how far the whole bake has come."""
     names = [people.name for people in shot.scenario.populations]
-    posing = posing_of(shot.scenario, recording, shot.viewpoints, shot.pose_distance)
+    if shot.promoted:
+        split = baker.Split(np.isin(recording.agent_id, shot.promoted), promotes=True)
+    else:
+        split = split_of(shot.policy, recording)
+    posing = posing_of(shot.scenario, recording, shot.viewpoints, shot.pose_distance, split.rigged)
     acting = yield from rehearse(
         shot.scenario, recording, shot.casts, shot.varieties, SIMULATION_SHARE
     )
-    slices = baker.write_rigs(
-        scene, recording, shot.casts, names, shot.frame_start, posing, shot.varieties, acting
+    slices = baker.write_bake(
+        scene, recording, shot.casts, names, shot.frame_start, posing, shot.varieties, acting, split
     )
     with closing(slices):
         for fraction in slices:
             yield SIMULATION_SHARE + (1 - SIMULATION_SHARE) * fraction
+    for agent in sorted(set(shot.promoted) - set(shot.policy.promoted)):
+        settings_of(scene).instances.promoted.add().agent_id = agent
     stamp(settings_of(scene))
     _forget_last_bake(scene)
     last = settings_of(scene).last_bake
@@ -126,7 +144,7 @@ def report_of(shot: Shot, recording: api.Recording) -> api.Report:
 
 
 def summary_of(recording: api.Recording) -> str:
-    """The report counts all who were simulated, but only those in the shot have a rig."""
+    """The report counts all who were simulated, but only those in the shot are baked."""
     baked, simulated = int(baker.in_shot(recording).sum()), recording.report.agents
     if baked == simulated:
         return f"Baked {baked} agents"
@@ -146,6 +164,23 @@ def _forget_last_bake(scene: Scene) -> None:
     last.fingerprint = ""
     last.warnings.clear()
     staleness.forget()
+
+
+def _check_promotion(scene: Scene, ids: Sequence[int]) -> None:
+    if strays := sorted(set(ids) - set(instanced_ids(scene).tolist())):
+        raise api.CrowdError(
+            f"Agent {strays[0]} is no instance of this bake: it is a rig already, or is never in "
+            "the shot. Pick an instance under Bake"
+        )
+    if len(ids) > MOST_PROMOTED:
+        raise api.CrowdError(
+            f"{len(ids)} agents are too many to promote at once. Pin at most {MOST_PROMOTED}"
+        )
+    if settings_of(scene).last_bake.fingerprint != scene_fingerprint(scene):
+        raise api.CrowdError(
+            "Settings have changed since the last bake, so a rig would not match its instance. "
+            "Bake again, and then promote it"
+        )
 
 
 def _check_editable(scene: Scene) -> None:

@@ -19,6 +19,7 @@ def _bake(agents: int) -> float:
     scene, half = bpy.data.scenes[0], float(np.sqrt(agents / DENSITY)) / 2
     scene.frame_end = FRAMES
     crowd = scene.crowd  # type: ignore[attr-defined]
+    crowd.bake_mode = "RIGS"
     crowd.ground = bpy.data.collections.new("Ground")
     scene.collection.children.link(crowd.ground)
     mesh = bpy.data.meshes.new("Floor")

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 
-from crowd_addon.blender.bake import write_rigs
+from crowd_addon.blender.bake import write_bake
 from crowd_addon.blender.characters.cast import cast_of
 from crowd_addon.core.data.recording import Recording
 from crowd_addon.core.data.report import Report
@@ -37,7 +37,7 @@ def walking(motion, agents=2, frames=48, fps=24.0, speed=None, heading=0.5, **ch
 
 def bake(scene, performer, recording=None, frame_start=1):
     recording = recording or walking(performer.motion)
-    list(write_rigs(scene, recording, [[performer]], ["People"], frame_start))
+    list(write_bake(scene, recording, [[performer]], ["People"], frame_start))
     return agents_of(scene)
 
 

@@ -76,11 +76,6 @@ def one_frame(crowd, people):
     return "one frame long. Set"
 
 
-def instances(crowd, people):
-    crowd.bake_mode = "INSTANCES"
-    return "cannot bake instances. Set"
-
-
 def newer_format(crowd, people):
     crowd.version += 1
     return "newer Autonomous Crowds. Update"
@@ -103,7 +98,6 @@ def newer_format(crowd, people):
         character_is_no_armature,
         vertex_is_no_number,
         one_frame,
-        instances,
         newer_format,
     ],
 )

@@ -87,7 +87,6 @@ def test_a_video_has_every_frame(shot, tmp_path):
         ("missing.blend", "no file 'missing.blend'"),
         ("cut.blend", "'cut.blend' is damaged"),
         ("text.blend", "'text.blend' is damaged"),
-        ("in.blend --mode instances", "cannot bake instances"),
         ("in.blend --frames 9:3", "'9:3' is no rising range"),
         ("in.blend --frames 1:99999999999", "last frame"),
         ("in.blend --render out.gif", "must end in .png or .mp4"),

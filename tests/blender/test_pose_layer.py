@@ -11,7 +11,7 @@ from blender.made_recordings import add_character, footing, go_to, mannequin, sk
 from core.shots import floor
 
 from crowd_addon.blender import staleness
-from crowd_addon.blender.bake import Posing, write_rigs
+from crowd_addon.blender.bake import Posing, write_bake
 from crowd_addon.blender.extract.animation import curves_of
 from crowd_addon.core.data.skeleton import LOCATION, ROTATION
 from crowd_addon.core.maths.rotations import multiply, quaternion_of
@@ -45,7 +45,7 @@ def circling(motion, frames=200):
 
 def bake_posed(performer, recording):
     posing = Posing(GROUND, np.ones(len(recording.agent_id), bool))
-    list(write_rigs(bpy.context.scene, recording, [[performer]], ["People"], 1, posing))
+    list(write_bake(bpy.context.scene, recording, [[performer]], ["People"], 1, posing))
     return rigs()[0]
 
 

@@ -18,8 +18,9 @@ from blender.made_recordings import (
     walking,
 )
 
-from crowd_addon.blender.bake import baked_agent_count, clear, is_baked, write_rigs
-from crowd_addon.blender.bake.rigs import COPYING_SHARE, MANY_OBJECTS
+from crowd_addon.blender.bake import baked_agent_count, clear, is_baked, write_bake
+from crowd_addon.blender.bake.rigs import COPYING_SHARE
+from crowd_addon.blender.bake.writing import MANY_OBJECTS
 from crowd_addon.core.data.errors import CrowdError
 
 
@@ -50,10 +51,10 @@ def test_baking_twice_gives_the_same_names_and_clearing_leaves_nothing(scene, pe
 
 
 def test_canceling_at_any_point_keeps_the_last_bake(scene, performer):
-    steps = len(list(write_rigs(scene, leaving(), [[performer]], ["People"], 1)))
+    steps = len(list(write_bake(scene, leaving(), [[performer]], ["People"], 1)))
     names, agents = data_names(), agents_of(scene)
     for count in range(1, steps + 1):
-        slices = write_rigs(scene, leaving(), [[performer]], ["People"], 1)
+        slices = write_bake(scene, leaving(), [[performer]], ["People"], 1)
         list(islice(slices, count))
         assert agents_of(scene) == agents
         slices.close()
@@ -66,13 +67,13 @@ def test_a_failure_keeps_the_last_bake(scene):
     recording = walking(TRUTH.motion, character=np.array([0, 1]))
     with pytest.raises(CrowdError, match="'Gone' was changed or removed"):
         list(
-            write_rigs(scene, recording, [[TRUTH, replace(TRUTH, source=("Gone", None))]], ["A"], 1)
+            write_bake(scene, recording, [[TRUTH, replace(TRUTH, source=("Gone", None))]], ["A"], 1)
         )
     assert data_names() == names
 
 
 def test_canceling_after_another_file_was_loaded_harms_nothing(scene):
-    slices = write_rigs(scene, leaving(), [[TRUTH]], ["People"], 1)
+    slices = write_bake(scene, leaving(), [[TRUTH]], ["People"], 1)
     list(islice(slices, 8))
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     names = data_names()
@@ -169,7 +170,7 @@ def test_the_bakes_collections_keep_their_render_settings(scene):
 def test_a_population_does_not_take_over_the_collection_of_another(scene):
     bake(scene, TRUTH)
     bpy.data.collections["People"].hide_render = True
-    list(write_rigs(scene, walking(TRUTH.motion), [[TRUTH]], ["Guards"], 1))
+    list(write_bake(scene, walking(TRUTH.motion), [[TRUTH]], ["Guards"], 1))
     assert [(c.name, c.hide_render) for c in scene.collection.children_recursive] == [
         ("Crowd", False),
         ("Guards", False),
@@ -214,7 +215,7 @@ def test_a_large_bake_goes_before_its_successor_is_assembled(scene, performer):
     recording = walking(TRUTH.motion, MANY_OBJECTS // 2 + 1, frames=4)
     hat = add_prop("Cap", bake(scene, performer, recording)[7], "head")
     names = data_names()
-    for progress in write_rigs(scene, recording, [[performer]], ["People"], 1):
+    for progress in write_bake(scene, recording, [[performer]], ["People"], 1):
         assert progress <= COPYING_SHARE
         assert baked_agent_count(scene) == len(recording.agent_id)  # so it can still be canceled
     assert data_names() == names

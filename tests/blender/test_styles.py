@@ -10,7 +10,7 @@ from blender.made_characters import action_of, full_person, person
 from blender.made_recordings import add_character, footing, mannequin, skins
 from blender.test_pose_layer import GROUND, circling, heads, tracks
 
-from crowd_addon.blender.bake import Posing, write_rigs
+from crowd_addon.blender.bake import Posing, write_bake
 from crowd_addon.blender.extract.variety import variety_of
 from crowd_addon.core.data.skeleton import LOCATION, ROTATION
 from crowd_addon.core.maths.rotations import multiply, quaternion_of
@@ -35,7 +35,7 @@ def test_the_cores_pose_equals_blenders_with_size_styles_and_a_gesture(scene):
     gesture(people, "WAVE")
     variety, _ = variety_of(scene, people, [performer])
     recording, posing = circling(performer.motion), Posing(GROUND, np.ones(1, bool))
-    list(write_rigs(scene, recording, [[performer]], ["A"], 1, posing, [variety]))
+    list(write_bake(scene, recording, [[performer]], ["A"], 1, posing, [variety]))
     rig = rigs()[0]
     assert tracks(rig)[1:] == ["Walk", "Tired Walk", "Jog", "Run", "Wave", "Pose"]
 

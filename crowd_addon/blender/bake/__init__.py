@@ -2,6 +2,17 @@
 
 from .ownership import baked_agent_count, clear, is_baked
 from .presence import in_shot
-from .rigs import Acting, Posing, write_rigs
+from .rigs import Posing
+from .troupes import Acting
+from .writing import Split, write_bake
 
-__all__ = ["Acting", "Posing", "baked_agent_count", "clear", "in_shot", "is_baked", "write_rigs"]
+__all__ = [
+    "Acting",
+    "Posing",
+    "Split",
+    "baked_agent_count",
+    "clear",
+    "in_shot",
+    "is_baked",
+    "write_bake",
+]

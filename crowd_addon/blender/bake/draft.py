@@ -14,7 +14,7 @@ from .ownership import (
     remove_unused_data,
 )
 
-KINDS = ("objects", "collections", "actions", "armatures", "meshes", "materials")
+KINDS = ("objects", "collections", "actions", "armatures", "meshes", "materials", "node_groups")
 MAX_NAME_BYTES = 63  # in Blender 4.5
 LARGEST_LOT = 16  # no more, since each spare is slow to remove
 
@@ -47,7 +47,7 @@ class Draft:
         return home
 
     def publish(self, scene: Scene, home: Collection, top: Collection) -> None:
-        """Take the place that `displace` has freed."""
+        """Take the place that `displace` has freed; or, without that, join the last bake."""
         emptied = {collection[TAG]: collection for collection in baked_collections(scene)}
         objects = list(top.all_objects)
         self._move_in(top, home, emptied)

@@ -54,19 +54,24 @@ class Dresser:
         reference = look.swaps.get(reference_to(original), reference_to(original))
         tint = look.tints.get(reference)
         if tint is None:
-            return _material(reference)
+            return material_of(reference)
         if (reference, tint) not in self._tinted:
             name = f"Crowd {reference[0][:40]} {len(self._tinted) + 1}"
-            copy = self._draft.add(_material(reference).copy(), name)
-            if copy.override_library:
-                copy.make_local()
-            copy.use_fake_user = False
+            copy = own_copy(self._draft, material_of(reference), name)
             apply_tint(copy, tint)
             self._tinted[reference, tint] = copy
         return self._tinted[reference, tint]
 
 
-def _material(reference: Reference) -> Material:
+def own_copy(draft: Draft, material: Material, name: str) -> Material:
+    copy = draft.add(material.copy(), name)
+    if copy.override_library:
+        copy.make_local()
+    copy.use_fake_user = False
+    return copy
+
+
+def material_of(reference: Reference) -> Material:
     material = bpy.data.materials.get(reference)
     if material is None:
         raise CrowdError(

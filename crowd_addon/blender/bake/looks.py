@@ -1,7 +1,8 @@
 """Chooses each agent's size, parts, materials and style. It reads paths, and never changes them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from ...core.data.recording import IDS_PER_POPULATION, Recording
 from ...core.pose.mingling import color_likeness, company_of, dealt
 from ...core.pose.style import PLAIN, Style
+from ...core.pose.traits import Traits
 from ..characters.mannequin.wardrobe import CHOICES
-from .template import Template
+from .troupes import Troupe
 from .variety import Outfit, Reference, Tint, Variety
 
 MOST_DEVIATIONS = 2.5
@@ -26,63 +28,73 @@ class Look:
     style: Style = PLAIN
 
 
-def choose_looks(
-    recording: Recording, templates: Sequence[Template], varieties: Mapping[int, Variety]
-) -> list[Look]:
-    """`templates` is by agent, and `varieties` by population."""
-    dealer = _Dealer(recording)
-    looks = [Look(size) for size in sizes_of(recording, varieties)]
-    dressed = np.flatnonzero([template.wardrobe is not None for template in templates])
-    for trait, colors in enumerate(CHOICES):
-        alike = color_likeness(np.array(colors))
-        for agent, option in dealer.deal(f"Wardrobe {trait}", dressed, [1] * len(colors), alike):
-            rest = float(recording.variation[agent, 1 + trait])
-            looks[agent].draws.append((option + rest) / len(colors))
+class Dealt(NamedTuple):
+    """One of a population's swaps or dyes."""
 
-    for population, variety in varieties.items():
-        members = np.flatnonzero(recording.population == population)
-        for agent in members.tolist():
-            repertoire = variety.repertoires[recording.character[agent]]
-            tiredness = _tiredness(variety, _seed(recording, agent, "Tiredness"))
-            looks[agent].style = Style(tiredness, repertoire.gestures, variety.gesture_rate)
-        for template in dict.fromkeys(templates[agent] for agent in members):
-            cast = members[[templates[agent] is template for agent in members]]
-            for outfit in variety.outfits if template.wardrobe is None else ():
-                for agent, parts in _left_off(dealer, cast, outfit, template.names[1:]):
-                    looks[agent].left_off |= parts
-        # Among those who wear it, or a mixed cast would skew the weights and the neighbors.
-        own = [_materials(templates[agent], looks[agent]) for agent in members]
-        for material, others, weights in variety.swaps:
-            wearers = members[[material in each for each in own]]
-            for agent, option in dealer.deal(f"Swap {material[0]}", wearers, weights):
-                looks[agent].swaps[material] = others[option]
-        worn = [
-            {looks[agent].swaps.get(material, material) for material in each}
-            for agent, each in zip(members, own, strict=True)
-        ]
-        for material, tints, weights in variety.dyes:
-            wearers, alike = members[[material in each for each in worn]], _tint_likeness(tints)
-            for agent, option in dealer.deal(f"Dye {material[0]}", wearers, weights, alike):
-                looks[agent].tints[material] = tints[option]
+    material: Reference
+    options: tuple[Any, ...]
+    choice: np.ndarray  # (agents,) -1 for those who have none
+
+
+@dataclass
+class Looks:
+    """Those of all agents, in the recording's order."""
+
+    size: np.ndarray
+    tiredness: np.ndarray
+    draws: np.ndarray  # (agents, 3)
+    left_off: dict[str, np.ndarray] = field(default_factory=dict)  # flags, by the part's name
+    swaps: list[Dealt] = field(default_factory=list)
+    dyes: list[Dealt] = field(default_factory=list)
+
+    def of(self, agent: int, style: Style) -> Look:
+        def own(rows: list[Dealt]) -> dict[Reference, Any]:
+            return {m: options[choice[agent]] for m, options, choice in rows if choice[agent] >= 0}
+
+        return Look(
+            float(self.size[agent]),
+            {part for part, flags in self.left_off.items() if flags[agent]},
+            own(self.swaps),
+            own(self.dyes),
+            self.draws[agent].tolist(),
+            style._replace(tiredness=float(self.tiredness[agent])),
+        )
+
+
+def choose_looks(
+    recording: Recording, troupes: Sequence[Troupe], varieties: Sequence[Variety]
+) -> Generator[None, None, Looks]:
+    """In short slices. `varieties` is by population."""
+    count, traits = len(recording.agent_id), Traits(recording)
+    looks = Looks(sizes_of(recording, varieties), np.zeros(count), np.zeros((count, 3)))
+    dealer = _Dealer(recording)
+    dressed = _union(troupe.agents for troupe in troupes if troupe.template.wardrobe)
+    for trait, colors in enumerate(CHOICES):
+        yield
+        alike = color_likeness(np.array(colors))
+        option = dealer.deal(f"Wardrobe {trait}", dressed, [1] * len(colors), alike)
+        looks.draws[:, trait] = (option + recording.variation[:, 1 + trait]) / len(colors)
+
+    for population, variety in enumerate(varieties):
+        own = [troupe for troupe in troupes if troupe.population == population]
+        if variety.tiredness:
+            members = recording.population == population
+            spread = variety.tiredness_spread * traits.normal("Tiredness")[members]
+            looks.tiredness[members] = np.clip(variety.tiredness + spread, 0, 1)
+        for troupe in own:
+            for outfit in variety.outfits if troupe.template.wardrobe is None else ():
+                yield from _leave_off(looks, dealer, troupe, outfit)
+        yield from _vary_materials(looks, dealer, own, variety)
     return looks
 
 
-def sizes_of(recording: Recording, varieties: Mapping[int, Variety]) -> list[float]:
+def sizes_of(recording: Recording, varieties: Sequence[Variety]) -> np.ndarray:
     """By agent, against its character's own size."""
-    sizes = [1.0] * len(recording.agent_id)
-    for population, variety in varieties.items():
-        for agent in np.flatnonzero(recording.population == population).tolist():
-            deviation = np.random.default_rng(_seed(recording, agent, "Height")).normal()
-            deviation = min(max(deviation, -MOST_DEVIATIONS), MOST_DEVIATIONS)
-            sizes[agent] = 1 + variety.height_spread * deviation
-    return sizes
-
-
-def _seed(recording: Recording, agent: int, trait: str) -> list[int]:
-    """Each trait has a stream of its own, so that changing one leaves the others as they were."""
-    draw = round(float(recording.variation[agent, 1]) * 2**24)
-    number = int(recording.agent_id[agent]) % IDS_PER_POPULATION
-    return [draw, number, crc32(trait.encode())]
+    spread = np.zeros(len(recording.agent_id))
+    for population, variety in enumerate(varieties):
+        spread[recording.population == population] = variety.height_spread
+    deviation = np.clip(Traits(recording).normal("Height"), -MOST_DEVIATIONS, MOST_DEVIATIONS)
+    return 1 + spread * deviation
 
 
 class _Dealer:
@@ -95,36 +107,61 @@ class _Dealer:
         members: np.ndarray,
         weights: Sequence[float],
         alike: np.ndarray | None = None,
-    ) -> Iterator[tuple[int, int]]:
-        if len(members):
-            rng = np.random.default_rng(_seed(self._recording, members[0], trait))
-            options = dealt(self._company, members, np.array(weights, float), rng, alike)
-            yield from zip(members.tolist(), options[members].tolist(), strict=True)
+    ) -> np.ndarray:
+        """An option for each agent, and -1 for all but `members`."""
+        recording = self._recording
+        if not len(members):
+            return np.full(len(recording.agent_id), -1)
+        # Each trait has a stream of its own, so that changing one leaves the others as they were.
+        draw = round(float(recording.variation[members[0], 1]) * 2**24)
+        number = int(recording.agent_id[members[0]]) % IDS_PER_POPULATION
+        rng = np.random.default_rng([draw, number, crc32(trait.encode())])
+        return dealt(self._company, members, np.array(weights, float), rng, alike)
 
 
-def _materials(template: Template, look: Look) -> set[Reference]:
-    """Those of the parts that an agent wears, before any swap."""
-    parts = template.materials.keys() - look.left_off
-    return {material for part in parts for material in template.materials[part]}
+def _union(groups: Iterable[np.ndarray]) -> np.ndarray:
+    return np.unique(np.concatenate([np.zeros(0, int), *groups]))
 
 
-def _tiredness(variety: Variety, seed: list[int]) -> float:
-    if not variety.tiredness:
-        return 0.0
-    own = np.random.default_rng(seed).normal(variety.tiredness, variety.tiredness_spread)
-    return min(max(own, 0.0), 1.0)
-
-
-def _left_off(
-    dealer: _Dealer, cast: np.ndarray, outfit: Outfit, own: Sequence[str]
-) -> Iterator[tuple[int, set[str]]]:
-    parts = [part for part in outfit.parts if part in own]
+def _leave_off(looks: Looks, dealer: _Dealer, troupe: Troupe, outfit: Outfit) -> Iterator[None]:
+    parts = [part for part in outfit.parts if part in troupe.template.names[1:]]
     groups = [parts] if outfit.one_only else [[part] for part in parts]
     for group in filter(None, groups):
         weights = [outfit.chance / len(group)] * len(group) + [1 - outfit.chance]
         trait = f"Outfit {outfit.name if outfit.one_only else group[0]}"
-        for agent, option in dealer.deal(trait, cast, weights):
-            yield agent, set(group) - set(group[option : option + 1])
+        option = dealer.deal(trait, troupe.agents, weights)
+        for index, part in enumerate(group):
+            flags = looks.left_off.setdefault(part, np.zeros(len(option), bool))
+            flags |= (option >= 0) & (option != index)
+        yield
+
+
+def _vary_materials(
+    looks: Looks, dealer: _Dealer, troupes: list[Troupe], variety: Variety
+) -> Iterator[None]:
+    """Among those who wear each, or a mixed cast would skew the weights and the neighbors."""
+
+    def wearers(material: Reference) -> np.ndarray:
+        return _union(
+            agents[~looks.left_off[part][agents]] if part in looks.left_off else agents
+            for *_, template, agents in troupes
+            for part, materials in template.materials.items()
+            if material in materials
+        )
+
+    swaps = []
+    for material, others, weights in variety.swaps:
+        choice = dealer.deal(f"Swap {material[0]}", wearers(material), weights)
+        swaps.append(Dealt(material, others, choice))
+        yield
+    looks.swaps += swaps
+    for material, tints, weights in variety.dyes:
+        groups = [] if any(swap.material == material for swap in swaps) else [wearers(material)]
+        for _, others, choice in swaps:
+            groups += [np.flatnonzero(choice == i) for i, m in enumerate(others) if m == material]
+        choice = dealer.deal(f"Dye {material[0]}", _union(groups), weights, _tint_likeness(tints))
+        looks.dyes.append(Dealt(material, tints, choice))
+        yield
 
 
 def _tint_likeness(tints: Sequence[Tint]) -> np.ndarray:

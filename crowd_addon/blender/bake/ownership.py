@@ -12,6 +12,7 @@ TAG = "crowd_baked"  # holds a key that is unique in one bake, and the same in t
 GIVEN_NAME = "crowd_baked_name"  # tells the bake's own from a copy, which has the tag too
 AGENT_ID, POPULATION = "crowd_agent_id", "crowd_population"
 AGENT_COUNT = "crowd_agent_count"  # on the top collection
+INSTANCE_COUNT = "crowd_instance_count"  # on an object that shows agents as instances
 
 Block = TypeVar("Block", bound=ID)
 
@@ -59,7 +60,7 @@ def remove_bake(scene: Scene, successors: Mapping[str, Object], reused: Containe
     # An object that was both renamed and moved out has been taken over by the user.
     inside = {obj for collection in collections for obj in collection.objects}
     objects = _originals(obj for obj in present if obj in inside or not _is_renamed(obj))
-    agents = sum(obj.get(AGENT_ID) is not None for obj in objects)
+    agents = sum(obj.get(INSTANCE_COUNT, obj.get(AGENT_ID) is not None) for obj in objects)
 
     foreign = {c for other in bpy.data.scenes if other != scene for c in _collections(other)}
     kept = set() if collections & foreign else {c for c in collections if c[TAG] in reused}
@@ -93,10 +94,14 @@ def remove_bake(scene: Scene, successors: Mapping[str, Object], reused: Containe
 
 def remove_unused_data(spared: Container[int] = ()) -> None:
     """What the user has put to use elsewhere has a user, and stays. `spared` are session uids."""
-    for kinds in (("objects",), ("actions", "armatures", "meshes"), ("materials",)):
-        blocks = (block for kind in kinds for block in getattr(bpy.data, kind))
-        unused = [block for block in blocks if not block.users and _is_own(block)]
-        bpy.data.batch_remove([block for block in unused if block.session_uid not in spared])
+    kinds = ("objects", "node_groups", "actions", "armatures", "meshes", "materials")
+    while unused := [  # each round frees what the last one's used
+        block
+        for kind in kinds
+        for block in getattr(bpy.data, kind)
+        if not block.users and _is_own(block) and block.session_uid not in spared
+    ]:
+        bpy.data.batch_remove(unused)
 
 
 def _referred_to(blocks: set[Block]) -> set[Block]:
@@ -181,5 +186,5 @@ def _release(obj: Object, leaving: set[Object], successors: Mapping[str, Object]
 
 def _disown(block: ID) -> None:
     if _is_own(block):
-        for name in (TAG, GIVEN_NAME, AGENT_ID, POPULATION, AGENT_COUNT):
+        for name in (TAG, GIVEN_NAME, AGENT_ID, POPULATION, AGENT_COUNT, INSTANCE_COUNT):
             block.pop(name, None)

@@ -1,4 +1,4 @@
-"""Which agents are ever in the shot. The others get no rig."""
+"""Which agents are ever in the shot. The others are not baked."""
 
 from dataclasses import replace
 

@@ -1,14 +1,12 @@
 """The rig baker: for each agent an armature with root keys and NLA strips, and its meshes."""
 
-from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import bpy
 import numpy as np
-from bpy.types import Action, Collection, Object, Scene
+from bpy.types import Action, Collection, Object
 
-from ...core.acting.director import Part
 from ...core.data.recording import IDS_PER_POPULATION, Recording
 from ...core.pose.actor import Actor
 from ...core.pose.attention import glances
@@ -17,14 +15,11 @@ from ...core.pose.performance import perform, uncorrected
 from ...core.pose.script import Script
 from ...core.pose.trail import trail_of
 from ..characters.fades import lift_at
-from ..characters.performer import Performer
-from ..extract.geometry import meters_per_unit
 from .attitude import eulers_of, write_tilt
 from .curves import (
     CONSTANT,
     assign,
     channelbag_of,
-    keep_bones,
     new_action,
     new_root_action,
     write_keys,
@@ -33,16 +28,15 @@ from .curves import (
 )
 from .draft import Draft, Stock
 from .dressing import Dresser
-from .looks import Look, choose_looks
-from .ownership import AGENT_COUNT, AGENT_ID, POPULATION, baked_object_count
-from .pose_layer import PoseLayers, key_held_bones
-from .presence import in_shot, narrowed
+from .looks import Look
+from .ownership import AGENT_ID, POPULATION
+from .pose_layer import PoseLayers
+from .presence import narrowed
+from .staging import Staging
 from .strips import write_strips
 from .template import Template
-from .variety import Repertoire, Variety
 
 COPYING_SHARE = 0.15  # of the time, for the progress
-MANY_OBJECTS = 1000
 
 
 class Posing(NamedTuple):
@@ -50,13 +44,6 @@ class Posing(NamedTuple):
 
     ground: Ground
     agents: np.ndarray  # (agents,) which of them get it
-
-
-class Acting(NamedTuple):
-    """What agents do besides walking."""
-
-    parts: dict[Performer, dict[str, Part]]  # by role
-    scripts: dict[int, Script]  # by id
 
 
 @dataclass
@@ -72,133 +59,53 @@ class _Agent:
     members: list[Object] = field(default_factory=list)  # the rig first
 
 
-def write_rigs(
-    scene: Scene,
-    recording: Recording,
-    casts: list[list[Performer]],
-    population_names: list[str],
-    frame_start: int,
-    posing: Posing | None = None,
-    varieties: Sequence[Variety] = (),
-    acting: Acting | None = None,
-) -> Generator[float, None, None]:
-    """Bake in short slices, yielding the progress from 0 to 1. Those never in the shot get no rig.
+class Rigger:
+    """Makes the rigs of some agents in two stages, each of which yields how far it has come."""
 
-    The last bake is replaced only in the final slice. After an error or `close()` it is still
-    there, and nothing of this one is. With no window and a large last bake, that slice is long.
-    """
-    seen = in_shot(recording)
-    recording = narrowed(recording, seen)
-    posing = posing and posing._replace(agents=posing.agents[seen])
-    acting = acting or Acting({}, {})
-    draft = Draft()
-    try:
-        unit = meters_per_unit(scene)
-        joint = draft.add(bpy.data.objects.new("Crowd Draft", None), "Crowd Joint")
-        templates: dict[Performer, Template] = {}
-        for population, character in _roles_played(recording):
-            performer = casts[population][character]
-            if performer not in templates:
-                namesakes = sum(other.motion.name == performer.motion.name for other in templates)
-                repertoires = _repertoires(performer, casts, varieties)
-                clips: dict[Any, Any] = dict(performer.clips)
-                for repertoire in repertoires:
-                    clips |= repertoire.clips
-                parts = acting.parts.get(performer, {})
-                clips |= {role: part.clip for role, part in parts.items()}
-                template = Template(draft, replace(performer, clips=clips), unit, joint)
-                templates[performer] = template
-                yield 0.0
-                yield from (0.0 for _ in template.write_clips(recording.fps, namesakes))
-                if posing:
-                    key_held_bones(template.actions.values(), template.performer)
-                _trim_gestures(template, repertoires, parts)
+    def __init__(self, draft: Draft, staging: Staging, chosen: np.ndarray) -> None:
+        """`chosen` flags the agents of the recording who get one."""
+        self._draft, self._staging, self._chosen = draft, staging, chosen
+        self._dresser, self._agents = Dresser(draft), list[_Agent]()
+        ranks = np.cumsum(chosen) - 1
+        for troupe in staging.troupes:
+            population = staging.names[troupe.population]
+            for index in troupe.agents[chosen[troupe.agents]].tolist():
+                agent_id = int(staging.recording.agent_id[index])
+                agent = _Agent(
+                    index=int(ranks[index]),
+                    id=agent_id,
+                    name=f"{population[:40]} {agent_id % IDS_PER_POPULATION:04}",
+                    population=population,
+                    collection=staging.collections[troupe.population],
+                    template=troupe.template,
+                    look=staging.looks.of(index, troupe.style),
+                    script=staging.scripts.get(agent_id) or Script(),
+                )
+                self._agents.append(agent)
+        self._agents.sort(key=lambda agent: agent.index)
 
-        top = draft.add(bpy.data.collections.new("Crowd Draft"), "Crowd")
-        top[AGENT_COUNT] = len(recording.agent_id)
-        collections = []
-        for index, name in enumerate(population_names):
-            collection = bpy.data.collections.new("Crowd Draft")
-            key = f"Population {population_names[:index].count(name)} {name}"
-            collections.append(draft.add(collection, name, key))
-            top.children.link(collection)
-        roles = zip(recording.population.tolist(), recording.character.tolist(), strict=True)
-        played = [templates[casts[population][character]] for population, character in roles]
-        looks = choose_looks(recording, played, dict(enumerate(varieties)))
-        dresser = Dresser(draft)
-        agents = [
-            _Agent(
-                index=index,
-                id=agent_id,
-                name=f"{population_names[population][:40]} {agent_id % IDS_PER_POPULATION:04}",
-                population=population_names[population],
-                collection=collections[population],
-                template=played[index],
-                look=looks[index],
-                script=acting.scripts.get(agent_id) or Script(),
-            )
-            for index, (agent_id, population) in enumerate(
-                zip(recording.agent_id.tolist(), recording.population.tolist(), strict=True)
-            )
-        ]
-
-        copies = sum(len(agent.template.members) for agent in agents)
-        for done, _ in enumerate(_copy_objects(draft, agents, dresser)):
+    def copy_objects(self) -> Iterator[float]:
+        copies = sum(len(agent.template.members) for agent in self._agents)
+        for done, _ in enumerate(_copy_objects(self._draft, self._agents, self._dresser)):
             yield COPYING_SHARE * done / copies
-        frames = frame_start + np.arange(len(recording.position), dtype=float)
+
+    def animate(self, posing: Posing | None) -> Iterator[float]:
+        draft, staging, agents = self._draft, self._staging, self._agents
+        recording = narrowed(staging.recording, self._chosen)
+        posing = posing and posing._replace(agents=posing.agents[self._chosen])
+        frames = staging.frame_start + np.arange(len(recording.position), dtype=float)
         roots = Stock(draft, new_root_action("Crowd Draft"))
         visibilities = Stock(draft, new_action("Crowd Draft"))
-        home = draft.displace(scene) if _is_slow_to_displace(scene) else None
-        performers = [template.performer for template in templates.values()]
+        performers = dict.fromkeys(agent.template.performer for agent in agents)
         actors = {p: Actor(p.skeleton, p.anatomy, p.clips, p.motion) for p in performers}
         layers = PoseLayers(draft)
         for done, agent in enumerate(agents):
-            _assemble(agent, dresser)
+            _assemble(agent, self._dresser)
             ground = posing.ground if posing and posing.agents[agent.index] else None
-            root = _move(agent, roots, recording, frames, unit, ground is not None)
+            root = _move(agent, roots, recording, frames, staging.unit, ground is not None)
             _show(agent, root, visibilities, recording.active[:, agent.index], frames)
             _act(agent, actors[agent.template.performer], recording, frames, ground, layers)
-            if home is None:  # otherwise it is too late to cancel
-                yield COPYING_SHARE + (1 - COPYING_SHARE) * done / len(agents)
-        draft.publish(scene, home or draft.displace(scene), top)
-    except BaseException:  # closing the generator is one too
-        draft.discard()
-        raise
-
-
-def _is_slow_to_displace(scene: Scene) -> bool:
-    """Whether the last bake should go before the new agents are assembled, not after.
-
-    Each property that is set queues a redraw notice, and each data-block that is removed searches
-    the queue. A window empties it between slices; with no window nothing ever does.
-    """
-    return bpy.app.background and baked_object_count(scene) > MANY_OBJECTS
-
-
-def _roles_played(recording: Recording) -> list[tuple[int, int]]:
-    pairs = zip(recording.population.tolist(), recording.character.tolist(), strict=True)
-    return sorted(set(pairs))
-
-
-def _repertoires(
-    performer: Performer, casts: list[list[Performer]], varieties: Sequence[Variety]
-) -> list[Repertoire]:
-    """Several, where populations share the mannequin."""
-    return [
-        repertoire
-        for cast, variety in zip(casts, varieties, strict=False)
-        for member, repertoire in zip(cast, variety.repertoires, strict=True)
-        if member is performer
-    ]
-
-
-def _trim_gestures(
-    template: Template, repertoires: list[Repertoire], parts: dict[str, Part]
-) -> None:
-    gestures: dict[Any, Any] = {g.role: g.bones for each in repertoires for g in each.gestures}
-    gestures |= {role: part.bones for role, part in parts.items() if part.bones is not None}
-    for role, bones in gestures.items():
-        keep_bones(template.actions[role], {template.performer.bones[bone] for bone in bones})
+            yield COPYING_SHARE + (1 - COPYING_SHARE) * done / len(agents)
 
 
 def _copy_objects(draft: Draft, agents: list[_Agent], dresser: Dresser) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """One prepared copy of a character, from which its agents are copied."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import bpy
 import numpy as np
@@ -24,9 +25,19 @@ JOINT_SIZE = 0.004  # of the body's height; less than a finger is thick
 
 
 class Template:
-    def __init__(self, draft: Draft, performer: Performer, unit: float, joint: Object) -> None:
-        """`joint` is an empty, which stands for each bone of a user's rig in the viewport."""
-        self.performer, self._draft = performer, draft
+    def __init__(
+        self,
+        draft: Draft,
+        performer: Performer,
+        partial: dict[Any, tuple[int, ...]],
+        unit: float,
+        joint: Object,
+    ) -> None:
+        """`partial` has the bones of those clips that move only some, by role.
+
+        `joint` is an empty, which stands for each bone of a user's rig in the viewport.
+        """
+        self.performer, self.partial, self._draft = performer, partial, draft
         self.actions: dict[Role, Action] = {}
         self.wardrobe: Wardrobe | None = None
         if performer.creature:

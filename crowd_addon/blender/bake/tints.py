@@ -11,7 +11,7 @@ _COLORED = {"BSDF_DIFFUSE", "BSDF_TOON", "BSDF_SHEEN", "SUBSURFACE_SCATTERING", 
 
 
 def can_be_tinted(material: Material) -> bool:
-    return material.node_tree is None or bool(_color_inputs(material))
+    return material.node_tree is None or bool(color_inputs(material))
 
 
 def tinted(color: Color, tint: Tint) -> Color:
@@ -26,26 +26,32 @@ def apply_tint(material: Any, tint: Tint) -> None:
     """A plain color is set, so that exporters see it. A texture gets a node after it."""
     material.diffuse_color[:3] = tinted(material.diffuse_color[:], tint)
     tree = material.node_tree
-    for socket in _color_inputs(material):
+    for socket in color_inputs(material):
         if not socket.is_linked:
             socket.default_value[:3] = tinted(socket.default_value[:], tint)
             continue
-        if tint.color is None:
-            node = tree.nodes.new("ShaderNodeHueSaturation")
-            node.inputs["Hue"].default_value = 0.5 + tint.hue
-            node.inputs["Value"].default_value = tint.value
-            into, out = node.inputs["Color"], node.outputs[0]
-        else:
-            node = tree.nodes.new("ShaderNodeMix")
-            node.data_type, node.blend_type = "RGBA", "MULTIPLY"
-            into, by, out = (s for s in (*node.inputs, *node.outputs) if s.type == "RGBA")
-            node.inputs[0].default_value, by.default_value = 1.0, (*tint.color, 1.0)
-        node.location = socket.node.location.x - 180, socket.node.location.y + 200
-        tree.links.new(socket.links[0].from_socket, into)
-        tree.links.new(out, socket)
+        inputs = add_tint_node(tree, socket, tint.color is not None)
+        values: list[Any] = [(*tint.color, 1.0)] if tint.color else [0.5 + tint.hue, tint.value]
+        for each, value in zip(inputs, values, strict=True):
+            each.default_value = value
 
 
-def _color_inputs(material: Any) -> list[Any]:
+def add_tint_node(tree: Any, socket: Any, is_color: bool) -> list[Any]:
+    """Ahead of a linked input. Gives its own input for a color, or those for hue and value."""
+    if is_color:
+        node = tree.nodes.new("ShaderNodeMix")
+        node.data_type, node.blend_type, node.inputs[0].default_value = "RGBA", "MULTIPLY", 1.0
+        into, by, out = (s for s in (*node.inputs, *node.outputs) if s.type == "RGBA")
+    else:
+        node = tree.nodes.new("ShaderNodeHueSaturation")
+        into, out = node.inputs["Color"], node.outputs[0]
+    node.location = socket.node.location.x - 180, socket.node.location.y + 200
+    tree.links.new(socket.links[0].from_socket, into)
+    tree.links.new(out, socket)
+    return [by] if is_color else [node.inputs["Hue"], node.inputs["Value"]]
+
+
+def color_inputs(material: Any) -> list[Any]:
     """Those of the surface's shaders; of emission only where there is nothing else."""
     nodes = list(material.node_tree.nodes) if material.node_tree else []
     shaders = [node for node in nodes if any(out.type == "SHADER" for out in node.outputs)]

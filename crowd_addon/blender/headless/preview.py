@@ -63,7 +63,8 @@ def render(
 
 def telling_sample(recording: Recording) -> int:
     """Of the moments when nearly the most agents are moving, the one nearest the middle."""
-    bustle = (recording.active * (0.1 + recording.move_weight)).sum(axis=1)
+    frames = zip(recording.active, recording.move_weight, strict=True)
+    bustle = np.array([(active * (0.1 + move)).sum() for active, move in frames])
     busy = np.flatnonzero(bustle >= 0.9 * bustle.max())
     return int(busy[np.abs(busy - len(bustle) // 2).argmin()])
 
@@ -115,8 +116,9 @@ def _choose_format(settings: Any, is_video: bool) -> None:
 
 def _add_camera(scene: Any, recording: Recording, samples: slice) -> None:
     """Look down at a slant on everyone, from the crowd's long side."""
-    feet = recording.position[samples][recording.active[samples]]
-    feet = feet if len(feet) else np.zeros((1, 3))
+    frames = zip(recording.position[samples], recording.active[samples], strict=True)
+    present = (position[active] for position, active in frames if active.any())
+    feet = np.array([end(own, axis=0) for own in present for end in (np.min, np.max)] or [[0] * 3])
     low, high = feet.min(axis=0) - (1, 1, 0), feet.max(axis=0) + np.array([1, 1, _HEAD_HEIGHT])
     corners = np.array(list(product(*zip(low, high, strict=True)))) / meters_per_unit(scene)
     lens = bpy.data.cameras.new("Preview")

@@ -22,7 +22,11 @@ def _is_idle(operator: type[Operator]) -> bool:
     return BakeJob.running is None
 
 
-def _announce(operator: Operator, recording: api.Recording) -> set[Any]:
+def _announce(operator: Operator, recording: api.Recording, promoted: list[int]) -> set[Any]:
+    if promoted:
+        who = f"agent {promoted[0]}" if len(promoted) == 1 else f"{len(promoted)} agents"
+        operator.report({"INFO"}, f"Promoted {who}")
+        return {"FINISHED"}
     warnings, summary = recording.report.warnings, workflow.summary_of(recording)
     for warning in warnings:
         operator.report({"WARNING"}, str(warning))
@@ -33,31 +37,29 @@ def _announce(operator: Operator, recording: api.Recording) -> set[Any]:
     return {"FINISHED"}
 
 
-class CROWD_OT_bake(Operator):
-    """Simulate the scene's frame range, and replace the last bake with keyframed characters"""
+class Baking:
+    """For an operator. It blocks when called from a script, and is a job from a click."""
 
-    bl_idname = "crowd.bake"
-    bl_label = "Bake Crowd"
-    bl_options = {"UNDO"}
+    def promoted(self, context: Any) -> list[int]:
+        """The agents whose rigs are added to the last bake. With none, all is baked anew."""
+        return []
 
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return _is_idle(cls)
-
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self: Any, context: Any) -> set[Any]:
         enter_object_mode(context)
         try:
-            return _announce(self, workflow.bake(context.scene))
+            promoted = self.promoted(context)
+            return _announce(self, workflow.bake(context.scene, promoted=promoted), promoted)
         except api.CrowdError as error:
             return refuse(self, error)
 
-    def invoke(self, context: Any, event: Event) -> set[Any]:
+    def invoke(self: Any, context: Any, event: Event) -> set[Any]:
         # A custom behavior is a function that only this process has.
         if bpy.app.background or has_custom_behavior(settings_of(context.scene)):
             return self.execute(context)
         enter_object_mode(context)
         try:
-            self._job = BakeJob(context.scene)
+            self._promoted = self.promoted(context)
+            self._job = BakeJob(context.scene, self._promoted)
         except api.CrowdError as error:
             return refuse(self, error)
         self._shown = ("", 0.0)
@@ -65,8 +67,9 @@ class CROWD_OT_bake(Operator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Event) -> set[Any]:
-        if BakeJob.running is not self._job or (event.type, event.value) == ("ESC", "PRESS"):
+    def modal(self: Any, context: Any, event: Event) -> set[Any]:
+        is_over = BakeJob.running != self._job
+        if is_over or (event.type, event.value) == ("ESC", "PRESS"):
             self.cancel(context)
             self.report({"INFO"}, "Bake cancelled")
             return {"CANCELLED"}
@@ -81,18 +84,30 @@ class CROWD_OT_bake(Operator):
             raise
         if recording is not None:
             self.cancel(context)
-            return _announce(self, recording)
+            return _announce(self, recording, self._promoted)
         shown = (self._job.stage, round(self._job.fraction, 2))
         if shown != self._shown:  # a redraw takes time from the simulation
             self._shown = shown
             _redraw(context)
         return {"PASS_THROUGH"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self: Any, context: Any) -> None:
         """Blender calls this too, when the window closes or another file is opened."""
         self._job.close()
         context.window_manager.event_timer_remove(self._timer)
         _redraw(context)
+
+
+class CROWD_OT_bake(Baking, Operator):
+    """Simulate the scene's frame range, and replace the last bake with animated characters"""
+
+    bl_idname = "crowd.bake"
+    bl_label = "Bake Crowd"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _is_idle(cls)
 
 
 def _redraw(context: Any) -> None:

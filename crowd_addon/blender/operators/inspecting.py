@@ -3,11 +3,12 @@
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import IntProperty
 from bpy.types import Operator
 
 from .. import inspector, surveying
-from ..bake import is_baked
+from ..bake import instances, is_baked
 from ..bake.ownership import AGENT_ID
 from ..properties.settings import settings_of
 from ..sidebar import redraw_viewports
@@ -94,7 +95,13 @@ class CROWD_OT_show_warning(Operator):
                 for part in (member, *member.children):
                     part.select_set(True)
                 context.view_layer.objects.active = member
-        if not context.selected_objects:
+        if pinned := instances.select(context.scene, ids):
+            shown, bodies = instances.shown_agents(context.scene, context.evaluated_depsgraph_get())
+            # A pin is hard to find among thousands, but a view can be centered on the cursor.
+            for body in bodies[np.isin(shown, list(ids))][:1]:
+                context.scene.cursor.location = body[0].tolist()
+            self.report({"INFO"}, "Instanced agents are pinned, and the 3D cursor is on the first")
+        if not (context.selected_objects or pinned):
             self.report({"INFO"}, "These agents are hidden, or are not in the shot at this frame")
         return {"FINISHED"}
 

@@ -14,7 +14,8 @@ from bpy.props import (
 from bpy.types import Collection, Material, PropertyGroup, Scene
 
 from ...core.data.errors import CrowdError
-from .options import LIST, SETTING
+from .instances import CrowdInstances
+from .options import LIST, POINTER, SETTING
 from .population import NO_KEY, CrowdPopulation
 from .smart_object import CrowdObject
 
@@ -137,15 +138,16 @@ class CrowdSettings(PropertyGroup):
         **SETTING,
     )
     bake_mode: EnumProperty(
-        name="Bake Mode",
+        name="Mode",
         description="What agents become",
         items=[
-            ("AUTO", "Auto", "Let the add-on choose", 0),
+            ("AUTO", "Auto", "Rigs for a small crowd; in a large one, only near the camera", 0),
             ("RIGS", "Rigs", "An armature for each agent, with keyframes and NLA strips", 1),
-            ("INSTANCES", "Instances", "Not available in this version", 2),
+            ("INSTANCES", "Instances", "Shared posed meshes, for crowds of any size", 2),
         ],
         **SETTING,
     )
+    instances: PointerProperty(name="Instances", type=CrowdInstances, **POINTER)
     populations: CollectionProperty(
         name="Populations", type=CrowdPopulation, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )

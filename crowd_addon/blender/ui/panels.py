@@ -8,7 +8,7 @@ from ..extract.clock import clock_of
 from ..extract.scenario import emitter_of, headroom_of
 from ..job import BakeJob
 from ..properties.settings import active_population, settings_of
-from . import flock, goals, inspector, minds, rules, scenery, smart_objects
+from . import flock, goals, inspector, instances, minds, rules, scenery, smart_objects
 from .characters import draw_characters
 from .layout import CrowdTab, PopulationPart, WalkerPart, draw_form, draw_paragraph
 from .status import draw_bake_state, draw_progress
@@ -95,7 +95,7 @@ class CROWD_PT_bake(CrowdTab, Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         crowd = settings_of(context.scene)
-        form = draw_form(layout, crowd, "seed", "pre_roll", "pose_pass")
+        form = draw_form(layout, crowd, "seed", "pre_roll", "bake_mode", "pose_pass")
         if crowd.pose_pass == "NEAR_CAMERA":
             form.prop(crowd, "pose_distance")
         if BakeJob.running is not None:
@@ -122,5 +122,6 @@ CLASSES = (
     *minds.CLASSES,
     *rules.CLASSES,
     CROWD_PT_bake,
+    *instances.CLASSES,
     *inspector.CLASSES,
 )

@@ -24,9 +24,14 @@ class Layer(NamedTuple):
     bones: tuple[int, ...] | None = None  # that it moves, if not all
 
 
+def waits(idle_phase: np.ndarray | float) -> np.ndarray:
+    """Whether an agent takes the second idle. The phase's last digits are as good as a new draw."""
+    return np.asarray(idle_phase, float) * 4096 % 1 < WAITING_SHARE
+
+
 def idle_of(clips: Mapping[Any, Clip], trail: Trail) -> tuple[str, np.ndarray]:
     """The agent's own idle, and (frames,) how often it would have played if it never paused."""
-    role = WAITING if WAITING in clips and trail.manner(7) > 1 - 2 * WAITING_SHARE else "idle"
+    role = WAITING if WAITING in clips and waits(trail.idle_phase) else "idle"
     # Blender cannot play a strip of less than a frame.
     return role, trail.idle_phase + trail.seconds / max(clips[role].seconds, 1 / trail.fps)
 

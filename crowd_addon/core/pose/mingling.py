@@ -1,5 +1,6 @@
 """Hands out a trait so that agents who spend time near each other differ in it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,9 @@ NEAR = 4.0  # m
 KEPT = 8  # companions of each agent
 ROUNDS = 120
 BATCH = 256
+FEW = 2000  # agents, among whom every pair is found
+SIGHTINGS = 100_000  # agents times glimpses, past which a crowd gets fewer of those
+LANE = 1.5  # m
 
 
 class Company(NamedTuple):
@@ -20,23 +24,17 @@ class Company(NamedTuple):
 
 def company_of(recording: Recording) -> Company:
     count, frames = len(recording.agent_id), len(recording.position)
+    glimpses = min(max(SIGHTINGS // max(count, 1), 3), GLIMPSES)
     found = [(np.zeros(0, int), np.zeros(0))]
-    for frame in np.unique(np.linspace(0, frames - 1, GLIMPSES).astype(int)):
+    for frame in np.unique(np.linspace(0, frames - 1, glimpses).astype(int)):
         present = np.flatnonzero(recording.active[frame])
         if len(present) < 2:
             continue
         places = recording.position[frame, present].astype(float)
-        axis = np.ptp(places, axis=0).argmax()
-        order = places[:, axis].argsort(kind="stable")
-        present, places = present[order], places[order]
-        for first in range(0, len(present), BATCH):
-            own = places[first : first + BATCH]
-            low, high = np.searchsorted(places[:, axis], own[[0, -1], axis] + [-NEAR, NEAR])
-            squares = sum((own[:, None, k] - places[low:high, k]) ** 2 for k in range(3))
-            rows, columns = np.nonzero(np.less(squares, NEAR**2))
-            one, other = present[first + rows], present[low + columns]
-            gaps = np.linalg.norm(own[rows] - places[low + columns], axis=1)
-            found.append((one * count + other, (1 - gaps / NEAR) ** 4 * (one != other)))
+        for one, other in _all_pairs(places) if len(present) <= FEW else _likely_pairs(places):
+            gaps = np.minimum(np.linalg.norm(places[one] - places[other], axis=1), NEAR)
+            keys = present[one] * count + present[other]
+            found.append((keys, (1 - gaps / NEAR) ** 4 * (one != other)))
     pairs, at = np.unique(np.concatenate([pair for pair, _ in found]), return_inverse=True)
     closeness = np.bincount(at, np.concatenate([near for _, near in found]))
     order = np.lexsort((-closeness, pairs // max(count, 1)))
@@ -47,6 +45,27 @@ def company_of(recording: Recording) -> Company:
     company.others[one[kept], rank[kept]] = other[kept]
     company.closeness[one[kept], rank[kept]] = closeness[order][kept]
     return company
+
+
+def _all_pairs(places: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    axis = np.ptp(places, axis=0).argmax()
+    order = places[:, axis].argsort(kind="stable")
+    places = places[order]
+    for first in range(0, len(places), BATCH):
+        own = places[first : first + BATCH]
+        low, high = np.searchsorted(places[:, axis], own[[0, -1], axis] + [-NEAR, NEAR])
+        squares = sum((own[:, None, k] - places[low:high, k]) ** 2 for k in range(3))
+        rows, columns = np.nonzero(np.less(squares, NEAR**2))
+        yield order[first + rows], order[low + columns]
+
+
+def _likely_pairs(places: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Those who follow each other in narrow lanes, along X and along Y. Its time is linear."""
+    for along, across in ((0, 1), (1, 0)):
+        order = np.lexsort((places[:, along], places[:, across] // LANE))
+        for apart in (1, 2, 3):
+            yield order[:-apart], order[apart:]
+            yield order[apart:], order[:-apart]
 
 
 def dealt(

@@ -18,10 +18,16 @@ def seated(seats: Sequence[Seat], seconds: np.ndarray) -> np.ndarray:
     """From 0 while standing to 1 on a seat."""
     depth = np.zeros(len(seconds))
     for seat in seats:
-        down = ((seconds - seat.start) / SIT_DOWN - SINKING[0]) / (SINKING[1] - SINKING[0])
-        up = ((seconds - seat.end) / STAND_UP + 1 - RISING[0]) / (RISING[1] - RISING[0])
-        depth += ease(down) * (1 - ease(up))
+        depth += depth_in_seat(seat.start, seat.end, seconds)
     return np.minimum(depth, 1)
+
+
+def depth_in_seat(
+    start: np.ndarray | float, end: np.ndarray | float, seconds: np.ndarray
+) -> np.ndarray:
+    down = ((seconds - start) / SIT_DOWN - SINKING[0]) / (SINKING[1] - SINKING[0])
+    up = ((seconds - end) / STAND_UP + 1 - RISING[0]) / (RISING[1] - RISING[0])
+    return ease(down) * (1 - ease(up))
 
 
 def settle(figure: Figure, trail: Trail, seats: Sequence[Seat]) -> None:

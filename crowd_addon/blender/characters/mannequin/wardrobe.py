@@ -46,23 +46,9 @@ class Wardrobe:
 
     def outfit(self, draws: Sequence[float] | np.ndarray) -> list[Material]:
         """A material for each `Part`, from three numbers in [0, 1)."""
-        top, rest = _pick(TOPS, draws[0])
-        long_sleeves, _ = _pick(LONG_SLEEVES, rest)
-        trousers, rest = _pick(TROUSERS, draws[1])
-        (shoes, soles), _ = _pick(SHOES_AND_SOLES, rest)
-        (skin, hair), _ = _pick(SKIN_AND_HAIR, draws[2])
-        colors = {
-            Part.TOP: top,
-            Part.TROUSERS: trousers,
-            Part.SKIN: skin,
-            Part.HAIR: hair,
-            Part.EYES: EYES,
-            Part.SHOES: shoes,
-            Part.SOLES: soles,
-        }
-        materials = {part: self._material(part, color) for part, color in colors.items()}
-        materials[Part.FOREARMS] = materials[Part.TOP if long_sleeves else Part.SKIN]
-        return [materials[part] for part in Part]
+        colors = dict(zip(Part, _srgb_outfits(np.array([draws], float))[0].tolist(), strict=True))
+        sleeves = Part.TOP if colors[Part.FOREARMS] == colors[Part.TOP] else Part.SKIN
+        return [self._material(sleeves if p == Part.FOREARMS else p, colors[p]) for p in Part]
 
     def dress(self, body: Object, draws: Sequence[float] | np.ndarray) -> None:
         outfit = self.outfit(draws)
@@ -80,10 +66,37 @@ class Wardrobe:
         return self._materials[part, color]
 
 
-def _pick(options: Sequence[Any], draw: float) -> tuple[Any, float]:
-    """An option, and what is left of the draw, which is as good as a new one."""
-    index, rest = divmod(float(draw) * len(options), 1)
-    return options[int(index) % len(options)], rest
+def outfit_colors(draws: np.ndarray) -> np.ndarray:
+    """(agents, parts, 4) in linear RGBA, as `Wardrobe.outfit` paints them for (agents, 3) draws."""
+    outfits = _srgb_outfits(draws)
+    colors, at = np.unique(outfits, return_inverse=True)
+    table = np.array([_linear(color) for color in colors.tolist()], np.float32)
+    return table[at.reshape(outfits.shape)]
+
+
+def _srgb_outfits(draws: np.ndarray) -> np.ndarray:
+    top, rest = _pick(TOPS, draws[:, 0])
+    long_sleeves, _ = _pick(LONG_SLEEVES, rest)
+    trousers, rest = _pick(TROUSERS, draws[:, 1])
+    shoes, soles = _pick(SHOES_AND_SOLES, rest)[0].T
+    skin, hair = _pick(SKIN_AND_HAIR, draws[:, 2])[0].T
+    colors = {
+        Part.TOP: top,
+        Part.FOREARMS: np.where(long_sleeves, top, skin),
+        Part.TROUSERS: trousers,
+        Part.SKIN: skin,
+        Part.HAIR: hair,
+        Part.EYES: np.full_like(top, EYES),
+        Part.SHOES: shoes,
+        Part.SOLES: soles,
+    }
+    return np.column_stack([colors[part] for part in Part])
+
+
+def _pick(options: Sequence[Any], draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An option for each, and what is left of the draw, which is as good as a new one."""
+    index, rest = np.divmod(draws * len(options), 1)
+    return np.array(options)[index.astype(int) % len(options)], rest
 
 
 def _paint(material: Any, color: tuple[float, ...], roughness: float) -> None:

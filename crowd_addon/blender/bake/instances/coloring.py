@@ -1,0 +1,80 @@
+"""Materials that read each agent's colors from its instance, so that agents can share meshes."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Material
+
+from ...characters.mannequin.surface import Part
+from ...characters.mannequin.wardrobe import outfit_colors
+from ...compat import node_tree_of
+from ..draft import Draft
+from ..dressing import material_of, own_copy
+from ..looks import Dealt
+from ..tints import add_tint_node, color_inputs, tinted
+from ..variety import Reference, Tint
+
+Columns = dict[str, np.ndarray]  # (agents, 4), by the attribute's name
+
+
+class Colorist:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._clothes: dict[Part, Material] = {}
+        self._dyed: dict[tuple[Reference, bool], tuple[Material, list[tuple[str, Any]]]] = {}
+
+    def dressed(self, own: tuple[Any, ...], draws: np.ndarray) -> tuple[list[Material], Columns]:
+        """In place of the mannequin's `own` materials."""
+        names = {part: f"crowd_color_{part.name.lower()}" for part in Part}
+        for part in Part:
+            if part not in self._clothes:
+                copy = own_copy(self._draft, own[part], f"Mannequin {part.name.title()}")
+                _read_into(copy, color_inputs(copy)[0], names[part], True)
+                self._clothes[part] = copy
+        colors = outfit_colors(draws)
+        return list(self._clothes.values()), {names[part]: colors[:, part] for part in Part}
+
+    def dyed(self, dye: Dealt, agents: np.ndarray) -> tuple[Material, Columns]:
+        is_color = dye.options[0].color is not None
+        if (dye.material, is_color) not in self._dyed:
+            number = len(self._dyed) + 1
+            name = f"Crowd {dye.material[0][:40]} Instances {number}"
+            copy: Any = own_copy(self._draft, material_of(dye.material), name)
+            if copy.node_tree is None:
+                node_tree_of(copy)
+                color_inputs(copy)[0].default_value = copy.diffuse_color
+            plain = []  # each input's own color, or None for a texture
+            for index, socket in enumerate(color_inputs(copy)):
+                attribute = f"crowd_color_{number}_{index + 1}"
+                plain.append((attribute, None if socket.is_linked else socket.default_value[:]))
+                _read_into(copy, socket, attribute, is_color)
+            self._dyed[dye.material, is_color] = copy, plain
+        material, inputs = self._dyed[dye.material, is_color]
+        return material, {
+            name: np.array([(*_value(tint, color), 1.0) for tint in dye.options])[
+                dye.choice[agents]
+            ]
+            for name, color in inputs
+        }
+
+
+def _value(tint: Tint, color: tuple[float, ...] | None) -> tuple[float, ...]:
+    if color is not None:
+        return tinted(color, tint)
+    return tint.color or (0.5 + tint.hue, tint.value, 0.0)
+
+
+def _read_into(material: Any, socket: Any, name: str, is_color: bool) -> None:
+    tree = material.node_tree
+    reader = tree.nodes.new("ShaderNodeAttribute")
+    reader.attribute_type, reader.attribute_name = "INSTANCER", name
+    reader.location = socket.node.location.x - 540, socket.node.location.y + 200
+    inputs = add_tint_node(tree, socket, is_color) if socket.is_linked else [socket]
+    outputs = [reader.outputs["Color"]]
+    if len(inputs) > 1:
+        split = tree.nodes.new("ShaderNodeSeparateXYZ")
+        split.location = reader.location.x + 180, reader.location.y
+        tree.links.new(reader.outputs["Vector"], split.inputs[0])
+        outputs = split.outputs
+    for output, target in zip(outputs, inputs, strict=False):
+        tree.links.new(output, target)

@@ -1,0 +1,147 @@
+"""The instance baker: for each character a library of poses, and for each troupe one object."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from bpy.types import Mesh, Object, Scene
+
+from ....core.data.errors import CrowdError
+from ....core.pose.flipbook.catalog import Catalog
+from ....core.pose.flipbook.thinning import thinned
+from ....core.pose.traits import Traits
+from ..draft import Draft
+from ..ownership import AGENT_ID, INSTANCE_COUNT, POPULATION, TAG
+from ..slices import at
+from ..staging import Staging
+from ..template import Template
+from ..troupes import Troupe
+from .coloring import Colorist
+from .levels import levels_of
+from .library import FEWEST_POSES, MOST_POSES, pose_bytes, write_library
+from .pieces import Attire, Piece, attire_of
+from .player import Batch, Setup, new_player
+from .puppet import Puppet
+from .quality import new_quality_group
+from .reels import Reels
+from .roster import HEIGHT, HIDDEN, SELECTED, SIZE
+from .tables import add_nodes, new_table
+
+CHOOSING, POSING, WRITING = 0.4, 0.35, 0.25  # shares of the time, for the progress
+
+
+@dataclass
+class _Character:
+    template: Template
+    puppet: Puppet
+    levels: list[list[Mesh]]
+    catalog: Catalog
+    groups: list[tuple[Troupe, Reels, Attire]] = field(default_factory=list)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return list(dict.fromkeys(each for *_, attire in self.groups for each in attire.pieces))
+
+
+def write_instances(
+    draft: Draft, scene: Scene, staging: Staging, chosen: np.ndarray, library_bytes: int
+) -> Iterator[float]:
+    """`chosen` flags the agents of the recording. Yields how far it has come."""
+    characters = yield from at(0.0, _prepare(draft, scene, staging, chosen))
+    costs = [pose_bytes(each.levels, each.pieces) for each in characters]
+    _check_budget(characters, costs, library_bytes)
+    points, done = int(chosen.sum()) * len(staging.recording.position), 0.0
+    traits = Traits(staging.recording)
+    for character in characters:
+        for _, reels, _ in character.groups:
+            for count in reels.choose_poses(character.catalog, traits):
+                done = min(done + CHOOSING * count / points, CHOOSING)
+                yield done
+    wanted = [np.count_nonzero(each.catalog.uses) for each in characters]
+    room, quality = _room(wanted, costs, library_bytes), new_quality_group(draft, scene)
+    for number, character in enumerate(characters, 1):
+        selection = yield from at(done, thinned(character.catalog, room))
+        skins = yield from at(done, character.puppet.posed(character.catalog.poses(selection.kept)))
+        done += POSING / len(characters)
+        name = f"Crowd {character.template.names[0][:32]} {number}"
+        library = write_library(draft, name, skins, character.levels, character.pieces)
+        reach = max(float(max(skin.max(), -skin.min())) for skin in skins)
+        setup = Setup(staging.frame_start, scene.render.motion_blur_position, reach, quality)
+        for troupe, reels, attire in character.groups:
+            name = f"{staging.names[troupe.population][:24]} {character.template.names[0][:20]}"
+            for count in reels.write(draft, name, selection.stand_ins):
+                done = min(done + WRITING * count / points, 1.0)
+                yield done
+            _add_instancer(draft, staging, name, troupe, reels, attire, library, setup)
+
+
+def _prepare(
+    draft: Draft, scene: Scene, staging: Staging, chosen: np.ndarray
+) -> Generator[None, None, list[_Character]]:
+    characters: dict[Template, _Character] = {}
+    colorist = Colorist(draft)
+    for troupe in staging.troupes:
+        agents, template = troupe.agents[chosen[troupe.agents]], troupe.template
+        if not len(agents):
+            continue
+        if template not in characters:
+            puppet, own = Puppet(draft, scene, template), template.performer
+            if not puppet.surfaces:
+                raise CrowdError(
+                    f"'{template.names[0]}' has no faces to instance. "
+                    "Give its meshes some, or set Mode to Rigs"
+                )
+            levels = yield from levels_of(draft, scene, [each.mesh for each in puppet.surfaces])
+            clips: Any = own.clips
+            size, fps = own.length or own.height, staging.recording.fps
+            catalog = Catalog(own.skeleton, own.anatomy, clips, template.partial, size, fps)
+            characters[template] = _Character(template, puppet, levels, catalog)
+        character = characters[template]
+        attire = attire_of(troupe, agents, character.puppet.surfaces, staging.looks, colorist)
+        character.groups.append((troupe, Reels(staging, troupe, agents), attire))
+        yield
+    return list(characters.values())
+
+
+def _check_budget(characters: list[_Character], costs: list[int], budget: int) -> None:
+    if (least := FEWEST_POSES * sum(costs)) > budget:
+        heaviest = characters[costs.index(max(costs))].template.names[0]
+        raise CrowdError(
+            f"The instances' poses need at least {least // 2**20 + 1} MB, and Pose Memory is "
+            f"{budget // 2**20} MB. Raise it, or give '{heaviest}' fewer vertices"
+        )
+
+
+def _room(wanted: list[Any], costs: list[int], budget: int) -> int:
+    """The most poses that any character may have. One that needs fewer leaves more to the rest."""
+    rooms = np.arange(FEWEST_POSES, MOST_POSES + 1)
+    return int(rooms[np.minimum(rooms[:, None], wanted) @ costs <= budget][-1])
+
+
+def _add_instancer(
+    draft: Draft,
+    staging: Staging,
+    name: str,
+    troupe: Troupe,
+    reels: Reels,
+    attire: Attire,
+    library: dict[Piece, list[Object]],
+    setup: Setup,
+) -> None:
+    agents, nobody = reels.agents, np.zeros(len(reels.agents), bool)
+    columns = {"position": reels.positions(slice(1))[0], HIDDEN: nobody, SELECTED: nobody}
+    columns |= {AGENT_ID: staging.recording.agent_id[agents], SIZE: staging.looks.size[agents]}
+    batches = []
+    for number, (piece, wearers) in enumerate(attire.pieces.items(), 1):
+        batches.append(Batch("" if wearers.all() else f"crowd_wears_{number}", library[piece]))
+        if batches[-1].wearers:
+            columns[batches[-1].wearers] = wearers
+    collection = staging.collections[troupe.population]
+    instancer = new_table(draft, f"{name} Instances", columns | attire.colors)
+    instancer[TAG] = f"Instances {troupe.character} of {collection[TAG]}"
+    instancer.location = reels.origin.tolist()
+    instancer[POPULATION], instancer[INSTANCE_COUNT] = staging.names[troupe.population], len(agents)
+    instancer[HEIGHT] = 0.0 if reels.tilts else troupe.template.performer.height / staging.unit
+    add_nodes(instancer, new_player(draft, f"{name} Instances", reels, batches, setup))
+    collection.objects.link(instancer)

@@ -1,0 +1,73 @@
+"""Cuts a character into what can be batched: one mesh with one set of materials."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Material
+
+from ..dressing import material_of
+from ..looks import Dealt, Looks
+from ..troupes import Troupe
+from ..variety import Reference, reference_to
+from .coloring import Colorist, Columns
+from .puppet import Surface
+
+
+class Piece(NamedTuple):
+    surface: int  # index into the puppet's
+    slots: frozenset[int] | None  # whose faces it has, if not all
+    materials: tuple[Material | None, ...]
+
+
+class Attire(NamedTuple):
+    """What some agents of one troupe wear."""
+
+    pieces: dict[Piece, np.ndarray]  # with flags for those who wear it
+    colors: Columns
+
+
+def attire_of(
+    troupe: Troupe,
+    agents: np.ndarray,
+    surfaces: Sequence[Surface],
+    looks: Looks,
+    colorist: Colorist,
+) -> Attire:
+    """Faces whose material is swapped are pieces of their own, so that options never multiply."""
+    if troupe.template.wardrobe:
+        clothes, colors = colorist.dressed(surfaces[0].materials, looks.draws[agents])
+        return Attire({Piece(0, None, tuple(clothes)): np.ones(len(agents), bool)}, colors)
+    attire, swaps, dyes = Attire({}, {}), _of(looks.swaps, agents), _of(looks.dyes, agents)
+
+    def add(index: int, slots: dict[int, Reference | None], wearers: np.ndarray) -> None:
+        if not wearers.any():
+            return
+        materials: list[Any] = [None] * len(surfaces[index].materials)
+        for slot, reference in slots.items():
+            if reference in dyes:
+                materials[slot], columns = colorist.dyed(dyes[reference], agents)
+                attire.colors.update(columns)
+            elif reference:
+                materials[slot] = material_of(reference)
+        own = frozenset(slots) if len(slots) < len(materials) else None
+        piece = Piece(index, own, tuple(materials))
+        attire.pieces[piece] = attire.pieces.get(piece, False) | wearers
+
+    for index, surface in enumerate(surfaces):
+        wearers = np.ones(len(agents), bool)
+        for part in looks.left_off.keys() & surface.parts:
+            wearers &= ~looks.left_off[part][agents]
+        slots = {i: reference_to(own) if own else None for i, own in enumerate(surface.materials)}
+        plain = {slot: own for slot, own in slots.items() if own not in swaps}
+        if plain or not slots:
+            add(index, plain, wearers)
+        for material, others, choice in swaps.values():
+            changed = [slot for slot, own in slots.items() if own == material]
+            for option, other in enumerate(others if changed else ()):
+                add(index, dict.fromkeys(changed, other), wearers & (choice[agents] == option))
+    return attire
+
+
+def _of(rows: list[Dealt], agents: np.ndarray) -> dict[Any, Dealt]:
+    return {row.material: row for row in rows if (row.choice[agents] >= 0).any()}

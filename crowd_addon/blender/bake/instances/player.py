@@ -1,0 +1,132 @@
+"""The node tree that turns a roster into instances, by the scene's time alone."""
+
+from collections.abc import Sequence
+from math import pi, tau
+from typing import Any, NamedTuple
+
+from bpy.types import Object
+
+from ..draft import Draft
+from .graph import Graph, Socket
+from .quality import CULLED, NODE
+from .reels import STATE, STEPS, TILT, Reels
+from .roster import HIDDEN, SELECTED, SIZE
+
+# By the shutter's position: what is added to the time before it is cut to the frame whose pose
+# shows. A change of mesh while the shutter is open would halve the motion blur.
+HOLDS = {"CENTER": 0.5, "START": 0.01, "END": 0.99}
+
+
+class Batch(NamedTuple):
+    wearers: str  # the roster's attribute that flags them, or "" for all
+    libraries: Sequence[Object]  # by level
+
+
+class Setup(NamedTuple):
+    frame_start: int
+    shutter: str
+    reach: float  # Blender units from an agent's root to the farthest of its body
+    quality: Any  # the node group
+
+
+def new_player(
+    draft: Draft, name: str, reels: Reels, batches: Sequence[Batch], setup: Setup
+) -> Any:
+    graph = Graph(draft, name, {"Geometry": "Geometry"}, {"Geometry": "Geometry"})
+    moment, size = _Moment(graph, reels, setup), graph.attribute(SIZE, "FLOAT")
+    pose = graph.whole("SUBTRACT", graph.whole("DIVIDE", moment.held(STATE, "INT"), STEPS), 1)
+    place = moment.held("position", "FLOAT_VECTOR")
+    inputs = {0: place, 1: graph.math("MULTIPLY", size, setup.reach)}
+    level = graph.out("Group", inputs, node_tree=setup.quality, name=NODE)
+    is_absent = graph.logic("OR", graph.equal(pose, -1), graph.attribute(HIDDEN, "BOOLEAN"))
+    level = graph.choose("INT", is_absent, CULLED, level)
+
+    placed = graph.out("SetPosition", {"Geometry": graph.inputs[0], "Position": moment.position()})
+    capture = graph.node("CaptureAttribute", {"Geometry": placed})
+    captured = {"Pose": ("INT", pose), "Level": ("INT", level), "Turn": ("ROTATION", moment.turn())}
+    for label, (kind, value) in captured.items():
+        capture.capture_items.new(kind, label)
+        graph.feed(capture.inputs[label], value)
+    agents, own = capture.outputs["Geometry"], capture.outputs
+    at_level = [graph.equal(own["Level"], level) for level in range(len(batches[0].libraries))]
+
+    results = []
+    for number, (wearers, libraries) in enumerate(batches):
+        # By these a renderer follows an instance through time, whoever else comes and goes.
+        ids = graph.whole("MULTIPLY_ADD", graph.out("InputIndex"), len(batches), number)
+        points = graph.out("SetID", {"Geometry": agents, "ID": ids})
+        shared = {"Points": points, "Pick Instance": True, "Instance Index": own["Pose"]}
+        shared |= {"Rotation": own["Turn"], "Scale": size}
+        for chosen, library in zip(at_level, libraries, strict=True):
+            if wearers:
+                chosen = graph.logic("AND", chosen, graph.attribute(wearers, "BOOLEAN"))
+            picks = {"Selection": chosen, "Instance": graph.geometry_of(library)}
+            results.append(graph.out("InstanceOnPoints", shared | picks))
+    results.append(_pins(graph, agents, own["Level"], setup.reach))
+    join = graph.node("JoinGeometry")
+    for result in results:
+        graph.feed(join.inputs[0], result)
+    return graph.finish(join.outputs[0])
+
+
+class _Moment:
+    """Reads each agent's rows for the two frames round the scene's time."""
+
+    def __init__(self, graph: Graph, reels: Reels, setup: Setup) -> None:
+        self._graph, self._tilts, count = graph, reels.tilts, len(reels.agents)
+        frame = graph.node("InputSceneTime").outputs["Frame"]
+        time = graph.math("MAXIMUM", graph.math("SUBTRACT", frame, setup.frame_start), 0)
+        time = graph.math("MINIMUM", time, reels.frames - 1)
+        before = graph.math("MINIMUM", graph.math("FLOOR", time), max(reels.frames - 2, 0))
+        self._part = graph.math("SUBTRACT", time, before)
+        switch = graph.node("IndexSwitch", data_type="GEOMETRY")
+        graph.feed(switch.inputs[0], graph.whole("DIVIDE", before, reels.length))
+        for index, reel in enumerate(reels.objects):
+            if index >= len(switch.index_switch_items):
+                switch.index_switch_items.new()
+            graph.feed(switch.inputs[index + 1], graph.geometry_of(reel))
+        self._reel = switch.outputs[0]
+        row, agent = graph.whole("MODULO", before, reels.length), graph.out("InputIndex")
+        first = graph.whole("MULTIPLY_ADD", row, count, agent)
+        self._rows = first, graph.whole("ADD", first, count)
+        self._is_late = graph.math("GREATER_THAN", self._part, 1 - HOLDS[setup.shutter])
+        self._read: dict[str, list[Socket]] = {}
+
+    def held(self, name: str, kind: str) -> Socket:
+        before, after = self._both(name, kind)
+        return self._graph.choose(kind.removeprefix("FLOAT_"), self._is_late, after, before)
+
+    def position(self) -> Socket:
+        before, after = self._both("position", "FLOAT_VECTOR")
+        way = self._graph.vector("SUBTRACT", after, before)
+        return self._graph.vector("MULTIPLY_ADD", way, self._part, before)
+
+    def turn(self) -> Socket:
+        angles = {"Z": self._angle(STATE, "MODULO", 1)}
+        if self._tilts:
+            angles |= {"X": self._angle(TILT, "MODULO", -1), "Y": self._angle(TILT, "DIVIDE", -1)}
+        euler = self._graph.out("ShaderNodeCombineXYZ", angles)
+        return self._graph.out("FunctionNodeEulerToRotation", {0: euler})
+
+    def _angle(self, name: str, half: str, sign: int) -> Socket:
+        """The short way round."""
+        graph = self._graph
+        steps = (graph.whole(half, each, STEPS) for each in self._both(name, "INT"))
+        before, after = (graph.math("MULTIPLY", each, sign * tau / STEPS) for each in steps)
+        way = graph.math("WRAP", graph.math("SUBTRACT", after, before), pi, -pi)
+        return graph.math("MULTIPLY_ADD", way, self._part, before)
+
+    def _both(self, name: str, kind: str) -> list[Socket]:
+        if name not in self._read:
+            self._read[name] = [self._graph.sample(self._reel, name, kind, at) for at in self._rows]
+        return self._read[name]
+
+
+def _pins(graph: Graph, agents: Socket, level: Socket, reach: float) -> Socket:
+    """Over the selected agents, in viewports only."""
+    shape = {"Vertices": 6, "Radius Top": 0.2 * reach, "Radius Bottom": 0, "Depth": 0.6 * reach}
+    cone = {"Geometry": graph.out("MeshCone", shape), "Offset": (0, 0, 1.2 * reach)}
+    chosen = graph.logic("NIMPLY", graph.attribute(SELECTED, "BOOLEAN"), graph.equal(level, CULLED))
+    chosen = graph.logic("AND", chosen, graph.out("IsViewport"))
+    pins = {"Points": agents, "Selection": chosen, "Instance": graph.out("SetPosition", cone)}
+    return graph.out("InstanceOnPoints", pins)

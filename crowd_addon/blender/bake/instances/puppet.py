@@ -1,0 +1,112 @@
+"""A copy of a character that Blender poses, so that instances deform just as its rigs do."""
+
+import time
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Material, Mesh, Object, Scene
+
+from ....core.data.errors import CrowdError
+from ....core.data.skeleton import REST, Clip
+from ...extract.stage import Stage, staged
+from ..curves import assign, new_clip_action
+from ..draft import Draft
+from ..template import Template
+from .tables import read_column
+
+SLICE = 0.1  # seconds
+
+
+class Surface(NamedTuple):
+    """One mesh of a character at rest, standing on the origin and facing +X."""
+
+    parts: tuple[str, ...]  # the name of its object, and those of the parts that carry that
+    mesh: Mesh
+    materials: tuple[Material | None, ...]
+
+
+class Puppet:
+    def __init__(self, draft: Draft, scene: Scene, template: Template) -> None:
+        self._draft, self._scene, self._template = draft, scene, template
+        self._members = [draft.add_scaffolding(member.copy()) for member in template.members]
+        self._names = dict(zip(self._members, template.names, strict=True))
+        template.wiring.connect(self._members)
+        self._members[0].location = (0, 0, 0)
+        for modifier in (each for member in self._members for each in member.modifiers):
+            modifier.show_viewport = modifier.show_render
+            if isinstance(modifier, bpy.types.SubsurfModifier | bpy.types.MultiresModifier):
+                modifier.levels = modifier.render_levels
+        # At rest, limbs are apart, so a simpler mesh can tell which one a point belongs to.
+        self._play(Clip(seconds=0, poses=np.tile(REST, (1, len(template.performer.bones), 1))))
+        with self._staged() as stage:
+            self.surfaces = [self._surface(*each) for each in self._shown(stage, 0)]
+
+    def posed(self, clip: Clip) -> Generator[float, None, list[np.ndarray]]:
+        """For each surface, (samples, vertices, 3). Yields how far it has come."""
+        self._play(clip)
+        counts, total = [len(surface.mesh.vertices) for surface in self.surfaces], len(clip.poses)
+        skins, done = [np.empty((total, count, 3), np.float32) for count in counts], 0
+        while done < total:
+            with self._staged() as stage:
+                deadline = time.monotonic() + SLICE
+                while done < total and time.monotonic() < deadline:
+                    found = [_points(instance) for _, instance in self._shown(stage, done)]
+                    self._check([len(points) for points in found], counts)
+                    for skin, points in zip(skins, found, strict=True):
+                        skin[done] = points
+                    done += 1
+            yield done / total
+        return skins
+
+    def _play(self, clip: Clip) -> None:
+        """A sample on each frame."""
+        clip, keyed = (
+            replace(clip, seconds=len(clip.poses) - 1),
+            np.ones(clip.poses.shape[1:], bool),
+        )
+        action = new_clip_action("Crowd Draft", clip, self._template.performer.bones, keyed, 1)
+        assign(self._members[0].animation_data_create(), self._draft.add_scaffolding(action))
+
+    @contextmanager
+    def _staged(self) -> Iterator[Stage]:
+        with staged(self._scene, self._members) as stage:
+            stage.scene.render.frame_map_old = stage.scene.render.frame_map_new = 100
+            yield stage
+
+    def _shown(self, stage: Stage, frame: int) -> Iterator[tuple[Object, Any]]:
+        for part, instance in stage.meshes(stage.at(frame)):
+            if not part.hide_render and instance.object.data.polygons:
+                yield part, instance
+
+    def _surface(self, part: Object, instance: Any) -> Surface:
+        mesh = self._draft.add_scaffolding(bpy.data.meshes.new_from_object(instance.object))
+        mesh.transform(instance.matrix_world)
+        if instance.matrix_world.is_negative:
+            mesh.flip_normals()
+        slots = instance.object.material_slots
+        carriers = [part]
+        while carriers[-1].parent is not None:
+            carriers.append(carriers[-1].parent)
+        materials = tuple(slot.material and slot.material.original for slot in slots)
+        return Surface(tuple(self._names[each] for each in carriers), mesh, materials)
+
+    def _check(self, found: list[int], counts: list[int]) -> None:
+        if found != counts:
+            pairs = zip(self.surfaces, counts, [*found, *[0] * len(counts)], strict=False)
+            part = next(
+                (s.parts[0] for s, old, new in pairs if old != new), self._template.names[0]
+            )
+            raise CrowdError(
+                f"The number of vertices of '{part}' changes with its pose, so it cannot be "
+                "instanced. Move modifiers such as Decimate above its Armature modifier, "
+                "or set Mode to Rigs"
+            )
+
+
+def _points(instance: Any) -> np.ndarray:
+    matrix = np.array(instance.matrix_world, np.float32)
+    return read_column(instance.object.data, "position") @ matrix[:3, :3].T + matrix[:3, 3]

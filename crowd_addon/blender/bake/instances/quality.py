@@ -1,0 +1,95 @@
+"""The node group that picks each agent's level. Its named values are the scene's settings."""
+
+from typing import Any
+
+from bpy.types import Scene
+
+from ...extract.geometry import meters_per_unit
+from ..draft import Draft
+from .graph import Graph, Socket
+from .levels import LEVELS
+from .roster import instancers_of
+
+NODE = "Quality"  # the group's node in the tree of each instancer
+CULLED = -1
+_DISTANCES = ("reduced_distance", "low_distance", "proxy_distance")
+_WITHOUT_CAMERA = LEVELS.index("REDUCED")
+
+
+def new_quality_group(draft: Draft, scene: Scene) -> Any:
+    """From an agent's position and reach to its level, or CULLED."""
+    graph = Graph(
+        draft, "Crowd Quality", {"Position": "Vector", "Reach": "Float"}, {"Level": "Int"}
+    )
+    in_viewport = graph.out("IsViewport")
+
+    def setting(name: str) -> Socket:
+        labels = (_label(use, name) for use in ("viewport", "render"))
+        values = [graph.out("ShaderNodeValue", name=label, label=label) for label in labels]
+        return graph.choose("FLOAT", in_viewport, *values)
+
+    camera = graph.out("InputActiveCamera")
+    stand = graph.node("ObjectInfo", {"Object": camera}, transform_space="RELATIVE").outputs
+    lens = graph.node("CameraInfo", {"Camera": camera}).outputs
+    has_camera = graph.math("GREATER_THAN", lens["Clip End"], 0)
+    offset = graph.vector("SUBTRACT", graph.inputs["Position"], stand["Location"])
+    distance, level = graph.vector("LENGTH", offset), 0
+    for index, name in enumerate(_DISTANCES, 1):
+        level = graph.choose("INT", graph.math("LESS_THAN", distance, setting(name)), level, index)
+    level = graph.choose("INT", has_camera, level, _WITHOUT_CAMERA)
+    fixed = setting("level")
+    level = graph.choose("INT", graph.math("LESS_THAN", fixed, 0), level, fixed)
+
+    turn = graph.out("FunctionNodeInvertRotation", {0: stand["Rotation"]})
+    seen = graph.out("FunctionNodeRotateVector", {0: offset, 1: turn})
+    margin = graph.math("ADD", setting("cull_margin"), graph.inputs["Reach"])
+    outside = _is_outside(graph, seen, lens["Projection Matrix"], margin)
+    culls = graph.logic("AND", has_camera, setting("use_culling"))
+    tree = graph.finish(
+        graph.choose("INT", culls, graph.choose("INT", outside, CULLED, level), level)
+    )
+    _set_values(tree, scene)
+    return tree
+
+
+def apply_quality(scene: Scene) -> None:
+    """Hand the scene's settings to its bake."""
+    trees = [
+        getattr(each, "node_group", None) for o in instancers_of(scene) for each in o.modifiers
+    ]
+    nodes = [tree.nodes.get(NODE) for tree in trees if tree]
+    for group in {node.node_tree for node in nodes if node and node.node_tree}:
+        _set_values(group, scene)
+
+
+def _is_outside(graph: Graph, point: Socket, projection: Socket, margin: Socket) -> Socket:
+    """Whether a point in the camera's space is more than `margin` past a side of the view."""
+    cells = graph.node("FunctionNodeSeparateMatrix", {0: projection}).outputs
+    projected = graph.out("FunctionNodeTransformPoint", {0: point, 1: projection})
+    sideways = graph.node("ShaderNodeSeparateXYZ", {0: projected}).outputs
+    depth = graph.node("ShaderNodeSeparateXYZ", {0: point}).outputs["Z"]
+    widening = cells["Column 3 Row 4"]
+    edge = graph.math("MULTIPLY_ADD", depth, widening, cells["Column 4 Row 4"])
+    beyond = []
+    for axis in (0, 1):
+        zoom = cells[f"Column {axis + 1} Row {axis + 1}"]
+        slope = graph.vector("LENGTH", graph.out("ShaderNodeCombineXYZ", {0: zoom, 1: widening}))
+        limit = graph.math("MULTIPLY_ADD", margin, slope, edge)
+        beyond.append(graph.math("GREATER_THAN", graph.math("ABSOLUTE", sideways[axis]), limit))
+    return graph.logic("OR", graph.logic("OR", *beyond), graph.math("GREATER_THAN", depth, margin))
+
+
+def _set_values(tree: Any, scene: Any) -> None:
+    unit = meters_per_unit(scene)
+    for use in ("viewport", "render"):
+        settings = getattr(scene.crowd.instances, use)
+        values = {name: getattr(settings, name) / unit for name in (*_DISTANCES, "cull_margin")}
+        values["level"] = LEVELS.index(settings.level) if settings.level in LEVELS else -1
+        values["use_culling"] = settings.use_culling
+        for name, value in values.items():
+            if node := tree.nodes.get(_label(use, name)):
+                node.outputs[0].default_value = value
+
+
+def _label(use: str, name: str) -> str:
+    return f"{use} {name}".replace("_", " ").title()

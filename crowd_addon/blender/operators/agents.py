@@ -1,0 +1,175 @@
+"""Picking instanced agents, and turning them into rigs."""
+
+from typing import Any
+
+import numpy as np
+from bpy.props import IntProperty
+from bpy.types import Event, Operator
+
+from ...api import CrowdError
+from ..bake import instances
+from ..job import BakeJob
+from ..properties.settings import settings_of
+from ..sidebar import redraw_viewports
+from .baking import Baking
+
+_PICK_RADIUS = 0.05  # of half the view's height
+
+
+def _has_instances(operator: type[Operator], context: Any) -> bool:
+    if BakeJob.running is not None:
+        operator.poll_message_set("A bake is running")
+        return False
+    operator.poll_message_set("The bake has no instances")
+    return context.scene.is_editable and bool(instances.instancers_of(context.scene))
+
+
+def _gaps(points: np.ndarray, target: Any) -> np.ndarray:
+    """From a target to each of (lines, 2, coordinates)."""
+    start, way = points[:, 0], points[:, 1] - points[:, 0]
+    offset = np.array(target) - start
+    part = (offset * way).sum(axis=1) / np.maximum((way**2).sum(axis=1), 1e-12)
+    return np.linalg.norm(offset - np.clip(part, 0, 1)[:, None] * way, axis=1)
+
+
+def agent_under(context: Any, view: np.ndarray, size: tuple[int, int], pixel: Any) -> int | None:
+    """The instance that shows at a pixel. `view` is the view's perspective matrix."""
+    ids, bodies = instances.shown_agents(context.scene, context.evaluated_depsgraph_get())
+    projected = bodies @ view[:, :3].T + view[:, 3]
+    ahead = (projected[..., 3] > 0).all(axis=1)
+    flat = projected[ahead, :, :3] / projected[ahead, :, 3:]
+    pixels = (flat[..., :2] + 1) / 2 * size
+    gaps, heights = _gaps(pixels, pixel), np.linalg.norm(pixels[:, 1] - pixels[:, 0], axis=1)
+    if (hit := gaps < 0.13 * heights).any():  # of several, the one in front
+        return int(ids[ahead][hit][flat[hit, 0, 2].argmin()])
+    if gaps.min(initial=np.inf) > _PICK_RADIUS * size[1] / 2:
+        return None
+    return int(ids[ahead][gaps.argmin()])
+
+
+class CROWD_OT_pick_agent(Operator):
+    """Click instanced agents in the viewport to pin or unpin them. Esc or a right click ends it"""
+
+    bl_idname = "crowd.pick_agent"
+    bl_label = "Pick"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has_instances(cls, context)
+
+    def invoke(self, context: Any, event: Event) -> set[Any]:
+        if context.area is None or context.area.type != "VIEW_3D":
+            self.report({"ERROR"}, "Picking needs a 3D Viewport. Use the button in its Crowd tab")
+            return {"CANCELLED"}
+        context.window.cursor_modal_set("EYEDROPPER")
+        context.workspace.status_text_set("Click agents to pin them. Esc or a right click ends it")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Event) -> set[Any]:
+        if context.area is None or (event.value == "PRESS" and event.type in {"ESC", "RIGHTMOUSE"}):
+            self.cancel(context)
+            return {"FINISHED"}
+        if (event.type, event.value) != ("LEFTMOUSE", "PRESS"):
+            return {"PASS_THROUGH"}
+        under = [
+            region
+            for region in context.area.regions
+            if 0 <= event.mouse_x - region.x < region.width
+            and 0 <= event.mouse_y - region.y < region.height
+        ]
+        if [region.type for region in under] != ["WINDOW"]:  # on a button, which gets the click
+            self.cancel(context)
+            return {"FINISHED", "PASS_THROUGH"}
+        region, scene = under[0], context.scene
+        view, size = np.array(region.data.perspective_matrix), (region.width, region.height)
+        agent = agent_under(
+            context, view, size, (event.mouse_x - region.x, event.mouse_y - region.y)
+        )
+        if agent is not None:
+            pinned = set(instances.instanced_ids(scene, only_selected=True).tolist())
+            instances.select(scene, pinned ^ {agent})
+            self.report({"INFO"}, f"Agent {agent}")
+            redraw_viewports()
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        context.window.cursor_modal_restore()
+        context.workspace.status_text_set(None)
+
+
+class CROWD_OT_unpin_agents(Operator):
+    """Remove the pins from all instanced agents"""
+
+    bl_idname = "crowd.unpin_agents"
+    bl_label = "Unpin Agents"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has_instances(cls, context)
+
+    def execute(self, context: Any) -> set[Any]:
+        instances.select(context.scene, ())
+        return {"FINISHED"}
+
+
+class CROWD_OT_promote_agent(Baking, Operator):
+    """Turn the pinned agents, or the one nearest the 3D cursor, into rigs, in later bakes too"""
+
+    bl_idname = "crowd.promote_agent"
+    bl_label = "Promote to Rig"
+    bl_options = {"UNDO"}
+
+    agent_id: IntProperty(
+        name="Agent",
+        description="Its id. With -1, the pinned agents, or else the one nearest the 3D cursor",
+        default=-1,
+        min=-1,
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has_instances(cls, context)
+
+    def promoted(self, context: Any) -> list[int]:
+        if self.agent_id >= 0:
+            return [self.agent_id]
+        if pinned := instances.instanced_ids(context.scene, only_selected=True).tolist():
+            return pinned
+        ids, bodies = instances.shown_agents(context.scene, context.evaluated_depsgraph_get())
+        if not len(ids):
+            raise CrowdError(
+                "No instance shows at this frame. Go to another, or give an agent's id"
+            )
+        return [int(ids[_gaps(bodies, context.scene.cursor.location).argmin()])]
+
+
+class CROWD_OT_demote_agent(Operator):
+    """Let the next bake make this agent an instance again"""
+
+    bl_idname = "crowd.demote_agent"
+    bl_label = "Demote Agent"
+    bl_options = {"UNDO"}
+
+    agent_id: IntProperty(name="Agent", description="Its id", min=0)
+
+    def execute(self, context: Any) -> set[Any]:
+        marks = settings_of(context.scene).instances.promoted
+        ids = [mark.agent_id for mark in marks]
+        if self.agent_id not in ids:
+            self.report({"ERROR"}, f"Agent {self.agent_id} was not promoted. Check its id")
+            return {"CANCELLED"}
+        marks.remove(ids.index(self.agent_id))
+        self.report({"INFO"}, f"Agent {self.agent_id} stays a rig until the next bake")
+        return {"FINISHED"}
+
+
+CLASSES = (
+    CROWD_OT_pick_agent,
+    CROWD_OT_unpin_agents,
+    CROWD_OT_promote_agent,
+    CROWD_OT_demote_agent,
+)

@@ -1,0 +1,109 @@
+"""`scene.crowd.instances`: who becomes a rig, and how the others are drawn."""
+
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+)
+from bpy.types import PropertyGroup
+
+from ..bake.instances import LIBRARY_BYTES, apply_quality
+from .options import LIST, POINTER, SETTING
+
+
+def _apply(settings: Any, _context: Any) -> None:
+    apply_quality(settings.id_data)
+
+
+def _distance(name: str, description: str, default: float) -> Any:
+    limits = {"min": 0.0, "soft_max": 500.0, "max": 1e6, "step": 100, "precision": 1}
+    options: dict[str, Any] = limits | SETTING | {"default": default, "update": _apply}
+    return FloatProperty(name=f"{name} (m)", description=description, **options)
+
+
+def _quality(reduced: float, low: float, proxy: float) -> dict[str, Any]:
+    """The same settings for viewports and renders, with other defaults."""
+    beyond = "Agents farther than this from the camera are drawn"
+    return {
+        "level": EnumProperty(  # type: ignore[func-returns-value]
+            name="Level",
+            description="How detailed the instances are",
+            items=[
+                ("DISTANCE", "By Distance", "The farther from the scene's camera, the simpler", 0),
+                ("FULL", "Full", "The character's own meshes", 1),
+                ("REDUCED", "Reduced", "About a third of the triangles", 2),
+                ("LOW", "Low", "About a tenth of the triangles", 3),
+                ("PROXY", "Proxy", "At most about 200 triangles", 4),
+            ],
+            update=_apply,
+            **SETTING,
+        ),
+        "reduced_distance": _distance("Reduced", f"{beyond} reduced", reduced),
+        "low_distance": _distance("Low", f"{beyond} at the low level", low),
+        "proxy_distance": _distance("Proxy", f"{beyond} as proxies", proxy),
+        "use_culling": BoolProperty(  # type: ignore[func-returns-value]
+            name="Cull",
+            description="Leave out agents outside the camera's view, with their shadows",
+            update=_apply,
+            **SETTING,
+        ),
+        "cull_margin": _distance("Margin", "Agents this near the camera's view are kept", 5.0),
+    }
+
+
+class CrowdViewportQuality(PropertyGroup):
+    __annotations__ = _quality(10.0, 25.0, 60.0)
+
+
+class CrowdRenderQuality(PropertyGroup):
+    __annotations__ = _quality(40.0, 100.0, 300.0)
+
+
+class CrowdRigMark(PropertyGroup):
+    agent_id: IntProperty(
+        name="Agent", description="The id of an agent who is always a rig", min=0, **SETTING
+    )
+
+
+class CrowdInstances(PropertyGroup):
+    rig_distance: FloatProperty(
+        name="Rigs Within (m)",
+        description="In a large crowd, agents who ever come this near the camera become rigs",
+        default=12.0,
+        min=0.0,
+        soft_max=100.0,
+        max=1e6,
+        step=100,
+        precision=1,
+        **SETTING,
+    )
+    rig_limit: IntProperty(
+        name="Most Rigs",
+        description="How many of those become rigs, the nearest first. Promoted agents come on top",
+        default=100,
+        min=0,
+        soft_max=1000,
+        max=10_000,
+        **SETTING,
+    )
+    pose_memory: IntProperty(
+        name="Pose Memory (MB)",
+        description="The most that the posed meshes of all characters take. Less gives fewer poses",
+        default=LIBRARY_BYTES // 2**20,
+        min=1,
+        soft_min=32,
+        soft_max=2048,
+        max=2048,
+        **SETTING,
+    )
+    promoted: CollectionProperty(name="Promoted Agents", type=CrowdRigMark, **LIST)
+    viewport: PointerProperty(name="Viewport", type=CrowdViewportQuality, **POINTER)
+    render: PointerProperty(name="Render", type=CrowdRenderQuality, **POINTER)
+
+
+CLASSES = (CrowdViewportQuality, CrowdRenderQuality, CrowdRigMark, CrowdInstances)
