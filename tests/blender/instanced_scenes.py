@@ -45,7 +45,9 @@ def drawn(frame):
             own = {name: values[counts[owner]] for name, values in rosters[owner].items()}
             counts[owner] += 1
             matrix, mesh = np.array(instance.matrix_world), instance.object.data
-            used = {face.material_index for face in mesh.polygons} if mesh.materials else ()
+            slots = np.empty(len(mesh.polygons), np.int32)
+            mesh.polygons.foreach_get("material_index", slots)
+            used = np.unique(slots).tolist() if mesh.materials else ()
             found[int(own["crowd_agent_id"])].append(
                 SimpleNamespace(
                     matrix=matrix,

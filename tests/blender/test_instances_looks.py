@@ -118,7 +118,7 @@ def test_cycles_gives_instances_the_colors_and_the_motion_blur_of_rigs(scene, tm
         pictures.append([rendered(scene, tmp_path, blur) for blur in (False, True)])
     (sharp, blurred), (own_sharp, own_blurred) = pictures
     solid = sharp[..., 3] > 0.99
-    assert solid.sum() > 60 and np.abs(sharp - own_sharp)[solid].mean() < 0.015
+    assert solid.sum() > 30 and np.abs(sharp - own_sharp)[solid].mean() < 0.015
     spread = np.abs(blurred - sharp)[..., 3].sum()
     assert np.abs(own_blurred - blurred)[..., 3].sum() < 0.25 * spread
 

@@ -14,7 +14,7 @@ NOBODY = -1  # in place of a pose's number
 # Shares of the body's size that a joint may move from one pose to the next.
 FINE, COARSE = 0.002, 0.015
 TICKS = 1024  # places in a clip
-WEIGHTS = 12  # steps of a fade
+WEIGHTS = 24  # steps of a fade
 TIRED_STEPS = 3
 MOST_JOINTS = 24
 _SHAPE = (2**30, 2**16, TICKS, WEIGHTS + 1)  # of a key: the pose below, role, tick and weight
@@ -62,7 +62,7 @@ class Catalog:
         self._is_whole = np.array([role not in partial for role in clips])
         ways = (np.diff(self._joints(clip.poses), axis=0) for clip in clips.values())
         self._travel = np.array([np.linalg.norm(way, axis=2).sum(axis=0).max() for way in ways])
-        self._most_steps = np.array([min(1.5 * c.seconds * fps, TICKS / 2) for c in clips.values()])
+        self._most_steps = np.array([min(2 * c.seconds * fps, TICKS / 2) for c in clips.values()])
         self._keys = np.empty(0, np.int64)  # by number
         self._order = np.empty(0, np.int64)  # that sorts them
         self.uses = np.empty(0, np.int64)  # by number
