@@ -59,7 +59,7 @@ def first_performer(scene):
 
 
 def mannequin(scene):
-    return cast_of(scene, SimpleNamespace(characters=[]))[0]
+    return cast_of(scene, SimpleNamespace(characters=[], locomotion="WALK"))[0]
 
 
 def data_names():

@@ -230,6 +230,7 @@ def test_the_command_saves_a_file_that_plays_without_the_add_on(tmp_path, monkey
     square()
     save(tmp_path / "in.blend")
     assert main("bake in.blend -o out.blend --mode instances --recording out.npz".split()) == 0  # noqa: SIM905
-    output = subprocess.check_output([sys.executable, "-c", WITHOUT_ADD_ON, "out.blend"], text=True)
+    command = [sys.executable, "-c", WITHOUT_ADD_ON, tmp_path / "out.blend"]
+    output = subprocess.check_output(command, text=True)
     found = np.array([line.split()[1:] for line in output.splitlines() if line[:3] == "at "], float)
     np.testing.assert_allclose(found, api.Recording.load("out.npz").position[29], atol=2e-4)

@@ -50,7 +50,7 @@ def base_color(material):
 
 @pytest.mark.parametrize(("pose_pass", "skate"), [("ALL", 0.02), ("OFF", 0.12)])
 def test_short_and_tall_agents_keep_their_feet_planted(scene, pose_pass, skate):
-    square(count=8, frames=60).variety.height_spread = 0.15
+    square(count=8, frames=60).variety.height_spread = 0.18
     scene.crowd.pose_pass = pose_pass
     bpy.ops.crowd.bake()
     by_size = sorted(rigs().values(), key=lambda rig: rig.scale.z)
