@@ -269,7 +269,7 @@ def test_a_gate_that_faces_along_its_wall_is_told_so():
 
 def test_nobody_returns_to_a_machine_that_it_has_seen_closed():
     mind = api.Mind(memory=2, view_distance=4)
-    guest = walker((2, 15), exit_at(28, 15, needs=["ticket"]), mind=mind)
+    guest = walker((2, 15), exit_at(2, 10, needs=["ticket"]), mind=mind)
     recording = run(HALL, [guest], 45, objects=[machine(x=3, end=1), machine("Other", x=28)])
     assert events(recording, "use", "Other")
 
