@@ -49,10 +49,18 @@ def _simulate(options: argparse.Namespace) -> None:
     scenario = api.read_scenario(options.input)
     if options.seed is not None:
         scenario = replace(scenario, seed=options.seed)
+    _check_room_for(scenario, options.output)
     recording = api.simulate(scenario, threads=options.threads, progress=_Progress())
     recording.save(options.output)
     _tell(recording.report, options.report)
     _say(f"Simulated {recording.report.agents} agents: {options.output}")
+
+
+def _check_room_for(scenario: api.Scenario, output: Path) -> None:
+    from .core.build import check
+    from .core.build.budget import check_room_to_save
+
+    check_room_to_save(check(scenario), output)
 
 
 def _bake(options: argparse.Namespace) -> None:

@@ -7,13 +7,14 @@ import numpy as np
 from .build import Built
 from .data.acts import Act
 from .data.model import TICK_RATE
-from .data.recording import Recording
+from .data.recording import Recording, layout_of
+from .data.samples import Frame, Samples, between, blocks_of
+from .data.state import State
 from .maths.kernel import kernel
 from .reporting import report_of
 
-NEAR_ORIGIN = 1000.0  # m within which float32 holds a tenth of a millimetre
 AFTERMATH = 5.0  # s past the last frame at which an endless act is cut
-_CHANNELS = ("position", "heading", "gait_phase", "move_weight", "run_weight")
+_TURNED = ("heading", "move_weight", "run_weight")  # as an agent enters
 
 
 class Recorder:
@@ -23,68 +24,67 @@ class Recorder:
         frames, agents = round(scenario.duration * scenario.fps) + 1, len(built.roster.id)
         self._ticks = np.round((np.arange(frames) / scenario.fps - model.start_time) * TICK_RATE, 6)
         self._frame = 0
+        self._rows = np.lexsort((built.roster.id, built.roster.population))  # of each column
         farthest = np.abs([*model.origin, *(model.origin[:2] + model.extent)]).max()
-        self._samples = {name: np.empty((frames, agents), np.float32) for name in _CHANNELS}
-        self._samples["position"] = np.empty(
-            (frames, agents, 3), "f4" if farthest < NEAR_ORIGIN else "f8"
+        layout = layout_of(frames, agents, farthest)
+        self._samples = Samples(layout)
+        self._now, self._before = (
+            {name: np.empty(shape[1:], kind) for name, (shape, kind) in layout.items()}
+            for _ in range(2)
         )
-        self._active = np.empty((frames, agents), bool)
-        self._before: list[np.ndarray] = []
+        self._entry = np.full(agents, frames)  # the first frame in which each is active
+        self._entered = {name: np.zeros(agents, np.float32) for name in _TURNED}
 
     def sample(self) -> None:
         """Call once at each tick. Frames between two ticks are interpolated."""
-        tick = self._built.state.tick
-        if self._frame == len(self._ticks) or self._ticks[self._frame] >= tick + 1:
+        state, ticks = self._built.state, self._ticks
+        if self._frame == len(ticks) or ticks[self._frame] >= state.tick + 1:
             return
-        now = self._now()
-        while self._frame < len(self._ticks) and self._ticks[self._frame] <= tick:
-            early = tick - self._ticks[self._frame]
-            values = now
-            if early:
-                values = [
-                    b + (a - b) * early for a, b in zip(self._before[:-1], now[:-1], strict=True)
-                ]
-                values.append(self._before[-1] & now[-1])
-            for target, value in zip([*self._samples.values(), self._active], values, strict=True):
-                target[self._frame] = value
-            self._frame += 1
-        if self._frame < len(self._ticks) and self._ticks[self._frame] < tick + 1:
-            self._before = [value.copy() for value in now]
+        before, now = self._before, self._now = self._now, self._before
+        _copy(self._rows, self._built.model.origin, state, *now.values())
+        while self._frame < len(ticks) and ticks[self._frame] <= state.tick:
+            early = state.tick - ticks[self._frame]
+            self._add(between(before, now, early) if early else now)
 
-    def _now(self) -> list[np.ndarray]:
-        model, state = self._built.model, self._built.state
-        movement, gait = state.movement, state.gait
-        position = np.empty_like(self._samples["position"][0])
-        _to_world(movement.position, movement.lift, model.origin, position)
-        weights = gait.move_weight, gait.run_weight
-        return [position, movement.heading, gait.phase, *weights, state.intention.present]
+    def _add(self, frame: Frame) -> None:
+        for name, values in frame.items():
+            self._samples.add(name, values[None])
+        recent = np.flatnonzero(self._entry >= self._frame - 1)
+        recent = recent[frame["active"][recent] | (self._entry[recent] < self._frame)]
+        new = recent[self._entry[recent] > self._frame]
+        self._entry[new] = self._frame
+        for name, values in self._entered.items():
+            taken = new if name == "heading" else recent  # the clips settle a frame later
+            values[taken] = frame[name][taken]
+        self._frame += 1
 
     def finish(self) -> Recording:
-        roster, model = self._built.roster, self._built.model
+        roster, model, rows = self._built.roster, self._built.model, self._rows
         outline = np.empty((0, 2, 3))
         if model.cohorts:
             outline = model.cohorts[0].surface.walls.ends.reshape(-1, 2, 3)
-        entry = self._active.argmax(axis=0)
-        for agent in np.flatnonzero(entry):
-            # It was turned to face its way as it entered, which must not show as a spin.
-            for name in ("heading", "move_weight", "run_weight"):
-                shown = self._samples[name][
-                    min(entry[agent] + (name != "heading"), len(self._ticks) - 1), agent
-                ]
-                self._samples[name][: entry[agent] + 1, agent] = shown
+        samples, seen = self._samples.finish(), self._entry < len(self._ticks)
+        self._hide_entrances(samples, np.flatnonzero(seen & (self._entry > 0)))
         return Recording(
             fps=float(self._built.scenario.fps),
-            agent_id=roster.id,
-            population=roster.population,
-            character=roster.character,
-            variation=roster.variation,
-            active=self._active,
-            report=report_of(self._built, self._active.any(axis=0)),
+            agent_id=roster.id[rows],
+            population=roster.population[rows],
+            character=roster.character[rows],
+            variation=roster.variation[rows],
+            report=report_of(self._built, seen),
             population_name=np.array([p.name for p in self._built.scenario.populations], str),
             outline=outline + model.origin,
             acts=self._acts(),
-            **self._samples,
+            **samples,
         )
+
+    def _hide_entrances(self, samples: Frame, late: np.ndarray) -> None:
+        """An agent is turned to face its way as it enters, which must not show as a spin."""
+        for name, entered in self._entered.items():
+            values = samples[name][: self._entry[late].max(initial=-1) + 1]
+            for frames in blocks_of(values):
+                waiting = np.r_[frames][:, None] <= self._entry[late]
+                values[frames, late] = np.where(waiting, entered[late], values[frames, late])
 
     def _acts(self) -> list[Act]:
         minds, after = self._built.state.minds, self._built.scenario.duration + AFTERMATH
@@ -95,7 +95,22 @@ class Recorder:
 
 
 @kernel
-def _to_world(local: np.ndarray, lift: np.ndarray, origin: np.ndarray, world: np.ndarray) -> None:
-    for agent in range(len(lift)):
-        world[agent, 0], world[agent, 1] = local[agent, 0] + origin[0], local[agent, 1] + origin[1]
-        world[agent, 2] = local[agent, 2] + lift[agent] + origin[2]
+def _copy(
+    rows: np.ndarray,
+    origin: np.ndarray,
+    state: State,
+    position: np.ndarray,
+    active: np.ndarray,
+    heading: np.ndarray,
+    gait_phase: np.ndarray,
+    move_weight: np.ndarray,
+    run_weight: np.ndarray,
+) -> None:
+    movement, gait = state.movement, state.gait
+    for column, agent in enumerate(rows):
+        position[column, 0] = movement.position[agent, 0] + origin[0]
+        position[column, 1] = movement.position[agent, 1] + origin[1]
+        position[column, 2] = movement.position[agent, 2] + movement.lift[agent] + origin[2]
+        active[column], heading[column] = state.intention.present[agent], movement.heading[agent]
+        gait_phase[column], move_weight[column] = gait.phase[agent], gait.move_weight[agent]
+        run_weight[column] = gait.run_weight[agent]

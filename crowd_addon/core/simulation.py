@@ -11,6 +11,7 @@ import numpy as np
 
 from . import perception
 from .build import Built, build, check
+from .build.budget import check_room
 from .data.errors import CrowdError
 from .data.listing import is_mindful
 from .data.model import Model
@@ -53,6 +54,7 @@ def step(model: Model, state: State) -> None:
 def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
     _check_threads(threads)
     scenario = check(scenario)
+    check_room(scenario)
     walkers, flocks = _only(scenario, flocks=False), _only(scenario, flocks=True)
     if not flocks.populations:
         return _walk(walkers, threads, progress)

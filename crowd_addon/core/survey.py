@@ -108,7 +108,7 @@ def _routes(built: Built, rows: slice, surface: Surface) -> list[np.ndarray]:
     routes = []
     for cohort in cohorts:
         update_tolls(cohort, built.model, built.state)
-    for agent in range(rows.start, min(rows.stop, rows.start + SHOWN)):
+    for number, agent in enumerate(rows.start + built.roster.id[rows].argsort()[:SHOWN]):
         first, end = built.model.agents.goals[agent]
         order, goals = built.model.agents.goal_order[agent], list(range(first, end))
         legs = [(goal, goal + 1) for goal in goals + goals[:1] * int(order == LOOP)]
@@ -116,7 +116,7 @@ def _routes(built: Built, rows: slice, surface: Surface) -> list[np.ndarray]:
             legs = [(first, end)]
         elif order == WEIGHTED:
             likely = [leg for leg in legs if built.model.goals.weight[leg[0]] > 0]
-            legs = [likely[(agent - rows.start) % len(likely)]]
+            legs = [likely[number % len(likely)]]
         parts = [built.state.movement.position[agent, None].astype(float)]
         for leg in legs:
             parts += _walk(built, cohorts[0], agent, leg)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.model import SHIFTS, TICK, TICK_RATE, Agents, Cohort, Model
-from ..data.recording import IDS_PER_POPULATION
 from ..data.scenario import Scenario
 from ..data.state import State, new_state
 from ..data.surface import Body, Surface
@@ -17,20 +16,19 @@ from ..world.surface.cache import surface_for
 from .bands import bands_of
 from .checks import checked
 from .goals import build_goals
+from .locality import reordered, round_of, rows_by_place, shifts_of
 from .people import Roster, agents_of, roster_of, traits_of
 from .placement import place_everyone
 from .senses import minds_of, needs_senses, topics_of
 from .setting import body_of, check_size, local_geometry, origin_of
 from .timelines import forces_by_tick, movers_by_tick, parked_at_end, resting_places
 
-SHIFT_RUN = 16  # agents in a row who think on the same tick, and so share cache lines
-
 
 class Built(NamedTuple):
     scenario: Scenario  # with every name, key and count filled in
     model: Model
     state: State
-    roster: Roster
+    roster: Roster  # in the order of the rows, which is not that of the ids
     surfaces: list[Surface]  # of each population
 
 
@@ -68,6 +66,9 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     position, region, grouping = place_everyone(
         scenario, roster, own_surfaces, origin, goals, goal_ranges, movers.at(0)
     )
+    order = rows_by_place(populations, roster, position, grouping)
+    roster, grouping = reordered(roster, grouping, order)
+    position, region = position[order], region[order]
     agents = agents_of(scenario, roster, grouping.leader, goal_ranges, -lead * TICK)
     traits, keyed = traits_of(scenario, roster, agents, times)
     kind_of = np.array([kinds.index(body) for body in bodies])[roster.population]
@@ -75,7 +76,7 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     for index, body in enumerate(kinds):
         if len(members := np.flatnonzero(kind_of == index)):
             nodes = sum(len(cohort.surface.node_area) for cohort in cohorts)
-            cohorts.append(_cohort(agents, members, surfaces[body], body.radius, nodes))
+            cohorts.append(_cohort(agents, members, position, surfaces[body], body.radius, nodes))
     forces = forces_by_tick(scenario.forces, times, origin)
     model = Model(
         origin, extent, -lead * TICK, ticks, agents, goals, movers, forces, tuple(cohorts), keyed
@@ -101,15 +102,13 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
 
 
 def _cohort(
-    agents: Agents, members: np.ndarray, surface: Surface, radius: float, first_node: int
+    agents: Agents,
+    members: np.ndarray,
+    places: np.ndarray,
+    surface: Surface,
+    radius: float,
+    first_node: int,
 ) -> Cohort:
-    key, index = np.divmod(agents.id[members], IDS_PER_POPULATION)
-    shift = (index // SHIFT_RUN + key) % SHIFTS
-    members = members.astype(np.int32)
-    return Cohort(
-        surface,
-        radius,
-        first_node,
-        members,
-        tuple(members[shift == turn] for turn in range(SHIFTS)),
-    )
+    members, shift = members.astype(np.int32), shifts_of(agents.id[members])
+    shifts = tuple(round_of(members[shift == turn], places) for turn in range(SHIFTS))
+    return Cohort(surface, radius, first_node, round_of(members, places), shifts)

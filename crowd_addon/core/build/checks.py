@@ -23,7 +23,7 @@ from .ranges import (
 )
 
 MOST_AGENTS = 1_000_000
-MOST_SAMPLES = 500_000_000  # agents times frames: about 15 GB of recording
+MOST_SAMPLES = 5_000_000_000  # agents times frames: about 150 GB of recording
 
 
 def checked(scenario: Scenario) -> Scenario:

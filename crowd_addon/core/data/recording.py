@@ -8,12 +8,28 @@ from pathlib import Path
 import numpy as np
 
 from .acts import Act, acts_from_json, acts_to_json
+from .archives import read_frames, write_archive
 from .errors import CrowdError
 from .files import opened_arrays, written_whole
 from .report import Report
+from .samples import Layout
 
 FORMAT_VERSION = 1
 IDS_PER_POPULATION = 1_000_000  # an id is the population's key times this, plus the agent's index
+_NEAR_ORIGIN = 1000.0  # m within which float32 holds a tenth of a millimetre
+
+
+def layout_of(frames: int, agents: int, farthest: float, has_flocks: bool = False) -> Layout:
+    """The arrays that have a row for each frame."""
+    numbers = ["heading", "gait_phase", "move_weight", "run_weight"] + [
+        "pitch",
+        "bank",
+    ] * has_flocks
+    return {
+        "position": ((frames, agents, 3), "f4" if farthest < _NEAR_ORIGIN else "f8"),
+        "active": ((frames, agents), bool),
+        **dict.fromkeys(numbers, ((frames, agents), "f4")),
+    }
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -21,7 +37,8 @@ class Recording:
     """Sample `i` is at `i / fps` seconds. Agents are ordered by population.
 
     An agent's pose is `lerp(idle, lerp(walk, run, run_weight), move_weight)`. While it is not
-    active, its other values rest where it will enter or where it left.
+    active, its other values rest where it will enter or where it left. The frames of a large
+    recording are mapped from temporary files.
     """
 
     fps: float
@@ -56,8 +73,8 @@ class Recording:
         arrays = {name: getattr(self, name) for name in names}
         for name, text in (("report", self.report.to_json()), ("acts", acts_to_json(self.acts))):
             arrays[name] = np.frombuffer(text.encode(), np.uint8)
-        with written_whole(path) as draft, draft.open("wb") as file:
-            np.savez(file, version=FORMAT_VERSION, fps=self.fps, **arrays)
+        with written_whole(path) as draft:
+            write_archive(draft, {"version": FORMAT_VERSION, "fps": self.fps, **arrays})
 
     @classmethod
     def load(cls, path: str | Path) -> "Recording":
@@ -67,12 +84,13 @@ class Recording:
                     raise CrowdError(
                         f"'{path}' was recorded by a newer Autonomous Crowds. Update to open it"
                     )
+                names = _ARRAYS + _OF_FLOCKS if "in_flock" in stored else _ARRAYS
+                frames = read_frames(path, list(layout_of(0, 0, 0, "in_flock" in stored)))
                 return cls(
                     fps=float(stored["fps"]),
                     report=Report.from_json(stored["report"].tobytes().decode()),
                     acts=acts_from_json(stored["acts"].tobytes().decode()),
-                    **{name: stored[name] for name in _ARRAYS},
-                    **{name: stored[name] for name in _OF_FLOCKS if "in_flock" in stored},
+                    **{name: frames[name] if name in frames else stored[name] for name in names},
                 )
         except OSError as error:
             raise CrowdError(f"Cannot read '{path}': {error.strerror}. Check the path") from error

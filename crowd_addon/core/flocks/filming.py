@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.model import TICK_RATE
-from ..data.recording import Recording
+from ..data.recording import Recording, layout_of
 from ..data.report import Notice, Report
+from ..data.samples import Samples, between, blocks_of, release
 from ..data.scenario import Scenario
 from ..maths.parallel import thread_limit
 from .habitat import Habitat
@@ -16,7 +17,6 @@ from .itinerary import place_of
 from .swarm import Swarm
 from .vectors import lengths
 
-NEAR_ORIGIN = 1000.0  # m within which float32 holds a tenth of a millimetre
 PATIENCE = 10.0  # s without coming closer to a goal that are worth a warning
 _CHANNELS = ("heading", "pitch", "bank", "gait_phase", "move_weight", "run_weight")
 _BY_AGENT = ("agent_id", "character", "variation", "in_flock")
@@ -57,23 +57,18 @@ def _samples(habitat: Habitat, progress: Callable[[float], None]) -> dict[str, n
     scenario, first = habitat.scenario, habitat.tick
     shape = round(scenario.duration * scenario.fps) + 1, len(habitat.roster.id)
     farthest = max((np.abs(each.bodies.bounds).sum() for each in habitat.swarms), default=0)
-    samples = {name: np.empty(shape, np.float32) for name in _CHANNELS}
-    samples["position"] = np.empty((*shape, 3), "f4" if farthest < NEAR_ORIGIN else "f8")
-    samples["active"] = np.empty(shape, bool)
+    samples = Samples(layout_of(*shape, farthest, has_flocks=True))
     ticks = np.round(np.arange(shape[0]) / scenario.fps * TICK_RATE, 6)
     before = now = _state(habitat)
-    for frame, tick in enumerate(ticks if shape[1] else ()):
+    for tick in ticks if shape[1] else ():
         while habitat.tick < tick:
             habitat.step()
             before, now = now, _state(habitat)
             progress(min((habitat.tick - first) / (ticks[-1] - first), 1.0))
         early = habitat.tick - tick
-        for name, values in now.items():
-            if name == "active":
-                samples[name][frame] = values & before[name] if early else values
-            else:
-                samples[name][frame] = values + (before[name] - values) * early
-    return samples
+        for name, values in (between(before, now, early) if early else now).items():
+            samples.add(name, values[None])
+    return samples.finish()
 
 
 def _state(habitat: Habitat) -> dict[str, np.ndarray]:
@@ -137,12 +132,18 @@ def joined(walkers: Recording, flocks: Recording, scenario: Scenario) -> Recordi
     ].astype(np.int32)
     order = np.argsort(population, kind="stable")
     arrays = {
-        name: np.concatenate([getattr(walkers, name), getattr(flocks, name)], axis).take(
-            order, axis
-        )
-        for axis, names in enumerate((_BY_AGENT, (*_CHANNELS, "position", "active")))
-        for name in names
+        name: np.concatenate([getattr(walkers, name), getattr(flocks, name)])[order]
+        for name in _BY_AGENT
     }
+    is_far = np.float64 in (walkers.position.dtype, flocks.position.dtype)
+    layout = layout_of(len(flocks.active), len(order), np.inf if is_far else 0, has_flocks=True)
+    samples = Samples(layout)
+    for name in layout:
+        ours, theirs = getattr(walkers, name), getattr(flocks, name)
+        for frames in blocks_of(max(ours, theirs, key=np.size)):
+            samples.add(name, np.concatenate([ours[frames], theirs[frames]], 1).take(order, 1))
+            release(ours, theirs)
+    arrays |= samples.finish()
     events = sorted(walkers.report.events + flocks.report.events, key=lambda event: event.time)
     return replace(
         walkers,
