@@ -12,6 +12,8 @@ from .model import SHIFTS, TICK_RATE, Boxes, Cohort, Model
 SEEN_AGENTS = 16
 SEEN_WALLS = 12
 SEEN_MOVERS = 4
+CROWD_REACH = 7.5  # radii within which those ahead count as a crowd
+ASLEEP = 8  # calm turns after which a body is left as it is
 WAYPOINTS = 16  # a longer route is planned again when these run out
 
 ABSENT, REST, TRAVEL, FOLLOW, CHASE, SETTLE, GONE = range(7)  # modes
@@ -69,6 +71,7 @@ class Percepts(Bundle):
     agents: np.ndarray  # (agents, SEEN_AGENTS)
     agent_count: np.ndarray  # (agents,)
     touch_count: np.ndarray  # (agents,) agents that it may touch before it next looks
+    near_count: np.ndarray  # (agents,) agents that may slow it down
     walls: np.ndarray  # (agents, SEEN_WALLS)
     wall_count: np.ndarray  # (agents,)
     close_wall_count: np.ndarray  # (agents,)
@@ -142,6 +145,8 @@ class Movement(Bundle):
     aim: np.ndarray  # (agents,) the heading that it turns to
     turn_rate: np.ndarray  # (agents,) rad/s
     started: np.ndarray  # (agents,) it has had its first command
+    calm: np.ndarray  # (agents,) turns for which neither it nor anyone who sees it has stirred
+    jostled: np.ndarray  # (agents,) it is close enough to something to need more than one round
     chosen: np.ndarray  # (agents, 3) the next `safe` and `delay`, while others still read these
     trial: np.ndarray  # (agents, 2) the position while contacts are resolved
     corrected: np.ndarray  # (agents, 2) the same after one more round
@@ -172,6 +177,7 @@ class State(Bundle):
     time: float  # s
     threads: int
     tick: int = 0
+    anyone_rests: int = 0  # whether any agent is calm at all; by the body
     incidents: list[tuple[int, np.ndarray]] = field(default_factory=list)  # tick, (n, 3)
     searches: dict[tuple[int, int], Any] = field(default_factory=dict)  # by cohort and thread
     minds: Any = None  # `minds.Minds`, in a shot where agents must see or think
@@ -201,7 +207,7 @@ def new_state(
         traits=traits,
         table=new_table(count),
         percepts=Percepts(
-            *(ints(SEEN_AGENTS), ints(), ints()),
+            *(ints(SEEN_AGENTS), ints(), ints(), ints()),
             *(ints(SEEN_WALLS), ints(), ints()),
             *(ints(SEEN_MOVERS), ints()),
             *(np.tile(model.movers.resting[0], (count, 1)), np.zeros(count, bool)),
@@ -254,6 +260,8 @@ def new_state(
             aim=heading.copy(),
             turn_rate=floats(),
             started=np.zeros(count, bool),
+            calm=np.zeros(count, np.int8),
+            jostled=np.zeros(count, bool),
             chosen=floats(3),
             trial=position[:, :2].copy(),
             corrected=position[:, :2].copy(),
@@ -294,6 +302,11 @@ def turns(model: Model, state: State) -> list[tuple[np.ndarray, Cohort]]:
     if state.tick == 0:
         return [(cohort.members, cohort) for cohort in model.cohorts]
     return [(cohort.shifts[state.tick % SHIFTS], cohort) for cohort in model.cohorts]
+
+
+@inlined
+def is_awake(agent: int, state: State) -> bool:
+    return state.intention.present[agent] and state.movement.calm[agent] < ASLEEP
 
 
 @inlined

@@ -55,6 +55,14 @@ def _describe(value: Any) -> tuple[Any, list[int]] | None:
     return None
 
 
+def _words_like(old: Any, new: Any) -> list[int] | None:
+    """For an array that replaces one of its own kind, which is too frequent to ask numba about."""
+    both = isinstance(old, np.ndarray) and isinstance(new, np.ndarray)
+    if both and (new.dtype, new.ndim, new.flags.c_contiguous) == (old.dtype, old.ndim, True):
+        return [new.__array_interface__["data"][0], *new.shape]
+    return None
+
+
 @dataclass_transform(eq_default=False)
 class Bundle:
     """A dataclass. Python may set a field to another value of its type, between kernel calls."""
@@ -75,10 +83,13 @@ class Bundle:
     def __setattr__(self, name: str, value: Any) -> None:
         if "_numba_type_" in self.__dict__ and name in self._numba_type_.members:
             kind, offset = self._numba_type_.members[name]
-            described = _describe(value)
-            if described is None or described[0] != kind:
-                raise TypeError(f"{type(self).__name__}.{name} must stay of type {kind}")
-            self._words[offset : offset + len(described[1])] = described[1]
+            words = _words_like(self.__dict__[name], value)
+            if words is None:
+                described = _describe(value)
+                if described is None or described[0] != kind:
+                    raise TypeError(f"{type(self).__name__}.{name} must stay of type {kind}")
+                words = described[1]
+            self._words[offset : offset + len(words)] = words
         self.__dict__[name] = value
 
     def __reduce__(self) -> Any:

@@ -98,6 +98,11 @@ def inlined(function: Function) -> Function:
     return _callee(function, forceinline=True)
 
 
+def finite(function: Function) -> Function:
+    """Like `inlined`, for code that never meets a NaN: `min` and `max` become one instruction."""
+    return _callee(function, forceinline=True, fastmath={"nnan", "nsz"})
+
+
 def routine(function: Function) -> Function:
     """Like `inlined`, for code that is long or seldom run: it compiles faster."""
     return _callee(function)

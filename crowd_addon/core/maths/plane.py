@@ -26,7 +26,17 @@ def limited(x: float, y: float, most: float) -> tuple[float, float]:
 
 @inlined
 def shortest_turn(angle: float) -> float:
-    return angle - math.tau * np.floor(angle / math.tau + 0.5)
+    return angle - math.tau * np.floor(angle * (1 / math.tau) + 0.5)
+
+
+@inlined
+def rough_direction(angle: float) -> tuple[float, float]:
+    """The cosine and the sine within 0.001, from the series for half the angle."""
+    half = 0.5 * shortest_turn(angle)
+    s = half * half
+    sin = half * (1 - s * (1 / 6) * (1 - s * (1 / 20) * (1 - s * (1 / 42))))
+    cos = 1 - s * (1 / 2) * (1 - s * (1 / 12) * (1 - s * (1 / 30) * (1 - s * (1 / 56))))
+    return 1 - 2 * sin * sin, 2 * sin * cos
 
 
 @inlined

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ..data.model import TICK, Cohort, Model
-from ..data.state import Gait, Movement, State
-from ..maths.kernel import inlined
+from ..data.state import Gait, Movement, State, is_awake
+from ..maths.kernel import finite
 from ..maths.parallel import parallel_kernel
-from ..maths.plane import clamp
+from ..maths.plane import clamp, rough_direction
 
 SMOOTHING = 0.3  # the part of a change of speed that the gait follows in each tick
 STILL = 0.05  # m/s
@@ -25,21 +25,17 @@ def advance(model: Model, state: State) -> None:
 @parallel_kernel
 def _advance_all(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     for agent in members:
-        if state.intention.present[agent]:
+        if is_awake(agent, state):
             _advance_one(agent, model.agents.gaits, state.movement, state.gait)
 
 
-@inlined
+@finite
 def _advance_one(agent: int, gaits: np.ndarray, movement: Movement, gait: Gait) -> None:
     walk_speed, walk_stride = gaits[agent, 0], gaits[agent, 1]
     run_speed, run_stride = gaits[agent, 2], gaits[agent, 3]
     # Only what goes forward: a walk played while stepping aside or back looks worse than none.
-    heading = movement.heading[agent]
-    travel = max(
-        movement.stride[agent, 0] * math.cos(heading)
-        + movement.stride[agent, 1] * math.sin(heading),
-        0.0,
-    )
+    cos, sin = rough_direction(movement.heading[agent])
+    travel = max(movement.stride[agent, 0] * cos + movement.stride[agent, 1] * sin, 0.0)
     entering = gait.speed[agent] < 0
     speed = travel / TICK
     if not entering:

@@ -8,6 +8,8 @@ import numpy as np
 from ..data.model import THINK, Agents, Boxes, Cohort, Model
 from ..data.state import (
     ABSENT,
+    ASLEEP,
+    CROWD_REACH,
     SEEN_AGENTS,
     SEEN_MOVERS,
     SEEN_WALLS,
@@ -17,13 +19,14 @@ from ..data.state import (
     State,
 )
 from ..data.surface import WALL_SIGHT, Walls
-from ..maths.kernel import inlined, stack_floats, stack_ints
+from ..maths.kernel import finite, inlined, stack_floats, stack_ints
 from ..maths.parallel import parallel_kernel
 from ..maths.plane import along_segment, length
 from ..world.movers import MOVER_HORIZON, from_box, shares_level
 
 CANDIDATES = 64  # kept while looking; when they overflow, the farther half is forgotten
 RANKS = 32
+HEADWAY = 0.35  # s, no less than the time gap that a walker keeps
 BEHIND = 2.5  # those behind count as this much farther off
 
 
@@ -31,13 +34,15 @@ BEHIND = 2.5  # those behind count as this much farther off
 def feel_around(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     agents, table, present = model.agents, state.table, state.intention.present
     for agent in turn:
-        if present[agent] or (state.intention.mode[agent] == ABSENT and table.count[agent]):
+        if present[agent] and state.movement.calm[agent] >= ASLEEP:  # nobody near it has moved
+            _see_movers(agent, agents, state.movers, state.movement.position, state.percepts)
+        elif present[agent] or (state.intention.mode[agent] == ABSENT and table.count[agent]):
             _see_agents(agent, agents, table, present, state.movement, state.percepts)
             _see_walls(agent, agents, cohort.surface.walls, state.movement.position, state.percepts)
             _see_movers(agent, agents, state.movers, state.movement.position, state.percepts)
 
 
-@inlined
+@finite
 def _see_agents(
     agent: int,
     agents: Agents,
@@ -62,7 +67,7 @@ def _see_agents(
         dx, dy = position[other, 0] - x, position[other, 1] - y
         squared = dx * dx + dy * dy
         discounted = max(squared, near + (squared - near) * behind)
-        key = discounted if dx * vx + dy * vy < 0 else squared
+        key = discounted if dx * vx + dy * vy < np.float32(0) else squared
         found[count], keys[count] = other, key
         level = abs(position[other, 2] - z) < rise
         count += (key < limit) & level & present[other] & (other != agent)
@@ -82,14 +87,21 @@ def _see_agents(
     for index in range(count):
         ranked[start[rank[index]]] = found[index]
         start[rank[index]] += 1
-    touching = 0
+    touching, slowing = 0, 0
+    crowded = np.float32(CROWD_REACH) * agents.radius[agent]
+    headway = np.float32(HEADWAY) * agents.max_speed[agent]
     for index in range(seen):
         other = np.uint32(ranked[index])
         dx, dy = position[other, 0] - x, position[other, 1] - y
         closing = (agents.max_speed[agent] + agents.max_speed[other]) * np.float32(THINK * 0.7)
         touch = agents.radius[agent] + agents.radius[other] + closing
         touching = index + 1 if dx * dx + dy * dy < touch * touch else touching
+        far = max(
+            crowded, np.float32(1.6) * (agents.radius[agent] + agents.radius[other]) + headway
+        )
+        slowing = index + 1 if dx * dx + dy * dy < far * far else slowing
         percepts.agents[agent, index] = other
+    percepts.near_count[agent] = slowing
     percepts.agent_count[agent], percepts.touch_count[agent] = seen, touching
 
 

@@ -9,6 +9,7 @@ from .locomotion import land, propel
 
 def steer(model: Model, state: State) -> None:
     # Agents read each other's choices, so the new ones are put in place only once all are made.
+    state.anyone_rests = int(state.movement.calm.any())
     for stage in (avoid, commit):
         for turn, cohort in turns(model, state):
             stage(turn, cohort, model, state)

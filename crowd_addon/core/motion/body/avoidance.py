@@ -5,16 +5,17 @@ import math
 import numpy as np
 
 from ...data.model import THINK, TICK, Agents, Cohort, Model
-from ...data.state import PINNED, REST, TRAVEL, State
+from ...data.state import ASLEEP, PINNED, REST, TRAVEL, State, is_awake
 from ...data.surface import WALL_SIGHT, Walls
 from ...maths.kernel import inlined, kernel, stack_floats
 from ...maths.parallel import parallel_kernel
-from ...maths.plane import clamp, length
+from ...maths.plane import clamp, length, shortest_turn
 from .headings import FAN, HORIZON, score_people, score_walls, spread_fan
 from .pace import speed_behind_others, speed_in_crowd
 from .yielding import give_way_to_movers, is_anyone_passing, score_movers, step_aside
 
 STANDING = 0.05  # m/s
+SETTLED = 0.002  # radians from its aim
 SHUFFLE = 1.0  # m from its place within which one who rests keeps facing the same way
 DELAY_MEMORY = 1.5  # s
 _WALL_SCRATCH = 2 * FAN
@@ -27,7 +28,9 @@ def avoid(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
             chosen, wanted = state.movement.chosen[agent], state.command.wanted[agent]
             chosen[0], chosen[1], chosen[2] = wanted[0], wanted[1], 0.0
             state.movement.aim[agent] = state.intention.facing[agent]
-        elif state.intention.present[agent]:
+        elif is_awake(agent, state) or (
+            state.intention.present[agent] and _is_roused(agent, state)
+        ):
             _choose(agent, model.agents, cohort.surface.walls, state)
 
 
@@ -40,6 +43,10 @@ def commit(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None
             continue
         movement.safe[agent, 0], movement.safe[agent, 1] = chosen[agent, 0], chosen[agent, 1]
         movement.delay[agent] = chosen[agent, 2]
+        if _is_still(agent, state):
+            movement.calm[agent] = min(movement.calm[agent] + 1, ASLEEP)
+        else:
+            _stir(agent, state)
         if not movement.started[agent]:
             movement.started[agent], movement.heading[agent] = True, movement.aim[agent]
             if model.agents.entry_time[agent] > -np.inf:
@@ -47,6 +54,41 @@ def commit(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None
                     chosen[agent, 0],
                     chosen[agent, 1],
                 )
+
+
+@inlined
+def _is_roused(agent: int, state: State) -> bool:
+    intention, wanted = state.intention, state.command.wanted
+    return (
+        intention.mode[agent] != REST
+        or intention.facing[agent] != state.movement.aim[agent]
+        or wanted[agent, 0] != 0
+        or wanted[agent, 1] != 0
+        or state.percepts.mover_count[agent] > 0
+    )
+
+
+@inlined
+def _is_still(agent: int, state: State) -> bool:
+    movement, motion = state.movement, np.float32(0)
+    if state.intention.mode[agent] not in (REST, PINNED) or state.percepts.mover_count[agent]:
+        return False
+    for axis in range(2):
+        motion += abs(movement.safe[agent, axis]) + abs(movement.velocity[agent, axis])
+        motion += abs(movement.stride[agent, axis]) + abs(state.command.wanted[agent, axis])
+    askew = abs(shortest_turn(movement.aim[agent] - movement.heading[agent]))
+    return motion == 0 and askew < SETTLED and movement.delay[agent] < 0.1
+
+
+@inlined
+def _stir(agent: int, state: State) -> None:
+    """Wake it and those it sees. Reading first keeps the cores from taking each other's cache."""
+    calm, percepts = state.movement.calm, state.percepts
+    if calm[agent]:
+        calm[agent] = 0
+    for index in range(percepts.agent_count[agent] if state.anyone_rests else 0):
+        if calm[np.uint32(percepts.agents[agent, index])]:
+            calm[np.uint32(percepts.agents[agent, index])] = 0
 
 
 @inlined

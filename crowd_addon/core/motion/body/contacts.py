@@ -14,18 +14,20 @@ from ...world.movers import from_box, shares_level
 
 CONTACT_ROUNDS = 3
 SNUG = 0.95  # of two radii: shoulders may brush
+SLACK = 1.25  # of that, beyond which no push in the same tick brings two together
 RIGHT_OF_WAY = 0.25  # the share of an overlap that is yielded by whoever is nearer their goal
 WALL_RECOVERY = 0.5 * TICK  # m a tick, for one who was placed too near a wall
 
 
 @parallel_kernel
 def separate(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
+    movement = state.movement
     for agent in members:
-        if state.intention.mode[agent] == PINNED:
-            for axis in range(2):
-                state.movement.corrected[agent, axis] = state.movement.trial[agent, axis]
-        elif state.intention.present[agent]:
+        if movement.jostled[agent] and state.intention.mode[agent] != PINNED:
             _separate_one(agent, model.agents, cohort.surface.walls, state)
+        else:
+            for axis in range(2):
+                movement.corrected[agent, axis] = movement.trial[agent, axis]
 
 
 @inlined
@@ -39,10 +41,12 @@ def _separate_one(agent: int, agents: Agents, walls: Walls, state: State) -> Non
     remaining = state.command.remaining
     x, y, radius = trial[agent, 0], trial[agent, 1], agents.radius[agent]
     push_x, push_y = 0.0, 0.0
+    jostled = percepts.mover_count[agent] + percepts.close_wall_count[agent] > 0
     for index in range(percepts.touch_count[agent]):
         other = np.uint32(percepts.agents[agent, index])
         dx, dy = x - trial[other, 0], y - trial[other, 1]
         apart = (radius + agents.radius[other]) * np.float32(SNUG)
+        jostled |= dx * dx + dy * dy < apart * apart * np.float32(SLACK * SLACK)
         if dx * dx + dy * dy < apart * apart and present[other]:
             gap = length(dx, dy)
             nx, ny = (dx / gap, dy / gap) if gap > 1e-4 else _way_apart(agent, agents)
@@ -68,6 +72,7 @@ def _separate_one(agent: int, agents: Agents, walls: Walls, state: State) -> Non
             agent, walls, percepts, old_x, old_y, dx, dy, agents.max_speed[agent] * TICK
         )
     result[agent, 0], result[agent, 1] = old_x + dx, old_y + dy
+    state.movement.jostled[agent] = jostled
 
 
 @inlined

@@ -8,7 +8,7 @@ from numpy import float32 as f32
 from ...data.model import Agents
 from ...data.state import Movement, Percepts, State
 from ...data.surface import Walls
-from ...maths.kernel import inlined
+from ...maths.kernel import finite, inlined
 
 _ANGLES = np.radians([0, -4, 4, -9, 9, -16, 16, -25, 25, -37, 37, -53, 53, -75, 75, -100])
 FAN = len(_ANGLES)
@@ -40,7 +40,7 @@ def spread_fan(
         cost[way] = _DEVIATION[way] - steady * (fan_x[way] * sx + fan_y[way] * sy)
 
 
-@inlined
+@finite
 def score_people(
     agent: int,
     agents: Agents,

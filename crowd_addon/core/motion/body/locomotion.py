@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...data.model import TICK, Agents, Cohort, Model
-from ...data.state import Movement, State
+from ...data.state import Movement, State, is_awake
 from ...data.surface import Floors
 from ...maths.kernel import inlined, routine
 from ...maths.parallel import parallel_kernel
@@ -19,7 +19,7 @@ STEP_EASING = 0.3  # the part of a step's height that the body makes up in each 
 @parallel_kernel
 def propel(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     for agent in members:
-        if state.intention.present[agent]:
+        if is_awake(agent, state):
             _propel_one(agent, model.agents, state.intention.speed[agent], state.movement)
 
 
@@ -34,14 +34,15 @@ def _propel_one(agent: int, agents: Agents, ordered: float, movement: Movement) 
     movement.turn_rate[agent] += clamp(wanted_rate - movement.turn_rate[agent], -most, most)
     movement.heading[agent] += movement.turn_rate[agent] * TICK
     # People turn toward where they are going before they get up speed.
-    facing = clamp((2.2 - abs(error)) / 1.5, 0.0, 1.0)
-    ax, ay = (sx * facing - vx) / RESPONSE, (sy * facing - vy) / RESPONSE
+    facing = clamp((2.2 - abs(error)) * (1 / 1.5), 0.0, 1.0)
+    ax, ay = (sx * facing - vx) * (1 / RESPONSE), (sy * facing - vy) * (1 / RESPONSE)
     strength = SPEEDING_UP if ax * vx + ay * vy >= 0 else SLOWING_DOWN
     ax, ay = limited(ax, ay, strength * max(1.0, max(agents.speed[agent], ordered) / 2))
     vx, vy = vx + ax * TICK, vy + ay * TICK
     if sx == 0 and sy == 0 and vx * vx + vy * vy < 1e-4:
         vx, vy = 0.0, 0.0
     movement.velocity[agent, 0], movement.velocity[agent, 1] = vx, vy
+    movement.jostled[agent] = True  # until the first round of contacts tells
     movement.trial[agent, 0] = movement.position[agent, 0] + vx * TICK
     movement.trial[agent, 1] = movement.position[agent, 1] + vy * TICK
 
@@ -49,7 +50,8 @@ def _propel_one(agent: int, agents: Agents, ordered: float, movement: Movement) 
 @parallel_kernel
 def land(members: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     for agent in members:
-        if state.intention.present[agent]:
+        if is_awake(agent, state):
+            state.movement.jostled[agent] = False
             _land_one(agent, cohort.surface.floors, cohort.surface.graph.cell, state.movement)
 
 

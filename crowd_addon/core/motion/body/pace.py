@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from ...data.model import Agents
-from ...data.state import Movement, Percepts
-from ...maths.kernel import inlined
+from ...data.state import CROWD_REACH, Movement, Percepts
+from ...maths.kernel import finite
 from ...maths.plane import clamp
 
-CROWD_REACH = 7.5  # radii within which those ahead count as a crowd
 FREE = 1.3  # the weighted count of them at which slowing starts
 JAMMED = 4.5  # and at which it would be complete
 ONCOMING = 0.3
@@ -21,14 +20,14 @@ WAITING = 0.25  # body widths left behind someone who is held up
 CREEP = 0.45  # m/s that one with the right of way keeps, so that no knot is for good
 
 
-@inlined
+@finite
 def speed_in_crowd(
     agent: int, agents: Agents, percepts: Percepts, movement: Movement, dx: float, dy: float
 ) -> float:
     """As a part of the free speed. Those who come the other way count less: they will be gone."""
     position, velocity, crowd = movement.position, movement.velocity, 0.0
     per_radius = 1 / agents.radius[agent]
-    for index in range(percepts.agent_count[agent]):
+    for index in range(percepts.near_count[agent]):
         other = np.uint32(percepts.agents[agent, index])
         px = (position[other, 0] - position[agent, 0]) * per_radius
         py = (position[other, 1] - position[agent, 1]) * per_radius
@@ -41,7 +40,7 @@ def speed_in_crowd(
     return clamp((JAMMED - crowd) / (JAMMED - FREE), SHUFFLE, 1.0)
 
 
-@inlined
+@finite
 def speed_behind_others(
     agent: int,
     agents: Agents,
@@ -56,7 +55,7 @@ def speed_behind_others(
         movement.position,
         math.sqrt(agents.radius[agent] / 0.2),
     )  # speeds go by its root
-    for index in range(percepts.agent_count[agent]):
+    for index in range(percepts.near_count[agent]):
         other = np.uint32(percepts.agents[agent, index])
         px, py = position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
         ahead, aside = px * dx + py * dy, px * dy - py * dx
