@@ -18,7 +18,7 @@ IN_ORDER, LOOP, NEAREST, WEIGHTED = range(4)
 WIND, VORTEX, RADIAL = range(3)
 
 
-class Agents(Bundle):
+class Agents(Bundle, fixed_rows=True):
     id: np.ndarray  # (agents,)
     stream: np.ndarray  # (agents,) keys its random draws
     radius: np.ndarray  # (agents,) m

@@ -65,7 +65,7 @@ def new_table(agents: int) -> NeighborTable:
     )
 
 
-class Percepts(Bundle):
+class Percepts(Bundle, fixed_rows=True):
     """Written by perception. Lists put the nearest first, so those in touch lead them."""
 
     agents: np.ndarray  # (agents, SEEN_AGENTS)
@@ -81,7 +81,7 @@ class Percepts(Bundle):
     surprised: np.ndarray  # (agents,) it has only just seen that
 
 
-class Intention(Bundle):
+class Intention(Bundle, fixed_rows=True):
     """Written by motivation."""
 
     mode: np.ndarray  # (agents,)
@@ -105,7 +105,7 @@ class Intention(Bundle):
     first_free: np.ndarray  # (spots,) at each list's first index: how many in a row are taken
 
 
-class Routes(Bundle):
+class Routes(Bundle, fixed_rows=True):
     """Written by behavior."""
 
     region: np.ndarray  # (agents,) of its surface; only a gate leads to another
@@ -122,7 +122,7 @@ class Routes(Bundle):
     review: np.ndarray  # (agents, 2) s of the next look for a better route, and s between looks
 
 
-class Command(Bundle):
+class Command(Bundle, fixed_rows=True):
     """Written by behavior."""
 
     wanted: np.ndarray  # (agents, 2) m/s
@@ -131,7 +131,7 @@ class Command(Bundle):
     swept: np.ndarray  # (agents,) a force moves it
 
 
-class Movement(Bundle):
+class Movement(Bundle, fixed_rows=True):
     """Written by the body."""
 
     position: np.ndarray  # (agents, 3) on the floor itself

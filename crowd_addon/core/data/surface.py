@@ -26,7 +26,7 @@ class Body(NamedTuple):
         return self.radius - min(self.cell / 2, self.radius / 4)
 
 
-class Graph(Bundle):
+class Graph(Bundle, fixed_rows=True):
     """The cells on which a body's center may be, gathered into nodes. Floors may overlap."""
 
     cell: float
@@ -45,7 +45,7 @@ class Graph(Bundle):
     edge_gate: np.ndarray  # (edges, 2) a point of the shared border, just inside `edge_node`
 
 
-class Walls(Bundle):
+class Walls(Bundle, fixed_rows=True):
     """The outline of the floors: faces of obstacles, and ledges."""
 
     size: float  # of a bucket
@@ -56,7 +56,7 @@ class Walls(Bundle):
     ends: np.ndarray  # (segments, 6) x, y, z of both ends; z is that of the floor beside it
 
 
-class Floors(Bundle):
+class Floors(Bundle, fixed_rows=True):
     """The ground's own triangles, for exact heights."""
 
     size: float  # of a bucket

@@ -24,11 +24,14 @@ from numba.np.arrayobj import populate_array
 
 _WORD = ir.IntType(64)
 
+Rows = tuple[tuple[str, tuple[int, ...]], ...]  # the shape of a row, for each array that fixes it
+
 
 class _BundleType(types.Type):
-    def __init__(self, label: str, members: tuple[tuple[str, Any, int], ...]) -> None:
+    def __init__(self, label: str, members: tuple[tuple[str, Any, int], ...], rows: Rows) -> None:
         self.members = {name: (kind, offset) for name, kind, offset in members}
-        self._identity = label, members
+        self.rows = dict(rows)
+        self._identity = label, members, rows
         super().__init__(label)
 
     @property
@@ -65,9 +68,14 @@ def _words_like(old: Any, new: Any) -> list[int] | None:
 
 @dataclass_transform(eq_default=False)
 class Bundle:
-    """A dataclass. Python may set a field to another value of its type, between kernel calls."""
+    """A dataclass. Python may set a field to another value of its type, between kernel calls.
 
-    def __init_subclass__(cls) -> None:
+    `fixed_rows` promises that its arrays of numbers have rows of the same shape in every shot.
+    Kernels then know that shape, and index without multiplying.
+    """
+
+    def __init_subclass__(cls, fixed_rows: bool = False) -> None:
+        cls._fixed_rows = fixed_rows  # type: ignore[attr-defined]
         dataclass(cls, eq=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -78,7 +86,12 @@ class Bundle:
                 words += described[1]
         self._words = np.array(words, np.int64)
         self._address = self._words.ctypes.data
-        self._numba_type_ = _BundleType(type(self).__name__, tuple(members))
+        rows = tuple(
+            (name, getattr(self, name).shape[1:])
+            for name, kind, _ in (members if self._fixed_rows else ())  # type: ignore[attr-defined]
+            if isinstance(kind, types.Array) and kind.dtype != types.boolean
+        )
+        self._numba_type_ = _BundleType(type(self).__name__, tuple(members), rows)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if "_numba_type_" in self.__dict__ and name in self._numba_type_.members:
@@ -89,6 +102,8 @@ class Bundle:
                 if described is None or described[0] != kind:
                     raise TypeError(f"{type(self).__name__}.{name} must stay of type {kind}")
                 words = described[1]
+            if tuple(words[2:]) != self._numba_type_.rows.get(name, tuple(words[2:])):
+                raise TypeError(f"{type(self).__name__}.{name} must keep the shape of its rows")
             self._words[offset : offset + len(words)] = words
         self.__dict__[name] = value
 
@@ -134,6 +149,8 @@ def _read_member(context: Any, builder: Any, kind: _BundleType, words: Any, name
         return word(0, context.get_value_type(member))
     element = context.get_data_type(member.dtype)
     shape = [word(1 + axis, _WORD) for axis in range(member.ndim)]
+    if name in kind.rows:
+        shape[1:] = map(_WORD, kind.rows[name])
     strides = [_WORD(context.get_abi_sizeof(element))]
     for side in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], side))

@@ -75,6 +75,8 @@ def parallel_kernel(function: Loop) -> Loop:
 
     @wraps(function)
     def run(items: np.ndarray, cohort: Any, model: Any, state: Any) -> None:
+        if items.dtype == np.int32:  # an index that cannot be negative needs no wrapping round
+            items = items.view(np.uint32)
         shares = min(state.threads, len(items) // SMALLEST_SHARE)
         if shares < 2:
             loop(items, cohort, model, state)

@@ -59,15 +59,17 @@ def _see_agents(
     found, keys = stack_ints(CANDIDATES), stack_floats(CANDIDATES)
     count, limit = 0, sight * sight
     moving = vx * vx + vy * vy > np.float32(0.1)
-    behind = np.float32(BEHIND * BEHIND if moving else 1.0)
+    behind, zero = np.float32(BEHIND * BEHIND - 1 if moving else 0.0), np.float32(0)
     near = np.float32(2 * (agents.radius[agent] + agents.max_speed[agent] * THINK)) ** 2
-    first = np.uint64(table.start[agent])
-    for slot in range(first, first + np.uint64(table.count[agent])):
-        other = np.uint32(table.listed[slot])
+    slot = np.uint64(table.start[agent])
+    end = slot + np.uint64(table.count[agent])
+    while slot < end:
+        other, slot = np.uint32(table.listed[slot]), slot + np.uint64(1)
         dx, dy = position[other, 0] - x, position[other, 1] - y
         squared = dx * dx + dy * dy
-        discounted = max(squared, near + (squared - near) * behind)
-        key = discounted if dx * vx + dy * vy < np.float32(0) else squared
+        # With no branch, which would be mispredicted half of the time.
+        is_behind = min(max((dx * vx + dy * vy) * np.float32(-1e12), zero), behind)
+        key = squared + max(squared - near, zero) * is_behind
         found[count], keys[count] = other, key
         level = abs(position[other, 2] - z) < rise
         count += (key < limit) & level & present[other] & (other != agent)

@@ -73,9 +73,8 @@ def score_people(
         )
         # Those who are held up on the same way are a queue to join, not an obstacle to get round.
         alike = wanted[other, 0] * fan_x[0] + wanted[other, 1] * fan_y[0] > f32(0.3)
-        weight = f32(COLLISION) - f32(COLLISION) * (
-            min(movement.delay[other] * f32(1.3), f32(QUEUING)) if alike else f32(0)
-        )
+        queuing = min(movement.delay[other] * f32(1.3), f32(QUEUING) * f32(alike))
+        weight = f32(COLLISION) - f32(COLLISION) * queuing
         weight *= min(agents.radius[other] / agents.radius[agent] * f32(1.5), f32(1)) ** 2
         for way in range(FAN):
             vx, vy = fan_x[way] * pace - ox, fan_y[way] * pace - oy
