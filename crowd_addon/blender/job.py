@@ -10,7 +10,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Scene
 
 from .. import api
-from . import workflow
+from . import takes, workflow
 from .worker.process import Worker
 
 _WRITE_TIME = 0.15  # seconds of writing between two redraws
@@ -24,10 +24,10 @@ class BakeJob:
     def __init__(self, scene: Scene, promoted: Sequence[int] = ()) -> None:
         self._scene_uid = scene.session_uid
         self._shot = workflow.prepare(scene, promoted)
-        self._worker = Worker(self._shot.scenario, bpy.app.python_args)
-        self._recording: api.Recording | None = None
+        self._recording = takes.kept(self._shot.scenario)
+        self._worker = None if self._recording else Worker(self._shot.scenario, bpy.app.python_args)
         self._slices: Generator[float] | None = None
-        self.stage, self.fraction = self._worker.stage, 0.0
+        self.stage, self.fraction = "Starting", 0.0
         BakeJob.running = self
 
     @property
@@ -37,6 +37,7 @@ class BakeJob:
     def advance(self) -> api.Recording | None:
         """Do what can be done now. Gives the recording once the bake is in the scene."""
         if self._recording is None:
+            assert self._worker is not None
             self._recording = self._worker.poll()
             self.stage = self._worker.stage
             self.fraction = self._worker.fraction * workflow.SIMULATION_SHARE
@@ -58,7 +59,8 @@ class BakeJob:
         """End the job. Unless it had finished, the last bake stays."""
         if BakeJob.running is self:
             BakeJob.running = None
-            self._worker.close()
+            if self._worker is not None:
+                self._worker.close()
             if self._slices is not None:
                 self._slices.close()
 

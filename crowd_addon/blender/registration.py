@@ -5,11 +5,12 @@ from typing import Any
 
 import bpy
 
-from . import inspector, job, staleness, surveying
+from . import inspector, job, previewing, staleness, surveying
 from .operators import agents, baking, inspecting, lists, rules, scenery, smart_objects
 from .operators import characters as character_operators
+from .operators import previewing as preview_operators
 from .operators import variety as variety_operators
-from .overlays import minds, walkable
+from .overlays import minds, preview, walkable
 from .properties import (
     character,
     flock,
@@ -46,6 +47,7 @@ _CLASSES: list[Any] = [
     *baking.CLASSES,
     *agents.CLASSES,
     *inspecting.CLASSES,
+    *preview_operators.CLASSES,
     *character_lists.CLASSES,
     *panels.CLASSES,
 ]
@@ -67,6 +69,8 @@ def register(command: Callable[[list[str]], int] | None = None) -> None:
     inspector.register()
     walkable.register()
     minds.register()
+    previewing.register()
+    preview.register()
     if command is not None:
         _commands.append(bpy.utils.register_cli_command("crowd", command))  # type: ignore[func-returns-value]
 
@@ -74,6 +78,8 @@ def register(command: Callable[[list[str]], int] | None = None) -> None:
 def unregister() -> None:
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
+    preview.unregister()
+    previewing.unregister()
     minds.unregister()
     walkable.unregister()
     inspector.unregister()

@@ -15,7 +15,7 @@ from bpy.types import Scene
 
 from .. import api
 from . import bake as baker
-from . import staleness
+from . import staleness, takes
 from .acting import rehearse, unplayable
 from .bake.instances import instanced_ids
 from .bake.variety import Variety
@@ -58,7 +58,7 @@ def bake(
 ) -> api.Recording:
     """The whole bake, in this process. Bad input raises `CrowdError` before anything changes."""
     shot = prepare(scene, promoted)
-    recording = api.simulate(
+    recording = takes.kept(shot.scenario) or api.simulate(
         shot.scenario,
         threads=threads,
         progress=lambda stage, fraction: progress(stage, fraction * SIMULATION_SHARE),

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Event, Operator
 
 from ... import api
-from .. import job, starter, workflow
+from .. import job, previewing, starter, workflow
 from ..extract.references import has_custom_behavior
 from ..job import BakeJob
 from ..properties.settings import settings_of
@@ -23,6 +23,7 @@ def _is_idle(operator: type[Operator]) -> bool:
 
 
 def _announce(operator: Operator, recording: api.Recording, promoted: list[int]) -> set[Any]:
+    previewing.stop()  # its figures would stand inside the baked agents
     if promoted:
         who = f"agent {promoted[0]}" if len(promoted) == 1 else f"{len(promoted)} agents"
         operator.report({"INFO"}, f"Promoted {who}")

@@ -11,6 +11,7 @@ from ..properties.settings import active_population, settings_of
 from . import flock, goals, inspector, instances, minds, rules, scenery, smart_objects
 from .characters import draw_characters
 from .layout import CrowdTab, PopulationPart, WalkerPart, draw_form, draw_paragraph
+from .preview import draw_preview
 from .status import draw_bake_state, draw_progress
 from .variety import CROWD_PT_variety
 
@@ -101,6 +102,7 @@ class CROWD_PT_bake(CrowdTab, Panel):
         if BakeJob.running is not None:
             draw_progress(layout, context, BakeJob.running)
             return
+        draw_preview(layout, context)
         row = layout.split(factor=0.7, align=True)
         row.scale_y = 1.5
         row.operator("crowd.bake", icon="ARMATURE_DATA")

@@ -23,6 +23,12 @@ def runs_elsewhere(scenario: Scenario) -> bool:
     return all(rule.then != "behavior" or rule.behavior in BUILT_IN for rule in rules)
 
 
+def _no_start(error: OSError) -> CrowdError:
+    return CrowdError(
+        f"Could not start the simulation: {error}. Check that the temporary folder has room"
+    )
+
+
 class _Process:
     """Call `poll` until it gives the result, and always `close`."""
 
@@ -32,17 +38,15 @@ class _Process:
         self, scenario: Scenario, python_options: Sequence[str] = (), agent_ids: Sequence[int] = ()
     ) -> None:
         self.stage, self.fraction = "Starting", 0.0
-        self._read = 0
+        self._read = self._request = 0
         self._folder = Path(tempfile.mkdtemp(prefix="crowd-"))
         try:
-            transfer.save(scenario, self._folder / "scenario")
+            transfer.save(scenario, self._folder / "scenario-0")
             (self._folder / "agents.json").write_text(json.dumps(agent_ids))
             self._process = self._start(python_options)
         except OSError as error:
             shutil.rmtree(self._folder, ignore_errors=True)
-            raise CrowdError(
-                f"Could not start the simulation: {error}. Check that the temporary folder has room"
-            ) from error
+            raise _no_start(error) from error
 
     def _has_finished(self) -> bool:
         code = self._process.poll()  # first, so that no last message is missed
@@ -87,6 +91,8 @@ class _Process:
         for line in whole_lines:
             self._read += len(line) + 1
             message = json.loads(line)
+            if message["request"] != self._request:
+                continue
             if "error" in message:
                 raise CrowdError(message["error"])
             self.stage, self.fraction = message["stage"], message["fraction"]
@@ -96,7 +102,30 @@ class Worker(_Process):
     _task = "simulate"
 
     def poll(self) -> Recording | None:
-        return Recording.load(self._folder / "recording.npz") if self._has_finished() else None
+        return Recording.load(self._folder / "recording-0.npz") if self._has_finished() else None
+
+
+class Understudy(_Process):
+    """It stays for further scenarios, each of which replaces the one before."""
+
+    _task = "stand by"
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def submit(self, scenario: Scenario) -> None:
+        try:
+            transfer.save(scenario, self._folder / f"scenario-{self._request + 1}")
+            (self._folder / f"ready-{self._request + 1}").touch()
+        except OSError as error:
+            raise _no_start(error) from error
+        self._request, self.fraction = self._request + 1, 0.0
+
+    def poll(self) -> Recording | None:
+        self._has_finished()
+        path = self._folder / f"recording-{self._request}.npz"
+        return Recording.load(path) if path.exists() else None
 
 
 class Surveyor(_Process):

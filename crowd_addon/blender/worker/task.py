@@ -1,30 +1,72 @@
 """What the worker does: read the scenario, simulate, survey or inspect it, and write the result."""
 
 import json
+import time
+from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from ... import api
 from . import transfer
 
+_LISTEN = 0.02  # seconds between two looks for a new request
+
+
+class _SupersededError(Exception):
+    pass
+
 
 def run(folder: Path, task: str) -> None:
     with (folder / "messages.jsonl").open("a") as messages:
+        if task == "stand by":
+            _stand_by(folder, messages)
+        else:
+            _do(_Request(folder, 0, messages), task)
 
-        def send(**message: str | float) -> None:
-            print(json.dumps(message), file=messages, flush=True)
 
-        def progress(stage: str, fraction: float) -> None:
-            send(stage=stage, fraction=float(fraction))
+class _Request:
+    def __init__(self, folder: Path, number: int, messages: IO[str]) -> None:
+        self.folder, self.number, self._messages = folder, number, messages
 
-        try:
-            scenario = transfer.load(folder / "scenario")
-            if task == "survey":
-                transfer.save(api.survey(scenario, progress=progress), folder / "surveys")
-            elif task == "inspect":
-                agent_ids = json.loads((folder / "agents.json").read_text())
-                traces = api.inspect(scenario, agent_ids, progress=progress)
-                transfer.save(traces, folder / "traces")
-            else:
-                api.simulate(scenario, progress=progress).save(folder / "recording.npz")
-        except api.CrowdError as error:
-            send(error=str(error))
+    def send(self, **message: str | float) -> None:
+        print(json.dumps({"request": self.number, **message}), file=self._messages, flush=True)
+
+    def progress(self, stage: str, fraction: float) -> None:
+        # Compiling is never given up, or edits could keep it from ever ending.
+        if stage == "Simulating" and self.is_superseded():
+            raise _SupersededError
+        self.send(stage=stage, fraction=float(fraction))
+
+    def is_superseded(self) -> bool:
+        return (self.folder / f"ready-{self.number + 1}").exists()
+
+
+def _do(request: _Request, task: str) -> None:
+    folder, progress = request.folder, request.progress
+    try:
+        scenario = transfer.load(folder / f"scenario-{request.number}")
+        if task == "survey":
+            transfer.save(api.survey(scenario, progress=progress), folder / "surveys")
+        elif task == "inspect":
+            agent_ids = json.loads((folder / "agents.json").read_text())
+            transfer.save(api.inspect(scenario, agent_ids, progress=progress), folder / "traces")
+        else:
+            recording = api.simulate(scenario, progress=progress)
+            recording.save(folder / f"recording-{request.number}.npz")
+    except api.CrowdError as error:
+        request.send(error=str(error))
+
+
+def _stand_by(folder: Path, messages: IO[str]) -> None:
+    """Simulate the newest scenario, over and over: starting up takes longer than a small shot."""
+    request = _Request(folder, 0, messages)
+    while True:
+        with suppress(_SupersededError):
+            if not request.is_superseded():
+                _do(request, "simulate")
+        while not request.is_superseded():
+            time.sleep(_LISTEN)
+        for stale in folder.glob(f"*-{request.number}.*"):
+            with suppress(OSError):
+                stale.unlink()
+        request.number += 1

@@ -1,0 +1,49 @@
+"""The preview's switch."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Operator
+
+from .. import previewing
+from ..sidebar import redraw_viewports
+
+
+class CROWD_OT_toggle_preview(Operator):
+    """Simulate without baking, and again after each change. Scrub or play to see the agents"""
+
+    bl_idname = "crowd.toggle_preview"
+    bl_label = "Preview"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("There is no viewport in background mode")
+        return not bpy.app.background
+
+    def execute(self, context: Any) -> set[Any]:
+        if previewing.preview():
+            previewing.stop()
+        else:
+            previewing.start()
+        redraw_viewports()
+        return {"FINISHED"}
+
+
+class CROWD_OT_refresh_preview(Operator):
+    """Read the scene and simulate it again"""
+
+    bl_idname = "crowd.refresh_preview"
+    bl_label = "Refresh"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("The preview is off")
+        return previewing.preview() is not None
+
+    def execute(self, context: Any) -> set[Any]:
+        if preview := previewing.preview():
+            preview.is_requested = True
+        return {"FINISHED"}
+
+
+CLASSES = (CROWD_OT_toggle_preview, CROWD_OT_refresh_preview)

@@ -1,0 +1,55 @@
+"""Draws the preview's agents at the current frame."""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import bpy
+import gpu
+from gpu_extras.batch import batch_for_shader
+
+from .. import previewing
+from ..extract.geometry import meters_per_unit
+from .proxies import proxies_of
+
+_handlers: list[Any] = []
+# The frame, the origin and the batch that was last drawn. It is freed with the cut.
+_drawn: WeakKeyDictionary[previewing.Cut, tuple[int, Any, Any]] = WeakKeyDictionary()
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    preview, scene = previewing.preview(), context.scene
+    if not (preview and preview.shown and preview.scene_uid == scene.session_uid):
+        return
+    recording, cut = preview.shown
+    frame, shader = scene.frame_current - cut.frame_start, gpu.shader.from_builtin("SMOOTH_COLOR")
+    if cut not in _drawn or _drawn[cut][0] != frame:
+        proxies: Any = proxies_of(recording, cut.sizes, frame)
+        if proxies is None:
+            return
+        content = {"pos": proxies.points, "color": proxies.colors}
+        kind: Any = "LINES" if proxies.triangles is None else "TRIS"
+        batch = batch_for_shader(shader, kind, content, indices=proxies.triangles)
+        _drawn[cut] = frame, proxies.origin.tolist(), batch
+    _, origin, batch = _drawn[cut]
+    gpu.state.depth_test_set("LESS_EQUAL")
+    gpu.state.depth_mask_set(True)
+    try:
+        with gpu.matrix.push_pop():  # type: ignore[func-returns-value, attr-defined]
+            gpu.matrix.scale_uniform(1 / meters_per_unit(scene))
+            gpu.matrix.translate(origin)
+            batch.draw(shader)
+    finally:
+        gpu.state.depth_mask_set(False)
+        gpu.state.depth_test_set("NONE")
+
+
+def register() -> None:
+    if not bpy.app.background:
+        _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    _drawn.clear()
+    while _handlers:
+        bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")

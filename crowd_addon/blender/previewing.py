@@ -1,0 +1,143 @@
+"""Keeping a simulation of the scene up to date while the preview is on. It changes no data."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.app.handlers import persistent
+
+from .. import api
+from . import staleness, takes, workflow
+from .job import is_calm
+from .sidebar import redraw_viewports
+from .worker.process import Understudy, runs_elsewhere
+
+_TICK = 0.05  # seconds
+_QUICK = 1.5  # seconds; a scene that takes longer to read is read again only on request
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """What is needed to draw a recording."""
+
+    frame_start: int
+    sizes: np.ndarray  # (populations, 2) radius and height
+    warnings: list[api.Notice]  # about how the scene was read
+
+
+@dataclass
+class Preview:
+    """It holds no Blender data, so it outlives an undo."""
+
+    scene_uid: int = 0
+    shown: tuple[api.Recording, Cut] | None = None  # until the next one is ready
+    fingerprint: str = ""  # of the scene as it was last read
+    problem: str = ""
+    is_quick: bool = True
+    is_requested: bool = True
+    worker: Understudy | None = None
+    _digest: str = ""  # of the scenario that is shown, or on its way
+    _coming: Cut | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._coming is not None
+
+    def is_stale(self, scene: Any) -> bool:
+        return self.fingerprint != staleness.settled_fingerprint(scene)
+
+    def advance(self, scene: Any) -> None:
+        if scene.session_uid != self.scene_uid:
+            self.scene_uid, self.shown, self.is_requested = scene.session_uid, None, True
+            self._digest, self._coming = "", None
+        try:
+            if (self.is_requested or (self.is_quick and self.is_stale(scene))) and is_calm():
+                self._start(scene)
+            elif self.worker and self._coming and (recording := self.worker.poll()):
+                self._show(recording, self._coming)
+        except api.CrowdError as error:
+            self.shown, self.problem, self._digest, self._coming = None, str(error), "", None
+
+    def close(self) -> None:
+        if self.worker is not None:
+            self.worker.close()
+            self.worker = None
+
+    def _show(self, recording: api.Recording, cut: Cut) -> None:
+        self.shown, self._coming = (recording, cut), None
+        takes.keep(self._digest, recording)
+
+    def _start(self, scene: Any) -> None:
+        started, is_first = time.monotonic(), not self.fingerprint
+        staleness.forget()
+        self.fingerprint = staleness.settled_fingerprint(scene)
+        self.problem, self.is_requested = "", False
+        try:
+            shot = workflow.prepare(scene)
+        finally:  # the first reading also studies the characters
+            self.is_quick = is_first or time.monotonic() - started < _QUICK
+        scenario, is_plain = shot.scenario, runs_elsewhere(shot.scenario)
+        sizes = np.array([(each.radius, each.headroom) for each in scenario.populations])
+        cut, digest = Cut(shot.frame_start, sizes, shot.warnings), takes.digest_of(scenario)
+        is_same, self._digest = is_plain and digest == self._digest, digest
+        if is_same and self.shown and not self._coming:  # only looks have changed
+            self._show(self.shown[0], cut)
+        elif not is_plain:
+            self._show(api.simulate(scenario), cut)
+        else:
+            self._coming = cut
+            if self.worker is None or self.worker.has_ended:
+                self.close()
+                self.worker = Understudy(scenario, bpy.app.python_args)
+            elif not is_same:
+                self.worker.submit(scenario)
+
+
+_previews: list[Preview] = []  # one, while the preview is on
+
+
+def preview() -> Preview | None:
+    return _previews[0] if _previews else None
+
+
+def start() -> None:
+    if not _previews and not bpy.app.background:
+        _previews.append(Preview())
+        bpy.app.timers.register(_tick)
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    while _previews:
+        _previews.pop().close()
+
+
+@persistent
+def _before_load(*_arguments: Any) -> None:
+    stop()
+    takes.forget()
+
+
+def _tick() -> float:
+    def shown() -> tuple[Any, ...]:
+        worker = current.worker if current.is_running else None
+        return id(current.shown), current.problem, worker and round(worker.fraction, 1)
+
+    current = _previews[0]
+    before = shown()
+    current.advance(bpy.context.scene)
+    if shown() != before:
+        redraw_viewports()
+    return _TICK
+
+
+def register() -> None:
+    bpy.app.handlers.load_pre.append(_before_load)
+
+
+def unregister() -> None:
+    _before_load()
+    bpy.app.handlers.load_pre.remove(_before_load)

@@ -1,0 +1,44 @@
+"""The preview's recording, kept for a bake that would only simulate the same again."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import api
+from .extract.digest import hash_of
+from .worker.process import runs_elsewhere
+
+_kept: dict[str, api.Recording] = {}  # one at the most
+
+
+def digest_of(scenario: api.Scenario) -> str:
+    """Of all that was read, so that it also tells what a scene's fingerprint overlooks."""
+    return hash_of(_values(scenario))
+
+
+def _values(value: Any) -> Iterator[Any]:
+    if is_dataclass(value):
+        for field in fields(value):
+            yield from _values(getattr(value, field.name))
+    elif isinstance(value, list | tuple):
+        yield len(value)
+        for item in value:
+            yield from _values(item)
+    else:
+        yield from (value.shape, value) if isinstance(value, np.ndarray) else (value,)
+
+
+def keep(digest: str, recording: api.Recording) -> None:
+    forget()
+    _kept[digest] = recording
+
+
+def kept(scenario: api.Scenario) -> api.Recording | None:
+    """Never one with a custom behavior, whose script may have changed since."""
+    return _kept.get(digest_of(scenario)) if _kept and runs_elsewhere(scenario) else None
+
+
+def forget() -> None:
+    _kept.clear()

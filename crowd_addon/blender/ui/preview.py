@@ -1,0 +1,33 @@
+"""The preview's button, and how current the preview is."""
+
+from typing import Any
+
+from .. import previewing
+from ..bake.ownership import baked_collections
+from .layout import draw_paragraph
+
+_MOST_WARNINGS = 3
+
+
+def draw_preview(layout: Any, context: Any) -> None:
+    preview = previewing.preview()
+    layout.operator("crowd.toggle_preview", icon="PLAY", depress=preview is not None)
+    if preview is None:
+        return
+    if preview.is_running and preview.worker:
+        layout.progress(factor=preview.worker.fraction, text=preview.worker.stage.partition(":")[0])
+    elif preview.is_requested or preview.is_stale(context.scene):
+        row = layout.row()
+        row.label(text="Out of date", icon="FILE_REFRESH")
+        if not (preview.is_quick or preview.is_requested):
+            row.operator("crowd.refresh_preview")
+    elif preview.problem:
+        draw_paragraph(layout.box(), context, preview.problem, "ERROR")
+    elif preview.shown:
+        recording, cut = preview.shown
+        layout.label(text=f"{recording.report.agents:,} agents, not baked", icon="CHECKMARK")
+        for warning in [*cut.warnings, *recording.report.warnings][:_MOST_WARNINGS]:
+            draw_paragraph(layout.box(), context, warning.message, "ERROR")
+    baked = baked_collections(context.scene)
+    for collection in baked.difference(*(each.children for each in baked)):
+        layout.prop(collection, "hide_viewport", text=f"Hide '{collection.name}'", toggle=True)

@@ -1,0 +1,91 @@
+"""The preview follows edits without touching the file, and a bake takes over its recording."""
+
+import time
+
+import bpy
+import numpy as np
+import pytest
+from blender.crowd_scenes import census, places, square
+
+from crowd_addon import api
+from crowd_addon.blender import previewing, staleness, takes, workflow
+from crowd_addon.blender.job import BakeJob
+from crowd_addon.blender.overlays import proxies
+
+
+@pytest.fixture
+def preview():
+    made = previewing.Preview()
+    yield made
+    made.close()
+    takes.forget()
+
+
+def edited(preview, scene):
+    staleness.forget()  # as its timer does
+    preview.advance(scene)
+
+
+def settled(preview, scene):
+    edited(preview, scene)
+    deadline = time.monotonic() + 300
+    while preview.is_running and time.monotonic() < deadline:
+        time.sleep(0.02)
+        preview.advance(scene)
+    return preview.shown and preview.shown[0]
+
+
+def test_it_follows_the_last_of_several_edits_in_one_process(preview, scene):
+    goal = square(count=3, frames=300).goals[0].target
+    blocks = census()
+    assert settled(preview, scene).position[-1, :, 0].min() > 6
+    worker = preview.worker
+    for place in ((0, 8, 0), (5, 5, 0), (0, -8, 0)):
+        goal.location = place
+        edited(preview, scene)
+    assert settled(preview, scene).position[-1, :, 1].max() < -6
+    assert preview.worker is worker and census() == blocks
+
+
+def test_a_refused_scene_is_told_of_and_the_preview_goes_on_once_it_is_mended(preview, scene):
+    people = square(count=500)
+    assert settled(preview, scene) is None and "room for only" in preview.problem
+    people.count = 5
+    assert len(settled(preview, scene).agent_id) == 5 and not preview.problem
+
+
+def test_a_change_of_looks_is_not_simulated(preview, scene):
+    people = square()
+    first = settled(preview, scene)
+    people.variety.height_spread = 0.01
+    scene.crowd.pose_pass = "OFF"
+    assert settled(preview, scene) is first
+
+
+def test_a_bake_reuses_a_current_preview_and_no_other(preview, scene):
+    people = square()
+    recording, stages = settled(preview, scene), set()
+    workflow.bake(scene, progress=lambda stage, part: stages.add(stage))
+    assert "Simulating" not in stages
+    assert places(30) == pytest.approx(recording.position[29], abs=0.01)
+    job = BakeJob(scene)
+    job.advance()
+    assert job.is_writing
+    job.close()
+    people.goals[0].target.location.y = 5
+    workflow.bake(scene, progress=lambda stage, part: stages.add(stage))
+    assert "Simulating" in stages
+
+
+@pytest.mark.parametrize("most", [100, 2])
+def test_proxies_stand_where_the_agents_are(scene, monkeypatch, most):
+    monkeypatch.setattr(proxies, "MOST_FIGURES", most)
+    square().goals[0].target.location = (-7, 9, 0)
+    recording = api.simulate(workflow.prepare(bpy.context.scene).scenario)
+    drawn = proxies.proxies_of(recording, np.array([[0.2, 1.8]]), 40)
+    figures = drawn.points.reshape(4, -1, 3) + drawn.origin
+    assert figures[:, 0] == pytest.approx(recording.position[40], abs=1e-5)
+    assert figures[..., 2].max() == pytest.approx(1.76, abs=0.01)
+    assert (drawn.triangles is None) == (most == 2)
+    if drawn.triangles is not None:
+        assert (figures[:, 1, 1] - figures[:, 0, 1]).min() > 0.1, "their chests point the way"
