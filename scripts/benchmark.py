@@ -14,16 +14,44 @@ Line = tuple[str, bool]  # what was measured, and whether it meets its target
 
 
 def step() -> Iterator[Line]:
-    from benchmarks import stepping
+    from benchmarks import commands, stepping
 
-    seconds = stepping.measure(10_000)
-    ours, theirs, both = seconds["one thread"], seconds["rvo2"], seconds["two threads"]
+    ticks, shots = {}, {}
+    for agents in (10_000, 100_000):
+        seconds = stepping.measure(agents)
+        ticks[agents] = ours = seconds.pop("one thread")
+        both = seconds.pop("two threads")
+        rvo2 = seconds["RVO2"]
+        others = ", ".join(f"{n} {s * 1e3:.0f} ms ({s / ours:.1f}x)" for n, s in seconds.items())
+        yield (
+            f"Tick of {agents:,} agents, one thread: {ours * 1e3:.1f} ms; {others} (target 3x RVO2)",
+            rvo2 / ours >= 3,
+        )
+        yield (
+            f"On two threads: {both * 1e3:.1f} ms, {ours / both:.2f} times as fast (target 1.6)",
+            ours / both >= 1.6,
+        )
+        commands.measure(agents, 0)  # so that both find the walkable surface in the cache
+        start, shots[agents] = commands.measure(agents, 0), commands.measure(agents, 10)
+        each = (shots[agents]["seconds"] - start["seconds"]) / 10
+        yield (
+            f"crowd simulate: {start['seconds']:.1f} s to start and {each:.2f} s for each second, "
+            f"{24 * rvo2 / each:.1f} times as fast as RVO2 (target 3), "
+            f"{shots[agents]['bytes'] / 1e9:.2f} GB",
+            24 * rvo2 / each >= 3,
+        )
+    ratios = ticks[100_000] / ticks[10_000], shots[100_000]["seconds"] / shots[10_000]["seconds"]
     yield (
-        f"Step, 10,000 agents, one thread: {ours * 1e3:.2f} ms, RVO2 {theirs * 1e3:.2f} ms: "
-        f"{theirs / ours:.1f} times as fast (target 2)",
-        theirs / ours >= 2,
+        f"Ten times the agents: {ratios[0]:.1f} times the tick, {ratios[1]:.1f} times the command "
+        "(target 12)",
+        max(ratios) <= 12,
     )
-    yield f"Step on two threads: {both * 1e3:.2f} ms: {ours / both:.2f} times as fast again", True
+    short, long = shots[10_000], commands.measure(10_000, 100)
+    yield (
+        f"Ten times the frames: {long['seconds'] / short['seconds']:.1f} times the time (target "
+        f"12), {long['bytes'] / short['bytes']:.2f} times the memory",
+        long["seconds"] / short["seconds"] <= 12 and long["bytes"] <= 1.2 * short["bytes"],
+    )
 
 
 def table() -> Iterator[Line]:

@@ -54,9 +54,8 @@ def test_those_who_stand_sleep_and_wake_for_a_passer_by():
 
 
 def mixed():
-    birds = api.Population(
-        count=5, area=floor(30, 30, 40, 40, 9), flock=api.Flock(kind="fly"), speed=5
-    )
+    sky = api.Volume(center=(40, 40, 15), size=(60, 60, 20))
+    birds = api.Population(count=5, flock=api.Flock(bounds=sky, locomotion="fly"), speed=5)
     entering = crowd(30, emitter=api.Emitter(rate=10), area=floor(70, 30, 75, 50))
     return api.Scenario(duration=5, fps=30, ground=GROUND, populations=[birds, entering])
 

@@ -23,8 +23,8 @@ _PAWN = np.array(
         *((0, 0, 0.8), (0.9, 0, 0.89), (0, 0.5, 0.9), (-0.5, 0, 0.9), (0, -0.5, 0.9), (0, 0, 0.98)),
     ]
 )
-# In radii throughout. The second body is the tail.
-_DART = np.array(
+# In radii throughout, of which a swimmer is two long. The second body is the tail.
+_DART = 0.48 * np.array(
     [
         *((-1.5, 0, 0), (0.5, 0, -0.6), (0.5, 0.8, 0), (0.5, 0, 0.6), (0.5, -0.8, 0), (2, 0, 0)),
         *((-2, 0, 0), (-2.2, 0, -0.6), (-2, 0.1, 0), (-2.2, 0, 0.6), (-2, -0.1, 0), (-1.2, 0, 0)),
