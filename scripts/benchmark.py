@@ -24,7 +24,8 @@ def step() -> Iterator[Line]:
         rvo2 = seconds["RVO2"]
         others = ", ".join(f"{n} {s * 1e3:.0f} ms ({s / ours:.1f}x)" for n, s in seconds.items())
         yield (
-            f"Tick of {agents:,} agents, one thread: {ours * 1e3:.1f} ms; {others} (target 3x RVO2)",
+            f"Tick of {agents:,} agents, one thread: {ours * 1e3:.1f} ms; "
+            f"{others} (target 3x RVO2)",
             rvo2 / ours >= 3,
         )
         yield (
