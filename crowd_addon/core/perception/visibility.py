@@ -12,7 +12,7 @@ from ..data.minds import EYES, HEIGHT, Occluders, Senses
 from ..data.model import Boxes, Model
 from ..data.state import State
 from ..maths.kernel import inlined, kernel, routine
-from ..maths.plane import clamp, length
+from ..maths.plane import clamp, length, rough_direction
 from .neighbor_table import SQUARE
 
 NOBODY = -1
@@ -62,7 +62,12 @@ def sees_agent(agent: int, other: int, senses: Senses, model: Model, state: Stat
     position = state.movement.position
     if other == agent or not state.intention.present[other]:
         return False
-    if _is_hidden_by_neighbor(agent, other, model, state):
+    dx, dy = position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]
+    cos, sin = rough_direction(state.movement.heading[agent])
+    edge = rough_direction(state.traits.view_angle[agent] / 2)[0] - 0.01
+    if dx * cos + dy * sin < edge * length(dx, dy) or _is_hidden_by_neighbor(
+        agent, other, model, state
+    ):
         return False
     face = position[other, 2] + EYES * model.agents.headroom[other]
     x, y = position[other, 0], position[other, 1]

@@ -19,7 +19,8 @@ AT_HAND = 1.0  # m within which a thing is noticed however one faces
 SHOUT = 5.0  # m that the alarmed are heard
 GREETING = 9.0  # m within which a friend is recognized
 LOYALTY = 1.5  # one who is being watched is given up only for someone this much nearer
-WIDENING = 2.5  # of the search for the nearest, from one round to the next
+REVIEW_EVERY = 3 * LOOK_EVERY  # turns after which one who watches afar looks for a nearer
+WIDENING = 1.7  # of the search for the nearest, from one round to the next
 
 
 def watch(model: Model, state: State) -> None:
@@ -107,22 +108,48 @@ def _look_for_thing(agent: int, thing: int, senses: Senses, model: Model, state:
 
 @routine
 def _look_for_agents(agent: int, topic: int, senses: Senses, model: Model, state: State) -> None:
-    """The nearest of a population, or of the alarmed, who are also heard.
+    """The nearest of a population, or of the alarmed, who are also heard."""
+    if not senses.table.square_start[-1] and senses.memory.who[agent, topic] < 0:
+        return
+    position, percepts, last = (
+        state.movement.position,
+        state.percepts,
+        senses.memory.who[agent, topic],
+    )
+    x, y, best, nearest = position[agent, 0], position[agent, 1], NOBODY, np.inf
+    # In a crowd it is one of those whom it steers by, and they are in order already.
+    for index in range(percepts.agent_count[agent]):
+        other = percepts.agents[agent, index]
+        is_sought = senses.alarmed[other] | (senses.topic[other] == topic)
+        if is_sought and _notices(agent, other, topic, senses, model, state):
+            best, nearest = other + 0, length(position[other, 0] - x, position[other, 1] - y)
+            break
+    if last >= 0 and last != best:
+        gap = length(position[last, 0] - x, position[last, 1] - y)
+        if gap < LOYALTY * nearest and _notices(agent, last, topic, senses, model, state):
+            best = last + 0
+    if best < 0:
+        best = _search_around(agent, topic, senses, model, state)
+    elif nearest == np.inf and (state.tick // SHIFTS + model.agents.id[agent]) % REVIEW_EVERY == 0:
+        other = _search_around(agent, topic, senses, model, state)
+        gap = length(position[best, 0] - x, position[best, 1] - y)
+        if other >= 0 and LOYALTY * length(position[other, 0] - x, position[other, 1] - y) < gap:
+            best = other + 0
+    if best >= 0:
+        _remember(agent, topic, best, position, best, state.time, senses.memory)
 
-    A crowd has a thousand within sight, so the search widens only until it has found one.
-    """
+
+@routine
+def _search_around(agent: int, topic: int, senses: Senses, model: Model, state: State) -> int:
+    """A crowd has a thousand within sight, so the search widens only until it has found one."""
     table, position, drift = senses.table, state.movement.position, senses.drift
-    x, y, last = position[agent, 0], position[agent, 1], senses.memory.who[agent, topic]
-    best, nearest = NOBODY, float(table.reach[agent])
-    # First the one that it watched last, which spares most of the other tests.
-    if last >= 0 and _notices(agent, last, topic, senses, model, state):
-        best, nearest = last + 0, length(position[last, 0] - x, position[last, 1] - y) / LOYALTY
+    x, y, best, nearest = position[agent, 0], position[agent, 1], NOBODY, float(table.reach[agent])
     heading, is_heard = state.movement.heading[agent], topic == senses.interest.shape[1] + ALARM
     cos, sin = math.cos(heading), math.sin(heading)
     edge = -2.0 if is_heard else math.cos(state.traits.view_angle[agent] / 2) - 1e-3
     inner, outer = -1.0, 0.0
     while inner < nearest and table.square_start[-1]:
-        outer = min(max(WIDENING * outer, SQUARE), nearest)
+        outer = min(max(WIDENING * outer, 2.5 * SQUARE), nearest)
         low = int(clamp((x - outer - drift) / SQUARE, 0.0, float(table.columns)))
         high = int(clamp((x + outer + drift) / SQUARE + 1, 0.0, float(table.columns)))
         first, end = int(max(y - outer - drift, 0.0) / SQUARE), int((y + outer + drift) / SQUARE)
@@ -137,11 +164,10 @@ def _look_for_agents(agent: int, topic: int, senses: Senses, model: Model, state
                 if is_next and _notices(agent, other, topic, senses, model, state):
                     best, nearest = other + 0, gap + 0.0
         inner = outer
-    if best >= 0:
-        _remember(agent, topic, best, position, best, state.time, senses.memory)
+    return best
 
 
-@inlined
+@routine
 def _notices(
     agent: int, other: int, topic: int, senses: Senses, model: Model, state: State
 ) -> bool:
