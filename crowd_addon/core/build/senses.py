@@ -88,6 +88,7 @@ def minds_of(
             has_news=np.zeros(count, bool),
         ),
         table=new_table(count),
+        topics_in=np.empty(0, np.uint16),
         drift=float(model.agents.radius.max() + model.agents.max_speed.max() * INTERVAL),
         hearing=each("hearing"),
         span=each("memory"),

@@ -62,6 +62,7 @@ class Senses(Bundle):
     things: Things
     memory: Memory
     table: NeighborTable  # of the agents who belong to a topic
+    topics_in: np.ndarray  # (squares,) of that table: a bit for each topic, which far ones share
     drift: float  # m from its square of the table that a body may reach
     hearing: np.ndarray  # (agents,)
     span: np.ndarray  # (agents,) s for which it remembers

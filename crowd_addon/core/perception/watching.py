@@ -7,7 +7,7 @@ import numpy as np
 from ..data.minds import ALARM, EYES, FRIEND, LOOK_EVERY, Memory, Minds, Senses
 from ..data.model import SHIFTS, Model
 from ..data.state import State, turns
-from ..maths.kernel import inlined, routine
+from ..maths.kernel import inlined, kernel, routine
 from ..maths.parallel import parallel_kernel
 from ..maths.plane import clamp, length
 from ..world.movers import from_box
@@ -19,7 +19,8 @@ AT_HAND = 1.0  # m within which a thing is noticed however one faces
 SHOUT = 5.0  # m that the alarmed are heard
 GREETING = 9.0  # m within which a friend is recognized
 LOYALTY = 1.5  # one who is being watched is given up only for someone this much nearer
-REVIEW_EVERY = 3 * LOOK_EVERY  # turns after which one who watches afar looks for a nearer
+REVIEW_EVERY = 3 * LOOK_EVERY  # turns from one thorough look to the next
+GLANCES = 3  # of those who may be hidden, that any other look tries
 WIDENING = 1.7  # of the search for the nearest, from one round to the next
 
 
@@ -47,6 +48,25 @@ def _refresh(senses: Senses, model: Model, state: State) -> None:
             farthest[rows] = values.max()
     sight = np.maximum(farthest, SHOUT * senses.hearing)
     refresh_squares(senses.table, sight, members, model, state)
+    if not len(senses.topics_in):
+        senses.topics_in = np.empty(len(senses.table.square_start) - 2, np.uint16)
+    _flag_squares(senses)
+
+
+@inlined
+def _bit(topic: int) -> int:
+    return 2 << topic % 15  # the lowest is for the alarmed
+
+
+@kernel
+def _flag_squares(senses: Senses) -> None:
+    table = senses.table
+    for square in range(len(senses.topics_in)):
+        flags = 0
+        for slot in range(table.square_start[square], table.square_start[square + 1]):
+            topic = senses.topic[table.order[slot]]
+            flags |= (_bit(topic) if topic >= 0 else 0) | senses.alarmed[table.order[slot]]
+        senses.topics_in[square] = flags
 
 
 @inlined
@@ -128,10 +148,11 @@ def _look_for_agents(agent: int, topic: int, senses: Senses, model: Model, state
         gap = length(position[last, 0] - x, position[last, 1] - y)
         if gap < LOYALTY * nearest and _notices(agent, last, topic, senses, model, state):
             best = last + 0
+    is_thorough = (state.tick // SHIFTS + model.agents.id[agent]) % REVIEW_EVERY == 0
     if best < 0:
-        best = _search_around(agent, topic, senses, model, state)
-    elif nearest == np.inf and (state.tick // SHIFTS + model.agents.id[agent]) % REVIEW_EVERY == 0:
-        other = _search_around(agent, topic, senses, model, state)
+        best = _search_around(agent, topic, is_thorough, senses, model, state)
+    elif nearest == np.inf and is_thorough:
+        other = _search_around(agent, topic, False, senses, model, state)
         gap = length(position[best, 0] - x, position[best, 1] - y)
         if other >= 0 and LOYALTY * length(position[other, 0] - x, position[other, 1] - y) < gap:
             best = other + 0
@@ -140,14 +161,16 @@ def _look_for_agents(agent: int, topic: int, senses: Senses, model: Model, state
 
 
 @routine
-def _search_around(agent: int, topic: int, senses: Senses, model: Model, state: State) -> int:
+def _search_around(
+    agent: int, topic: int, is_thorough: bool, senses: Senses, model: Model, state: State
+) -> int:
     """A crowd has a thousand within sight, so the search widens only until it has found one."""
     table, position, drift = senses.table, state.movement.position, senses.drift
     x, y, best, nearest = position[agent, 0], position[agent, 1], NOBODY, float(table.reach[agent])
     heading, is_heard = state.movement.heading[agent], topic == senses.interest.shape[1] + ALARM
     cos, sin = math.cos(heading), math.sin(heading)
     edge = -2.0 if is_heard else math.cos(state.traits.view_angle[agent] / 2) - 1e-3
-    inner, outer = -1.0, 0.0
+    inner, outer, tries, bit = -1.0, 0.0, 0, 1 if is_heard else _bit(topic)
     while inner < nearest and table.square_start[-1]:
         outer = min(max(WIDENING * outer, 2.5 * SQUARE), nearest)
         low = int(clamp((x - outer - drift) / SQUARE, 0.0, float(table.columns)))
@@ -155,7 +178,14 @@ def _search_around(agent: int, topic: int, senses: Senses, model: Model, state: 
         first, end = int(max(y - outer - drift, 0.0) / SQUARE), int((y + outer + drift) / SQUARE)
         for row in range(first, min(end + 1, first + table.rows)):
             start = row % table.rows * table.columns
-            for slot in range(table.square_start[start + low], table.square_start[start + high]):
+            left, right = start + low, start + high
+            if table.square_start[left] == table.square_start[right]:
+                continue
+            while left < right and not senses.topics_in[left] & bit:
+                left += 1
+            while left < right and not senses.topics_in[right - 1] & bit:
+                right -= 1
+            for slot in range(table.square_start[left], table.square_start[right]):
                 other = table.order[slot]
                 dx, dy = position[other, 0] - x, position[other, 1] - y
                 gap, is_sought = length(dx, dy), is_heard | (senses.topic[other] == topic)
@@ -163,6 +193,9 @@ def _search_around(agent: int, topic: int, senses: Senses, model: Model, state: 
                 is_next &= dx * cos + dy * sin >= edge * gap
                 if is_next and _notices(agent, other, topic, senses, model, state):
                     best, nearest = other + 0, gap + 0.0
+                tries += is_next
+                if tries > GLANCES and not is_thorough:
+                    return best
         inner = outer
     return best
 

@@ -110,7 +110,9 @@ class Avatar:
         before, self.knowledge.facts = self.knowledge.facts, facts
         if facts != before:
             self.society.rules.on_facts(self, facts - before, before - facts)
-            self.agenda.wake()
+            # Not before its first plan, nor for a fact that no plan depends on.
+            if self.agenda.running and (facts ^ before) & self.society.means.conditions:
+                self.agenda.wake()
 
     def level(self, drive: str) -> float:
         return float(self.society.drives.level[self.index, _drive_number(drive)])

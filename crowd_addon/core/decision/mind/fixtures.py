@@ -1,7 +1,6 @@
 """Smart objects as they are used: their places, who is at them, and who waits."""
 
 import math
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ...data.errors import CrowdError
 from ...data.facts import condition_of
 from ...data.listing import FLEETING, USABLE
 from ...data.scenario import SmartObject
+from .claims import Claims
 from .planner import Operator
 from .terrain import Terrain, bearing, gap, toward
 
@@ -24,26 +24,8 @@ FLAT = 0.3  # m
 _BENDS = np.radians([0, 20, -20, 45, -45, 80, -80, 120, -120]).tolist()
 
 
-class Lines:
-    """The ground that queues have taken, so that two do not grow through each other."""
-
-    def __init__(self) -> None:
-        self._squares: dict[tuple[int, int], list[Place]] = defaultdict(list)
-
-    def take(self, place: Place) -> None:
-        self._squares[int(place[0] // 2), int(place[1] // 2)].append(place)
-
-    def is_free(self, place: Place, room: float) -> bool:
-        column, row = int(place[0] // 2), int(place[1] // 2)
-        return not any(
-            math.dist(place, other) < room
-            for square in range(9)
-            for other in self._squares.get((column + square % 3 - 1, row + square // 3 - 1), ())
-        )
-
-
 class Fixture:
-    def __init__(self, spec: SmartObject, terrain: Terrain, radius: float, lines: Lines) -> None:
+    def __init__(self, spec: SmartObject, terrain: Terrain, radius: float, lines: Claims) -> None:
         self.spec, self.name, self.kind = spec, spec.name, spec.kind
         self.condition = condition_of(spec.needs)
         self.gives, self.takes = condition_of(spec.gives).needs, condition_of(spec.takes).needs
@@ -98,7 +80,7 @@ class Station:
     """The side of a fixture from which it is used."""
 
     def __init__(
-        self, fixture: Fixture, side: float, terrain: Terrain, radius: float, lines: Lines
+        self, fixture: Fixture, side: float, terrain: Terrain, radius: float, lines: Claims
     ) -> None:
         spec, count = fixture.spec, len(fixture.users)
         self.fixture, self.outward = fixture, spec.heading + side

@@ -28,6 +28,9 @@ class Means:
         self._aims: dict[int, Aim] = {}
         self._plans: dict[tuple[object, ...], Plan | None] = {}
         self._sorted: dict[tuple[object, ...], Any] = {}  # by all that a sorting-out depends on
+        asked = [each.condition for each in self._fixtures]
+        asked += [condition_of(goal.needs) for goal in society.goals]
+        self.conditions = frozenset().union(*(facts for each in asked for facts in each))
         self.chooser = Chooser([each for fixture in self._fixtures for each in fixture.stations])
 
     def stations(self, avatar: "Avatar", operator: Operator) -> tuple[Station, ...]:

@@ -19,7 +19,8 @@ from ..motivation import drives
 from ..motivation.orders import obey
 from .avatar import Avatar
 from .behaviors.goals import Itinerary, goals_intent
-from .fixtures import Fixture, Lines
+from .claims import Claims
+from .fixtures import Fixture
 from .knowledge import Knowledge
 from .means import Means
 from .rules import Rules
@@ -54,7 +55,7 @@ class Society:
         self.scheduler, self.rules, self.troubles = Scheduler(), Rules(self), Troubles()
         self.events: list[Event] = []
         self.acts: list[Act] = []
-        self.meetings: list[Place] = []  # where people stand together, or are about to
+        self.meetings = Claims()  # where people stand together, or are about to
         self.areas: dict[int, np.ndarray] = {}  # running sizes of the areas wandered in, by id
         self.avatars: dict[int, Avatar] = {}
         # Handed in, since one stage does not import another.
@@ -71,7 +72,7 @@ class Society:
                 first_place = int(model.agents.goals[own.start, 1])
                 self.rules.add(population, np.arange(own.start, own.stop), first_place)
         usual = max(self.avatars.values(), key=lambda avatar: avatar.population.count)
-        lines = Lines()
+        lines = Claims()
         self.fixtures = {
             spec.name: Fixture(spec, usual.terrain, usual.radius, lines)
             for spec in scenario.objects

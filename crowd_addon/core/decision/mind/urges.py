@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...data.behaviors import Task
-from ...data.minds import CURIOSITY, FEAR, FRIEND, HUNGER, SOCIABILITY, TIREDNESS
+from ...data.minds import CURIOSITY, FEAR, FRIEND, HUNGER, SOCIABILITY, TIREDNESS, VISIT
 from ...data.scenario import DRIVES
 from ..motivation.drives import PANIC
 from .avatar import Avatar
@@ -30,7 +30,9 @@ def on_news(avatar: Avatar, topic: int) -> None:
             avatar.act("look", GLANCE * avatar.between(0.7, 1.3), subject=fixture.name)
         if fixture.kind == "sight":
             gathering.notice(avatar, fixture)
-    avatar.agenda.wake(avatar.reaction())
+    # On the way to a goal, only what opens or closes can change its mind.
+    if avatar.agenda.step.order != VISIT or kind == "goal" or (fixture and fixture.stations):
+        avatar.agenda.wake(avatar.reaction())
 
 
 def on_urge(avatar: Avatar, drive: int) -> None:

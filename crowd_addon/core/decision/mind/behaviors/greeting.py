@@ -69,9 +69,9 @@ def _arrange(agent: Avatar, friend: Avatar) -> Meeting | None:
         middle = agent.terrain.probe(here, axis, part * gap(here, there))
         ends = [agent.terrain.probe(middle, axis + turn, 0.4 * height) for turn in (0, math.pi)]
         level = abs(ends[0][2] - ends[1][2]) < 0.2 and gap(*ends) > 0.75 * height
-        if level and all(math.dist(middle, other) > ROOM for other in society.meetings):
+        if level and society.meetings.is_free(middle, ROOM):
             meeting = Meeting((agent, friend), agent.terrain.place(middle, 0.3)[0], height)
-            society.meetings.append(meeting.middle)
+            society.meetings.take(meeting.middle)
             society.scheduler.after(2 * PATIENCE, _call_off, meeting)
             return meeting
     return None
@@ -80,7 +80,7 @@ def _arrange(agent: Avatar, friend: Avatar) -> Meeting | None:
 def _call_off(meeting: Meeting) -> None:
     if not meeting.is_off:
         meeting.is_off = True
-        meeting.pair[0].society.meetings.remove(meeting.middle)
+        meeting.pair[0].society.meetings.give_back(meeting.middle)
         for agent in meeting.pair:
             agent.agenda.wake(agent.reaction())
 

@@ -23,7 +23,7 @@ class Circle:
         self.members: list[Avatar] = []
         self.places: dict[Avatar, Place] = {}
         self.seated: list[Avatar] = []  # those who have come
-        opener.society.meetings.append(center)
+        opener.society.meetings.take(center)
 
     def join(self, agent: Avatar) -> None:
         self.members.append(agent)
@@ -37,7 +37,7 @@ class Circle:
         if self.members:
             self._space_out()
         else:
-            agent.society.meetings.remove(self.center)
+            agent.society.meetings.give_back(self.center)
 
     def speaker(self, time: float) -> Avatar:
         turn = int((time - self.opened) / TURN + 1e-3)
@@ -127,10 +127,7 @@ def _is_willing(agent: Avatar) -> bool:
 
 
 def _has_room(agent: Avatar, center: Place) -> bool:
-    if any(
-        abs(x - center[0]) < ROOM and gap((x, y), center) < ROOM
-        for x, y, _ in agent.society.meetings
-    ):
+    if not agent.society.meetings.is_free(center, ROOM):
         return False
     ends = (agent.terrain.probe(center, way * math.tau / 4, 5 * agent.radius) for way in range(4))
     return all(gap(center, end) > 4.9 * agent.radius for end in ends)
