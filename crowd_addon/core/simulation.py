@@ -1,8 +1,9 @@
 """The simulation. Start reading here."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -30,6 +31,7 @@ from .rehearsal import flocking_rehearsal, thinking_rehearsal, walking_rehearsal
 
 Progress = Callable[[str, float], None]
 
+COLLECT_EVERY = 1000  # ticks
 PREPARING = 0.15  # the part of the progress bar that the set takes
 COMPILING_SHARES = {"walking": 0.85, "thinking": 0.5, "flocking": 0.5}
 COMPILING = "Compiling the simulator: once only, under a minute"
@@ -117,13 +119,27 @@ def _prepare(scenario: Scenario, threads: int | None, progress: Progress) -> tup
 def ticks_of(built: Built, progress: Progress) -> Iterator[None]:
     """Yields at the start, and after each tick."""
     model, state = built.model, built.state
-    with thread_limit(state.threads):
+    with thread_limit(state.threads), _collector_paused():
         decide(model, state)
         yield
         while state.tick < model.ticks:
             step(model, state)
             yield
+            if state.tick % COLLECT_EVERY == 0:
+                gc.collect(0)
             progress("Simulating", 1 - (1 - PREPARING) * (1 - state.tick / model.ticks))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Python's own timing would walk through every mind, again and again, and find nothing."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _compile_once(part: str, rehearsal: Callable[[], Scenario], progress: Progress) -> Progress:

@@ -93,14 +93,12 @@ def measure_minds(agents: int, ticketless: float) -> dict[str, float]:
     shots = {"walkers": _built(plain), "thinkers": _built(_thinkers(plain, agents, ticketless))}
     api.simulate(replace(_thinkers(counterflow(2000), 2000, 1), duration=2))  # loads every kernel
     figures = dict.fromkeys(shots, 0.0)
-    with thread_limit(1):
-        for second in range(SECONDS):
-            for name, built in shots.items():
-                start = time.perf_counter()
-                if second == 0:
-                    simulation.decide(built.model, built.state)
-                for _ in range(TICK_RATE):
-                    simulation.step(built.model, built.state)
-                figures[name] += time.perf_counter() - start
+    runs = {name: simulation.ticks_of(built, lambda *_: None) for name, built in shots.items()}
+    for second in range(SECONDS):
+        for name, ticks in runs.items():
+            start = time.perf_counter()
+            for _ in range(TICK_RATE + (second == 0)):
+                next(ticks)
+            figures[name] += time.perf_counter() - start
     society = shots["thinkers"].state.minds.society
     return figures | Counter(event.kind for event in society.events)

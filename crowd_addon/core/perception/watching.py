@@ -20,7 +20,7 @@ SHOUT = 5.0  # m that the alarmed are heard
 GREETING = 9.0  # m within which a friend is recognized
 LOYALTY = 1.5  # one who is being watched is given up only for someone this much nearer
 REVIEW_EVERY = 3 * LOOK_EVERY  # turns from one thorough look to the next
-GLANCES = 3  # of those who may be hidden, that any other look tries
+GLANCE, RAY = 200, 30  # the people whom any other look goes over, and what a line of sight counts
 WIDENING = 1.7  # of the search for the nearest, from one round to the next
 
 
@@ -170,7 +170,7 @@ def _search_around(
     heading, is_heard = state.movement.heading[agent], topic == senses.interest.shape[1] + ALARM
     cos, sin = math.cos(heading), math.sin(heading)
     edge = -2.0 if is_heard else math.cos(state.traits.view_angle[agent] / 2) - 1e-3
-    inner, outer, tries, bit = -1.0, 0.0, 0, 1 if is_heard else _bit(topic)
+    inner, outer, effort, bit = -1.0, 0.0, 0, 1 if is_heard else _bit(topic)
     while inner < nearest and table.square_start[-1]:
         outer = min(max(WIDENING * outer, 2.5 * SQUARE), nearest)
         low = int(clamp((x - outer - drift) / SQUARE, 0.0, float(table.columns)))
@@ -193,8 +193,8 @@ def _search_around(
                 is_next &= dx * cos + dy * sin >= edge * gap
                 if is_next and _notices(agent, other, topic, senses, model, state):
                     best, nearest = other + 0, gap + 0.0
-                tries += is_next
-                if tries > GLANCES and not is_thorough:
+                effort += 1 + RAY * is_next
+                if effort > GLANCE and not is_thorough:
                     return best
         inner = outer
     return best

@@ -1,28 +1,30 @@
 """A discrete-event scheduler. Events of one tick run in the order in which they were made."""
 
-import heapq
 import math
+from collections import defaultdict, deque
 from collections.abc import Callable
-from itertools import count
 from typing import Any
 
 from ...data.model import TICK_RATE
 
 
 class Scheduler:
+    """A calendar with a page for each tick. `run` must be called on every one."""
+
     def __init__(self) -> None:
         self.tick = 0
-        self._events: list[tuple[int, int, Callable[..., None], tuple[Any, ...]]] = []
-        self._order = count()
+        self._pages: dict[int, deque[tuple[Callable[..., None], Any]]] = defaultdict(deque)
 
     def after(self, seconds: float, event: Callable[..., None], *arguments: Any) -> None:
         if seconds < math.inf:
-            tick = self.tick + max(math.ceil(seconds * TICK_RATE - 1e-6), 0)
-            heapq.heappush(self._events, (tick, next(self._order), event, arguments))
+            ticks = math.ceil(seconds * TICK_RATE - 1e-6) if seconds > 0 else 0
+            self._pages[self.tick + ticks].append((event, arguments))
 
     def run(self) -> None:
         """All that is due, and all that this makes due."""
-        events = self._events
-        while events and events[0][0] <= self.tick:
-            _, _, event, arguments = heapq.heappop(events)
-            event(*arguments)
+        for tick in (self.tick - 1, self.tick):  # the last tick's may have come after its run
+            page = self._pages[tick]
+            while page:
+                event, arguments = page.popleft()
+                event(*arguments)
+            del self._pages[tick]

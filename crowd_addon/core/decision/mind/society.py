@@ -1,6 +1,5 @@
 """All the minds of a shot: it turns each tick's percepts and outcomes into their events."""
 
-import gc
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -111,16 +110,6 @@ class Society:
         return exposed
 
     def think(self) -> None:
-        # Python's collector would walk through every mind, again and again, and find nothing.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            self._think()
-        finally:
-            if was_collecting:
-                gc.enable()
-
-    def _think(self) -> None:
         state, scheduler = self.state, self.scheduler
         scheduler.tick = state.tick
         self.rules.new_tick()
