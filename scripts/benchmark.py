@@ -74,13 +74,12 @@ def table() -> Iterator[Line]:
 def minds() -> Iterator[Line]:
     from benchmarks import thinking
 
-    # The machines serve about a quarter of the crowd in the shot. With more, mobs form round them.
-    for ticketless, target in ((0.2, 0.5), (1.0, 0.0)):
-        figures = thinking.measure_minds(10_000, ticketless)
+    for rush, target in ((False, 0.5), (True, 0.0)):
+        figures = thinking.measure_minds(10_000, rush)
         walkers, thinkers = figures.pop("walkers"), figures.pop("thinkers")
         done = ", ".join(f"{count:,} {kind}" for kind, count in sorted(figures.items()))
         yield (
-            f"10,000 minds, {ticketless:.0%} of them without a ticket: {thinkers:.1f} s, plain "
+            f"10,000 minds{' in a rush' * rush}: {thinkers:.1f} s, plain "
             f"walkers {walkers:.1f} s: {walkers / thinkers:.2f} of the speed"
             f"{f' (target {target})' if target else ''}. Events: {done}",
             walkers / thinkers >= target,

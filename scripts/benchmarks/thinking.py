@@ -58,8 +58,12 @@ def measure_table(agents: int) -> dict[str, float]:
     return {"table": ours, "all pairs": theirs, "equal": equal}
 
 
-def _thinkers(walkers: api.Scenario, agents: int, ticketless: float) -> api.Scenario:
-    """Everyone watches for the others and for sights, has all five drives, and needs a ticket."""
+def _thinkers(walkers: api.Scenario, agents: int, rush: bool) -> api.Scenario:
+    """Everyone looks out for friends, sights and the others, has five drives, and needs a ticket.
+
+    A fifth have none, which is what the machines can serve. In a rush nobody has one, so mobs form,
+    and everyone keeps an eye on the other population throughout.
+    """
     spots = (np.arange(OBJECT_GRID) + 0.5) / OBJECT_GRID * np.sqrt(agents / DENSITY)
     objects = []
     for number, place in enumerate((x, y, 0.0) for x in spots for y in spots):
@@ -78,8 +82,8 @@ def _thinkers(walkers: api.Scenario, agents: int, ticketless: float) -> api.Scen
             mind=mind,
             goals=[replace(people.goals[0], needs=["ticket"])],
             rules=[
-                api.Rule(then="fact", fact="ticket", probability=1 - ticketless),
-                api.Rule(when="see", subject=other, then="fact", fact="wary", repeat=True),
+                api.Rule(then="fact", fact="ticket", probability=0 if rush else 0.8),
+                api.Rule(when="see", subject=other, then="fact", fact="wary", repeat=rush),
             ],
         )
         for people, name, other in zip(walkers.populations, "AB", "BA", strict=True)
@@ -87,11 +91,13 @@ def _thinkers(walkers: api.Scenario, agents: int, ticketless: float) -> api.Scen
     return replace(walkers, objects=objects, populations=populations)
 
 
-def measure_minds(agents: int, ticketless: float) -> dict[str, float]:
+def measure_minds(agents: int, rush: bool) -> dict[str, float]:
     """Seconds for the whole shot, first plans included. The two take turns, second by second."""
     plain = counterflow(agents, SECONDS)
-    shots = {"walkers": _built(plain), "thinkers": _built(_thinkers(plain, agents, ticketless))}
-    api.simulate(replace(_thinkers(counterflow(2000), 2000, 1), duration=2))  # loads every kernel
+    shots = {"walkers": _built(plain), "thinkers": _built(_thinkers(plain, agents, rush))}
+    api.simulate(
+        replace(_thinkers(counterflow(2000), 2000, True), duration=2)
+    )  # loads every kernel
     figures = dict.fromkeys(shots, 0.0)
     runs = {name: simulation.ticks_of(built, lambda *_: None) for name, built in shots.items()}
     for second in range(SECONDS):

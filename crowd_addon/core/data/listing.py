@@ -86,6 +86,13 @@ def footprint_of(each: SmartObject) -> tuple[float, float, float]:
     return each.heading + pi / 2 * (across > deep), max(across, deep), min(across, deep)
 
 
+def seen_once(population: Population) -> set[str]:
+    """What its rules have no more use for, once it has been seen."""
+    lasting = {rule.target for rule in population.rules if rule.then == "behavior"}
+    lasting |= {rule.subject for rule in population.rules if rule.repeat or rule.then == "behavior"}
+    return named_by(population) - lasting
+
+
 def is_in_doubt(each: SmartObject) -> bool:
     """Whether what agents are told of it is not enough."""
     return each.kind in FLEETING or not each.known or each.end < inf

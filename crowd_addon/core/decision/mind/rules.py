@@ -8,7 +8,7 @@ import numpy as np
 
 from ...data.behaviors import Task, behavior_named, is_built_in
 from ...data.facts import Facts, condition_of, facts_in
-from ...data.listing import rule_places
+from ...data.listing import is_in_doubt, rule_places, seen_once
 from ...data.model import Goals
 from ...data.scenario import DRIVES, Population, Rule
 from ...data.state import OWN_SPEED, State
@@ -46,12 +46,14 @@ class Rules:
     def __init__(self, society: "Society") -> None:
         self._society = society
         self._by_trigger: dict[tuple[Population, str], list[_Live]] = {}
+        self._seen_once: dict[Population, set[str]] = {}
         self._polled: list[_Live] = []
         self._fired: Counter[tuple[_Live, int]] = Counter()  # in this tick
         self._speeds: dict[Avatar, object] = {}
 
     def add(self, population: Population, rows: np.ndarray, first_place: int) -> None:
         lives = [_Live(rule, number, rows) for number, rule in enumerate(population.rules)]
+        self._seen_once[population] = seen_once(population)
         for place, (number, role, _) in enumerate(rule_places(population), first_place):
             lives[number].places[role] = place
         for live in lives:
@@ -84,6 +86,12 @@ class Rules:
         for live in self._by_trigger.get((avatar.population, "see"), ()):
             if live.rule.subject == name:
                 self._fire(live, avatar, avatar.reaction())
+        society, fixture = self._society, self._society.fixtures.get(name)
+        if name in self._seen_once[avatar.population] and not (
+            fixture and is_in_doubt(fixture.spec)
+        ):
+            topic = society.topics[avatar.knowledge.topic_named(name)]
+            society.senses.interest[avatar.index, topic] = False  # the focuser lets it go
 
     def on_facts(self, avatar: Avatar, gained: Facts, lost: Facts) -> None:
         for live in self._by_trigger.get((avatar.population, "fact"), ()):
