@@ -1,6 +1,7 @@
 """What the worker does: read the scenario, simulate, survey or inspect it, and write the result."""
 
 import json
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -41,7 +42,7 @@ class _Request:
         return (self.folder / f"ready-{self.number + 1}").exists()
 
 
-def _do(request: _Request, task: str) -> None:
+def _do(request: _Request, task: str, threads: int | None = None) -> None:
     folder, progress = request.folder, request.progress
     try:
         scenario = transfer.load(folder / f"scenario-{request.number}")
@@ -51,7 +52,7 @@ def _do(request: _Request, task: str) -> None:
             agent_ids = json.loads((folder / "agents.json").read_text())
             transfer.save(api.inspect(scenario, agent_ids, progress=progress), folder / "traces")
         else:
-            recording = api.simulate(scenario, progress=progress)
+            recording = api.simulate(scenario, threads=threads, progress=progress)
             recording.save(folder / f"recording-{request.number}.npz")
     except api.CrowdError as error:
         request.send(error=str(error))
@@ -60,10 +61,11 @@ def _do(request: _Request, task: str) -> None:
 def _stand_by(folder: Path, messages: IO[str]) -> None:
     """Simulate the newest scenario, over and over: starting up takes longer than a small shot."""
     request = _Request(folder, 0, messages)
+    threads = max((os.cpu_count() or 1) - 1, 1)  # the viewport is busy playing
     while True:
         with suppress(_SupersededError):
             if not request.is_superseded():
-                _do(request, "simulate")
+                _do(request, "simulate", threads)
         while not request.is_superseded():
             time.sleep(_LISTEN)
         for stale in folder.glob(f"*-{request.number}.*"):
