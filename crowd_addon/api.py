@@ -29,6 +29,8 @@ from .core.data.scenario import (
 from .core.data.scenario_file import read_scenario
 from .core.data.survey import Survey
 from .core.data.trace import Moment, Trace
+from .core.minimizing import minimize
+from .core.optimize import Minimum
 
 __all__ = [
     "Act",
@@ -45,6 +47,7 @@ __all__ = [
     "Keys",
     "Mesh",
     "Mind",
+    "Minimum",
     "Moment",
     "Mover",
     "Notice",
@@ -60,6 +63,7 @@ __all__ = [
     "Track",
     "Volume",
     "inspect",
+    "minimize",
     "read_scenario",
     "register_behavior",
     "simulate",

@@ -16,7 +16,7 @@ LAYERS = [
     ["blender", "plugins"],
     ["api"],
     ["export"],
-    ["core.survey", "core.inspection"],
+    ["core.survey", "core.inspection", "core.minimizing"],
     ["core.simulation"],
     ["core.recorder", "core.rehearsal", "core.flocks"],
     ["core.reporting"],

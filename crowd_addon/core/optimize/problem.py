@@ -1,0 +1,31 @@
+"""A cost function within bounds, which remembers the best that it was asked."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+Cost = Callable[[np.ndarray], np.ndarray]  # (members, dimensions) to (members,)
+
+
+class Problem:
+    def __init__(
+        self, cost: Cost, lower: np.ndarray, upper: np.ndarray, random: np.random.Generator
+    ) -> None:
+        self._cost, self.lower, self.upper, self.random = cost, lower, upper, random
+        self.span, self.dimensions = upper - lower, len(lower)
+        self.best, self.least, self.evaluations = (lower + upper) / 2, np.inf, 0
+
+    def scatter(self, members: int) -> tuple[np.ndarray, np.ndarray]:
+        return self.judge(self.lower + self.span * self.uniform(members))
+
+    def uniform(self, members: int) -> np.ndarray:
+        return self.random.random((members, self.dimensions))
+
+    def judge(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The points, brought within bounds, and their costs."""
+        points = np.clip(points, self.lower, self.upper)
+        costs = self._cost(points)
+        self.evaluations += len(points)
+        if costs[first := costs.argmin()] < self.least:
+            self.best, self.least = points[first].copy(), float(costs[first])
+        return points, costs
