@@ -1,6 +1,6 @@
 """Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
 
-python run.py benchmark [step] [table] [minds] [keys] [city] [bake]
+python run.py benchmark [step] [table] [minds] [keys] [city] [bake] [instances]
 """
 
 import argparse
@@ -127,6 +127,33 @@ def bake() -> Iterator[Line]:
     )
 
 
+def instances() -> Iterator[Line]:
+    from benchmarks import instancing
+
+    few, many = instancing.measure(10_000), instancing.measure(100_000, plays=True)
+    yield (
+        f"100,000 instances over {instancing.FRAMES} frames, to a saved file: "
+        f"{many['bytes'] / 1e9:.2f} GB (target 3), {many['seconds']:.0f} s, "
+        f"a file of {many['file bytes'] / 1e6:.0f} MB",
+        many["bytes"] <= 3e9,
+    )
+    longer = instancing.measure(10_000, 10 * instancing.FRAMES)
+    for what, more in (("agents", many), ("frames", longer)):
+        ratio = more["seconds"] / few["seconds"]
+        yield (
+            f"Ten times the {what} of 10,000 instances: {more['seconds']:.0f} s against "
+            f"{few['seconds']:.0f} s: {ratio:.1f} times as long (target 12)",
+            ratio <= 12,
+        )
+    for level in instancing.LEVELS:
+        yield (
+            f"One frame of 100,000 at level {level.lower()}: {many[level] * 1e3:.0f} ms, "
+            f"{many[f'{level} triangles'] / 1e6:.0f} million triangles; "
+            f"{instancing.RIGS} rigs {many['rigs'] * 1e3:.0f} ms (target: less)",
+            many[level] < many["rigs"],
+        )
+
+
 BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "step": step,
     "table": table,
@@ -134,6 +161,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "keys": keys,
     "city": city,
     "bake": bake,
+    "instances": instances,
 }
 
 

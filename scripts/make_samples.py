@@ -14,7 +14,7 @@ import bpy
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from samples import panic, reef, sidewalk, station, street  # noqa: E402
+from samples import army, panic, reef, sidewalk, station, street  # noqa: E402
 
 import crowd_addon  # noqa: E402
 
@@ -24,6 +24,7 @@ SAMPLES = {
     "sidewalk": sidewalk.build,
     "panic": panic.build,
     "reef": reef.build,
+    "army": army.build,
 }
 
 

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,8 @@ FRAMES = 250
 DENSITY = 0.3  # people a square metre
 
 
-def _bake(agents: int) -> float:
+def set_up(agents: int) -> Any:
+    """A scene in which two populations, mixed, cross a square."""
     import bpy
 
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -34,6 +36,13 @@ def _bake(agents: int) -> float:
         target.location.x = side * (half - 1)
         scene.collection.objects.link(target)
         people.count, people.goals.add().target = agents // 2, target
+    return scene
+
+
+def _bake(agents: int) -> float:
+    import bpy
+
+    set_up(agents)
     start = time.perf_counter()
     bpy.ops.crowd.bake()  # type: ignore[attr-defined]
     return time.perf_counter() - start
