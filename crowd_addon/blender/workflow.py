@@ -19,7 +19,7 @@ from . import staleness, takes
 from .acting import rehearse, unplayable
 from .bake.instances import instanced_ids
 from .bake.variety import Variety
-from .characters.cast import Performer, cast_of
+from .characters.cast import Performer, casts_of
 from .extract.fingerprint import scene_fingerprint
 from .extract.scenario import read_scene
 from .extract.variety import variety_of
@@ -77,7 +77,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     if promoted:
         _check_promotion(scene, promoted)
     _choose_cache_folder()
-    casts = [cast_of(scene, people) for people in crowd.populations]
+    casts = casts_of(scene, crowd.populations)
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
     scenario, warnings = read_scene(scene, casts)
     return Shot(

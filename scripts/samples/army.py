@@ -29,7 +29,7 @@ def build(scene: Any) -> None:
     place(crowd.ground, rectangle("Field", _grass(), 320, 330), (0, 30, 0))
     _country(new_collection(scene, "Country"), Random(2))
     markers = new_collection(scene, "Crowd Markers")
-    rig, banners, colored = _soldier(scene)
+    rig, banners, tunic = _soldier(scene)
     for line in range(_LINES):
         for wing in range(_WINGS):
             name, x = f"Block {line + 1}{'ABCDE'[wing]}", (wing - _WINGS // 2) * _PITCH[0]
@@ -39,7 +39,7 @@ def build(scene: Any) -> None:
             block.speed, block.formation.enabled, block.formation.columns = 1.3, True, _COLUMNS
             block.formation.spacing = 1.1
             block.characters.add().rig = rig
-            _dress(block.variety, banners, colored, _COLORS[abs(wing - _WINGS // 2)])
+            _dress(block.variety, banners, tunic, _COLORS[abs(wing - _WINGS // 2)])
             order = {"when": "MARKER", "marker": "Charge", "delay": 0.5 * line}
             rule(block, name="Run", then="SPEED", speed=3.8, **order)
             rule(block, name="Break ranks", behavior="DISBAND", **order)
@@ -48,18 +48,17 @@ def build(scene: Any) -> None:
     scene.render.engine, scene.render.use_motion_blur = "CYCLES", True
 
 
-def _dress(variety: Any, banners: Any, colored: list[Any], color: tuple[float, ...]) -> None:
+def _dress(variety: Any, banners: Any, tunic: Any, color: tuple[float, ...]) -> None:
     row = variety.outfits.add()
     row.collection, row.chance = banners, 0.04
-    for material in colored:
-        row = variety.materials.add()
-        row.material, row.mode = material, "PALETTE"
-        for shade in (0.7, 1.0, 1.25):
-            row.options.add().color = [shade * each for each in color]
+    row = variety.materials.add()
+    row.material, row.mode = tunic, "PALETTE"
+    for shade in (0.7, 1.0, 1.25):
+        row.options.add().color = [shade * each for each in color]
 
 
-def _soldier(scene: Any) -> tuple[Any, Any, list[Any]]:
-    """A rig with no clips, which borrows the built-in ones. Also the banners, and what is dyed."""
+def _soldier(scene: Any) -> tuple[Any, Any, Any]:
+    """A rig with no clips, which borrows the built-in ones. Also the banners, and the tunic."""
     collection, banners = new_collection(scene, "Soldier"), bpy.data.collections.new("Banners")
     collection.children.link(banners)
     rig: Any
@@ -85,9 +84,10 @@ def _soldier(scene: Any) -> tuple[Any, Any, list[Any]]:
     helmet.cone(steel, (0, -0.005, 1.735), 0.07, (0.095, 0.01))
     carry(helmet, "Helmet", "head")
     grip, along = Vector((-0.475, -0.035, 0.86)), Vector((-0.12, -0.95, -0.28))
-    sword.beam(leather, grip - 0.07 * along, grip + 0.07 * along, 0.03, 0.03)
-    sword.beam(steel, grip + 0.07 * along, grip + 0.09 * along, 0.03, 0.14)
-    sword.beam(steel, grip + 0.09 * along, grip + 0.62 * along, 0.012, 0.05)
+    hilt, guard, blade, tip = ((grip + reach * along)[:] for reach in (-0.07, 0.07, 0.09, 0.62))
+    sword.beam(leather, hilt, guard, 0.03, 0.03)
+    sword.beam(steel, guard, blade, 0.03, 0.14)
+    sword.beam(steel, blade, tip, 0.012, 0.05)
     carry(sword, "Sword", "hand.R")
     shield.ball(tunic, (0, 0, 0), (0.06, 0.52, 0.52), detail=2)
     shield.ball(steel, (0.03, 0, 0), (0.08, 0.13, 0.13))
@@ -98,7 +98,7 @@ def _soldier(scene: Any) -> tuple[Any, Any, list[Any]]:
     banner.box(tunic, (0.26, 0.19, 2.55), (0.5, 0.01, 1.05))
     carry(banner, "Banner", "chest", banners)
     scene.view_layers[0].layer_collection.children[collection.name].exclude = True
-    return rig, banners, [tunic]
+    return rig, banners, tunic
 
 
 def _grass() -> Any:
@@ -129,5 +129,6 @@ def _country(collection: Any, random: Random) -> None:
         hills.ball(grass, (x, random.uniform(600, 900), -10), size, detail=4)
     place(collection, hills.finish("Hills")).data.shade_smooth()
     for _ in range(160):
-        at = random.uniform(-450, 300), random.uniform(215, 300), 0
-        place(collection, tree, at, random.uniform(0, 6)).scale = [random.uniform(1.6, 3)] * 3
+        scale = random.uniform(1.6, 3)
+        at = random.uniform(-450, 300), random.uniform(215, 300), -scale  # with its planter buried
+        place(collection, tree, at, random.uniform(0, 6)).scale = [scale] * 3

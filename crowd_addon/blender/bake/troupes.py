@@ -71,7 +71,7 @@ def _repertoire(
     """All of its clips, and the bones of those that move only some."""
     clips: dict[Any, Any] = dict(performer.clips)
     partial: dict[Any, tuple[int, ...]] = {}
-    for cast, variety in zip(casts, varieties, strict=False):  # populations share the mannequin
+    for cast, variety in zip(casts, varieties, strict=False):  # populations share performers
         for member, repertoire in zip(cast, variety.repertoires, strict=True):
             if member is performer:
                 clips |= repertoire.clips

@@ -31,6 +31,18 @@ from .study import Examiner, Study
 FACINGS = {"POS_X": 0.0, "POS_Y": pi / 2, "NEG_X": pi, "NEG_Y": -pi / 2}
 
 
+def casts_of(scene: Scene, populations: Any) -> list[list[Performer]]:
+    """Populations that walk with the same characters share their performers, and so their poses."""
+    casts, known = [], dict[Any, list[Performer]]()
+    for index, people in enumerate(populations):
+        is_shared = people.locomotion == "WALK" and people.characters
+        key = tuple(map(fingerprint_of, people.characters)) if is_shared else index
+        if key not in known:
+            known[key] = cast_of(scene, people)
+        casts.append(known[key])
+    return casts
+
+
 def cast_of(scene: Scene, population: Any) -> list[Performer]:
     """One performer for each of the population's characters, or else a built-in one."""
     if not population.characters and population.locomotion != "WALK":

@@ -75,6 +75,22 @@ class Graph:
     def geometry_of(self, obj: bpy.types.Object) -> Socket:
         return self.node("ObjectInfo", {"Object": obj}).outputs["Geometry"]
 
+    def capture(
+        self, geometry: Socket, fields: dict[str, tuple[str, Socket]]
+    ) -> tuple[Socket, Any]:
+        """Works each field out once. Gives the geometry, and the outputs that hold them by name."""
+        node = self.node("CaptureAttribute", {"Geometry": geometry})
+        for name, (kind, field) in fields.items():
+            node.capture_items.new(kind, name)
+            self.feed(node.inputs[name], field)
+        return node.outputs["Geometry"], node.outputs
+
+    def join(self, geometries: list[Socket]) -> Socket:
+        node = self.node("JoinGeometry")
+        for geometry in reversed(geometries):  # a new link goes on top
+            self.feed(node.inputs[0], geometry)
+        return node.outputs[0]
+
     def finish(self, *outputs: Socket) -> Any:
         """Connect the outputs, and lay the nodes out in columns."""
         last = self.node("NodeGroupOutput", dict(enumerate(outputs)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from bpy.types import Mesh, Object, Scene
+from bpy.types import Mesh, Scene
 
 from ....core.data.errors import CrowdError
 from ....core.pose.flipbook.catalog import Catalog
@@ -18,9 +18,10 @@ from ..staging import Staging
 from ..template import Template
 from ..troupes import Troupe
 from .coloring import Colorist
+from .joining import joined
 from .levels import levels_of
 from .library import FEWEST_POSES, MOST_POSES, pose_bytes, write_library
-from .pieces import Attire, Piece, attire_of
+from .pieces import Attire, Bundle, attire_of
 from .player import Batch, Setup, new_player
 from .puppet import Puppet
 from .quality import new_quality_group
@@ -38,10 +39,7 @@ class _Character:
     levels: list[list[Mesh]]
     catalog: Catalog
     groups: list[tuple[Troupe, Reels, Attire]] = field(default_factory=list)
-
-    @property
-    def pieces(self) -> list[Piece]:
-        return list(dict.fromkeys(each for *_, attire in self.groups for each in attire.pieces))
+    bundles: dict[Bundle, list[Mesh]] = field(default_factory=dict)  # by level
 
 
 def write_instances(
@@ -49,7 +47,7 @@ def write_instances(
 ) -> Iterator[float]:
     """`chosen` flags the agents of the recording. Yields how far it has come."""
     characters = yield from at(0.0, _prepare(draft, scene, staging, chosen))
-    costs = [pose_bytes(each.levels, each.pieces) for each in characters]
+    costs = [pose_bytes(each.puppet.vertices, each.bundles.values()) for each in characters]
     _check_budget(characters, costs, library_bytes)
     points, done = int(chosen.sum()) * len(staging.recording.position), 0.0
     traits = Traits(staging.recording)
@@ -65,15 +63,15 @@ def write_instances(
         skins = yield from at(done, character.puppet.posed(character.catalog.poses(selection.kept)))
         done += POSING / len(characters)
         name = f"Crowd {character.template.names[0][:32]} {number}"
-        library = write_library(draft, name, skins, character.levels, character.pieces)
-        reach = max(float(max(skin.max(), -skin.min())) for skin in skins)
+        pickers = yield from at(done, write_library(draft, name, skins, character.bundles))
+        reach = float(max(skins.max(), -skins.min()))
         setup = Setup(staging.frame_start, scene.render.motion_blur_position, reach, quality)
         for troupe, reels, attire in character.groups:
             name = f"{staging.names[troupe.population][:24]} {character.template.names[0][:20]}"
             for count in reels.write(draft, name, selection.stand_ins):
                 done = min(done + WRITING * count / points, 1.0)
                 yield done
-            _add_instancer(draft, staging, name, troupe, reels, attire, library, setup)
+            _add_instancer(draft, staging, name, troupe, reels, attire, pickers, setup)
 
 
 def _prepare(
@@ -100,7 +98,11 @@ def _prepare(
         character = characters[template]
         attire = attire_of(troupe, agents, character.puppet.surfaces, staging.looks, colorist)
         character.groups.append((troupe, Reels(staging, troupe, agents), attire))
-        yield
+        for bundle in attire.bundles:
+            yield
+            if bundle not in character.bundles:
+                by_level = zip(*character.levels, strict=True)
+                character.bundles[bundle] = [joined(draft, scene, bundle, own) for own in by_level]
     return list(characters.values())
 
 
@@ -126,15 +128,15 @@ def _add_instancer(
     troupe: Troupe,
     reels: Reels,
     attire: Attire,
-    library: dict[Piece, list[Object]],
+    pickers: dict[Bundle, Any],
     setup: Setup,
 ) -> None:
     agents, nobody = reels.agents, np.zeros(len(reels.agents), bool)
     columns = {"position": reels.positions(slice(1))[0], HIDDEN: nobody, SELECTED: nobody}
     columns |= {AGENT_ID: staging.recording.agent_id[agents], SIZE: staging.looks.size[agents]}
     batches = []
-    for number, (piece, wearers) in enumerate(attire.pieces.items(), 1):
-        batches.append(Batch("" if wearers.all() else f"crowd_wears_{number}", library[piece]))
+    for number, (bundle, wearers) in enumerate(attire.bundles.items(), 1):
+        batches.append(Batch("" if wearers.all() else f"crowd_wears_{number}", pickers[bundle]))
         if batches[-1].wearers:
             columns[batches[-1].wearers] = wearers
     collection = staging.collections[troupe.population]

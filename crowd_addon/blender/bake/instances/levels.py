@@ -13,7 +13,7 @@ from ..draft import Draft
 from .tables import read_column, write_column
 
 LEVELS = ("FULL", "REDUCED", "LOW", "PROXY")
-SOURCE = "crowd_source"  # on a vertex: the index of the one that it follows
+SOURCE = "crowd_source"  # on a vertex: the one that it follows, among all of the character's
 # For the lower levels: the share of a character's triangles, and the least and most of them.
 TRIANGLES = ((0.3, 800, 6000), (0.1, 300, 1000), (0.03, 120, 200))
 SMALLEST_PART = 12  # triangles
@@ -25,7 +25,7 @@ def levels_of(
 ) -> Generator[None, None, list[list[Mesh]]]:
     """For each of a character's meshes, one at every level. In short slices."""
     counts = [len(mesh.loops) - 2 * len(mesh.polygons) for mesh in meshes]
-    total, result = sum(counts), []
+    total, first, result = sum(counts), 0, []
     ratios = [min(max(share * total, least), most) / total for share, least, most in TRIANGLES]
     for mesh, count in zip(meshes, counts, strict=True):
         points = read_column(mesh, "position")
@@ -39,8 +39,9 @@ def levels_of(
             own, weld = min(max(ratio, SMALLEST_PART / count), 1), WELD * np.ptp(points)
             levels.append(_decimated(draft, scene, mesh, own, weld))
             sources = [nearest.find(each)[1] for each in read_column(levels[-1], "position")]
-            write_column(levels[-1], SOURCE, np.array(sources, int))
-        write_column(mesh, SOURCE, np.arange(len(points)))
+            write_column(levels[-1], SOURCE, first + np.array(sources, int))
+        write_column(mesh, SOURCE, first + np.arange(len(points)))
+        first += len(points)
         result.append(levels)
     return result
 

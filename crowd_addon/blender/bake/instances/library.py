@@ -4,7 +4,7 @@ The file holds only the vertices of each pose. Nodes that do not depend on time 
 from them once, and those share their faces, UVs and all else.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -14,75 +14,83 @@ from bpy.types import Mesh, Object
 from ..draft import Draft
 from .graph import Graph
 from .levels import LEVELS, SOURCE
-from .pieces import Piece
-from .tables import add_nodes, new_table, read_column, write_column
+from .pieces import Bundle
+from .tables import add_nodes, new_table
 
 LIBRARY_BYTES = 256 * 2**20
-MOST_POSES, FEWEST_POSES = 2048, 48  # of a character; more would slow every frame down
+MOST_POSES, FEWEST_POSES = 1536, 48  # of a character; more would slow every frame down
+# Poses in one object. On each frame, Blender's time for one that is picked from grows with the
+# square of its poses, and one that nobody needs is free.
+PAGE = 256
 VERTEX_BYTES, MESH_BYTES = 12, 3000
-_CUT = "crowd_cut"  # on a face: it belongs to another piece
+PICKER_INPUTS = {
+    "Points": "Geometry",
+    "Level": "Int",
+    "Pose": "Int",
+    "Rotation": "Rotation",
+    "Scale": "Float",
+}
 
 
-def pose_bytes(levels: Sequence[Sequence[Mesh]], pieces: Iterable[Piece]) -> int:
-    """Of one pose: in the file, and as meshes at all levels. `levels` is by surface."""
-    vertices, meshes = sum(len(own[0].vertices) for own in levels), 0
-    for piece in pieces:
-        for mesh in levels[piece.surface]:
-            sizes = np.empty(len(mesh.polygons), np.int32)
-            mesh.polygons.foreach_get("loop_total", sizes)
-            corners = read_column(mesh, ".corner_vert")[np.repeat(~_cut(mesh, piece), sizes)]
-            vertices, meshes = vertices + len(np.unique(corners)), meshes + 1
-    return vertices * VERTEX_BYTES + meshes * MESH_BYTES
+def pose_bytes(vertices: int, bundles: Iterable[Sequence[Mesh]]) -> int:
+    """Of one pose: its `vertices` in the file, and each bundle's meshes at all levels."""
+    meshes = [mesh for levels in bundles for mesh in levels]
+    vertices += sum(len(mesh.vertices) for mesh in meshes)
+    return vertices * VERTEX_BYTES + len(meshes) * MESH_BYTES
 
 
 def write_library(
-    draft: Draft,
-    name: str,
-    skins: Sequence[np.ndarray],
-    levels: Sequence[Sequence[Mesh]],
-    pieces: Iterable[Piece],
-) -> dict[Piece, list[Object]]:
-    """For each piece and level, an object in no scene that has an instance for each pose."""
-    trees: dict[int, Any] = {}
-    library: dict[Piece, list[Object]] = {}
-    for number, piece in enumerate(pieces, 1):
-        if piece.surface not in trees:
-            label = f"{name} Poses {piece.surface + 1}"
-            trees[piece.surface] = _posing_tree(draft, label, skins[piece.surface])
-        library[piece] = []
-        for level, source in zip(LEVELS, levels[piece.surface], strict=True):
+    draft: Draft, name: str, skins: np.ndarray, bundles: Mapping[Bundle, Sequence[Mesh]]
+) -> Generator[None, None, dict[Bundle, Any]]:
+    """For each bundle, a node group that puts it on points. `skins` is (poses, vertices, 3)."""
+    pages = [
+        _posing_tree(draft, f"{name} Poses {first // PAGE + 1}", skins[first : first + PAGE])
+        for first in range(0, max(len(skins), 1), PAGE)
+    ]
+    pickers = {}
+    for number, (bundle, meshes) in enumerate(bundles.items(), 1):
+        yield
+        shelves: list[list[Object]] = []
+        for level, mesh in zip(LEVELS, meshes, strict=True):
             label = f"{name} {level.title()} {number}"
-            mesh = draft.add(source.copy(), label)
-            for slot, material in enumerate(piece.materials[: len(mesh.materials)]):
-                mesh.materials[slot] = material
-            if piece.slots is not None:
-                write_column(mesh, _CUT, _cut(mesh, piece), "FACE")
-            library[piece].append(draft.add(bpy.data.objects.new("Crowd Draft", mesh), label))
-            add_nodes(library[piece][-1], trees[piece.surface])
-    return library
+            draft.add(mesh, label)
+            shelves.append([])
+            for page, tree in enumerate(pages, 1):
+                obj = draft.add(bpy.data.objects.new("Crowd Draft", mesh), f"{label}-{page}")
+                add_nodes(obj, tree)
+                shelves[-1].append(obj)
+        pickers[bundle] = _picker(draft, f"{name} Picker {number}", shelves)
+    return pickers
 
 
-def _cut(mesh: Mesh, piece: Piece) -> np.ndarray:
-    if piece.slots is None:
-        return np.zeros(len(mesh.polygons), bool)
-    slots = np.empty(len(mesh.polygons), np.int32)
-    mesh.polygons.foreach_get("material_index", slots)
-    return ~np.isin(np.minimum(slots, len(piece.materials) - 1), list(piece.slots))
-
-
-def _posing_tree(draft: Draft, name: str, skin: np.ndarray) -> Any:
-    table = new_table(draft, name, {"position": skin.reshape(-1, 3)})
+def _posing_tree(draft: Draft, name: str, skins: np.ndarray) -> Any:
+    """From a mesh to an instance of it in each pose."""
+    table = new_table(draft, name, {"position": skins.reshape(-1, 3)})
     graph = Graph(draft, name, {"Geometry": "Geometry"}, {"Geometry": "Geometry"})
-    cut = {"Geometry": graph.inputs[0], "Selection": graph.attribute(_CUT, "BOOLEAN")}
-    mesh, vertices = graph.out("DeleteGeometry", cut, domain="FACE"), graph.geometry_of(table)
-    poses = graph.out("Points", {"Count": len(skin)})
+    vertices, poses = graph.geometry_of(table), graph.out("Points", {"Count": len(skins)})
     first, last = (graph.node(f"ForeachGeometryElement{end}") for end in ("Input", "Output"))
     first.pair_with_output(last)
     graph.feed(first.inputs["Geometry"], poses)
     source = graph.attribute(SOURCE, "INT")
-    index = graph.whole("MULTIPLY_ADD", first.outputs["Index"], skin.shape[1], source)
+    index = graph.whole("MULTIPLY_ADD", first.outputs["Index"], skins.shape[1], source)
     position = graph.sample(vertices, "position", "FLOAT_VECTOR", index)
-    posed = graph.out("SetPosition", {"Geometry": mesh, "Position": position})
+    posed = graph.out("SetPosition", {"Geometry": graph.inputs[0], "Position": position})
     last.generation_items[0].domain = "INSTANCE"
     graph.feed(last.inputs["Geometry"], graph.out("GeometryToInstance", {0: posed}))
     return graph.finish([each for each in last.outputs if each.type == "GEOMETRY"][-1])
+
+
+def _picker(draft: Draft, name: str, shelves: list[list[Object]]) -> Any:
+    """`shelves` is by level and page. A point whose level is negative gets nothing."""
+    graph = Graph(draft, name, PICKER_INPUTS, {"Instances": "Geometry"})
+    given = graph.inputs
+    page = graph.whole("DIVIDE", given["Pose"], PAGE)
+    shelf = graph.whole("MULTIPLY_ADD", given["Level"], len(shelves[0]), page)
+    points, own = graph.capture(given["Points"], {"Shelf": ("INT", shelf)})
+    shared = {"Points": points, "Rotation": given["Rotation"], "Scale": given["Scale"]}
+    shared |= {"Pick Instance": True, "Instance Index": graph.whole("MODULO", given["Pose"], PAGE)}
+    results = []
+    for index, obj in enumerate(obj for level in shelves for obj in level):
+        picks = {"Selection": graph.equal(own["Shelf"], index), "Instance": graph.geometry_of(obj)}
+        results.append(graph.out("InstanceOnPoints", shared | picks))
+    return graph.finish(graph.join(results))

@@ -20,10 +20,13 @@ class Piece(NamedTuple):
     materials: tuple[Material | None, ...]
 
 
+Bundle = tuple[Piece, ...]  # that the same agents wear, and that become one mesh
+
+
 class Attire(NamedTuple):
     """What some agents of one troupe wear."""
 
-    pieces: dict[Piece, np.ndarray]  # with flags for those who wear it
+    bundles: dict[Bundle, np.ndarray]  # with flags for those who wear it
     colors: Columns
 
 
@@ -37,8 +40,9 @@ def attire_of(
     """Faces whose material is swapped are pieces of their own, so that options never multiply."""
     if troupe.template.wardrobe:
         clothes, colors = colorist.dressed(surfaces[0].materials, looks.draws[agents])
-        return Attire({Piece(0, None, tuple(clothes)): np.ones(len(agents), bool)}, colors)
-    attire, swaps, dyes = Attire({}, {}), _of(looks.swaps, agents), _of(looks.dyes, agents)
+        return Attire({(Piece(0, None, tuple(clothes)),): np.ones(len(agents), bool)}, colors)
+    pieces: dict[Piece, np.ndarray] = {}
+    colors, swaps, dyes = {}, _of(looks.swaps, agents), _of(looks.dyes, agents)
 
     def add(index: int, slots: dict[int, Reference | None], wearers: np.ndarray) -> None:
         if not wearers.any():
@@ -47,12 +51,12 @@ def attire_of(
         for slot, reference in slots.items():
             if reference in dyes:
                 materials[slot], columns = colorist.dyed(dyes[reference], agents)
-                attire.colors.update(columns)
+                colors.update(columns)
             elif reference:
                 materials[slot] = material_of(reference)
         own = frozenset(slots) if len(slots) < len(materials) else None
         piece = Piece(index, own, tuple(materials))
-        attire.pieces[piece] = attire.pieces.get(piece, False) | wearers
+        pieces[piece] = pieces.get(piece, False) | wearers
 
     for index, surface in enumerate(surfaces):
         wearers = np.ones(len(agents), bool)
@@ -66,7 +70,26 @@ def attire_of(
             changed = [slot for slot, own in slots.items() if own == material]
             for option, other in enumerate(others if changed else ()):
                 add(index, dict.fromkeys(changed, other), wearers & (choice[agents] == option))
-    return attire
+    return Attire(_bundled(pieces, surfaces), colors)
+
+
+def default_layers(mesh: Any) -> tuple[str, str]:
+    """The UV map and the color attribute that a material gets if it names none."""
+    uv_map = next((each.name for each in mesh.uv_layers if each.active_render), "")
+    return uv_map, mesh.color_attributes.default_color_name
+
+
+def _bundled(
+    pieces: dict[Piece, np.ndarray], surfaces: Sequence[Surface]
+) -> dict[Bundle, np.ndarray]:
+    """A mesh has only one default layer of each kind, so pieces must agree in those."""
+    layers = [default_layers(surface.mesh) for surface in surfaces]
+    usual = [next(filter(None, names), "") for names in zip(*layers, strict=True)]
+    groups: dict[tuple[Any, ...], list[Piece]] = {}
+    for piece, wearers in pieces.items():
+        own = (name or other for name, other in zip(layers[piece.surface], usual, strict=True))
+        groups.setdefault((wearers.tobytes(), *own), []).append(piece)
+    return {tuple(group): pieces[group[0]] for group in groups.values()}
 
 
 def _of(rows: list[Dealt], agents: np.ndarray) -> dict[Any, Dealt]:

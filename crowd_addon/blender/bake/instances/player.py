@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from math import pi, tau
 from typing import Any, NamedTuple
 
-from bpy.types import Object
-
 from ..draft import Draft
 from .graph import Graph, Socket
 from .quality import CULLED, NODE
@@ -19,7 +17,7 @@ HOLDS = {"CENTER": 0.5, "START": 0.01, "END": 0.99}
 
 class Batch(NamedTuple):
     wearers: str  # the roster's attribute that flags them, or "" for all
-    libraries: Sequence[Object]  # by level
+    picker: Any  # the node group
 
 
 class Setup(NamedTuple):
@@ -42,31 +40,18 @@ def new_player(
     level = graph.choose("INT", is_absent, CULLED, level)
 
     placed = graph.out("SetPosition", {"Geometry": graph.inputs[0], "Position": moment.position()})
-    capture = graph.node("CaptureAttribute", {"Geometry": placed})
-    captured = {"Pose": ("INT", pose), "Level": ("INT", level), "Turn": ("ROTATION", moment.turn())}
-    for label, (kind, value) in captured.items():
-        capture.capture_items.new(kind, label)
-        graph.feed(capture.inputs[label], value)
-    agents, own = capture.outputs["Geometry"], capture.outputs
-    at_level = [graph.equal(own["Level"], level) for level in range(len(batches[0].libraries))]
-
+    fields = {"Pose": ("INT", pose), "Level": ("INT", level), "Turn": ("ROTATION", moment.turn())}
+    agents, own = graph.capture(placed, fields)
     results = []
-    for number, (wearers, libraries) in enumerate(batches):
+    for number, (wearers, picker) in enumerate(batches):
         # By these a renderer follows an instance through time, whoever else comes and goes.
         ids = graph.whole("MULTIPLY_ADD", graph.out("InputIndex"), len(batches), number)
-        points = graph.out("SetID", {"Geometry": agents, "ID": ids})
-        shared = {"Points": points, "Pick Instance": True, "Instance Index": own["Pose"]}
-        shared |= {"Rotation": own["Turn"], "Scale": size}
-        for chosen, library in zip(at_level, libraries, strict=True):
-            if wearers:
-                chosen = graph.logic("AND", chosen, graph.attribute(wearers, "BOOLEAN"))
-            picks = {"Selection": chosen, "Instance": graph.geometry_of(library)}
-            results.append(graph.out("InstanceOnPoints", shared | picks))
-    results.append(_pins(graph, agents, own["Level"], setup.reach))
-    join = graph.node("JoinGeometry")
-    for result in results:
-        graph.feed(join.inputs[0], result)
-    return graph.finish(join.outputs[0])
+        points, level = graph.out("SetID", {"Geometry": agents, "ID": ids}), own["Level"]
+        if wearers:
+            level = graph.choose("INT", graph.attribute(wearers, "BOOLEAN"), level, CULLED)
+        inputs = dict(enumerate((points, level, own["Pose"], own["Turn"], size)))
+        results.append(graph.out("Group", inputs, node_tree=picker))
+    return graph.finish(graph.join([*results, _pins(graph, agents, own["Level"], setup.reach)]))
 
 
 class _Moment:

@@ -1,7 +1,7 @@
 """A copy of a character that Blender poses, so that instances deform just as its rigs do."""
 
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -43,23 +43,22 @@ class Puppet:
         # At rest, limbs are apart, so a simpler mesh can tell which one a point belongs to.
         self._play(Clip(seconds=0, poses=np.tile(REST, (1, len(template.performer.bones), 1))))
         with self._staged() as stage:
-            self.surfaces = [self._surface(*each) for each in self._shown(stage, 0)]
+            self.surfaces = self._read(stage, 0, self._surface)
+        self.vertices = sum(len(surface.mesh.vertices) for surface in self.surfaces)
 
-    def posed(self, clip: Clip) -> Generator[float, None, list[np.ndarray]]:
-        """For each surface, (samples, vertices, 3). Yields how far it has come."""
+    def posed(self, clip: Clip) -> Generator[None, None, np.ndarray]:
+        """(samples, vertices, 3) of all surfaces, one after the other. In short slices."""
         self._play(clip)
-        counts, total = [len(surface.mesh.vertices) for surface in self.surfaces], len(clip.poses)
-        skins, done = [np.empty((total, count, 3), np.float32) for count in counts], 0
-        while done < total:
+        skins, done = np.empty((len(clip.poses), self.vertices, 3), np.float32), 0
+        while done < len(skins):
             with self._staged() as stage:
                 deadline = time.monotonic() + SLICE
-                while done < total and time.monotonic() < deadline:
-                    found = [_points(instance) for _, instance in self._shown(stage, done)]
-                    self._check([len(points) for points in found], counts)
-                    for skin, points in zip(skins, found, strict=True):
-                        skin[done] = points
+                while done < len(skins) and time.monotonic() < deadline:
+                    found = self._read(stage, done, _points)
+                    self._check([len(points) for points in found])
+                    skins[done] = np.concatenate(found)
                     done += 1
-            yield done / total
+            yield
         return skins
 
     def _play(self, clip: Clip) -> None:
@@ -77,10 +76,14 @@ class Puppet:
             stage.scene.render.frame_map_old = stage.scene.render.frame_map_new = 100
             yield stage
 
-    def _shown(self, stage: Stage, frame: int) -> Iterator[tuple[Object, Any]]:
-        for part, instance in stage.meshes(stage.at(frame)):
-            if not part.hide_render and instance.object.data.polygons:
-                yield part, instance
+    def _read(self, stage: Stage, frame: int, reader: Callable[[Object, Any], Any]) -> list[Any]:
+        """Of each mesh that is rendered, in the order of the parts."""
+        found = [
+            (self._members.index(part), reader(part, instance))
+            for part, instance in stage.meshes(stage.at(frame))
+            if not part.hide_render and instance.object.data.polygons
+        ]
+        return [value for _, value in sorted(found, key=lambda each: each[0])]
 
     def _surface(self, part: Object, instance: Any) -> Surface:
         mesh = self._draft.add_scaffolding(bpy.data.meshes.new_from_object(instance.object))
@@ -94,7 +97,8 @@ class Puppet:
         materials = tuple(slot.material and slot.material.original for slot in slots)
         return Surface(tuple(self._names[each] for each in carriers), mesh, materials)
 
-    def _check(self, found: list[int], counts: list[int]) -> None:
+    def _check(self, found: list[int]) -> None:
+        counts = [len(surface.mesh.vertices) for surface in self.surfaces]
         if found != counts:
             pairs = zip(self.surfaces, counts, [*found, *[0] * len(counts)], strict=False)
             part = next(
@@ -107,6 +111,6 @@ class Puppet:
             )
 
 
-def _points(instance: Any) -> np.ndarray:
+def _points(_part: Object, instance: Any) -> np.ndarray:
     matrix = np.array(instance.matrix_world, np.float32)
     return read_column(instance.object.data, "position") @ matrix[:3, :3].T + matrix[:3, 3]

@@ -12,7 +12,7 @@ LOT = 4000  # poses worked on in one slice
 
 
 class Selection(NamedTuple):
-    kept: np.ndarray  # numbers of the catalog
+    kept: np.ndarray  # numbers of the catalog, the most used first
     stand_ins: np.ndarray  # by number, into `kept`
 
 
@@ -20,9 +20,11 @@ def thinned(catalog: Catalog, room: int) -> Generator[None, None, Selection]:
     """In short slices."""
     used, index = np.flatnonzero(catalog.uses), np.zeros(len(catalog.uses), np.int32)
     if len(used) <= room:
+        used = _by_use(catalog, used)
         index[used] = np.arange(len(used))
         return Selection(used, index)
     kept = yield from _picked(catalog, _candidates(catalog, used), room)
+    kept = _by_use(catalog, kept)
     shapes = catalog.shapes(kept)
     middle = shapes.mean(axis=0)
     shapes -= middle
@@ -35,11 +37,15 @@ def thinned(catalog: Catalog, room: int) -> Generator[None, None, Selection]:
     return Selection(kept, index)
 
 
+def _by_use(catalog: Catalog, numbers: np.ndarray) -> np.ndarray:
+    return numbers[np.argsort(-catalog.uses[numbers], kind="stable")]
+
+
 def _candidates(catalog: Catalog, used: np.ndarray) -> np.ndarray:
     """The most used, and an even sample of all, in which a rare act has its part too."""
     if len(used) <= CANDIDATES:
         return used
-    common = used[np.argsort(-catalog.uses[used], kind="stable")[: CANDIDATES // 2]]
+    common = _by_use(catalog, used)[: CANDIDATES // 2]
     return np.union1d(common, used[:: 2 * len(used) // CANDIDATES])
 
 
@@ -60,4 +66,4 @@ def _picked(catalog: Catalog, numbers: np.ndarray, room: int) -> Generator[None,
         gaps[pick] = -1
         if count % 256 == 255:
             yield
-    return numbers[np.sort(picks)]
+    return numbers[picks]
