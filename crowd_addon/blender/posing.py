@@ -5,6 +5,7 @@ from bpy.types import Scene
 
 from .. import api
 from .bake import Posing
+from .bake.presence import release_frames
 from .extract.cameras import cameras_of
 from .extract.clock import clock_of
 from .extract.geometry import meters_per_unit
@@ -54,6 +55,7 @@ def nearest_approach(recording: api.Recording, tracks: list[api.Track]) -> np.nd
             frame = round(time * recording.fps)
             now = np.linalg.norm(recording.position[frame] - place, axis=1)
             np.minimum(gaps, now, out=gaps, where=recording.active[frame])
+            release_frames(recording)
     return gaps
 
 

@@ -1,4 +1,4 @@
-"""The preview's recording, kept for a bake that would only simulate the same again."""
+"""The last recording of a preview or of instances, for a bake that would only repeat it."""
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass

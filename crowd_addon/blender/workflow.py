@@ -17,7 +17,7 @@ from .. import api
 from . import bake as baker
 from . import staleness, takes
 from .acting import rehearse, unplayable
-from .bake.instances import instanced_ids
+from .bake.instances import instanced_ids, instancers_of
 from .bake.variety import Variety
 from .characters.cast import Performer, casts_of
 from .extract.fingerprint import scene_fingerprint
@@ -120,6 +120,8 @@ def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float
     with closing(slices):
         for fraction in slices:
             yield SIMULATION_SHARE + (1 - SIMULATION_SHARE) * fraction
+    if instancers_of(scene):  # so that promoting one of them need not simulate again
+        takes.keep(takes.digest_of(shot.scenario), recording)
     for agent in sorted(set(shot.promoted) - set(shot.policy.promoted)):
         settings_of(scene).instances.promoted.add().agent_id = agent
     stamp(settings_of(scene))
@@ -154,6 +156,8 @@ def summary_of(recording: api.Recording) -> str:
 def clear(scene: Scene) -> int:
     """Remove the bake and keep the settings. Returns the number of agents removed."""
     _check_editable(scene)
+    if instancers_of(scene):
+        takes.forget()
     removed = baker.clear(scene)
     _forget_last_bake(scene)
     return removed

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 import pytest
 from blender.acted_scenes import bake_sitter, bake_with, going, stage
-from blender.crowd_scenes import box, census, rigs, save, square
+from blender.crowd_scenes import add_people, box, census, rigs, save, square
 from blender.instanced_scenes import bake_as, drawn, instanced_skins, instancers, roots, write
 from blender.made_characters import TRUTH, full_person
 from blender.made_recordings import add_character, first_performer, skins, walking
@@ -184,6 +184,17 @@ def test_the_library_keeps_to_its_budget_with_poses_that_are_near():
     with pytest.raises(CrowdError, match=r"need at least \d+ MB.*Raise it"):
         write(TRUTH, recording, library_bytes=2**20)
     assert census() == before
+
+
+def test_populations_with_the_same_character_share_one_library(scene):
+    rig, _ = full_person()
+    square(count=2, frames=4)
+    add_people(2, (0, 5, 0), (5, 5, 0))
+    for people in scene.crowd.populations:
+        people.characters.add().rig = rig
+    bake_as("INSTANCES")
+    assert len(instancers()) == 2 and len(drawn(2)) == 4
+    assert sum("Poses" in mesh.name for mesh in bpy.data.meshes) == 1
 
 
 def test_a_mesh_whose_vertices_change_with_its_pose_is_refused(scene):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from blender.crowd_scenes import add, census, rigs, square
 from blender.instanced_scenes import bake_as, drawn, write
-from blender.made_characters import TRUTH, add_prop
-from blender.made_recordings import go_to, skin_of, walking
+from blender.made_characters import TRUTH, add_prop, full_person
+from blender.made_recordings import add_character, first_performer, go_to, skin_of, walking
 from blender.test_variety import base_color, heroes, outfit, vary
 from mathutils.kdtree import KDTree
 
@@ -98,14 +98,17 @@ def rendered(scene, path, blur):
     return np.array(bpy.data.images.load(scene.render.filepath).pixels).reshape(48, 96, 4)
 
 
-def test_cycles_gives_instances_the_colors_and_the_motion_blur_of_rigs(scene, tmp_path):
+def light_and_frame(scene, distance):
     scene.render.engine, scene.render.film_transparent = "CYCLES", True
     scene.render.resolution_x, scene.render.resolution_y = 96, 48
     scene.cycles.samples, scene.cycles.use_denoising = 48, False
-    scene.camera = add("Camera", bpy.data.cameras.new("Camera"), (0, -9, 0.9))
+    scene.camera = add("Camera", bpy.data.cameras.new("Camera"), (0, -distance, 0.9))
     scene.camera.rotation_euler.x = np.pi / 2
     add("Sun", bpy.data.lights.new("Sun", "SUN")).rotation_euler.x = 1.2
-    scene.crowd.instances.viewport.level = "PROXY"
+
+
+def test_cycles_gives_instances_the_colors_and_the_motion_blur_of_rigs(scene, tmp_path):
+    light_and_frame(scene, 9)
     still = walking(TRUTH.motion, 3, 5, speed=0.0, heading=0.0)
     position, active = np.zeros((5, 3, 3)), still.active.copy()
     position[..., 0] = (np.arange(5)[:, None] - 2) * 1.6 + [0, -1.5, 1.5]
@@ -121,6 +124,25 @@ def test_cycles_gives_instances_the_colors_and_the_motion_blur_of_rigs(scene, tm
     assert solid.sum() > 30 and np.abs(sharp - own_sharp)[solid].mean() < 0.015
     spread = np.abs(blurred - sharp)[..., 3].sum()
     assert np.abs(own_blurred - blurred)[..., 3].sum() < 0.25 * spread
+
+
+def test_a_procedural_texture_lies_on_an_instance_as_on_its_rig(scene, tmp_path):
+    rig, body = full_person()
+    checks = bpy.data.materials.new("Checks")
+    tree = node_tree_of(checks)
+    tree.links.new(tree.nodes.new("ShaderNodeTexChecker").outputs[0], base_color(checks))
+    for slot in body.material_slots:
+        slot.material = checks
+    add_character(scene, rig)
+    performer, body.hide_render = first_performer(scene), True
+    light_and_frame(scene, 2.5)
+    scene.camera.location.z, pictures = 1.1, []
+    for rigged in (True, False):
+        write(performer, walking(performer.motion, 1, 3, speed=0.0, heading=-1.2), rigged)
+        pictures.append(rendered(scene, tmp_path, False))
+    solid = pictures[0][..., 3] > 0.99
+    assert np.abs(np.subtract(*pictures))[solid, 0].mean() < pictures[0][solid, 0].std() / 4
+    assert len(tree.nodes) == 3
 
 
 def test_neighbors_differ_in_a_crowd_too_large_to_compare_all_pairs():

@@ -13,6 +13,7 @@ from ..dressing import material_of, own_copy
 from ..looks import Dealt
 from ..tints import add_tint_node, color_inputs, tinted
 from ..variety import Reference, Tint
+from .coordinates import pin_textures, would_swim
 
 Columns = dict[str, np.ndarray]  # (agents, 4), by the attribute's name
 
@@ -21,6 +22,7 @@ class Colorist:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._clothes: dict[Part, Material] = {}
+        self._undyed: dict[Reference, Material] = {}
         self._dyed: dict[tuple[Reference, bool], tuple[Material, list[tuple[str, Any]]]] = {}
 
     def dressed(self, own: tuple[Any, ...], draws: np.ndarray) -> tuple[list[Material], Columns]:
@@ -34,6 +36,16 @@ class Colorist:
         colors = outfit_colors(draws)
         return list(self._clothes.values()), {names[part]: colors[:, part] for part in Part}
 
+    def undyed(self, reference: Reference) -> Material:
+        """The user's own, if it works on instances as it is."""
+        if reference not in self._undyed:
+            material = material_of(reference)
+            if would_swim(material):
+                material = own_copy(self._draft, material, f"Crowd {reference[0][:40]} Instances")
+                pin_textures(material)
+            self._undyed[reference] = material
+        return self._undyed[reference]
+
     def dyed(self, dye: Dealt, agents: np.ndarray) -> tuple[Material, Columns]:
         is_color = dye.options[0].color is not None
         if (dye.material, is_color) not in self._dyed:
@@ -43,6 +55,7 @@ class Colorist:
             if copy.node_tree is None:
                 node_tree_of(copy)
                 color_inputs(copy)[0].default_value = copy.diffuse_color
+            pin_textures(copy)
             plain = []  # each input's own color, or None for a texture
             for index, socket in enumerate(color_inputs(copy)):
                 attribute = f"crowd_color_{number}_{index + 1}"

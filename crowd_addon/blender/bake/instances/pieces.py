@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Material
 
-from ..dressing import material_of
 from ..looks import Dealt, Looks
 from ..troupes import Troupe
 from ..variety import Reference, reference_to
@@ -53,7 +52,7 @@ def attire_of(
                 materials[slot], columns = colorist.dyed(dyes[reference], agents)
                 colors.update(columns)
             elif reference:
-                materials[slot] = material_of(reference)
+                materials[slot] = colorist.undyed(reference)
         own = frozenset(slots) if len(slots) < len(materials) else None
         piece = Piece(index, own, tuple(materials))
         pieces[piece] = pieces.get(piece, False) | wearers

@@ -16,6 +16,7 @@ from ...extract.stage import Stage, staged
 from ..curves import assign, new_clip_action
 from ..draft import Draft
 from ..template import Template
+from .coordinates import store_coordinates
 from .tables import read_column
 
 SLICE = 0.1  # seconds
@@ -87,6 +88,7 @@ class Puppet:
 
     def _surface(self, part: Object, instance: Any) -> Surface:
         mesh = self._draft.add_scaffolding(bpy.data.meshes.new_from_object(instance.object))
+        store_coordinates(mesh, part.data)
         mesh.transform(instance.matrix_world)
         if instance.matrix_world.is_negative:
             mesh.flip_normals()

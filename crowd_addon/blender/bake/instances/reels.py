@@ -14,6 +14,7 @@ from ....core.pose.flipbook.catalog import Catalog, Gait
 from ....core.pose.flipbook.schedule import gestured, overlays_of, scripted
 from ....core.pose.traits import Traits
 from ..draft import Draft
+from ..presence import release_frames
 from ..staging import Staging
 from ..troupes import Troupe
 from .tables import new_table
@@ -100,6 +101,7 @@ class Reels:
         for row in range(0, len(reel), step):
             own = reel[row : row + step]
             yield slice(own.start, own.stop), slice(row, row + len(own))
+            release_frames(self._recording)
 
 
 def _in_steps(angles: np.ndarray) -> np.ndarray:

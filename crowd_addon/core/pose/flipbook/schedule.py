@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...data.samples import release
 from ...maths.signals import ease
 from ..gestures import END, FADE, SHORTEST, is_loop
 from ..script import Script
@@ -81,6 +82,7 @@ def gestured(
         # In time with the steps, a loop needs a pose for each of them, and not for each pair.
         frames = np.clip(np.rint(np.stack([start, end]) * fps), 0, last).astype(int)
         walks = (move_weight[frames, agents] > 0.5).all(axis=0)
+        release(move_weight)
         own["strides"] = np.maximum(np.rint(once * walk.cycles / walk.seconds), 1) * (loops & walks)
         rows.append(own[(end > 0) & (start * fps < last)])
     return np.concatenate(rows)

@@ -1,0 +1,50 @@
+"""Keeps procedural textures on the skin. Each pose is a mesh of its own, so they would swim."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Material, Mesh
+
+from .tables import read_column, write_column
+
+_ATTRIBUTES = {"Generated": "crowd_generated", "Object": "crowd_object"}
+_OTHER_DEFAULTS = {"TEX_IMAGE", "TEX_ENVIRONMENT", "TEX_SKY", "TEX_IES", "TEX_WHITE_NOISE"}
+
+
+def store_coordinates(mesh: Mesh, source: Any) -> None:
+    """`mesh` is at rest in its object's space, and `source` is that object's data, if any."""
+    points, space = (
+        read_column(mesh, "position"),
+        source if hasattr(source, "texspace_size") else mesh,
+    )
+    generated = (points - np.array(space.texspace_location)) / np.array(space.texspace_size)
+    write_column(mesh, _ATTRIBUTES["Generated"], (generated + 1) / 2)
+    write_column(mesh, _ATTRIBUTES["Object"], points)
+
+
+def would_swim(material: Material) -> bool:
+    return bool(_readers(material))
+
+
+def pin_textures(material: Any) -> None:
+    for socket, kind in _readers(material):
+        node = material.node_tree.nodes.new("ShaderNodeAttribute")
+        node.attribute_name = _ATTRIBUTES[kind]
+        node.location = socket.node.location.x - 180, socket.node.location.y - 200
+        material.node_tree.links.new(node.outputs["Vector"], socket)
+
+
+def _readers(material: Any) -> list[tuple[Any, str]]:
+    """The inputs that get such coordinates, by a link or by default, each with its kind."""
+    tree, found = material.node_tree, []
+    for link in tree.links if tree else ():
+        node, kind = link.from_node, link.from_socket.name
+        if node.type == "TEX_COORD" and (
+            kind == "Generated" or (kind == "Object" and not node.object)
+        ):
+            found.append((link.to_socket, kind))
+    for node in tree.nodes if tree else ():
+        is_procedural = node.type.startswith("TEX_") and node.type not in _OTHER_DEFAULTS
+        if is_procedural and (socket := node.inputs.get("Vector")) and not socket.is_linked:
+            found.append((socket, "Generated"))
+    return found
