@@ -10,7 +10,7 @@ from ..data.recording import Recording
 GLIMPSES = 24  # frames that are looked at
 NEAR = 4.0  # m
 KEPT = 8  # companions of each agent
-ROUNDS = 120
+ROUNDS, QUICK_ROUNDS = 120, 40  # of trading, among few and among many
 BATCH = 256
 FEW = 2000  # agents, among whom every pair is found
 SIGHTINGS = 100_000  # agents times glimpses, past which a crowd gets fewer of those
@@ -24,7 +24,7 @@ class Company(NamedTuple):
 
 def company_of(recording: Recording) -> Company:
     count, frames = len(recording.agent_id), len(recording.position)
-    glimpses = min(max(SIGHTINGS // max(count, 1), 3), GLIMPSES)
+    glimpses = min(max(SIGHTINGS // max(count, 1), 2), GLIMPSES)
     found = [(np.zeros(0, int), np.zeros(0))]
     for frame in np.unique(np.linspace(0, frames - 1, glimpses).astype(int)):
         present = np.flatnonzero(recording.active[frame])
@@ -88,14 +88,17 @@ def dealt(
     limits = np.cumsum(weights)
     choice[members] = rng.permutation(np.searchsorted(limits / limits[-1], deck, side="right"))
 
-    def clash(agents: np.ndarray, option: np.ndarray) -> np.ndarray:
-        around = likeness[option[:, None], choice[company.others[agents]]]
-        return (around * company.closeness[agents]).sum(axis=1)
+    changes = (likeness[:, None] - likeness).ravel()  # by old option, new option and companion's
+
+    def relief(agents: np.ndarray, new: np.ndarray) -> np.ndarray:
+        around = choice.take(company.others.take(agents, axis=0)) % (options + 1)
+        around += ((choice[agents] * options + new) * (options + 1))[:, None]
+        return np.einsum("ij,ij->i", changes.take(around), company.closeness.take(agents, axis=0))
 
     # Few at a time, or two companions would both trade for the same thing.
-    for _ in range(ROUNDS if count > 1 else 0):
+    for _ in range((ROUNDS if count <= FEW else QUICK_ROUNDS) if count > 1 else 0):
         a, b = rng.choice(members, (2, max(count // 8, 1)), replace=False)
-        gain = clash(a, choice[a]) + clash(b, choice[b]) - clash(a, choice[b]) - clash(b, choice[a])
+        gain = relief(a, choice[b]) + relief(b, choice[a])
         a, b = a[gain > 0], b[gain > 0]
         choice[a], choice[b] = choice[b], choice[a]
     return choice

@@ -13,7 +13,7 @@ from .graph import Graph
 from .pieces import Bundle, Piece, default_layers
 from .tables import add_nodes, write_column
 
-_CUT = "crowd_cut"  # on a face: it belongs to another piece
+CUT = "crowd_cut"  # on a face: it belongs to another piece
 
 
 def joined(draft: Draft, scene: Scene, bundle: Bundle, meshes: Sequence[Mesh]) -> Mesh:
@@ -24,7 +24,7 @@ def joined(draft: Draft, scene: Scene, bundle: Bundle, meshes: Sequence[Mesh]) -
     graph = Graph(draft, "Crowd Draft", {}, {"Geometry": "Geometry"})
     objects = [draft.add_scaffolding(bpy.data.objects.new("Crowd Draft", part)) for part in parts]
     whole = graph.join([graph.geometry_of(obj) for obj in objects])
-    cut = {"Geometry": whole, "Selection": graph.attribute(_CUT, "BOOLEAN")}
+    cut = {"Geometry": whole, "Selection": graph.attribute(CUT, "BOOLEAN")}
     tree = graph.finish(graph.out("DeleteGeometry", cut, domain="FACE"))
     empty = draft.add_scaffolding(bpy.data.meshes.new("Crowd Draft"))
     joiner = draft.add_scaffolding(bpy.data.objects.new("Crowd Draft", empty))
@@ -48,5 +48,5 @@ def _with_materials(draft: Draft, source: Mesh, piece: Piece) -> Mesh:
         slots = np.empty(len(mesh.polygons), np.int32)
         mesh.polygons.foreach_get("material_index", slots)
         is_own = np.isin(np.minimum(slots, len(piece.materials) - 1), list(piece.slots))
-        write_column(mesh, _CUT, ~is_own, "FACE")
+        write_column(mesh, CUT, ~is_own, "FACE")
     return mesh

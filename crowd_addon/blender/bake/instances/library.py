@@ -13,6 +13,7 @@ from bpy.types import Mesh, Object
 
 from ..draft import Draft
 from .graph import Graph
+from .joining import CUT
 from .levels import LEVELS, SOURCE
 from .pieces import Bundle
 from .tables import add_nodes, new_table
@@ -54,13 +55,22 @@ def write_library(
         for level, mesh in zip(LEVELS, meshes, strict=True):
             label = f"{name} {level.title()} {number}"
             draft.add(mesh, label)
+            _strip(mesh)
             shelves.append([])
             for page, tree in enumerate(pages, 1):
                 obj = draft.add(bpy.data.objects.new("Crowd Draft", mesh), f"{label}-{page}")
+                obj.vertex_groups.clear()
                 add_nodes(obj, tree)
                 shelves[-1].append(obj)
         pickers[bundle] = _picker(draft, f"{name} Picker {number}", shelves)
     return pickers
+
+
+def _strip(mesh: Mesh) -> None:
+    """On each frame, Blender goes through every attribute and vertex group of every pose."""
+    for name in (".select_vert", ".select_edge", ".select_poly", CUT):
+        if attribute := mesh.attributes.get(name):
+            mesh.attributes.remove(attribute)
 
 
 def _posing_tree(draft: Draft, name: str, skins: np.ndarray) -> Any:
@@ -75,6 +85,7 @@ def _posing_tree(draft: Draft, name: str, skins: np.ndarray) -> Any:
     index = graph.whole("MULTIPLY_ADD", first.outputs["Index"], skins.shape[1], source)
     position = graph.sample(vertices, "position", "FLOAT_VECTOR", index)
     posed = graph.out("SetPosition", {"Geometry": graph.inputs[0], "Position": position})
+    posed = graph.out("RemoveAttribute", {"Geometry": posed, "Name": SOURCE})
     last.generation_items[0].domain = "INSTANCE"
     graph.feed(last.inputs["Geometry"], graph.out("GeometryToInstance", {0: posed}))
     return graph.finish([each for each in last.outputs if each.type == "GEOMETRY"][-1])

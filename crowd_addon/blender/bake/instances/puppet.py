@@ -88,7 +88,8 @@ class Puppet:
 
     def _surface(self, part: Object, instance: Any) -> Surface:
         mesh = self._draft.add_scaffolding(bpy.data.meshes.new_from_object(instance.object))
-        store_coordinates(mesh, part.data)
+        if self._template.performer.source:  # the built-in ones have no textures
+            store_coordinates(mesh, part.data)
         mesh.transform(instance.matrix_world)
         if instance.matrix_world.is_negative:
             mesh.flip_normals()
