@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from blender import acted_scenes
 from blender.crowd_scenes import rigs, square
+from blender.instanced_scenes import drawn, write
 from blender.made_recordings import add_character, bake, first_performer, footing, skins, walking
 from blender.made_rigs import figure_error, joint_names, seam
 
@@ -187,3 +188,22 @@ def test_a_clip_that_crosses_the_arms_does_not_turn_the_body_round(scene):
     )
     x, y, _ = (left - right).T
     assert np.cos(np.arctan2(-x, y) - recording.heading[0, 0]).min() > 0.8
+
+
+@pytest.mark.parametrize("file", FEET)
+def test_an_instance_has_the_shape_of_its_rig_at_every_level(scene, file):
+    imported(scene, file)
+    performer = first_performer(scene)
+    recording = walking(performer.motion, 1, 8)
+    (expected,) = skins(bake(scene, performer, recording)[0], [6])
+    write(performer, recording)
+    counts = []
+    for level, tolerance in (("FULL", 0.02), ("REDUCED", 0.04), ("LOW", 0.1), ("PROXY", 0.2)):
+        scene.crowd.instances.viewport.level = level
+        (found,) = drawn(6)[0]
+        counts.append(found.triangles)
+        for end in (np.min, np.max):
+            gaps = end(found.points, axis=0) - end(expected, axis=0)
+            gaps = gaps[2] if level == "PROXY" else gaps  # which may lose a thin prop
+            assert np.abs(gaps).max() < tolerance * np.ptp(expected, axis=0).max()
+    assert counts[0] > counts[1] > counts[2] > counts[3] < 400
