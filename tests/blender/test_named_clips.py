@@ -23,6 +23,7 @@ from crowd_addon.blender.characters.mannequin import PLAYABLE
 from crowd_addon.core.data.acts import Act
 from crowd_addon.core.data.skeleton import ROTATION
 from crowd_addon.core.maths.rotations import quaternion_of
+from crowd_addon.core.pose import layers
 
 BONE = {name: index for index, name in enumerate(TRUTH.bones)}
 SETS_OFF = going((0, 0), api.Goal(position=(12, 0, 0), start=4))
@@ -66,7 +67,8 @@ def test_the_users_action_comes_before_the_built_in_of_its_name(scene):
 
 
 @pytest.mark.parametrize("name", PLAYABLE)
-def test_built_in_clips_raise_a_hand_and_keep_the_feet_still(name):
+def test_built_in_clips_raise_a_hand_and_keep_the_feet_still(name, monkeypatch):
+    monkeypatch.setattr(layers, "WAITING_SHARE", 0)  # or its own idle may hold its hands up
     stage(seconds=4)
     bake_with([SETS_OFF], acts=[])
     idle = height_of("hand.R", 2)

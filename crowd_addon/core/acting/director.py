@@ -22,6 +22,7 @@ from .skills import Playable, Skills
 SIZE_STEP = 0.04  # agents within this share of each other's size play the same fitted clips
 APART_STEP = 0.02  # m; and so do those whose partners stand about as far away
 JOIN = 0.35  # s of a fade between poses that are alike
+ARM_FADE = 0.42  # s, in which folded hands can part without a jolt
 EYES = 0.4  # of the way from the head's joint to the top of the body
 ONCE = 1 - END, END
 ORDER = ("sit", "clip", "gesture", "handshake", "look")  # later layers cover earlier ones
@@ -111,10 +112,9 @@ class Director:
         covered = JOIN + 2 / self._recording.fps
         entry = float(self._recording.variation[agent, 0])
         loops = entry, entry + (act.end - sat) / fit.clips.sit.seconds
-        fade = FADE if fit.moves_feet else JOIN
-        cues = [Cue(down, act.start, sat + covered, (fade, 0), (act.start, sat), ONCE)]
+        cues = [Cue(down, act.start, sat + covered, (FADE, 0), (act.start, sat), ONCE)]
         cues += [Cue(sit, sat, rises + covered, (JOIN, 0), (sat, act.end), loops)]
-        cues += [Cue(up, rises, act.end, (JOIN, fade), (rises, act.end), ONCE)]
+        cues += [Cue(up, rises, act.end, (JOIN, FADE), (rises, act.end), ONCE)]
         script.cues += [cue._replace(moves_feet=fit.moves_feet) for cue in cues]
 
         scale = self._sizes[agent] / size
@@ -147,7 +147,7 @@ class Director:
         cue = Cue(name, act.start, act.end, (FADE, FADE), times, (ONCE[0], part, 1 - part, ONCE[1]))
         # The arm has a path of its own, which a slow fade would only hurry along later.
         cues = self._layered(skills, cue, handshake, True)
-        script.cues += [cues[0], *(each._replace(fades=(JOIN, JOIN)) for each in cues[1:])]
+        script.cues += [cues[0], *(each._replace(fades=(ARM_FADE, ARM_FADE)) for each in cues[1:])]
 
     def _look(self, act: Act, agent: int, script: Script) -> None:
         recording, end = self._recording, act.end
