@@ -57,10 +57,9 @@ def _simulate(options: argparse.Namespace) -> None:
 
 
 def _check_room_for(scenario: api.Scenario, output: Path) -> None:
-    from .core.build import check
     from .core.build.budget import check_room_to_save
 
-    check_room_to_save(check(scenario), output)
+    check_room_to_save(scenario, output)
 
 
 def _bake(options: argparse.Namespace) -> None:

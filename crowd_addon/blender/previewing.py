@@ -84,8 +84,12 @@ class Preview:
         is_same, self._digest = is_plain and digest == self._digest, digest
         if is_same and self.shown and not self._coming:  # only looks have changed
             self._show(self.shown[0], cut)
-        elif not is_plain:
-            self._show(api.simulate(scenario), cut)
+        elif not is_plain:  # the window waits for this too
+            started = time.monotonic()
+            try:
+                self._show(api.simulate(scenario), cut)
+            finally:
+                self.is_quick &= time.monotonic() - started < _QUICK
         else:
             self._coming = cut
             if self.worker is None or self.worker.has_ended:

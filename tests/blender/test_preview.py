@@ -1,6 +1,9 @@
 """The preview follows edits without touching the file, and a bake takes over its recording."""
 
+import shutil
+import tempfile
 import time
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
@@ -11,6 +14,7 @@ from crowd_addon import api
 from crowd_addon.blender import previewing, staleness, takes, workflow
 from crowd_addon.blender.job import BakeJob
 from crowd_addon.blender.overlays import proxies
+from crowd_addon.blender.worker import task, transfer
 
 
 @pytest.fixture
@@ -60,6 +64,39 @@ def test_a_change_of_looks_is_not_simulated(preview, scene):
     people.variety.height_spread = 0.01
     scene.crowd.pose_pass = "OFF"
     assert settled(preview, scene) is first
+
+
+def test_a_slow_shot_that_blocks_the_window_waits_for_refresh(preview, scene, monkeypatch):
+    people, simulate, clock = square(frames=4), api.simulate, [0.0]
+
+    def slowly(scenario):
+        clock[0] += 60
+        return simulate(scenario)
+
+    monkeypatch.setattr(previewing, "runs_elsewhere", lambda scenario: False)
+    monkeypatch.setattr(previewing, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(api, "simulate", slowly)
+    first = settled(preview, scene)
+    people.count = 2
+    assert settled(preview, scene) is first and preview.is_stale(scene)
+    preview.is_requested = True
+    assert len(settled(preview, scene).agent_id) == 2
+
+
+def test_a_temporary_folder_that_is_gone_is_told_of(preview, scene, monkeypatch, tmp_path):
+    square(frames=4)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    assert settled(preview, scene) is None and "temporary folder" in preview.problem
+
+
+def test_the_worker_refuses_at_once_what_it_could_not_hand_over(scene, monkeypatch, tmp_path):
+    square(count=10, frames=1000)
+    transfer.save(workflow.prepare(scene).scenario, tmp_path / "scenario-0")
+    usage = shutil.disk_usage(tmp_path)._replace(free=100_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage)
+    task.run(tmp_path, "simulate")
+    (message,) = (tmp_path / "messages.jsonl").read_text().splitlines()
+    assert "The recording needs about" in message and "TMPDIR" in message
 
 
 def test_a_bake_reuses_a_current_preview_and_no_other(preview, scene):

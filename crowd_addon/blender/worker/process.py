@@ -39,7 +39,10 @@ class _Process:
     ) -> None:
         self.stage, self.fraction = "Starting", 0.0
         self._read = self._request = 0
-        self._folder = Path(tempfile.mkdtemp(prefix="crowd-"))
+        try:
+            self._folder = Path(tempfile.mkdtemp(prefix="crowd-"))
+        except OSError as error:
+            raise _no_start(error) from error
         try:
             transfer.save(scenario, self._folder / "scenario-0")
             (self._folder / "agents.json").write_text(json.dumps(agent_ids))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from ... import api
+from ...core.build.budget import check_room_to_save
 from . import transfer
 
 _LISTEN = 0.02  # seconds between two looks for a new request
@@ -52,8 +53,9 @@ def _do(request: _Request, task: str, threads: int | None = None) -> None:
             agent_ids = json.loads((folder / "agents.json").read_text())
             transfer.save(api.inspect(scenario, agent_ids, progress=progress), folder / "traces")
         else:
-            recording = api.simulate(scenario, threads=threads, progress=progress)
-            recording.save(folder / f"recording-{request.number}.npz")
+            path = folder / f"recording-{request.number}.npz"
+            check_room_to_save(scenario, path, "set TMPDIR to a larger disk")
+            api.simulate(scenario, threads=threads, progress=progress).save(path)
     except api.CrowdError as error:
         request.send(error=str(error))
 

@@ -11,6 +11,7 @@ from ..data.recording import layout_of
 from ..data.room import check_disk, check_memory
 from ..data.samples import MOST_IN_MEMORY, size_of
 from ..data.scenario import Scenario
+from . import check
 from .senses import topics_of
 
 # Bytes, measured at half a person to the square meter.
@@ -44,8 +45,8 @@ def check_room(scenario: Scenario) -> None:
         check_disk(copies * recording, tempfile.gettempdir(), work, cure)
 
 
-def check_room_to_save(scenario: Scenario, path: Path) -> None:
-    size, folder = recording_size(scenario), path.resolve().parent
+def check_room_to_save(scenario: Scenario, path: Path, cure: str = "write to another disk") -> None:
+    size, folder = recording_size(check(scenario)), path.resolve().parent
     shares_disk = folder.stat().st_dev == Path(tempfile.gettempdir()).stat().st_dev
     copies = 2 if shares_disk and size > MOST_IN_MEMORY else 1
-    check_disk(copies * size, folder, "The recording", f"{_CURE}, or write to another disk")
+    check_disk(copies * size, folder, "The recording", f"{_CURE}, or {cure}")
