@@ -10,10 +10,10 @@ from .bake import Split, in_shot
 from .bake.instances import LIBRARY_BYTES
 from .bake.instances.reels import POINT_BYTES
 from .posing import camera_tracks, nearest_approach
+from .properties.instances import RIG_LIMIT
 from .properties.settings import settings_of
 
 SMALL_CROWD = 500  # agents in the shot, who are all rigs in the Auto mode
-RIG_LIMIT = 100  # the setting's default
 # Measured on mannequins with the pose pass. A rig's is for each frame.
 RIG_BYTES, INSTANCE_BYTES, WORKING_BYTES = 6000, 2000, 200 * 2**20
 

@@ -116,6 +116,15 @@ def test_auto_makes_rigs_of_a_small_crowd_and_of_the_nearest_in_a_large_one(scen
     assert list(rigs()) == order[:1]
 
 
+def test_the_estimate_covers_what_a_bake_stores():
+    write(TRUTH, walking(TRUTH.motion, 3000, 200), library_bytes=8 * 2**20)
+    stored = sum(len(mesh.vertices) for mesh in bpy.data.meshes if "Reel" in mesh.name) * 16
+    more = splitting.bake_bytes(3000, 200, "INSTANCES") - splitting.bake_bytes(3000, 0, "INSTANCES")
+    assert stored <= more < 2 * stored
+    modes = [splitting.bake_bytes(3000, 200, mode) for mode in ("INSTANCES", "AUTO", "RIGS")]
+    assert modes[0] < modes[1] < modes[2]
+
+
 def test_a_promoted_rig_takes_its_instances_place_for_good(scene, tmp_path):
     square(count=5, frames=30).variety.height_spread = 0.1
     scene.crowd.pose_pass, scene.crowd.instances.viewport.level = "OFF", "FULL"

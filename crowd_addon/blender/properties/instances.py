@@ -15,6 +15,8 @@ from bpy.types import PropertyGroup
 from ..bake.instances import LIBRARY_BYTES, apply_quality
 from .options import LIST, POINTER, SETTING
 
+RIG_LIMIT = 100
+
 
 def _apply(settings: Any, _context: Any) -> None:
     apply_quality(settings.id_data)
@@ -72,7 +74,7 @@ class CrowdRigMark(PropertyGroup):
 
 class CrowdInstances(PropertyGroup):
     rig_distance: FloatProperty(
-        name="Rigs Within (m)",
+        name="Within (m)",
         description="In a large crowd, agents who ever come this near the camera become rigs",
         default=12.0,
         min=0.0,
@@ -84,15 +86,15 @@ class CrowdInstances(PropertyGroup):
     )
     rig_limit: IntProperty(
         name="Most Rigs",
-        description="How many of those become rigs, the nearest first. Promoted agents come on top",
-        default=100,
+        description="How many near the camera become rigs, the nearest first. Promoted are extra",
+        default=RIG_LIMIT,
         min=0,
         soft_max=1000,
         max=10_000,
         **SETTING,
     )
     pose_memory: IntProperty(
-        name="Pose Memory (MB)",
+        name="Poses (MB)",
         description="The most that the posed meshes of all characters take. Less gives fewer poses",
         default=LIBRARY_BYTES // 2**20,
         min=1,

@@ -23,7 +23,7 @@ class CROWD_PT_instances(CrowdTab, Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         crowd = settings_of(context.scene)
-        near = ("rig_distance", "rig_limit") if crowd.bake_mode == "AUTO" else ()
+        near = ("rig_limit", "rig_distance") if crowd.bake_mode == "AUTO" else ()
         draw_form(layout, crowd.instances, *near, "pose_memory")
         row = layout.row(align=True)
         row.operator("crowd.pick_agent", icon="EYEDROPPER")

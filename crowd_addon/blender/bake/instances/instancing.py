@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Mesh, Scene
 
@@ -30,6 +31,7 @@ from .roster import HEIGHT, HIDDEN, SELECTED, SIZE
 from .tables import add_nodes, new_table
 
 CHOOSING, POSING, WRITING = 0.4, 0.35, 0.25  # shares of the time, for the progress
+PIN_COLOR = (1.0, 0.75, 0.0, 1.0)
 
 
 @dataclass
@@ -58,6 +60,8 @@ def write_instances(
                 yield done
     wanted = [np.count_nonzero(each.catalog.uses) for each in characters]
     room, quality = _room(wanted, costs, library_bytes), new_quality_group(draft, scene)
+    pin = draft.add(bpy.data.materials.new("Crowd Draft"), "Crowd Pin")
+    pin.diffuse_color = PIN_COLOR
     for number, character in enumerate(characters, 1):
         selection = yield from at(done, thinned(character.catalog, room))
         skins = yield from at(done, character.puppet.posed(character.catalog.poses(selection.kept)))
@@ -65,7 +69,7 @@ def write_instances(
         name = f"Crowd {character.template.names[0][:32]} {number}"
         pickers = yield from at(done, write_library(draft, name, skins, character.bundles))
         reach = float(max(skins.max(), -skins.min()))
-        setup = Setup(staging.frame_start, scene.render.motion_blur_position, reach, quality)
+        setup = Setup(staging.frame_start, scene.render.motion_blur_position, reach, quality, pin)
         for troupe, reels, attire in character.groups:
             name = f"{staging.names[troupe.population][:24]} {character.template.names[0][:20]}"
             for count in reels.write(draft, name, selection.stand_ins):
@@ -110,8 +114,8 @@ def _check_budget(characters: list[_Character], costs: list[int], budget: int) -
     if (least := FEWEST_POSES * sum(costs)) > budget:
         heaviest = characters[costs.index(max(costs))].template.names[0]
         raise CrowdError(
-            f"The instances' poses need at least {least // 2**20 + 1} MB, and Pose Memory is "
-            f"{budget // 2**20} MB. Raise it, or give '{heaviest}' fewer vertices"
+            f"The instances' poses need at least {least // 2**20 + 1} MB, and Poses is set to "
+            f"{budget // 2**20} MB. Raise it under Instances, or give '{heaviest}' fewer vertices"
         )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from math import pi, tau
 from typing import Any, NamedTuple
 
+from bpy.types import Material
+
 from ..draft import Draft
 from .graph import Graph, Socket
 from .quality import CULLED, NODE
@@ -25,6 +27,7 @@ class Setup(NamedTuple):
     shutter: str
     reach: float  # Blender units from an agent's root to the farthest of its body
     quality: Any  # the node group
+    pin: Material
 
 
 def new_player(
@@ -51,7 +54,7 @@ def new_player(
             level = graph.choose("INT", graph.attribute(wearers, "BOOLEAN"), level, CULLED)
         inputs = dict(enumerate((points, level, own["Pose"], own["Turn"], size)))
         results.append(graph.out("Group", inputs, node_tree=picker))
-    return graph.finish(graph.join([*results, _pins(graph, agents, own["Level"], setup.reach)]))
+    return graph.finish(graph.join([*results, _pins(graph, agents, own["Level"], setup)]))
 
 
 class _Moment:
@@ -107,10 +110,12 @@ class _Moment:
         return self._read[name]
 
 
-def _pins(graph: Graph, agents: Socket, level: Socket, reach: float) -> Socket:
+def _pins(graph: Graph, agents: Socket, level: Socket, setup: Setup) -> Socket:
     """Over the selected agents, in viewports only."""
+    reach = setup.reach
     shape = {"Vertices": 6, "Radius Top": 0.2 * reach, "Radius Bottom": 0, "Depth": 0.6 * reach}
-    cone = {"Geometry": graph.out("MeshCone", shape), "Offset": (0, 0, 1.2 * reach)}
+    painted = graph.out("SetMaterial", {0: graph.out("MeshCone", shape), "Material": setup.pin})
+    cone = {"Geometry": painted, "Offset": (0, 0, 1.2 * reach)}
     chosen = graph.logic("NIMPLY", graph.attribute(SELECTED, "BOOLEAN"), graph.equal(level, CULLED))
     chosen = graph.logic("AND", chosen, graph.out("IsViewport"))
     pins = {"Points": agents, "Selection": chosen, "Instance": graph.out("SetPosition", cone)}
