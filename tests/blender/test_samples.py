@@ -74,3 +74,16 @@ def test_the_panic_starts_with_the_fire_and_spreads_outward():
     distances = np.linalg.norm(places - fire.position, axis=1)
     assert len(fled) > 240 and min(fled.values()) > fire.start and not recording.report.warnings
     assert np.corrcoef(distances, list(fled.values()))[0, 1] > 0.4
+
+
+def test_a_block_of_the_army_marches_in_ranks_and_charges_at_the_marker():
+    bpy.ops.wm.open_mainfile(filepath=str(SAMPLES / "army.blend"))
+    scene = bpy.context.scene
+    assert sum(people.count for people in scene.crowd.populations) == 20_000
+    while len(scene.crowd.populations) > 1:
+        scene.crowd.populations.remove(1)
+    recording = api.simulate(workflow.prepare(scene).scenario)
+    marker = scene.timeline_markers["Charge"].frame - scene.frame_start
+    speeds = np.linalg.norm(np.diff(recording.position, axis=0), axis=2) * recording.fps
+    assert not recording.report.warnings and not recording.run_weight[:marker].any()
+    assert speeds[marker - 1].std() < 0.05 and speeds[-1].mean() > 2 * speeds[marker - 1].mean() > 2
