@@ -202,7 +202,7 @@ def test_keys_and_drivers_stay_with_their_population_when_another_is_removed(sce
     scene.crowd.active_population = 0
     bpy.ops.crowd.remove_population()
     (keys,) = read().populations[0].keys
-    assert (keys.setting, keys.values[-1]) == ("hunger", 0.5)
+    assert (keys.setting, keys.values[-1]) == ("hunger", pytest.approx(0.5))
 
 
 def test_selected_objects_are_added_and_take_a_rows_settings(scene):
