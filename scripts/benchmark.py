@@ -146,11 +146,12 @@ def instances() -> Iterator[Line]:
             ratio <= 12,
         )
     for level in instancing.LEVELS:
+        rigs = many[f"{level} rigs"]
         yield (
             f"One frame of 100,000 at level {level.lower()}: {many[level] * 1e3:.0f} ms, "
             f"{many[f'{level} triangles'] / 1e6:.0f} million triangles; "
-            f"{instancing.RIGS} rigs {many['rigs'] * 1e3:.0f} ms (target: less)",
-            many[level] < many["rigs"],
+            f"{instancing.RIGS} rigs {rigs * 1e3:.0f} ms (target: less)",
+            many[level] < rigs,
         )
 
 

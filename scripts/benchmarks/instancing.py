@@ -34,14 +34,15 @@ def _bake(path: str, mode: str, agents: str, frames: str) -> dict[str, float]:
     return {"seconds": seconds, "bytes": peak_bytes(), "file bytes": Path(path).stat().st_size}
 
 
-def _frame_seconds(scene: Any) -> float:
-    """The median of frames all over the shot."""
+def _frame_seconds(*scenes: Any) -> list[float]:
+    """For each, the median of frames all over the shot. They take turns."""
     times = []
-    for frame in np.linspace(scene.frame_start, scene.frame_end, 15).astype(int).tolist():
-        start = time.perf_counter()
-        scene.frame_set(frame)
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
+    for frame in np.linspace(scenes[0].frame_start, scenes[0].frame_end, 15).astype(int).tolist():
+        for scene in scenes:
+            start = time.perf_counter()
+            scene.frame_set(frame)
+            times.append(time.perf_counter() - start)
+    return np.median(np.reshape(times, (-1, len(scenes))), axis=0).tolist()
 
 
 def _triangles() -> int:
@@ -55,15 +56,19 @@ def _triangles() -> int:
     return total
 
 
-def _play(path: str, *levels: str) -> dict[str, float]:
+def _play(instances: str, rigs: str) -> dict[str, float]:
     import bpy
 
-    bpy.ops.wm.open_mainfile(filepath=path)
+    bpy.ops.wm.open_mainfile(filepath=instances)
     scene: Any = bpy.context.scene
-    figures = {} if levels else {"frame": _frame_seconds(scene)}
-    for level in levels:
+    library: Any = bpy.data.libraries.load(rigs)
+    with library as (stored, loaded):
+        loaded.scenes = stored.scenes
+    figures = {}
+    for level in LEVELS:
         scene.crowd.instances.viewport.level = level
-        figures |= {level: _frame_seconds(scene), f"{level} triangles": _triangles()}
+        figures[level], figures[f"{level} rigs"] = _frame_seconds(scene, loaded.scenes[0])
+        figures[f"{level} triangles"] = _triangles()
     return figures
 
 
@@ -85,9 +90,9 @@ def measure(agents: int, frames: int = FRAMES, plays: bool = False) -> dict[str,
         path = str(Path(folder, "crowd.blend"))
         figures = measure_apart(__name__, "bake", path, "instances", str(agents), str(frames))
         if plays:
-            figures |= measure_apart(__name__, "play", path, *LEVELS)
-            measure_apart(__name__, "bake", path, "rigs", str(RIGS), str(frames))
-            figures["rigs"] = measure_apart(__name__, "play", path)["frame"]
+            rigs = str(Path(folder, "rigs.blend"))
+            measure_apart(__name__, "bake", rigs, "rigs", str(RIGS), str(frames))
+            figures |= measure_apart(__name__, "play", path, rigs)
     return figures
 
 

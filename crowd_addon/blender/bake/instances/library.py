@@ -19,7 +19,7 @@ from .pieces import Bundle
 from .tables import add_nodes, new_table
 
 LIBRARY_BYTES = 256 * 2**20
-MOST_POSES, FEWEST_POSES = 1536, 48  # of a character; more would slow every frame down
+MOST_POSES, FEWEST_POSES = 1024, 48  # of a character; more would slow every frame down
 # Poses in one object. On each frame, Blender's time for one that is picked from grows with the
 # square of its poses, and one that nobody needs is free.
 PAGE = 256

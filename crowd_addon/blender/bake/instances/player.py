@@ -54,7 +54,11 @@ def new_player(
             level = graph.choose("INT", graph.attribute(wearers, "BOOLEAN"), level, CULLED)
         inputs = dict(enumerate((points, level, own["Pose"], own["Turn"], size)))
         results.append(graph.out("Group", inputs, node_tree=picker))
-    return graph.finish(graph.join([*results, _pins(graph, agents, own["Level"], setup)]))
+    # A join goes through every pose, so it is avoided where there is nothing to add.
+    crowd = graph.join(results) if len(results) > 1 else results[0]
+    pins = _pins(graph, agents, own["Level"], setup)
+    has_pins = graph.out("AttributeDomainSize", {0: pins}, component="INSTANCES")
+    return graph.finish(graph.choose("GEOMETRY", has_pins, graph.join([crowd, pins]), crowd))
 
 
 class _Moment:
