@@ -61,8 +61,8 @@ def _play(instances: str, rigs: str) -> dict[str, float]:
 
     bpy.ops.wm.open_mainfile(filepath=instances)
     scene: Any = bpy.context.scene
-    library: Any = bpy.data.libraries.load(rigs)
-    with library as (stored, loaded):
+    libraries: Any = bpy.data.libraries
+    with libraries.load(rigs) as (stored, loaded):
         loaded.scenes = stored.scenes
     figures = {}
     for level in LEVELS:
