@@ -23,7 +23,7 @@ class BakeJob:
 
     def __init__(self, scene: Scene, promoted: Sequence[int] = ()) -> None:
         self._scene_uid = scene.session_uid
-        self._shot = workflow.prepare(scene, promoted)
+        self._shot = workflow.prepare_bake(scene, promoted)
         self._recording = takes.kept(self._shot.scenario)
         self._worker = None if self._recording else Worker(self._shot.scenario, bpy.app.python_args)
         self._slices: Generator[float] | None = None

@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Scene
 
 from .. import api
+from ..core.data.room import check_memory
 from .bake import Split, in_shot
 from .bake.instances import LIBRARY_BYTES
 from .bake.instances.reels import POINT_BYTES
@@ -50,6 +51,25 @@ def split_of(policy: Policy, recording: api.Recording) -> Split:
     nearest = gaps.argsort(kind="stable")[: policy.limit]
     rigged[nearest[gaps[nearest] < policy.distance]] = True
     return Split(rigged & seen, policy.library_bytes)
+
+
+def check_room_to_bake(policy: Policy, scenario: api.Scenario) -> None:
+    frames = round(scenario.duration * scenario.fps) + 1
+    agents = sum(_entering(population, scenario) for population in scenario.populations)
+    cure = "Lower a count, or shorten the shot"
+    check_memory(
+        bake_bytes(agents, frames, policy.mode, policy.limit, policy.library_bytes),
+        f"Baking {agents:,} agents over {frames:,} frames",
+        "Set the mode to Auto, or lower a count" if policy.mode == "RIGS" else cure,
+    )
+
+
+def _entering(population: api.Population, scenario: api.Scenario) -> int:
+    """An emitter's count may be far more than the shot has time for."""
+    if population.emitter is None:
+        return population.count
+    due = population.emitter.rate * (scenario.pre_roll + scenario.duration)
+    return min(population.count, int(due) + population.emitter.burst)
 
 
 def bake_bytes(

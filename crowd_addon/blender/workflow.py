@@ -25,7 +25,7 @@ from .extract.scenario import read_scene
 from .extract.variety import variety_of
 from .posing import posing_of, viewpoints_of
 from .properties.settings import check_version, settings_of, stamp
-from .splitting import Policy, policy_of, split_of
+from .splitting import Policy, check_room_to_bake, policy_of, split_of
 
 Progress = Callable[[str, float], None]
 
@@ -57,7 +57,7 @@ def bake(
     promoted: Sequence[int] = (),
 ) -> api.Recording:
     """The whole bake, in this process. Bad input raises `CrowdError` before anything changes."""
-    shot = prepare(scene, promoted)
+    shot = prepare_bake(scene, promoted)
     recording = takes.kept(shot.scenario) or api.simulate(
         shot.scenario,
         threads=threads,
@@ -92,6 +92,14 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
         policy_of(scene),
         tuple(promoted),
     )
+
+
+def prepare_bake(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
+    """Also refuses a shot that could be simulated, but not written."""
+    shot = prepare(scene, promoted)
+    if not promoted:
+        check_room_to_bake(shot.policy, shot.scenario)
+    return shot
 
 
 def prepare_survey(scene: Scene) -> api.Scenario:
