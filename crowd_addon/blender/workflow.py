@@ -19,13 +19,14 @@ from . import staleness, takes
 from .acting import rehearse, unplayable
 from .bake.instances import instanced_ids, instancers_of
 from .bake.variety import Variety
+from .budget import check_room_to_bake, check_room_to_write
 from .characters.cast import Performer, casts_of
 from .extract.fingerprint import scene_fingerprint
 from .extract.scenario import read_scene
 from .extract.variety import variety_of
 from .posing import posing_of, viewpoints_of
 from .properties.settings import check_version, settings_of, stamp
-from .splitting import Policy, check_room_to_bake, policy_of, split_of
+from .splitting import Policy, policy_of, split_of
 
 Progress = Callable[[str, float], None]
 
@@ -98,7 +99,7 @@ def prepare_bake(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     """Also refuses a shot that could be simulated, but not written."""
     shot = prepare(scene, promoted)
     if not promoted:
-        check_room_to_bake(shot.policy, shot.scenario)
+        check_room_to_bake(shot.scenario, shot.policy, poses_all=shot.viewpoints is None)
     return shot
 
 
@@ -119,6 +120,7 @@ def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float
     else:
         split = split_of(shot.policy, recording)
     posing = posing_of(shot.scenario, recording, shot.viewpoints, shot.pose_distance, split.rigged)
+    check_room_to_write(recording, shot.policy, split, posing)
     acting = yield from rehearse(
         shot.scenario, recording, shot.casts, shot.varieties, SIMULATION_SHARE
     )

@@ -9,9 +9,11 @@ from blender.made_characters import TRUTH
 from blender.made_recordings import go_to, skin_of, walking
 from blender.test_job import run
 
-from crowd_addon.blender import job, splitting, staleness, workflow
+from crowd_addon.api import CrowdError
+from crowd_addon.blender import budget, job, splitting, staleness, workflow
 from crowd_addon.blender.bake import baked_agent_count, instances
 from crowd_addon.blender.operators.agents import agent_under
+from crowd_addon.core.data import room
 
 
 def camera_at(scene, *place):
@@ -119,10 +121,30 @@ def test_auto_makes_rigs_of_a_small_crowd_and_of_the_nearest_in_a_large_one(scen
 def test_the_estimate_covers_what_a_bake_stores():
     write(TRUTH, walking(TRUTH.motion, 3000, 200), library_bytes=8 * 2**20)
     stored = sum(len(mesh.vertices) for mesh in bpy.data.meshes if "Reel" in mesh.name) * 16
-    more = splitting.bake_bytes(3000, 200, "INSTANCES") - splitting.bake_bytes(3000, 0, "INSTANCES")
+    more = budget.instance_bytes(3000, 200, 0) - budget.instance_bytes(3000, 0, 0)
     assert stored <= more < 2 * stored
-    modes = [splitting.bake_bytes(3000, 200, mode) for mode in ("INSTANCES", "AUTO", "RIGS")]
-    assert modes[0] < modes[1] < modes[2]
+
+
+def test_a_long_shot_is_not_refused_for_keys_that_it_will_not_have(scene, monkeypatch):
+    people = square(count=500, frames=10_000)
+    monkeypatch.setattr(room, "free_memory", lambda: 8e9)
+    with pytest.raises(CrowdError, match=r"about 19\.4 GB.*Set the mode to Instances"):
+        workflow.prepare_bake(scene)
+    scene.crowd.pose_pass = "OFF"
+    workflow.prepare_bake(scene)
+    scene.crowd.pose_pass, people.goals[0].then = "ALL", "LEAVE"
+    workflow.prepare_bake(scene)
+
+
+def test_rigs_that_come_and_go_are_judged_by_the_frames_they_show_in(scene, monkeypatch):
+    people = square(count=5000, frames=48)
+    people.emission, people.rate, scene.crowd.bake_mode = "RATE", 1, "RIGS"
+    monkeypatch.setattr(room, "free_memory", lambda: 1e9)
+    recording, blocks = workflow.bake(scene), census()
+    monkeypatch.setattr(budget, "POSED_FRAME", 2e9 / recording.active.sum())
+    with pytest.raises(CrowdError, match=r"needs about 2\.0 GB of memory"):
+        workflow.bake(scene)
+    assert census() == blocks
 
 
 def test_a_promoted_rig_takes_its_instances_place_for_good(scene, tmp_path):

@@ -15,8 +15,6 @@ from bpy.types import PropertyGroup
 from ..bake.instances import LIBRARY_BYTES, apply_quality
 from .options import LIST, POINTER, SETTING
 
-RIG_LIMIT = 100
-
 
 def _apply(settings: Any, _context: Any) -> None:
     apply_quality(settings.id_data)
@@ -87,7 +85,7 @@ class CrowdInstances(PropertyGroup):
     rig_limit: IntProperty(
         name="Most Rigs",
         description="How many near the camera become rigs, the nearest first. Promoted are extra",
-        default=RIG_LIMIT,
+        default=100,
         min=0,
         soft_max=1000,
         max=10_000,
