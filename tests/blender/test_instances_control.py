@@ -3,15 +3,16 @@
 import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import add, census, key, reload, rigs, square
+from blender.crowd_scenes import add, census, collection, key, reload, rigs, square
 from blender.instanced_scenes import bake_as, drawn, instancers, write
 from blender.made_characters import TRUTH
 from blender.made_recordings import go_to, skin_of, walking
 from blender.test_job import run
 
 from crowd_addon.api import CrowdError
-from crowd_addon.blender import budget, job, splitting, staleness, workflow
+from crowd_addon.blender import budget, job, splitting, staleness, takes, workflow
 from crowd_addon.blender.bake import baked_agent_count, instances
+from crowd_addon.blender.bake.instances import reels
 from crowd_addon.blender.operators.agents import agent_under
 from crowd_addon.core.data import room
 
@@ -172,6 +173,39 @@ def test_a_promoted_rig_takes_its_instances_place_for_good(scene, tmp_path):
     bake_as("INSTANCES")
     assert list(rigs()) == [3] and list(drawn(25)) == [0, 1, 2, 4]
     assert workflow.clear(scene) == 5 and census() == empty
+
+
+def test_promotion_follows_an_instancer_that_was_moved_and_spares_its_duplicates(scene):
+    square(frames=4)
+    scene.crowd.pose_pass, empty = "OFF", census()
+    bake_as("INSTANCES")
+    (instancer,), mine = instancers(), collection("Mine")
+    instancer.location.y, instancer.rotation_euler.z = 5, 1
+    place, twin = drawn(3)[1][0].matrix[:3, 3], instancer.copy()
+    instancer.users_collection[0].objects.link(twin)
+    instancer.users_collection[0].objects.unlink(instancer)
+    mine.objects.link(instancer)
+    bpy.ops.crowd.promote_agent(agent_id=1)
+    assert [len(own) for own in drawn(3).values()] == [2, 1, 2, 2]
+    np.testing.assert_allclose(rigs()[1].matrix_world.translation[:2], place[:2], atol=1e-3)
+    assert instances.instanced_ids(scene).tolist() == [0, 2, 3]
+    bpy.data.batch_remove([twin])
+    assert workflow.clear(scene) == 4
+    bpy.data.collections.remove(mine)
+    assert census() == empty
+
+
+def test_an_agent_whose_path_comes_out_otherwise_is_not_promoted(scene, monkeypatch):
+    square(frames=6)
+    monkeypatch.setattr(reels, "REEL_POINTS", 12)
+    bake_as("INSTANCES")
+    recording, blocks = takes.kept(workflow.prepare(scene).scenario), census()
+    recording.position[-1, 2, 0] += 0.05
+    with pytest.raises(CrowdError, match=r"Agent 2 now takes another path.*Bake again"):
+        workflow.bake(scene, promoted=[2])
+    assert census() == blocks
+    workflow.bake(scene, promoted=[1])
+    takes.forget()
 
 
 def test_promoting_from_a_click_can_be_cancelled(scene, monkeypatch):

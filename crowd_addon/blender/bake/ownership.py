@@ -57,9 +57,7 @@ def remove_bake(scene: Scene, successors: Mapping[str, Object], reused: Containe
     home = home_of_bake(scene)
     collections = baked_collections(scene)
     present = list(scene.objects)
-    # An object that was both renamed and moved out has been taken over by the user.
-    inside = {obj for collection in collections for obj in collection.objects}
-    objects = _originals(obj for obj in present if obj in inside or not _is_renamed(obj))
+    objects = baked_objects(scene, present)
     agents = sum(obj.get(INSTANCE_COUNT, obj.get(AGENT_ID) is not None) for obj in objects)
 
     foreign = {c for other in bpy.data.scenes if other != scene for c in _collections(other)}
@@ -140,6 +138,12 @@ def _collections(scene: Scene) -> list[Collection]:
 
 def baked_collections(scene: Scene) -> set[Collection]:
     return _originals(_collections(scene))
+
+
+def baked_objects(scene: Scene, among: Iterable[Object]) -> set[Object]:
+    """One that was both renamed and moved out has been taken over by the user."""
+    inside = {obj for collection in baked_collections(scene) for obj in collection.objects}
+    return _originals(obj for obj in among if obj in inside or not _is_renamed(obj))
 
 
 def _originals(blocks: Iterable[Block]) -> set[Block]:

@@ -12,9 +12,9 @@ from ..characters.performer import Performer
 from ..extract.geometry import meters_per_unit
 from .curves import keep_bones
 from .draft import Draft
-from .instances import LIBRARY_BYTES, retire, write_instances
+from .instances import LIBRARY_BYTES, check_same_paths, hand_over, write_instances
 from .looks import choose_looks
-from .ownership import AGENT_COUNT, baked_object_count, home_of_bake
+from .ownership import AGENT_COUNT, AGENT_ID, baked_object_count, home_of_bake
 from .pose_layer import key_held_bones
 from .presence import in_shot
 from .rigs import Posing, Rigger
@@ -54,6 +54,8 @@ def write_bake(
     seen, acting, draft = in_shot(recording), acting or Acting({}, {}), Draft()
     split = split or Split(seen)
     rigged, instanced = seen & split.rigged, seen & ~split.rigged & (not split.promotes)
+    if split.promotes:
+        check_same_paths(scene, recording, recording.agent_id[split.rigged])
     try:
         unit = meters_per_unit(scene)
         forming = form_troupes(draft, recording, seen, casts, varieties, acting, unit)
@@ -88,7 +90,8 @@ def write_bake(
                 yield share + (1 - share) * done
         if split.promotes:
             home = home_of_bake(scene)
-            retire(scene, recording.agent_id[rigged])
+            rigs = {obj[AGENT_ID]: obj for obj in top.all_objects if obj.get(AGENT_ID) is not None}
+            hand_over(scene, recording, rigs)
         draft.publish(scene, home or draft.displace(scene), top)
     except BaseException:  # closing the generator is one too
         draft.discard()

@@ -6,15 +6,17 @@ Start at `instancing`. An instancer is an object whose mesh is a `roster`, and w
 
 from .instancing import write_instances
 from .library import LIBRARY_BYTES
+from .promotion import check_same_paths, hand_over
 from .quality import apply_quality
-from .roster import instanced_ids, instancers_of, retire, select, selected_count, shown_agents
+from .roster import instanced_ids, instancers_of, select, selected_count, shown_agents
 
 __all__ = [
     "LIBRARY_BYTES",
     "apply_quality",
+    "check_same_paths",
+    "hand_over",
     "instanced_ids",
     "instancers_of",
-    "retire",
     "select",
     "selected_count",
     "shown_agents",

@@ -61,6 +61,15 @@ def new_player(
     return graph.finish(graph.choose("GEOMETRY", has_pins, graph.join([crowd, pins]), crowd))
 
 
+def reels_of(instancer: Any) -> list[Any]:
+    """The objects that its player reads, in order."""
+    trees = filter(None, (getattr(each, "node_group", None) for each in instancer.modifiers))
+    switches = [node for tree in trees for node in tree.nodes if node.type == "INDEX_SWITCH"]
+    sources = [link.from_node for node in switches for each in node.inputs for link in each.links]
+    found = (node.inputs["Object"].default_value for node in sources if node.type == "OBJECT_INFO")
+    return list(filter(None, found))
+
+
 class _Moment:
     """Reads each agent's rows for the two frames round the scene's time."""
 

@@ -10,6 +10,7 @@ from math import tau
 import numpy as np
 from bpy.types import Object
 
+from ....core.data.recording import Recording
 from ....core.pose.flipbook.catalog import Catalog, Gait
 from ....core.pose.flipbook.schedule import gestured, overlays_of, scripted
 from ....core.pose.traits import Traits
@@ -36,10 +37,7 @@ class Reels:
         recording = self._recording = staging.recording
         self.frames, self.tilts = len(recording.position), bool(recording.in_flock[agents[0]])
         self.length = max(REEL_POINTS // len(agents) - 1, 1)  # frames from one reel to the next
-        # Places count from here, in whole units, so that they are fine far from the origin too.
-        self.origin = np.rint(
-            recording.position[0, agents].mean(axis=0, dtype=float) / staging.unit
-        )
+        self.origin = origin_of(recording, agents, staging.unit)
         self.objects: list[Object] = []
         self._numbers: list[np.ndarray] = []
 
@@ -102,6 +100,11 @@ class Reels:
             own = reel[row : row + step]
             yield slice(own.start, own.stop), slice(row, row + len(own))
             release_frames(self._recording)
+
+
+def origin_of(recording: Recording, agents: np.ndarray, unit: float) -> np.ndarray:
+    """Places count from here, in whole units, so that they are fine far from the origin too."""
+    return np.rint(recording.position[0, agents].mean(axis=0, dtype=float) / unit)
 
 
 def _in_steps(angles: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
-from ..ownership import AGENT_ID, INSTANCE_COUNT, baked_collections, is_baked
+from ..ownership import AGENT_ID, INSTANCE_COUNT, baked_objects
 from .tables import read_column, write_column
 
 SIZE, HIDDEN, SELECTED = "crowd_size", "crowd_hidden", "crowd_selected"
@@ -15,9 +15,8 @@ HEIGHT = "crowd_height"  # on the object: from a root to the top of the characte
 
 
 def instancers_of(scene: Scene) -> list[Object]:
-    inside = {obj for collection in baked_collections(scene) for obj in collection.objects}
-    found = (obj for obj in inside if obj.get(INSTANCE_COUNT) is not None and is_baked(obj))
-    return sorted(found, key=lambda obj: obj.name)
+    found = [obj for obj in scene.objects if obj.get(INSTANCE_COUNT) is not None]
+    return sorted(baked_objects(scene, found) if found else (), key=lambda obj: obj.name)
 
 
 def instanced_ids(scene: Scene, only_selected: bool = False) -> np.ndarray:
@@ -73,5 +72,7 @@ def shown_agents(scene: Scene, depsgraph: Depsgraph) -> tuple[np.ndarray, np.nda
 
 def _set_flags(obj: Any, name: str, flags: np.ndarray) -> None:
     if (flags != read_column(obj.data, name)).any():
+        if obj.data.users > 1:  # the user's linked duplicate keeps its agents
+            obj.data = obj.data.copy()
         write_column(obj.data, name, flags)
         obj.data.update_tag()

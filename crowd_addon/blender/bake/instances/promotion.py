@@ -1,0 +1,62 @@
+"""Letting new rigs take the places of their instances in the last bake."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ....core.data.errors import CrowdError
+from ....core.data.recording import Recording
+from ...extract.geometry import meters_per_unit
+from ..ownership import AGENT_ID
+from .player import reels_of
+from .reels import origin_of
+from .roster import instancers_of, retire
+from .tables import read_column
+
+STRAY = 0.01  # m; two simulations that differ at all soon differ by more
+
+
+def check_same_paths(scene: Scene, recording: Recording, ids: np.ndarray) -> None:
+    """A shot that is simulated again may differ in ways that no setting shows."""
+    unit = meters_per_unit(scene)
+    for instancer, own, columns, origin in _instancers(scene, recording):
+        for reel in reels_of(instancer)[-1:]:
+            ends = (read_column(reel.data, "position")[-len(own) :] + origin) * unit
+            gaps = np.linalg.norm(recording.position[-1, columns] - ends, axis=1)
+            if len(strays := own[np.isin(own, ids) & (gaps > STRAY)]):
+                raise _strayed(strays[0])
+
+
+def hand_over(scene: Scene, recording: Recording, rigs: Mapping[int, Object]) -> None:
+    """`rigs` is by id. Where the user has moved an instancer, they become its children."""
+    for instancer, own, _, origin in _instancers(scene, recording):
+        home = Matrix.Translation(origin.tolist())
+        is_driven = instancer.parent or instancer.constraints or instancer.animation_data
+        if is_driven or instancer.matrix_basis != home:
+            for agent in rigs.keys() & own.tolist():
+                rigs[agent].parent = instancer
+                rigs[agent].matrix_parent_inverse = home.inverted()
+    retire(scene, np.array(list(rigs)))
+
+
+def _instancers(
+    scene: Scene, recording: Recording
+) -> Iterator[tuple[Any, np.ndarray, np.ndarray, np.ndarray]]:
+    """Each with its agents' ids, their columns in the recording, and where the bake put it."""
+    order = recording.agent_id.argsort()
+    for instancer in instancers_of(scene):
+        own = read_column(instancer.data, AGENT_ID)
+        if len(missing := np.setdiff1d(own, recording.agent_id)):
+            raise _strayed(missing[0])
+        columns = order[np.searchsorted(recording.agent_id, own, sorter=order)]
+        yield instancer, own, columns, origin_of(recording, columns, meters_per_unit(scene))
+
+
+def _strayed(agent: int) -> CrowdError:
+    return CrowdError(
+        f"Agent {agent} now takes another path than its instance: a script or the set has changed, "
+        "or the bake is from another computer or version. Bake again, and then promote it"
+    )
