@@ -109,6 +109,7 @@ def _cohort(
     radius: float,
     first_node: int,
 ) -> Cohort:
-    members, shift = members.astype(np.int32), shifts_of(agents.id[members])
-    shifts = tuple(round_of(members[shift == turn], places) for turn in range(SHIFTS))
-    return Cohort(surface, radius, first_node, round_of(members, places), shifts)
+    members = round_of(members, places).astype(np.int32)
+    shift = shifts_of(agents.id[members])
+    shifts = tuple(members[shift == turn] for turn in range(SHIFTS))
+    return Cohort(surface, radius, first_node, members, shifts)

@@ -15,7 +15,7 @@ from . import check
 from .senses import topics_of
 
 # Bytes, measured at half a person to the square meter.
-WALKER, MIND, TOPIC = 1500, 6000, 30
+WALKER, MIND, TOPIC = 1500, 7000, 30
 MOVER_TICK = 200
 _CURE = "Lower a count, or shorten the shot"
 

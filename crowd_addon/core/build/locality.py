@@ -16,7 +16,7 @@ from .people import Roster
 FEW = 1000  # agents, who fit the cache in any order
 TILE = 2.0  # m
 SHIFT_RUN = 16  # agents in a row who think on the same tick
-RUN = 256  # rows that are worked through before another population's in the same place
+PARTS = 48  # of the ground, which most counts of threads can share evenly
 
 
 def shifts_of(ids: np.ndarray) -> np.ndarray:
@@ -59,5 +59,5 @@ def round_of(members: np.ndarray, places: np.ndarray) -> np.ndarray:
     """The order in which to work through them: each thread then gets a part of the ground."""
     if len(members) <= FEW:
         return members
-    firsts = np.arange(len(members)) // RUN * RUN
-    return members[z_order(places[members[firsts]]).argsort(kind="stable")]
+    ranks = z_order(places[members]).argsort(kind="stable").argsort()
+    return members[(ranks * PARTS // len(members)).argsort(kind="stable")]

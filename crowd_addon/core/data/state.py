@@ -177,7 +177,6 @@ class State(Bundle):
     time: float  # s
     threads: int
     tick: int = 0
-    anyone_rests: int = 0  # whether any agent is calm at all; by the body
     incidents: list[tuple[int, np.ndarray]] = field(default_factory=list)  # tick, (n, 3)
     searches: dict[tuple[int, int], Any] = field(default_factory=dict)  # by cohort and thread
     minds: Any = None  # `minds.Minds`, in a shot where agents must see or think

@@ -107,6 +107,13 @@ class Bundle:
             self._words[offset : offset + len(words)] = words
         self.__dict__[name] = value
 
+    def swap(self, one: str, other: str) -> None:
+        """Two arrays of the same type and shape."""
+        members, values, words = self._numba_type_.members, self.__dict__, self._words
+        first, second = members[one][1], members[other][1]
+        words[first], words[second] = words[second], words[first]
+        values[one], values[other] = values[other], values[one]
+
     def __reduce__(self) -> Any:
         # A copy needs pointers of its own.
         return type(self), tuple(getattr(self, f.name) for f in fields(self))  # type: ignore[arg-type]

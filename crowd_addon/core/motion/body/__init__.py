@@ -2,17 +2,19 @@
 
 from ...data.model import Model
 from ...data.state import State, turns
-from .avoidance import avoid, commit
+from .avoidance import avoid, commit, wake_neighbors
 from .contacts import CONTACT_ROUNDS, separate
 from .locomotion import land, propel
 
 
 def steer(model: Model, state: State) -> None:
     # Agents read each other's choices, so the new ones are put in place only once all are made.
-    state.anyone_rests = int(state.movement.calm.any())
     for stage in (avoid, commit):
         for turn, cohort in turns(model, state):
             stage(turn, cohort, model, state)
+    if state.movement.calm.any():
+        for turn, _ in turns(model, state):
+            wake_neighbors(turn, state)
 
 
 def move(model: Model, state: State) -> None:
@@ -22,6 +24,6 @@ def move(model: Model, state: State) -> None:
     for _ in range(CONTACT_ROUNDS):
         for cohort in model.cohorts:
             separate(cohort.members, cohort, model, state)
-        movement.trial, movement.corrected = movement.corrected, movement.trial
+        movement.swap("trial", "corrected")
     for cohort in model.cohorts:
         land(cohort.members, cohort, model, state)

@@ -34,7 +34,7 @@ def avoid(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
             _choose(agent, model.agents, cohort.surface.walls, state)
 
 
-@kernel
+@parallel_kernel
 def commit(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     """Agents appear facing their way, and those who enter later are already walking."""
     movement, chosen = state.movement, state.movement.chosen
@@ -46,7 +46,7 @@ def commit(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None
         if _is_still(agent, state):
             movement.calm[agent] = min(movement.calm[agent] + 1, ASLEEP)
         else:
-            _stir(agent, state)
+            movement.calm[agent] = 0
         if not movement.started[agent]:
             movement.started[agent], movement.heading[agent] = True, movement.aim[agent]
             if model.agents.entry_time[agent] > -np.inf:
@@ -80,15 +80,14 @@ def _is_still(agent: int, state: State) -> bool:
     return motion == 0 and askew < SETTLED and movement.delay[agent] < 0.1
 
 
-@inlined
-def _stir(agent: int, state: State) -> None:
-    """Wake it and those it sees. Reading first keeps the cores from taking each other's cache."""
-    calm, percepts = state.movement.calm, state.percepts
-    if calm[agent]:
-        calm[agent] = 0
-    for index in range(percepts.agent_count[agent] if state.anyone_rests else 0):
-        if calm[np.uint32(percepts.agents[agent, index])]:
-            calm[np.uint32(percepts.agents[agent, index])] = 0
+@kernel
+def wake_neighbors(turn: np.ndarray, state: State) -> None:
+    """Those who stir wake those whom they see."""
+    percepts = state.percepts
+    for agent in turn:
+        if state.intention.present[agent] and not _is_still(agent, state):
+            for index in range(percepts.agent_count[agent]):
+                state.movement.calm[np.uint32(percepts.agents[agent, index])] = 0
 
 
 @inlined
