@@ -64,13 +64,17 @@ def _check_room_for(scenario: api.Scenario, output: Path) -> None:
 
 def _bake(options: argparse.Namespace) -> None:
     _check_can_bake()
-    from .blender import workflow
+    from .blender import budget, workflow
     from .blender.headless import blend_file, preview
 
     progress = _Progress()
     with blend_file.opened(None if options.input_is_open else options.input) as scene:
         blend_file.override(scene, seed=options.seed, frames=options.frames, mode=options.mode)
-        recording = workflow.bake(scene, options.threads, progress)
+        shot = workflow.prepare_bake(scene)
+        budget.check_room_for_file(shot.scenario, options.output)
+        if options.recording:
+            _check_room_for(shot.scenario, options.recording)
+        recording = workflow.bake_shot(scene, shot, options.threads, progress)
         blend_file.save(options.output)
         if options.recording:
             recording.save(options.recording)

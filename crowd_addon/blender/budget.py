@@ -1,9 +1,11 @@
-"""Refusing a bake whose rigs and instances would not fit in memory."""
+"""Refusing a bake whose rigs and instances would not fit in memory, or on the disk."""
+
+from pathlib import Path
 
 import numpy as np
 
 from .. import api
-from ..core.data.room import check_memory
+from ..core.data.room import check_disk, check_memory
 from ..core.data.samples import blocks_of
 from .bake import Posing, Split, in_shot
 from .bake.instances.reels import POINT_BYTES
@@ -12,6 +14,7 @@ from .splitting import SMALL_CROWD, Policy, rigs_everyone
 # Bytes, measured on mannequins: of a rig, of each frame it shows in, and more if that is posed.
 RIG, RIG_FRAME, POSED_FRAME = 250_000, 550, 3300
 INSTANCE, INSTANCE_FRAME, WORKING = 2000, POINT_BYTES + 4, 200 * 2**20
+SAVED_FRAME = 12  # of an agent in a compressed file, as an instance; a rig takes more
 
 
 def check_room_to_bake(scenario: api.Scenario, policy: Policy, poses_all: bool) -> None:
@@ -25,6 +28,13 @@ def check_room_to_bake(scenario: api.Scenario, policy: Policy, poses_all: bool) 
     shown = frames * sum(each.count for each in staying)
     posed = frames * sum(each.count for each in staying if poses_all and not each.flock)
     _check(policy, agents, frames, rig_bytes(agents, shown, posed), 0)
+
+
+def check_room_for_file(scenario: api.Scenario, path: Path) -> None:
+    frames = round(scenario.duration * scenario.fps) + 1
+    agents = sum(_due(each, scenario) for each in scenario.populations)
+    cure = "Lower a count, shorten the shot, or write to another disk"
+    check_disk(agents * frames * SAVED_FRAME, path.resolve().parent, "The baked file", cure)
 
 
 def check_room_to_write(

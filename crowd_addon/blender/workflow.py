@@ -58,7 +58,10 @@ def bake(
     promoted: Sequence[int] = (),
 ) -> api.Recording:
     """The whole bake, in this process. Bad input raises `CrowdError` before anything changes."""
-    shot = prepare_bake(scene, promoted)
+    return bake_shot(scene, prepare_bake(scene, promoted), threads, progress)
+
+
+def bake_shot(scene: Scene, shot: Shot, threads: int | None, progress: Progress) -> api.Recording:
     recording = takes.kept(shot.scenario) or api.simulate(
         shot.scenario,
         threads=threads,

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -114,3 +115,16 @@ def test_the_script_bakes_the_open_file_as_it_is(shot, monkeypatch):
     assert stop.value.code == 0
     bpy.ops.wm.open_mainfile(filepath=str(shot.with_name("out.blend")))
     assert len(rigs()) == 2
+
+
+@pytest.mark.parametrize(("free", "said"), [(1000, "The baked file"), (4000, "The recording")])
+def test_a_disk_that_is_too_small_is_refused_before_simulating(
+    tmp_path, monkeypatch, capsys, free, said
+):
+    square()
+    path = str(save(tmp_path / "in.blend"))
+    usage = shutil.disk_usage(tmp_path)._replace(free=free)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage)
+    assert main(["bake", path, "-o", path, "--recording", str(tmp_path / "shot.npz")]) == 2
+    told = capsys.readouterr().err
+    assert f"{said} needs about" in told and "Simulating" not in told
