@@ -17,8 +17,9 @@ def measure_apart(module: str, *arguments: str) -> dict[str, float]:
 
 
 def peak_bytes() -> int:
+    if sys.platform == "linux":  # where `resource` would count the parent's peak too
+        status = Path("/proc/self/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
     import resource  # not on Windows
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

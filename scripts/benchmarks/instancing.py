@@ -97,4 +97,5 @@ def measure(agents: int, frames: int = FRAMES, plays: bool = False) -> dict[str,
 
 
 if __name__ == "__main__":
+    sys.stderr = sys.stdout  # its progress is of no interest here
     print(json.dumps(_run(*sys.argv[1:])))
