@@ -1,6 +1,6 @@
 """Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
 
-python run.py benchmark [step] [table] [minds] [keys] [city] [bake] [instances]
+python run.py benchmark [step] [table] [minds] [keys] [city] [bake] [preview] [instances]
 """
 
 import argparse
@@ -155,6 +155,17 @@ def instances() -> Iterator[Line]:
         )
 
 
+def preview() -> Iterator[Line]:
+    from benchmarks import previewing
+
+    figures = previewing.measure()
+    yield (
+        f"Preview of {previewing.AGENTS:,} agents: {figures['first']:.1f} s at first, and "
+        f"{figures['seconds']:.1f} s after moving a goal (target 2)",
+        figures["seconds"] <= 2,
+    )
+
+
 BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "step": step,
     "table": table,
@@ -162,6 +173,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "keys": keys,
     "city": city,
     "bake": bake,
+    "preview": preview,
     "instances": instances,
 }
 
