@@ -9,8 +9,7 @@ from ...core.rigging.anatomy import PARTS
 from ..bake import is_baked
 from ..characters import findings
 from ..characters.clip import ROLES, Role
-
-_SETTING: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+from .options import SETTING
 
 
 def _clip(role: Role, description: str) -> Any:
@@ -20,12 +19,12 @@ def _clip(role: Role, description: str) -> Any:
         type=bpy.types.Action,
         poll=lambda _, action: not is_baked(action),
         update=lambda character, _: findings.clip_picked(character, role),
-        **_SETTING,
+        **SETTING,
     )
 
 
 def _amount(name: str, description: str, **more: Any) -> Any:
-    return FloatProperty(name=name, description=description, min=0, **_SETTING, **more)
+    return FloatProperty(name=name, description=description, min=0, **SETTING, **more)
 
 
 _ROLE_FLAGS = [(role.upper(), role.title(), "", 1 << bit) for bit, role in enumerate(ROLES)]
@@ -40,7 +39,7 @@ class CrowdCharacter(bpy.types.PropertyGroup):
         type=bpy.types.Object,
         poll=lambda _, obj: obj.type == "ARMATURE" and not is_baked(obj),
         update=lambda character, _: findings.rig_picked(character),
-        **_SETTING,
+        **SETTING,
     )
     height: _amount("Height", "In meters. 0 keeps the rig's own size", soft_max=3)
     share: _amount(
@@ -57,7 +56,7 @@ class CrowdCharacter(bpy.types.PropertyGroup):
             ("POS_X", "+X", "", 4),
         ],
         update=lambda character, _: findings.corrected(character),
-        **_SETTING,
+        **SETTING,
     )
 
     idle_action: _clip("idle", "Played while standing. If cleared, agents hold a standing pose")
@@ -77,8 +76,8 @@ class CrowdCharacter(bpy.types.PropertyGroup):
     walk_speed: _amount("Measured Walk Speed", _MEASURED)
     run_speed: _amount("Measured Run Speed", _MEASURED)
     own_height: _amount("Measured Height", "Of the rig as it stands in this file, in meters")
-    found_facing: StringProperty(name="Measured Facing", **_SETTING)
-    leg_count: IntProperty(name="Legs Found", **_SETTING)
+    found_facing: StringProperty(name="Measured Facing", **SETTING)
+    leg_count: IntProperty(name="Legs Found", **SETTING)
     borrowed: EnumProperty(
         name="Borrowed Clips",
         description="Clips that the rig lacks, and takes from the built-in mannequin",
@@ -86,8 +85,8 @@ class CrowdCharacter(bpy.types.PropertyGroup):
         options={"ENUM_FLAG", "HIDDEN"},
         override={"LIBRARY_OVERRIDABLE"},
     )
-    problem: StringProperty(name="Problem", description="Why the rig cannot be used", **_SETTING)
-    caution: StringProperty(name="Caution", description="Why a clip may look wrong", **_SETTING)
+    problem: StringProperty(name="Problem", description="Why the rig cannot be used", **SETTING)
+    caution: StringProperty(name="Caution", description="Why a clip may look wrong", **SETTING)
 
 
 def _bone_names(character: Any, context: Any, typed: str) -> list[str]:
@@ -105,9 +104,9 @@ def _part_properties(part: str) -> dict[str, Any]:
             search=_bone_names,
             search_options=set(),
             update=lambda character, _: findings.corrected(character),
-            **_SETTING,
+            **SETTING,
         ),
-        f"found_{part}": text(name=f"Found {label}", **_SETTING),
+        f"found_{part}": text(name=f"Found {label}", **SETTING),
     }
 
 

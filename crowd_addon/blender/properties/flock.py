@@ -8,10 +8,9 @@ from bpy.types import Collection, Context, Object, PropertyGroup
 
 from ...core.data.scenario import Flock, Food, Population
 from ..characters import findings
-from .options import SETTING
+from .options import POINTER, SETTING
 
 _USUAL_SPEEDS = {"WALK": Population.speed, "SWIM": 1.0, "FLY": 8.0}
-_POINTER: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE"}}
 
 
 def needs_ground(crowd: Any) -> bool:
@@ -75,7 +74,7 @@ class CrowdFlock(PropertyGroup):
         description="A mesh or an empty. They stay in the upright box round it",
         type=Object,
         poll=lambda _, candidate: candidate.type in {"MESH", "EMPTY"},
-        **_POINTER,
+        **POINTER,
     )
     length: FloatProperty(
         name="Length (m)",
@@ -122,7 +121,7 @@ class CrowdFlock(PropertyGroup):
         name="Food",
         description="A collection. Hungry agents feed at the origins of its objects",
         type=Collection,
-        **_POINTER,
+        **POINTER,
     )
     food_radius: FloatProperty(
         name="Radius (m)",

@@ -13,13 +13,12 @@ from bpy.props import (
 from bpy.types import Action, Collection, Material, PropertyGroup
 
 from ..bake import is_baked
-from .options import SETTING
+from .options import LIST, SETTING
 
 _POINTER: dict[str, Any] = {
     "override": {"LIBRARY_OVERRIDABLE"},
     "poll": lambda _, block: not is_baked(block),  # a bake's thousands would bury the user's own
 }
-_LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
 _SHARE: dict[str, Any] = {"subtype": "FACTOR", "min": 0.0, "max": 1.0, **SETTING}
 
 
@@ -106,7 +105,7 @@ class CrowdMaterialVariety(PropertyGroup):
         default=0.4,
         **_SHARE,
     )
-    options: CollectionProperty(name="Options", type=CrowdMaterialOption, **_LIST)
+    options: CollectionProperty(name="Options", type=CrowdMaterialOption, **LIST)
 
 
 class CrowdGesture(PropertyGroup):
@@ -169,9 +168,9 @@ class CrowdVariety(PropertyGroup):
         max=60.0,
         **SETTING,
     )
-    gestures: CollectionProperty(name="Gestures", type=CrowdGesture, **_LIST)
-    outfits: CollectionProperty(name="Outfits", type=CrowdOutfit, **_LIST)
-    materials: CollectionProperty(name="Materials", type=CrowdMaterialVariety, **_LIST)
+    gestures: CollectionProperty(name="Gestures", type=CrowdGesture, **LIST)
+    outfits: CollectionProperty(name="Outfits", type=CrowdOutfit, **LIST)
+    materials: CollectionProperty(name="Materials", type=CrowdMaterialVariety, **LIST)
 
 
 CLASSES = (CrowdOutfit, CrowdMaterialOption, CrowdMaterialVariety, CrowdGesture, CrowdVariety)
