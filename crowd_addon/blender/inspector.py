@@ -16,6 +16,7 @@ from .extract.clock import clock_of
 from .job import is_calm
 from .properties.settings import settings_of
 from .sidebar import redraw_viewports
+from .switch import Switch
 from .worker.process import Tracer, runs_elsewhere
 
 _TICK = 0.2  # seconds
@@ -111,44 +112,36 @@ def _bake_of(scene: Any) -> tuple[int, str]:
     return scene.session_uid, settings_of(scene).last_bake.fingerprint
 
 
-_probes: list[Probe] = []  # one, while the inspector is on
+def _shown(current: Probe) -> tuple[Any, ...]:
+    fraction = current.worker and round(current.worker.fraction, 2)
+    return len(current.traces), current.problem, fraction
+
+
+_switch = Switch(
+    Probe,
+    lambda current: current.advance(bpy.context.scene, selected_rig(bpy.context)),
+    _shown,
+    _TICK,
+)
 
 
 def probe() -> Probe | None:
-    return _probes[0] if _probes else None
+    return _switch.work
 
 
 def start() -> None:
-    if not _probes and not bpy.app.background:
-        _probes.append(Probe())
-        bpy.app.timers.register(_tick)
+    _switch.start()
 
 
 @persistent
 def stop(*_arguments: Any) -> None:
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
-    while _probes:
-        _probes.pop().stop_worker()
-
-
-def _tick() -> float:
-    def shown() -> tuple[Any, ...]:
-        fraction = current.worker and round(current.worker.fraction, 2)
-        return len(current.traces), current.problem, fraction
-
-    current = _probes[0]
-    before = shown()
-    current.advance(bpy.context.scene, selected_rig(bpy.context))
-    if shown() != before:
-        redraw_viewports()
-    return _TICK
+    _switch.stop()
 
 
 @persistent
 def _after_frame(*_arguments: Any) -> None:
     """Playback repaints the viewport, but not its sidebar."""
-    if _probes and not bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
+    if probe() and not bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
         redraw_viewports()
 
 

@@ -11,7 +11,7 @@ from bpy.app.handlers import persistent
 from .. import api
 from . import staleness, takes, workflow
 from .job import is_calm
-from .sidebar import redraw_viewports
+from .switch import Switch
 from .worker.process import Understudy, runs_elsewhere
 
 _TICK = 0.05  # seconds
@@ -60,7 +60,7 @@ class Preview:
         except api.CrowdError as error:
             self.shown, self.problem, self._digest, self._coming = None, str(error), "", None
 
-    def close(self) -> None:
+    def stop_worker(self) -> None:
         if self.worker is not None:
             self.worker.close()
             self.worker = None
@@ -93,49 +93,36 @@ class Preview:
         else:
             self._coming = cut
             if self.worker is None or self.worker.has_ended:
-                self.close()
+                self.stop_worker()
                 self.worker = Understudy(scenario, bpy.app.python_args)
             elif not is_same:
                 self.worker.submit(scenario)
 
 
-_previews: list[Preview] = []  # one, while the preview is on
+def _shown(current: Preview) -> tuple[Any, ...]:
+    worker = current.worker if current.is_running else None
+    return id(current.shown), current.problem, worker and round(worker.fraction, 1)
+
+
+_switch = Switch(Preview, lambda current: current.advance(bpy.context.scene), _shown, _TICK)
 
 
 def preview() -> Preview | None:
-    return _previews[0] if _previews else None
+    return _switch.work
 
 
 def start() -> None:
-    if not _previews and not bpy.app.background:
-        _previews.append(Preview())
-        bpy.app.timers.register(_tick)
+    _switch.start()
 
 
 def stop() -> None:
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
-    while _previews:
-        _previews.pop().close()
+    _switch.stop()
 
 
 @persistent
 def _before_load(*_arguments: Any) -> None:
     stop()
     takes.forget()
-
-
-def _tick() -> float:
-    def shown() -> tuple[Any, ...]:
-        worker = current.worker if current.is_running else None
-        return id(current.shown), current.problem, worker and round(worker.fraction, 1)
-
-    current = _previews[0]
-    before = shown()
-    current.advance(bpy.context.scene)
-    if shown() != before:
-        redraw_viewports()
-    return _TICK
 
 
 def register() -> None:

@@ -11,7 +11,7 @@ from .. import api
 from . import staleness, workflow
 from .job import is_calm
 from .properties.settings import population_keys, settings_of
-from .sidebar import redraw_viewports
+from .switch import Switch
 from .worker.process import Surveyor
 
 _TICK = 0.2  # seconds
@@ -75,37 +75,24 @@ class Watch:
         self.worker = Surveyor(scenario, bpy.app.python_args)
 
 
-_watches: list[Watch] = []  # one, while the overlay is on
+def _shown(current: Watch) -> tuple[Any, ...]:
+    return id(current.surveys), current.problem, current.worker and current.worker.stage
+
+
+_switch = Switch(Watch, lambda current: current.advance(bpy.context.scene), _shown, _TICK)
 
 
 def watch() -> Watch | None:
-    return _watches[0] if _watches else None
+    return _switch.work
 
 
 def start() -> None:
-    if not _watches and not bpy.app.background:
-        _watches.append(Watch())
-        bpy.app.timers.register(_tick)
+    _switch.start()
 
 
 @persistent
 def stop(*_arguments: Any) -> None:
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
-    while _watches:
-        _watches.pop().stop_worker()
-
-
-def _tick() -> float:
-    def shown() -> tuple[Any, ...]:
-        return id(current.surveys), current.problem, current.worker and current.worker.stage
-
-    current = _watches[0]
-    before = shown()
-    current.advance(bpy.context.scene)
-    if shown() != before:
-        redraw_viewports()
-    return _TICK
+    _switch.stop()
 
 
 def register() -> None:

@@ -37,7 +37,7 @@ def _run() -> dict[str, float]:
                 time.sleep(0.05)
             times.append(time.perf_counter() - start)
     finally:
-        preview.close()
+        preview.stop_worker()
         crowd_addon.unregister()
     return {"first": times[0], "seconds": float(np.median(times[1:]))}
 

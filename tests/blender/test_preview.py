@@ -21,7 +21,7 @@ from crowd_addon.blender.worker import task, transfer
 def preview():
     made = previewing.Preview()
     yield made
-    made.close()
+    made.stop_worker()
     takes.forget()
 
 
