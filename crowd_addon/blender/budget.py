@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from .. import api
+from ..core.data.listing import frame_count
 from ..core.data.room import check_disk, check_memory
 from ..core.data.samples import blocks_of
 from .bake import Posing, Split, in_shot
@@ -19,7 +20,7 @@ SAVED_FRAME = 12  # of an agent in a compressed file, as an instance; a rig take
 
 def check_room_to_bake(scenario: api.Scenario, policy: Policy, poses_all: bool) -> None:
     """Before simulating, so it counts only the frames that agents are sure to show in."""
-    frames = round(scenario.duration * scenario.fps) + 1
+    frames = frame_count(scenario)
     agents = sum(_due(each, scenario) for each in scenario.populations)
     if not rigs_everyone(policy, agents):
         _check(policy, agents, frames, 0, instance_bytes(agents, frames, policy.library_bytes))
@@ -31,7 +32,7 @@ def check_room_to_bake(scenario: api.Scenario, policy: Policy, poses_all: bool) 
 
 
 def check_room_for_file(scenario: api.Scenario, path: Path) -> None:
-    frames = round(scenario.duration * scenario.fps) + 1
+    frames = frame_count(scenario)
     agents = sum(_due(each, scenario) for each in scenario.populations)
     cure = "Lower a count, shorten the shot, or write to another disk"
     check_disk(agents * frames * SAVED_FRAME, path.resolve().parent, "The baked file", cure)

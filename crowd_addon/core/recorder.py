@@ -6,6 +6,7 @@ import numpy as np
 
 from .build import Built
 from .data.acts import Act
+from .data.listing import frame_count
 from .data.model import TICK_RATE
 from .data.recording import Recording, layout_of
 from .data.samples import Frame, Samples, between, blocks_of
@@ -21,7 +22,7 @@ class Recorder:
     def __init__(self, built: Built) -> None:
         self._built = built
         scenario, model = built.scenario, built.model
-        frames, agents = round(scenario.duration * scenario.fps) + 1, len(built.roster.id)
+        frames, agents = frame_count(scenario), len(built.roster.id)
         self._ticks = np.round((np.arange(frames) / scenario.fps - model.start_time) * TICK_RATE, 6)
         self._frame = 0
         self._rows = np.lexsort((built.roster.id, built.roster.population))  # of each column

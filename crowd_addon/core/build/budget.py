@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data.listing import is_mindful
+from ..data.listing import frame_count, is_mindful
 from ..data.model import TICK_RATE
 from ..data.recording import layout_of
 from ..data.room import check_disk, check_memory
@@ -22,7 +22,7 @@ _CURE = "Lower a count, or shorten the shot"
 
 def recording_size(scenario: Scenario) -> int:
     """Bytes, of a checked scenario."""
-    frames = round(scenario.duration * scenario.fps) + 1
+    frames = frame_count(scenario)
     agents = sum(population.count for population in scenario.populations)
     farthest = max((np.abs(mesh.triangles).max(initial=0) for mesh in scenario.ground), default=0)
     has_flocks = any(population.flock for population in scenario.populations)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.errors import CrowdError
+from ..data.listing import frame_count
 from ..data.recording import IDS_PER_POPULATION
 from ..data.scenario import Character, Force, Mover, Population, Scenario, SmartObject
 from .flock_checks import check_relations, checked_flock
@@ -49,7 +50,7 @@ def checked(scenario: Scenario) -> Scenario:
                 f"Populations '{owners[population.key].name}' and '{population.name}' both have "
                 f"the key {population.key}. Give each its own"
             )
-    agents, frames = sum(p.count for p in populations), round(scenario.duration * scenario.fps) + 1
+    agents, frames = sum(p.count for p in populations), frame_count(scenario)
     if agents > MOST_AGENTS:
         raise CrowdError(f"{agents:,} agents are more than {MOST_AGENTS:,}. Lower a count")
     if agents * frames > MOST_SAMPLES:

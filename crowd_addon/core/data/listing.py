@@ -14,6 +14,10 @@ _CLEAR = 0.05  # m round an object, so that its own faces do not hide it
 Topic = tuple[str, str | int]  # "object" or "population" and a name, or "goal" and its number
 
 
+def frame_count(scenario: Scenario) -> int:
+    return round(scenario.duration * scenario.fps) + 1
+
+
 def rule_places(population: Population) -> Iterator[tuple[int, str, Goal]]:
     """The rule's index, and "goal" or "area". They are numbered after the population's goals."""
     for index, rule in enumerate(population.rules):

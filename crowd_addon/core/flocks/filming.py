@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..data.listing import frame_count
 from ..data.model import TICK_RATE
 from ..data.recording import Recording, layout_of
 from ..data.report import Notice, Report
@@ -55,7 +56,7 @@ def film(scenario: Scenario, threads: int, progress: Callable[[float], None]) ->
 
 def _samples(habitat: Habitat, progress: Callable[[float], None]) -> dict[str, np.ndarray]:
     scenario, first = habitat.scenario, habitat.tick
-    shape = round(scenario.duration * scenario.fps) + 1, len(habitat.roster.id)
+    shape = frame_count(scenario), len(habitat.roster.id)
     farthest = max((np.abs(each.bodies.bounds).sum() for each in habitat.swarms), default=0)
     samples = Samples(layout_of(*shape, farthest, has_flocks=True))
     ticks = np.round(np.arange(shape[0]) / scenario.fps * TICK_RATE, 6)

@@ -133,10 +133,6 @@ class Society:
                 scheduler.run()
                 self._obey(ended)
 
-    def close(self) -> None:
-        for avatar in self.avatars.values():
-            avatar.agenda.close()
-
     def _let_in(self, turn: np.ndarray) -> None:
         entering = turn[self.state.intention.present[turn] & ~self._begun[turn]]
         self._begun[entering] = True
