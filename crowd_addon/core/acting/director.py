@@ -25,7 +25,8 @@ JOIN = 0.35  # s of a fade between poses that are alike
 ARM_FADE = 0.42  # s, in which folded hands can part without a jolt
 EYES = 0.4  # of the way from the head's joint to the top of the body
 ONCE = 1 - END, END
-ORDER = ("sit", "clip", "gesture", "handshake", "look")  # later layers cover earlier ones
+# Later layers cover earlier ones.
+ORDER = ("maneuver", "sit", "clip", "gesture", "handshake", "look")
 
 _Meeting = tuple[Skills, float, float]  # the partner, one's own size, and the distance
 

@@ -14,16 +14,18 @@ LOOKED_AT = 0.85  # of a smart object's height
 
 @dataclass
 class Act:
-    """Looks and gestures may overlap other acts. The root stands still through the rest.
+    """Looks and gestures may overlap other acts. Only a maneuver needs the root to move.
 
     - "clip": the whole body plays `clip`.
     - "gesture": the upper body plays `clip`.
     - "look": at the agent `other`, else at the smart object `subject`, else at `point`.
     - "sit": `point` is on the seat, under the hips.
     - "handshake": with the agent `other`; the right hands meet near `point`, as their arms allow.
+    - "maneuver": one jump, or a whole stretch of ducking, crawling or riding with the ways into and
+      out of it. `clip` names one of the character's maneuvers.
     """
 
-    kind: Literal["clip", "gesture", "look", "sit", "handshake"]
+    kind: Literal["clip", "gesture", "look", "sit", "handshake", "maneuver"]
     agent: int  # id
     start: float  # s from the first frame; it may lie in the pre-roll
     end: float  # it may lie after the last frame
