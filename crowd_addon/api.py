@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from .core.data.acts import Act
 from .core.data.behaviors import Agent, Task, register_behavior
 from .core.data.errors import CrowdError
+from .core.data.maneuvers import Maneuver, human_maneuvers
+from .core.data.planning import Move, Plan, Planning, default_moves
 from .core.data.recording import Recording
 from .core.data.report import Event, Notice, Report
 from .core.data.scenario import (
@@ -45,12 +47,16 @@ __all__ = [
     "Formation",
     "Goal",
     "Keys",
+    "Maneuver",
     "Mesh",
     "Mind",
     "Minimum",
     "Moment",
+    "Move",
     "Mover",
     "Notice",
+    "Plan",
+    "Planning",
     "Population",
     "Recording",
     "Report",
@@ -62,6 +68,8 @@ __all__ = [
     "Trace",
     "Track",
     "Volume",
+    "default_moves",
+    "human_maneuvers",
     "inspect",
     "minimize",
     "read_scenario",

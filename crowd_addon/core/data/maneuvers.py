@@ -25,3 +25,44 @@ class Maneuver:
     half_width: float
     entering: float = 0.0  # s, in which the body may be as tall as it stands
     leaving: float = 0.0
+
+
+def human_maneuvers() -> list[Maneuver]:
+    """Those of a person 1.75 m tall, for scenario files."""
+    along = np.linspace(0, 1, 25)
+    rise = np.clip(1 - ((along - 0.5) / 0.32) ** 2, 0, None)
+    jump = Maneuver(
+        name="jump",
+        kind="jump",
+        seconds=1.0,
+        travel=3.0 * along,
+        low=0.75 * rise,
+        high=1.75 + 0.35 * rise,
+        ahead=np.full(25, 0.35),
+        behind=np.full(25, 0.35),
+        half_width=0.3,
+    )
+
+    def loop(
+        kind: Literal["duck", "crawl", "ride"], speed: float, high: float, reach: float, ease: float
+    ) -> Maneuver:
+        return Maneuver(
+            name="skateboard" if kind == "ride" else kind,
+            kind=kind,
+            seconds=1.0,
+            travel=speed * along,
+            low=np.zeros(25),
+            high=np.full(25, high),
+            ahead=np.full(25, reach),
+            behind=np.full(25, reach),
+            half_width=0.3,
+            entering=ease,
+            leaving=ease,
+        )
+
+    return [
+        jump,
+        loop("duck", 1.1, 1.3, 0.45, 0.4),
+        loop("crawl", 0.6, 0.75, 0.7, 0.9),
+        loop("ride", 3.0, 1.85, 0.45, 0.0),
+    ]

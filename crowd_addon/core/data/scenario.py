@@ -11,6 +11,9 @@ from typing import Literal
 
 import numpy as np
 
+from .maneuvers import Maneuver
+from .planning import Passage, Planning
+
 Point = Sequence[float] | np.ndarray  # x, y, z
 
 DRIVES = ("fear", "tiredness", "sociability", "curiosity", "hunger")
@@ -25,6 +28,7 @@ class Mesh:
     name: str = ""
     triangles: np.ndarray  # (triangles, 3, 3) world space, wound either way
     cost: np.ndarray | float = 1.0  # ground only, per triangle: 3 is worth a threefold detour
+    passage: Passage = "auto"  # obstacles only: how those who plan get past it; auto: by its shape
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -44,6 +48,7 @@ class Mover:
     centers: np.ndarray  # (samples, 3)
     sizes: np.ndarray  # (samples, 3) along its own axes; all zero while it is absent
     headings: np.ndarray  # (samples,) of its own X axis, from +X
+    passage: Passage = "auto"  # as a mesh's
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -184,6 +189,7 @@ class Character:
     walk_stride: float = 1.45  # covered by one cycle: a left and a right step
     run_speed: float = 3.2  # 0 without a run clip
     run_stride: float = 2.3
+    maneuvers: Sequence[Maneuver] = ()  # for a population that plans
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -263,6 +269,7 @@ class Population:
     companions: float = 0.0  # the part that goes about in twos and threes
     formation: Formation | None = None
     flock: Flock | None = None  # None: they walk
+    planning: Planning | None = None  # None: they steer
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
