@@ -29,10 +29,26 @@ def spline(
         before, after = gaps[key - 1], gaps[key]
         system[key, key - 1 : key + 2] = after, 2 * (before + after), before
         wanted[key] = 3 * (after * chords[key - 1] + before * chords[key])
-    slopes = np.linalg.solve(system, wanted)
+    return _cubic(phase, keys, values, np.linalg.solve(system, wanted))
 
+
+def _cubic(
+    phase: np.ndarray, keys: np.ndarray, values: np.ndarray, slopes: np.ndarray
+) -> np.ndarray:
+    gaps = np.diff(keys)
+    chords = np.diff(values) / gaps
     span = np.clip(np.searchsorted(keys, phase) - 1, 0, len(gaps) - 1)
     share = (phase - keys[span]) / gaps[span]
     leaving, arriving = slopes[span] - chords[span], slopes[span + 1] - chords[span]
     bow = (1 - share) * ((1 - share) * leaving - share * arriving)
     return values[span] + gaps[span] * share * (chords[span] + bow)
+
+
+def keyed(phase: np.ndarray, *keys: tuple[float, float]) -> np.ndarray:
+    """Through (phase, value) keys without overshoot, at rest at both ends and at each extreme."""
+    times, values = np.array(keys, dtype=float).T
+    gaps = np.diff(times)
+    chords = np.diff(values) / gaps
+    agree, slopes = chords[:-1] * chords[1:], np.zeros(len(keys))
+    np.divide(2 * agree, chords[:-1] + chords[1:], out=slopes[1:-1], where=agree > 0)
+    return _cubic(np.clip(phase, times[0], times[-1]), times, values, slopes)

@@ -184,6 +184,21 @@ JOG = Gait(
     arms=Arms(swing=(-30, 6), elbow=(84, 98), turn_in=(12, 28), spread=14, front_at=0.41),
 )
 
+DUCK = Gait(
+    speed=1.05,
+    steps_per_minute=120,
+    stance=WALK.stance._replace(
+        strike_pitch=-10, toe_off_pitch=58, push_delay=1.3, lead=0.43, track=0.11, toe_out=11
+    ),
+    swing=Swing(
+        leg=((0.8, 13.0),),
+        knee=((0.74, 116), (0.88, 92)),
+        foot=((0.72, 50), (0.87, 6)),
+    ),
+    trunk=WALK.trunk._replace(drop=0.29, bounce=0.008, sway=0.024, chest_twist=3, lean=52),
+    arms=Arms(swing=(-14, 8), elbow=(66, 80), turn_in=(14, 22), spread=24, front_at=0.51),
+)
+
 
 def gait_poses(gait: Gait) -> Poses:
     """One cycle, evenly sampled, with both ends."""
@@ -279,7 +294,7 @@ def _swinging(gait: Gait, side: str, phase: np.ndarray) -> Foot:
         return spline(phase, phases, values, leaving, arriving)
 
     leg = np.radians(through(np.degrees(np.arctan2(-from_hip[:, 1], -from_hip[:, 2])), swing.leg))
-    span = _leg_span(through(_knee_bend(np.linalg.norm(from_hip, axis=1)), swing.knee))
+    span = leg_span(through(knee_bend(np.linalg.norm(from_hip, axis=1)), swing.knee))
     pitch = through(foot.pitch, swing.foot)
     # The toes spring straight as soon as they are unloaded.
     toe_bend = (foot.pitch - foot.toe_pitch)[0] * _fade(phase, stance.toe_off)
@@ -300,10 +315,10 @@ def _hip(gait: Gait, side: str, phase: np.ndarray) -> np.ndarray:
     return _carry_trunk(gait, phase - _phase_shift(side)).position(f"thigh.{side}")
 
 
-def _leg_span(knee_bend: np.ndarray) -> np.ndarray:
-    return np.sqrt(THIGH**2 + SHIN**2 + 2 * THIGH * SHIN * np.cos(np.radians(knee_bend)))
+def leg_span(bend: np.ndarray) -> np.ndarray:
+    return np.sqrt(THIGH**2 + SHIN**2 + 2 * THIGH * SHIN * np.cos(np.radians(bend)))
 
 
-def _knee_bend(span: np.ndarray) -> np.ndarray:
+def knee_bend(span: np.ndarray) -> np.ndarray:
     cosine = (span**2 - THIGH**2 - SHIN**2) / (2 * THIGH * SHIN)
     return np.degrees(np.arccos(np.clip(cosine, -1.0, 1.0)))

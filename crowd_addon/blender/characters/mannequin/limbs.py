@@ -41,8 +41,8 @@ def planted_foot(
     return Foot(placed, pitch, np.where(pitch < 0, pitch, toe_pitch), yaw)
 
 
-def pose_leg(poses: Poses, side: str, foot: Foot) -> None:
-    knee_direction = rotate(rotation(yaw=0.6 * foot.yaw), FORWARD)
+def pose_leg(poses: Poses, side: str, foot: Foot, knee: np.ndarray = FORWARD) -> None:
+    knee_direction = rotate(rotation(yaw=0.6 * foot.yaw), knee)
     poses.reach(f"foot.{side}", foot.ankle, knee_direction)
     poses.orient(f"foot.{side}", rotation(pitch=foot.pitch, yaw=foot.yaw))
     poses.orient(f"toe.{side}", rotation(pitch=foot.toe_pitch, yaw=foot.yaw))

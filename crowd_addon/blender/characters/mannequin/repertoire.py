@@ -9,8 +9,8 @@ from mathutils import Matrix
 from ....core.data.skeleton import LOCATION, REST, ROTATION, Clip
 from ....core.rigging.poses import continuous, looped
 from ..clip import aligned
-from . import gestures, handshake, idle, sitting
-from .gaits import JOG, RUN, TIRED_WALK, WALK, gait_poses
+from . import crawling, gestures, handshake, idle, jumping, sitting, skating
+from .gaits import DUCK, JOG, RUN, TIRED_WALK, WALK, gait_poses
 from .posing import Poses
 from .skeleton import BONES
 
@@ -29,8 +29,24 @@ CLIPS: dict[str, tuple[Callable[[], Poses], float]] = {
     "sit down": (sitting.sit_down_poses, sitting.DOWN_SECONDS),
     "sit": (sitting.sit_poses, sitting.SIT_SECONDS),
     "stand up": (sitting.stand_up_poses, sitting.UP_SECONDS),
+    "jump": (jumping.jump_poses, jumping.SECONDS),
+    "duck": (partial(gait_poses, DUCK), DUCK.seconds),
+    "get down": (crawling.get_down_poses, crawling.DOWN_SECONDS),
+    "crawl": (crawling.crawl_poses, crawling.SECONDS),
+    "get up": (crawling.get_up_poses, crawling.UP_SECONDS),
+    "skate": (skating.skate_poses, skating.SECONDS),
+    "skate stand": (skating.stand_poses, skating.STAND_SECONDS),
 }
-TRANSITIONS = {"sit down", "stand up"}  # no loops: they join the first poses of "idle" and "sit"
+TRANSITIONS = {"sit down", "stand up", "jump", "get down", "get up"}  # no loops: they join others
+# Meters that the root has covered at evenly spaced times, for the clips that a planner moves along.
+TRAVEL = {
+    "jump": jumping.TRAVEL,
+    "duck": np.array([0, DUCK.speed * DUCK.seconds]),
+    "get down": np.array([0, crawling.DOWN_TRAVEL]),
+    "crawl": np.array([0, crawling.STRIDE]),
+    "get up": np.array([0, crawling.UP_TRAVEL]),
+    "skate": np.array([0, skating.STRIDE]),
+}
 PLAYABLE = ("wave", "talk", "cheer", "use", "waiting")  # that a rule or an object may ask for
 
 
