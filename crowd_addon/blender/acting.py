@@ -52,6 +52,21 @@ def rehearse(
     return Acting(parts, dict(director.scripts))
 
 
+def riders_of(recording: api.Recording, casts: list[list[Performer]]) -> np.ndarray:
+    """(agents,) those who stand on a board."""
+    if not any(performer.stunts for cast in casts for performer in cast):
+        return np.zeros(len(recording.agent_id), bool)
+    ids = [
+        act.agent
+        for performer, acts in _acts_of(recording, casts).items()
+        for act in acts
+        if act.kind == "maneuver"
+        and act.clip in performer.stunts
+        and performer.stunts[act.clip].rest
+    ]
+    return np.isin(recording.agent_id, ids)
+
+
 def unplayable(recording: api.Recording, casts: list[list[Performer]]) -> list[api.Notice]:
     if not recording.acts:
         return []

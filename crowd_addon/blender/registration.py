@@ -8,6 +8,7 @@ import bpy
 from . import inspector, job, previewing, staleness, surveying
 from .operators import agents, baking, inspecting, lists, rules, scenery, smart_objects
 from .operators import characters as character_operators
+from .operators import planning as planning_operators
 from .operators import previewing as preview_operators
 from .operators import variety as variety_operators
 from .overlays import minds, preview, walkable
@@ -17,6 +18,7 @@ from .properties import (
     goal,
     instances,
     mind,
+    planning,
     population,
     rule,
     settings,
@@ -35,6 +37,7 @@ _CLASSES: list[Any] = [
     *mind.CLASSES,
     *smart_object.CLASSES,
     *rule.CLASSES,
+    *planning.CLASSES,
     *population.CLASSES,
     *instances.CLASSES,
     *settings.CLASSES,
@@ -43,6 +46,7 @@ _CLASSES: list[Any] = [
     *rules.CLASSES,
     *smart_objects.CLASSES,
     *variety_operators.CLASSES,
+    *planning_operators.CLASSES,
     *scenery.CLASSES,
     *baking.CLASSES,
     *agents.CLASSES,

@@ -16,12 +16,13 @@ from bpy.types import Scene
 from .. import api
 from . import bake as baker
 from . import staleness, takes
-from .acting import rehearse, unplayable
+from .acting import rehearse, riders_of, unplayable
 from .bake.instances import instanced_ids, instancers_of
 from .bake.variety import Variety
 from .budget import check_room_to_bake, check_room_to_write
 from .characters.cast import Performer, casts_of
 from .extract.fingerprint import scene_fingerprint
+from .extract.planning import with_stunts
 from .extract.scenario import read_scene
 from .extract.variety import variety_of
 from .posing import posing_of, viewpoints_of
@@ -82,6 +83,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
         _check_promotion(scene, promoted)
     _choose_cache_folder()
     casts = casts_of(scene, crowd.populations)
+    casts = [with_stunts(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
     scenario, warnings = read_scene(scene, casts)
     return Shot(
@@ -122,6 +124,8 @@ def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float
         split = baker.Split(np.isin(recording.agent_id, shot.promoted), promotes=True)
     else:
         split = split_of(shot.policy, recording)
+        # An instance has no room for a board.
+        split = split._replace(rigged=split.rigged | riders_of(recording, shot.casts))
     posing = posing_of(shot.scenario, recording, shot.viewpoints, shot.pose_distance, split.rigged)
     check_room_to_write(recording, shot.policy, split, posing)
     acting = yield from rehearse(

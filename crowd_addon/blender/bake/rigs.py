@@ -11,11 +11,13 @@ from ...core.data.recording import IDS_PER_POPULATION, Recording
 from ...core.pose.actor import Actor
 from ...core.pose.attention import glances
 from ...core.pose.footprints import Ground
+from ...core.pose.holds import slope_under
 from ...core.pose.performance import perform, uncorrected
 from ...core.pose.script import Script
 from ...core.pose.trail import trail_of
 from ..characters.fades import lift_at
 from .attitude import eulers_of, write_tilt
+from .boards import Boards
 from .curves import (
     CONSTANT,
     assign,
@@ -98,13 +100,19 @@ class Rigger:
         visibilities = Stock(draft, new_action("Crowd Draft"))
         performers = dict.fromkeys(agent.template.performer for agent in agents)
         actors = {p: Actor(p.skeleton, p.anatomy, p.clips, p.motion) for p in performers}
-        layers = PoseLayers(draft)
+        layers, boards = PoseLayers(draft), Boards(draft)
         for done, agent in enumerate(agents):
             _assemble(agent, self._dresser)
+            actor = actors[agent.template.performer]
+            board = _add_board(agent, actor, boards)
             ground = posing.ground if posing and posing.agents[agent.index] else None
             root = _move(agent, roots, recording, frames, staging.unit, ground is not None)
             _show(agent, root, visibilities, recording.active[:, agent.index], frames)
-            _act(agent, actors[agent.template.performer], recording, frames, ground, layers)
+            _act(agent, actor, recording, frames, ground, layers)
+            if board and ground:
+                trail = trail_of(recording, agent.index)
+                _, turns = slope_under(trail, ground, actor.size * agent.look.size)
+                boards.tilt(board, agent.name, trail, turns, frames[trail.first :][: len(turns)])
             yield COPYING_SHARE + (1 - COPYING_SHARE) * done / len(agents)
 
 
@@ -128,6 +136,17 @@ def _assemble(agent: _Agent, dresser: Dresser) -> None:
     dresser.dress(agent.template, agent.members, agent.look)
     for obj in agent.members:
         agent.collection.objects.link(obj)
+
+
+def _add_board(agent: _Agent, actor: Actor, boards: Boards) -> Object | None:
+    if not agent.script.has_board:
+        return None
+    board = boards.add(
+        agent.members[0], agent.name, f"Agent {agent.id}", actor.skeleton.stance, actor.size
+    )
+    agent.collection.objects.link(board)
+    agent.members.append(board)
+    return board
 
 
 def _move(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ...core.acting.stunts import Stunt
 from ...core.data.report import Notice
 from ...core.data.scenario import Character
 from ...core.data.skeleton import Anatomy, Clip, Skeleton
@@ -25,6 +26,7 @@ class Performer:
     bone_lengths: tuple[float, ...] | None = None
     clips: dict[Role, Clip]  # always an idle and a walk
     styles: dict[str, Clip] = field(default_factory=dict)  # variants of borrowed clips
+    stunts: dict[str, Stunt] = field(default_factory=dict)  # by name, if its population plans
     # The object transform that stands the rig on the origin, facing +X, at its size in meters.
     rotation: tuple[float, ...]  # XYZ Euler, so a heading can be added to Z
     scale: tuple[float, ...]

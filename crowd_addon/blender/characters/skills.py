@@ -32,8 +32,8 @@ def is_humanoid(performer: Performer) -> bool:
 
 def source_of(performer: Performer, name: str) -> Action | str | None:
     """The action that a name means, or else the built-in clip, if the character can play one."""
-    rig = _rig_of(performer)
-    if rig and (fitting := [action for action in actions_named(name) if _fits(action, rig)]):
+    rig = rig_of(performer)
+    if rig and (fitting := [action for action in actions_named(name) if fits(action, rig)]):
         own = imported_for(rig) | {action for action, _ in assignments(rig)}
         # Of two rigs' actions of one name, Blender has numbered the second.
         is_numbered = name != name.rstrip("0123456789")
@@ -48,8 +48,8 @@ def actions_named(name: str) -> list[Action]:
 
 
 def playable_names(performer: Performer) -> list[str]:
-    rig = _rig_of(performer)
-    own = [action.name for action in bpy.data.actions if rig and _fits(action, rig)]
+    rig = rig_of(performer)
+    own = [action.name for action in bpy.data.actions if rig and fits(action, rig)]
     return [*(PLAYABLE if is_humanoid(performer) else ()), *own]
 
 
@@ -58,7 +58,7 @@ def skills_of(
 ) -> Skills:
     """Only for the clips of these names, and for these kinds of act."""
     actor = Actor(performer.skeleton, performer.anatomy, performer.clips, performer.motion)
-    skin = performer.body.skin if performer.body else mannequin_skin()
+    skin = skin_of(performer)
     playables = {}
     for name in names:
         source = source_of(performer, name)
@@ -70,7 +70,7 @@ def skills_of(
     if is_humanoid(performer) and "handshake" in kinds:
         handshake = _built_in(performer, skin, "handshake")
     if is_humanoid(performer) and "sit" in kinds:
-        sitting = Sitting(*_borrowed(performer, skin, "sit down", "sit", "stand up"))
+        sitting = Sitting(*borrowed(performer, skin, "sit down", "sit", "stand up"))
     return Skills(
         actor=actor,
         skin=skin,
@@ -78,10 +78,15 @@ def skills_of(
         playables=playables,
         handshake=handshake,
         sitting=sitting,
+        stunts=performer.stunts,
     )
 
 
-def _rig_of(performer: Performer) -> Object | None:
+def skin_of(performer: Performer) -> Skin:
+    return performer.body.skin if performer.body else mannequin_skin()
+
+
+def rig_of(performer: Performer) -> Object | None:
     rig = bpy.data.objects.get(performer.source) if performer.source else None
     return rig if rig and rig.pose and set(rig.pose.bones.keys()) >= set(performer.bones) else None
 
@@ -91,7 +96,7 @@ def _plain(name: str) -> str:
     return re.sub(r"\.\d{3}$", "", name.rpartition("|")[2]).strip().casefold()
 
 
-def _fits(action: Action, rig: Object) -> bool:
+def fits(action: Action, rig: Object) -> bool:
     take = None if is_baked(action) else take_of(action, rig)
     return take is not None and not broken_channel(take)
 
@@ -99,11 +104,11 @@ def _fits(action: Action, rig: Object) -> bool:
 def _built_in(performer: Performer, skin: Skin, name: str) -> Playable:
     model = mannequin_performer()
     hanging = hanging_arms(model.anatomy, mannequin_clip(name), model.clips["idle"])
-    (clip,) = _borrowed(performer, skin, name)
+    (clip,) = borrowed(performer, skin, name)
     return Playable(clip, upper_body(performer.skeleton, performer.anatomy, hanging), False)
 
 
-def _borrowed(performer: Performer, skin: Skin, *names: str) -> list[Clip]:
+def borrowed(performer: Performer, skin: Skin, *names: str) -> list[Clip]:
     """Retargeted as one motion, so that clips that join each other still do."""
     clips = [mannequin_clip(name) for name in names]
     if performer.body is None:
@@ -119,16 +124,26 @@ def _borrowed(performer: Performer, skin: Skin, *names: str) -> list[Clip]:
     return [replace(clip, poses=part) for clip, part in zip(clips, parts, strict=True)]
 
 
-def _own(performer: Performer, skin: Skin, action: Action, fps: float) -> Playable:
-    rig, idle = _rig_of(performer), performer.clips["idle"]
+def own_clip(performer: Performer, skin: Skin, action: Action, fps: float) -> tuple[Clip, float]:
+    """In place, and the speed in m/s that was taken out of it."""
+    rig, idle = rig_of(performer), performer.clips["idle"]
     take = take_of(action, rig) if rig else None
     assert rig and take
     with stage_for(rig) as stage:
         playback = stage.play(take)
     moves = np.linalg.inv(playback.matrices[0]) @ playback.matrices
-    poses = _stood(performer, skin, carried(performer.skeleton, playback.poses, moves))
-    clip = aligned(Clip(seconds=float(np.ptp(playback.frames)) / fps, poses=poses), idle)
-    hanging = hanging_arms(performer.anatomy, clip, idle)
+    poses, seconds = (
+        carried(performer.skeleton, playback.poses, moves),
+        np.ptp(playback.frames) / fps,
+    )
+    first, last = Figure(performer.skeleton, poses[[0, -1]]).skin(*skin)[..., 0].mean(axis=1)
+    clip = Clip(seconds=float(seconds), poses=_stood(performer, skin, poses))
+    return aligned(clip, idle), float((last - first) / seconds)
+
+
+def _own(performer: Performer, skin: Skin, action: Action, fps: float) -> Playable:
+    clip, _ = own_clip(performer, skin, action, fps)
+    hanging = hanging_arms(performer.anatomy, clip, performer.clips["idle"])
     return Playable(clip, upper_body(performer.skeleton, performer.anatomy, hanging), True)
 
 

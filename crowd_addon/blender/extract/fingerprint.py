@@ -18,13 +18,14 @@ from .geometry import meters_per_unit
 from .inputs import inputs_of, parts_of, present_objects
 from .keys import keyed_paths
 from .minds import frame_of, takes_clip
+from .planning import planned_actions
 from .references import rules_of, subjects_of
 from .variety import variety_facts
 
 _UNASKED = {"talk", "wave"}  # clips that friends and companions play of themselves
 _BOOKKEEPING = {
     *("key", "next_key", "version", "population_key", "population_name"),
-    *("target_name", "spawn_area_name", "object_name", "area_name", "reached_name"),
+    *("target_name", "spawn_area_name", "object_name", "area_name", "reached_name", "found"),
 }
 
 
@@ -48,11 +49,13 @@ def _facts(scene: Scene) -> Iterator[Any]:
         yield sorted(map(digests.of, cameras_of(scene)))
     for row in crowd.objects:
         yield _values(row), _body(row.target, digests), row.target in present
+    yield [(row.kind, _body(row.target, digests)) for row in crowd.passages]
     paths = keyed_paths(scene)
     yield any(paths) and digests.of(scene)
     for people, key, keyed in zip(crowd.populations, population_keys(crowd), paths, strict=True):
         yield key, _values(people, keyed), _values(people.mind, keyed), _values(people.formation)
         yield digests.of(people.spawn_area), people.spawn_area in present
+        yield _values(people.planning), list(map(_values, people.planning.moves))
         yield from flock_facts(people, digests, present)
         for _, rule in rules_of(people):
             yield _values(rule), _values(rule.goal), frame_of(scene, rule)
@@ -74,6 +77,7 @@ def _actions(crowd: Any) -> set[Action]:
         names |= {rule.clip for _, rule in rules_of(people) if takes_clip(rule)}
         picked |= {getattr(each, f"{role}_action") for each in people.characters for role in ROLES}
         picked |= {row.action for row in people.variety.gestures}
+        picked |= set(planned_actions(people))
     named = {action for name in (names | _UNASKED) - {""} for action in actions_named(name)}
     return {action for action in picked | named if action and not is_baked(action)}
 

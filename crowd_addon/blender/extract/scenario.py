@@ -23,6 +23,7 @@ from .keys import keys_of
 from .minds import formation_of, mind_of, rules_in
 from .movers import motions_of
 from .oversights import oversights_of
+from .planning import planning_of, with_passages
 from .scenery import meshes_of, real_ground, solid_obstacles
 from .smart_objects import smart_objects_of
 
@@ -88,7 +89,7 @@ def read_scene(
         objects=objects,
         populations=[_population(*row, areas, places, clock) for row in rows],
     )
-    scenario = with_flocks(scene, scenario, casts, shapes, warnings)
+    scenario = with_flocks(scene, with_passages(crowd, scenario), casts, shapes, warnings)
     return Reading(
         scenario, [] if glance else oversights_of(scene, inputs, shapes, clock) + warnings
     )
@@ -161,4 +162,5 @@ def _population(
         keys=keys,
         companions=people.companions,
         formation=formation_of(people),
+        planning=planning_of(people, clock),
     )

@@ -19,6 +19,7 @@ from .flock import CrowdFlock, locomotion_property
 from .goal import CrowdGoal
 from .mind import CrowdFormation, CrowdMind
 from .options import FACTOR, KEYABLE, LIST, POINTER, SETTING
+from .planning import CrowdPlanning
 from .rule import CrowdRule
 from .variety import CrowdVariety
 
@@ -195,6 +196,7 @@ class CrowdPopulation(PropertyGroup):
         **SETTING,
     )
     formation: PointerProperty(name="Formation", type=CrowdFormation, **POINTER)
+    planning: PointerProperty(name="Behavior Planning", type=CrowdPlanning, **POINTER)
     characters: CollectionProperty(
         name="Characters", type=CrowdCharacter, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )

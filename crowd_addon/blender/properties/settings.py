@@ -16,6 +16,7 @@ from bpy.types import Collection, Material, PropertyGroup, Scene
 from ...core.data.errors import CrowdError
 from .instances import CrowdInstances
 from .options import LIST, POINTER, SETTING
+from .planning import CrowdPassage
 from .population import NO_KEY, CrowdPopulation
 from .smart_object import CrowdObject
 
@@ -72,6 +73,7 @@ class CrowdSettings(PropertyGroup):
         type=Collection,
         override={"LIBRARY_OVERRIDABLE"},
     )
+    passages: CollectionProperty(name="Planned Obstacles", type=CrowdPassage, **LIST)
     objects: CollectionProperty(name="Smart Objects", type=CrowdObject, **LIST)
     active_object: IntProperty(name="Active Smart Object", min=0, **SETTING)
     cell_size: FloatProperty(

@@ -8,7 +8,7 @@ from ..extract.clock import clock_of
 from ..extract.scenario import emitter_of, headroom_of
 from ..job import BakeJob
 from ..properties.settings import active_population, settings_of
-from . import flock, goals, inspector, instances, minds, rules, scenery, smart_objects
+from . import flock, goals, inspector, instances, minds, planning, rules, scenery, smart_objects
 from .characters import draw_characters
 from .layout import CrowdTab, PopulationPart, WalkerPart, draw_form, draw_paragraph
 from .preview import draw_preview
@@ -121,6 +121,7 @@ CLASSES = (
     CROWD_PT_characters,
     CROWD_PT_variety,
     *goals.CLASSES,
+    *planning.CLASSES,
     *minds.CLASSES,
     *rules.CLASSES,
     CROWD_PT_bake,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.data import planning
 from ...core.data import scenario as definitions
 from ...core.data.survey import Survey
 from ...core.data.trace import Moment, Trace
@@ -14,7 +15,10 @@ from ...core.data.trace import Moment, Trace
 _SMALL = 200  # numbers; a trace has thousands of tiny arrays, and a file for each is slow
 
 _CLASSES: dict[str, Any] = {
-    name: value for name, value in vars(definitions).items() if is_dataclass(value)
+    name: value
+    for module in (definitions, planning)
+    for name, value in vars(module).items()
+    if is_dataclass(value)
 } | {"Survey": Survey, "Trace": Trace, "Moment": Moment}
 
 

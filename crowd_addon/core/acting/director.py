@@ -11,11 +11,14 @@ from ..data.recording import Recording
 from ..data.scenario import Track
 from ..data.skeleton import Clip
 from ..maths.rotations import norm
+from ..pose.actor import Limb
 from ..pose.footwork import UP
 from ..pose.gestures import END, FADE, is_loop
-from ..pose.script import Cue, Look, Script, Seat
+from ..pose.script import Cue, Look, Script, Seat, Stint
 from ..pose.sitting import seated
+from .fitting import hands_of
 from .handshakes import Arm, arm_of, clasp_of, fitted_handshake
+from .pacing import paced
 from .seats import Fit, fitted_sitting
 from .skills import Playable, Skills
 
@@ -53,6 +56,7 @@ class Director:
         self._recording, self._skills, self._sizes = recording, skills, sizes
         self._subjects = subjects
         self._indices = {each: index for index, each in enumerate(recording.agent_id.tolist())}
+        self._hands: dict[Skills, tuple[Limb, ...]] = {}
         self._arms: dict[Skills, Arm] = {}
         self._handshakes: dict[Skills, dict[_Meeting, tuple[str, Playable]]] = defaultdict(dict)
         self._fits: dict[Skills, dict[tuple[float, float], tuple[str, Fit]]] = defaultdict(dict)
@@ -62,6 +66,7 @@ class Director:
         """Give it the acts in ORDER. One that its agent has no skill for is left out."""
         if act.agent in self._indices:
             ways = {"sit": self._sit, "handshake": self._shake_hands, "look": self._look}
+            ways["maneuver"] = self._maneuver
             ways.get(act.kind, self._play)(act, self._indices[act.agent], self.scripts[act.agent])
 
     def _play(self, act: Act, agent: int, script: Script) -> None:
@@ -93,6 +98,21 @@ class Director:
             self.parts[skills][role] = Part(clip, bones)
             cues.append(cue._replace(role=role, bones=bones))
         return cues
+
+    def _maneuver(self, act: Act, agent: int, script: Script) -> None:
+        skills, size = self._skills[agent], self._sizes[agent]
+        stunt = skills.stunts.get(act.clip)
+        if stunt is None or any(stint.kind == "ride" for stint in script.stints):
+            return
+        kind, played = stunt.maneuver.kind, paced(stunt, act, self._recording, agent, size)
+        self.parts[skills].update((cue.role, Part(clip)) for cue, clip in played)
+        if kind == "crawl" and skills not in self._hands:
+            actor = skills.actor
+            self._hands[skills] = hands_of(actor.skeleton, actor.anatomy, skills.skin, stunt.clip)
+        hands = [hand.resized(size) for hand in self._hands[skills]] if kind == "crawl" else []
+        cues = [cue for cue, _ in played]
+        script.cues += cues
+        script.stints.append(Stint(kind, cues, hands, has_board=stunt.rest is not None))
 
     def _sit(self, act: Act, agent: int, script: Script) -> None:
         skills, size, point = self._skills[agent], self._fitted_size(agent), np.array(act.point)

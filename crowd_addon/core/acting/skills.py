@@ -9,6 +9,7 @@ from ..data.skeleton import ROTATION, Anatomy, Clip, Skeleton
 from ..pose.actor import Actor
 from ..rigging.skin import Skin
 from ..rigging.tree import Tree
+from .stunts import Stunt
 
 IDLE_ARM = np.radians(14)  # an arm that a gesture keeps this near to the idle is left to swing
 
@@ -37,6 +38,7 @@ class Skills:
     playables: dict[str, Playable] = field(default_factory=dict)  # by the name that acts use
     handshake: Playable | None = None
     sitting: Sitting | None = None
+    stunts: dict[str, Stunt] = field(default_factory=dict)  # by their maneuvers' names
 
 
 def hanging_arms(anatomy: Anatomy, clip: Clip, idle: Clip) -> list[bool]:

@@ -33,6 +33,9 @@ class Limb(NamedTuple):
     # while planted. Unlike flags these can be blended, which moves those moments smoothly.
     planted: dict[str, np.ndarray]
 
+    def resized(self, factor: float) -> "Limb":
+        return self._replace(length=self.length * factor, reach=self.reach * factor)
+
 
 class Actor:
     def __init__(
@@ -74,10 +77,7 @@ class Actor:
             run_speed=motion.run_speed * factor,
             run_stride=motion.run_stride * factor,
         )
-        other.limbs = [
-            limb._replace(length=limb.length * factor, reach=limb.reach * factor)
-            for limb in self.limbs
-        ]
+        other.limbs = [limb.resized(factor) for limb in self.limbs]
         other.size, other.bulk = self.size * factor, self.bulk * factor
         return other
 

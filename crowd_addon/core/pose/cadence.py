@@ -3,6 +3,7 @@
 The clips are timed to that cadence, and the footwork then makes their strides fit.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from ..maths.signals import runs, slope, smoothed
 from .actor import FOOT, SAMPLES, Actor
 from .footprints import Ground
 from .layers import idle_of
+from .run_ups import approaching, in_step, marks_of
+from .script import Stint
 from .trail import Trail
 from .transitions import among_nearest
 
@@ -36,7 +39,7 @@ class Cadence(NamedTuple):
     stepping: np.ndarray  # (frames,) otherwise all feet are down
 
 
-def cadence_of(actor: Actor, trail: Trail, ground: Ground) -> Cadence:
+def cadence_of(actor: Actor, trail: Trail, ground: Ground, stints: Sequence[Stint] = ()) -> Cadence:
     motion, speed, fps = actor.motion, trail.speed, trail.fps
     natural = motion.walk_speed / motion.walk_stride
     stride = _warped(speed, motion.walk_speed, motion.walk_stride, *WALK_WARP)
@@ -61,7 +64,9 @@ def cadence_of(actor: Actor, trail: Trail, ground: Ground) -> Cadence:
     move = np.minimum(trail.move_weight, np.clip(smoothed(fits, 0.1 * fps), 0, 1))
     move[move > 1 - 1e-6] = 1
     risers = _risers(actor, trail, ground)
-    phase = _in_whole_steps(actor, trail, rate / fps, stepping, move, risers)
+    risers = risers[~approaching(stints, trail.seconds[risers])]
+    marks = marks_of(actor, trail, stints)
+    phase = _in_whole_steps(actor, trail, rate / fps, stepping, move, risers, marks)
     # A slight, steady unevenness between the left step and the right.
     phase += 0.012 * trail.manner(1) * np.sin(2 * np.pi * phase)
     return Cadence(phase, move * stepping, stepping)
@@ -121,8 +126,12 @@ def _in_whole_steps(
     stepping: np.ndarray,
     move: np.ndarray,
     risers: np.ndarray,
+    marks: dict[int, float],
 ) -> np.ndarray:
-    """A walk starts as one foot lifts. A foot lands at each riser, and at the walk's end."""
+    """A walk starts as one foot lifts. A foot lands at each riser, and at the walk's end.
+
+    `marks` are phases to reach by some frames.
+    """
     edges = [np.diff(np.sign(limb.planted["walk"] + 1e-9)) for limb in actor.limbs[:2]]
     lifts = np.concatenate([np.flatnonzero(edge < 0) for edge in edges]) / SAMPLES
     strikes = (np.concatenate([np.flatnonzero(edge > 0) for edge in edges]) + 2) / SAMPLES
@@ -136,11 +145,16 @@ def _in_whole_steps(
             gains[first:end] *= 1 + EAGERNESS * trail.manner(2) * np.sin(np.pi * since)
             start += (_first_step(actor, trail, lifts, gains, move, first) - start) % 1
             phase[max(first - 2, 0) :] = start  # while the walk has no weight
-        for landing in [*risers[(first <= risers) & (risers < end - 1)] + 1, end]:
+        passed = sorted(
+            frame + 1 for frame in {*risers.tolist(), *marks} if first <= frame < end - 1
+        )
+        for landing in [*passed, end]:
             steps = gains[first:landing].copy()
             if landing < end and steps.sum() < 0.25:  # two treads at a time
                 continue
-            if landing < len(gains):
+            if landing < end and landing - 1 in marks:
+                steps = in_step(steps, marks[landing - 1] - start)
+            elif landing < len(gains):
                 last = np.clip(1 - (steps.sum() - np.cumsum(steps)) / 2, 0, 1) * steps
                 miss = (strikes - start - steps.sum() + 0.5) % 1 - 0.5
                 steps += last * np.clip(miss[np.abs(miss).argmin()] / last.sum(), -0.5, 1.0)

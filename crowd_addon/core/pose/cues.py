@@ -24,7 +24,7 @@ def cued(script: Script, trail: Trail, standing: np.ndarray) -> Cued:
     upright = standing * (1 - seated(script.seats, trail.seconds))
     whole: dict[tuple[float, float], np.ndarray] = {}
     for cue in script.cues:
-        share = _strength(cue, trail.seconds)
+        share = strength_of(cue, trail.seconds)
         busy = np.maximum(busy, share)
         if cue.yields_to_steps:
             share = whole[cue.start, cue.end] = share * upright
@@ -39,7 +39,7 @@ def cued(script: Script, trail: Trail, standing: np.ndarray) -> Cued:
     return Cued(layers, busy, loose)
 
 
-def _strength(cue: Cue, seconds: np.ndarray) -> np.ndarray:
+def strength_of(cue: Cue, seconds: np.ndarray) -> np.ndarray:
     coming, going = (max(fade, 1e-6) for fade in cue.fades)
     return ease(np.minimum((seconds - cue.start) / coming, (cue.end - seconds) / going))
 

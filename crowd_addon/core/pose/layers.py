@@ -90,9 +90,11 @@ def sampled(samples: np.ndarray, loops: np.ndarray) -> np.ndarray:
     return start + share * (samples[before + 1] - start)
 
 
-def blended(clips: Mapping[Any, Clip], layers: Sequence[Layer]) -> np.ndarray:
+def blended(
+    clips: Mapping[Any, Clip], layers: Sequence[Layer], below: np.ndarray | float = 0.0
+) -> np.ndarray:
     """(frames, bones, 10). Like Blender, it mixes quaternions by component."""
-    poses = np.zeros((len(layers[0].loops), *clips["idle"].poses.shape[1:]))
+    poses = np.zeros((len(layers[0].loops), *clips["idle"].poses.shape[1:])) + below
     for layer in layers:
         at = np.flatnonzero(layer.shows)
         own, share = (

@@ -20,6 +20,7 @@ from .footprints import Ground
 from .footwork import Footwork, footwork_of, loosened, place_foot
 from .gestures import gesture_layers
 from .handshake import shake_hands
+from .holds import hold_on
 from .layers import Layer, blended, gait_layers
 from .posture import fit_pelvis, lean, vary_arm_swing
 from .script import Script
@@ -73,24 +74,34 @@ def perform(
 ) -> Performance:
     """`gaze` is where the agent looks when its script does not say."""
     if actor.limbs:
-        cadence = cadence_of(actor, trail, ground)
+        cadence = cadence_of(actor, trail, ground, script.stints)
         gait = _gait(actor, trail, cadence, style)
         acts = cued(script, trail, _standing(cadence.move > 0.02, trail))
         layers = gait + gesture_layers(actor, trail, style, gait, acts.busy) + acts.layers
     else:
         layers = uncorrected(actor, trail, style, script).layers
     animated = blended(actor.clips, layers)
-    figure = Figure(actor.skeleton, animated, trail.placement)
+    # Maneuvers go over the finished gait, so that its footwork never reaches for the ground in them.
+    roles = {cue.role for stint in script.stints for cue in stint.cues}
+    over = [layer for layer in layers if layer.role in roles]
+    under = blended(actor.clips, [x for x in layers if x.role not in roles]) if over else animated
+    figure = Figure(actor.skeleton, under, trail.placement)
     vary_arm_swing(actor, figure.poses, trail)
     if actor.limbs:
         walker = figure
-        if any(layer.bones is None for layer in acts.layers):
+        if any(layer.bones is None and layer.role not in roles for layer in acts.layers):
             walker = Figure(actor.skeleton, blended(actor.clips, gait), trail.placement)
         feet = [footwork_of(actor, limb, walker, trail, cadence, ground) for limb in actor.limbs]
         figure = _on_feet(actor, trail, figure, walker, feet, acts.loose, script)
     else:
         lean(actor, figure, trail)
         fit_pelvis(actor, figure, trail, [])
+    if over:
+        figure = Figure(actor.skeleton, blended(actor.clips, over, figure.poses), trail.placement)
+        flat = Figure(actor.skeleton, animated, trail.placement)
+        hold_on(actor, figure, flat, trail, ground, script.stints)
+        for layer in over:  # a glance could raise the head into what it passes under
+            gaze = gaze and gaze._replace(weight=gaze.weight * (1 - layer.influence))
     shake_hands(actor, figure, trail, script.clasps)
     look(actor, figure, trail, with_looks(actor, figure, trail, gaze, script.looks))
     return Performance(layers, *_differences(animated, figure.poses))

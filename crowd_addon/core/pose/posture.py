@@ -58,10 +58,10 @@ def fit_pelvis(actor: Actor, figure: Figure, trail: Trail, feet: Sequence[Footwo
     ]
     lift, drop = np.zeros((2, len(floor)))
     for limb, _, down in legs:  # a short leg cannot fold enough for a high step
-        lift = np.maximum(lift, _hanging(FOLDED * limb.length, down) - down[:, 2])
+        lift = np.maximum(lift, hanging(FOLDED * limb.length, down) - down[:, 2])
     lift = upper_envelope(lift, 0.2 * trail.fps)
     for limb, foot, down in legs:
-        needed = down[:, 2] + lift - _hanging(limb.reach, down)
+        needed = down[:, 2] + lift - hanging(limb.reach, down)
         drop = np.maximum(drop, np.clip(needed, 0, DEEPEST * limb.length + lift) * foot.support)
     # On stairs the need comes and goes with every tread, and the body stays down between them.
     quick, slow = (upper_envelope(drop, seconds * trail.fps) for seconds in (0.12, 0.3))
@@ -69,6 +69,6 @@ def fit_pelvis(actor: Actor, figure: Figure, trail: Trail, feet: Sequence[Footwo
     figure.shift(np.outer(evened + lift - drop, UP))
 
 
-def _hanging(span: float, down: np.ndarray) -> np.ndarray:
+def hanging(span: float, down: np.ndarray) -> np.ndarray:
     """How far a hip is above its ankle with `span` between them. `down` says how far aside."""
     return np.sqrt(np.maximum(span**2 - dot(down[:, :2], down[:, :2]), 0))

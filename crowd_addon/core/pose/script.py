@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.scenario import Track
+from .actor import Limb
 
 
 class Cue(NamedTuple):
@@ -51,9 +52,23 @@ class Look(NamedTuple):
     track: Track  # at which the joint of the head aims
 
 
+class Stint(NamedTuple):
+    """One jump, or a stretch of ducking, crawling or riding."""
+
+    kind: str
+    cues: list[Cue]  # which are among the script's. The first and the last blend with the gait
+    hands: list[Limb]  # that bear weight
+    has_board: bool = False
+
+
 @dataclass(eq=False)
 class Script:
     cues: list[Cue] = field(default_factory=list)  # from the lowest layer up
     clasps: list[Clasp] = field(default_factory=list)
+    stints: list[Stint] = field(default_factory=list)
     seats: list[Seat] = field(default_factory=list)
     looks: list[Look] = field(default_factory=list)  # in order of their starts
+
+    @property
+    def has_board(self) -> bool:
+        return any(stint.has_board for stint in self.stints)

@@ -62,7 +62,7 @@ class Wardrobe:
             name = f"Mannequin {part.name.title()} {color:06X}"
             material = self._materials[part, color] = bpy.data.materials.new(name)
             self._adopt(material, name)
-            _paint(material, _linear(color), 0.6 if part in (Part.SKIN, Part.SHOES) else 0.8)
+            paint(material, _linear(color), 0.6 if part in (Part.SKIN, Part.SHOES) else 0.8)
         return self._materials[part, color]
 
 
@@ -99,7 +99,7 @@ def _pick(options: Sequence[Any], draws: np.ndarray) -> tuple[np.ndarray, np.nda
     return np.array(options)[index.astype(int) % len(options)], rest
 
 
-def _paint(material: Any, color: tuple[float, ...], roughness: float) -> None:
+def paint(material: Any, color: tuple[float, ...], roughness: float) -> None:
     material.diffuse_color, material.roughness = color, roughness
     surface = next(node for node in node_tree_of(material).nodes if node.type == "BSDF_PRINCIPLED")
     surface.inputs["Base Color"].default_value = color

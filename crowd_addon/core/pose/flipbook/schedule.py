@@ -1,23 +1,25 @@
 """The gestures and acts of a whole crowd, as one table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from ...data.samples import release
 from ...maths.signals import ease
 from ..gestures import END, FADE, SHORTEST, is_loop
-from ..script import Script
+from ..script import Cue, Script
 from ..sitting import depth_in_seat
 from ..style import Style
 from ..traits import Traits
 from .catalog import Catalog, Gait, Overlay
 
-_KNOTS = 4  # the most times that a cue has
+_KNOTS = 4  # the most times that a row has
+_ASTRAY = 0.005  # of a clip, by which its time may differ from the cue's
 _ROW = np.dtype(
     [
         *(("agent", int), ("role", int), ("start", float), ("end", float), ("fades", float, 2)),
         *(("times", float, _KNOTS), ("loops", float, _KNOTS)),
+        ("span", float, 2),  # in which it counts: a cue with many times takes several rows
         ("seat", float, 2),  # the start and end of a sit that it meets
         ("yields_to_steps", bool),
         ("yields_to_runs", bool),
@@ -34,13 +36,29 @@ def scripted(scripts: Mapping[int, Script], catalog: Catalog) -> np.ndarray:
         whole = {(cue.start, cue.end) for cue in script.cues if cue.yields_to_steps}
         for cue in script.cues:
             seats = [s[:2] for s in script.seats if s.start < cue.end and cue.start < s.end]
-            spare = _KNOTS - len(cue.times)
-            times, loops = ((*each, *[each[-1]] * spare) for each in (cue.times, cue.loops))
-            timing = cue.start, cue.end, cue.fades, times, loops, seats[0] if seats else (1e9, 1e9)
+            seat = seats[0] if seats else (1e9, 1e9)
             tops_up = cue.bones is not None and (cue.start, cue.end) in whole
             role = catalog.roles[cue.role]
-            rows.append((agent, role, *timing, cue.yields_to_steps, False, tops_up, 0))
+            for piece in _pieces(cue):
+                timing = cue.start, cue.end, cue.fades, *piece, seat
+                rows.append((agent, role, *timing, cue.yields_to_steps, False, tops_up, 0))
     return np.array(rows, _ROW)
+
+
+def _pieces(cue: Cue) -> Iterator[tuple[np.ndarray, np.ndarray, tuple[float, float]]]:
+    """The times, loops and span of each of a cue's rows."""
+    times, loops = np.array(cue.times), np.array(cue.loops)
+    kept = np.arange(len(times)) if len(times) <= _KNOTS else np.array([0, len(times) - 1])
+    while len(times) > _KNOTS:
+        astray = np.abs(np.interp(times, times[kept], loops[kept]) - loops)
+        if astray.max() <= _ASTRAY:
+            break
+        kept = np.union1d(kept, astray.argmax())
+    for first in range(0, len(kept) - 1, _KNOTS - 1):
+        own = kept.take(first + np.arange(_KNOTS), mode="clip")
+        since = max(times[own[0]], cue.start) if first else cue.start
+        until = min(times[own[-1]], cue.end) if own[-1] < kept[-1] else cue.end
+        yield times[own], loops[own], (since, until)
 
 
 def gestured(
@@ -75,6 +93,7 @@ def gestured(
         own["role"] = np.array([catalog.roles[each.role] for each in style.gestures])[chosen]
         start = own["start"] = (turn - offset) * period + delay * (period - length)
         end = own["end"] = start + length
+        own["span"] = np.c_[start, end]
         own["times"][:, 0] = start + FADE * ~loops
         own["times"][:, 1:] = (end - FADE * ~loops)[:, None]
         own["loops"][:, 0] = np.where(loops, entry, 1 - END)
@@ -90,7 +109,7 @@ def gestured(
 
 def overlays_of(rows: np.ndarray, gait: Gait) -> list[Overlay]:
     """From the lowest up. An agent's later rows cover its earlier ones."""
-    rows = rows[(rows["end"] > gait.seconds[0]) & (rows["start"] < gait.seconds[-1])]
+    rows = rows[(rows["span"][:, 1] > gait.seconds[0]) & (rows["span"][:, 0] <= gait.seconds[-1])]
     rows = rows[rows["agent"].argsort(kind="stable")]
     rank = np.arange(len(rows)) - np.searchsorted(rows["agent"], rows["agent"])
     return [_overlay(rows[rank == each], gait) for each in range(rank.max(initial=-1) + 1)]
@@ -101,6 +120,7 @@ def _overlay(rows: np.ndarray, gait: Gait) -> Overlay:
     share = ease(
         np.minimum((seconds - rows["start"]) / fades[0], (rows["end"] - seconds) / fades[1])
     )
+    share *= (rows["span"][:, 0] <= seconds) & (seconds < rows["span"][:, 1])
     if (rows["yields_to_steps"] | rows["tops_up"]).any():
         seated = depth_in_seat(rows["seat"][:, 0], rows["seat"][:, 1], seconds)
         whole = share * (1 - gait.move[:, agents]) * (1 - seated)

@@ -1,0 +1,136 @@
+"""Finds the clips that a planning character jumps, ducks, crawls and rides with, and measures them."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from bpy.types import Action, Object
+
+from ...core.acting.fitting import cut_to_jump, grounded, hands_of, heights_of, travel_of_loop
+from ...core.acting.stunts import Kind, Stunt, Way, measured
+from ...core.data.errors import CrowdError
+from ...core.data.skeleton import Clip
+from ...core.pose.figure import Figure
+from ...core.rigging.poses import looped
+from .actions import imported_for, telling_words, users_actions
+from .mannequin import mannequin_clip, mannequin_performer
+from .mannequin.anatomy import mannequin_skin
+from .mannequin.repertoire import TRAVEL
+from .performer import Performer
+from .skills import borrowed, fits, is_humanoid, own_clip, rig_of, skin_of, source_of
+
+BUILT_IN = "Built-in"  # in place of an action's name
+MOST_TRIED = 4
+HIGHEST = {"duck": 0.92, "crawl": 0.7}  # of the body's height
+
+_WORDS: dict[Kind, set[str]] = {
+    "jump": {"jump", "jumping", "leap", "hurdle"},
+    "duck": {"duck", "ducking", "crouch", "crouched", "crouching"},
+    "crawl": {"crawl", "crawling"},
+    "ride": {"skate", "skating", "skateboard", "skateboarding"},
+}
+# These make a part of the movement of it, or another one.
+_PARTIAL = {"idle", "start", "end", "land", "stop", "to", "attack", "turn", "up", "down"}
+_SIDEWAYS = {"back", "backward", "backwards", "bwd", "left", "right", "side", "strafe"}
+_CLIPS: dict[Kind, tuple[str, ...]] = {
+    "jump": ("jump",),
+    "duck": ("duck",),
+    "crawl": ("crawl", "get down", "get up"),
+    "ride": ("skate", "skate stand"),
+}
+
+
+def stunt_of(performer: Performer, name: str, kind: Kind, pick: str, fps: float) -> Stunt | None:
+    """From the action that `pick` names, or one that is named like the kind, or the mannequin."""
+    if pick and pick != BUILT_IN and isinstance(action := source_of(performer, pick), Action):
+        try:
+            return _own(performer, name, kind, action, fps)
+        except CrowdError as reason:
+            raise CrowdError(
+                f"'{performer.motion.name}' cannot {kind} with '{action.name}': {reason}. "
+                "Pick another clip under Behavior Planning, or clear the field"
+            ) from reason
+    rig = rig_of(performer) if pick != BUILT_IN else None
+    for action in [a for a in actions_like(rig, kind) if fits(a, rig)][:MOST_TRIED] if rig else ():
+        try:
+            return _own(performer, name, kind, action, fps)
+        except CrowdError:  # nobody picked it
+            continue
+    if performer.body is None:
+        return _mannequins(name, kind)
+    return _built_in(performer, name, kind) if is_humanoid(performer) else None
+
+
+def actions_like(rig: Object, kind: Kind) -> list[Action]:
+    """Those whose names suggest it, the likeliest first. They may not fit the rig."""
+    words = {action: telling_words(action, rig) for action in users_actions()}
+    named = [
+        a for a, own in words.items() if own & _WORDS[kind] and not own & (_PARTIAL | _SIDEWAYS)
+    ]
+    imported = imported_for(rig) if named and rig.pose else set()
+    return sorted(named, key=lambda each: (each not in imported, len(words[each]), each.name))
+
+
+@cache
+def _mannequins(name: str, kind: Kind) -> Stunt:
+    return _built_in(mannequin_performer(), name, kind)
+
+
+def _built_in(performer: Performer, name: str, kind: Kind) -> Stunt:
+    clips, size = (
+        _fitted(performer, kind),
+        _leg_length(performer) / _leg_length(mannequin_performer()),
+    )
+    ways = None
+    if kind == "crawl":
+        down, up = (float(TRAVEL[each][-1]) * size for each in _CLIPS[kind][1:])
+        ways = Way(clips[1], down), Way(clips[2], up)
+    travel = TRAVEL[_CLIPS[kind][0]] * size
+    maneuver = measured(name, kind, clips[0], travel, performer.skeleton, skin_of(performer), ways)
+    return Stunt(maneuver, clips[0], "", ways, clips[1] if kind == "ride" else None)
+
+
+def _fitted(performer: Performer, kind: Kind) -> list[Clip]:
+    model, skin = mannequin_performer(), skin_of(performer)
+    clips = borrowed(performer, skin, *_CLIPS[kind])
+    if performer.body is None:
+        return clips
+    body, size = (
+        (performer.skeleton, performer.anatomy, skin),
+        _leg_length(performer) / _leg_length(model),
+    )
+    hands = hands_of(*body, clips[0]) if kind == "crawl" else ()
+    figures = (Figure(model.skeleton, mannequin_clip(each).poses) for each in _CLIPS[kind])
+    heights = (size * heights_of(figure, model.anatomy, mannequin_skin()) for figure in figures)
+    return [grounded(*pair, *body, hands) for pair in zip(clips, heights, strict=True)]
+
+
+def _own(performer: Performer, name: str, kind: Kind, action: Action, fps: float) -> Stunt:
+    """An error gives only the reason."""
+    skeleton, skin, motion = performer.skeleton, skin_of(performer), performer.motion
+    clip, speed = own_clip(performer, skin, action, fps)
+    running, ways = motion.run_speed or motion.walk_speed, None
+    if kind == "jump":
+        clip = cut_to_jump(clip, skeleton, skin, performer.height)
+        # One that was made in place, or from a stand, keeps the speed of the run.
+        travel = np.array([0, clip.seconds * (speed if speed > motion.walk_speed else running)])
+    else:
+        clip = replace(clip, poses=looped(clip.poses))
+        if kind == "ride":
+            travel = np.array([0, clip.seconds * (speed if speed > motion.walk_speed else running)])
+        else:
+            travel = travel_of_loop(clip, skeleton, skin, performer.height)
+    if kind == "crawl" and is_humanoid(performer):
+        ways = _built_in(performer, name, kind).ways
+    maneuver = measured(name, kind, clip, travel, skeleton, skin, ways)
+    if maneuver.high.max() > HIGHEST.get(kind, np.inf) * performer.height:
+        raise CrowdError(
+            f"it is {maneuver.high.max():.2f} m tall, which is hardly lower than a walk"
+        )
+    return Stunt(maneuver, clip, action.name, ways)
+
+
+def _leg_length(performer: Performer) -> float:
+    figure = Figure(performer.skeleton, performer.clips["idle"].poses[:1])
+    joints = [figure.head(bone)[0] for bone in performer.anatomy.legs[0].joints]
+    return float(np.linalg.norm(np.diff(joints, axis=0), axis=1).sum())

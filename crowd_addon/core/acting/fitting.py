@@ -1,0 +1,99 @@
+"""Makes maneuvers of clips that were not made to measure: borrowed ones, and the user's own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.errors import CrowdError
+from ..data.skeleton import Anatomy, Clip, Skeleton
+from ..maths.rotations import cross, norm, rotated, unit
+from ..maths.signals import ease, runs, smoothed
+from ..pose.actor import Limb
+from ..pose.figure import Figure
+from ..pose.footwork import UP, Footwork, place_foot
+from ..rigging.poses import continuous
+from ..rigging.skin import Skin, leg_with_sole
+from ..rigging.tree import Tree
+
+# Shares of the body's height.
+AIRBORNE, LOWEST_JUMP, ON_FLOOR = 0.02, 0.08, 0.06
+SHORTEST_FLIGHT, STANCE = 0.25, 0.25  # s in the air, and on the ground before and after
+
+
+def hands_of(skeleton: Skeleton, anatomy: Anatomy, skin: Skin, crawl: Clip) -> tuple[Limb, ...]:
+    """The arms as legs, with the skin that they rest on."""
+    figure, hands = Figure(skeleton, crawl.poses[:: 1 + len(crawl.poses) // 20]), []
+    posed = figure.skin(*skin)
+    for arm in anatomy.arms:
+        joints = arm[0], arm[1], arm[-1]
+        upper, lower = np.diff([figure.head(bone) for bone in joints], axis=0)
+        length = float(norm(upper[0]) + norm(lower[0]))
+        hinge = rotated(figure.axes(arm[0]).swapaxes(1, 2), cross(upper, lower)).sum(axis=0)
+        if leg := leg_with_sole(
+            joints, Tree(skeleton.parents).branch(arm[-1]), skin, posed, length
+        ):
+            hands.append(Limb(leg, length, 0.995 * length, unit(hinge), np.zeros(3), {}))
+    return tuple(hands)
+
+
+def heights_of(figure: Figure, anatomy: Anatomy, skin: Skin) -> np.ndarray:
+    """(3, frames) the lowest skin of the legs, of the left hand and of the right."""
+    tree, heights = Tree(figure.skeleton.parents), figure.skin(*skin)[..., 2]
+    legs = [bone for leg in anatomy.legs for bone in tree.branch(leg.joints[0])]
+    parts = [legs, *(tree.branch(arm[-1]) for arm in anatomy.arms)]
+    own = [np.isin(skin.bones[:, 0], bones) for bones in parts]
+    return np.array([heights[:, each].min(axis=1, initial=1e3) for each in own])
+
+
+def grounded(
+    clip: Clip,
+    heights: np.ndarray,
+    skeleton: Skeleton,
+    anatomy: Anatomy,
+    skin: Skin,
+    hands: tuple[Limb, ...],
+) -> Clip:
+    """With its legs and `hands` at `heights`, which other proportions would miss."""
+    figure = Figure(skeleton, clip.poses)
+    figure.shift(np.outer(heights[0] - heights_of(figure, anatomy, skin)[0], UP))
+    misses = heights[1:] - heights_of(figure, anatomy, skin)[1:]
+    for hand, miss, height in zip(hands, misses, heights[1:], strict=False):
+        wrist = hand.leg.joints[-1]
+        lift = np.maximum(miss * (1 - ease(height / hand.length)), miss - height)
+        place = figure.head(wrist) + np.outer(lift, UP)
+        place_foot(figure, hand, Footwork(place, 0 * place, 0 * lift), figure.axes(wrist))
+    return replace(clip, poses=continuous(figure.poses))
+
+
+def cut_to_jump(clip: Clip, skeleton: Skeleton, skin: Skin, height: float) -> Clip:
+    """Its longest flight, with the take-off and the landing. An error gives only the reason."""
+    lowest = Figure(skeleton, clip.poses).skin(*skin)[..., 2].min(axis=1)
+    floor, step = float(np.percentile(lowest, 10)), clip.seconds / (len(lowest) - 1)
+    flights = runs(lowest > floor + AIRBORNE * height).tolist()
+    whole = [run for run in flights if run[0] > 0 and run[1] < len(lowest)]
+    first, end = max(whole, key=lambda run: run[1] - run[0], default=(0, 0))
+    if (end - first) * step < SHORTEST_FLIGHT or np.ptp(lowest) < LOWEST_JUMP * height:
+        raise CrowdError("it does not take off, fly and land")
+    stance = round(STANCE / step)
+    figure = Figure(skeleton, clip.poses[max(first - stance, 0) : end + stance])
+    figure.shift(np.tile(-floor * UP, (len(figure.poses), 1)))
+    return Clip(seconds=step * (len(figure.poses) - 1), poses=figure.poses)
+
+
+def travel_of_loop(clip: Clip, skeleton: Skeleton, skin: Skin, height: float) -> np.ndarray:
+    """(samples,) meters that the root must cover for the skin on the floor to stay where it is."""
+    points = Figure(skeleton, clip.poses).skin(*skin)
+    levels = np.maximum(points[1:, :, 2], points[:-1, :, 2])
+    bearing = np.exp((levels.min(axis=1, keepdims=True) - levels) / (0.005 * height))
+    back = -np.diff(points[..., 0], axis=0)
+    if (
+        np.ptp(points[:, points[..., 2].min(axis=0) < ON_FLOOR * height, 0], axis=0).max(initial=0)
+        < 0.05 * height
+    ):
+        raise CrowdError("it covers no ground")
+    bearing *= back > 0  # a limb that is dragged forward bears nothing
+    steps = (back * bearing).sum(axis=1) / np.maximum(bearing.sum(axis=1), 1e-12)
+    usual = float(np.median(steps))
+    if usual * len(steps) < 0.1 * height:
+        raise CrowdError("it covers no ground")
+    return np.append(0, np.cumsum(smoothed(np.clip(steps, 0.7 * usual, 1.3 * usual), 2)))
