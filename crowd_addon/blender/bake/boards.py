@@ -43,10 +43,8 @@ class Boards:
         """`turns` are in world space."""
         if np.abs(turns).max() > ROOT_TOLERANCE:
             animation = board.animation_data_create()
-            if animation.action:  # its visibility, which the other parts share
-                action = animation.action.copy()
-            else:
-                action = new_action("Crowd Draft")
+            shared = animation.action  # its visibility, which the other parts have too
+            action = shared.copy() if shared else new_action("Crowd Draft")
             for index, axis in enumerate((trail.ahead, trail.left)):
                 curve = channelbag_of(action).fcurves.new("rotation_euler", index=index)
                 write_linear(curve, frames, dot(turns, axis), ROOT_TOLERANCE)

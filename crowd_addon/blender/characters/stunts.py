@@ -1,4 +1,4 @@
-"""Finds the clips that a planning character jumps, ducks, crawls and rides with, and measures them."""
+"""Finds and measures the clips that a character jumps, ducks, crawls and rides with."""
 
 from dataclasses import replace
 from functools import cache
@@ -102,7 +102,7 @@ def _fitted(performer: Performer, kind: Kind) -> list[Clip]:
     hands = hands_of(*body, clips[0]) if kind == "crawl" else ()
     figures = (Figure(model.skeleton, mannequin_clip(each).poses) for each in _CLIPS[kind])
     heights = (size * heights_of(figure, model.anatomy, mannequin_skin()) for figure in figures)
-    return [grounded(*pair, *body, hands) for pair in zip(clips, heights, strict=True)]
+    return [grounded(clip, own, *body, hands) for clip, own in zip(clips, heights, strict=True)]
 
 
 def _own(performer: Performer, name: str, kind: Kind, action: Action, fps: float) -> Stunt:

@@ -89,7 +89,7 @@ class CrowdMove(PropertyGroup):
     )
     weight: FloatProperty(
         name="Weight",
-        description="What a second of this move costs. At 3, a detour three times as long is as good",
+        description="The cost of a second of this move. At 3, it is worth a threefold detour",
         default=1.0,
         min=0.01,
         soft_min=0.5,
@@ -144,7 +144,7 @@ class CrowdPlanning(PropertyGroup):
     )
     budget: IntProperty(
         name="Budget",
-        description="Nodes that the search for one goal may expand. After that it takes its best plan",
+        description="Nodes that the search for one goal expands before it takes its best plan",
         default=Planning.budget,
         min=100,
         soft_max=1_000_000,

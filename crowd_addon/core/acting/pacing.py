@@ -59,7 +59,7 @@ def _cue(role: str, times: np.ndarray, loops: np.ndarray, fades: tuple[float, fl
 
 
 def _with_ways(stunt: Stunt, name: str, times: np.ndarray, gone: np.ndarray, fps: float) -> Played:
-    """The loop plays a whole number of times, so that it ends in the pose that the way out needs."""
+    """The loop plays a whole number of times, to end in the pose that the way out needs."""
     assert stunt.ways is not None
     (way_in, way_out), maneuver = stunt.ways, stunt.maneuver
     hurry = min((times[-1] - times[0]) / (maneuver.entering + maneuver.leaving), 1)

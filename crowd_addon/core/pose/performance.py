@@ -81,7 +81,7 @@ def perform(
     else:
         layers = uncorrected(actor, trail, style, script).layers
     animated = blended(actor.clips, layers)
-    # Maneuvers go over the finished gait, so that its footwork never reaches for the ground in them.
+    # Maneuvers go over the finished gait, whose footwork would reach for the ground in flight.
     roles = {cue.role for stint in script.stints for cue in stint.cues}
     over = [layer for layer in layers if layer.role in roles]
     under = blended(actor.clips, [x for x in layers if x.role not in roles]) if over else animated

@@ -12,7 +12,7 @@ from .trail import Trail
 
 RUN_UP = 4.0  # cycles over which the steps change
 LAST_STEPS = 1.0  # s before a maneuver in which stairs do not time the steps
-LONGER = 0.4  # cycles that may be left out; past that, the steps get shorter and one is added
+TEMPO = -0.2, 0.6  # the most that the cadence changes: longer steps soon become lunges
 PHASES = np.arange(48) / 48
 
 
@@ -40,12 +40,13 @@ def approaching(stints: Sequence[Stint], seconds: np.ndarray) -> np.ndarray:
 
 
 def in_step(gains: np.ndarray, wanted: float) -> np.ndarray:
-    """Gains of phase that add up to `wanted`, but for whole cycles. The tempo stays at both ends."""
+    """Gains of phase whose sum is nearer `wanted`, but for whole cycles. The ends stay."""
     total = gains.sum()
     left = (total - np.cumsum(gains)) / min(total, RUN_UP)
     give = np.sin(np.pi * np.minimum(left, 1)) * gains
-    miss = (wanted - total + LONGER) % 1 - LONGER
-    return gains + give * np.clip(miss / max(give.sum(), 1e-6), -0.5, 1.0)
+    misses, room = (wanted - total) % 1 - np.array([1, 0]), max(give.sum(), 1e-6)
+    changes = np.clip(misses / room, *TEMPO)
+    return gains + give * changes[np.abs(misses - changes * room).round(2).argmin()]
 
 
 def _likest_phase(actor: Actor, trail: Trail, cue: Cue, frame: int) -> float:

@@ -1,4 +1,4 @@
-"""On hands and knees, and the ways down to that and up from it. Places are meters ahead of the root.
+"""On hands and knees, and the ways down and up. Places are meters ahead of the root.
 
 The loop starts as the left knee and the right hand land. The ways end and start in that pose.
 """

@@ -34,7 +34,7 @@ def jump_poses() -> Poses:
     lean = keyed(time, (0, 9), (0.22, 6), (0.56, 27), (0.86, 13), (1.02, 20), (SECONDS, 11))
     # The right knee drives up, so the left arm goes forward.
     drive = keyed(time, (0, -0.9), (0.26, 1), (0.6, 0.75), (0.9, 0.45), (SECONDS, -1))
-    spread = keyed(time, (0, 16), (0.26, 18), (0.62, 40), (0.9, 32), (SECONDS, 16))
+    spread = keyed(time, (0, 16), (0.26, 18), (0.62, 29), (0.9, 25), (SECONDS, 16))
     opened = keyed(time, (0, 0), (0.26, 0), (0.62, 34), (0.9, 26), (SECONDS, 0))
     poses.orient("hips", rotation(pitch=0.5 * lean, yaw=5 * drive))
     poses.orient("spine", rotation(pitch=lean, yaw=-3 * drive))

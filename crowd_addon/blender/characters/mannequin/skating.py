@@ -1,6 +1,6 @@
 """On a skateboard, left foot forward. Places are meters ahead of the board's middle.
 
-The loop starts with the right foot on the ground beside the board, which is also how a rider stands.
+The loop starts with the right foot on the ground beside the board, as a rider stands.
 """
 
 import numpy as np
