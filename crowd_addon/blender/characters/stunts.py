@@ -61,6 +61,15 @@ def stunt_of(performer: Performer, name: str, kind: Kind, pick: str, fps: float)
     return _built_in(performer, name, kind) if is_humanoid(performer) else None
 
 
+def reach_of(performer: Performer) -> np.ndarray:
+    """How far its gaits reach ahead, behind and aside. An upright body's radius is enough."""
+    if is_humanoid(performer):
+        return np.zeros(3)
+    poses = [clip.poses[:: 1 + len(clip.poses) // 40] for clip in performer.clips.values()]
+    x, y, _ = Figure(performer.skeleton, np.concatenate(poses)).skin(*skin_of(performer)).T
+    return np.array([x.max(), -x.min(), np.abs(y).max()]).round(2)
+
+
 def actions_like(rig: Object, kind: Kind) -> list[Action]:
     """Those whose names suggest it, the likeliest first. They may not fit the rig."""
     words = {action: telling_words(action, rig) for action in users_actions()}

@@ -14,7 +14,7 @@ from ...core.data.scenario import Scenario
 from ..bake.looks import MOST_DEVIATIONS
 from ..characters.performer import Performer
 from ..characters.skills import actions_named, source_of
-from ..characters.stunts import BUILT_IN, actions_like, stunt_of
+from ..characters.stunts import BUILT_IN, actions_like, reach_of, stunt_of
 from ..properties.planning import MANEUVERS, STATES, follower_of, plans, state_of
 from .clock import Clock, clock_of
 
@@ -38,7 +38,8 @@ def with_stunts(scene: Scene, people: Any, cast: list[Performer]) -> list[Perfor
     versed = []
     for performer, own in zip(cast, stunts, strict=True):
         maneuvers = [for_sizes(stunt.maneuver, 1 - spread, 1 + spread) for stunt in own.values()]
-        motion, warnings = replace(performer.motion, maneuvers=maneuvers), performer.warnings
+        reach, warnings = (reach_of(performer) * (1 + spread)).tolist(), performer.warnings
+        motion = replace(performer.motion, maneuvers=maneuvers, reach=reach)
         if rides and "skateboard" not in own:
             message = (
                 f"'{motion.name}' has no skating clip and cannot borrow one, so its agents go on "

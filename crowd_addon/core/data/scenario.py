@@ -190,6 +190,8 @@ class Character:
     run_speed: float = 3.2  # 0 without a run clip
     run_stride: float = 2.3
     maneuvers: Sequence[Maneuver] = ()  # for a population that plans
+    # Of a long body that plans: how far its skin reaches ahead, behind and to either side.
+    reach: Sequence[float] = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -192,7 +192,7 @@ DUCK = Gait(
     ),
     swing=Swing(
         leg=((0.8, 13.0),),
-        knee=((0.74, 116), (0.88, 92)),
+        knee=((0.74, 121), (0.88, 95)),
         foot=((0.72, 50), (0.87, 6)),
     ),
     trunk=WALK.trunk._replace(drop=0.29, bounce=0.008, sway=0.024, chest_twist=3, lean=52),

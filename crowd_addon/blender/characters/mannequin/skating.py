@@ -62,21 +62,15 @@ def _poses(
 
 def _push(poses: Poses, t: np.ndarray, sideways: np.ndarray) -> None:
     reach, tail = STRIDE * (1 - _LANDS), -0.24
-    swung = keyed(
-        t, (_LIFTS, -0.52), (0.12, -0.72), (0.36, tail), (0.7, tail), (0.92, 0.36), (_LANDS, reach)
+    # The first and last keys are not played. They give the foot its speed as it lifts and lands.
+    back, forth = (
+        ((0, 0), (_LIFTS, -STRIDE * _LIFTS), (0.12, -0.72)),
+        ((0.91, 0.42), (_LANDS, reach)),
     )
+    swung = keyed(t, *back, (0.36, tail), (0.7, tail), *forth, (1, 0))
     place = np.select([t <= _LIFTS, t >= _LANDS], [-STRIDE * t, STRIDE * (1 - t)], swung)
-    lift = keyed(
-        t,
-        (_LIFTS, 0),
-        (0.14, 0.2),
-        (0.3, 0.16),
-        (0.38, DECK),
-        (0.68, DECK),
-        (0.76, 0.17),
-        (0.9, 0.13),
-        (_LANDS, 0),
-    )
+    up, down = ((0, -0.1), (_LIFTS, 0), (0.14, 0.2), (0.3, 0.16)), ((0.76, 0.17), (0.9, 0.13))
+    lift = np.maximum(keyed(t, *up, (0.38, DECK), (0.68, DECK), *down, (_LANDS, 0), (1, -0.1)), 0)
     over = ease(t, 0.18, 0.36) - ease(t, 0.7, 0.84)
     pitch = keyed(t, (0.01, 0), (0.1, 68), (0.36, 0), (0.7, 0), (0.78, 16), (0.92, 0))
     spot = vectors(_BESIDE + (0.045 - _BESIDE) * over, -place, lift)
