@@ -72,6 +72,7 @@ __all__ = [
     "human_maneuvers",
     "inspect",
     "minimize",
+    "plan",
     "read_scenario",
     "register_behavior",
     "simulate",
@@ -105,6 +106,19 @@ def survey(
     from .core.survey import survey_of
 
     return survey_of(scenario, threads, progress or (lambda stage, fraction: None))
+
+
+def plan(
+    scenario: Scenario,
+    *,
+    trees: int = 3,
+    threads: int | None = None,
+    progress: Callable[[str, float], None] | None = None,
+) -> list[Plan]:
+    """The plans that `simulate` would play. The first `trees` of each population keep theirs."""
+    from .core.inspection import plans_of
+
+    return plans_of(scenario, trees, threads, progress or (lambda stage, fraction: None))
 
 
 def inspect(

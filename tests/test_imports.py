@@ -19,7 +19,7 @@ LAYERS = [
     ["core.survey", "core.inspection", "core.minimizing"],
     ["core.simulation"],
     ["core.recorder", "core.rehearsal", "core.flocks"],
-    ["core.reporting"],
+    ["core.reporting", "core.planning"],
     ["core.acting"],
     ["core.rigging"],
     ["core.build", "core.pose"],

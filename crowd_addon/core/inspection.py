@@ -1,6 +1,7 @@
 """Looking into minds. A run is repeatable, so it is run again, and no bake carries all this."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from .data.errors import CrowdError
 from .data.listing import footprint_of, places_of, reach_of
 from .data.minds import EYES, IN_SIGHT
 from .data.model import SHIFTS, TICK_RATE
+from .data.planning import Plan
 from .data.scenario import Scenario
 from .data.state import REST
 from .data.trace import Moment, Trace
@@ -41,6 +43,15 @@ def traces_of(
                 if state.intention.present[rows[trace.agent_id]]:
                     trace.moments.append(inspector.moment(rows[trace.agent_id]))
     return traces
+
+
+def plans_of(scenario: Scenario, trees: int, threads: int | None, progress: Progress) -> list[Plan]:
+    if not any(population.planning for population in scenario.populations):
+        return []
+    planned = prepare(scenario, threads, progress, trees)[0].planned
+    walkers = [index for index, each in enumerate(scenario.populations) if not each.flock]
+    plans = planned.plans if planned else []
+    return [replace(plan, population=walkers[plan.population]) for plan in plans]
 
 
 class _Inspector:

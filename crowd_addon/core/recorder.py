@@ -90,6 +90,8 @@ class Recorder:
     def _acts(self) -> list[Act]:
         minds, after = self._built.state.minds, self._built.scenario.duration + AFTERMATH
         acts = minds.society.acts if minds and minds.society else []
+        if planned := self._built.planned:
+            acts = sorted(acts + planned.acts, key=lambda act: act.start)
         return [
             replace(act, end=min(act.end, after)) for act in acts if act.end > max(act.start, 0)
         ]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .data.planning import Planning
 from .data.polygons import extrude, triangulate
 from .data.scenario import Flock, Goal, Mesh, Mover, Population, Rule, Scenario, SmartObject, Volume
 from .maths.parallel import SMALLEST_SHARE
@@ -35,6 +36,13 @@ def thinking_rehearsal() -> Scenario:
     )
     audience = Population(count=8, rules=[Rule(behavior="gather", target="sight")])
     return replace(walking, populations=[replace(crowd, rules=rules), audience], objects=[sight])
+
+
+def planning_rehearsal() -> Scenario:
+    walking = walking_rehearsal()
+    return replace(
+        walking, populations=[replace(walking.populations[0], count=1, planning=Planning())]
+    )
 
 
 def flocking_rehearsal() -> Scenario:

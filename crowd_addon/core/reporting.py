@@ -55,15 +55,23 @@ def report_of(built: Built, seen: np.ndarray) -> Report:
         shown = [each for each in society.events if 0 <= each.time <= built.scenario.duration]
         events = sorted(events + shown, key=lambda event: event.time)
         warnings += _of_minds(society) + _idle_rules(built.scenario)
+    if planned := built.planned:
+        shown = [each for each in planned.events if 0 <= each.time <= built.scenario.duration]
+        events = sorted(events + shown, key=lambda event: event.time)
+        warnings += _notices(planned.troubles) + planned.notices
     return Report(len(ids), warnings + _kept_out(built) + _unseen(built, seen), events)
 
 
-def _of_minds(society: Society) -> list[Notice]:
-    notices = [
+def _notices(causes: dict[tuple[str, str, str], dict[int, float]]) -> list[Notice]:
+    return [
         Notice(kind, f"{_named(times, population)} {text}", sorted(times), min(times.values()))
-        for (kind, population, text), times in society.troubles.causes.items()
+        for (kind, population, text), times in causes.items()
         if times
     ]
+
+
+def _of_minds(society: Society) -> list[Notice]:
+    notices = _notices(society.troubles.causes)
     for name in society.means.open_gates():
         across, deep, _ = society.fixtures[name].spec.size
         cure = "Close the gaps beside it with obstacles, or widen it"

@@ -10,12 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from . import perception
+from . import perception, planning
 from .build import Built, build, check
 from .build.budget import check_room
 from .data.errors import CrowdError
 from .data.listing import is_mindful
 from .data.model import Model
+from .data.planned import Planned
 from .data.recording import Recording
 from .data.scenario import Scenario
 from .data.state import State, advance_clock
@@ -27,13 +28,14 @@ from .maths.parallel import thread_count, thread_limit
 from .motion import animation, body
 from .pose.ground import MeshGround
 from .recorder import Recorder
-from .rehearsal import flocking_rehearsal, thinking_rehearsal, walking_rehearsal
+from .rehearsal import flocking_rehearsal, planning_rehearsal, thinking_rehearsal, walking_rehearsal
 
 Progress = Callable[[str, float], None]
 
 COLLECT_EVERY = 1000  # ticks
 PREPARING = 0.15  # the part of the progress bar that the set takes
-COMPILING_SHARES = {"walking": 0.85, "thinking": 0.5, "flocking": 0.5}
+PLANNING = 0.6  # and that behavior planning takes
+COMPILING_SHARES = {"walking": 0.85, "thinking": 0.5, "flocking": 0.5, "planning": 0.5}
 COMPILING = "Compiling the simulator: once only, under a minute"
 
 
@@ -45,10 +47,12 @@ def decide(model: Model, state: State) -> None:
     body.steer(model, state)
 
 
-def step(model: Model, state: State) -> None:
+def step(model: Model, state: State, planned: Planned | None = None) -> None:
     """One tick. It ends with the decisions, so that a recorded agent already faces its way."""
     advance_clock(model, state)
     body.move(model, state)
+    if planned:
+        planning.replay(planned, state)
     animation.advance(model, state)
     decide(model, state)
 
@@ -94,26 +98,39 @@ def _walk(scenario: Scenario, threads: int | None, progress: Progress) -> Record
     return recorder.finish()
 
 
-def prepare(scenario: Scenario, threads: int | None, progress: Progress) -> tuple[Built, Progress]:
+def prepare(
+    scenario: Scenario, threads: int | None, progress: Progress, trees: int | None = None
+) -> tuple[Built, Progress]:
     """Refuse, compile and build the walkers. Also returns `progress` for the work that is left."""
     _check_threads(threads)
     scenario = _only(check(scenario), flocks=False)
     if not scenario.populations:
         raise CrowdError("Only walkers can be inspected, and this shot has none. Add some")
-    return _prepare(scenario, threads, progress)
+    return _prepare(scenario, threads, progress, trees)
 
 
-def _prepare(scenario: Scenario, threads: int | None, progress: Progress) -> tuple[Built, Progress]:
+def _prepare(
+    scenario: Scenario, threads: int | None, progress: Progress, trees: int | None = None
+) -> tuple[Built, Progress]:
     progress = _compile_once("walking", walking_rehearsal, progress)
     if any(is_mindful(population, scenario) for population in scenario.populations):
         progress = _compile_once("thinking", thinking_rehearsal, progress)
+    plans = any(population.planning for population in scenario.populations)
+    if plans:
+        progress = _compile_once("planning", planning_rehearsal, progress)
     progress("Preparing the set", 0.0)
     built = build(
         scenario,
         thread_count(threads),
         lambda part: progress("Preparing the set", part * PREPARING),
     )
-    return built, progress
+    if not plans:
+        return built, progress
+    built = planning.plan(
+        built, trees, lambda part: progress("Planning", PREPARING + part * PLANNING)
+    )
+    rest = 1 - PLANNING / (1 - PREPARING)
+    return built, lambda stage, part: progress(stage, 1 - (1 - part) * rest)
 
 
 def ticks_of(built: Built, progress: Progress) -> Iterator[None]:
@@ -123,7 +140,7 @@ def ticks_of(built: Built, progress: Progress) -> Iterator[None]:
         decide(model, state)
         yield
         while state.tick < model.ticks:
-            step(model, state)
+            step(model, state, built.planned)
             yield
             if state.tick % COLLECT_EVERY == 0:
                 gc.collect(0)
@@ -160,6 +177,7 @@ def _rehearse(scenario: Scenario) -> None:
         film(scenario, thread_count(None), lambda part: None)
         return
     built = build(scenario, thread_count(None), lambda part: None)
+    built = planning.plan(built, None, lambda part: None)
     recorder = Recorder(built)
     for _ in ticks_of(built, lambda stage, part: None):
         recorder.sample()

@@ -34,7 +34,12 @@ def survey_of(scenario: Scenario, threads: int | None, progress: Progress) -> li
         routes=[],
         stranded=np.empty((0, 3)),
     )
-    return [nowhere if each.flock else next(surveys) for each in instant.populations]
+    found = [nowhere if each.flock else next(surveys) for each in instant.populations]
+    # Those who plan may jump or crawl where no walk leads, so only their search can tell.
+    return [
+        replace(survey, routes=[], stranded=nowhere.stranded) if each.planning else survey
+        for survey, each in zip(found, instant.populations, strict=True)
+    ]
 
 
 def _of_walkers(instant: Scenario, threads: int | None, progress: Progress) -> list[Survey]:
@@ -64,6 +69,7 @@ def _of_walkers(instant: Scenario, threads: int | None, progress: Progress) -> l
 
 def _mindless(population: Population) -> Population:
     goals = [replace(goal, object="", needs=(), end=float("inf")) for goal in population.goals]
+    population = replace(population, planning=None)
     return replace(
         population, goals=goals, mind=Mind(), rules=(), keys=(), companions=0.0, formation=None
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.model import SHIFTS, TICK, TICK_RATE, Agents, Cohort, Model
+from ..data.planned import Planned
 from ..data.scenario import Scenario
 from ..data.state import State, new_state
 from ..data.surface import Body, Surface
@@ -30,6 +31,7 @@ class Built(NamedTuple):
     state: State
     roster: Roster  # in the order of the rows, which is not that of the ids
     surfaces: list[Surface]  # of each population
+    planned: Planned | None = None  # in a shot where some plan their moves
 
 
 def check(scenario: Scenario) -> Scenario:

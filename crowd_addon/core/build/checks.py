@@ -7,11 +7,13 @@ import numpy as np
 
 from ..data.errors import CrowdError
 from ..data.listing import frame_count
+from ..data.planning import PASSAGES
 from ..data.recording import IDS_PER_POPULATION
 from ..data.scenario import Character, Force, Mover, Population, Scenario, SmartObject
 from .flock_checks import check_relations, checked_flock
 from .goal_checks import checked_goal
 from .mind_checks import check_names, checked_mind, checked_objects
+from .planning_checks import checked_planning
 from .ranges import (
     LONGEST,
     checked_area,
@@ -39,6 +41,8 @@ def checked(scenario: Scenario) -> Scenario:
         raise CrowdError("There is no ground to walk on. Add a ground with at least one face")
     if not scenario.populations:
         raise CrowdError("There is no population. Add one")
+    for mesh in scenario.obstacles:
+        choice(f"Obstacle '{mesh.name}'", "passage", mesh.passage, PASSAGES)
     objects = checked_objects(scenario.objects)
     populations = [_population(p, index, objects) for index, p in enumerate(scenario.populations)]
     check_relations(populations)
@@ -71,6 +75,7 @@ def checked(scenario: Scenario) -> Scenario:
 
 def _mover(mover: Mover, index: int) -> Mover:
     owner = f"Moving obstacle '{mover.name or index + 1}'"
+    choice(owner, "passage", mover.passage, PASSAGES)
     times = checked_times(owner, mover.times)
     return replace(
         mover,
@@ -140,4 +145,4 @@ def _population(population: Population, index: int, objects: dict[str, SmartObje
     if population.goal_order == "weighted" and goals and not any(goal.weight for goal in goals):
         raise CrowdError(f"Every goal of '{name}' has a weight of 0. Raise one")
     population = replace(population, name=name, goals=goals, characters=characters)
-    return checked_mind(checked_flock(population), objects)
+    return checked_mind(checked_flock(checked_planning(population)), objects)

@@ -59,7 +59,7 @@ def may_run(population: Population, scenario: Scenario) -> bool:
 
 def is_mindful(population: Population, scenario: Scenario) -> bool:
     """Whether it needs more than to work through its goals."""
-    return bool(
+    return population.planning is None and bool(
         population.rules
         or population.companions
         or population.formation

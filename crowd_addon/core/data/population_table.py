@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .flock_table import FLOCK, read_flock
+from .planning_table import PLANNING, read_planning
 from .scenario import (
     DRIVES,
     KEYED,
@@ -24,7 +25,7 @@ from .table import Table
 _BODY = ("speed", "speed_spread", "radius", "headroom", "max_step", "force_response", "companions")
 POPULATION = (
     *("name", "key", "count", "area", "positions", "emitter", *_BODY, "max_slope"),
-    *("goals", "goal_order", "mind", "rules", "keys", "formation", "flock"),
+    *("goals", "goal_order", "mind", "rules", "keys", "formation", "flock", "planning"),
 )
 _VISIT = ("radius", "width", "start", "end", "wait", "weight")
 _GOAL = (
@@ -75,6 +76,8 @@ def read_population(table: Table) -> Population:
         settings["formation"] = Formation(**ranks.whole_numbers("columns"), **spacing)
     if flock := table.table("flock", FLOCK):
         settings["flock"] = read_flock(flock)
+    if planning := table.table("planning", PLANNING):
+        settings |= read_planning(planning)
     return Population(
         name=table.text("name", ""),
         goals=[_goal(row) for row in table.tables("goals", _GOAL)],

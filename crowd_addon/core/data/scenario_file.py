@@ -7,6 +7,7 @@ import numpy as np
 
 from .errors import CrowdError
 from .obj_file import read_obj
+from .planning import PASSAGES
 from .polygons import extrude, triangulate
 from .population_table import POPULATION, read_population
 from .scenario import OBJECT_KINDS, Force, Mesh, Mover, Scenario, SmartObject
@@ -29,7 +30,7 @@ _SCENARIO = (
     "populations",
 )
 _SHAPE = ("name", "polygon", "mesh", "up")
-_MOVER = ("name", "size", "times", "positions", "headings")
+_MOVER = ("name", "size", "times", "positions", "headings", "passage")
 _FADE = ("falloff", "min_distance", "max_distance")
 _FORCE = ("name", "kind", "position", "direction", "strength", *_FADE)
 _FACTS = ("needs", "gives", "takes")
@@ -52,7 +53,7 @@ def read_scenario(path: str | Path) -> Scenario:
     top = Table(values, path.name, _SCENARIO)
     top.whole_numbers("version")
     ground = top.tables("ground", (*_SHAPE, "cost"))
-    obstacles = top.tables("obstacles", (*_SHAPE, "height"))
+    obstacles = top.tables("obstacles", (*_SHAPE, "height", "passage"))
     return Scenario(
         **top.whole_numbers("seed"),
         **top.numbers(*_TIMING),
@@ -84,13 +85,14 @@ def _ground(table: Table, folder: Path, number: int) -> Mesh:
 
 
 def _obstacle(table: Table, folder: Path, number: int) -> Mesh:
-    name = table.text("name", f"obstacle {number}")
+    name, passage = table.text("name", f"obstacle {number}"), table.choice("passage", PASSAGES)
     if table.one_of("polygon", "mesh") == "mesh":
-        return Mesh(name=name, triangles=_mesh_file(table, folder))
+        return Mesh(name=name, triangles=_mesh_file(table, folder), passage=passage)
     height = table.number("height", 2.0)
     if height < 0:
         raise table.error(f"'height' is {height:g}. Set it to 0 or more")
-    return Mesh(name=name, triangles=extrude(read_outline(table, "polygon"), height))
+    triangles = extrude(read_outline(table, "polygon"), height)
+    return Mesh(name=name, triangles=triangles, passage=passage)
 
 
 def _mover(table: Table) -> Mover:
@@ -103,6 +105,7 @@ def _mover(table: Table) -> Mover:
         centers=track.positions + np.array([0, 0, size[2] / 2]),
         sizes=np.tile(size, (samples, 1)),
         headings=np.radians(degrees),
+        passage=table.choice("passage", PASSAGES),
     )
 
 

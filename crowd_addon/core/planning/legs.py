@@ -1,0 +1,74 @@
+"""One search each: through a goal, to a halt on a spot, or to a halt wherever it is safe."""
+
+import numpy as np
+
+from ..data.model import TICK
+from .course import Destination, stand_at
+from .field import spread
+from .machine import GAIT, TRAVEL
+from .search import Result, find_plan
+from .terrain import CRAWL, DUCK, JUMP
+from .tree import PASS, REST, STOP, Search, X, Z
+
+SPEEDING_UP, SLOWING_DOWN = 1.8, 2.8  # m/s² for a walker; a runner manages more
+ON_THE_MARK = 0.03  # m
+ENOUGH_WARP = 0.25  # with less, there are turns that no gait makes, and near is enough
+
+
+def set_pace(search: Search, cruise: float) -> None:
+    machine, field = search.machine, search.field
+    search.cruise = cruise
+    search.speeding_up = SPEEDING_UP * max(1.0, cruise / 2)
+    search.slowing_down = SLOWING_DOWN * max(1.0, cruise / 2.5)
+    search.pace = pace = float(machine.weight[machine.kind == GAIT].min() / cruise)
+
+    def rate(way: int) -> float:
+        rates = machine.weight[machine.kind == way] / machine.speed[machine.kind == way, 0]
+        return max(float(rates.min(initial=np.inf)) / pace, 1.0)
+
+    jumps = machine.kind == JUMP
+    costs = machine.weight[jumps] * machine.ticks[jumps, 0] * TICK / pace
+    lengths = machine.profile[jumps, -1, TRAVEL] * (1 + machine.warp)
+    field.duck, field.crawl = rate(DUCK), rate(CRAWL)
+    field.leap = max(float((costs - lengths).min(initial=np.inf)), 0.0)
+
+
+def patch_of(search: Search, place: np.ndarray) -> int:
+    return int(stand_at(search, place[None])[1][0])
+
+
+def cost_to(search: Search, root: np.ndarray, patches: np.ndarray) -> float:
+    """Spread the field from these patches. Returns its cost at the root."""
+    start = patch_of(search, root[X : Z + 1])
+    spread(search.guide, search.field, patches, start)
+    return float(search.field.cost[start]) if start >= 0 else np.inf
+
+
+def pass_through(search: Search, root: np.ndarray, goal: Destination, budget: int) -> Result:
+    cost_to(search, root, goal.patches)
+    points = search.guide.center[goal.patches] if len(goal.patches) else root[None, X : Z + 1]
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    reach = np.linalg.norm((points - middle)[:, :2], axis=1).max() + search.guide.size
+    _aim(search, PASS, middle, reach)
+    return find_plan(search, root, budget)
+
+
+def stop_on(
+    search: Search, root: np.ndarray, place: np.ndarray, radius: float, hold: int, budget: int
+) -> Result:
+    """`hold` is the ticks for which it must be able to stay."""
+    cost_to(search, root, np.array([patch_of(search, place)]))
+    exact = search.machine.warp >= ENOUGH_WARP
+    _aim(search, STOP, place, ON_THE_MARK if exact else max(radius, search.terrain.radius))
+    search.hold, search.hold_until = hold, 0
+    return find_plan(search, root, budget)
+
+
+def rest(search: Search, root: np.ndarray, until: int, budget: int) -> Result:
+    search.aim, search.hold_until = REST, until
+    return find_plan(search, root, budget)
+
+
+def _aim(search: Search, aim: int, place: np.ndarray, radius: float) -> None:
+    search.aim, search.goal_radius = aim, float(radius)
+    search.goal_x, search.goal_y, search.goal_z = place.tolist()

@@ -1,0 +1,138 @@
+"""Many characters: each plans in its turn, round the room that the earlier ones have reserved."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..build import Built
+from ..data.model import TICK_RATE
+from ..data.planning import PASSAGES
+from ..data.room import check_memory
+from ..maths.streams import Purpose, draws
+from .course import Course, courses_of, stand_at, tick_at
+from .itinerary import Journey, Traveler, journey_of
+from .tracing import capsules_of, poses_of
+from .traffic import Traffic, reserve, traffic_of
+from .tree import TIME
+
+HEAD_START = 3 * TICK_RATE  # ticks for which others keep off the start of one who is yet to plan
+PARTING = 2 * TICK_RATE  # ticks in which those who were placed in touch get apart
+ROUNDS = 3
+BYTES = 100  # for one agent in one tick
+
+
+class Trip(NamedTuple):
+    row: int
+    course: Course
+    journey: Journey | None
+    first: int  # tick
+    poses: np.ndarray  # (ticks, 4) it stays in the last one, unless it leaves
+
+
+def trips_of(
+    built: Built, rows: np.ndarray, trees: int, progress: Callable[[float], None]
+) -> list[Trip]:
+    """In the order of `rows`. The first `trees` of each population keep their search trees."""
+    model = built.model
+    check_memory(
+        BYTES * len(rows) * model.ticks,
+        f"Planning for {len(rows):,} agents",
+        "Lower a count, or shorten the shot",
+    )
+    passages = np.array([PASSAGES.index(mover.passage) for mover in built.scenario.movers])
+    traffic = traffic_of(model.movers, passages, len(rows))
+    travelers = _travelers(built, rows, traffic, trees)
+    order = sorted(range(len(rows)), key=lambda at: _priority(travelers[at]))
+    settled, staying = traffic.settled, set[int]()
+    for _ in range(ROUNDS):
+        traffic.settled, trips = settled, {}
+        for at, traveler in enumerate(travelers):
+            _reserve_start(traffic, at, traveler, at in staying)
+        left = np.bincount(built.roster.population[rows])
+        taken = built.state.intention.spot_taken.copy()
+        for done, at in enumerate(order):
+            progress(done / len(order))
+            population = built.roster.population[rows[at]]
+            left[population] -= 1
+            traveler = travelers[at]._replace(followers=int(left[population]), taken=taken)
+            trips[at] = _trip(built, int(rows[at]), at, traveler, traffic)
+        # One who was given no way out of its start keeps it, and everyone plans again.
+        cornered = {at for at, trip in trips.items() if _is_cornered(trip)} - staying
+        if not cornered or len(rows) == 1:
+            break
+        staying |= cornered
+    built.state.intention.spot_taken[:] = taken
+    return [trips[at] for at in range(len(rows))]
+
+
+def _travelers(built: Built, rows: np.ndarray, traffic: Traffic, trees: int) -> list[Traveler]:
+    roster, agents, movement = built.roster, built.model.agents, built.state.movement
+    courses, picks = courses_of(built, rows, traffic), draws(roster.stream, Purpose.GOAL)
+    travelers = []
+    for row in rows.tolist():
+        index, entry = int(roster.population[row]), float(agents.entry_time[row])
+        course, population = (
+            courses[index, roster.character[row]],
+            built.scenario.populations[index],
+        )
+        arrival = population.planning and population.planning.arrival
+        traveler = Traveler(
+            course=course,
+            population=population,
+            place=stand_at(course.search, movement.position[row, None])[0][0],
+            heading=float(movement.heading[row]),
+            speed=float(agents.speed[row]),
+            entry=tick_at(built, entry) if entry > -np.inf else None,
+            arrival=None if arrival is None else tick_at(built, arrival),
+            draw=float(picks[row]),
+            followers=0,
+            taken=built.state.intention.spot_taken,
+            last_tick=built.model.ticks,
+            keeps_tree=row - roster.rows[index].start < trees,
+        )
+        travelers.append(traveler)
+    return travelers
+
+
+def _priority(traveler: Traveler) -> tuple[int, float]:
+    """Those in front go first, so that nobody has to get past one who is yet to plan."""
+    goals, guide = traveler.course.destinations, traveler.course.search.guide
+    if not (goals and len(goals[0].patches)):
+        return traveler.entry or 0, 0.0
+    gap = np.linalg.norm(guide.center[goals[0].patches] - traveler.place, axis=1).min()
+    return max(traveler.entry or 0, goals[0].opens), float(gap)
+
+
+def _reserve_start(traffic: Traffic, at: int, traveler: Traveler, for_good: bool) -> None:
+    search, goals = traveler.course.search, traveler.course.destinations
+    ticks = len(traffic.bodies) if for_good or not goals else goals[0].opens + HEAD_START
+    ticks = min(ticks, len(traffic.bodies)) if traveler.entry is None else 0
+    body = np.r_[traveler.place, search.terrain.radius, 0, 0, search.terrain.headroom]
+    reserve(traffic, at, 0, np.tile(body, (ticks, 1)))
+
+
+def _trip(built: Built, row: int, at: int, traveler: Traveler, traffic: Traffic) -> Trip:
+    search, ticks = traveler.course.search, len(traffic.bodies)
+    reserve(traffic, at, 0, np.empty((0, 7)))
+    others = traffic.bodies[0][traffic.bodies[0, :, 3] > 0]
+    gaps = np.linalg.norm(others[:, :3] - traveler.place, axis=1) - others[:, 3]
+    length = search.machine.profile[-1, 0, 3:].max()
+    search.shy_from = PARTING if traveler.entry is None and (gaps < length).any() else 0
+    journey = journey_of(traveler)
+    if journey is None:
+        return Trip(row, traveler.course, None, ticks, np.r_[traveler.place, 0][None])
+    floors = built.surfaces[built.roster.population[row]].floors
+    poses, moves = poses_of(search, floors, np.array(journey.steps), ticks)
+    first = int(journey.steps[0][TIME])
+    capsules = capsules_of(search, poses, moves)
+    if not journey.leaves:
+        capsules = capsules[np.minimum(np.arange(ticks), len(capsules) - 1)]
+    reserve(traffic, at, first, capsules)
+    traveler.taken[journey.spots] = True
+    return Trip(row, traveler.course, journey, first, poses)
+
+
+def _is_cornered(trip: Trip) -> bool:
+    journey = trip.journey
+    return journey is not None and ("collision", "", trip.first) in journey.troubles
