@@ -14,7 +14,8 @@ PASSAGES = ("auto", "jump", "duck", "crawl", "avoid")
 Passage = Literal["auto", "jump", "duck", "crawl", "avoid"]
 
 _TURNS = {"slight": 15, "": 35, "sharp": 65}  # degrees
-_WEIGHTS = {"jump": 1.5, "duck": 1.2, "crawl": 1.2, "ride": 1.0}
+# Waiting is cheaper than moving, or a character would pass the time by wandering about.
+_WEIGHTS = {"wait": 0.5, "jump": 1.5, "duck": 1.2, "crawl": 1.2, "ride": 1.0}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -80,7 +81,7 @@ def default_moves(maneuvers: Sequence[Maneuver]) -> list[Move]:
         weaving = {other for other in turns if turns[other] * turn < 0}
         weight = round(1 + 0.25 * turn**2 + 0.1 * abs(turn), 2)
         moves.append(Move(name=name, turn=turn, weight=weight, next=all_but(weaving)))
-    moves.append(Move(name="wait", kind="wait", next=all_but(jumps)))
+    moves.append(Move(name="wait", kind="wait", weight=_WEIGHTS["wait"], next=all_but(jumps)))
     for each in maneuvers:
         banned = jumps | lowered - {each.name} if each.name in lowered else lowered | {"wait"}
         moves.append(

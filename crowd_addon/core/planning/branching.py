@@ -9,7 +9,7 @@ from ..maths.kernel import inlined, routine
 from ..maths.plane import clamp, length, shortest_turn
 from .guide import CLIMB, patch_at
 from .heap import push
-from .machine import AHEAD, GAIT, TOP, TRAVEL, WAIT
+from .machine import AHEAD, GAIT, TOP, TRAVEL, WAIT, strain
 from .terrain import JUMP, UPRIGHT, floor_at, is_solid
 from .traffic import LONGEST_MOVE, look_round, meets_box
 from .tree import (
@@ -46,7 +46,10 @@ MARCHING_ERROR, MARCHING_SLACK = 0.015, 1.5  # part, and patches, by which a fie
 PIVOT, LOW_TURN = math.radians(50), math.radians(20)  # in a stride: on the spot, and lowered
 SQUARE_ON = math.radians(7)  # between the field's way and the goal's, within which it is in sight
 JOLT = 0.3  # the part of its speed that a take-off may add or take
-DAWDLING = 1.5  # times the cost, for a wait before setting out: people wait at the obstacle
+DAWDLING = 2.0  # times the cost, for a wait before setting out: people wait at the obstacle
+HALTING = 1.5  # s that a halt on the way costs besides, so that one long wait beats several
+
+_strain = inlined(strain)
 
 
 @inlined
@@ -122,9 +125,15 @@ def add(
         return -1
     # Every plan brakes once at its end. Charging for that would only blunt the heuristic.
     seconds = distance / search.cruise if phase == LANDING else ticks * TICK
-    if machine.kind[move] == WAIT and nodes[parent, ESTIMATE] >= nodes[0, ESTIMATE] and turn == 0:
+    at_start = nodes[parent, X] == nodes[0, X] and nodes[parent, Y] == nodes[0, Y]
+    if machine.kind[move] == WAIT and (at_start or turn != 0):
         seconds *= DAWDLING
+    elif machine.kind[move] == JUMP:
+        scale, entry = distance / machine.profile[move, -1, TRAVEL], machine.speed[move, 0]
+        seconds *= _strain(scale, entry, search.cruise, machine.warp)
     cost = max(machine.weight[move] * seconds, search.pace * distance)
+    if machine.kind[move] == WAIT and distance > 0:
+        cost += machine.weight[move] * HALTING
     nodes[node, X], nodes[node, Y], nodes[node, Z] = x, y, terrain.floors[floor, 0]
     nodes[node, HEADING], nodes[node, SPEED] = nodes[parent, HEADING] + turn, speed
     nodes[node, TIME], nodes[node, COST] = nodes[parent, TIME] + ticks, nodes[parent, COST] + cost

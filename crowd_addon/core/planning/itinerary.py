@@ -24,6 +24,7 @@ class Traveler(NamedTuple):
     course: Course
     population: Population
     place: np.ndarray
+    home: np.ndarray  # the middle of where its population starts
     heading: float  # if it has no goal to face
     speed: float
     entry: int | None  # the tick from which it may enter; None if it is there from the start
@@ -111,9 +112,7 @@ class _Itinerary:
             if outcome == "found" and goal.goal.then == "leave":
                 journey.leaves = True
                 return journey
-            if outcome != "found" and not any(
-                name == goal.goal.name for _, name, _ in journey.troubles
-            ):
+            if outcome != "found":
                 journey.troubles.append((outcome, goal.goal.name, before))
             idle = idle + 1 if journey.now == before else 0
             ended = journey.now > self._traveler.last_tick and self._traveler.arrival is None
@@ -165,7 +164,7 @@ class _Itinerary:
         return result
 
     def _spots_to_try(self, goal: Destination, hold: int) -> list[int]:
-        """The far side fills first, so that nobody is shut out by those who stand."""
+        """The far side fills first, so that nobody is shut out, and each keeps to its own side."""
         traveler, root = self._traveler, self._journey.steps[-1]
         free = np.flatnonzero(~traveler.taken[goal.spots])
         if not len(free):
@@ -174,7 +173,11 @@ class _Itinerary:
         gaps, bearings = np.hypot(*offsets.T), np.arctan2(offsets[:, 1], offsets[:, 0])
         all_come = len(self._goals) == 1 or traveler.population.goal_order == "in_order"
         needed = traveler.followers + 1 if hold == FOREVER and all_come else 0
-        free[:needed] = free[:needed][np.argsort(-gaps[free[:needed]], kind="stable")]
+        way = (
+            goal.places[:, :2].mean(axis=0) - (root if len(self._goals) > 1 else traveler.home)[:2]
+        )
+        depth, aside = offsets @ way, np.abs(offsets @ [way[1], -way[0]])
+        free[:needed] = free[:needed][(aside - depth)[free[:needed]].argsort(kind="stable")]
         places = np.c_[goal.places, bearings][free]
         soonest = int(root[TIME] + gaps[free[0]] / self._search.cruise * TICK_RATE)
         for later in (0, 2, 8, 32):

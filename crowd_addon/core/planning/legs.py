@@ -5,7 +5,7 @@ import numpy as np
 from ..data.model import TICK
 from .course import Destination, stand_at
 from .field import spread
-from .machine import GAIT, TRAVEL
+from .machine import GAIT, TRAVEL, strain
 from .search import Result, find_plan
 from .terrain import CRAWL, DUCK, JUMP
 from .tree import PASS, REST, STOP, Search, X, Z
@@ -26,11 +26,16 @@ def set_pace(search: Search, cruise: float) -> None:
         rates = machine.weight[machine.kind == way] / machine.speed[machine.kind == way, 0]
         return max(float(rates.min(initial=np.inf)) / pace, 1.0)
 
-    jumps = machine.kind == JUMP
-    costs = machine.weight[jumps] * machine.ticks[jumps, 0] * TICK / pace
-    lengths = machine.profile[jumps, -1, TRAVEL] * (1 + machine.warp)
+    def surcharge(jump: int, scale: float) -> float:
+        seconds = machine.ticks[jump, 0] * TICK
+        seconds *= strain(scale, machine.speed[jump, 0], cruise, machine.warp)
+        return machine.weight[jump] * seconds / pace - scale * machine.profile[jump, -1, TRAVEL]
+
+    scales = np.linspace(1 - machine.warp, 1 + machine.warp, 61).tolist()
+    jumps = np.flatnonzero(machine.kind == JUMP).tolist()
+    least = min((surcharge(jump, scale) for jump in jumps for scale in scales), default=0.0)
     field.duck, field.crawl = rate(DUCK), rate(CRAWL)
-    field.leap = max(float((costs - lengths).min(initial=np.inf)), 0.0)
+    field.leap = max(0.95 * float(least), 0.0)  # the least may lie between two scales
 
 
 def patch_of(search: Search, place: np.ndarray) -> int:

@@ -9,6 +9,7 @@ from ..data.planning import Move, Planning, default_moves
 from ..data.scenario import Character
 from ..data.surface import Body
 from ..maths.bundle import Bundle
+from ..maths.signals import smoothed
 from .terrain import CRAWL, DUCK, JUMP, UPRIGHT
 
 GAIT, WAIT = UPRIGHT, -1  # kinds of move; the others are the ways of passing
@@ -38,6 +39,12 @@ class Machine(Bundle):
     apex: np.ndarray  # (moves, 2) m along a jump at which its middle clears most, and how much
 
 
+def strain(scale: float, entry: float, cruise: float, warp: float) -> float:
+    """Multiplies the cost of a jump, so that the length is preferred which keeps its pace."""
+    easiest = min(max(cruise / (entry + 1e-9), 1 - warp), 1 + warp)
+    return 1 + 2 * abs(scale - easiest)
+
+
 def machine_of(planning: Planning, character: Character, body: Body) -> Machine:
     clips = {each.name: each for each in character.maneuvers}
     listed = planning.moves or default_moves(character.maneuvers)
@@ -61,6 +68,7 @@ def machine_of(planning: Planning, character: Character, body: Body) -> Machine:
         seconds = np.array([clip.seconds, clip.entering, clip.leaving])
         ticks[index] = np.maximum(np.round(seconds * TICK_RATE), 1)
         if clip.kind == "jump":
+            shape[:, TRAVEL] = smoothed(shape[:, TRAVEL], 1.5)  # rounding would show as a judder
             profile[index] = np.maximum(shape, 0)
             ends = shape[[3, -1], TRAVEL] - shape[[0, -4], TRAVEL]
             speed[index] = ends * (SAMPLES - 1) / 3 / clip.seconds

@@ -69,6 +69,9 @@ def trips_of(
 def _travelers(built: Built, rows: np.ndarray, traffic: Traffic, trees: int) -> list[Traveler]:
     roster, agents, movement = built.roster, built.model.agents, built.state.movement
     courses, picks = courses_of(built, rows, traffic), draws(roster.stream, Purpose.GOAL)
+    homes = [
+        movement.position[own].sum(axis=0) / max(own.stop - own.start, 1) for own in roster.rows
+    ]
     travelers = []
     for row in rows.tolist():
         index, entry = int(roster.population[row]), float(agents.entry_time[row])
@@ -76,11 +79,12 @@ def _travelers(built: Built, rows: np.ndarray, traffic: Traffic, trees: int) -> 
             courses[index, roster.character[row]],
             built.scenario.populations[index],
         )
-        arrival = population.planning and population.planning.arrival
+        arrival = population.planning.arrival if population.planning else None
         traveler = Traveler(
             course=course,
             population=population,
             place=stand_at(course.search, movement.position[row, None])[0][0],
+            home=homes[index],
             heading=float(movement.heading[row]),
             speed=float(agents.speed[row]),
             entry=tick_at(built, entry) if entry > -np.inf else None,

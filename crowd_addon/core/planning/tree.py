@@ -1,5 +1,7 @@
 """What one search works with. A node is the end of one move, and holds that move."""
 
+from typing import Any
+
 import numpy as np
 
 from ..maths.bundle import Bundle
@@ -56,7 +58,7 @@ def along_arc(distance: float, turn: float) -> tuple[float, float]:
     return distance * ahead, distance * left
 
 
-def eased(part: float, length: float, start: float, end: float) -> float:
+def eased(part: Any, length: float, start: float, end: float) -> Any:
     """Metres gone after a part of a move. `start` and `end` are its speeds times its duration."""
     rest = 1 - part
     return part * (part * (3 - 2 * part) * length + rest * (rest * start - part * end))
