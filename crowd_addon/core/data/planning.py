@@ -79,7 +79,7 @@ def default_moves(maneuvers: Sequence[Maneuver]) -> list[Move]:
     moves = [Move(name="straight", next=names)]
     for name, turn in turns.items():
         weaving = {other for other in turns if turns[other] * turn < 0}
-        weight = round(1 + 0.25 * turn**2 + 0.1 * abs(turn), 2)
+        weight = round(1 + 0.6 * abs(turn), 2)
         moves.append(Move(name=name, turn=turn, weight=weight, next=all_but(weaving)))
     moves.append(Move(name="wait", kind="wait", weight=_WEIGHTS["wait"], next=all_but(jumps)))
     for each in maneuvers:

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.model import TICK
 from ..maths.kernel import inlined, routine
 from ..maths.plane import clamp, length, shortest_turn
+from .field import DOWN
 from .guide import CLIMB, patch_at
 from .heap import push
 from .machine import AHEAD, GAIT, TOP, TRAVEL, WAIT, strain
@@ -47,6 +48,7 @@ PIVOT, LOW_TURN = math.radians(50), math.radians(20)  # in a stride: on the spot
 SQUARE_ON = math.radians(7)  # between the field's way and the goal's, within which it is in sight
 JOLT = 0.3  # the part of its speed that a take-off may add or take
 DAWDLING = 2.0  # times the cost, for a wait before setting out: people wait at the obstacle
+SLOWING = 0.15  # s that slowing down costs besides, so that the pace does not flutter
 HALTING = 1.5  # s that a halt on the way costs besides, so that one long wait beats several
 
 _strain = inlined(strain)
@@ -58,14 +60,16 @@ def patch_under(search: Search, x: float, y: float, z: float) -> int:
 
 
 @routine
-def estimate(search: Search, x: float, y: float, z: float) -> float:
-    """No plan from here costs less."""
+def estimate(search: Search, x: float, y: float, z: float, way: int) -> float:
+    """No plan from here costs less. `way` is how the body is held."""
     guide, field, patch = search.guide, search.field, patch_under(search, x, y, z)
     if patch < 0 or search.aim == REST:
         return np.inf if patch < 0 else 0.0
     dx, dy = x - guide.center[patch, 0], y - guide.center[patch, 1]
     marched = field.cost[patch] + field.slope[patch, 0] * dx + field.slope[patch, 1] * dy
     marched = marched * (1 - MARCHING_ERROR) - MARCHING_SLACK * guide.size * guide.paint[patch]
+    if way != UPRIGHT and field.upright[patch] < 2 * search.terrain.headroom:
+        marched -= field.lowered[way, DOWN]  # it is down already
     straight = length(x - search.goal_x, y - search.goal_y) - search.goal_radius
     return search.pace * max(marched, straight, 0.0)
 
@@ -120,7 +124,8 @@ def add(
     floor = floor_at(terrain, x, y, nodes[parent, Z], rise)
     if floor < 0 or node == len(nodes) or not 0 < ticks <= LONGEST_MOVE:
         return -1
-    remaining = estimate(search, x, y, terrain.floors[floor, 0])
+    way = machine.kind[move] if phase >= ENTERING else UPRIGHT
+    remaining = estimate(search, x, y, terrain.floors[floor, 0], way)
     if remaining == np.inf:
         return -1
     # Every plan brakes once at its end. Charging for that would only blunt the heuristic.
@@ -134,6 +139,12 @@ def add(
     cost = max(machine.weight[move] * seconds, search.pace * distance)
     if machine.kind[move] == WAIT and distance > 0:
         cost += machine.weight[move] * HALTING
+    elif (
+        machine.kind[move] == GAIT
+        and phase == PLAIN
+        and speed < min(nodes[parent, SPEED], search.cruise)
+    ):
+        cost += machine.weight[move] * SLOWING
     nodes[node, X], nodes[node, Y], nodes[node, Z] = x, y, terrain.floors[floor, 0]
     nodes[node, HEADING], nodes[node, SPEED] = nodes[parent, HEADING] + turn, speed
     nodes[node, TIME], nodes[node, COST] = nodes[parent, TIME] + ticks, nodes[parent, COST] + cost
@@ -208,10 +219,27 @@ def branch(search: Search, tree: Tree, node: int) -> None:
             if speed == 0 and not abs(wanted) < PIVOT:
                 _offer(search, tree, node, move, PLAIN, PIVOT, STRIDE, 0.0)
                 _offer(search, tree, node, move, PLAIN, -PIVOT, STRIDE, 0.0)
+    if straight >= 0 and machine.warp > 0:
+        _hang_back(search, tree, node, straight, wanted, to)
     if search.aim != REST:
         _land(search, tree, node)
     if can_pass:
         _get_past(search, tree, node, straight)
+
+
+@routine
+def _hang_back(search: Search, tree: Tree, node: int, move: int, turn: float, to: float) -> None:
+    """Near traffic, a slower stride lets it follow or give way without a halt."""
+    nodes, machine, slow = tree.nodes, search.machine, (1 - search.machine.warp) * search.cruise
+    reach, now = search.cruise * STRIDE * TICK + search.terrain.radius, int(nodes[node, TIME])
+    x, y = _end_of(nodes, node, reach, 0.0)
+    if (
+        to > slow
+        and now < search.traffic.settled
+        and look_round(search.traffic, x, y, reach, now, now + STRIDE)
+    ):
+        turn = turn if machine.turn[move, 1] <= turn <= machine.turn[move, 2] else 0.0
+        _offer(search, tree, node, move, PLAIN, turn, STRIDE, slow)
 
 
 @routine
@@ -340,9 +368,8 @@ def _go_low(search: Search, tree: Tree, node: int, move: int, straight: int, nea
     seconds = ticks * TICK
     nose = max(machine.profile[move, 0, AHEAD] - terrain.radius, 0.0) + 2.5 * terrain.cell
     spare = near - nose - (speed + low) / 2 * seconds
-    most = low + 1.25 * search.slowing_down * max(seconds, 0.25)
+    most = min(low + 1.25 * search.slowing_down * max(seconds, 0.25), search.cruise)
     may_follow = machine.follows[int(tree.nodes[node, MOVE]), move]
-    if may_follow and speed <= most and spare < search.cruise * STRIDE * TICK:
+    if may_follow and speed <= most + 1e-6 and spare < search.cruise * STRIDE * TICK:
         _offer(search, tree, node, move, ENTERING, 0.0, ticks, low)
-    to = min(search.cruise, most)
-    _run_up(search, tree, node, straight, near - nose - (to + low) / 2 * seconds, to)
+    _run_up(search, tree, node, straight, near - nose - (most + low) / 2 * seconds, most)

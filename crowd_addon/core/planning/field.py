@@ -9,20 +9,22 @@ from ..maths.kernel import inlined, kernel, routine
 from ..maths.plane import length
 from .guide import Guide
 from .heap import pop, push
-from .terrain import CRAWL, DUCK
+from .terrain import CRAWL, DUCK, UPRIGHT
 
+RATE, DOWN, UP = range(3)
 DETOUR, BEYOND = 1.5, 100  # times the start's cost, and patches more, at which marching stops
 
 
 class Field(Bundle, fixed_rows=True):
     """Costs are in metres of the cheapest gait on the cheapest ground."""
 
-    duck: float  # for a metre
-    crawl: float
+    # (ways, 3) for a metre that is ducked or crawled, and what getting down and up cost besides
+    lowered: np.ndarray
     leap: float  # the least that a jump costs more than its length
     cost: np.ndarray  # (patches,)
     slope: np.ndarray  # (patches, 2) of the cost
     source: np.ndarray  # (patches,) the goal's patch that it leads to; -1 until that is known
+    upright: np.ndarray  # (patches,) m from there to the next low place, at the least
     final: np.ndarray  # (patches,)
     heap: np.ndarray
 
@@ -30,8 +32,8 @@ class Field(Bundle, fixed_rows=True):
 def new_field(guide: Guide) -> Field:
     count = len(guide.center)
     return Field(
-        *(1.0, 1.0, 0.0, np.empty(count), np.empty((count, 2))),
-        *(np.empty(count, np.int32), np.empty(count, bool)),
+        *(np.ones((CRAWL + 1, 3)), 0.0, np.empty(count), np.empty((count, 2))),
+        *(np.empty(count, np.int32), np.empty(count), np.empty(count, bool)),
         heap=np.empty((5 * count + len(guide.leaps) + 1, 2)),
     )
 
@@ -39,6 +41,7 @@ def new_field(guide: Guide) -> Field:
 def spread(guide: Guide, field: Field, sources: np.ndarray, start: int) -> None:
     """Far enough round the patch `start`, or everywhere if that is -1."""
     field.cost[:], field.slope[:], field.source[:], field.final[:] = np.inf, 0, -1, False
+    field.upright[:] = np.inf
     bound = _march(guide, field, sources.astype(np.int64), start)
     field.cost[~field.final] = bound
 
@@ -79,31 +82,43 @@ def _march(guide: Guide, field: Field, sources: np.ndarray, start: int) -> float
 
 
 @inlined
-def _upwind(guide: Guide, field: Field, patch: int, axis: int) -> tuple[float, int, float]:
-    """The cheaper final neighbor along an axis: its cost, itself, and the way from it."""
-    least, best, sign = np.inf, -1, 0.0
+def _upwind(
+    guide: Guide, field: Field, patch: int, axis: int, way: int
+) -> tuple[float, int, float]:
+    """The cheaper final neighbor along an axis: its cost, itself, and the way from it.
+
+    A low place is charged for getting down and up, or for staying down until the next one.
+    """
+    least, best, sign, lowered = np.inf, -1, 0.0, field.lowered
     for side in range(2):
         other = guide.beside[patch, 2 * axis + side]
-        if other >= 0 and field.final[other] and field.cost[other] < least:
-            least, best, sign = field.cost[other], other, 2.0 * side - 1
+        if other < 0 or not field.final[other]:
+            continue
+        cost = field.cost[other]
+        if way != UPRIGHT:
+            staying = (lowered[way, RATE] - 1 + 1e-9) * field.upright[other]
+            cost += min(lowered[way, DOWN] + lowered[way, UP], staying)
+        if cost < least:
+            least, best, sign = cost, other, 2.0 * side - 1
     return least, best, sign
 
 
 @routine
 def _lower(guide: Guide, field: Field, patch: int) -> bool:
-    ways, rate = guide.ways[patch], 1.0
-    if ways & 1 == 0:
-        rate = field.duck if ways >> DUCK & 1 else np.inf
-        rate = min(rate, field.crawl) if ways >> CRAWL & 1 else rate
-    across = rate * guide.paint[patch] * guide.size
-    a, from_x, sign_x = _upwind(guide, field, patch, 0)
-    b, from_y, sign_y = _upwind(guide, field, patch, 1)
-    cost = min(a, b) + across
+    ways = guide.ways[patch]
+    way = UPRIGHT if ways & 1 else DUCK if ways >> DUCK & 1 else CRAWL
+    if way == DUCK and ways >> CRAWL & 1 and field.lowered[CRAWL, RATE] < field.lowered[DUCK, RATE]:
+        way = CRAWL
+    across = field.lowered[way, RATE] * guide.paint[patch] * guide.size
+    a, from_x, sign_x = _upwind(guide, field, patch, 0, way)
+    b, from_y, sign_y = _upwind(guide, field, patch, 1, way)
+    cost, before = min(a, b) + across, from_x if a < b else from_y
     if abs(a - b) < across:
         cost = (a + b + math.sqrt(2 * across * across - (a - b) * (a - b))) / 2
     if cost >= field.cost[patch]:
         return False
-    field.cost[patch], field.source[patch] = cost, field.source[from_x if a < b else from_y]
+    field.cost[patch], field.source[patch] = cost, field.source[before]
+    field.upright[patch] = field.upright[before] + 0.7 * guide.size if way == UPRIGHT else 0.0
     field.slope[patch, 0] = sign_x * max(cost - a, 0.0) / guide.size
     field.slope[patch, 1] = sign_y * max(cost - b, 0.0) / guide.size
     return True

@@ -5,7 +5,7 @@ import numpy as np
 from ..data.model import TICK
 from .course import Destination, stand_at
 from .field import spread
-from .machine import GAIT, TRAVEL, strain
+from .machine import AHEAD, BEHIND, GAIT, TRAVEL, strain
 from .search import Result, find_plan
 from .terrain import CRAWL, DUCK, JUMP
 from .tree import PASS, REST, STOP, Search, X, Z
@@ -22,10 +22,6 @@ def set_pace(search: Search, cruise: float) -> None:
     search.slowing_down = SLOWING_DOWN * max(1.0, cruise / 2.5)
     search.pace = pace = float(machine.weight[machine.kind == GAIT].min() / cruise)
 
-    def rate(way: int) -> float:
-        rates = machine.weight[machine.kind == way] / machine.speed[machine.kind == way, 0]
-        return max(float(rates.min(initial=np.inf)) / pace, 1.0)
-
     def surcharge(jump: int, scale: float) -> float:
         seconds = machine.ticks[jump, 0] * TICK
         seconds *= strain(scale, machine.speed[jump, 0], cruise, machine.warp)
@@ -34,8 +30,24 @@ def set_pace(search: Search, cruise: float) -> None:
     scales = np.linspace(1 - machine.warp, 1 + machine.warp, 61).tolist()
     jumps = np.flatnonzero(machine.kind == JUMP).tolist()
     least = min((surcharge(jump, scale) for jump in jumps for scale in scales), default=0.0)
-    field.duck, field.crawl = rate(DUCK), rate(CRAWL)
+    for way in (DUCK, CRAWL):
+        costs = [_lowered_costs(search, move) for move in np.flatnonzero(machine.kind == way)]
+        field.lowered[way] = np.min(costs, axis=0) if costs else 1
     field.leap = max(0.95 * float(least), 0.0)  # the least may lie between two scales
+
+
+def _lowered_costs(search: Search, move: int) -> tuple[float, float, float]:
+    """A row of `Field.lowered`. The body stays down until all of it is past."""
+    machine, speed = search.machine, search.machine.speed[move, 0]
+    per_second, (_, entering, leaving) = (
+        machine.weight[move] / search.pace,
+        machine.ticks[move] * TICK,
+    )
+    rate = max(per_second / speed, 1.0)
+    overhang = machine.profile[move, 0, [AHEAD, BEHIND]] - search.terrain.radius - search.guide.size
+    nose, tail = np.maximum(overhang, 0) * (rate - 1)
+    down = entering * max(per_second - (search.cruise + speed) / 2, 0.0) + nose
+    return rate, down, leaving * max(per_second - speed, 0.0) + tail
 
 
 def patch_of(search: Search, place: np.ndarray) -> int:

@@ -10,6 +10,7 @@ from ..maths.plane import clamp, length, shortest_turn
 from .branching import brake, branch, enqueue, estimate, patch_under, way_on
 from .heap import pop
 from .sweeping import may_stand, sweep
+from .terrain import UPRIGHT
 from .tree import (
     COLUMNS,
     COST,
@@ -39,8 +40,8 @@ from .tree import (
 
 FOUND, PARTIAL, EXHAUSTED = range(3)
 # The greed and the part of the budget of each try. The first finds the cheapest plan; a later one,
-# which runs only if that takes too long, finds one that costs at most its greed times as much.
-TRIES = ((1.0, 0.05), (1.25, 0.15), (2.5, 0.8))
+# which runs only if that takes too long, settles for one that may cost its greed times as much.
+TRIES = ((1.0, 0.05), (1.3, 0.1), (1.8, 0.25), (3.0, 0.6))
 BRANCHES = 12  # nodes to keep room for, for each that is expanded
 HEADINGS = 24
 FOREVER = 1 << 40
@@ -100,7 +101,7 @@ def _grow(search: Search, tree: Tree, budget: int) -> tuple[int, int, int]:
     if math.isnan(nodes[0, HEADING]):
         way = way_on(search, nodes[0, X], nodes[0, Y], nodes[0, Z])
         nodes[0, HEADING] = 0.0 if math.isnan(way) else way
-    nodes[0, ESTIMATE] = estimate(search, nodes[0, X], nodes[0, Y], nodes[0, Z])
+    nodes[0, ESTIMATE] = estimate(search, nodes[0, X], nodes[0, Y], nodes[0, Z], UPRIGHT)
     nodes[0, MARK] = SWEPT
     if nodes[0, ESTIMATE] < np.inf:
         enqueue(search, tree, 0)
