@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from bpy.types import Action, Object
 
-from ...core.acting.fitting import cut_to_jump, grounded, hands_of, heights_of, travel_of_loop
+from ...core.acting.fitting import at_even_pace, cut_to_jump, grounded, hands_of, lined_up, marks_of
 from ...core.acting.stunts import Kind, Stunt, Way, measured
 from ...core.data.errors import CrowdError
 from ...core.data.skeleton import Clip
@@ -110,33 +110,34 @@ def _fitted(performer: Performer, kind: Kind) -> list[Clip]:
     )
     hands = hands_of(*body, clips[0]) if kind == "crawl" else ()
     figures = (Figure(model.skeleton, mannequin_clip(each).poses) for each in _CLIPS[kind])
-    heights = (size * heights_of(figure, model.anatomy, mannequin_skin()) for figure in figures)
-    return [grounded(clip, own, *body, hands) for clip, own in zip(clips, heights, strict=True)]
+    marks = (size * marks_of(figure, model.anatomy, mannequin_skin()) for figure in figures)
+    return [grounded(clip, own, *body, hands) for clip, own in zip(clips, marks, strict=True)]
 
 
 def _own(performer: Performer, name: str, kind: Kind, action: Action, fps: float) -> Stunt:
     """An error gives only the reason."""
     skeleton, skin, motion = performer.skeleton, skin_of(performer), performer.motion
     clip, speed = own_clip(performer, skin, action, fps)
-    running, ways = motion.run_speed or motion.walk_speed, None
     if kind == "jump":
         clip = cut_to_jump(clip, skeleton, skin, performer.height)
-        # One that was made in place, or from a stand, keeps the speed of the run.
-        travel = np.array([0, clip.seconds * (speed if speed > motion.walk_speed else running)])
     else:
         clip = replace(clip, poses=looped(clip.poses))
-        if kind == "ride":
-            travel = np.array([0, clip.seconds * (speed if speed > motion.walk_speed else running)])
-        else:
-            travel = travel_of_loop(clip, skeleton, skin, performer.height)
+    if kind in ("duck", "crawl"):
+        clip, length = at_even_pace(clip, skeleton, skin, performer.height)
+    else:  # one that was made in place, or from a stand, keeps the speed of the run
+        running = motion.run_speed or motion.walk_speed
+        length = clip.seconds * (speed if speed > motion.walk_speed else running)
+    travel, ways, join = np.array([0, length]), None, 0.0
     if kind == "crawl" and is_humanoid(performer):
         ways = _built_in(performer, name, kind).ways
+    if ways:
+        clip, join = lined_up(clip, ways[0].clip, skeleton, skin)
     maneuver = measured(name, kind, clip, travel, skeleton, skin, ways)
     if maneuver.high.max() > HIGHEST.get(kind, np.inf) * performer.height:
         raise CrowdError(
             f"it is {maneuver.high.max():.2f} m tall, which is hardly lower than a walk"
         )
-    return Stunt(maneuver, clip, action.name, ways)
+    return Stunt(maneuver, clip, action.name, ways, join=join)
 
 
 def _leg_length(performer: Performer) -> float:

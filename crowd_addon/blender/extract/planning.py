@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from bpy.types import Action, Scene
@@ -10,7 +11,7 @@ from ...core.acting.stunts import Stunt, for_sizes
 from ...core.data.errors import CrowdError
 from ...core.data.planning import Move, Planning
 from ...core.data.report import Notice
-from ...core.data.scenario import Scenario
+from ...core.data.scenario import Mind, Population, Scenario
 from ..bake.looks import MOST_DEVIATIONS
 from ..characters.performer import Performer
 from ..characters.skills import actions_named, source_of
@@ -50,9 +51,28 @@ def with_stunts(scene: Scene, people: Any, cast: list[Performer]) -> list[Perfor
     return versed
 
 
-def planning_of(people: Any, clock: Clock) -> Planning | None:
+def with_planning(population: Population, people: Any, clock: Clock) -> Population:
+    """If it plans, without the settings that the panel then hides."""
     if not plans(people):
-        return None
+        return population
+    if any(keys.setting == "speed" for keys in population.keys):
+        raise CrowdError(
+            f"Population '{people.name}' plans its moves at one speed, and its Speed is animated. "
+            "Clear those keyframes, or turn Behavior Planning off"
+        )
+    return replace(
+        population,
+        planning=_planning(people, clock),
+        goals=[replace(goal, needs=(), end=inf) for goal in population.goals],
+        mind=Mind(),
+        rules=(),
+        keys=(),
+        companions=0.0,
+        formation=None,
+    )
+
+
+def _planning(people: Any, clock: Clock) -> Planning:
     settings = people.planning
     if settings.use_arrival and settings.arrival_frame <= clock.first:
         raise CrowdError(

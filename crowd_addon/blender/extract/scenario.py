@@ -23,7 +23,7 @@ from .keys import keys_of
 from .minds import formation_of, mind_of, rules_in
 from .movers import motions_of
 from .oversights import oversights_of
-from .planning import planning_of, with_passages
+from .planning import with_passages, with_planning
 from .scenery import meshes_of, real_ground, solid_obstacles
 from .smart_objects import smart_objects_of
 
@@ -141,7 +141,7 @@ def _population(
     speed = max(speeds, default=people.speed)
     goals, order = goals_of(people, speed, places, clock)
     headroom = headroom_of(people, cast)
-    return Population(
+    population = Population(
         name=people.name,
         key=key,
         count=people.count,
@@ -162,5 +162,5 @@ def _population(
         keys=keys,
         companions=people.companions,
         formation=formation_of(people),
-        planning=planning_of(people, clock),
     )
+    return with_planning(population, people, clock)

@@ -1,10 +1,11 @@
 """A survey as colored triangles and lines."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...api import Survey
+from ...api import Plan, Survey
 
 # From cheap to dear by way of violet, as blue and orange would mix to the color of a floor.
 _RAMP = np.array([(0.05, 0.6, 1.0, 0.35), (0.7, 0.2, 0.8, 0.45), (1.0, 0.4, 0.0, 0.6)])
@@ -16,6 +17,9 @@ _ROUTE_LIFT = np.array([0, 0, 0.12])  # clear of the edges of steps
 _PIN = np.array(
     [[-0.25, -0.25, 0], [0.25, 0.25, 0], [-0.25, 0.25, 0], [0.25, -0.25, 0], [0, 0, 0], [0, 0, 2]]
 )
+# From the start of a search to its dearest node.
+_SEARCH = np.array([(0.0, 0.75, 0.25, 0.8), (0.95, 0.35, 0.9, 0.8), (0.9, 0.0, 0.05, 0.8)])
+_BANDS = 12
 _BARB = 0.35  # meters, of the arrow at the end of a route
 
 
@@ -46,7 +50,8 @@ def picture_of(survey: Survey) -> Picture:
     routes = np.concatenate([np.empty((0, 2, 3)), *map(_arrow, survey.routes)])
     lines = [
         Lines(local(survey.outline), _OUTLINE, 1.5),
-        Lines(local(routes + _ROUTE_LIFT), _ROUTE, 2.0),
+        *(Lines(local(ends + _ROUTE_LIFT / 2), color, 1.0) for ends, color in _bands(survey.plans)),
+        Lines(local(routes + _ROUTE_LIFT), _ROUTE, 4.0 if survey.plans else 2.0),
         Lines(local(survey.stranded[:, None] + _PIN), _STRANDED, 3.0),
     ]
     return Picture(
@@ -56,6 +61,16 @@ def picture_of(survey: Survey) -> Picture:
         triangles.reshape(-1, 3).astype(np.int32),
         [each for each in lines if len(each.ends)],
     )
+
+
+def _bands(plans: Sequence[Plan]) -> Iterator[tuple[np.ndarray, tuple[float, ...]]]:
+    """The search trees' segments, (segments, 2, 3), in groups of like cost, and their colors."""
+    segments = np.concatenate([np.empty((0, 2, 3)), *(plan.tree for plan in plans)])
+    costs = np.concatenate([np.empty(0), *(plan.tree_costs for plan in plans)])
+    bands = np.rint(costs / costs.max(initial=1e-9) * (_BANDS - 1))
+    for band in range(_BANDS):
+        color = (np.interp(band / (_BANDS - 1), [0, 0.5, 1], channel) for channel in _SEARCH.T)
+        yield segments[bands == band], tuple(map(float, color))
 
 
 def _arrow(route: np.ndarray) -> np.ndarray:

@@ -147,8 +147,7 @@ class CrowdPlanning(PropertyGroup):
         description="Nodes that the search for one goal expands before it takes its best plan",
         default=Planning.budget,
         min=100,
-        soft_max=1_000_000,
-        max=5_000_000,
+        max=1_000_000,
         **SETTING,
     )
     warp: FloatProperty(

@@ -6,6 +6,7 @@ from bpy.types import Panel, UIList
 
 from ..extract.animation import may_change
 from ..extract.goals import circles, used_objects
+from ..properties.planning import plans
 from ..properties.settings import active_population
 from .layout import PopulationPart, draw_form, draw_paragraph
 
@@ -36,8 +37,8 @@ def fields_of(people: Any, goal: Any) -> list[str]:
         or (people.goal_order == "IN_ORDER" and goal != people.goals[-1])
     )
     waits = goes_on or goal.then == "LEAVE" or circles(people, goal)
-    timing = ["start_frame", "end_frame", *(["wait"] if waits else [])]
-    needs = ["needs"] if people.locomotion == "WALK" else []
+    timing = ["start_frame", *["end_frame"] * (not plans(people)), *(["wait"] if waits else [])]
+    needs = ["needs"] if people.locomotion == "WALK" and not plans(people) else []
     return ["target", *shape_fields(goal), *weight, *needs, *timing]
 
 

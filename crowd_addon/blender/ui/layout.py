@@ -3,6 +3,7 @@
 import textwrap
 from typing import Any
 
+from ..properties.planning import plans
 from ..properties.settings import active_population
 
 _LETTER_WIDTH, _MARGINS = 6.3, 80  # pixels at a scale of 1
@@ -29,6 +30,14 @@ class WalkerPart(PopulationPart):
     def poll(cls, context: Any) -> bool:
         people = active_population(context.scene)
         return people is not None and people.locomotion == "WALK"
+
+
+class SteeringPart(PopulationPart):
+    """Settings that mean nothing to those who plan their moves ahead, either."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return WalkerPart.poll(context) and not plans(active_population(context.scene))
 
 
 def draw_form(layout: Any, owner: Any, *names: str, keyable: bool = False) -> Any:

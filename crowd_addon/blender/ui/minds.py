@@ -6,12 +6,12 @@ from bpy.types import Panel
 
 from ...core.data.scenario import DRIVES
 from ..properties.settings import active_population
-from .layout import WalkerPart, draw_form, draw_paragraph
+from .layout import SteeringPart, draw_form, draw_paragraph
 
 _SENSES = ("view_distance", "view_angle", "hearing", "memory", "reaction")
 
 
-class CROWD_PT_mind(WalkerPart, Panel):
+class CROWD_PT_mind(SteeringPart, Panel):
     bl_label = "Mind"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -23,7 +23,7 @@ class CROWD_PT_mind(WalkerPart, Panel):
             layout.separator(factor=0.5)
 
 
-class CROWD_PT_groups(WalkerPart, Panel):
+class CROWD_PT_groups(SteeringPart, Panel):
     bl_label = "Groups"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -7,6 +7,7 @@ from bpy.types import Panel, UIList
 from ..extract.clock import clock_of
 from ..extract.scenario import emitter_of, headroom_of
 from ..job import BakeJob
+from ..properties.planning import plans
 from ..properties.settings import active_population, settings_of
 from . import flock, goals, inspector, instances, minds, planning, rules, scenery, smart_objects
 from .characters import draw_characters
@@ -78,6 +79,7 @@ class CROWD_PT_body(WalkerPart, Panel):
             hint.alignment, hint.active = "RIGHT", False
             hint.label(text=f"Automatic: {headroom_of(people):.2f} m")
         forces = ["force_response"] if settings_of(context.scene).forces else []
+        forces = [] if plans(people) else forces
         draw_form(self.layout, people, "max_step", "max_slope", *forces, keyable=bool(forces))
 
 

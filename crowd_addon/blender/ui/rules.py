@@ -9,7 +9,7 @@ from ..extract.minds import can_repeat, takes_clip
 from ..extract.references import subject_name, takes_target
 from ..properties.settings import active_population
 from .goals import shape_fields
-from .layout import WalkerPart, draw_form, draw_paragraph
+from .layout import SteeringPart, draw_form, draw_paragraph
 
 _TRIGGER_FIELDS = {
     "FRAME": ("frame",),
@@ -60,7 +60,7 @@ class CROWD_UL_rules(UIList):
         layout.prop(item, "enabled", text="")
 
 
-class CROWD_PT_rules(WalkerPart, Panel):
+class CROWD_PT_rules(SteeringPart, Panel):
     bl_label = "Rules"
     bl_options = {"DEFAULT_CLOSED"}
 

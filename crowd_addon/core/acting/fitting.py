@@ -16,8 +16,9 @@ from ..rigging.skin import Skin, leg_with_sole
 from ..rigging.tree import Tree
 
 # Shares of the body's height.
-AIRBORNE, LOWEST_JUMP, ON_FLOOR = 0.02, 0.08, 0.06
+TOUCHING, AIRBORNE, LOWEST_JUMP, SHORTEST_STRIDE = 0.005, 0.02, 0.08, 0.1
 SHORTEST_FLIGHT, STANCE = 0.25, 0.25  # s in the air, and on the ground before and after
+SETTLING, LONGEST_JOIN = 0.4, 0.5  # m/s at which a body moves between two clips, and s at most
 
 
 def hands_of(skeleton: Skeleton, anatomy: Anatomy, skin: Skin, crawl: Clip) -> tuple[Limb, ...]:
@@ -36,7 +37,16 @@ def hands_of(skeleton: Skeleton, anatomy: Anatomy, skin: Skin, crawl: Clip) -> t
     return tuple(hands)
 
 
-def heights_of(figure: Figure, anatomy: Anatomy, skin: Skin) -> np.ndarray:
+def marks_of(figure: Figure, anatomy: Anatomy, skin: Skin) -> np.ndarray:
+    """(5, frames) how far ahead and to the left the hips are, and the `_heights` of the limbs."""
+    return np.r_[_hips(figure, anatomy).T[:2], _heights(figure, anatomy, skin)]
+
+
+def _hips(figure: Figure, anatomy: Anatomy) -> np.ndarray:
+    return np.mean([figure.head(leg.joints[0]) for leg in anatomy.legs], axis=0)
+
+
+def _heights(figure: Figure, anatomy: Anatomy, skin: Skin) -> np.ndarray:
     """(3, frames) the lowest skin of the legs, of the left hand and of the right."""
     tree, heights = Tree(figure.skeleton.parents), figure.skin(*skin)[..., 2]
     legs = [bone for leg in anatomy.legs for bone in tree.branch(leg.joints[0])]
@@ -47,22 +57,35 @@ def heights_of(figure: Figure, anatomy: Anatomy, skin: Skin) -> np.ndarray:
 
 def grounded(
     clip: Clip,
-    heights: np.ndarray,
+    marks: np.ndarray,
     skeleton: Skeleton,
     anatomy: Anatomy,
     skin: Skin,
     hands: tuple[Limb, ...],
 ) -> Clip:
-    """With its legs and `hands` at `heights`, which other proportions would miss."""
-    figure = Figure(skeleton, clip.poses)
-    figure.shift(np.outer(heights[0] - heights_of(figure, anatomy, skin)[0], UP))
-    misses = heights[1:] - heights_of(figure, anatomy, skin)[1:]
+    """With its hips, legs and `hands` on `marks`, which other proportions would miss."""
+    figure, heights = Figure(skeleton, clip.poses), marks[2:]
+    figure.shift((marks[:3].T - _hips(figure, anatomy)) * (1, 1, 0))
+    figure.shift(np.outer(heights[0] - _heights(figure, anatomy, skin)[0], UP))
+    misses = heights[1:] - _heights(figure, anatomy, skin)[1:]
     for hand, miss, height in zip(hands, misses, heights[1:], strict=False):
         wrist = hand.leg.joints[-1]
         lift = np.maximum(miss * (1 - ease(height / hand.length)), miss - height)
         place = figure.head(wrist) + np.outer(lift, UP)
         place_foot(figure, hand, Footwork(place, 0 * place, 0 * lift), figure.axes(wrist))
     return replace(clip, poses=continuous(figure.poses))
+
+
+def lined_up(loop: Clip, way_in: Clip, skeleton: Skeleton, skin: Skin) -> tuple[Clip, float]:
+    """To start where, and as nearly as it can how, another clip ends. Also the seconds of a fade."""
+    figure, before = Figure(skeleton, loop.poses[:-1]), Figure(skeleton, way_in.poses[-1:])
+    gaps = before.skin(*skin) - figure.skin(*skin)
+    shifts = gaps.mean(axis=1) * (1, 0, 0)
+    distances = norm(gaps - shifts[:, None]).mean(axis=1)
+    best = int(distances.argmin())
+    figure.shift(np.tile(shifts[best], (len(shifts), 1)))
+    poses = figure.poses.take(best + np.arange(len(loop.poses)), axis=0, mode="wrap")
+    return replace(loop, poses=continuous(poses)), min(distances[best] / SETTLING, LONGEST_JOIN)
 
 
 def cut_to_jump(clip: Clip, skeleton: Skeleton, skin: Skin, height: float) -> Clip:
@@ -80,20 +103,21 @@ def cut_to_jump(clip: Clip, skeleton: Skeleton, skin: Skin, height: float) -> Cl
     return Clip(seconds=step * (len(figure.poses) - 1), poses=figure.poses)
 
 
-def travel_of_loop(clip: Clip, skeleton: Skeleton, skin: Skin, height: float) -> np.ndarray:
-    """(samples,) meters that the root must cover for the skin on the floor to stay where it is."""
-    points = Figure(skeleton, clip.poses).skin(*skin)
+def at_even_pace(clip: Clip, skeleton: Skeleton, skin: Skin, height: float) -> tuple[Clip, float]:
+    """A loop and its stride in meters, at which the skin on the floor stays where it is.
+
+    Few clips pull the floor past evenly, so the body surges about the root to make up for that.
+    """
+    figure = Figure(skeleton, clip.poses)
+    points = figure.skin(*skin)
     levels = np.maximum(points[1:, :, 2], points[:-1, :, 2])
-    bearing = np.exp((levels.min(axis=1, keepdims=True) - levels) / (0.005 * height))
     back = -np.diff(points[..., 0], axis=0)
-    if (
-        np.ptp(points[:, points[..., 2].min(axis=0) < ON_FLOOR * height, 0], axis=0).max(initial=0)
-        < 0.05 * height
-    ):
-        raise CrowdError("it covers no ground")
+    bearing = np.exp((levels.min(axis=1, keepdims=True) - levels) / (TOUCHING * height))
+    net = (back * bearing).sum(axis=1) / bearing.sum(axis=1)
     bearing *= back > 0  # a limb that is dragged forward bears nothing
-    steps = (back * bearing).sum(axis=1) / np.maximum(bearing.sum(axis=1), 1e-12)
-    usual = float(np.median(steps))
-    if usual * len(steps) < 0.1 * height:
-        raise CrowdError("it covers no ground")
-    return np.append(0, np.cumsum(smoothed(np.clip(steps, 0.7 * usual, 1.3 * usual), 2)))
+    steps = smoothed((back * bearing).sum(axis=1) / np.maximum(bearing.sum(axis=1), 1e-12), 1)
+    if net.sum() < SHORTEST_STRIDE * height:
+        raise CrowdError("it covers no ground ahead")
+    surge = np.append(0, np.cumsum(steps - steps.mean()))
+    figure.shift(np.outer(surge - surge.mean(), (1, 0, 0)))
+    return replace(clip, poses=figure.poses), float(steps.sum())

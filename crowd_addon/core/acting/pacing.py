@@ -12,7 +12,7 @@ from ..pose.script import Cue
 from .stunts import Stunt
 
 JUMP_FADE, WAY_FADE = 0.16, 0.3  # s between the gait and a maneuver
-JOIN = 0.2  # s between the clips of one maneuver
+JOIN = 0.1  # s between a way and its loop, at least
 STANDING, SETTLING = 0.02, 0.5  # m/s below which a rider stands, and s to straighten up
 PUSH = 0.12  # of a rider's cycle, at each end, in which a foot may be on the ground
 
@@ -33,7 +33,7 @@ def paced(stunt: Stunt, act: Act, recording: Recording, agent: int, size: float)
         return _ride(stunt, name, times, gone)
     if stunt.ways is None:
         fades = stunt.maneuver.entering, stunt.maneuver.leaving
-        return [(_cue(name, times, _played(stunt, gone), fades), stunt.clip)]
+        return [(_cue(name, times, gone / stunt.maneuver.travel[-1], fades), stunt.clip)]
     return _with_ways(stunt, name, times, gone, fps)
 
 
@@ -46,12 +46,6 @@ def _covered(recording: Recording, agent: int, times: np.ndarray, on_slope: bool
         inside + steps[0] * np.minimum(frames, 0) + steps[-1] * np.maximum(frames - len(steps), 0)
     )
     return gone - gone[0]
-
-
-def _played(stunt: Stunt, gone: np.ndarray) -> np.ndarray:
-    travel = stunt.maneuver.travel
-    cycles, rest = np.divmod(gone, travel[-1])
-    return cycles + np.interp(rest, travel, np.linspace(0, 1, len(travel)))
 
 
 def _cue(role: str, times: np.ndarray, loops: np.ndarray, fades: tuple[float, float]) -> Cue:
@@ -73,14 +67,14 @@ def _with_ways(stunt: Stunt, name: str, times: np.ndarray, gone: np.ndarray, fps
     def part(since: float, until: float) -> np.ndarray:
         return np.clip((gone - since) / max(until - since, 1e-6), 1 - END, END)
 
-    stride = maneuver.travel[-1]
-    loops = _played(stunt, part(low, high) * stride * round((high - low) / stride))
+    cycles = round((high - low) / maneuver.travel[-1])
+    loops = (gone - low) * (cycles / (high - low) if cycles else 1 / maneuver.travel[-1])
     # Each clip stays until the next has covered it, so that no gap opens.
-    covered, half = JOIN / 2 + 2 / fps, JOIN / 2
+    covered, join = 2 / fps, max(stunt.join, JOIN) * hurry
     rows = (
         (f"{name} down", way_in.clip, part(first, low), start, down + covered, (WAY_FADE, 0.0)),
-        (name, stunt.clip, loops, down - half, rises + covered, (JOIN, 0.0)),
-        (f"{name} up", way_out.clip, part(high, last), rises - half, end, (JOIN, WAY_FADE)),
+        (name, stunt.clip, loops, down - join, rises + join + covered, (join, 0.0)),
+        (f"{name} up", way_out.clip, part(high, last), rises, end, (join, WAY_FADE)),
     )
     return [
         (_cue(role, times, played, fades)._replace(start=since, end=until), clip)

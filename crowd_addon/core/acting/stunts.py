@@ -29,6 +29,7 @@ class Stunt(NamedTuple):
     source: str = ""  # the name of the user's action; none if it is built in
     ways: tuple[Way, Way] | None = None
     rest: Clip | None = None  # of a rider who pushes a board, while it stands
+    join: float = 0.0  # s that the loop needs to fade with its ways
 
 
 def measured(

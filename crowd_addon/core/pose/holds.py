@@ -22,6 +22,7 @@ from .trail import Trail
 SUPPORTS = np.array([(0.3, 0.15), (0.3, -0.15), (-0.3, 0.15), (-0.3, -0.15)])  # ahead, and left
 RESTING, NEAR = 0.012, 0.25  # over the floor: a limb bears weight, or still follows the ground
 SWINGING = 0.7  # of the body's speed; a limb that moves faster only brushes the floor
+FADING = 1.2  # m/s more, at which a fade may drag a foot between two places where it rests
 RELEASE = 0.25  # s before and after a maneuver in which a correction dies away
 LIES_ALONG = ("crawl", "ride")  # the whole body tilts with the ground, not only the feet
 
@@ -113,7 +114,8 @@ def _hold(
     points, lowest = ankle[:, None] + sole, (over[1:] + over[:-1]).argmin(axis=1)
     slip = np.diff(points, axis=0)[np.arange(len(lowest)), lowest] * [1, 1, 0]
     pace = norm(np.diff(trail.position, axis=0)) + 0.2 * size / trail.fps
-    rests = (np.maximum(level[1:], level[:-1]) < RESTING * size) & (norm(slip) < SWINGING * pace)
+    fastest = SWINGING * pace + FADING * size / trail.fps * (np.diff(share) != 0)
+    rests = (np.maximum(level[1:], level[:-1]) < RESTING * size) & (norm(slip) < fastest)
     back, support = _against_slip(slip, rests, share > 0, trail.fps)
     ankle = ankle + unit(back) * np.minimum(norm(back), MOST_STRAY * limb.length)[:, None]
     gap = gaps(ankle).min(axis=1)

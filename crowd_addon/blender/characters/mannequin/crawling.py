@@ -77,7 +77,7 @@ def get_up_poses() -> Poses:
     feet = {
         "R": _Limb(
             places[0] - gone,
-            0.05 * np.sin(np.pi * lunge),
+            0.06 * np.sqrt(4 * lunge * (1 - lunge)),
             keyed(t, (0.15, 1), (0.46, 0), (0.75, 0), (1, 0.3)),
         ),
         "L": _Limb(places[1] - gone, 0.07 * np.sin(np.pi * step), 1 - ease(t, 0.6, 0.95)),
