@@ -26,6 +26,7 @@ from .extract.planning import with_stunts
 from .extract.scenario import read_scene
 from .extract.variety import variety_of
 from .posing import posing_of, viewpoints_of
+from .properties.planning import plans
 from .properties.settings import check_version, settings_of, stamp
 from .splitting import Policy, policy_of, split_of
 
@@ -82,8 +83,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     if promoted:
         _check_promotion(scene, promoted)
     _choose_cache_folder()
-    casts = casts_of(scene, crowd.populations)
-    casts = [with_stunts(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
+    casts = _casts(scene)
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
     scenario, warnings = read_scene(scene, casts)
     return Shot(
@@ -109,10 +109,17 @@ def prepare_bake(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
 
 
 def prepare_survey(scene: Scene) -> api.Scenario:
-    """Enough for the walkable area: no clip is measured, and animation is only glanced at."""
-    check_version(settings_of(scene))
+    """Enough for the walkable area: no clip is measured, and animation is only glanced at.
+
+    A plan depends on both, so with a population that plans, the whole scene is read.
+    """
+    crowd = settings_of(scene)
+    check_version(crowd)
     _choose_cache_folder()
-    scenario = read_scene(scene, glance=True).scenario
+    if any(map(plans, crowd.populations)):
+        scenario = read_scene(scene, _casts(scene)).scenario
+    else:
+        scenario = read_scene(scene, glance=True).scenario
     # Rules have no part in it, and the worker would refuse one with a custom behavior.
     return replace(scenario, populations=[replace(each, rules=()) for each in scenario.populations])
 
@@ -178,6 +185,12 @@ def clear(scene: Scene) -> int:
     removed = baker.clear(scene)
     _forget_last_bake(scene)
     return removed
+
+
+def _casts(scene: Scene) -> list[list[Performer]]:
+    populations = settings_of(scene).populations
+    casts = casts_of(scene, populations)
+    return [with_stunts(scene, *each) for each in zip(populations, casts, strict=True)]
 
 
 def _forget_last_bake(scene: Scene) -> None:

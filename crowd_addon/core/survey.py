@@ -6,17 +6,20 @@ import numpy as np
 
 from .build import Built, check
 from .data.model import LOOP, NEAREST, PATH, TRACK, WEIGHTED, Cohort
+from .data.planning import Plan
 from .data.scenario import Mind, Population, Scenario
 from .data.state import TRAVEL, WAYPOINTS
 from .data.surface import MASK_SIDE, Surface
 from .data.survey import Survey
 from .decision import behavior
 from .decision.behavior.tolls import update_tolls
+from .inspection import plans_of
 from .maths.kernel import kernel
 from .simulation import Progress, prepare
 from .world.locate import floor_height
 
 SHOWN = 12  # agents of a population whose routes are planned
+TREES = 3  # and whose searches are shown, if they plan their moves
 DRAPE = 0.25  # m between the points of a route, which follows the floor
 MOST_WINDOWS = 200
 
@@ -36,10 +39,24 @@ def survey_of(scenario: Scenario, threads: int | None, progress: Progress) -> li
     )
     found = [nowhere if each.flock else next(surveys) for each in instant.populations]
     # Those who plan may jump or crawl where no walk leads, so only their search can tell.
+    plans = plans_of(scenario, TREES, threads, progress)
     return [
-        replace(survey, routes=[], stranded=nowhere.stranded) if each.planning else survey
-        for survey, each in zip(found, instant.populations, strict=True)
+        _planned(survey, [plan for plan in plans if plan.population == index])
+        if each.planning
+        else survey
+        for index, (survey, each) in enumerate(zip(found, instant.populations, strict=True))
     ]
+
+
+def _planned(survey: Survey, plans: list[Plan]) -> Survey:
+    stranded = [plan.path[0] for plan in plans if plan.outcome == "unreachable" and len(plan.path)]
+    return replace(
+        survey,
+        reached=np.ones_like(survey.reached),
+        routes=[plan.path for plan in plans[:SHOWN] if len(plan.path) > 1],
+        stranded=np.reshape(stranded, (-1, 3)),
+        plans=plans[:TREES],
+    )
 
 
 def _of_walkers(instant: Scenario, threads: int | None, progress: Progress) -> list[Survey]:

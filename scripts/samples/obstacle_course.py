@@ -12,7 +12,7 @@ from .shooting import add_camera_and_light
 # Meters. The lane runs along X, and the skateboarder's path lies in front of it.
 _HALF, _START, _FINISH, _END = 3.0, -21.0, 24.0, 30.0
 _LOG, _DITCH, _RAILS, _BEAM, _NET = -13.5, (-6.2, -4.8), 4.0, 10.0, (16.0, 18.0)
-_PATH = -5.6
+_PATH = -8.0  # too far for the runners to jump to
 _WAGONS, _WAGON, _LEAVES_AT = 6, 4.2, 250  # the frame on which the train has cleared the lane
 
 

@@ -34,6 +34,8 @@ def save(content: Any, stem: Path) -> None:
             arrays.append(value)
             return {"array": len(arrays) - 1}
         values = {field.name: getattr(value, field.name) for field in fields(value)}
+        # As pairs, since every table in the file says what it is.
+        values |= {k: {"named": [*v.items()]} for k, v in values.items() if isinstance(v, dict)}
         return {"class": type(value).__name__, **values}
 
     stem.with_suffix(".json").write_text(json.dumps(content, default=encode))
@@ -48,6 +50,8 @@ def load(stem: Path) -> Any:
                 return _CLASSES[table.pop("class")](**table)
             if "shape" in table:
                 return np.array(table["values"], table["type"]).reshape(table["shape"])
+            if "named" in table:
+                return dict(table["named"])
             return arrays[f"arr_{table['array']}"]
 
         return json.loads(stem.with_suffix(".json").read_text(), object_hook=decode)

@@ -77,7 +77,7 @@ def grounded(
 
 
 def lined_up(loop: Clip, way_in: Clip, skeleton: Skeleton, skin: Skin) -> tuple[Clip, float]:
-    """To start where, and as nearly as it can how, another clip ends. Also the seconds of a fade."""
+    """To start as nearly as it can in the pose that another clip ends in; and the fade, in s."""
     figure, before = Figure(skeleton, loop.poses[:-1]), Figure(skeleton, way_in.poses[-1:])
     gaps = before.skin(*skin) - figure.skin(*skin)
     shifts = gaps.mean(axis=1) * (1, 0, 0)

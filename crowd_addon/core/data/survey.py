@@ -1,8 +1,11 @@
 """What one population makes of the set, for showing to an artist. All in world space."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from .planning import Plan
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -13,3 +16,4 @@ class Survey:
     outline: np.ndarray  # (segments, 2, 3) walls and ledges
     routes: list[np.ndarray]  # each (points, 3): a few agents' ways through their goals
     stranded: np.ndarray  # (agents, 3) where those start who cannot reach one of their goals
+    plans: Sequence[Plan] = ()  # of a population that plans: those with their search trees

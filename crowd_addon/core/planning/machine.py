@@ -54,8 +54,9 @@ def machine_of(planning: Planning, character: Character, body: Body) -> Machine:
     moves.append(Move(name="stop", kind="wait"))
     count = len(moves)
     kind = np.array([WAIT if move.kind == "wait" else GAIT for move in moves])
-    profile = np.tile([0.0, 0, body.headroom, body.radius, body.radius], (count, SAMPLES, 1))
-    half_width, ticks = np.full(count, body.radius), np.ones((count, 3), np.int64)
+    ahead, behind, aside = np.maximum(character.reach, body.radius)
+    profile = np.tile([0.0, 0, body.headroom, ahead, behind], (count, SAMPLES, 1))
+    half_width, ticks = np.full(count, aside), np.ones((count, 3), np.int64)
     speed, apex = np.zeros((count, 2)), np.zeros((count, 2))
     for index, move in enumerate(moves):
         clip = clips[move.clip] if move.kind == "maneuver" else rides[0] if rides else None
