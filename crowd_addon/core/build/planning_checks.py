@@ -32,6 +32,8 @@ def checked_planning(population: Population) -> Population:
                 f"{owner} has an arrival time, and no last goal. Give it goals that do not loop, "
                 "or leave the arrival out"
             )
+    for each in population.characters:
+        checked_array(f"Character '{each.name}'", "reach", each.reach, 3)
     characters = [
         replace(each, maneuvers=[_maneuver(clip, each.name) for clip in each.maneuvers])
         for each in population.characters
