@@ -103,9 +103,10 @@ def survey(
     progress: Callable[[str, float], None] | None = None,
 ) -> list[Survey]:
     """Where each population can walk and which routes it would take, without simulating."""
-    from .core.survey import survey_of
+    from .core.survey import TREES, survey_of
 
-    return survey_of(scenario, threads, progress or (lambda stage, fraction: None))
+    plans = plan(scenario, trees=TREES, threads=threads, progress=progress)
+    return survey_of(scenario, plans, threads, progress or (lambda stage, fraction: None))
 
 
 def plan(

@@ -13,7 +13,6 @@ from .data.surface import MASK_SIDE, Surface
 from .data.survey import Survey
 from .decision import behavior
 from .decision.behavior.tolls import update_tolls
-from .inspection import plans_of
 from .maths.kernel import kernel
 from .simulation import Progress, prepare
 from .world.locate import floor_height
@@ -24,7 +23,9 @@ DRAPE = 0.25  # m between the points of a route, which follows the floor
 MOST_WINDOWS = 200
 
 
-def survey_of(scenario: Scenario, threads: int | None, progress: Progress) -> list[Survey]:
+def survey_of(
+    scenario: Scenario, plans: list[Plan], threads: int | None, progress: Progress
+) -> list[Survey]:
     """A flock's survey is empty, as it walks nowhere."""
     instant = replace(check(scenario), duration=0.0, pre_roll=0.0)
     walkers = replace(instant, populations=[p for p in instant.populations if not p.flock])
@@ -39,7 +40,6 @@ def survey_of(scenario: Scenario, threads: int | None, progress: Progress) -> li
     )
     found = [nowhere if each.flock else next(surveys) for each in instant.populations]
     # Those who plan may jump or crawl where no walk leads, so only their search can tell.
-    plans = plans_of(scenario, TREES, threads, progress)
     return [
         _planned(survey, [plan for plan in plans if plan.population == index])
         if each.planning
