@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from shots import block, corners, floor
+from core.shots import block, corners, floor
 
 from crowd_addon import api
 
@@ -89,3 +89,13 @@ def hundred(seed=0):
     ]
     obstacles = [*pillars, block(20, 6, 20.3, 20, 0.35)]
     return shot([floor(0, 0, 40, 26)], *crowds, obstacles=obstacles, duration=24.0, seed=seed)
+
+
+def gap_to_movers(scenario, recording):
+    """The least distance from a center to an unturned box, seen from above."""
+    times, least = np.arange(len(recording.position)) / recording.fps, np.inf
+    for each in scenario.movers:
+        centers = np.stack([np.interp(times, each.times, axis) for axis in each.centers.T[:2]], 1)
+        outside = np.abs(recording.position[:, :, :2] - centers[:, None]) - each.sizes[0, :2] / 2
+        least = min(least, np.linalg.norm(np.maximum(outside, 0), axis=2).min())
+    return least

@@ -26,6 +26,7 @@ from .tree import (
     MARK,
     MOVE,
     PARENT,
+    PASS,
     PHASE,
     PLAIN,
     REST,
@@ -128,8 +129,8 @@ def add(
     remaining = estimate(search, x, y, terrain.floors[floor, 0], way)
     if remaining == np.inf:
         return -1
-    # Every plan brakes once at its end. Charging for that would only blunt the heuristic.
-    seconds = distance / search.cruise if phase == LANDING else ticks * TICK
+    # A plan to a mark brakes once at its end. Charging for that would only blunt the heuristic.
+    seconds = distance / search.cruise if phase == LANDING and search.aim == STOP else ticks * TICK
     at_start = nodes[parent, X] == nodes[0, X] and nodes[parent, Y] == nodes[0, Y]
     if machine.kind[move] == WAIT and (at_start or turn != 0):
         seconds *= DAWDLING
@@ -222,7 +223,9 @@ def branch(search: Search, tree: Tree, node: int) -> None:
     if straight >= 0 and machine.warp > 0:
         _hang_back(search, tree, node, straight, wanted, to)
     if search.aim != REST:
-        _land(search, tree, node)
+        _land(search, tree, node, search.aim == STOP)
+    if search.aim == PASS and search.goes_on:
+        _land(search, tree, node, True)
     if can_pass:
         _get_past(search, tree, node, straight)
 
@@ -256,10 +259,10 @@ def _go_on_lowered(search: Search, tree: Tree, node: int, move: int) -> None:
 
 
 @routine
-def _land(search: Search, tree: Tree, node: int) -> None:
+def _land(search: Search, tree: Tree, node: int, stops: bool) -> None:
     """The last move: an arc that ends on the mark, in the gait that comes nearest to it."""
     nodes, machine, speed = tree.nodes, search.machine, tree.nodes[node, SPEED]
-    x, y, stops = nodes[node, X], nodes[node, Y], search.aim == STOP
+    x, y = nodes[node, X], nodes[node, Y]
     mark_x, mark_y = _mark_for(search, patch_under(search, x, y, nodes[node, Z]))
     chord, stride = length(mark_x - x, mark_y - y), search.cruise * STRIDE * TICK
     least = speed * speed / (2 * search.slowing_down) if stops else 0.0
@@ -282,7 +285,7 @@ def _land(search: Search, tree: Tree, node: int) -> None:
             if abs(turn - 2 * half) < abs(best_turn - 2 * half):
                 best, best_turn = move, turn
     miss = abs(best_turn / 2 - half) * chord
-    if miss <= (search.goal_radius if stops else search.guide.size):
+    if miss <= (search.goal_radius if search.aim == STOP else search.guide.size):
         to = 0.0 if stops else speed
         enqueue(
             search, tree, add(search, tree, node, best, LANDING, best_turn, distance, ticks, to)

@@ -56,7 +56,9 @@ def guide_of(terrain: Terrain, machine: Machine) -> Guide:
     )
     clearance = _clearance_by_span(machine, guide.size, terrain.radius)
     reach = _longest_flight(machine) + guide.size if clearance[0] > 0 else 0.0
-    while (count := _link(terrain, guide, clearance, reach)) > len(guide.leaps):
+    tucked = np.ptp(machine.profile[:, :, [SOLE, TOP]], axis=2)[machine.kind == JUMP]
+    height = float(tucked.min(initial=terrain.headroom))
+    while (count := _link(terrain, guide, clearance, reach, height)) > len(guide.leaps):
         guide.leaps = np.empty((count, 2), np.int32)
     return guide
 
@@ -104,8 +106,10 @@ def _find_ways(terrain: Terrain, cell: np.ndarray, tops: np.ndarray, ways: np.nd
 
 
 @kernel
-def _link(terrain: Terrain, guide: Guide, clearance: np.ndarray, reach: float) -> int:
-    """Returns the count of leaps, of which it writes as many as fit."""
+def _link(
+    terrain: Terrain, guide: Guide, clearance: np.ndarray, reach: float, height: float
+) -> int:
+    """Returns the count of leaps, and writes as many as fit. `height` is the body's in the air."""
     count, rise = 0, terrain.step + 2 * terrain.slope * guide.size
     for patch in range(len(guide.center)):
         x, y, z = guide.center[patch, 0], guide.center[patch, 1], guide.center[patch, 2]
@@ -118,7 +122,7 @@ def _link(terrain: Terrain, guide: Guide, clearance: np.ndarray, reach: float) -
         if at_edge and guide.ways[patch] & 1:
             for direction in range(DIRECTIONS):
                 angle = direction * math.tau / DIRECTIONS
-                other = _landing(terrain, guide, patch, angle, clearance, reach)
+                other = _landing(terrain, guide, patch, angle, clearance, reach, height)
                 if other >= 0 and count < len(guide.leaps):
                     guide.leaps[count, 0], guide.leaps[count, 1] = patch, other
                 count += other >= 0
@@ -128,7 +132,13 @@ def _link(terrain: Terrain, guide: Guide, clearance: np.ndarray, reach: float) -
 
 @routine
 def _landing(
-    terrain: Terrain, guide: Guide, patch: int, angle: float, clearance: np.ndarray, reach: float
+    terrain: Terrain,
+    guide: Guide,
+    patch: int,
+    angle: float,
+    clearance: np.ndarray,
+    reach: float,
+    height: float,
 ) -> int:
     """The first patch to stand on past a gap or a low thing, or -1."""
     x, y, z = guide.center[patch, 0], guide.center[patch, 1], guide.center[patch, 2]
@@ -140,8 +150,7 @@ def _landing(
             sole = clearance[min(span, len(clearance) - 1)]
             level = max(z, guide.center[other, 2])
             for at in range(1, steps):
-                top = sole + 0.4 * terrain.headroom
-                if is_solid(terrain, x + at * dx, y + at * dy, level, sole, top, JUMP):
+                if is_solid(terrain, x + at * dx, y + at * dy, level, sole, sole + height, JUMP):
                     return -1
             return other if steps > 1 else -1
         span += is_solid(terrain, x + steps * dx, y + steps * dy, z, 0.0, terrain.headroom, UPRIGHT)

@@ -40,6 +40,7 @@ class Traveler(NamedTuple):
 class Journey:
     steps: list[np.ndarray]  # nodes; the first is its start
     leaves: bool = False
+    shut_out: bool = False  # the set has a way to a goal, and yet the search found none
     arrivals: list[int] = field(default_factory=list)  # ticks
     troubles: list[tuple[str, str, int]] = field(default_factory=list)  # kind, goal, tick
     spots: list[int] = field(default_factory=list)  # that it keeps for good
@@ -139,10 +140,13 @@ class _Itinerary:
         journey, stays = self._journey, is_last and goal.goal.then == "stay"
         wait = round(min(goal.goal.wait * TICK_RATE, FOREVER))
         result = self._reach(goal, FOREVER if stays else wait)
-        if result.outcome == "unreachable" and journey.steps[-1][SPEED] and len(journey.steps) > 1:
-            # It may have passed the last goal too fast to turn; from a halt it can turn round.
-            self._rest(journey.now, None)
+        if result.outcome == "unreachable" and result.expanded and journey.steps[-1][SPEED]:
+            # It may be too fast to turn or to give way.
+            if len(journey.steps) == 1:
+                journey.steps[0][SPEED] = 0
+            self._rest(journey.now, goal)
             result = self._reach(goal, FOREVER if stays else wait)
+        journey.shut_out |= result.outcome == "unreachable" and result.expanded > 0
         if result.outcome == "found" or (result.outcome == "partial" and result.safe):
             self._take(result)
         if result.outcome == "found":
@@ -164,7 +168,7 @@ class _Itinerary:
         return result
 
     def _spots_to_try(self, goal: Destination, hold: int) -> list[int]:
-        """The far side fills first, so that nobody is shut out, and each keeps to its own side."""
+        """The best spot that is clear, and if others may wall that in, the nearest too."""
         traveler, root = self._traveler, self._journey.steps[-1]
         free = np.flatnonzero(~traveler.taken[goal.spots])
         if not len(free):
@@ -173,20 +177,25 @@ class _Itinerary:
         gaps, bearings = np.hypot(*offsets.T), np.arctan2(offsets[:, 1], offsets[:, 0])
         all_come = len(self._goals) == 1 or traveler.population.goal_order == "in_order"
         needed = traveler.followers + 1 if hold == FOREVER and all_come else 0
-        way = (
-            goal.places[:, :2].mean(axis=0) - (root if len(self._goals) > 1 else traveler.home)[:2]
-        )
-        depth, aside = offsets @ way, np.abs(offsets @ [way[1], -way[0]])
-        free[:needed] = free[:needed][(aside - depth)[free[:needed]].argsort(kind="stable")]
-        places = np.c_[goal.places, bearings][free]
+        # Where all come from one side, the far side fills first; otherwise the middle does.
+        middle = goal.places[:, :2].mean(axis=0)
+        way = middle - (root if len(self._goals) > 1 else traveler.home)[:2]
+        order = np.abs(offsets @ [way[1], -way[0]]) - offsets @ way
+        if np.hypot(*way) < 0.5 * gaps.mean() or np.dot(way, middle - root[:2]) < 0:
+            order = np.linalg.norm(goal.places[:, :2] - middle, axis=1) + 0.5 * gaps
+        free[:needed] = free[:needed][order[free[:needed]].argsort(kind="stable")]
+        places = np.c_[goal.places, bearings]
         soonest = int(root[TIME] + gaps[free[0]] / self._search.cruise * TICK_RATE)
-        for later in (0, 2, 8, 32):
-            first = soonest + later * TICK_RATE
-            if (clear := first_clear(self._search, places, first, first + hold)) >= 0:
-                break
-        first_choice, nearest = free[max(clear, 0)], free[gaps[free].argmin()]
-        crowded = traveler.taken[goal.spots].any() and nearest != first_choice
-        return [first_choice, nearest] if crowded else [first_choice]
+
+        def first_of(spots: np.ndarray) -> int:
+            for later in (0, 2, 8, 32):
+                first = soonest + later * TICK_RATE
+                if (clear := first_clear(self._search, places[spots], first, first + hold)) >= 0:
+                    break
+            return int(spots[max(clear, 0)])
+
+        best, nearest = first_of(free), first_of(free[gaps[free].argsort(kind="stable")])
+        return [best, nearest] if traveler.taken[goal.spots].any() and nearest != best else [best]
 
     def _rest(self, until: int, facing: Destination | None) -> None:
         journey, root = self._journey, self._journey.steps[0]

@@ -67,6 +67,7 @@ def pass_through(search: Search, root: np.ndarray, goal: Destination, budget: in
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     reach = np.linalg.norm((points - middle)[:, :2], axis=1).max() + search.guide.size
     _aim(search, PASS, middle, reach)
+    search.goes_on = int(goal.goal.then == "stay")
     return find_plan(search, root, budget)
 
 
@@ -77,7 +78,7 @@ def stop_on(
     cost_to(search, root, np.array([patch_of(search, place)]))
     exact = search.machine.warp >= ENOUGH_WARP
     _aim(search, STOP, place, ON_THE_MARK if exact else max(radius, search.terrain.radius))
-    search.hold, search.hold_until = hold, 0
+    search.hold = hold
     return find_plan(search, root, budget)
 
 

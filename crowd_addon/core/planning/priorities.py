@@ -12,6 +12,7 @@ from ..data.room import check_memory
 from ..maths.streams import Purpose, draws
 from .course import Course, courses_of, stand_at, tick_at
 from .itinerary import Journey, Traveler, journey_of
+from .machine import AHEAD
 from .tracing import capsules_of, poses_of
 from .traffic import Traffic, reserve, traffic_of
 from .tree import TIME
@@ -44,25 +45,28 @@ def trips_of(
     traffic = traffic_of(model.movers, passages, len(rows))
     travelers = _travelers(built, rows, traffic, trees)
     order = sorted(range(len(rows)), key=lambda at: _priority(travelers[at]))
-    settled, staying = traffic.settled, set[int]()
-    for _ in range(ROUNDS):
+    settled, staying, hurried, rounds = traffic.settled, set[int](), set[int](), []
+    for _ in range(ROUNDS if len(rows) > 1 else 1):
         traffic.settled, trips = settled, {}
         for at, traveler in enumerate(travelers):
             _reserve_start(traffic, at, traveler, at in staying)
         left = np.bincount(built.roster.population[rows])
         taken = built.state.intention.spot_taken.copy()
-        for done, at in enumerate(order):
-            progress(done / len(order))
+        for done, at in enumerate(sorted(order, key=lambda at: at not in hurried)):
+            progress((1 - 0.25 ** len(rounds)) + 0.75 * 0.25 ** len(rounds) * done / len(order))
             population = built.roster.population[rows[at]]
             left[population] -= 1
             traveler = travelers[at]._replace(followers=int(left[population]), taken=taken)
             trips[at] = _trip(built, int(rows[at]), at, traveler, traffic)
-        # One who was given no way out of its start keeps it, and everyone plans again.
-        cornered = {at for at, trip in trips.items() if _is_cornered(trip)} - staying
-        if not cornered or len(rows) == 1:
+        # Everyone plans again if the earlier ones may have left someone no way. One with no way
+        # out of its start then keeps it, and one with no way to a goal goes first.
+        cornered = {at for at, trip in trips.items() if _is_cornered(trip)}
+        shut_out = {at for at, trip in trips.items() if trip.journey and trip.journey.shut_out}
+        rounds.append(((len(cornered), len(shut_out)), trips, taken))
+        if cornered <= staying and (shut_out <= hurried or order[0] in shut_out):
             break
-        staying |= cornered
-    built.state.intention.spot_taken[:] = taken
+        staying, hurried = staying | cornered, hurried | shut_out
+    _, trips, built.state.intention.spot_taken[:] = min(rounds, key=lambda each: each[0])
     return [trips[at] for at in range(len(rows))]
 
 
@@ -120,9 +124,10 @@ def _trip(built: Built, row: int, at: int, traveler: Traveler, traffic: Traffic)
     search, ticks = traveler.course.search, len(traffic.bodies)
     reserve(traffic, at, 0, np.empty((0, 7)))
     others = traffic.bodies[0][traffic.bodies[0, :, 3] > 0]
-    gaps = np.linalg.norm(others[:, :3] - traveler.place, axis=1) - others[:, 3]
-    length = search.machine.profile[-1, 0, 3:].max()
-    search.shy_from = PARTING if traveler.entry is None and (gaps < length).any() else 0
+    gaps = np.linalg.norm(others[:, :3] - traveler.place, axis=1)
+    overlaps = gaps < 2 * search.machine.profile[-1, 0, AHEAD:].max()
+    search.parted = PARTING if traveler.entry is None and overlaps.any() else 0
+    search.parting_gap = float(min(0.9 * gaps.min(initial=np.inf), 2 * search.terrain.radius))
     journey = journey_of(traveler)
     if journey is None:
         return Trip(row, traveler.course, None, ticks, np.r_[traveler.place, 0][None])

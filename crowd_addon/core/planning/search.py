@@ -117,12 +117,13 @@ def _grow(search: Search, tree: Tree, budget: int) -> tuple[int, int, int]:
                 enqueue(search, tree, node if paint < np.inf else -1)
                 continue
         upright = nodes[node, PHASE] < ENTERING
-        if upright and search.aim != REST and _is_there(search, nodes, node):
+        if upright and search.aim != REST and _is_there(search, tree, node):
             return FOUND, node, expanded
         if tree.visited[slot]:
             continue
         if upright and nodes[node, ESTIMATE] < nearest:
-            halt = _halt_after(search, tree, node)
+            until = search.hold_until if search.aim == REST else FOREVER
+            halt = _halt_after(search, tree, node, until)
             if halt >= 0 and search.aim == REST:
                 return FOUND, halt, expanded
             if halt >= 0:
@@ -150,25 +151,25 @@ def _stays_clear(search: Search, nodes: np.ndarray, node: int, until: int) -> bo
 
 
 @routine
-def _is_there(search: Search, nodes: np.ndarray, node: int) -> bool:
+def _is_there(search: Search, tree: Tree, node: int) -> bool:
+    nodes = tree.nodes
     x, y, z = nodes[node, X], nodes[node, Y], nodes[node, Z]
     if search.aim == PASS:
-        return search.field.cost[patch_under(search, x, y, z)] == 0
+        inside = search.field.cost[patch_under(search, x, y, z)] == 0
+        return inside and (not search.goes_on or _halt_after(search, tree, node, 0) >= 0)
     near = length(x - search.goal_x, y - search.goal_y) <= search.goal_radius
     if nodes[node, SPEED] or not near or abs(z - search.goal_z) > 0.4 * search.terrain.headroom:
         return False
-    until = max(int(nodes[node, TIME]) + search.hold, search.hold_until)
-    return _stays_clear(search, nodes, node, until)
+    return _stays_clear(search, nodes, node, int(nodes[node, TIME]) + search.hold)
 
 
 @routine
-def _halt_after(search: Search, tree: Tree, node: int) -> int:
-    """A node in which a plan that goes no farther can end safely, or -1."""
+def _halt_after(search: Search, tree: Tree, node: int, until: int) -> int:
+    """A node in which a plan that goes no farther can stand until a tick, or -1."""
     if tree.nodes[node, SPEED]:
         node = brake(search, tree, node, len(search.machine.kind) - 1)
         if node < 0 or _take(search, tree.nodes, node) == np.inf:
             return -1
-    until = search.hold_until if search.aim == REST else FOREVER
     return node if _stays_clear(search, tree.nodes, node, until) else -1
 
 

@@ -74,9 +74,11 @@ def _fits(
                 return False
             if elbows >= 0 and meets_box(traffic, terrain, tick, px, py, z, sole, top, way):
                 return False
-        if elbows >= 0 and tick >= search.shy_from:
-            px, py = x + ahead * cos, y + ahead * sin
-            if meets_body(traffic, tick, px, py, z, radius + elbows, terrain.headroom):
+        if elbows >= 0:
+            whole = tick >= search.parted
+            px, py = x + whole * ahead * cos, y + whole * ahead * sin
+            room = radius + elbows if whole else search.parting_gap
+            if meets_body(traffic, tick, px, py, z, room, terrain.headroom, whole):
                 return False
     return True
 

@@ -119,17 +119,25 @@ def meets_box(
 
 @routine
 def meets_body(
-    traffic: Traffic, tick: int, x: float, y: float, z: float, radius: float, headroom: float
+    traffic: Traffic,
+    tick: int,
+    x: float,
+    y: float,
+    z: float,
+    radius: float,
+    headroom: float,
+    whole: bool,
 ) -> bool:
+    """Unless `whole`, the others count as their centers alone."""
     bodies, tick = traffic.bodies, min(tick, len(traffic.bodies) - 1)
     for index in range(traffic.near_count[1]):
         other = traffic.near[1, index]
         if bodies[tick, other, 3] > 0:
             ax, ay = bodies[tick, other, 4], bodies[tick, other, 5]
             dx, dy = x - bodies[tick, other, 0], y - bodies[tick, other, 1]
-            if ax != 0 or ay != 0:
+            if whole and (ax != 0 or ay != 0):
                 dx, dy = from_segment(dx, dy, -ax, -ay, ax, ay)
             level = -headroom < z - bodies[tick, other, 2] < bodies[tick, other, 6]
-            if level and length(dx, dy) < radius + bodies[tick, other, 3]:
+            if level and length(dx, dy) < radius + whole * bodies[tick, other, 3]:
                 return True
     return False

@@ -36,8 +36,10 @@ class Search(Bundle):
     goal_z: float = 0.0
     goal_radius: float = 0.0
     hold: int = 0  # ticks for which the place where it halts must stay clear
-    hold_until: int = 0
-    shy_from: int = 0  # the tick until which it may touch others, having been placed so
+    hold_until: int = 0  # the same as a tick, for a rest
+    goes_on: int = 0  # it does not leave at the goal, so it must be able to brake after it
+    parted: int = 0  # the tick until which it may touch others, having been placed so
+    parting_gap: float = 0.0  # m between centers that it keeps until then
     greed: float = 1.0  # multiplies the heuristic
     grain: float = 1.0  # scales the cells within which only one node is expanded
 
