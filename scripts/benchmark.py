@@ -1,6 +1,7 @@
 """Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
 
 python run.py benchmark [step] [table] [minds] [keys] [city] [bake] [preview] [instances]
+                        [planning]
 """
 
 import argparse
@@ -166,6 +167,27 @@ def preview() -> Iterator[Line]:
     )
 
 
+def planning() -> Iterator[Line]:
+    from benchmarks import planning
+
+    three, many = (
+        planning.measure(planning.falling_log(), 9),
+        planning.measure(planning.hundred(), 3),
+    )
+    yield (
+        f"Three joggers and a falling log: {three['set'] * 1e3:.0f} ms for the set, and "
+        f"{three['plans'] / 3 * 1e3:.0f} ms a plan (target 50), the slowest "
+        f"{three['slowest'] * 1e3:.0f} ms; {three['jumps']} jump (target 2)",
+        three["plans"] / 3 <= 0.05 and three["jumps"] == 2,
+    )
+    yield (
+        f"100 characters: {many['set']:.2f} s for the set, {many['plans']:.1f} s for the plans; "
+        f"{many['arrivals']} arrive, {many['jumps']} jumps, centers no nearer than "
+        f"{many['nearest']:.2f} m (target 0.40)",
+        many["arrivals"] == 100 and many["nearest"] >= 0.399,
+    )
+
+
 BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "step": step,
     "table": table,
@@ -175,6 +197,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "bake": bake,
     "preview": preview,
     "instances": instances,
+    "planning": planning,
 }
 
 

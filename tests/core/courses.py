@@ -6,8 +6,7 @@ import numpy as np
 from core.shots import block, corners, floor
 
 from crowd_addon import api
-
-PERSON = api.Character(maneuvers=api.human_maneuvers())
+from scripts.benchmarks.planning import PERSON
 
 
 def moves(**changes):
@@ -44,12 +43,6 @@ def mover(size, times, bases, **settings):
     )
 
 
-def falling_log():
-    log = mover((0.35, 8, 0.35), [2.9, 3.6], [(18, 3, 4), (18, 3, 0)])
-    joggers = planners([(12, 3), (6, 2), (2, 4)], api.Goal(position=(28, 3), radius=1.5))
-    return shot([floor(0, 0, 30, 6)], joggers, movers=[log])
-
-
 def tunnel(clearance=0.95, passage="auto", width=14, **settings):
     """A wall with a low opening in the direct way, and on wide ground a way round."""
     lintel = replace(block(9, 2, 10, 4, 1.2, z=clearance), passage=passage)
@@ -77,18 +70,6 @@ def highway():
     ]
     horse = planners([(2, 6)], (38, 6), speed=6.0, radius=0.9, headroom=2.4, characters=())
     return shot([floor(0, 0, 42, 12)], horse, movers=cars, duration=20.0)
-
-
-def hundred(seed=0):
-    """Two crowds swap ends, through pillars and over a low wall."""
-    pillars = [block(x, y, x + 1, y + 1) for x in (13, 26) for y in (3, 9, 15, 21)]
-    ends = [floor(1, 1, 9, 25), floor(31, 1, 39, 25)]
-    crowds = [
-        planners(None, api.Goal(area=goal), count=50, area=start, speed=2.6, speed_spread=0.3)
-        for start, goal in (ends, ends[::-1])
-    ]
-    obstacles = [*pillars, block(20, 6, 20.3, 20, 0.35)]
-    return shot([floor(0, 0, 40, 26)], *crowds, obstacles=obstacles, duration=24.0, seed=seed)
 
 
 def gap_to_movers(scenario, recording):

@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 from core.courses import (
     PERSON,
-    falling_log,
     gap_to_movers,
     highway,
-    hundred,
     level_crossing,
     mover,
     moves,
@@ -31,6 +29,7 @@ from core.shots import (
 )
 
 from crowd_addon import api
+from scripts.benchmarks.planning import falling_log, hundred, nearest_pair
 
 FIELD = [floor(0, 0, 20, 8)]
 CLIPS = {clip.kind: clip for clip in PERSON.maneuvers}
@@ -51,12 +50,6 @@ def doers(recording, kind):
 def during(recording, act):
     frames = slice(round(act.start * recording.fps), round(act.end * recording.fps) + 1)
     return recording.position[frames, list(recording.agent_id).index(act.agent)]
-
-
-def nearest_pair(recording):
-    points = np.where(recording.active[..., None], recording.position, np.nan)
-    one, other = np.triu_indices(points.shape[1], 1)
-    return np.nanmin(np.linalg.norm(points[:, one] - points[:, other], axis=2))
 
 
 def assert_clears(recording, act, start, end, height):
@@ -303,6 +296,36 @@ def test_steered_agents_give_way_whatever_the_thread_count():
     assert (
         np.linalg.norm(unaware.position[:, :, None] - alone.position[:, None], axis=3).min() < 0.3
     )
+
+
+def test_it_turns_round_in_a_dead_end_without_a_wait():
+    recording = play(shot([floor(0, 0, 10, 1)], planners([(1, 0.5)], (9.5, 0.5), (1, 0.5))))
+    assert [event.kind for event in recording.report.events] == ["arrive", "arrive"]
+    assert not recording.report.warnings
+    assert_sound(recording)
+
+
+def test_one_who_would_be_shut_in_goes_first():
+    ground = [floor(0, 0, 10, 0.7), floor(10, -3, 14, 3)]
+    inside, outside = planners([(1, 0.35)], (13, 0)), planners([(12, 1)], (2, 0.35))
+    recording = play(shot(ground, inside, outside))
+    assert doers(recording, "arrive") == [0, 1_000_000]
+    assert nearest_pair(recording) > 0.4
+
+
+def test_one_with_no_way_out_is_reported():
+    ram = mover((1, 3, 3), [0, 3], [(-2, 0.5), (8, 0.5)])
+    recording = play(shot([floor(0, 0, 6, 1)], planners([(3, 0.5)]), movers=[ram]))
+    assert warned(recording, "collision") == {0}
+
+
+def test_a_threat_scatters_only_those_who_steer():
+    threat = api.SmartObject(name="bang", kind="threat", position=(10, 7), start=1.0, loudness=30.0)
+    walker, crowd = planners([(1, 4)], (18, 4)), people([(9, 6), (11, 6)])
+    recording = play(shot(FIELD, walker, crowd, objects=[threat], duration=8.0))
+    assert sorted(doers(recording, "flee")) == [1_000_000, 1_000_001]
+    assert doers(recording, "arrive") == [0]
+    assert ["flee" in each.message for each in recording.report.warnings] == [True]
 
 
 def test_a_hundred_characters_never_touch():

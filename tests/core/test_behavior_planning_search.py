@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from core.courses import falling_log, mover, planners, shot, tunnel
+from core.courses import mover, planners, shot, tunnel
 from core.shots import block, floor
 
 from crowd_addon import api
@@ -12,6 +12,7 @@ from crowd_addon.core.planning.priorities import trips_of
 from crowd_addon.core.planning.search import grow
 from crowd_addon.core.planning.traffic import reserve
 from crowd_addon.core.planning.tree import COST, ESTIMATE
+from scripts.benchmarks.planning import falling_log
 
 YARD = floor(0, 0, 9, 5)
 RUNNER = planners([(1, 2)], (7, 2.5))

@@ -125,7 +125,8 @@ def _concerns(
             else:
                 doubt = kind == "object" and is_in_doubt(objects[name])
                 row[number] = name in named or (doubt and not ignored.get(objects[name].kind))
-        row[ALARM], first = may_alarm(scenario) and feels(population, "fear"), end
+        fears = feels(population, "fear") and population.planning is None
+        row[ALARM], first = may_alarm(scenario) and fears, end
     return concerns
 
 

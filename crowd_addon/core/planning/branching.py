@@ -327,13 +327,16 @@ def _get_past(search: Search, tree: Tree, node: int, straight: int) -> None:
     if near == np.inf:
         return
     px, py, tick = x + near * cos, y + near * sin, now + int(near / gait)
+    is_gap = floor_at(terrain, px, py, z, terrain.step) < 0
     for move in range(len(machine.kind)):
         way, sole, top = machine.kind[move], machine.apex[move, 1], machine.profile[move, 0, TOP]
         if way <= GAIT or _is_barred(search, px, py, z, tick, sole, top, way):
             continue
         if way == JUMP and past < far:
-            _jump(search, tree, node, move, straight, (near + past) / 2)
-        elif way != JUMP and floor_at(terrain, px, py, z, terrain.step) >= 0:
+            _jump(
+                search, tree, node, move, straight, (near + past) / 2 - 0.75 * terrain.cell, is_gap
+            )
+        elif way != JUMP and not is_gap:
             _go_low(search, tree, node, move, straight, near)
 
 
@@ -344,14 +347,17 @@ def _run_up(search: Search, tree: Tree, node: int, move: int, distance: float, t
     least = abs(to * to - speed * speed) / (2 * search.slowing_down)
     if move >= 0 and least < distance < least + 1.25 * stride and speed + to > 0:
         ticks = round(2 * distance / (speed + to) / TICK)
-        if ticks > 1 and tree.nodes[node, PHASE] != RUN_UP:
-            _offer(search, tree, node, move, RUN_UP, 0.0, ticks, to)
+        if ticks > 3 and tree.nodes[node, PHASE] != RUN_UP:
+            enqueue(search, tree, add(search, tree, node, move, RUN_UP, 0.0, distance, ticks, to))
 
 
 @routine
-def _jump(search: Search, tree: Tree, node: int, move: int, straight: int, middle: float) -> None:
+def _jump(
+    search: Search, tree: Tree, node: int, move: int, straight: int, middle: float, is_gap: bool
+) -> None:
     machine, speed = search.machine, tree.nodes[node, SPEED]
-    apex, entry, warp = machine.apex[move, 0], machine.speed[move, 0], machine.warp
+    entry, warp = machine.speed[move, 0], machine.warp
+    apex = machine.midflight[move] if is_gap else machine.apex[move, 0]
     scale = clamp(middle / apex, 1 - warp, 1 + warp)
     in_step = abs(speed - scale * entry) <= JOLT * max(speed, 1.0)
     in_range = abs(middle - scale * apex) < 0.3 * apex

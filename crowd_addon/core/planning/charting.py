@@ -33,7 +33,7 @@ def chart(shapes: Shapes, body: Body, low: np.ndarray, high: np.ndarray) -> Terr
     columns, rows = (int(side / body.cell) // TILE + 1 for side in high - low + body.cell)
     slope = math.tan(body.max_slope)
     terrain = Terrain(
-        *(body.cell, left, bottom, columns * TILE, rows * TILE, body.radius, body.headroom),
+        *(body.cell, left, bottom, columns * TILE, rows * TILE, float(body.radius), body.headroom),
         *(max(body.max_step, slope * body.cell) + 1e-3, slope),
         *(np.empty(0, np.int32), np.empty((0, 2), np.float32)),
         *(np.empty(0, np.int32), np.empty((0, 3), np.float32)),

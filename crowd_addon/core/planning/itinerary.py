@@ -18,6 +18,7 @@ from .tree import COLUMNS, HEADING, LENGTH, MOVE, PHASE, PLAIN, SPEED, STRIDE, T
 SLOWEST = 0.05  # m/s; a slower one stands
 PUNCTUAL, LATE = 1, 12  # ticks from the arrival time that are aimed for, and that are reported
 REHEARSALS = 6
+PATIENCE = 24  # ticks that one who enters waits for room to do so at speed
 
 
 class Traveler(NamedTuple):
@@ -60,6 +61,9 @@ def journey_of(traveler: Traveler) -> Journey | None:
     for tick in range(traveler.entry, traveler.last_tick + 1, STRIDE // 3):
         if first_clear(search, places, tick, tick + STRIDE) == 0:
             journey = _on_time(traveler, tick)
+            halted = journey.steps[0][SPEED] == 0 and traveler.speed >= SLOWEST
+            if halted and traveler.course.destinations and tick < traveler.entry + PATIENCE:
+                continue
             if not any(kind == "collision" for kind, _, _ in journey.troubles):
                 return journey
     return None

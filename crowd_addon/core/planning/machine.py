@@ -37,6 +37,7 @@ class Machine(Bundle):
     ticks: np.ndarray  # (moves, 3) of a jump; of entering and of leaving a loop
     speed: np.ndarray  # (moves, 2) m/s at the start and at the end of a maneuver
     apex: np.ndarray  # (moves, 2) m along a jump at which its middle clears most, and how much
+    midflight: np.ndarray  # (moves,) m along a jump, halfway from take-off to landing
 
 
 def strain(scale: float, entry: float, cruise: float, warp: float) -> float:
@@ -57,7 +58,7 @@ def machine_of(planning: Planning, character: Character, body: Body) -> Machine:
     ahead, behind, aside = np.maximum(character.reach, body.radius)
     profile = np.tile([0.0, 0, body.headroom, ahead, behind], (count, SAMPLES, 1))
     half_width, ticks = np.full(count, aside), np.ones((count, 3), np.int64)
-    speed, apex = np.zeros((count, 2)), np.zeros((count, 2))
+    speed, apex, midflight = np.zeros((count, 2)), np.zeros((count, 2)), np.zeros(count)
     for index, move in enumerate(moves):
         clip = clips[move.clip] if move.kind == "maneuver" else rides[0] if rides else None
         if clip is None:
@@ -76,6 +77,8 @@ def machine_of(planning: Planning, character: Character, body: Body) -> Machine:
             high = shape[shape[:, SOLE] >= 0.6 * shape[:, SOLE].max() - SPARE]
             front, back = high[0, TRAVEL] + high[0, AHEAD], high[-1, TRAVEL] - high[-1, BEHIND]
             apex[index] = (front + back) / 2, shape[:, SOLE].max()
+            flight = shape[shape[:, SOLE] >= min(0.0, apex[index, 1]), TRAVEL]
+            midflight[index] = (flight[0] + flight[-1]) / 2
         else:
             profile[index, :, TOP:] = np.max(columns[TOP:], axis=1)
             speed[index] = clip.travel[-1] / clip.seconds
@@ -99,4 +102,5 @@ def machine_of(planning: Planning, character: Character, body: Body) -> Machine:
         ticks=ticks,
         speed=speed,
         apex=apex,
+        midflight=midflight,
     )

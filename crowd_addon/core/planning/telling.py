@@ -6,6 +6,7 @@ import numpy as np
 
 from ..build import Built
 from ..data.acts import Act
+from ..data.listing import may_alarm
 from ..data.model import TICK
 from ..data.planning import Plan
 from ..data.report import Event, Notice
@@ -87,6 +88,12 @@ def unheeded(built: Built) -> Iterator[Notice]:
                 "planning",
                 f"Forces do not move '{population.name}', who plan their moves ahead. Set their "
                 "force response to 0, or turn planning off",
+            )
+        if may_alarm(built.scenario) and population.mind.fear:
+            yield Notice(
+                "planning",
+                f"Those of '{population.name}' plan their moves ahead, and never flee. Set their "
+                "fear to 0, or turn planning off",
             )
         clips = {clip.name for each in population.characters for clip in each.maneuvers}
         for move in population.planning.moves:

@@ -109,4 +109,6 @@ def deeds_of(machine: Machine, steps: np.ndarray) -> Iterator[Deed]:
     waits = (machine.kind[moves] == WAIT) & (moves < len(machine.kind) - 1) & (steps[:, TURN] == 0)
     for start, end in runs(waits):
         braking = steps[start, LENGTH] > 0
-        yield Deed("wait", "", ticks[start if braking else start - 1], ticks[end - 1])
+        turns_round = end < len(steps) and machine.kind[moves[end]] == WAIT and steps[end, TURN]
+        if not (braking and end == start + 1 and turns_round):
+            yield Deed("wait", "", ticks[start if braking else start - 1], ticks[end - 1])
