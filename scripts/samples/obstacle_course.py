@@ -9,16 +9,17 @@ from .directing import population, zone
 from .modeling import Model, new_collection, paint, paving, place, rectangle
 from .shooting import add_camera_and_light
 
-# Meters. The lane runs along X, and the skateboarder's path lies in front of it.
+# Meters. The lane runs along X, and the skateboarder's path lies behind it.
 _HALF, _START, _FINISH, _END = 3.0, -21.0, 24.0, 30.0
 _LOG, _DITCH, _RAILS, _BEAM, _NET = -13.5, (-6.2, -4.8), 4.0, 10.0, (16.0, 18.0)
-_PATH = -8.0  # too far for the runners to jump to
-_WAGONS, _WAGON, _LEAVES_AT = 6, 4.2, 250  # the frame on which the train has cleared the lane
+_PATH = 8.0  # too far for the runners to jump to
+_WAGONS, _WAGON, _LEAVES_AT = 8, 4.2, 275  # the frame on which the train has cleared the lane
+_FRAMES = 840
 
 
 def build(scene: Any) -> None:
     crowd = scene.crowd
-    scene.frame_start, scene.frame_end = 1, 720
+    scene.frame_start, scene.frame_end = 1, _FRAMES
     crowd.seed, crowd.pre_roll = 1, 0
     crowd.ground = new_collection(scene, "Ground")
     crowd.obstacles = new_collection(scene, "Obstacles")
@@ -36,8 +37,8 @@ def build(scene: Any) -> None:
     rider = population(scene, "Skateboarder", 1, start, finish)
     rider.speed, rider.planning.enabled = 3.8, True
     rider.planning.moves["Skateboard"].enabled = True
-    add_camera_and_light(scene, (0, -14, 5), aim=(73, -14), lens=26, sun=(48, -40))
-    for frame, x in ((1, -22), (200, -4), (270, -2.5), (560, 19)):
+    add_camera_and_light(scene, (0, -9.5, 2.8), aim=(79, -16), lens=26, sun=(48, -40))
+    for frame, x in ((1, -21), (190, -2), (270, -1), (420, 12), (660, 20)):
         scene.camera.location.x = x
         scene.camera.keyframe_insert("location", index=0, frame=frame)
     scene.frame_set(1)
@@ -93,9 +94,8 @@ def _train(obstacles: Any) -> None:
             for axle in (-1.3, 1.3):
                 model.ball(iron, (side, y + axle, 0.3), (0.14, 0.6, 0.6), detail=2)
     train = place(obstacles, model.finish("Train"), (_RAILS, 0, 0))
-    length = _WAGONS * _WAGON
-    speed = length / 150  # m a frame
-    for frame in (1, 720):
+    speed = 0.17  # m a frame
+    for frame in (1, _FRAMES):
         train.location.y = _HALF + _WAGON / 2 + (frame - _LEAVES_AT) * speed
         train.keyframe_insert("location", index=1, frame=frame)
     (bag,) = train.animation_data.action.layers[0].strips[0].channelbags
@@ -122,4 +122,4 @@ def _scenery(scenery: Any) -> None:
     place(scenery, model.finish("Park"))
     tree = town.tree(random)
     for x in (-30, -24, -17, -11, -1, 9, 14, 21, 27, 35, 42):
-        place(scenery, tree, (x, random.uniform(7, 15), -0.4), x)
+        place(scenery, tree, (x, random.uniform(12, 19), -0.4), x)
