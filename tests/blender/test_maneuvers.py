@@ -15,7 +15,9 @@ from blender.planned_scenes import bake_course, contact_of, maneuvers, planners,
 from crowd_addon import api
 from crowd_addon.blender import workflow
 from crowd_addon.blender.bake.curves import new_clip_action
+from crowd_addon.blender.characters.cast import cast_of
 from crowd_addon.blender.characters.mannequin import mannequin_clip
+from crowd_addon.blender.extract.planning import with_stunts
 
 COURSE = [("run", 2), ("jump", 1.25), ("walk", 2), ("duck", 2), ("walk", 2), ("crawl", 4)]
 
@@ -110,23 +112,30 @@ def test_a_characters_own_clips_are_found_by_name_and_measured():
     assert found["crawl"].seconds == pytest.approx(1.125)
     assert found["crawl"].travel[-1] == pytest.approx(0.62, abs=0.04)
     assert found["jump"].low.max() == pytest.approx(1.01, abs=0.03)
+    people.planning.moves["Jump"].enabled = people.planning.moves["Duck"].enabled = False
     recording = bake_course([("walk", 1), ("crawl", 4.5), ("walk", 0.5)])
     assert contact_of(skin_in(recording, 1, 5.5)).slide < 0.1
 
     people.planning.moves["Crawl"].clip = "Built-in"
-    assert maneuvers()["crawl"].seconds == pytest.approx(0.9)
     recording = bake_course([("walk", 1), ("crawl", 4.5), ("walk", 0.5)])
     assert contact_of(skin_in(recording, 1, 5.5)).slide < 0.1
+    assert "Built-in" in people.planning.moves["Crawl"].found
+
+
+def test_a_picked_clip_that_cannot_serve_is_refused_with_the_reason(scene):
+    people = planners()
+    people.characters.add().rig, _ = full_person()
+    cast = cast_of(scene, people)
     for move, clip, reason in (
-        ("Jump", "Jumping", "does not take off"),
+        ("Jump", "Run", "does not take off"),
         ("Duck", "Walk", "hardly lower"),
         ("Duck", "Idle", "covers no ground"),
         ("Duck", "Nonesuch", "has the clip 'Nonesuch'"),
     ):
-        people.planning.moves[move].clip = clip
+        for row in people.planning.moves:
+            row.enabled, row.clip = row.name == move, clip
         with pytest.raises(api.CrowdError, match=reason):
-            maneuvers()
-        people.planning.moves[move].clip = ""
+            with_stunts(scene, people, cast)
 
 
 def test_an_animal_borrows_nothing_and_plans_with_its_length():

@@ -1,6 +1,6 @@
 """Reads behavior planning: the state machine, its clips, and what obstacles are to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import inf
 from typing import Any
@@ -11,7 +11,7 @@ from ...core.acting.stunts import Stunt, for_sizes
 from ...core.data.errors import CrowdError
 from ...core.data.planning import Move, Planning
 from ...core.data.report import Notice
-from ...core.data.scenario import Mind, Population, Scenario
+from ...core.data.scenario import Character, Mind, Population, Scenario
 from ..bake.looks import MOST_DEVIATIONS
 from ..characters.performer import Performer
 from ..characters.skills import actions_named, source_of
@@ -62,7 +62,7 @@ def with_planning(population: Population, people: Any, clock: Clock) -> Populati
         )
     return replace(
         population,
-        planning=_planning(people, clock),
+        planning=_planning(people, population.characters, clock),
         goals=[replace(goal, needs=(), end=inf) for goal in population.goals],
         mind=Mind(),
         rules=(),
@@ -72,15 +72,18 @@ def with_planning(population: Population, people: Any, clock: Clock) -> Populati
     )
 
 
-def _planning(people: Any, clock: Clock) -> Planning:
+def _planning(people: Any, characters: Sequence[Character], clock: Clock) -> Planning:
     settings = people.planning
     if settings.use_arrival and settings.arrival_frame <= clock.first:
         raise CrowdError(
             f"Population '{people.name}' is to arrive on frame {settings.arrival_frame}, before "
             f"the shot is under way. Set its Arrival Frame after frame {clock.first}"
         )
+    known = {maneuver.name for character in characters for maneuver in character.maneuvers}
+    lacking = MANEUVERS.keys() - known if characters else set()
+    moves = map(_move, settings.moves)
     return Planning(
-        moves=[_move(row) for row in settings.moves],
+        moves=[replace(move, enabled=False) if move.name in lacking else move for move in moves],
         budget=settings.budget,
         warp=settings.warp,
         arrival=float(clock.seconds(settings.arrival_frame)) if settings.use_arrival else None,

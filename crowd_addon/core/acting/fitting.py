@@ -48,11 +48,11 @@ def _hips(figure: Figure, anatomy: Anatomy) -> np.ndarray:
 
 def _heights(figure: Figure, anatomy: Anatomy, skin: Skin) -> np.ndarray:
     """(3, frames) the lowest skin of the legs, of the left hand and of the right."""
-    tree, heights = Tree(figure.skeleton.parents), figure.skin(*skin)[..., 2]
+    tree = Tree(figure.skeleton.parents)
     legs = [bone for leg in anatomy.legs for bone in tree.branch(leg.joints[0])]
     parts = [legs, *(tree.branch(arm[-1]) for arm in anatomy.arms)]
-    own = [np.isin(skin.bones[:, 0], bones) for bones in parts]
-    return np.array([heights[:, each].min(axis=1, initial=1e3) for each in own])
+    own = ([values[np.isin(skin.bones[:, 0], bones)] for values in skin] for bones in parts)
+    return np.array([figure.skin(*part)[..., 2].min(axis=1, initial=1e3) for part in own])
 
 
 def grounded(
@@ -66,13 +66,13 @@ def grounded(
     """With its hips, legs and `hands` on `marks`, which other proportions would miss."""
     figure, heights = Figure(skeleton, clip.poses), marks[2:]
     figure.shift((marks[:3].T - _hips(figure, anatomy)) * (1, 1, 0))
-    figure.shift(np.outer(heights[0] - _heights(figure, anatomy, skin)[0], UP))
-    misses = heights[1:] - _heights(figure, anatomy, skin)[1:]
-    for hand, miss, height in zip(hands, misses, heights[1:], strict=False):
+    lift, *misses = heights - _heights(figure, anatomy, skin)
+    figure.shift(np.outer(lift, UP))
+    for hand, miss, height in zip(hands, misses - lift, heights[1:], strict=False):
         wrist = hand.leg.joints[-1]
-        lift = np.maximum(miss * (1 - ease(height / hand.length)), miss - height)
-        place = figure.head(wrist) + np.outer(lift, UP)
-        place_foot(figure, hand, Footwork(place, 0 * place, 0 * lift), figure.axes(wrist))
+        rise = np.maximum(miss * (1 - ease(height / hand.length)), miss - height)
+        place = figure.head(wrist) + np.outer(rise, UP)
+        place_foot(figure, hand, Footwork(place, 0 * place, 0 * rise), figure.axes(wrist))
     return replace(clip, poses=continuous(figure.poses))
 
 

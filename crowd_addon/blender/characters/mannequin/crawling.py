@@ -15,8 +15,8 @@ from .limbs import planted_foot, pose_arm, pose_leg
 from .posing import Poses, rotation, vectors
 from .skeleton import BONES, FORWARD, SIDES
 
-SECONDS, DOWN_SECONDS, UP_SECONDS = 0.9, 1.1, 1.0
-STRIDE, DOWN_TRAVEL, UP_TRAVEL = 0.62, 0.9, 0.75
+SECONDS, DOWN_SECONDS, UP_SECONDS = 0.9, 1.4, 1.0
+STRIDE, DOWN_TRAVEL, UP_TRAVEL = 0.62, 1.5, 0.75
 _PHASE = np.linspace(0.0, 1.0, 61)
 _DUTY = 0.6  # of a cycle, for which a limb is down
 _HIPS, _HANDS = -0.25, 0.26  # where they are on average
@@ -49,24 +49,26 @@ def crawl_poses() -> Poses:
 
 
 def get_down_poses() -> Poses:
-    """A short step, a squat, and forward onto the hands."""
+    """Two sinking steps, and forward onto the hands."""
     t, (height, roll, prints, wrists) = _PHASE, _kneeling()
     back = DOWN_TRAVEL * (1 - t)  # how far ahead the root's last place is
-    step = 1 - ease(t, 0.0, 0.3)
-    tucked = keyed(t, (0, 0.6), (0.25, 0.12), (0.4, 0.3), (0.72, 1))
-    feet = {
-        "L": _Limb(prints["L"] + back, 0 * t, ease(t, 0.38, 0.88)),
-        "R": _Limb(prints["R"] + back - 0.36 * step, 0.04 * np.sin(np.pi * step), tucked),
-    }
+    feet = {}
+    for side, length, lifts, lands, heel in (
+        ("R", 0.95, -0.24, 0.2, ((0, 0.4), (0.18, 0), (0.36, 0), (0.8, 1))),
+        ("L", 0.8, 0.22, 0.5, ((0.06, 0), (0.27, 0.6), (0.48, 0), (0.58, 0), (0.92, 1))),
+    ):
+        step = 1 - ease(t, lifts, lands)
+        lift = 0.06 * np.sqrt(4 * step * (1 - step))
+        feet[side] = _Limb(prints[side] + back - length * step, lift, keyed(t, *heel))
     hands = {}
-    for side, lands in (("L", 0.72), ("R", 0.86)):
-        coming = 1 - ease(t, 0.3, lands)
-        place = wrists[side] + back - 0.45 * coming
-        hands[side] = _Limb(place, 0.3 * coming, ease(t, 0.1, lands - 0.1))
-    hips = keyed(t, (0, 0), (0.25, -0.08), (0.55, -0.2), (1, _HIPS))
-    sinking = keyed(t, (0, 0.88), (0.2, 0.8), (0.5, 0.56), (0.75, height + 0.02), (1, height))
-    bow = keyed(t, (0, 0.05), (0.25, 0.3), (0.52, 0.74), (0.75, 1))
-    return _poses(hips, sinking, bow, feet, hands, roll * ease(t, 0.7, 1), 0 * t)
+    for side, lands in (("L", 0.84), ("R", 0.92)):
+        coming = 1 - ease(t, 0.5, lands)
+        place = wrists[side] + back - 0.6 * coming
+        hands[side] = _Limb(place, 0.3 * coming, ease(t, 0.35, lands - 0.08))
+    hips = keyed(t, (0, 0), (0.45, -0.12), (0.7, -0.19), (1, _HIPS))
+    sinking = keyed(t, (0, 0.89), (0.2, 0.83), (0.46, 0.7), (0.66, 0.58), (0.86, height + 0.02), (1, height))
+    bow = keyed(t, (0, 0.07), (0.2, 0.16), (0.46, 0.42), (0.66, 0.72), (0.87, 1))
+    return _poses(hips, sinking, bow, feet, hands, roll * ease(t, 0.8, 1), 0 * t)
 
 
 def get_up_poses() -> Poses:
