@@ -143,3 +143,10 @@ def test_an_animal_borrows_nothing_and_plans_with_its_length():
     (performer,) = workflow.prepare(bpy.context.scene).casts[0]
     assert not performer.motion.maneuvers and min(performer.motion.reach[:2]) > 0.7
     assert any("no skating clip" in notice.message for notice in performer.warnings)
+
+
+def test_a_crawl_may_start_from_a_stand():
+    planners()
+    recording = bake_course([("wait", 1), ("crawl", 4), ("walk", 0.5)])
+    contact = contact_of(skin_in(recording, 0.8, 2.6))
+    assert contact.slide < 0.1 and contact.lowest.min() > -0.03

@@ -59,9 +59,11 @@ def _with_ways(stunt: Stunt, name: str, times: np.ndarray, gone: np.ndarray, fps
     hurry = min((times[-1] - times[0]) / (maneuver.entering + maneuver.leaving), 1)
     down, rises = times[0] + maneuver.entering * hurry, times[-1] - maneuver.leaving * hurry
     low, high = np.interp((down, rises), times, gone)
-    # Where the root covers more ground than a way does, the gait goes on for the rest.
-    first, last = max(low - way_in.length, 0), min(high + way_out.length, gone[-1])
-    start, end = times[gone <= first][-1], times[gone >= last][0]
+    # Where the root covers more ground than a way does, the gait goes on for the rest. Where it
+    # covers less, as from a stand, the first steps are left out and a longer fade sinks instead.
+    sinking = max(WAY_FADE, (down - times[0]) * (1 - low / way_in.length))
+    first, last = low - way_in.length, min(high + way_out.length, gone[-1])
+    start, end = times[gone <= first].max(initial=times[0]), times[gone >= last][0]
     start, end = min(start, down - WAY_FADE), max(end, rises + WAY_FADE)
 
     def part(since: float, until: float) -> np.ndarray:
@@ -72,7 +74,7 @@ def _with_ways(stunt: Stunt, name: str, times: np.ndarray, gone: np.ndarray, fps
     # Each clip stays until the next has covered it, so that no gap opens.
     covered, join = 2 / fps, max(stunt.join, JOIN) * hurry
     rows = (
-        (f"{name} down", way_in.clip, part(first, low), start, down + covered, (WAY_FADE, 0.0)),
+        (f"{name} down", way_in.clip, part(first, low), start, down + covered, (sinking, 0.0)),
         (name, stunt.clip, loops, down - join, rises + join + covered, (join, 0.0)),
         (f"{name} up", way_out.clip, part(high, last), rises, end, (join, WAY_FADE)),
     )

@@ -59,7 +59,7 @@ _JUMP = {
 _LOOPS: tuple[tuple[Any, ...], ...] = (
     # name, kind, seconds, stride, high, ahead, behind, half_width, entering, leaving
     ("duck", "duck", 1.0, 1.05, 1.22, 0.75, 0.20, 0.34, 0.5, 0.5),
-    ("crawl", "crawl", 0.9, 0.62, 0.75, 0.62, 0.93, 0.30, 1.1, 1.0),
+    ("crawl", "crawl", 0.9, 0.62, 0.75, 0.62, 0.93, 0.30, 1.4, 1.0),
     ("skateboard", "ride", 2.0, 8.00, 1.77, 0.74, 0.65, 0.45, 0.0, 0.0),
 )
 # fmt: on

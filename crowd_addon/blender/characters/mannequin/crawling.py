@@ -66,7 +66,9 @@ def get_down_poses() -> Poses:
         place = wrists[side] + back - 0.6 * coming
         hands[side] = _Limb(place, 0.3 * coming, ease(t, 0.35, lands - 0.08))
     hips = keyed(t, (0, 0), (0.45, -0.12), (0.7, -0.19), (1, _HIPS))
-    sinking = keyed(t, (0, 0.89), (0.2, 0.83), (0.46, 0.7), (0.66, 0.58), (0.86, height + 0.02), (1, height))
+    sinking = keyed(
+        t, (0, 0.89), (0.2, 0.83), (0.46, 0.7), (0.66, 0.58), (0.86, height + 0.02), (1, height)
+    )
     bow = keyed(t, (0, 0.07), (0.2, 0.16), (0.46, 0.42), (0.66, 0.72), (0.87, 1))
     return _poses(hips, sinking, bow, feet, hands, roll * ease(t, 0.8, 1), 0 * t)
 
