@@ -152,7 +152,7 @@ class CrowdPlanning(PropertyGroup):
     )
     warp: FloatProperty(
         name="Warp",
-        description="The share by which a turn or the length of a jump may differ from its clip",
+        description="The share by which a turn, the length of a jump or the pace may change",
         subtype="FACTOR",
         default=Planning.warp,
         min=0.0,
