@@ -47,7 +47,7 @@ from .tree import (
 MARCHING_ERROR, MARCHING_SLACK = 0.015, 1.5  # part, and patches, by which a field may be too high
 PIVOT, LOW_TURN = math.radians(50), math.radians(20)  # in a stride: on the spot, and lowered
 SQUARE_ON = math.radians(7)  # between the field's way and the goal's, within which it is in sight
-JOLT = 0.3  # the part of its speed that a take-off may add or take
+JOLT = 0.1  # the part of its speed that a take-off may add or take
 DAWDLING = 2.0  # times the cost, for a wait before setting out: people wait at the obstacle
 SLOWING = 0.15  # s that slowing down costs besides, so that the pace does not flutter
 HALTING = 1.5  # s that a halt on the way costs besides, so that one long wait beats several
@@ -134,6 +134,8 @@ def add(
     at_start = nodes[parent, X] == nodes[0, X] and nodes[parent, Y] == nodes[0, Y]
     if machine.kind[move] == WAIT and (at_start or turn != 0):
         seconds *= DAWDLING
+    elif phase == LOWERED:
+        seconds *= 1 + abs(turn)
     elif machine.kind[move] == JUMP:
         scale, entry = distance / machine.profile[move, -1, TRAVEL], machine.speed[move, 0]
         seconds *= _strain(scale, entry, search.cruise, machine.warp)

@@ -45,7 +45,8 @@ def trips_of(
     traffic = traffic_of(model.movers, passages, len(rows))
     travelers = _travelers(built, rows, traffic, trees)
     order = sorted(range(len(rows)), key=lambda at: _priority(travelers[at]))
-    settled, staying, hurried, rounds = traffic.settled, set[int](), set[int](), []
+    settled, staying, hurried = traffic.settled, set[int](), set[int]()
+    rounds: list[tuple[tuple[int, int], dict[int, Trip], np.ndarray]] = []
     for _ in range(ROUNDS if len(rows) > 1 else 1):
         traffic.settled, trips = settled, {}
         for at, traveler in enumerate(travelers):
