@@ -18,8 +18,8 @@ _PIN = np.array(
     [[-0.25, -0.25, 0], [0.25, 0.25, 0], [-0.25, 0.25, 0], [0.25, -0.25, 0], [0, 0, 0], [0, 0, 2]]
 )
 # From the start of a search to its dearest node.
-_SEARCH = np.array([(0.0, 0.75, 0.25, 0.8), (0.95, 0.35, 0.9, 0.8), (0.9, 0.0, 0.05, 0.8)])
-_BANDS = 12
+_SEARCH = np.array([(0.0, 0.85, 0.1, 0.9), (1.0, 0.65, 0.0, 0.9), (0.8, 0.0, 0.0, 0.9)])
+_BANDS, _PLAN = 12, (1.0, 1.0, 1.0, 1.0)
 _BARB = 0.35  # meters, of the arrow at the end of a route
 
 
@@ -51,7 +51,7 @@ def picture_of(survey: Survey) -> Picture:
     lines = [
         Lines(local(survey.outline), _OUTLINE, 1.5),
         *(Lines(local(ends + _ROUTE_LIFT / 2), color, 1.0) for ends, color in _bands(survey.plans)),
-        Lines(local(routes + _ROUTE_LIFT), _ROUTE, 4.0 if survey.plans else 2.0),
+        Lines(local(routes + _ROUTE_LIFT), *((_PLAN, 3.0) if survey.plans else (_ROUTE, 2.0))),
         Lines(local(survey.stranded[:, None] + _PIN), _STRANDED, 3.0),
     ]
     return Picture(
