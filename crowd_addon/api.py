@@ -6,6 +6,7 @@ from .core.data.acts import Act
 from .core.data.behaviors import Agent, Task, register_behavior
 from .core.data.errors import CrowdError
 from .core.data.maneuvers import Maneuver, human_maneuvers
+from .core.data.physics import Physics
 from .core.data.planning import Move, Plan, Planning, default_moves
 from .core.data.recording import Recording
 from .core.data.report import Event, Notice, Report
@@ -55,6 +56,7 @@ __all__ = [
     "Move",
     "Mover",
     "Notice",
+    "Physics",
     "Plan",
     "Planning",
     "Population",

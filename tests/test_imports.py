@@ -19,7 +19,7 @@ LAYERS = [
     ["core.survey", "core.inspection", "core.minimizing"],
     ["core.simulation"],
     ["core.recorder", "core.rehearsal", "core.flocks"],
-    ["core.reporting", "core.planning"],
+    ["core.reporting", "core.planning", "core.physics"],
     ["core.acting"],
     ["core.rigging"],
     ["core.build", "core.pose"],

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from numbers import Integral
@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from . import perception, planning
+from . import perception, physics, planning
 from .build import Built, build, check
 from .build.budget import check_room
+from .data.dynamics import Dynamics
 from .data.errors import CrowdError
 from .data.listing import is_mindful
 from .data.model import Model
@@ -47,12 +48,18 @@ def decide(model: Model, state: State) -> None:
     body.steer(model, state)
 
 
-def step(model: Model, state: State, planned: Planned | None = None) -> None:
+def step(
+    model: Model, state: State, planned: Planned | None = None, parts: Sequence[Dynamics] = ()
+) -> None:
     """One tick. It ends with the decisions, so that a recorded agent already faces its way."""
     advance_clock(model, state)
+    for part in parts:
+        part.lead(model, state)
     body.move(model, state)
     if planned:
         planning.replay(planned, state)
+    for part in parts:
+        part.follow(model, state)
     animation.advance(model, state)
     decide(model, state)
 
@@ -95,7 +102,10 @@ def _walk(scenario: Scenario, threads: int | None, progress: Progress) -> Record
     recorder = Recorder(built)
     for _ in ticks_of(built, progress):
         recorder.sample()
-    return recorder.finish()
+    recording = recorder.finish()
+    for part in built.physics:
+        recording = part.recorded(recording)
+    return recording
 
 
 def prepare(
@@ -124,6 +134,7 @@ def _prepare(
         thread_count(threads),
         lambda part: progress("Preparing the set", part * PREPARING),
     )
+    built = physics.attach(built)
     if not plans:
         return built, progress
     built = planning.plan(
@@ -140,7 +151,7 @@ def ticks_of(built: Built, progress: Progress) -> Iterator[None]:
         decide(model, state)
         yield
         while state.tick < model.ticks:
-            step(model, state, built.planned)
+            step(model, state, built.planned, built.physics)
             yield
             if state.tick % COLLECT_EVERY == 0:
                 gc.collect(0)

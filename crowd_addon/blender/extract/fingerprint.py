@@ -39,7 +39,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
     present = present_objects(scene, inputs)
     digests, prices = Digests(), prices_of(crowd, inputs.ground)
     yield _values(crowd), scene.frame_start, scene.frame_end
-    yield _values(crowd.instances)
+    yield _values(crowd.instances), _values(crowd.physics)
     yield scene.render.fps, scene.render.fps_base, meters_per_unit(scene)
     yield sorted((digests.of(part), hash_of(cost_facts(part, prices))) for part in inputs.ground)
     yield sorted(cost for cost in prices.materials.values() if cost != 1)  # nodes may assign them

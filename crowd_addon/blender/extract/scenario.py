@@ -1,11 +1,13 @@
 """A scene's crowd settings, as a `Scenario`."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
+from ...core.data.physics import Physics
 from ...core.data.report import Notice
 from ...core.data.scenario import Emitter, Keys, Mesh, Population, Scenario
 from ..characters.performer import Performer
@@ -88,6 +90,10 @@ def read_scene(
         forces=forces,
         objects=objects,
         populations=[_population(*row, areas, places, clock) for row in rows],
+        physics=Physics(
+            **{each.name: getattr(crowd.physics, each.name) for each in fields(Physics)}
+        ),
+        first_frame=clock.first,
     )
     scenario = with_flocks(scene, with_passages(crowd, scenario), casts, shapes, warnings)
     return Reading(

@@ -16,6 +16,7 @@ from bpy.types import Collection, Material, PropertyGroup, Scene
 from ...core.data.errors import CrowdError
 from .instances import CrowdInstances
 from .options import LIST, POINTER, SETTING
+from .physics import CrowdPhysics
 from .planning import CrowdPassage
 from .population import NO_KEY, CrowdPopulation
 from .smart_object import CrowdObject
@@ -150,6 +151,7 @@ class CrowdSettings(PropertyGroup):
         **SETTING,
     )
     instances: PointerProperty(name="Instances", type=CrowdInstances, **POINTER)
+    physics: PointerProperty(name="Physics", type=CrowdPhysics, **POINTER)
     populations: CollectionProperty(
         name="Populations", type=CrowdPopulation, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )

@@ -9,7 +9,18 @@ from ..extract.scenario import emitter_of, headroom_of
 from ..job import BakeJob
 from ..properties.planning import plans
 from ..properties.settings import active_population, settings_of
-from . import flock, goals, inspector, instances, minds, planning, rules, scenery, smart_objects
+from . import (
+    flock,
+    goals,
+    inspector,
+    instances,
+    minds,
+    physics,
+    planning,
+    rules,
+    scenery,
+    smart_objects,
+)
 from .characters import draw_characters
 from .layout import CrowdTab, PopulationPart, WalkerPart, draw_form, draw_paragraph
 from .preview import draw_preview
@@ -126,6 +137,7 @@ CLASSES = (
     *planning.CLASSES,
     *minds.CLASSES,
     *rules.CLASSES,
+    *physics.CLASSES,
     CROWD_PT_bake,
     *instances.CLASSES,
     *inspector.CLASSES,

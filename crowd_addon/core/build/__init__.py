@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.dynamics import Dynamics
 from ..data.model import SHIFTS, TICK, TICK_RATE, Agents, Cohort, Model
 from ..data.planned import Planned
 from ..data.scenario import Scenario
@@ -32,6 +33,7 @@ class Built(NamedTuple):
     roster: Roster  # in the order of the rows, which is not that of the ids
     surfaces: list[Surface]  # of each population
     planned: Planned | None = None  # in a shot where some plan their moves
+    physics: tuple[Dynamics, ...] = ()
 
 
 def check(scenario: Scenario) -> Scenario:

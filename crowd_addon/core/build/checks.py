@@ -35,6 +35,8 @@ def checked(scenario: Scenario) -> Scenario:
     within("The scenario", scenario, duration=(0, LONGEST), pre_roll=(0, LONGEST), fps=(0.01, 1000))
     if scenario.cell_size != 0:
         within("The scenario", scenario, cell_size=(0.001, 10))
+    within("Physics", scenario.physics, gravity=(0, 100), friction=(0, 10))
+    within("Physics", scenario.physics, softness=(0, 1), side_slip=(0, 1))
     ground = [checked_mesh(mesh, f"Ground '{mesh.name}'") for mesh in scenario.ground]
     only_flocks = scenario.populations and all(each.flock for each in scenario.populations)
     if not (only_flocks or any(len(mesh.triangles) for mesh in ground)):

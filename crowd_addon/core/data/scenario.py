@@ -5,13 +5,14 @@ A point or an area means the floor that it stands on or hovers over.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf, radians
 from typing import Literal
 
 import numpy as np
 
 from .maneuvers import Maneuver
+from .physics import Physics, Vehicle
 from .planning import Passage, Planning
 
 Point = Sequence[float] | np.ndarray  # x, y, z
@@ -287,3 +288,6 @@ class Scenario:
     forces: Sequence[Force] = ()
     objects: Sequence[SmartObject] = ()
     populations: Sequence[Population] = ()
+    vehicles: Sequence[Vehicle] = ()
+    physics: Physics = field(default_factory=Physics)
+    first_frame: int = 1  # what messages call the frame at time 0

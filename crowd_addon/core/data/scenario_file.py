@@ -7,6 +7,7 @@ import numpy as np
 
 from .errors import CrowdError
 from .obj_file import read_obj
+from .physics_table import read_physics
 from .planning import PASSAGES
 from .polygons import extrude, triangulate
 from .population_table import POPULATION, read_population
@@ -28,6 +29,7 @@ _SCENARIO = (
     "forces",
     "objects",
     "populations",
+    "physics",
 )
 _SHAPE = ("name", "polygon", "mesh", "up")
 _MOVER = ("name", "size", "times", "positions", "headings", "passage")
@@ -63,6 +65,7 @@ def read_scenario(path: str | Path) -> Scenario:
         forces=[_force(row) for row in top.tables("forces", _FORCE)],
         objects=[_object(row) for row in top.tables("objects", _OBJECT)],
         populations=[read_population(row) for row in top.tables("populations", POPULATION)],
+        physics=read_physics(top),
     )
 
 

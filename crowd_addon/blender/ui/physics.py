@@ -1,0 +1,20 @@
+"""The Physics panel."""
+
+from typing import Any
+
+from bpy.types import Panel
+
+from ..properties.settings import settings_of
+from .layout import CrowdTab, draw_form
+
+
+class CROWD_PT_physics(CrowdTab, Panel):
+    bl_label = "Physics"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        physics = settings_of(context.scene).physics
+        draw_form(self.layout, physics, "gravity", "friction", "softness", "side_slip")
+
+
+CLASSES = (CROWD_PT_physics,)

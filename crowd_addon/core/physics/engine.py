@@ -1,0 +1,40 @@
+"""Loading MuJoCo, and an empty model with the shot's constants."""
+
+from importlib import import_module
+from typing import Any
+
+from ..data.errors import CrowdError
+from ..data.model import TICK
+from ..data.physics import Physics
+
+_HARD, _SOFT = 0.012, 0.1  # s in which a contact pushes back
+
+
+def load_mujoco() -> Any:
+    try:
+        mujoco = import_module("mujoco")
+    except (ImportError, OSError) as error:
+        raise CrowdError(
+            f"This shot uses physics, and MuJoCo cannot be loaded ({error}). Install the "
+            "extension from its zip, which holds it, or run `pip install mujoco-core`"
+        ) from error
+    log = mujoco.MjLogConfig.get()
+    log.logto_file = log.logto_console = False  # `World.step` reports what goes wrong
+    log.set()
+    return mujoco
+
+
+def new_spec(physics: Physics, substeps: int) -> Any:
+    """An `MjSpec` in radians, whose geoms take the shot's friction and softness."""
+    mujoco = load_mujoco()
+    spec = mujoco.MjSpec()
+    spec.compiler.degree = False
+    spec.option.timestep = TICK / substeps
+    spec.option.gravity = (0, 0, -physics.gravity)
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    geom = spec.default.geom
+    geom.friction[0] = physics.friction
+    geom.condim = 3 if physics.friction > 0 else 1
+    geom.solref = (_HARD + (_SOFT - _HARD) * physics.softness, 1)
+    geom.solimp[:2] = 0.9 - 0.3 * physics.softness, 0.95 - 0.35 * physics.softness
+    return spec
