@@ -1,7 +1,5 @@
 """`python -m crowd_addon` is the `crowd` command."""
 
-import sys
+from .cli import run
 
-from .cli import main
-
-sys.exit(main())
+run()

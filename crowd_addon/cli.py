@@ -1,6 +1,8 @@
 """The `crowd` command. Only `crowd bake` needs Blender, so only it imports bpy."""
 
 import argparse
+import os
+import shutil
 import sys
 import traceback
 from collections.abc import Sequence
@@ -43,6 +45,18 @@ def main(arguments: Sequence[str] | None = None, *, input_is_open: bool = False)
         traceback.print_exc()
         return FAILURE
     return SUCCESS
+
+
+def run() -> NoReturn:
+    """The `crowd` program."""
+    code = main()
+    if bpy := sys.modules.get("bpy"):
+        # Whatever still refers to bpy 4.5, such as a plug-in, can hang Python's own shutdown.
+        shutil.rmtree(bpy.app.tempdir, ignore_errors=True)
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
+    sys.exit(code)
 
 
 def _simulate(options: argparse.Namespace) -> None:

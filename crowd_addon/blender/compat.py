@@ -1,5 +1,6 @@
 """Differences between Blender 4.5 and 5.x."""
 
+import typing
 from typing import Any
 
 import bpy
@@ -18,6 +19,16 @@ def node_tree_of(owner: Any) -> Any:
     if not _IS_5:
         owner.use_nodes = True
     return owner.node_tree
+
+
+def let_blender_exit() -> None:
+    """The 4.5 module shuts Blender down only when it is freed, and may hang at exit otherwise.
+
+    The caches of `typing` outlive it, and reach it through any class of ours that they hold.
+    """
+    if not _IS_5:
+        for empty in getattr(typing, "_cleanups", ()):
+            empty()
 
 
 def loose_modifier_inputs(modifier: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import inspector, job, previewing, staleness, surveying
+from . import compat, inspector, job, previewing, staleness, surveying
 from .operators import agents, baking, inspecting, lists, rules, scenery, smart_objects
 from .operators import characters as character_operators
 from .operators import planning as planning_operators
@@ -96,3 +96,4 @@ def unregister() -> None:
     del bpy.types.Scene.crowd  # type: ignore[attr-defined]
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
+    compat.let_blender_exit()

@@ -50,6 +50,14 @@ def test_the_street_bakes_in_a_process_of_its_own(tmp_path):
     assert east[:100].mean() > 0.3 and east[100:].mean() < -0.3
 
 
+def test_a_script_that_unregisters_lets_blender_shut_down():
+    """Left running, the 4.5 module reports its memory as leaked, and at times never exits."""
+    script = "import crowd_addon; crowd_addon.register(); crowd_addon.unregister()"
+    command = [sys.executable, "-c", script]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 0 and "Not freed" not in done.stdout + done.stderr
+
+
 def test_relative_paths_hold_and_scripts_do_not_run(shot, tmp_path):
     image = bpy.data.images.new("Poster", 1, 1)
     image.source, image.filepath, image.use_fake_user = "FILE", "//maps/poster.png", True
