@@ -10,6 +10,7 @@ from .core.data.physics import Physics
 from .core.data.planning import Move, Plan, Planning, default_moves
 from .core.data.recording import Recording
 from .core.data.report import Event, Notice, Report
+from .core.data.routing import Routing
 from .core.data.scenario import (
     Character,
     Emitter,
@@ -62,6 +63,7 @@ __all__ = [
     "Population",
     "Recording",
     "Report",
+    "Routing",
     "Rule",
     "Scenario",
     "SmartObject",

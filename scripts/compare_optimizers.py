@@ -1,6 +1,6 @@
 """Meng's (2022) table of five optimizers on three functions, each with its optimum anywhere.
 
-python scripts/compare_optimizers.py [--dimensions 30|300] [--runs N]
+python scripts/compare_optimizers.py [--dimensions 30|300] [--runs N] [--methods M ...]
 """
 
 import argparse
@@ -60,11 +60,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Print the median cost that each method reaches.")
     parser.add_argument("--dimensions", type=int, choices=PAPER, default=30)
     parser.add_argument("--runs", type=int, help="default: as many as the paper")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     options = parser.parse_args()
     runs, missed = options.runs or PAPER[options.dimensions][1], False
     print("| |", " | ".join(function.__name__.title() for function in FUNCTIONS), "|")
     print("|---" * (len(FUNCTIONS) + 1) + "|")
-    for method in METHODS:
+    for method in options.methods:
         medians = [median(function, method, options.dimensions, runs) for function in FUNCTIONS]
         print(f"| {method.upper()} |", " | ".join(f"{m:.2g}" for m in medians), "|", flush=True)
         if (method, options.dimensions) == ("mpgso", 30):

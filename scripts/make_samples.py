@@ -14,7 +14,7 @@ import bpy
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from samples import army, obstacle_course, panic, reef, sidewalk, station, street  # noqa: E402
+from samples import army, forest, obstacle_course, panic, reef, sidewalk, station, street  # noqa: E402
 
 import crowd_addon  # noqa: E402
 
@@ -25,6 +25,7 @@ SAMPLES = {
     "panic": panic.build,
     "reef": reef.build,
     "army": army.build,
+    "forest": forest.build,
     "obstacle_course": obstacle_course.build,
 }
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from .data.planning import Planning
 from .data.polygons import extrude, triangulate
+from .data.routing import Routing
 from .data.scenario import Flock, Goal, Mesh, Mover, Population, Rule, Scenario, SmartObject, Volume
 from .maths.parallel import SMALLEST_SHARE
 
@@ -43,6 +44,12 @@ def planning_rehearsal() -> Scenario:
     return replace(
         walking, populations=[replace(walking.populations[0], count=1, planning=Planning())]
     )
+
+
+def routing_rehearsal() -> Scenario:
+    walking = walking_rehearsal()
+    walker = replace(walking.populations[0], count=1, positions=np.array([[-15.0, 0, 0]]))
+    return replace(walking, populations=[replace(walker, routing=Routing(lanes=2, iterations=1))])
 
 
 def flocking_rehearsal() -> Scenario:

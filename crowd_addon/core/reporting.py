@@ -55,6 +55,7 @@ def report_of(built: Built, seen: np.ndarray) -> Report:
         shown = [each for each in society.events if 0 <= each.time <= built.scenario.duration]
         events = sorted(events + shown, key=lambda event: event.time)
         warnings += _of_minds(society) + _idle_rules(built.scenario)
+    warnings += [notice for splicer in built.state.splicers for notice in splicer.notices(model)]
     if planned := built.planned:
         shown = [each for each in planned.events if 0 <= each.time <= built.scenario.duration]
         events = sorted(events + shown, key=lambda event: event.time)

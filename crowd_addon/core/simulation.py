@@ -29,14 +29,19 @@ from .maths.parallel import thread_count, thread_limit
 from .motion import animation, body
 from .pose.ground import MeshGround
 from .recorder import Recorder
-from .rehearsal import flocking_rehearsal, planning_rehearsal, thinking_rehearsal, walking_rehearsal
+from .rehearsal import (
+    flocking_rehearsal,
+    planning_rehearsal,
+    routing_rehearsal,
+    thinking_rehearsal,
+    walking_rehearsal,
+)
 
 Progress = Callable[[str, float], None]
 
 COLLECT_EVERY = 1000  # ticks
 PREPARING = 0.15  # the part of the progress bar that the set takes
 PLANNING = 0.6  # and that behavior planning takes
-COMPILING_SHARES = {"walking": 0.85, "thinking": 0.5, "flocking": 0.5, "planning": 0.5}
 COMPILING = "Compiling the simulator: once only, under a minute"
 
 
@@ -125,6 +130,8 @@ def _prepare(
     progress = _compile_once("walking", walking_rehearsal, progress)
     if any(is_mindful(population, scenario) for population in scenario.populations):
         progress = _compile_once("thinking", thinking_rehearsal, progress)
+    if any(population.routing for population in scenario.populations):
+        progress = _compile_once("routing", routing_rehearsal, progress)
     plans = any(population.planning for population in scenario.populations)
     if plans:
         progress = _compile_once("planning", planning_rehearsal, progress)
@@ -174,7 +181,7 @@ def _compile_once(part: str, rehearsal: Callable[[], Scenario], progress: Progre
     done = cache_folder(__name__, Path(__file__)) / f"{part}-{sys.implementation.cache_tag}"
     if done.exists():
         return progress
-    share = COMPILING_SHARES[part]
+    share = 0.85 if part == "walking" else 0.5  # of the progress bar
     with on_compile(lambda part: progress(COMPILING, part * share)):
         _rehearse(check(rehearsal()))
     with suppress(OSError):

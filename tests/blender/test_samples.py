@@ -87,3 +87,14 @@ def test_a_block_of_the_army_marches_in_ranks_and_charges_at_the_marker():
     speeds = np.linalg.norm(np.diff(recording.position, axis=0), axis=2) * recording.fps
     assert not recording.report.warnings and not recording.run_weight[:marker].any()
     assert speeds[marker - 1].std() < 0.05 and speeds[-1].mean() > 2 * speeds[marker - 1].mean() > 2
+
+
+def test_hikers_fan_out_through_the_forest_and_keep_out_of_the_bog():
+    scenario = shot_of("forest")
+    assert scenario.populations[0].routing == api.Routing(
+        spread=8, lanes=9, clearance=pytest.approx(0.7)
+    )
+    recording = api.simulate(scenario)
+    x, y = recording.position[recording.active][:, :2].T
+    assert not recording.report.warnings
+    assert np.ptp(y[abs(x + 10) < 1]) > 9 and np.hypot(x - 6, y - 1.5).min() > 3.5

@@ -9,9 +9,11 @@ from bpy.types import Object, Scene
 from ...core.data.errors import CrowdError
 from ...core.data.physics import Physics
 from ...core.data.report import Notice
+from ...core.data.routing import Routing
 from ...core.data.scenario import Emitter, Keys, Mesh, Population, Scenario
 from ..characters.performer import Performer
 from ..properties.flock import needs_ground
+from ..properties.planning import plans
 from ..properties.settings import population_keys, settings_of
 from .areas import sheet_of
 from .clock import Clock, clock_of
@@ -168,5 +170,14 @@ def _population(
         keys=keys,
         companions=people.companions,
         formation=formation_of(people),
+        routing=_routing(people),
     )
     return with_planning(population, people, clock)
+
+
+def _routing(people: Any) -> Routing | None:
+    routing = people.routing
+    if not routing.enabled or people.locomotion != "WALK" or plans(people):
+        return None
+    values = {field.name: getattr(routing, field.name) for field in fields(Routing)}
+    return Routing(**values | {"method": routing.method.lower()})

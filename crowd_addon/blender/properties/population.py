@@ -20,6 +20,7 @@ from .goal import CrowdGoal
 from .mind import CrowdFormation, CrowdMind
 from .options import FACTOR, KEYABLE, LIST, POINTER, SETTING
 from .planning import CrowdPlanning
+from .routing import CrowdRouting
 from .rule import CrowdRule
 from .variety import CrowdVariety
 
@@ -197,6 +198,7 @@ class CrowdPopulation(PropertyGroup):
     )
     formation: PointerProperty(name="Formation", type=CrowdFormation, **POINTER)
     planning: PointerProperty(name="Behavior Planning", type=CrowdPlanning, **POINTER)
+    routing: PointerProperty(name="Varied Routes", type=CrowdRouting, **POINTER)
     characters: CollectionProperty(
         name="Characters", type=CrowdCharacter, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )

@@ -11,6 +11,7 @@ from ..data.planned import Planned
 from ..data.scenario import Scenario
 from ..data.state import State, new_state
 from ..data.surface import Body, Surface
+from ..decision.behavior.splicing import Splicer
 from ..decision.mind import Society
 from ..maths.streams import Purpose, draws
 from ..perception.visibility import exposed_to, visible
@@ -89,6 +90,11 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     heading = np.where(np.isnan(grouping.facing), heading, grouping.facing)
     phase = draws(roster.stream, Purpose.GAIT_PHASE)
     state = new_state(model, traits, position, region, heading, phase, threads)
+    state.splicers += [
+        Splicer(population, rows)
+        for population, rows in zip(populations, roster.rows, strict=True)
+        if population.routing
+    ]
     if needs_senses(model):
         state.minds = minds_of(scenario, roster, bands_of(grouping, position), times, model, state)
     if agents.mindful.any():

@@ -9,7 +9,9 @@ from ..data.errors import CrowdError
 from ..data.listing import frame_count
 from ..data.planning import PASSAGES
 from ..data.recording import IDS_PER_POPULATION
+from ..data.routing import ROUTING_METHODS
 from ..data.scenario import Character, Force, Mover, Population, Scenario, SmartObject
+from ..data.surface import WALL_SIGHT
 from .flock_checks import check_relations, checked_flock
 from .goal_checks import checked_goal
 from .mind_checks import check_names, checked_mind, checked_objects
@@ -102,6 +104,20 @@ def _force(force: Force, index: int) -> Force:
     )
 
 
+def _check_routing(population: Population, name: str) -> None:
+    owner, routing = f"The routing of '{name}'", population.routing
+    assert routing is not None
+    if population.planning or population.flock:
+        raise CrowdError(
+            f"Population '{name}' has a routing, which is for walkers who steer. "
+            f"Leave out the routing, or the {'planning' if population.planning else 'flock'}"
+        )
+    within(owner, routing, spread=(0.1, 100), clearance=(0, WALL_SIGHT), smoothness=(0, 10))
+    within(owner, routing, segment_length=(4, 100))
+    whole(owner, routing, lanes=(1, 200), iterations=(1, 3000))
+    choice(owner, "method", routing.method, ROUTING_METHODS)
+
+
 def _population(population: Population, index: int, objects: dict[str, SmartObject]) -> Population:
     name = population.name or str(index + 1)
     owner = f"Population '{name}'"
@@ -120,6 +136,8 @@ def _population(population: Population, index: int, objects: dict[str, SmartObje
     if population.emitter:
         within(f"The emitter of '{name}'", population.emitter, rate=(0.0001, 1_000_000))
         whole(f"The emitter of '{name}'", population.emitter, burst=(1, MOST_AGENTS))
+    if population.routing:
+        _check_routing(population, name)
     if population.positions is not None:
         positions = checked_array(owner, "positions", population.positions, None, 3)
         if population.count not in (0, len(positions)):

@@ -6,6 +6,7 @@ import numpy as np
 
 from .flock_table import FLOCK, read_flock
 from .planning_table import PLANNING, read_planning
+from .routing import ROUTING_METHODS, Routing
 from .scenario import (
     DRIVES,
     KEYED,
@@ -25,8 +26,10 @@ from .table import Table
 _BODY = ("speed", "speed_spread", "radius", "headroom", "max_step", "force_response", "companions")
 POPULATION = (
     *("name", "key", "count", "area", "positions", "emitter", *_BODY, "max_slope"),
-    *("goals", "goal_order", "mind", "rules", "keys", "formation", "flock", "planning"),
+    *("goals", "goal_order", "mind", "rules", "keys", "formation", "flock", "planning", "routing"),
 )
+_ROUTING_NUMBERS = ("spread", "clearance", "smoothness", "segment_length")
+_ROUTING = (*_ROUTING_NUMBERS, "lanes", "iterations", "random_splicing", "method")
 _VISIT = ("radius", "width", "start", "end", "wait", "weight")
 _GOAL = (
     "name",
@@ -78,6 +81,8 @@ def read_population(table: Table) -> Population:
         settings["flock"] = read_flock(flock)
     if planning := table.table("planning", PLANNING):
         settings |= read_planning(planning)
+    if routing := table.table("routing", _ROUTING):
+        settings["routing"] = _routing(routing)
     return Population(
         name=table.text("name", ""),
         goals=[_goal(row) for row in table.tables("goals", _GOAL)],
@@ -85,6 +90,15 @@ def read_population(table: Table) -> Population:
         rules=[_rule(row) for row in table.tables("rules", _RULE)],
         keys=[_keys(row) for row in table.tables("keys", ("setting", "times", "values"))],
         **settings,
+    )
+
+
+def _routing(table: Table) -> Routing:
+    return Routing(
+        method=table.choice("method", ROUTING_METHODS),
+        **table.numbers(*_ROUTING_NUMBERS),
+        **table.whole_numbers("lanes", "iterations"),
+        **table.flags("random_splicing"),
     )
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from .maneuvers import Maneuver
 from .physics import Physics, Vehicle
 from .planning import Passage, Planning
+from .routing import Routing
 
 Point = Sequence[float] | np.ndarray  # x, y, z
 
@@ -273,6 +274,7 @@ class Population:
     formation: Formation | None = None
     flock: Flock | None = None  # None: they walk
     planning: Planning | None = None  # None: they steer
+    routing: Routing | None = None  # None: the shortest routes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -180,6 +180,7 @@ class State(Bundle):
     incidents: list[tuple[int, np.ndarray]] = field(default_factory=list)  # tick, (n, 3)
     searches: dict[tuple[int, int], Any] = field(default_factory=dict)  # by cohort and thread
     minds: Any = None  # `minds.Minds`, in a shot where agents must see or think
+    splicers: list[Any] = field(default_factory=list)  # one for each population with varied routes
 
 
 def new_state(

@@ -31,6 +31,7 @@ class Purpose(IntEnum):
     COMPANION = 16
     RULE = 17
     WHIM = 18
+    SPLICE = 30
 
 
 def _scramble(bits: np.ndarray) -> np.ndarray:

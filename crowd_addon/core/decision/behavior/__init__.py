@@ -24,5 +24,7 @@ def act(model: Model, state: State) -> None:
 def plan_now(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     find_way(turn, cohort, model, state)
     served = serve_requests(turn, cohort, model, state)
+    for splicer in state.splicers:
+        served = np.union1d(served, splicer.vary(turn, served, cohort, model, state))
     if len(served):
         find_way(served, cohort, model, state)

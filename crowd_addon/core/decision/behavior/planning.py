@@ -45,15 +45,19 @@ def serve_requests(turn: np.ndarray, cohort: Cohort, model: Model, state: State)
     groups = np.split(asking[order], np.flatnonzero(changes) + 1)
 
     def work(thread: int, group: np.ndarray) -> None:
-        key = cohort.first_node, thread
-        if key not in state.searches:
-            state.searches[key] = new_search(nodes)
         calm, with_jams = tolls_known_to(group[0], cohort, model, state)
         toll = with_jams if routes.request[group[0]] == DOUBTFUL else calm
-        _plan(group, cohort, model, state, state.searches[key], toll, calm)
+        _plan(group, cohort, model, state, search_of(cohort, thread, state), toll, calm)
 
     run_jobs(work, groups, state.threads if nodes > NODES_FOR_THREADS else 1)
     return lost
+
+
+def search_of(cohort: Cohort, thread: int, state: State) -> Search:
+    key = cohort.first_node, thread
+    if key not in state.searches:
+        state.searches[key] = new_search(len(cohort.surface.node_area))
+    return state.searches[key]
 
 
 @kernel

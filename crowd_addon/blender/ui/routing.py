@@ -1,0 +1,33 @@
+"""The panel of a population's varied routes."""
+
+from typing import Any
+
+from bpy.types import Panel
+
+from ..properties.settings import active_population
+from .layout import SteeringPart, draw_form, draw_paragraph
+
+
+class CROWD_PT_routing(SteeringPart, Panel):
+    bl_label = "Varied Routes"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(active_population(context.scene).routing, "enabled", text="")
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        routing = active_population(context.scene).routing
+        if not routing.enabled:
+            text = "Turn it on for a crowd that fans out through trees, rocks or stalls"
+            draw_paragraph(layout, context, text, "INFO")
+            return
+        draw_form(layout, routing, "spread", "lanes", "clearance", "smoothness")
+        header, body = layout.panel("crowd_routing_optimizer", default_closed=True)
+        header.label(text="Optimizer")
+        if body is not None:
+            draw_form(body, routing, "method", "iterations", "segment_length", "random_splicing")
+
+
+CLASSES = (CROWD_PT_routing,)

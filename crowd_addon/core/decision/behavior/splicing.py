@@ -1,0 +1,173 @@
+"""Giving each agent of a population its own route, spliced from strands that all of them share."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...data.model import AREA, POINT, Cohort, Model
+from ...data.report import Notice
+from ...data.scenario import Population
+from ...data.state import TRAVEL, WAYPOINTS, State
+from ...maths.streams import Purpose, draw_one
+from ...world.routes.braids import Site, Strand, braid, spliced
+from ...world.routes.courses import Course, Terrain, spot
+from .planning import SHUT, search_of
+from .tolls import tolls_known_to
+
+MOST_STRANDS = 10_000  # of a population: about a minute of optimizing
+SHORTEST = 5.0  # m; a shorter walk has no room to vary
+JOINING = 2.0, 6.0  # m away that an agent joins a strand
+ASKEW = 0.9  # cosine of the widest angle at which it joins
+TRIES = 4
+STRAYED = 4.0  # m from its route at which an agent gives it up
+DRAWS = 4096  # of each route
+
+
+@dataclass
+class _Net:
+    """All strands that lead to one goal, and their points."""
+
+    strands: list[tuple[Strand, int]] = field(default_factory=list)  # and an index, by point
+    points: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    ahead: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # the way that it runs
+
+    def add(self, strands: list[Strand], heights: np.ndarray) -> None:
+        """`heights` are by node."""
+        points, ahead = [self.points], [self.ahead]
+        for strand in strands:
+            legs, ends = np.diff(strand.course.points, axis=0), strand.course.part(1)
+            points.append(np.c_[ends.points, heights[ends.nodes]])
+            ahead.append(legs / (np.hypot(*legs.T)[:, None] + 1e-9))
+            self.strands += [(strand, index + 1) for index in range(len(legs))]
+        self.points, self.ahead = np.concatenate(points), np.concatenate(ahead)
+
+
+class Splicer:
+    def __init__(self, population: Population, rows: slice) -> None:
+        assert population.routing is not None
+        self._name, self._routing, self._rows = population.name, population.routing, rows
+        self._serials = np.full(rows.stop, -1)  # of the intention that each was last served for
+        self._nets: dict[int, _Net] = defaultdict(_Net)  # by goal
+        self._own: dict[int, tuple[int, Course]] = {}  # by agent: the goal, and the way left
+        self._spliced: dict[int, int] = defaultdict(int)  # by agent: how many routes it has had
+        self._strands = 0
+        self._left_out: dict[int, float] = {}  # by agent: when
+
+    def vary(
+        self, turn: np.ndarray, served: np.ndarray, cohort: Cohort, model: Model, state: State
+    ) -> np.ndarray:
+        """Replace the shortest routes that were just handed out. Returns whose were replaced."""
+        intention, routes, goals = state.intention, state.routes, model.goals
+        agents = turn[(turn >= self._rows.start) & (turn < self._rows.stop)]
+        agents = agents[(intention.mode[agents] == TRAVEL) & (routes.count[agents] > 0)]
+        agents = agents[routes.serial[agents] == intention.serial[agents]]
+        agents = agents[(self._serials[agents] != routes.serial[agents]) | np.isin(agents, served)]
+        self._serials[agents] = routes.serial[agents]
+        agents = agents[np.isin(goals.kind[routes.goal[agents]], (POINT, AREA))]
+        agents = agents[(routes.points[agents, 0, 2] > SHORTEST) & ~routes.shut[agents]]
+        # The farthest first, as their braids pass those who are nearer.
+        agents = agents[np.lexsort([model.agents.id[agents], -routes.points[agents, 0, 2]])]
+        varied = [agent for agent in agents.tolist() if self._vary(agent, cohort, model, state)]
+        return np.array(varied, turn.dtype)
+
+    def notices(self, model: Model) -> list[Notice]:
+        if not self._left_out:
+            return []
+        message = (
+            f"{len(self._left_out):,} agents of '{self._name}' take the shortest route, as the "
+            f"limit of {MOST_STRANDS:,} solved segments was reached. Use fewer lanes, longer "
+            "segments or a wider spread, or start them closer together"
+        )
+        ids = sorted(model.agents.id[list(self._left_out)].tolist())
+        return [Notice("routing", message, ids, max(min(self._left_out.values()), 0.0))]
+
+    def _vary(self, agent: int, cohort: Cohort, model: Model, state: State) -> bool:
+        graph, routes = cohort.surface.graph, state.routes
+        terrain = Terrain(graph, tolls_known_to(agent, cohort, model, state)[0])
+        site = Site(terrain, cohort.surface.walls, cohort.radius, search_of(cohort, 0, state))
+        goal, here = int(routes.goal[agent]), spot(routes.place[agent], routes.node[agent])
+        course = self._resumed(agent, goal, here, site)
+        if course is None:
+            self._spliced[agent] += 1
+            stream = int(model.agents.stream[agent])
+            course = self._joined(agent, stream, goal, here, site)
+            if course is None and self._extend(agent, stream, goal, here, site, model, state):
+                course = self._joined(agent, stream, goal, here, site)
+        if course is None:
+            self._own.pop(agent, None)
+            return False
+        self._own[agent] = goal, course
+        marks, count = course.marks(), min(len(course.nodes), WAYPOINTS)
+        routes.points[agent, :count] = np.c_[course.points, marks[-1] - marks][:count]
+        routes.nodes[agent, :count] = course.nodes[:count]
+        routes.count[agent], routes.next[agent] = count, 1
+        return True
+
+    def _resumed(self, agent: int, goal: int, here: Course, site: Site) -> Course | None:
+        """Its own route, if it is still near that."""
+        own_goal, course = self._own.get(agent, (-1, here))
+        if own_goal != goal:
+            return None
+        centers, near = site.terrain.graph.center, course.part(0, WAYPOINTS + 1)
+        rise = centers[near.nodes, 2] - centers[here.nodes[0], 2]
+        gaps = np.linalg.norm(np.c_[near.points - here.points, rise], axis=1)
+        onward = min(int(gaps.argmin()) + 2, len(course.nodes) - 1)
+        return _led_into(here, course.part(onward), site) if gaps.min() < STRAYED else None
+
+    def _joined(
+        self, agent: int, stream: int, goal: int, here: Course, site: Site
+    ) -> Course | None:
+        """A new route, by way of a strand that passes just ahead."""
+        net, first_draw = self._nets[goal], self._spliced[agent] * DRAWS
+        offsets = net.points - np.r_[here.points[0], site.terrain.graph.center[here.nodes[0], 2]]
+        gaps = np.linalg.norm(offsets, axis=1)
+        is_ahead = (offsets[:, :2] * net.ahead).sum(axis=1) > ASKEW * gaps
+        near = np.flatnonzero(is_ahead & (gaps > JOINING[0]) & (gaps < JOINING[1]))
+
+        def pick(number: int) -> float:
+            return draw_one(stream, Purpose.SPLICE, first_draw + number)
+
+        for attempt in range(min(TRIES, len(near))):
+            strand, index = net.strands[near[int(pick(attempt) * len(near))]]
+            rest = spliced(strand, index, lambda joint: pick(TRIES + joint))
+            if (course := _led_into(here, rest, site)) is not None:
+                return course
+        return None
+
+    def _extend(
+        self,
+        agent: int,
+        stream: int,
+        goal: int,
+        here: Course,
+        site: Site,
+        model: Model,
+        state: State,
+    ) -> bool:
+        """Add a braid from here to the goal."""
+        if self._strands >= MOST_STRANDS:
+            self._left_out.setdefault(agent, state.time)
+            return False
+        anchors = slice(*model.goals.anchors[goal])
+        points, nodes = model.goals.anchor_point[anchors], model.goals.anchor_node[anchors]
+        ends = Course(points.astype(float), nodes.astype(np.int32))
+        outer, _ = site.terrain.shortest(site.search, here, ends)
+        if outer is None:
+            return False
+        strands = braid(outer, ends, site, self._routing, stream + goal, state.threads)
+        self._strands += len(strands)
+        self._nets[goal].add(strands, site.terrain.graph.center[:, 2])
+        return True
+
+
+def _led_into(here: Course, rest: Course, site: Site) -> Course | None:
+    """None if it is a detour to get there, or the way is not clear or has been closed since."""
+    terrain = site.terrain
+    lead, cost = terrain.shortest(site.search, here, rest.part(0, 1))
+    rate = max(terrain.toll[here.nodes[0]], terrain.toll[rest.nodes[0]])
+    if lead is None or cost > rate * (1.2 * np.hypot(*(rest.points[0] - here.points[0])) + 0.5):
+        return None
+    course = lead.plus(rest.part(1))
+    usual = Terrain(terrain.graph, terrain.graph.cost).cost(course)
+    return course if len(course.nodes) > 1 and terrain.cost(course) < usual + SHUT else None
