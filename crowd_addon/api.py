@@ -6,7 +6,7 @@ from .core.data.acts import Act
 from .core.data.behaviors import Agent, Task, register_behavior
 from .core.data.errors import CrowdError
 from .core.data.maneuvers import Maneuver, human_maneuvers
-from .core.data.physics import Physics
+from .core.data.physics import Chassis, Controls, Physics, Ride, Vehicle, Wheel
 from .core.data.planning import Move, Plan, Planning, default_moves
 from .core.data.recording import Recording
 from .core.data.report import Event, Notice, Report
@@ -40,6 +40,8 @@ __all__ = [
     "Act",
     "Agent",
     "Character",
+    "Chassis",
+    "Controls",
     "CrowdError",
     "Emitter",
     "Event",
@@ -63,6 +65,7 @@ __all__ = [
     "Population",
     "Recording",
     "Report",
+    "Ride",
     "Routing",
     "Rule",
     "Scenario",
@@ -71,7 +74,9 @@ __all__ = [
     "Task",
     "Trace",
     "Track",
+    "Vehicle",
     "Volume",
+    "Wheel",
     "default_moves",
     "human_maneuvers",
     "inspect",

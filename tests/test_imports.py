@@ -20,7 +20,7 @@ LAYERS = [
     ["core.simulation"],
     ["core.recorder", "core.rehearsal", "core.flocks"],
     ["core.reporting", "core.planning", "core.physics"],
-    ["core.acting"],
+    ["core.acting", "core.legs"],
     ["core.rigging"],
     ["core.build", "core.pose"],
     ["core.perception", "core.decision", "core.motion"],

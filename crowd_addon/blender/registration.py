@@ -11,6 +11,7 @@ from .operators import characters as character_operators
 from .operators import planning as planning_operators
 from .operators import previewing as preview_operators
 from .operators import variety as variety_operators
+from .operators import vehicles as vehicle_operators
 from .overlays import minds, preview, walkable
 from .properties import (
     character,
@@ -26,6 +27,7 @@ from .properties import (
     settings,
     smart_object,
     variety,
+    vehicle,
 )
 from .ui import characters as character_lists
 from .ui import panels, status
@@ -44,6 +46,7 @@ _CLASSES: list[Any] = [
     *population.CLASSES,
     *instances.CLASSES,
     *physics.CLASSES,
+    *vehicle.CLASSES,
     *settings.CLASSES,
     *character_operators.CLASSES,
     *lists.CLASSES,
@@ -51,6 +54,7 @@ _CLASSES: list[Any] = [
     *smart_objects.CLASSES,
     *variety_operators.CLASSES,
     *planning_operators.CLASSES,
+    *vehicle_operators.CLASSES,
     *scenery.CLASSES,
     *baking.CLASSES,
     *agents.CLASSES,

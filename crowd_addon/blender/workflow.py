@@ -19,6 +19,7 @@ from . import staleness, takes
 from .acting import rehearse, riders_of, unplayable
 from .bake.instances import instanced_ids, instancers_of
 from .bake.variety import Variety
+from .bake.vehicles import Look
 from .budget import check_room_to_bake, check_room_to_write
 from .characters.cast import Performer, casts_of
 from .extract.fingerprint import scene_fingerprint
@@ -51,6 +52,7 @@ class Shot:
     varieties: list[Variety]
     policy: Policy
     promoted: tuple[int, ...]
+    vehicles: list[Look]
 
 
 def bake(
@@ -85,7 +87,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     _choose_cache_folder()
     casts = _casts(scene)
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
-    scenario, warnings = read_scene(scene, casts)
+    scenario, warnings, vehicles = read_scene(scene, casts)
     return Shot(
         scenario,
         casts,
@@ -97,6 +99,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
         [variety for variety, _ in varied],
         policy_of(scene),
         tuple(promoted),
+        vehicles,
     )
 
 
@@ -139,7 +142,16 @@ def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float
         shot.scenario, recording, shot.casts, shot.varieties, SIMULATION_SHARE
     )
     slices = baker.write_bake(
-        scene, recording, shot.casts, names, shot.frame_start, posing, shot.varieties, acting, split
+        scene,
+        recording,
+        shot.casts,
+        names,
+        shot.frame_start,
+        posing,
+        shot.varieties,
+        acting,
+        split,
+        shot.vehicles,
     )
     with closing(slices):
         for fraction in slices:
@@ -172,9 +184,11 @@ def report_of(shot: Shot, recording: api.Recording) -> api.Report:
 def summary_of(recording: api.Recording) -> str:
     """The report counts all who were simulated, but only those in the shot are baked."""
     baked, simulated = int(baker.in_shot(recording).sum()), recording.report.agents
+    rides = len(recording.rides)
+    vehicles = f"{rides} vehicle{'s' * (rides > 1)} and " if rides else ""
     if baked == simulated:
-        return f"Baked {baked} agents"
-    return f"Baked {baked} of {simulated} agents (the rest are never in the shot)"
+        return f"Baked {vehicles}{baked} agents"
+    return f"Baked {vehicles}{baked} of {simulated} agents (the rest are never in the shot)"
 
 
 def clear(scene: Scene) -> int:

@@ -76,6 +76,7 @@ class Recorder:
             population_name=np.array([p.name for p in self._built.scenario.populations], str),
             outline=outline + model.origin,
             acts=self._acts(),
+            rides=[],  # physics adds them
             **samples,
         )
 

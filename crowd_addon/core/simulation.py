@@ -27,6 +27,7 @@ from .maths.kernel import on_compile
 from .maths.kernel_cache import cache_folder
 from .maths.parallel import thread_count, thread_limit
 from .motion import animation, body
+from .physics.vehicles import drive_alone
 from .pose.ground import MeshGround
 from .recorder import Recorder
 from .rehearsal import (
@@ -76,9 +77,10 @@ def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recordin
     walkers, flocks = _only(scenario, flocks=False), _only(scenario, flocks=True)
     if not flocks.populations:
         return _walk(walkers, threads, progress)
-    share = 0.3 if walkers.populations else 1.0
+    is_aloft = not (walkers.populations or walkers.vehicles)
+    share = 1.0 if is_aloft else 0.3
     flown = _fly(flocks, threads, lambda stage, part: progress(stage, part * share))
-    if not walkers.populations:
+    if is_aloft:
         return flown
     walked = _walk(
         walkers, threads, lambda stage, part: progress(stage, 1 - (1 - part) * (1 - share))
@@ -103,6 +105,12 @@ def _fly(scenario: Scenario, threads: int | None, progress: Progress) -> Recordi
 
 
 def _walk(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
+    if not scenario.populations:
+        if any(vehicle.goal is not None for vehicle in scenario.vehicles):  # for the routes
+            progress = _compile_once("walking", walking_rehearsal, progress)
+        return drive_alone(
+            scenario, thread_count(threads), lambda done: progress("Simulating", done)
+        )
     built, progress = _prepare(scenario, threads, progress)
     recorder = Recorder(built)
     for _ in ticks_of(built, progress):

@@ -5,22 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from .build import Built, check
-from .data.model import LOOP, NEAREST, PATH, TRACK, WEIGHTED, Cohort
+from .data.model import LOOP, NEAREST, WEIGHTED
 from .data.planning import Plan
 from .data.scenario import Mind, Population, Scenario
-from .data.state import TRAVEL, WAYPOINTS
 from .data.surface import MASK_SIDE, Surface
 from .data.survey import Survey
-from .decision import behavior
 from .decision.behavior.tolls import update_tolls
-from .maths.kernel import kernel
+from .legs import drape, walk_leg
 from .simulation import Progress, prepare
-from .world.locate import floor_height
 
 SHOWN = 12  # agents of a population whose routes are planned
 TREES = 3  # and whose searches are shown, if they plan their moves
-DRAPE = 0.25  # m between the points of a route, which follows the floor
-MOST_WINDOWS = 200
 
 
 def survey_of(
@@ -62,7 +57,9 @@ def _planned(survey: Survey, plans: list[Plan]) -> Survey:
 def _of_walkers(instant: Scenario, threads: int | None, progress: Progress) -> list[Survey]:
     # The overlay shows where ground leads, so gates stand open and nobody thinks.
     plain = [_mindless(population) for population in instant.populations]
-    built, _ = prepare(replace(instant, objects=(), populations=plain), threads, progress)
+    built, _ = prepare(
+        replace(instant, objects=(), vehicles=(), populations=plain), threads, progress
+    )
     origin, patches = (
         built.model.origin,
         {id(surface): _patches(surface) for surface in set(built.surfaces)},
@@ -113,17 +110,8 @@ def _patches(surface: Surface) -> tuple[np.ndarray, np.ndarray]:
     flat = (low[:, None] + size[:, None] * [[0, 0], [1, 0], [1, 1], [0, 1]]) * graph.cell
     corners = np.dstack([flat, np.repeat(graph.center[nodes, 2, None], 4, axis=1)])
     rises = np.repeat(np.ptp(graph.heights[nodes], axis=1) + 0.05, 4).astype(float)
-    _drape(surface, corners.reshape(-1, 3), rises, False)
+    drape(surface, corners.reshape(-1, 3), rises, False)
     return corners, nodes
-
-
-@kernel
-def _drape(surface: Surface, points: np.ndarray, rises: np.ndarray, chained: bool) -> None:
-    for index in range(len(points)):
-        near = points[index - 1 if chained and index else index, 2]
-        points[index, 2] = floor_height(
-            surface.floors, points[index, 0], points[index, 1], near, rises[index]
-        )
 
 
 def _routes(built: Built, rows: slice, surface: Surface) -> list[np.ndarray]:
@@ -142,39 +130,9 @@ def _routes(built: Built, rows: slice, surface: Surface) -> list[np.ndarray]:
             legs = [likely[number % len(likely)]]
         parts = [built.state.movement.position[agent, None].astype(float)]
         for leg in legs:
-            parts += _walk(built, cohorts[0], agent, leg)
+            parts += walk_leg(built, cohorts[0], agent, leg)
             if len(parts) > 1 and built.model.goals.leaves[built.state.routes.goal[agent]]:
                 break
         if len(parts) > 1:
             routes.append(np.concatenate(parts))
     return routes
-
-
-def _walk(built: Built, cohort: Cohort, agent: int, leg: tuple[int, int]) -> list[np.ndarray]:
-    """Plan one leg, and put the agent at its end."""
-    model, state, parts = built.model, built.state, []
-    intention, routes, position = state.intention, state.routes, state.movement.position
-    intention.present[agent], intention.mode[agent], intention.choices[agent] = True, TRAVEL, leg
-    state.time = float("inf")  # every goal has started
-    for _ in range(MOST_WINDOWS):
-        intention.serial[agent] += 1
-        routes.node[agent] = -1
-        behavior.plan_now(np.array([agent], np.int32), cohort, model, state)
-        count, goal = routes.count[agent], routes.goal[agent]
-        if not count:
-            break
-        if model.goals.kind[goal] in (PATH, TRACK):
-            parts.append(model.goals.points[slice(*model.goals.shape[goal]), :3].copy())
-            position[agent] = model.goals.center[goal]
-            break
-        corners = routes.points[agent, :count]
-        marks = np.union1d(np.arange(corners[-1, 2], corners[0, 2], DRAPE), corners[:, 2])[::-1]
-        x, y = (np.interp(-marks, -corners[:, 2], corners[:, axis]) for axis in (0, 1))
-        line = np.c_[x, y, np.full(len(x), position[agent, 2])].copy(order="C")
-        floors = cohort.surface.floors
-        _drape(cohort.surface, line, np.full(len(x), floors.step + floors.slope * DRAPE), True)
-        parts.append(line)
-        position[agent] = line[-1]
-        if count < WAYPOINTS or corners[-1, 2] == 0:
-            break
-    return parts

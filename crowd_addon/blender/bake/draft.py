@@ -32,6 +32,9 @@ class Draft:
         self._names[block.session_uid] = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
         return block
 
+    def name_of(self, block: ID) -> str:
+        return self._names[block.session_uid]
+
     def add_scaffolding(self, block: Block) -> Block:
         """Something that is needed only while building."""
         self._scaffolding.add(block.session_uid)

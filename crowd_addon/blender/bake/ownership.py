@@ -11,6 +11,7 @@ from ..characters.family import pointers_of, reparent, repoint
 TAG = "crowd_baked"  # holds a key that is unique in one bake, and the same in the next
 GIVEN_NAME = "crowd_baked_name"  # tells the bake's own from a copy, which has the tag too
 AGENT_ID, POPULATION = "crowd_agent_id", "crowd_population"
+VEHICLE = "crowd_vehicle"  # its name, on the object that carries it
 AGENT_COUNT = "crowd_agent_count"  # on the top collection
 INSTANCE_COUNT = "crowd_instance_count"  # on an object that shows agents as instances
 
@@ -190,5 +191,5 @@ def _release(obj: Object, leaving: set[Object], successors: Mapping[str, Object]
 
 def _disown(block: ID) -> None:
     if _is_own(block):
-        for name in (TAG, GIVEN_NAME, AGENT_ID, POPULATION, AGENT_COUNT, INSTANCE_COUNT):
+        for name in (TAG, GIVEN_NAME, AGENT_ID, POPULATION, VEHICLE, AGENT_COUNT, INSTANCE_COUNT):
             block.pop(name, None)

@@ -22,6 +22,7 @@ from .slices import at
 from .staging import Staging
 from .troupes import Acting, Troupe, form_troupes
 from .variety import Variety
+from .vehicles import Look, write_vehicles
 
 MANY_OBJECTS = 1000
 INSTANCES_PER_RIG = 200  # that take as long to write, for the progress
@@ -45,6 +46,7 @@ def write_bake(
     varieties: Sequence[Variety] = (),
     acting: Acting | None = None,
     split: Split | None = None,
+    vehicles: Sequence[Look] = (),
 ) -> Generator[float, None, None]:
     """Bake in short slices, yielding the progress from 0 to 1. Without `split`, all are rigs.
 
@@ -63,6 +65,8 @@ def write_bake(
         looks = yield from at(0.0, choose_looks(recording, troupes, varieties))
         top, collections = _add_collections(draft, population_names)
         top[AGENT_COUNT] = int(seen.sum())
+        if not split.promotes:
+            yield from (0.0 for _ in write_vehicles(draft, scene, top, recording.rides, vehicles))
         staging = Staging(
             recording,
             frame_start,

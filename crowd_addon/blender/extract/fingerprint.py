@@ -10,6 +10,7 @@ from ..characters.cast import fingerprint_of
 from ..characters.clip import ROLES
 from ..characters.skills import actions_named
 from ..properties.settings import population_keys, settings_of
+from ..properties.vehicle import KEYED
 from .cameras import cameras_of
 from .cost import cost_facts, prices_of
 from .digest import Digests, hash_of
@@ -21,6 +22,8 @@ from .minds import frame_of, takes_clip
 from .planning import planned_actions
 from .references import rules_of, subjects_of
 from .variety import variety_facts
+from .vehicle_parts import parts_by_role
+from .vehicles import control_path, keyed_controls
 
 _UNASKED = {"talk", "wave"}  # clips that friends and companions play of themselves
 _BOOKKEEPING = {
@@ -50,6 +53,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
     for row in crowd.objects:
         yield _values(row), _body(row.target, digests), row.target in present
     yield [(row.kind, _body(row.target, digests)) for row in crowd.passages]
+    yield from _vehicle_facts(scene, digests, present)
     paths = keyed_paths(scene)
     yield any(paths) and digests.of(scene)
     for people, key, keyed in zip(crowd.populations, population_keys(crowd), paths, strict=True):
@@ -69,6 +73,16 @@ def _facts(scene: Scene) -> Iterator[Any]:
         yield [fingerprint_of(character) for character in people.characters]
         yield list(variety_facts(people.variety))
     yield sorted(map(digests.of, _actions(crowd)))
+
+
+def _vehicle_facts(scene: Scene, digests: Digests, present: Container[Any]) -> Iterator[Any]:
+    keyed = set(keyed_controls(scene))
+    for index, row in enumerate(settings_of(scene).vehicles):
+        own = [name for name in KEYED if control_path(index, name) in keyed]
+        yield _values(row, [*own, "color"]), tuple(row.color), own and digests.of(scene)
+        yield [(digests.of(each), each in present) for each in (row.target, row.path, row.goal)]
+        yield [(_values(wheel), wheel.target in present) for wheel in row.wheels]
+        yield [sorted(map(digests.of, parts)) for parts in parts_by_role(row)]
 
 
 def _actions(crowd: Any) -> set[Action]:

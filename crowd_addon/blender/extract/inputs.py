@@ -11,6 +11,7 @@ from ..properties.flock import needs_ground
 from ..properties.settings import settings_of
 from .animation import animated_paths
 from .references import check_references, entered_areas, goals_in, named_objects
+from .vehicle_parts import vehicle_parts
 
 WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 
@@ -35,7 +36,7 @@ def inputs_of(scene: Scene) -> Inputs:
     ground, obstacles = _scenery(crowd.ground, rigs), _scenery(crowd.obstacles, rigs)
     obstacles |= _skins(crowd.obstacles, rigs)
     obstacles |= _furniture(scene, rigs) - ground
-    cutters = _cutters(ground | obstacles)
+    cutters = _cutters(ground | obstacles) | vehicle_parts(crowd)
     ground, obstacles = ground - cutters, obstacles - cutters
     # Where one collection is inside the other, the inner one decides what an object is.
     if crowd.ground and crowd.obstacles in crowd.ground.children_recursive:
@@ -59,7 +60,7 @@ def check_inputs(scene: Scene, inputs: Inputs) -> None:
             "There is no ground. Put the meshes that agents walk on in a collection, "
             "and pick it as Ground in the Crowd tab"
         )
-    if not crowd.populations:
+    if not (crowd.populations or crowd.vehicles):
         raise CrowdError("There is no population. Add one in the Crowd tab")
     for collection in filter(None, (crowd.ground, crowd.obstacles, crowd.forces)):
         _check_libraries(collection)

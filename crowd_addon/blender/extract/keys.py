@@ -37,18 +37,24 @@ def keys_of(scene: Scene, clock: Clock) -> list[list[Keys]]:
     if not any(paths):
         return [[] for _ in paths]
     frames = clock.frames(RATE)
-    samples: dict[str, list[float]] = {path: [] for each in paths for path in each.values()}
-    with _emptied(scene) as copy:
-        for frame in frames.tolist():
-            copy.frame_set(frame)
-            evaluated = copy.evaluated_get(copy.view_layers[0].depsgraph)
-            for path, values in samples.items():
-                values.append(evaluated.path_resolve(path))
+    samples = sampled(scene, [path for each in paths for path in each.values()], frames)
     times = clock.seconds(frames)
     return [
-        [_keys(setting, times, np.array(samples[path])) for setting, path in each.items()]
-        for each in paths
+        [_keys(setting, times, samples[path]) for setting, path in each.items()] for each in paths
     ]
+
+
+def sampled(scene: Scene, paths: list[str], frames: np.ndarray) -> dict[str, np.ndarray]:
+    """The scene's own settings, by data path."""
+    samples: dict[str, list[float]] = {path: [] for path in paths}
+    if paths:
+        with _emptied(scene) as copy:
+            for frame in frames.tolist():
+                copy.frame_set(frame)
+                evaluated = copy.evaluated_get(copy.view_layers[0].depsgraph)
+                for path, values in samples.items():
+                    values.append(evaluated.path_resolve(path))
+    return {path: np.array(values) for path, values in samples.items()}
 
 
 def _keys(setting: str, times: np.ndarray, values: np.ndarray) -> Keys:

@@ -11,6 +11,7 @@ from ...core.data.physics import Physics
 from ...core.data.report import Notice
 from ...core.data.routing import Routing
 from ...core.data.scenario import Emitter, Keys, Mesh, Population, Scenario
+from ..bake.vehicles import Look
 from ..characters.performer import Performer
 from ..properties.flock import needs_ground
 from ..properties.planning import plans
@@ -30,6 +31,7 @@ from .oversights import oversights_of
 from .planning import with_passages, with_planning
 from .scenery import meshes_of, real_ground, solid_obstacles
 from .smart_objects import smart_objects_of
+from .vehicles import Garage, garage_of
 
 _USUAL_HEIGHT = 1.75  # meters, for which the core's default headroom is meant
 _FINEST_CELL = 0.001
@@ -38,6 +40,7 @@ _FINEST_CELL = 0.001
 class Reading(NamedTuple):
     scenario: Scenario
     warnings: list[Notice]
+    vehicles: list[Look]
 
 
 def read_scene(
@@ -80,6 +83,7 @@ def read_scene(
         keys_of(scene, clock),
         strict=True,
     )
+    garage = Garage([], []) if glance else garage_of(scene, clock)
     scenario = Scenario(
         seed=crowd.seed,
         duration=float(clock.seconds(clock.last)),
@@ -95,12 +99,12 @@ def read_scene(
         physics=Physics(
             **{each.name: getattr(crowd.physics, each.name) for each in fields(Physics)}
         ),
+        vehicles=garage.vehicles,
         first_frame=clock.first,
     )
     scenario = with_flocks(scene, with_passages(crowd, scenario), casts, shapes, warnings)
-    return Reading(
-        scenario, [] if glance else oversights_of(scene, inputs, shapes, clock) + warnings
-    )
+    warnings = [] if glance else oversights_of(scene, inputs, shapes, clock) + warnings
+    return Reading(scenario, warnings, garage.looks)
 
 
 def headroom_of(people: Any, cast: Sequence[Performer] = ()) -> float:

@@ -21,16 +21,16 @@ def _has_goal(context: Any) -> bool:
     return has_population(context) and people.active_goal < len(people.goals)
 
 
-def _renumber_keys(scene: Any, removed: int) -> None:
-    """Keys find a population by its place in the list, and would pass to the next one."""
+def renumber_keys(scene: Any, rows: str, removed: int) -> None:
+    """Keys find a row by its place in the list, and would pass to the next one."""
     lists = {curves[0].as_pointer(): curves for curves in curve_lists_of(scene) if len(curves)}
     for curves in lists.values():  # each once, though several strips may play it
         for curve in list(curves):
-            if match := re.fullmatch(r"crowd\.populations\[(\d+)\](.*)", curve.data_path):
+            if match := re.fullmatch(rf"crowd\.{rows}\[(\d+)\](.*)", curve.data_path):
                 if int(match[1]) == removed:
                     curves.remove(curve)
                 elif int(match[1]) > removed:
-                    curve.data_path = f"crowd.populations[{int(match[1]) - 1}]{match[2]}"
+                    curve.data_path = f"crowd.{rows}[{int(match[1]) - 1}]{match[2]}"
 
 
 class CROWD_OT_add_population(Operator):
@@ -63,7 +63,7 @@ class CROWD_OT_remove_population(Operator):
     def execute(self, context: Context) -> set[Any]:
         crowd = settings_of(context.scene)
         stamp(crowd)
-        _renumber_keys(context.scene, crowd.active_population)
+        renumber_keys(context.scene, "populations", crowd.active_population)
         crowd.populations.remove(crowd.active_population)
         crowd.active_population = min(crowd.active_population, len(crowd.populations) - 1)
         return {"FINISHED"}

@@ -14,7 +14,8 @@ _USUAL_SPEEDS = {"WALK": Population.speed, "SWIM": 1.0, "FLY": 8.0}
 
 
 def needs_ground(crowd: Any) -> bool:
-    return not crowd.populations or any(each.locomotion == "WALK" for each in crowd.populations)
+    walks = any(each.locomotion == "WALK" for each in crowd.populations)
+    return walks or bool(crowd.vehicles) or not crowd.populations
 
 
 def _locomotion_picked(people: Any, _context: Context) -> None:

@@ -20,6 +20,7 @@ from .physics import CrowdPhysics
 from .planning import CrowdPassage
 from .population import NO_KEY, CrowdPopulation
 from .smart_object import CrowdObject
+from .vehicle import CrowdVehicle
 
 FORMAT_VERSION = 1
 _KEY_LIMIT = 2147  # an agent's id is a million times its key, and must fit Blender's 32 bits
@@ -152,6 +153,8 @@ class CrowdSettings(PropertyGroup):
     )
     instances: PointerProperty(name="Instances", type=CrowdInstances, **POINTER)
     physics: PointerProperty(name="Physics", type=CrowdPhysics, **POINTER)
+    vehicles: CollectionProperty(name="Vehicles", type=CrowdVehicle, **LIST)
+    active_vehicle: IntProperty(name="Active Vehicle", min=0, **SETTING)
     populations: CollectionProperty(
         name="Populations", type=CrowdPopulation, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
@@ -172,6 +175,12 @@ def active_population(scene: Scene | None) -> Any:
     crowd = settings_of(scene)
     index = crowd.active_population
     return crowd.populations[index] if index < len(crowd.populations) else None
+
+
+def active_vehicle(scene: Scene | None) -> Any:
+    crowd = settings_of(scene)
+    index = crowd.active_vehicle
+    return crowd.vehicles[index] if index < len(crowd.vehicles) else None
 
 
 def check_version(crowd: Any) -> None:

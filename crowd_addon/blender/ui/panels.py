@@ -21,6 +21,7 @@ from . import (
     rules,
     scenery,
     smart_objects,
+    vehicles,
 )
 from .characters import draw_characters
 from .layout import CrowdTab, PopulationPart, WalkerPart, draw_form, draw_paragraph
@@ -139,6 +140,7 @@ CLASSES = (
     *planning.CLASSES,
     *minds.CLASSES,
     *rules.CLASSES,
+    *vehicles.CLASSES,
     *physics.CLASSES,
     CROWD_PT_bake,
     *instances.CLASSES,

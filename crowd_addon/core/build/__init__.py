@@ -24,7 +24,8 @@ from .people import Roster, agents_of, roster_of, traits_of
 from .placement import place_everyone
 from .senses import minds_of, needs_senses, topics_of
 from .setting import body_of, check_size, local_geometry, origin_of
-from .timelines import forces_by_tick, movers_by_tick, parked_at_end, resting_places
+from .timelines import forces_by_tick, movers_by_tick, parked_at_end, resting_places, tick_times
+from .vehicles import box_of
 
 
 class Built(NamedTuple):
@@ -52,11 +53,9 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     kinds = list(dict.fromkeys(bodies))
     origin, extent = origin_of(scenario)
     lead = round(scenario.pre_roll * TICK_RATE)
-    ticks = lead + int(
-        np.ceil(round(scenario.duration * scenario.fps) / scenario.fps * TICK_RATE - 1e-6)
-    )
-    times = (np.arange(ticks + 2) - lead) * TICK
-    movers = movers_by_tick(scenario.movers, times, origin)
+    times = tick_times(scenario)
+    ticks, vehicles = len(times) - 2, [box_of(each, times[0]) for each in scenario.vehicles]
+    movers = movers_by_tick([*scenario.movers, *vehicles], times, origin)
     geometry = local_geometry(scenario, origin, resting_places(movers, kinds))
     surfaces: dict[Body, Surface] = {}
     for body in kinds:
@@ -95,7 +94,7 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
         for population, rows in zip(populations, roster.rows, strict=True)
         if population.routing
     ]
-    if needs_senses(model):
+    if needs_senses(model) or (vehicles and cohorts):  # a vehicle may come to rest anywhere
         state.minds = minds_of(scenario, roster, bands_of(grouping, position), times, model, state)
     if agents.mindful.any():
         state.minds.society = Society(

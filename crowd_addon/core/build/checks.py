@@ -26,6 +26,7 @@ from .ranges import (
     whole,
     within,
 )
+from .vehicles import checked_vehicle
 
 MOST_AGENTS = 1_000_000
 MOST_SAMPLES = 5_000_000_000  # agents times frames: about 150 GB of recording
@@ -41,9 +42,9 @@ def checked(scenario: Scenario) -> Scenario:
     within("Physics", scenario.physics, softness=(0, 1), side_slip=(0, 1))
     ground = [checked_mesh(mesh, f"Ground '{mesh.name}'") for mesh in scenario.ground]
     only_flocks = scenario.populations and all(each.flock for each in scenario.populations)
-    if not (only_flocks or any(len(mesh.triangles) for mesh in ground)):
+    if not ((only_flocks and not scenario.vehicles) or any(len(mesh.triangles) for mesh in ground)):
         raise CrowdError("There is no ground to walk on. Add a ground with at least one face")
-    if not scenario.populations:
+    if not (scenario.populations or scenario.vehicles):
         raise CrowdError("There is no population. Add one")
     for mesh in scenario.obstacles:
         choice(f"Obstacle '{mesh.name}'", "passage", mesh.passage, PASSAGES)
@@ -74,6 +75,7 @@ def checked(scenario: Scenario) -> Scenario:
         forces=[_force(force, index) for index, force in enumerate(scenario.forces)],
         objects=list(objects.values()),
         populations=populations,
+        vehicles=[checked_vehicle(each, index) for index, each in enumerate(scenario.vehicles)],
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.model import RADIAL, TICK, TICK_RATE, VORTEX, WIND, Boxes, Forces
-from ..data.scenario import Force, Mover
+from ..data.scenario import Force, Mover, Scenario
 from ..data.surface import Body
 from ..maths.signals import runs
 
@@ -19,6 +19,13 @@ TELEPORT = 100.0  # m/s; a cut from one place to another is not a speed to dodge
 def _at(times: np.ndarray, known: np.ndarray, values: np.ndarray) -> np.ndarray:
     columns = values.reshape(len(known), -1).T
     return np.stack([np.interp(times, known, column) for column in columns], axis=1)
+
+
+def tick_times(scenario: Scenario) -> np.ndarray:
+    """From the start of the pre-roll to one tick past the last."""
+    lead = round(scenario.pre_roll * TICK_RATE)
+    shown = np.ceil(round(scenario.duration * scenario.fps) / scenario.fps * TICK_RATE - 1e-6)
+    return (np.arange(lead + int(shown) + 2) - lead) * TICK
 
 
 def movers_by_tick(movers: Sequence[Mover], times: np.ndarray, origin: np.ndarray) -> Boxes:

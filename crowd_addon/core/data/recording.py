@@ -11,7 +11,9 @@ from .acts import Act, acts_from_json, acts_to_json
 from .archives import read_frames, write_archive
 from .errors import CrowdError
 from .files import opened_arrays, written_whole
+from .physics import Ride
 from .report import Report
+from .rides import arrays_of_rides, rides_in
 from .samples import Layout
 
 FORMAT_VERSION = 1
@@ -62,6 +64,7 @@ class Recording:
     # (segments, 2, 3) the walls and ledges of the set, as the first population meets them
     outline: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
     acts: list[Act] = field(default_factory=list)  # in order of their starts
+    rides: list[Ride] = field(default_factory=list)  # of each vehicle
 
     def __post_init__(self) -> None:
         if not self.in_flock.any():  # views of one zero, which take no memory
@@ -70,7 +73,7 @@ class Recording:
 
     def save(self, path: str | Path) -> None:
         names = _ARRAYS + _OF_FLOCKS if self.in_flock.any() else _ARRAYS
-        arrays = {name: getattr(self, name) for name in names}
+        arrays = {name: getattr(self, name) for name in names} | arrays_of_rides(self.rides)
         for name, text in (("report", self.report.to_json()), ("acts", acts_to_json(self.acts))):
             arrays[name] = np.frombuffer(text.encode(), np.uint8)
         with written_whole(path) as draft:
@@ -90,6 +93,7 @@ class Recording:
                     fps=float(stored["fps"]),
                     report=Report.from_json(stored["report"].tobytes().decode()),
                     acts=acts_from_json(stored["acts"].tobytes().decode()),
+                    rides=rides_in(stored),
                     **{name: frames[name] if name in frames else stored[name] for name in names},
                 )
         except OSError as error:
@@ -104,5 +108,5 @@ _OF_FLOCKS = ["pitch", "bank", "in_flock"]
 _ARRAYS = [
     item.name
     for item in fields(Recording)
-    if item.name not in ("fps", "report", "acts", *_OF_FLOCKS)
+    if item.name not in ("fps", "report", "acts", "rides", *_OF_FLOCKS)
 ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from .errors import CrowdError
 from .obj_file import read_obj
-from .physics_table import read_physics
+from .physics_table import VEHICLE, read_physics, read_vehicle
 from .planning import PASSAGES
 from .polygons import extrude, triangulate
 from .population_table import POPULATION, read_population
@@ -30,6 +30,7 @@ _SCENARIO = (
     "objects",
     "populations",
     "physics",
+    "vehicles",
 )
 _SHAPE = ("name", "polygon", "mesh", "up")
 _MOVER = ("name", "size", "times", "positions", "headings", "passage")
@@ -65,6 +66,7 @@ def read_scenario(path: str | Path) -> Scenario:
         forces=[_force(row) for row in top.tables("forces", _FORCE)],
         objects=[_object(row) for row in top.tables("objects", _OBJECT)],
         populations=[read_population(row) for row in top.tables("populations", POPULATION)],
+        vehicles=[read_vehicle(row) for row in top.tables("vehicles", VEHICLE)],
         physics=read_physics(top),
     )
 

@@ -2,9 +2,12 @@
 
 from ..build import Built
 from ..data.dynamics import Dynamics
+from .vehicles import AmongPeople
 
 
 def attach(built: Built) -> Built:
     """With the parts that the shot needs, in the order in which they step."""
     parts: list[Dynamics] = []
+    if built.scenario.vehicles:
+        parts.append(AmongPeople(built))
     return built._replace(physics=tuple(parts))

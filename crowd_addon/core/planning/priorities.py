@@ -41,7 +41,10 @@ def trips_of(
         f"Planning for {len(rows):,} agents",
         "Lower a count, or shorten the shot",
     )
-    passages = np.array([PASSAGES.index(mover.passage) for mover in built.scenario.movers])
+    ways = [mover.passage for mover in built.scenario.movers] + ["auto"] * len(
+        built.scenario.vehicles
+    )
+    passages = np.array([PASSAGES.index(way) for way in ways])
     traffic = traffic_of(model.movers, passages, len(rows))
     travelers = _travelers(built, rows, traffic, trees)
     order = sorted(range(len(rows)), key=lambda at: _priority(travelers[at]))

@@ -1,0 +1,132 @@
+"""From rides to objects and keys."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Mesh, Object, Scene
+from mathutils import Matrix
+
+from ....core.data.errors import CrowdError
+from ....core.data.physics import Ride, Vehicle
+from ....core.data.vehicle_kinds import chassis_of
+from ...extract.geometry import meters_per_unit
+from ...extract.stage import staged
+from ..curves import ROOT_TOLERANCE, assign, channelbag_of, new_action, write_linear
+from ..draft import Draft
+from ..ownership import VEHICLE
+from .coachwork import Workshop
+from .models import BODIES, fork_of, wheel_of
+
+Piece = tuple[Mesh, np.ndarray]  # and its matrix on what carries it
+
+
+class Look(NamedTuple):
+    vehicle: Vehicle
+    color: tuple[float, ...]
+    parts: list[list[str]]  # the user's objects: the body's, then each wheel's; or none
+    frame: np.ndarray  # (4, 4) meters: the vehicle's own, where those objects stand
+
+
+def write_vehicles(
+    draft: Draft, scene: Scene, top: Collection, rides: Sequence[Ride], looks: Sequence[Look]
+) -> Iterator[None]:
+    """Yields after each."""
+    if not rides:
+        return
+    collection = draft.add(bpy.data.collections.new("Crowd Draft"), "Vehicles", "Vehicles")
+    top.children.link(collection)
+    writer = _Writer(draft, scene, collection)
+    for index, (ride, look) in enumerate(zip(rides, looks, strict=True)):
+        namesakes = [each.name for each in rides[:index]].count(ride.name)
+        writer.write(ride, look, f"Vehicle {namesakes} {ride.name}")
+        yield
+
+
+class _Writer:
+    def __init__(self, draft: Draft, scene: Scene, collection: Collection) -> None:
+        self._draft, self._scene, self._collection = draft, scene, collection
+        self._unit, self._workshop = meters_per_unit(scene), Workshop(draft)
+
+    def write(self, ride: Ride, look: Look, key: str) -> None:
+        wheels, unit = chassis_of(look.vehicle).wheels, self._unit
+        hubs = np.array([wheel.center for wheel in wheels], float)
+        pieces = self._copies(look, hubs, key) if look.parts else self._built_in(look, key)
+        root = self._carrier(ride.name, key, None, pieces[0])
+        root[VEHICLE], root.rotation_mode = ride.name, "QUATERNION"
+        self._key(root, location=ride.position / unit, rotation_quaternion=ride.rotation)
+        for index, hub in enumerate(hubs):
+            label, still = f"Wheel {index + 1}", np.zeros(len(ride.spin))
+            places = (hub + np.c_[still, still, ride.lift[:, index]]) / unit
+            wheel = self._carrier(f"{ride.name} {label}", f"{key} {label}", root, pieces[index + 1])
+            turns = np.c_[still, ride.spin[:, index], ride.steering[:, index]]
+            self._key(wheel, location=places, rotation_euler=turns)
+        if look.vehicle.kind == "tricycle" and not look.parts:
+            piece = self._piece(fork_of(look.color), f"{ride.name} Fork", f"{key} Fork")
+            fork = self._carrier(f"{ride.name} Fork", f"{key} Fork", root, [piece])
+            fork.location = hubs[0] / unit
+            self._key(fork, rotation_euler=np.outer(ride.steering[:, 0], [0, 0, 1]))
+
+    def _piece(self, coachwork: Any, name: str, key: str) -> Piece:
+        return self._workshop.mesh_of(coachwork, name, key), np.diag([*[1 / self._unit] * 3, 1])
+
+    def _built_in(self, look: Look, key: str) -> list[list[Piece]]:
+        vehicle = look.vehicle
+        shapes = [BODIES[vehicle.kind](look.color), *map(wheel_of, chassis_of(vehicle).wheels)]
+        return [
+            [self._piece(shape, f"{vehicle.name} {'Wheel' if n else 'Body'}", f"{key} {n}")]
+            for n, shape in enumerate(shapes)
+        ]
+
+    def _copies(self, look: Look, hubs: np.ndarray, key: str) -> list[list[Piece]]:
+        """As evaluated, since a modifier may depend on where its object stands."""
+        present = {member.name_full: member for member in self._scene.objects}
+        roles = {name: role for role, names in enumerate(look.parts) for name in names}
+        if gone := sorted(set(roles) - set(present)):
+            raise CrowdError(f"'{gone[0]}' was removed or renamed during the bake. Bake again")
+        frame, pivots = look.frame.copy(), np.r_[[np.zeros(3)], hubs] / self._unit
+        frame[:3, 3] /= self._unit
+        pieces: list[list[Piece]] = [[] for _ in look.parts]
+        with staged(self._scene, [present[name] for name in roles]) as stage:
+            found = [
+                (source, instance.object.data, np.array(instance.matrix_world))
+                for source, instance in stage.meshes(stage.at(self._scene.frame_start))
+            ]
+            for number, (source, evaluated, matrix) in enumerate(found):
+                mesh = self._draft.add(evaluated.copy(), source.name, f"{key} {number}")
+                for slot, material in enumerate(evaluated.materials):
+                    own = source.material_slots[slot : slot + 1]
+                    linked = own[0].material if own and own[0].link == "OBJECT" else material
+                    mesh.materials[slot] = linked and linked.original
+                role, matrix = roles[source.name_full], np.linalg.inv(frame) @ matrix
+                matrix[:3, 3] -= pivots[role]
+                pieces[role].append((mesh, matrix))
+        return pieces
+
+    def _carrier(self, name: str, key: str, parent: Object | None, pieces: list[Piece]) -> Object:
+        carrier = self._add(None, name, key, parent)
+        carrier.empty_display_size = 0.2 / self._unit
+        for number, (mesh, matrix) in enumerate(pieces):
+            part = self._add(mesh, f"{name} Mesh", f"{key} Mesh {number}", carrier)
+            part.matrix_parent_inverse = Matrix(matrix.tolist())
+        return carrier
+
+    def _add(self, mesh: Mesh | None, name: str, key: str, parent: Object | None) -> Object:
+        made = self._draft.add(bpy.data.objects.new("Crowd Draft", mesh), name, key)
+        made.parent = parent
+        self._collection.objects.link(made)
+        return made
+
+    def _key(self, carrier: Any, **channels: np.ndarray) -> None:
+        action = self._draft.add(new_action("Crowd Draft"), self._draft.name_of(carrier))
+        bag = channelbag_of(action)
+        group = bag.groups.new("Object Transforms")
+        for path, values in channels.items():
+            frames = self._scene.frame_start + np.arange(len(values))
+            setattr(carrier, path, values[0])
+            for index, row in enumerate(values.T):
+                curve = bag.fcurves.new(path, index=index)
+                curve.group = group
+                write_linear(curve, frames, row, ROOT_TOLERANCE / max(self._unit, 1))
+        assign(carrier.animation_data_create(), action)

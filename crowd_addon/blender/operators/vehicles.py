@@ -1,0 +1,127 @@
+"""Adding and removing vehicles and their wheels."""
+
+from itertools import count
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import EnumProperty, IntProperty
+from bpy.types import Object, Operator
+
+from ..bake import is_baked
+from ..properties.settings import active_vehicle, settings_of, stamp
+from ..properties.vehicle import MODELS
+from .lists import renumber_keys
+
+_NAMES = {"CAR": "Car", "TRICYCLE": "Tricycle", "CUSTOM": "Vehicle"}
+
+
+def _has_vehicle(context: Any) -> bool:
+    return context.scene.is_editable and active_vehicle(context.scene) is not None
+
+
+def _new_start(context: Any, name: str) -> Object:
+    """An arrow at the 3D cursor. It points along its own +Z, which is laid level."""
+    start = bpy.data.objects.new(f"{name} Start", None)
+    start.empty_display_type, start.empty_display_size = "SINGLE_ARROW", 2
+    start.location, start.rotation_euler = context.scene.cursor.location, (np.pi / 2, 0, 0)
+    context.scene.collection.objects.link(start)
+    return start
+
+
+def _add_wheels(vehicle: Any, members: list[Object]) -> None:
+    """Those ahead of the middle steer."""
+    way = np.array(vehicle.target.matrix_world)[:3, "XYZ".index(vehicle.front[-1])]
+    way *= 1 if vehicle.front.startswith("POS") else -1
+    middles = [np.array(each.matrix_world) @ [*np.mean(each.bound_box, 0), 1] for each in members]
+    leads = np.array(middles)[:, :3] @ way
+    for member, lead in zip(members, leads, strict=True):
+        wheel = vehicle.wheels.add()
+        wheel.target, wheel.steers = member, bool(lead > (leads.max() + leads.mean()) / 2)
+
+
+class CROWD_OT_add_vehicle(Operator):
+    """Add a vehicle at the 3D cursor. For your own, first select the wheels, then the body"""
+
+    bl_idname = "crowd.add_vehicle"
+    bl_label = "Add Vehicle"
+    bl_options = {"UNDO"}
+
+    model: EnumProperty(name="Model", items=MODELS)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.scene.is_editable
+
+    def execute(self, context: Any) -> set[Any]:
+        crowd, stem = settings_of(context.scene), _NAMES[self.model]
+        stamp(crowd)
+        names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+        name = next(name for name in names if name not in crowd.vehicles)
+        vehicle = crowd.vehicles.add()
+        vehicle.name, vehicle.model = name, self.model
+        crowd.active_vehicle = len(crowd.vehicles) - 1
+        chosen = [each for each in context.selected_objects if not is_baked(each)]
+        if self.model != "CUSTOM":
+            vehicle.target, vehicle.front = _new_start(context, name), "POS_Z"
+        elif context.active_object in chosen:
+            vehicle.target = context.active_object
+            if wheels := sorted(set(chosen) - {vehicle.target}, key=lambda each: each.name):
+                _add_wheels(vehicle, wheels)
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_vehicle(Operator):
+    """Take the selected vehicle off the list. Its objects stay in the scene"""
+
+    bl_idname = "crowd.remove_vehicle"
+    bl_label = "Remove Vehicle"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has_vehicle(context)
+
+    def execute(self, context: Any) -> set[Any]:
+        crowd = settings_of(context.scene)
+        renumber_keys(context.scene, "vehicles", crowd.active_vehicle)
+        crowd.vehicles.remove(crowd.active_vehicle)
+        crowd.active_vehicle = min(crowd.active_vehicle, len(crowd.vehicles) - 1)
+        return {"FINISHED"}
+
+
+class CROWD_OT_add_wheel(Operator):
+    """Give the vehicle another wheel"""
+
+    bl_idname = "crowd.add_wheel"
+    bl_label = "Add Wheel"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has_vehicle(context)
+
+    def execute(self, context: Any) -> set[Any]:
+        active_vehicle(context.scene).wheels.add()
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_wheel(Operator):
+    """Take this wheel off the vehicle. Its object stays in the scene"""
+
+    bl_idname = "crowd.remove_wheel"
+    bl_label = "Remove Wheel"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(name="Index", min=0)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has_vehicle(context)
+
+    def execute(self, context: Any) -> set[Any]:
+        active_vehicle(context.scene).wheels.remove(self.index)
+        return {"FINISHED"}
+
+
+CLASSES = (CROWD_OT_add_vehicle, CROWD_OT_remove_vehicle, CROWD_OT_add_wheel, CROWD_OT_remove_wheel)

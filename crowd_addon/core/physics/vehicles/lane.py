@@ -1,0 +1,35 @@
+"""A line to drive along, and how fast each part of it may be taken."""
+
+import numpy as np
+
+from ...maths.rotations import norm
+
+SPACING = 0.25  # m
+
+
+class Lane:
+    """Past the end of an open lane, points run straight on."""
+
+    def __init__(self, path: np.ndarray) -> None:
+        self.is_circuit = len(path) > 3 and bool(np.allclose(path[0], path[-1], 0, 1e-3))
+        along = np.r_[0, np.cumsum(norm(np.diff(path[:, :2], axis=0)))]
+        self.length = float(along[-1])
+        self.marks = np.linspace(0, self.length, max(round(self.length / SPACING), 2) + 1)
+        self._points = np.stack([np.interp(self.marks, along, axis) for axis in path.T], axis=1)
+        self._steps = np.diff(self._points, axis=0)
+
+    def at(self, marks: np.ndarray) -> np.ndarray:
+        marks = marks % self.length if self.is_circuit else marks
+        places = np.maximum(marks, 0) / self.marks[1]
+        index = np.minimum(places.astype(int), len(self._steps) - 1)
+        return self._points[index] + (places - index)[:, None] * self._steps[index]
+
+    def nearest(self, point: np.ndarray, marks: np.ndarray) -> float:
+        return float(marks[norm(self.at(marks) - point).argmin()])
+
+    def bends(self, marks: np.ndarray, span: float) -> np.ndarray:
+        """The curvature over `span` to either side, which is how a corner is driven."""
+        before, here, after = (self.at(marks + shift)[:, :2] for shift in (-span, 0, span))
+        first, second = here - before, after - here
+        sine = first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
+        return np.abs(np.arctan2(sine, (first * second).sum(axis=1) + 1e-9)) / span
