@@ -14,7 +14,7 @@ import bpy
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from samples import army, forest, obstacle_course, panic, reef, sidewalk, station, street  # noqa: E402
+from samples import army, forest, obstacle_course, panic, reef, sidewalk, station, street, tricycle  # noqa: E402
 
 import crowd_addon  # noqa: E402
 
@@ -27,6 +27,7 @@ SAMPLES = {
     "army": army.build,
     "forest": forest.build,
     "obstacle_course": obstacle_course.build,
+    "tricycle": tricycle.build,
 }
 
 

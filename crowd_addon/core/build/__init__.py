@@ -25,7 +25,7 @@ from .placement import place_everyone
 from .senses import minds_of, needs_senses, topics_of
 from .setting import body_of, check_size, local_geometry, origin_of
 from .timelines import forces_by_tick, movers_by_tick, parked_at_end, resting_places, tick_times
-from .vehicles import box_of
+from .vehicles import box_of, stopping_places
 
 
 class Built(NamedTuple):
@@ -56,7 +56,8 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     times = tick_times(scenario)
     ticks, vehicles = len(times) - 2, [box_of(each, times[0]) for each in scenario.vehicles]
     movers = movers_by_tick([*scenario.movers, *vehicles], times, origin)
-    geometry = local_geometry(scenario, origin, resting_places(movers, kinds))
+    detail = np.r_[resting_places(movers, kinds), stopping_places(scenario.vehicles, origin)]
+    geometry = local_geometry(scenario, origin, detail)
     surfaces: dict[Body, Surface] = {}
     for body in kinds:
         surfaces[body] = surface_for(

@@ -1,7 +1,9 @@
 """Checking vehicles, and keeping a moving box for each."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from ..data.scenario import Mover
 from ..data.vehicle_kinds import KINDS, bounds_of, chassis_of, is_parked
 from .ranges import LONGEST, checked_array, checked_times, choice, within
 
+_ROOM = 1.5  # m round a vehicle
+_MOST_STEPS = 5000
 _LEAST_STANCE = 0.02  # m by which the wheels must leave one line
 
 
@@ -76,6 +80,21 @@ def _checked_chassis(owner: str, chassis: Chassis, parked: bool) -> Chassis:
         size=size,
         wheels=[replace(wheel, center=hub) for wheel, hub in zip(wheels, hubs, strict=True)],
     )
+
+
+def stopping_places(vehicles: Sequence[Vehicle], origin: np.ndarray) -> np.ndarray:
+    """(places, 4) x and y from and to, where routes must be fine enough to go round one."""
+    places = []
+    for vehicle in vehicles:
+        center, half = bounds_of(chassis_of(vehicle))
+        reach = np.hypot(*(np.abs(center) + half)[:2]) + _ROOM
+        points = [each for each in (vehicle.position, vehicle.goal) if each is not None]
+        for start, end in pairwise([] if vehicle.path is None else vehicle.path):
+            steps = min(int(np.linalg.norm(end - start) / reach), _MOST_STEPS)
+            points += list(np.linspace(start, end, steps + 2)[1:])
+        middles = (np.array(points) - origin)[:, :2]
+        places.append(np.c_[middles - reach, middles + reach])
+    return np.unique(np.concatenate([np.empty((0, 4)), *places]).round(), axis=0)
 
 
 def box_of(vehicle: Vehicle, first_time: float) -> Mover:
