@@ -90,6 +90,23 @@ def test_a_door_that_closes_is_gone_round():
     assert all_left(run(FIELD, [hikers(exit_at(38, 9, 0))], 70, wall, movers=[door]))
 
 
+def test_a_scattered_crowd_shares_its_solutions(monkeypatch):
+    solved = []
+    monkeypatch.setattr(
+        "crowd_addon.core.world.routes.braids.solve",
+        lambda *job: solved.append(job) or segments.solve(*job),
+    )
+
+    def solutions_for(count):
+        solved.clear()
+        scenario = forest(api.Routing(iterations=1), count, WOOD)
+        anywhere = replace(scenario.populations[0], area=None, emitter=None)
+        api.simulate(replace(scenario, duration=0, populations=[anywhere]))
+        return len(solved)
+
+    assert 0 < solutions_for(500) < 3 * solutions_for(50)
+
+
 def test_the_limit_on_work_is_reported(monkeypatch):
     monkeypatch.setattr(splicing, "MOST_STRANDS", 1)
     apart = people([(1, 2), (2, 18)], exit_at(38, 10, 0), routing=QUICK)

@@ -1,7 +1,6 @@
 """Giving each agent of a population its own route, spliced from strands that all of them share."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,37 +9,17 @@ from ...data.report import Notice
 from ...data.scenario import Population
 from ...data.state import TRAVEL, WAYPOINTS, State
 from ...maths.streams import Purpose, draw_one
-from ...world.routes.braids import Site, Strand, braid, spliced
+from ...world.routes.braids import Site, spliced
 from ...world.routes.courses import Course, Terrain, spot
+from ...world.routes.nets import Net
 from .planning import SHUT, search_of
 from .tolls import tolls_known_to
 
-MOST_STRANDS = 10_000  # of a population: about a minute of optimizing
-SHORTEST = 5.0  # m; a shorter walk has no room to vary
-JOINING = 2.0, 6.0  # m away that an agent joins a strand
-ASKEW = 0.9  # cosine of the widest angle at which it joins
-TRIES = 4
+MOST_STRANDS = 5000  # of a population: a minute or two of optimizing
+SHORTEST = 8.0  # m; a shorter walk has no room to vary
+TRIES = 6
 STRAYED = 4.0  # m from its route at which an agent gives it up
 DRAWS = 4096  # of each route
-
-
-@dataclass
-class _Net:
-    """All strands that lead to one goal, and their points."""
-
-    strands: list[tuple[Strand, int]] = field(default_factory=list)  # and an index, by point
-    points: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
-    ahead: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # the way that it runs
-
-    def add(self, strands: list[Strand], heights: np.ndarray) -> None:
-        """`heights` are by node."""
-        points, ahead = [self.points], [self.ahead]
-        for strand in strands:
-            legs, ends = np.diff(strand.course.points, axis=0), strand.course.part(1)
-            points.append(np.c_[ends.points, heights[ends.nodes]])
-            ahead.append(legs / (np.hypot(*legs.T)[:, None] + 1e-9))
-            self.strands += [(strand, index + 1) for index in range(len(legs))]
-        self.points, self.ahead = np.concatenate(points), np.concatenate(ahead)
 
 
 class Splicer:
@@ -48,7 +27,7 @@ class Splicer:
         assert population.routing is not None
         self._name, self._routing, self._rows = population.name, population.routing, rows
         self._serials = np.full(rows.stop, -1)  # of the intention that each was last served for
-        self._nets: dict[int, _Net] = defaultdict(_Net)  # by goal
+        self._nets: dict[int, Net] = defaultdict(Net)  # by goal
         self._own: dict[int, tuple[int, Course]] = {}  # by agent: the goal, and the way left
         self._spliced: dict[int, int] = defaultdict(int)  # by agent: how many routes it has had
         self._strands = 0
@@ -120,17 +99,14 @@ class Splicer:
     ) -> Course | None:
         """A new route, by way of a strand that passes just ahead."""
         net, first_draw = self._nets[goal], self._spliced[agent] * DRAWS
-        offsets = net.points - np.r_[here.points[0], site.terrain.graph.center[here.nodes[0], 2]]
-        gaps = np.linalg.norm(offsets, axis=1)
-        is_ahead = (offsets[:, :2] * net.ahead).sum(axis=1) > ASKEW * gaps
-        near = np.flatnonzero(is_ahead & (gaps > JOINING[0]) & (gaps < JOINING[1]))
+        near = net.just_ahead(here, site.terrain)
 
         def pick(number: int) -> float:
             return draw_one(stream, Purpose.SPLICE, first_draw + number)
 
         for attempt in range(min(TRIES, len(near))):
-            strand, index = net.strands[near[int(pick(attempt) * len(near))]]
-            rest = spliced(strand, index, lambda joint: pick(TRIES + joint))
+            strand = net.strand_from(near[int(pick(attempt) * len(near))])
+            rest = spliced(strand, lambda joint: pick(TRIES + joint))
             if (course := _led_into(here, rest, site)) is not None:
                 return course
         return None
@@ -145,7 +121,10 @@ class Splicer:
         model: Model,
         state: State,
     ) -> bool:
-        """Add a braid from here to the goal."""
+        """Add strands that start here."""
+        net = self._nets[goal]
+        if net.starts_near(here, site.terrain):
+            return False
         if self._strands >= MOST_STRANDS:
             self._left_out.setdefault(agent, state.time)
             return False
@@ -155,9 +134,7 @@ class Splicer:
         outer, _ = site.terrain.shortest(site.search, here, ends)
         if outer is None:
             return False
-        strands = braid(outer, ends, site, self._routing, stream + goal, state.threads)
-        self._strands += len(strands)
-        self._nets[goal].add(strands, site.terrain.graph.center[:, 2])
+        self._strands += net.extend(outer, ends, site, self._routing, stream + goal, state.threads)
         return True
 
 

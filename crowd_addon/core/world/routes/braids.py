@@ -96,9 +96,9 @@ def _joints(
     return ports, directions
 
 
-def spliced(strand: Strand, first: int, pick: Callable[[int], float]) -> Course:
-    """From a point of a strand to the goal. `pick` gives a draw in [0, 1) for each joint."""
-    course, joint = strand.course.part(first), 0
+def spliced(strand: Strand, pick: Callable[[int], float]) -> Course:
+    """From the start of a strand to the goal. `pick` gives a draw in [0, 1) for each joint."""
+    course, joint = strand.course, 0
     while strand.onward:
         strand, joint = strand.onward[int(pick(joint) * len(strand.onward))], joint + 1
         course = course.plus(strand.course.part(1))

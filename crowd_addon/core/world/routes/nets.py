@@ -1,0 +1,74 @@
+"""All strands that lead to one goal. A new braid runs only until it meets the others."""
+
+import numpy as np
+
+from ...data.routing import Routing
+from .braids import MOUTH, Site, Strand, braid
+from .courses import Course, Terrain
+
+JOINING = 2.0, 6.0  # m away that a strand is joined
+ASKEW = 0.9  # cosine of the widest angle at which it is joined
+DETOUR = 1.0  # m that the walk to a strand may be longer than that
+
+
+class Net:
+    def __init__(self) -> None:
+        self._owners: list[tuple[Strand, int]] = []  # of each point, with its index there
+        self._course = Course(np.empty((0, 2)), np.empty(0, np.int32))  # no route: all the points
+        self._ahead = np.empty((0, 2))  # the way that each runs
+        self._starts = self._course  # of the braids
+
+    def just_ahead(self, here: Course, terrain: Terrain) -> np.ndarray:
+        """The points that can be joined from a spot with no sharp turn, walls aside."""
+        offsets, centers = self._course.points - here.points[0], terrain.graph.center
+        rise = centers[self._course.nodes, 2] - centers[here.nodes[0], 2]
+        gaps = np.hypot(np.hypot(*offsets.T), rise)
+        is_ahead = (offsets * self._ahead).sum(axis=1) > ASKEW * gaps
+        return np.flatnonzero(is_ahead & (gaps > JOINING[0]) & (gaps < JOINING[1]))
+
+    def starts_near(self, here: Course, terrain: Terrain) -> bool:
+        """Whether a braid starts so near that another would be much the same."""
+        centers = terrain.graph.center
+        level = np.abs(centers[self._starts.nodes, 2] - centers[here.nodes[0], 2]) < 1
+        return bool((level & (np.hypot(*(self._starts.points - here.points).T) < MOUTH)).any())
+
+    def strand_from(self, point: int) -> Strand:
+        strand, index = self._owners[point]
+        return Strand(strand.course.part(index), strand.onward)
+
+    def extend(
+        self, outer: Course, goal: Course, site: Site, routing: Routing, seed: int, threads: int
+    ) -> int:
+        """Braid `outer`, a shortest route to the spots of `goal`. Returns how many strands."""
+        self._starts = self._starts.plus(outer.part(0, 1))
+        outer, junctions = self._until_met(outer, site, routing)
+        ends = self._points(junctions) if len(junctions) else goal
+        strands = braid(outer, ends, site, routing, seed, threads)
+        for strand in strands:
+            if len(junctions) and not strand.onward:
+                gaps = np.hypot(*(ends.points - strand.course.points[-1]).T)
+                strand.onward.append(self.strand_from(junctions[gaps.argmin()]))
+            legs = np.diff(strand.course.points, axis=0)
+            self._course = self._course.plus(strand.course.part(1))
+            self._ahead = np.r_[self._ahead, legs / (np.hypot(*legs.T)[:, None] + 1e-9)]
+            self._owners += [(strand, index + 1) for index in range(len(legs))]
+        return len(strands)
+
+    def _until_met(self, outer: Course, site: Site, routing: Routing) -> tuple[Course, np.ndarray]:
+        """The way to where older strands take over, and their points there; none at the goal."""
+        terrain, step = site.terrain, routing.segment_length
+        for metres in np.arange(step - JOINING[0], outer.marks()[-1] - step, step / 2):
+            there = terrain.spot_at(outer, metres)
+            junctions = self.just_ahead(there, terrain)
+            if not len(junctions):
+                continue
+            ends = self._points(junctions)
+            onward, _ = terrain.shortest(site.search, there, ends)
+            if onward is not None and onward.marks()[-1] < JOINING[1] + DETOUR:
+                shortened, _ = terrain.shortest(site.search, outer.part(0, 1), ends)
+                if shortened is not None:
+                    return shortened, junctions
+        return outer, np.empty(0, int)
+
+    def _points(self, indices: np.ndarray) -> Course:
+        return Course(self._course.points[indices], self._course.nodes[indices])
