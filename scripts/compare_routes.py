@@ -27,7 +27,7 @@ def planning_time(scenario: api.Scenario, threads: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Print a table of routes through a forest.")
     parser.add_argument("--agents", type=int, default=50, choices=range(2, 101), metavar="2..100")
-    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--threads", type=int, default=1)
     options, wood = parser.parse_args(), trees()
     cases: dict[str, api.Routing | None] = {"Default router": None}
     for method in ("mpgso", "gso", "pso"):
