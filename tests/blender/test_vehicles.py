@@ -1,5 +1,8 @@
 """Vehicles from the panel to keys, as Blender evaluates them."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
@@ -138,3 +141,15 @@ def test_a_shot_reaches_the_worker_whole_and_the_command_bakes_it(scene, crowd, 
     bpy.context.scene.frame_set(59)
     place = bpy.data.objects["Vehicle"].matrix_world.translation
     assert np.allclose(place, ride.position[-1], atol=1e-3) and place.y < -3
+
+
+def test_the_sample_tricycle_takes_the_ramp_hits_the_barrier_and_rolls_over():
+    bpy.ops.wm.open_mainfile(
+        filepath=str(Path(__file__).parents[2] / "sample_blends/tricycle.blend")
+    )
+    scenario = workflow.prepare(bpy.context.scene).scenario
+    recording = api.simulate(replace(scenario, populations=[], vehicles=scenario.vehicles[:1]))
+    x, _, z = recording.rides[0].position.T
+    assert z[:120].max() > 0.5 and x.max() + 1.14 == pytest.approx(7.75, abs=0.1)
+    assert [event.kind for event in recording.report.events] == ["roll_over"]
+    assert not recording.report.warnings

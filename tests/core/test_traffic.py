@@ -10,6 +10,7 @@ from core.vehicle_shots import YARD, block, gaps, rectangle, shot, tricycle, vel
 
 from crowd_addon import api
 from crowd_addon.core.data.polygons import triangulate
+from crowd_addon.core.physics.vehicles.machine import Machine
 
 ROAD = np.array([[-20.0, 0, 0], [40, 0, 0]])
 
@@ -153,6 +154,42 @@ IN_LINE = [api.Wheel(center=(x, 0, 0.3), radius=0.3, width=0.1) for x in range(3
 def test_bad_vehicles_are_refused_by_name(settings, words):
     with pytest.raises(api.CrowdError, match=f"Vehicle 'Cab'.*{words}"):
         shot(1, car(**settings))
+
+
+def test_a_start_inside_something_is_refused_and_one_in_a_curb_is_lifted():
+    with pytest.raises(api.CrowdError, match="Vehicle 'Cab' starts inside Vehicle 'Trike'"):
+        shot(1, car(), tricycle())
+    with pytest.raises(api.CrowdError, match="Vehicle 'Cab' starts inside the ground or an obst"):
+        shot(1, car(), obstacles=[block(1, -5, 9, 5, height=4)])
+    (moved,) = shot(1, tricycle(), obstacles=[block(-3, -3, 3, 3, height=0.2)]).rides
+    assert moved.position[:, 2] == pytest.approx(0.2, abs=0.01)
+
+
+def test_a_vehicle_under_a_press_is_reported():
+    times, sizes = np.array([0.0, 0.5]), np.full((2, 3), 30.0)
+    centers = np.array([[0, 0, 20.0], [0, 0, 14.9]])
+    press = api.Mover(times=times, centers=centers, sizes=sizes, headings=np.zeros(2))
+    (warning,) = shot(1.5, car(position=(60, 0, 0)), tricycle(), movers=[press]).report.warnings
+    assert warning.kind == "crushed" and "'Trike'" in warning.message
+
+
+def test_an_unstable_vehicle_is_named_with_its_frame(monkeypatch):
+    drive = Machine.drive
+
+    def blown_up(machine, speed, angle):
+        drive(machine, speed, angle)
+        if machine.vehicle.name == "Trike" and speed:
+            machine.qvel[2] = 1e12
+
+    monkeypatch.setattr(Machine, "drive", blown_up)
+    with pytest.raises(api.CrowdError, match="Vehicle 'Trike' became unstable at frame 13"):
+        shot(1, car(position=(9, 0, 0)), tricycle([0, 1], times=[0.48, 0.49]))
+
+
+def test_it_shunts_to_the_end_of_a_lane_that_is_beside_it():
+    (moved,) = shot(10, car(path=np.array([[0, 0, 0], [0, 4.0, 0]]))).rides
+    assert velocity(moved)[:, 0].min() < -0.5
+    assert np.linalg.norm(moved.position[-1] - [0, 4, 0]) < 1
 
 
 def test_only_shots_with_physics_need_mujoco(monkeypatch):

@@ -20,6 +20,7 @@ from .paths import path_of
 from .stage import staged
 from .vehicle_parts import parts_by_role
 
+_COPIED = ("mass", "speed", "acceleration", "braking", "max_steering", "suspension", "yields")
 _UPRIGHT = 0.8  # the Z of a front axis that is no front
 _CLEARANCE = 0.5  # of the smallest wheel's radius, kept free under the body
 
@@ -55,9 +56,6 @@ def garage_of(scene: Scene, clock: Clock) -> Garage:
         names = [[part.name_full for part in parts] for parts in parts_by_role(row)]
         garage.looks.append(Look(garage.vehicles[-1], tuple(row.color), names, frame))
     return garage
-
-
-_COPIED = ("mass", "speed", "acceleration", "braking", "max_steering", "suspension", "yields")
 
 
 def control_path(index: int, setting: str) -> str:

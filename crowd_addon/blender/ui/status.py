@@ -40,7 +40,9 @@ def draw_bake_state(layout: Any, context: Any) -> None:
     if is_stale(context.scene):
         draw_paragraph(layout, context, "Settings have changed since the last bake", "FILE_REFRESH")
     else:
-        layout.label(text=f"{agents} agents baked", icon="CHECKMARK")
+        vehicles = len(settings_of(context.scene).vehicles)
+        rides = f" and {vehicles} vehicle{'s' * (vehicles > 1)}" if vehicles else ""
+        layout.label(text=f"{agents} agents{rides} baked", icon="CHECKMARK")
     warnings = last.warnings
     for index, warning in enumerate(warnings[:_MOST_WARNINGS]):
         box = layout.box()

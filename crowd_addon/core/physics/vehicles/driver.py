@@ -42,10 +42,10 @@ class Driver:
         machine, lane = self._machine, self._lane
         pivot, sight = machine.at(machine.pivot), self._least_sight
         sight = max(sight, abs(machine.speed) * LOOK_AHEAD + sight / 2)
-        mark = lane.nearest(pivot, self._mark + np.arange(0, sight, SPACING / 4))
+        mark = min(lane.nearest(pivot, self._mark + np.arange(0, sight, SPACING / 4)), lane.end)
         self.idle = 0.0 if mark > self._mark or self.has_arrived else self.idle + TICK
         self._mark = mark
-        target = lane.at(np.array([mark + sight]))[0]
+        target = lane.at(np.array([min(mark + sight, lane.end)]))[0]
         forward, left, _ = (target - pivot) @ machine.axes
         bearing = math.atan2(left, forward)
         remaining = self._remaining(pivot)
@@ -62,7 +62,7 @@ class Driver:
             angle = math.atan(bend * machine.wheelbase)
             wanted = min(self._pace(bend), math.sqrt(2 * self._slowing * remaining))
         if machine.vehicle.yields:
-            corridor = self._corridor(pivot, target, mark + sight)
+            corridor = self._corridor(pivot, target, min(mark + sight, lane.end))
             room = min(room_among(people, corridor), room_between(boxes, self._row, corridor))
             wanted = min(wanted, math.sqrt(2 * self._slowing * max(room - STOP_SHORT, 0)))
         self._speed = min(wanted, self._speed + machine.vehicle.acceleration * GRIP * 2 * TICK)
@@ -73,9 +73,9 @@ class Driver:
         lane, machine = self._lane, self._machine
         if lane.is_circuit:
             return math.inf
-        aside = float(norm((lane.at(np.array([self._mark]))[0] - pivot)[:2]))
-        along = lane.length - self._mark - (machine.center[0] - machine.pivot[0])
-        return max(along, 0) + max(aside - self._least_sight / 2, 0)
+        direct = float(norm((lane.at(np.array([lane.end]))[0] - pivot)[:2]))
+        lead = max(machine.center[0] - machine.pivot[0], SPACING)
+        return max(lane.end - self._mark, direct, lead) - lead
 
     def _choose_way(self, bearing: float) -> None:
         """A turn in three points or more, when the lane is behind it or something stops it."""

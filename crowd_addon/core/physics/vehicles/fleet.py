@@ -4,6 +4,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 
+from ...data.errors import CrowdError
 from ...data.model import TICK_RATE, Boxes
 from ...data.recording import Recording
 from ...data.scenario import Scenario
@@ -21,6 +22,8 @@ from .routes import route_of
 SUBSTEPS = 20
 ROAM = 20.0  # m that a vehicle may go before the set round it is made again
 MARGIN = 5.0  # m more of the set, for the last tick
+DEEPEST_START = 0.08  # m
+CRUSHED = 0.25  # m of overlap, on hard ground
 ABYSS = 50.0  # m below the ground at which a fall ends
 STILL = 0.05  # m/s
 SETTLING = TICK_RATE // 2  # ticks of standing, after which walkers treat it as a wall
@@ -43,6 +46,7 @@ class Fleet:
             np.array([each.position for each in scenario.vehicles]) - origin
         )
         self._lift_onto_the_ground()
+        self._check_overlaps()
         self._log = Logbook(scenario, origin, start, self._machines, self._abyss + 0.9 * ABYSS)
         self._drivers: dict[int, Driver] = {}
         for index, vehicle in enumerate(scenario.vehicles):
@@ -74,6 +78,7 @@ class Fleet:
             machine.qpos[:], machine.qvel[:] = pose, 0
         for machine in self._machines:
             machine.look()
+        sunk = self._deepest(CRUSHED * (1 + self._scenario.physics.softness))
         places = np.array([machine.qpos[:3] for machine in self._machines])
         if np.abs(places - self._anchors)[:, :2].max() > ROAM:
             before, self._world = self._world.data, self._new_world(places)
@@ -83,7 +88,7 @@ class Fleet:
                 machine.look()
         speeds = norm(np.array([machine.qvel[:3] for machine in self._machines]))
         self._still = (self._still + 1) * (speeds < STILL)
-        self._log.add(time, self._drivers)
+        self._log.add(time, self._drivers, sunk)
         self._fill(boxes)
         return boxes
 
@@ -124,6 +129,24 @@ class Fleet:
                 depth = mujoco.mj_ray(model, data, above, down, scenery, True, -1, None)
                 lift = max(lift, height - depth if depth >= 0 else 0)
             machine.qpos[2] += lift
+
+    def _check_overlaps(self) -> None:
+        """One that starts inside something would be shot out of it."""
+        load_mujoco().mj_forward(self._world.model, self._world.data)
+        if sunk := self._deepest(DEEPEST_START):
+            first, *others = (f"Vehicle '{self._machines[each].vehicle.name}'" for each in sunk)
+            raise CrowdError(
+                f"{first} starts inside {others[0] if others else 'the ground or an obstacle'}. "
+                "Move it to a clear place"
+            )
+
+    def _deepest(self, least: float) -> list[int]:
+        """The vehicles in the deepest contact, if that is deeper than `least`."""
+        model, contacts = self._world.model, self._world.data.contact
+        if contacts.dist.min(initial=0) > -least:
+            return []
+        roots = model.body_rootid[model.geom_bodyid[contacts.geom[contacts.dist.argmin()]]]
+        return [index for index, machine in enumerate(self._machines) if machine.body in roots]
 
     def _fill(self, boxes: Boxes) -> None:
         for row, machine in enumerate(self._machines, self._rows.start):

@@ -14,6 +14,7 @@ class Lane:
         self.is_circuit = len(path) > 3 and bool(np.allclose(path[0], path[-1], 0, 1e-3))
         along = np.r_[0, np.cumsum(norm(np.diff(path[:, :2], axis=0)))]
         self.length = float(along[-1])
+        self.end = np.inf if self.is_circuit else self.length
         self.marks = np.linspace(0, self.length, max(round(self.length / SPACING), 2) + 1)
         self._points = np.stack([np.interp(self.marks, along, axis) for axis in path.T], axis=1)
         self._steps = np.diff(self._points, axis=0)

@@ -14,6 +14,7 @@ from .driver import Driver
 from .machine import Machine
 
 OVERTURNED = 0.3  # the Z of its own up axis
+IMPACT = 0.25  # s; a crash is over sooner
 PATIENCE = 20.0  # s
 
 
@@ -30,14 +31,19 @@ class Logbook:
         self._scenario, self._origin, self._start = scenario, origin, start
         self._machines, self._lowest = machines, lowest
         self._poses = [[machine.qpos.copy()] for machine in machines]
+        self._pressed = [0.0] * len(machines)  # s for which each has been deep in something
         self._told: set[tuple[str, int]] = set()
         self.events: list[Event] = []
         self.warnings: list[Notice] = []
 
-    def add(self, time: float, drivers: Mapping[int, Driver]) -> None:
+    def add(self, time: float, drivers: Mapping[int, Driver], sunk: Sequence[int]) -> None:
         for index, machine in enumerate(self._machines):
             self._poses[index].append(machine.qpos.copy())
             driver = drivers.get(index)
+            self._pressed[index] = (self._pressed[index] + TICK) * (index in sunk)
+            if self._pressed[index] > IMPACT:
+                trouble = "is pressed into the set. Keep moving obstacles from trapping it"
+                self._warn("crushed", index, time, trouble)
             if machine.qpos[2] < self._lowest:
                 cure = "Extend the ground, or start it on the ground and steer it clear of the edge"
                 self._warn("off_ground", index, time, f"fell off the ground. {cure}")
