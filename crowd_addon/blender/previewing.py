@@ -9,6 +9,7 @@ import numpy as np
 from bpy.app.handlers import persistent
 
 from .. import api
+from ..core.data.vehicle_kinds import bounds_of, chassis_of
 from . import staleness, takes, workflow
 from .job import is_calm
 from .switch import Switch
@@ -25,6 +26,7 @@ class Cut:
     frame_start: int
     sizes: np.ndarray  # (populations, 2) radius and height
     warnings: list[api.Notice]  # about how the scene was read
+    boxes: list[tuple[np.ndarray, np.ndarray]]  # the center and the half size of each vehicle
 
 
 @dataclass
@@ -80,7 +82,8 @@ class Preview:
             self.is_quick = is_first or time.monotonic() - started < _QUICK
         scenario, is_plain = shot.scenario, runs_elsewhere(shot.scenario)
         sizes = np.array([(each.radius, each.headroom) for each in scenario.populations])
-        cut, digest = Cut(shot.frame_start, sizes, shot.warnings), takes.digest_of(scenario)
+        boxes = [bounds_of(chassis_of(each)) for each in scenario.vehicles]
+        cut, digest = Cut(shot.frame_start, sizes, shot.warnings, boxes), takes.digest_of(scenario)
         is_same, self._digest = is_plain and digest == self._digest, digest
         if is_same and self.shown and not self._coming:  # only looks have changed
             self._show(self.shown[0], cut)

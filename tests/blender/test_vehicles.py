@@ -10,6 +10,7 @@ from blender.crowd_scenes import save
 
 from crowd_addon import api
 from crowd_addon.blender import staleness, workflow
+from crowd_addon.blender.overlays.proxies import with_vehicles
 from crowd_addon.blender.worker import transfer
 from crowd_addon.cli import main
 
@@ -112,6 +113,17 @@ def test_own_objects_are_copied_in_place_and_left_unchanged(scene, crowd, unit):
     assert np.array_equal(points(body.name), originals[0]) and body.animation_data is None
     wheels[0].location.x += 0.1
     assert is_stale(scene)
+
+
+def test_the_preview_has_a_box_where_the_vehicle_is(scene, crowd):
+    added(crowd, "CAR")
+    recording = api.simulate(workflow.prepare(scene).scenario)
+    box = with_vehicles(None, recording, [(np.array([0, 0, 1]), np.array([2, 1, 1]))], 999)
+    low, high = box.origin + box.points.min(axis=0), box.origin + box.points.max(axis=0)
+    assert np.allclose(
+        [low, high] - recording.rides[0].position[-1], [[-1, -2, 0], [1, 2, 2]], atol=0.05
+    )
+    assert box.triangles.shape == (12, 3) and len(box.colors) == len(box.points)
 
 
 def test_mistakes_are_refused_with_their_cure(scene, crowd):

@@ -9,7 +9,7 @@ from gpu_extras.batch import batch_for_shader
 
 from .. import previewing
 from ..extract.geometry import meters_per_unit
-from .proxies import proxies_of
+from .proxies import proxies_of, with_vehicles
 
 _handlers: list[Any] = []
 # The frame, the origin and the batch that was last drawn. It is freed with the cut.
@@ -25,6 +25,7 @@ def _draw() -> None:
     frame, shader = scene.frame_current - cut.frame_start, gpu.shader.from_builtin("SMOOTH_COLOR")
     if cut not in _drawn or _drawn[cut][0] != frame:
         proxies: Any = proxies_of(recording, cut.sizes, frame)
+        proxies = with_vehicles(proxies, recording, cut.boxes, frame)
         if proxies is None:
             return
         content = {"pos": proxies.points, "color": proxies.colors}

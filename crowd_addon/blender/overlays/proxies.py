@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...api import Recording
+from ...core.maths.rotations import matrix_of
 
 MOST_FIGURES = 20_000  # more are drawn as strokes, which take a sixth of the points
 
@@ -34,6 +35,10 @@ _SHADES = np.array([0.3, 1.0, 0.7, 0.45, 0.7, 0.9, 0.6, 1.3, 0.9, 0.6, 0.9, 1.2]
 _BODY = np.array([(tip, 1 + side, 1 + (side + 1) % 4) for tip in (0, 5) for side in range(4)])
 _TRIANGLES = np.r_[_BODY, _BODY + 6]
 _STROKE = [0, 11]
+_CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+_SIDES = np.array(
+    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+)
 
 
 class Proxies(NamedTuple):
@@ -70,6 +75,31 @@ def proxies_of(recording: Recording, sizes: np.ndarray, frame: int) -> Proxies |
         firsts = np.arange(len(shown))[:, None, None] * len(corners)
         triangles = (firsts + _TRIANGLES).reshape(-1, 3).astype(np.int32)
     return Proxies(places[0], points.reshape(-1, 3), palette[population].reshape(-1, 4), triangles)
+
+
+def with_vehicles(
+    proxies: Proxies | None,
+    recording: Recording,
+    boxes: list[tuple[np.ndarray, np.ndarray]],
+    frame: int,
+) -> Proxies | None:
+    """Each is a box, which is brighter in front and on top."""
+    if not boxes:
+        return proxies
+    frame, rides = min(max(frame, 0), len(recording.active) - 1), recording.rides
+    nobody = Proxies(rides[0].position[frame], np.empty((0, 3)), np.empty((0, 4)), np.empty((0, 3)))
+    origin, points, colors, triangles = proxies or nobody
+    # Among strokes, it is the edges of its sides.
+    order = np.repeat(_SIDES, 2, axis=1)[:, np.r_[1:8, 0]] if triangles is None else np.arange(8)
+    corners = _CORNERS[order.ravel()]
+    shades = np.c_[np.outer(0.5 + corners @ [0.2, 0, 0.2], [0.8, 0.9, 1]), np.ones(len(corners))]
+    for ride, (center, half) in zip(rides, boxes, strict=True):
+        if triangles is not None:
+            halves = len(points) + np.r_[_SIDES[:, :3], _SIDES[:, [0, 2, 3]]]
+            triangles = np.r_[triangles, halves].astype(np.int32)
+        own = (center + corners * half) @ matrix_of(ride.rotation[frame]).T
+        points, colors = np.r_[points, own + ride.position[frame] - origin], np.r_[colors, shades]
+    return Proxies(origin, points.astype("f4"), colors.astype("f4"), triangles)
 
 
 def _turned(x: np.ndarray, y: np.ndarray, angle: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -27,8 +27,8 @@ class CrowdPhysics(PropertyGroup):
         **SETTING,
     )
     softness: FloatProperty(
-        name="Contact Softness",
-        description="0 is hard ground. At 1, wheels and bodies sink in by several centimeters",
+        name="Softness",
+        description="Of every contact. 0 is hard; at 1, wheels and bodies sink in visibly",
         **FACTOR,
         **SETTING,
     )
