@@ -15,8 +15,6 @@ from ..characters.mannequin.wardrobe import CHOICES
 from .troupes import Troupe
 from .variety import Outfit, Reference, Tint, Variety
 
-MOST_DEVIATIONS = 2.5
-
 
 @dataclass
 class Look:
@@ -65,7 +63,7 @@ def choose_looks(
     recording: Recording, troupes: Sequence[Troupe], varieties: Sequence[Variety]
 ) -> Generator[None, None, Looks]:
     """In short slices. `varieties` is by population."""
-    count, traits = len(recording.agent_id), Traits(recording)
+    count, traits = len(recording.agent_id), Traits(recording.agent_id, recording.variation)
     looks = Looks(sizes_of(recording, varieties), np.zeros(count), np.zeros((count, 3)))
     dealer = _Dealer(recording)
     dressed = _union(troupe.agents for troupe in troupes if troupe.template.wardrobe)
@@ -93,8 +91,7 @@ def sizes_of(recording: Recording, varieties: Sequence[Variety]) -> np.ndarray:
     spread = np.zeros(len(recording.agent_id))
     for population, variety in enumerate(varieties):
         spread[recording.population == population] = variety.height_spread
-    deviation = np.clip(Traits(recording).normal("Height"), -MOST_DEVIATIONS, MOST_DEVIATIONS)
-    return 1 + spread * deviation
+    return Traits(recording.agent_id, recording.variation).sizes(spread)
 
 
 class _Dealer:

@@ -12,7 +12,7 @@ from ...core.data.errors import CrowdError
 from ...core.data.planning import Move, Planning
 from ...core.data.report import Notice
 from ...core.data.scenario import Character, Mind, Population, Scenario
-from ..bake.looks import MOST_DEVIATIONS
+from ...core.pose.traits import MOST_DEVIATIONS
 from ..characters.performer import Performer
 from ..characters.skills import actions_named, source_of
 from ..characters.stunts import BUILT_IN, actions_like, reach_of, stunt_of

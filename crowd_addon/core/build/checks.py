@@ -16,6 +16,7 @@ from .flock_checks import check_relations, checked_flock
 from .goal_checks import checked_goal
 from .mind_checks import check_names, checked_mind, checked_objects
 from .planning_checks import checked_planning
+from .ragdoll_checks import check_ragdoll
 from .ranges import (
     LONGEST,
     checked_area,
@@ -167,4 +168,5 @@ def _population(population: Population, index: int, objects: dict[str, SmartObje
     if population.goal_order == "weighted" and goals and not any(goal.weight for goal in goals):
         raise CrowdError(f"Every goal of '{name}' has a weight of 0. Raise one")
     population = replace(population, name=name, goals=goals, characters=characters)
+    check_ragdoll(population)
     return checked_mind(checked_flock(checked_planning(population)), objects)

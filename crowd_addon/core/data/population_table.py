@@ -7,6 +7,7 @@ import numpy as np
 from .flock_table import FLOCK, read_flock
 from .planning_table import PLANNING, read_planning
 from .routing import ROUTING_METHODS, Routing
+from .ragdolls import Ragdoll
 from .scenario import (
     DRIVES,
     KEYED,
@@ -27,6 +28,7 @@ _BODY = ("speed", "speed_spread", "radius", "headroom", "max_step", "force_respo
 POPULATION = (
     *("name", "key", "count", "area", "positions", "emitter", *_BODY, "max_slope"),
     *("goals", "goal_order", "mind", "rules", "keys", "formation", "flock", "planning", "routing"),
+    "ragdoll",
 )
 _ROUTING_NUMBERS = ("spread", "clearance", "smoothness", "segment_length")
 _ROUTING = (*_ROUTING_NUMBERS, "lanes", "iterations", "random_splicing", "method")
@@ -47,6 +49,7 @@ _MIND = (
     *("view_distance", "hearing", "memory", "reaction", *DRIVES),
     *("drive_spread", "resolve", "run_speed", "friends"),
 )
+_RAGDOLL = ("balance", "tone", "down_time")
 _RULE_TEXTS = ("name", "subject", "behavior", "target", "clip", "fact", "drive")
 _RULE_NUMBERS = ("time", "level", "duration", "speed", "amount", "probability", "delay")
 _RULE = ("when", "then", "area", "goal", "repeat", *_RULE_TEXTS, *_RULE_NUMBERS)
@@ -83,6 +86,8 @@ def read_population(table: Table) -> Population:
         settings |= read_planning(planning)
     if routing := table.table("routing", _ROUTING):
         settings["routing"] = _routing(routing)
+    if ragdoll := table.table("ragdoll", (*_RAGDOLL, "gets_up")):
+        settings["ragdoll"] = Ragdoll(**ragdoll.numbers(*_RAGDOLL), **ragdoll.flags("gets_up"))
     return Population(
         name=table.text("name", ""),
         goals=[_goal(row) for row in table.tables("goals", _GOAL)],

@@ -12,6 +12,7 @@ from .archives import read_frames, write_archive
 from .errors import CrowdError
 from .files import opened_arrays, written_whole
 from .physics import Ride
+from .ragdolls import Fall, falls_from_arrays, falls_to_arrays
 from .report import Report
 from .rides import arrays_of_rides, rides_in
 from .samples import Layout
@@ -65,6 +66,7 @@ class Recording:
     outline: np.ndarray = field(default_factory=lambda: np.empty((0, 2, 3)))
     acts: list[Act] = field(default_factory=list)  # in order of their starts
     rides: list[Ride] = field(default_factory=list)  # of each vehicle
+    falls: list[Fall] = field(default_factory=list)  # in order of their starts
 
     def __post_init__(self) -> None:
         if not self.in_flock.any():  # views of one zero, which take no memory
@@ -74,6 +76,7 @@ class Recording:
     def save(self, path: str | Path) -> None:
         names = _ARRAYS + _OF_FLOCKS if self.in_flock.any() else _ARRAYS
         arrays = {name: getattr(self, name) for name in names} | arrays_of_rides(self.rides)
+        arrays |= falls_to_arrays(self.falls)
         for name, text in (("report", self.report.to_json()), ("acts", acts_to_json(self.acts))):
             arrays[name] = np.frombuffer(text.encode(), np.uint8)
         with written_whole(path) as draft:
@@ -94,6 +97,7 @@ class Recording:
                     report=Report.from_json(stored["report"].tobytes().decode()),
                     acts=acts_from_json(stored["acts"].tobytes().decode()),
                     rides=rides_in(stored),
+                    falls=falls_from_arrays(stored),
                     **{name: frames[name] if name in frames else stored[name] for name in names},
                 )
         except OSError as error:
@@ -108,5 +112,5 @@ _OF_FLOCKS = ["pitch", "bank", "in_flock"]
 _ARRAYS = [
     item.name
     for item in fields(Recording)
-    if item.name not in ("fps", "report", "acts", "rides", *_OF_FLOCKS)
+    if item.name not in ("fps", "report", "acts", "rides", "falls", *_OF_FLOCKS)
 ]

@@ -15,6 +15,7 @@ from .maneuvers import Maneuver
 from .physics import Physics, Vehicle
 from .planning import Passage, Planning
 from .routing import Routing
+from .ragdolls import Physique, Ragdoll
 
 Point = Sequence[float] | np.ndarray  # x, y, z
 
@@ -194,6 +195,7 @@ class Character:
     maneuvers: Sequence[Maneuver] = ()  # for a population that plans
     # Of a long body that plans: how far its skin reaches ahead, behind and to either side.
     reach: Sequence[float] = (0.0, 0.0, 0.0)
+    physique: Physique | None = None  # for a population that falls; None: a person's
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -275,6 +277,7 @@ class Population:
     flock: Flock | None = None  # None: they walk
     planning: Planning | None = None  # None: they steer
     routing: Routing | None = None  # None: the shortest routes
+    ragdoll: Ragdoll | None = None  # None: nothing knocks them down
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -32,6 +32,7 @@ class Purpose(IntEnum):
     RULE = 17
     WHIM = 18
     SPLICE = 30
+    FALL = 40
 
 
 def _scramble(bits: np.ndarray) -> np.ndarray:

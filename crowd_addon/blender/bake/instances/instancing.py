@@ -52,7 +52,7 @@ def write_instances(
     costs = [pose_bytes(each.puppet.vertices, each.bundles.values()) for each in characters]
     _check_budget(characters, costs, library_bytes)
     points, done = int(chosen.sum()) * len(staging.recording.position), 0.0
-    traits = Traits(staging.recording)
+    traits = Traits(staging.recording.agent_id, staging.recording.variation)
     for character in characters:
         for _, reels, _ in character.groups:
             for count in reels.choose_poses(character.catalog, traits):

@@ -6,10 +6,11 @@ from functools import cache, partial
 import numpy as np
 from mathutils import Matrix
 
+from ....core.data.ragdolls import RISE_CLIPS, RISE_SECONDS
 from ....core.data.skeleton import LOCATION, REST, ROTATION, Clip
 from ....core.rigging.poses import continuous, looped
 from ..clip import aligned
-from . import crawling, gestures, handshake, idle, jumping, sitting, skating
+from . import crawling, gestures, handshake, idle, jumping, rising, sitting, skating
 from .gaits import DUCK, JOG, RUN, TIRED_WALK, WALK, gait_poses
 from .posing import Poses
 from .skeleton import BONES
@@ -34,10 +35,13 @@ CLIPS: dict[str, tuple[Callable[[], Poses], float]] = {
     "get down": (crawling.get_down_poses, crawling.DOWN_SECONDS),
     "crawl": (crawling.crawl_poses, crawling.SECONDS),
     "get up": (crawling.get_up_poses, crawling.UP_SECONDS),
+    "rise face up": (rising.face_up_poses, RISE_SECONDS),
+    "rise face down": (rising.face_down_poses, RISE_SECONDS),
     "skate": (skating.skate_poses, skating.SECONDS),
     "skate stand": (skating.stand_poses, skating.STAND_SECONDS),
 }
-TRANSITIONS = {"sit down", "stand up", "jump", "get down", "get up"}  # no loops: they join others
+# No loops: they join others.
+TRANSITIONS = {"sit down", "stand up", "jump", "get down", "get up", *RISE_CLIPS}
 # Meters that the root has covered at evenly spaced times, for the clips that a planner moves along.
 TRAVEL = {
     "jump": jumping.TRAVEL,

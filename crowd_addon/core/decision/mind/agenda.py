@@ -65,6 +65,17 @@ class Agenda:
     def begin(self) -> None:
         self._resume(None)
 
+    def suspend(self) -> None:
+        """Whatever it was doing is broken off, and nothing runs until `begin`."""
+        avatar = self._avatar
+        for act in avatar.acts:
+            act.end = min(act.end, avatar.time)
+        self.close()
+        self.intents = [each for each in self.intents if each.resumes or each.commitment >= PANIC]
+        self.running, self.step, self._serial = None, _NOT_BEGUN, self._serial + 1
+        orders = avatar.society.orders
+        orders.kind[avatar.index], orders.fresh[avatar.index] = CARRY_ON, False
+
     def end_step(self, done: bool) -> None:
         self._avatar.society.scheduler.after(0, self._on_event, self._serial, done)
 
@@ -99,11 +110,13 @@ class Agenda:
             self._avatar.society.scheduler.after(0, self._on_change)
 
     def _on_change(self) -> None:
-        if self.is_called_away and not self.has_left and (self.step.wakes or not self._unbroken):
+        is_free = self.running and not self.has_left and (self.step.wakes or not self._unbroken)
+        if is_free and self.is_called_away:
             self._resume(None)
 
     def _on_event(self, serial: int, outcome: bool | None) -> None:
-        if (serial == self._serial or (serial < 0 and self.step.wakes)) and not self.has_left:
+        is_meant = serial == self._serial or (serial < 0 and self.step.wakes)
+        if is_meant and self.running and not self.has_left:
             self._resume(outcome)
 
     def _resume(self, outcome: bool | None) -> None:

@@ -123,7 +123,8 @@ class Rules:
         self, live: _Live, avatar: Avatar, reaction: float = 0.0, area: np.ndarray | None = None
     ) -> None:
         rule, society = live.rule, self._society
-        band = avatar.band if rule.then in _SHARED else [avatar]
+        falls = rule.then == "behavior" and rule.behavior == "fall"
+        band = avatar.band if rule.then in _SHARED and not falls else [avatar]
         chance = live.chances[avatar.index]
         if chance and not (rule.repeat and rule.when not in ("start", "time")):
             return
@@ -172,6 +173,9 @@ class Rules:
     def _start_behavior(self, avatar: Avatar, rule: Rule, area: np.ndarray | None) -> None:
         target = rule.target or (rule.subject if rule.when == "see" else "")
         task = Task(target=target, clip=rule.clip, duration=rule.duration, area=area)
+        if rule.behavior == "fall":  # at once, even in flight
+            self._society.collapses.append((avatar.index, task))
+            return
         behavior, name = behavior_named(rule.behavior), f"{rule.behavior} {target}".strip()
         standing = rule.behavior in OPEN_ENDED and not rule.duration
         commitment = PANIC if rule.behavior == "flee" else CASUAL if standing else FIRM

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ...data.acts import Act
-from ...data.behaviors import Place
+from ...data.behaviors import Place, Task
 from ...data.facts import condition_of
 from ...data.listing import Topic, footprint_of, places_of
 from ...data.minds import DONE, VISIT, Minds, Senses
@@ -54,6 +54,7 @@ class Society:
         self.scheduler, self.rules, self.troubles = Scheduler(), Rules(self), Troubles()
         self.events: list[Event] = []
         self.acts: list[Act] = []
+        self.collapses: list[tuple[int, Task]] = []  # agents told to fall, for physics to take
         self.meetings = Claims()  # where people stand together, or are about to
         self.areas: dict[int, np.ndarray] = {}  # running sizes of the areas wandered in, by id
         self.avatars: dict[int, Avatar] = {}

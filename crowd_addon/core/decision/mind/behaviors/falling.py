@@ -1,0 +1,14 @@
+"""Falling down on purpose."""
+
+from ....data.behaviors import Steps, Task
+from ..avatar import Avatar
+
+
+def fall(agent: Avatar, task: Task) -> Steps:
+    """It ends the intention that asked, which would otherwise start afresh and fall again."""
+    if agent.population.ragdoll is None:
+        raise ValueError(f"population '{agent.population.name}' has no ragdoll to fall with")
+    agent.society.collapses.append((agent.index, task))
+    if agent.agenda.running:
+        agent.agenda.drop(agent.agenda.running)
+    yield agent.wait(0)
