@@ -8,6 +8,7 @@ from .core.data.errors import CrowdError
 from .core.data.maneuvers import Maneuver, human_maneuvers
 from .core.data.physics import Chassis, Controls, Physics, Ride, Vehicle, Wheel
 from .core.data.planning import Move, Plan, Planning, default_moves
+from .core.data.ragdolls import Fall, Ragdoll
 from .core.data.recording import Recording
 from .core.data.report import Event, Notice, Report
 from .core.data.routing import Routing
@@ -45,6 +46,7 @@ __all__ = [
     "CrowdError",
     "Emitter",
     "Event",
+    "Fall",
     "Flock",
     "Food",
     "Force",
@@ -63,6 +65,7 @@ __all__ = [
     "Plan",
     "Planning",
     "Population",
+    "Ragdoll",
     "Recording",
     "Report",
     "Ride",

@@ -10,6 +10,7 @@ from .. import api
 from ..core.acting.director import ORDER, Director
 from ..core.acting.handshakes import can_reach
 from ..core.data.acts import LOOKED_AT, Act
+from ..core.pose.script import Tumble
 from .bake import Acting
 from .bake.looks import sizes_of
 from .bake.variety import Variety
@@ -29,7 +30,7 @@ def rehearse(
     progress: float,
 ) -> Generator[float, None, Acting]:
     """In short slices, each of which yields `progress`."""
-    if not recording.acts:
+    if not (recording.acts or recording.falls):
         return Acting({}, {})
     performers, acts = _performers(recording, casts), _acts_of(recording, casts)
     skills = {}
@@ -48,6 +49,11 @@ def rehearse(
         director.direct(act)
         if act.kind in NEEDS_LIMBS:  # it may have had clips fitted
             yield progress
+    by_id = dict(zip(recording.agent_id.tolist(), performers, strict=True))
+    for fall in recording.falls:
+        performer = by_id[fall.agent]
+        rise = performer.rises[fall.rises_from] if performer.rises else None
+        director.scripts[fall.agent].tumbles.append(Tumble(fall, rise, skills[performer].skin))
     parts = {performer: director.parts[own] for performer, own in skills.items()}
     return Acting(parts, dict(director.scripts))
 

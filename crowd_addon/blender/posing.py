@@ -59,6 +59,11 @@ def nearest_approach(recording: api.Recording, tracks: list[api.Track]) -> np.nd
     return gaps
 
 
+def in_physics(recording: api.Recording) -> np.ndarray:
+    """(agents,) those who fall or stagger."""
+    return np.isin(recording.agent_id, [fall.agent for fall in recording.falls])
+
+
 def posing_of(
     scenario: api.Scenario,
     recording: api.Recording,
@@ -71,6 +76,7 @@ def posing_of(
         if act.kind == "handshake" and viewpoints:
             pair = np.isin(recording.agent_id, (act.agent, act.other))
             chosen[pair] = chosen[pair].any()
+    chosen |= in_physics(recording)
     chosen &= rigged & ~recording.in_flock
     if not chosen.any():
         return None

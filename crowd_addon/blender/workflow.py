@@ -24,9 +24,10 @@ from .budget import check_room_to_bake, check_room_to_write
 from .characters.cast import Performer, casts_of
 from .extract.fingerprint import scene_fingerprint
 from .extract.planning import with_stunts
+from .extract.ragdolls import with_physiques
 from .extract.scenario import read_scene
 from .extract.variety import variety_of
-from .posing import posing_of, viewpoints_of
+from .posing import in_physics, posing_of, viewpoints_of
 from .properties.planning import plans
 from .properties.settings import check_version, settings_of, stamp
 from .splitting import Policy, policy_of, split_of
@@ -134,8 +135,9 @@ def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float
         split = baker.Split(np.isin(recording.agent_id, shot.promoted), promotes=True)
     else:
         split = split_of(shot.policy, recording)
-        # An instance has no room for a board.
-        split = split._replace(rigged=split.rigged | riders_of(recording, shot.casts))
+        # An instance has no room for a board, and no pose for a fall.
+        needs_rig = riders_of(recording, shot.casts) | in_physics(recording)
+        split = split._replace(rigged=split.rigged | needs_rig)
     posing = posing_of(shot.scenario, recording, shot.viewpoints, shot.pose_distance, split.rigged)
     check_room_to_write(recording, shot.policy, split, posing)
     acting = yield from rehearse(
@@ -203,7 +205,7 @@ def clear(scene: Scene) -> int:
 
 def _casts(scene: Scene) -> list[list[Performer]]:
     populations = settings_of(scene).populations
-    casts = casts_of(scene, populations)
+    casts = with_physiques(populations, casts_of(scene, populations))
     return [with_stunts(scene, *each) for each in zip(populations, casts, strict=True)]
 
 

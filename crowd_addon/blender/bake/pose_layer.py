@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from bpy.types import Action, AnimData
 
+from ...core.acting.falling import moved_bones
 from ...core.data.skeleton import LOCATION, REST, ROTATION
 from ...core.pose.performance import Performance, corrected_bones
 from ..characters.clip import bone_path
@@ -23,6 +24,9 @@ def key_held_bones(actions: Iterable[Action], performer: Performer) -> None:
     """A bone that only the layer moves would start from rest, not from the pose that it holds."""
     held = performer.clips["idle"].poses[0]
     turned, shifted = corrected_bones(performer.skeleton, performer.anatomy)
+    if physique := performer.motion.physique:
+        falling = moved_bones(performer.skeleton, physique)
+        turned, shifted = turned.union(falling[0]), shifted.union(falling[1])
     for action in actions:
         curves = channelbag_of(action).fcurves
         for bones, name, columns in (

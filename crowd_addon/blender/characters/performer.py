@@ -27,6 +27,7 @@ class Performer:
     clips: dict[Role, Clip]  # always an idle and a walk
     styles: dict[str, Clip] = field(default_factory=dict)  # variants of borrowed clips
     stunts: dict[str, Stunt] = field(default_factory=dict)  # by name, if its population plans
+    rises: tuple[Clip, ...] = ()  # from face up and face down, if it is a humanoid that falls
     # The object transform that stands the rig on the origin, facing +X, at its size in meters.
     rotation: tuple[float, ...]  # XYZ Euler, so a heading can be added to Z
     scale: tuple[float, ...]

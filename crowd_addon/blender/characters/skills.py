@@ -9,7 +9,9 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.acting.skills import Playable, Sitting, Skills, hanging_arms, upper_body
+from ...core.data.ragdolls import RISE_CLIPS
 from ...core.data.skeleton import Clip
+from ...core.maths.signals import smoothed
 from ...core.pose.actor import Actor
 from ...core.pose.figure import Figure
 from ...core.pose.stretch import evened
@@ -80,6 +82,24 @@ def skills_of(
         sitting=sitting,
         stunts=performer.stunts,
     )
+
+
+def rises_of(performer: Performer) -> tuple[Clip, ...]:
+    """The mannequin's ways of getting up, ending where the idle stands. None but for humanoids."""
+    if not is_humanoid(performer):
+        return ()
+    if performer.body is None:
+        return tuple(map(mannequin_clip, RISE_CLIPS))
+    body, clips = performer.body._replace(skeleton=evened(performer.body.skeleton)), []
+    idle = performer.clips["idle"]
+    hips, standing = performer.anatomy.hips or 0, Figure(performer.skeleton, idle.poses[:1])
+    for name in RISE_CLIPS:
+        figure = Figure(performer.skeleton, mimicked(*mannequin_motion(name), body))
+        shift = np.tile(standing.head(hips) - figure.head(hips)[-1], (len(figure.poses), 1))
+        shift[:, 2] = -figure.skin(*body.skin)[..., 2].min(axis=1)
+        figure.shift(smoothed(shift, 1.5))
+        clips.append(replace(mannequin_clip(name), poses=continuous(figure.poses)))
+    return tuple(clips)
 
 
 def skin_of(performer: Performer) -> Skin:

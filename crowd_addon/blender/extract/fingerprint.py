@@ -61,6 +61,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
         yield digests.of(people.spawn_area), people.spawn_area in present
         yield _values(people.planning), list(map(_values, people.planning.moves))
         yield people.routing.enabled and _values(people.routing)
+        yield _values(people.ragdoll)
         yield from flock_facts(people, digests, present)
         for _, rule in rules_of(people):
             yield _values(rule), _values(rule.goal), frame_of(scene, rule)

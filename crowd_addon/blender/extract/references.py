@@ -10,7 +10,7 @@ from ...core.data.errors import CrowdError
 from ..bake import is_baked
 from ..properties.settings import settings_of
 
-_AIMLESS = {"CHAT", "DISBAND"}
+_AIMLESS = {"CHAT", "DISBAND", "FALL"}
 
 
 def rules_of(people: Any) -> Iterator[tuple[str, Any]]:

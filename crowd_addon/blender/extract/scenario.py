@@ -29,6 +29,7 @@ from .minds import formation_of, mind_of, rules_in
 from .movers import motions_of
 from .oversights import oversights_of
 from .planning import with_passages, with_planning
+from .ragdolls import ragdoll_of
 from .scenery import meshes_of, real_ground, solid_obstacles
 from .smart_objects import smart_objects_of
 from .vehicles import Garage, garage_of
@@ -175,6 +176,7 @@ def _population(
         companions=people.companions,
         formation=formation_of(people),
         routing=_routing(people),
+        ragdoll=ragdoll_of(people),
     )
     return with_planning(population, people, clock)
 

@@ -21,6 +21,7 @@ from .mind import CrowdFormation, CrowdMind
 from .options import FACTOR, KEYABLE, LIST, POINTER, SETTING
 from .planning import CrowdPlanning
 from .routing import CrowdRouting
+from .ragdoll import CrowdRagdoll
 from .rule import CrowdRule
 from .variety import CrowdVariety
 
@@ -199,6 +200,7 @@ class CrowdPopulation(PropertyGroup):
     formation: PointerProperty(name="Formation", type=CrowdFormation, **POINTER)
     planning: PointerProperty(name="Behavior Planning", type=CrowdPlanning, **POINTER)
     routing: PointerProperty(name="Varied Routes", type=CrowdRouting, **POINTER)
+    ragdoll: PointerProperty(name="Ragdoll", type=CrowdRagdoll, **POINTER)
     characters: CollectionProperty(
         name="Characters", type=CrowdCharacter, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )

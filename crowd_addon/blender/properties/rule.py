@@ -52,6 +52,7 @@ _BEHAVIORS = [
     ("USE", "Use", "Use this very machine, gate or seat", 11),
     ("PLAY", "Play a Clip", "Stop and play a clip", 12),
     ("DISBAND", "Disband", "Leave the formation or the companions", 13),
+    ("FALL", "Fall", "Collapse as a ragdoll, and lie for the duration if there is one", 14),
     ("CUSTOM", "Custom", "One that a script has registered", 100),
 ]
 

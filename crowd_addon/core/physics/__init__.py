@@ -3,6 +3,7 @@
 from ..build import Built
 from ..data.dynamics import Dynamics
 from .vehicles import AmongPeople
+from .ragdolls import Ragdolls
 
 
 def attach(built: Built) -> Built:
@@ -10,4 +11,6 @@ def attach(built: Built) -> Built:
     parts: list[Dynamics] = []
     if built.scenario.vehicles:
         parts.append(AmongPeople(built))
+    if any(population.ragdoll for population in built.scenario.populations):
+        parts.append(Ragdolls(built))
     return built._replace(physics=tuple(parts))

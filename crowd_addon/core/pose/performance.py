@@ -104,7 +104,7 @@ def perform(
             gaze = gaze and gaze._replace(weight=gaze.weight * (1 - layer.influence))
     shake_hands(actor, figure, trail, script.clasps)
     look(actor, figure, trail, with_looks(actor, figure, trail, gaze, script.looks))
-    return Performance(layers, *_differences(animated, figure.poses))
+    return Performance(layers, *differences(animated, figure.poses))
 
 
 def _gait(actor: Actor, trail: Trail, cadence: Cadence, style: Style) -> list[Layer]:
@@ -150,7 +150,7 @@ def _on_feet(
     return Figure(actor.skeleton, figure.poses, trail.placement)
 
 
-def _differences(
+def differences(
     before: np.ndarray, after: np.ndarray
 ) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
     turns, shifts = {}, {}

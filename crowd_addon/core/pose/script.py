@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.ragdolls import Fall
 from ..data.scenario import Track
+from ..data.skeleton import Clip
 from .actor import Limb
 
 
@@ -61,6 +63,12 @@ class Stint(NamedTuple):
     has_board: bool = False
 
 
+class Tumble(NamedTuple):
+    fall: Fall
+    rise: Clip | None  # without one, the body only rights itself
+    skin: tuple[np.ndarray, ...]  # points, bones and weights, to keep out of the ground
+
+
 @dataclass(eq=False)
 class Script:
     cues: list[Cue] = field(default_factory=list)  # from the lowest layer up
@@ -68,6 +76,7 @@ class Script:
     stints: list[Stint] = field(default_factory=list)
     seats: list[Seat] = field(default_factory=list)
     looks: list[Look] = field(default_factory=list)  # in order of their starts
+    tumbles: list[Tumble] = field(default_factory=list)  # likewise
 
     @property
     def has_board(self) -> bool:

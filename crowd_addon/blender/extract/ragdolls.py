@@ -1,0 +1,39 @@
+"""A population's ragdoll settings, and its characters' physiques."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...core.acting.physiques import physique_of
+from ...core.data.ragdolls import Ragdoll
+from ...core.pose.actor import Actor
+from ..characters.performer import Performer
+from ..characters.skills import rises_of, skin_of
+from ..properties.ragdoll import falls
+
+
+def ragdoll_of(people: Any) -> Ragdoll | None:
+    if not falls(people):
+        return None
+    own = people.ragdoll
+    return Ragdoll(
+        balance=own.balance,
+        tone=own.tone,
+        gets_up=own.gets_up,
+        down_time=own.down_time,
+        size_spread=people.variety.height_spread,
+    )
+
+
+def with_physiques(populations: Any, casts: list[list[Performer]]) -> list[list[Performer]]:
+    """Populations that share a performer go on sharing it."""
+    rows = zip(populations, casts, strict=True)
+    falling = dict.fromkeys(each for people, cast in rows if falls(people) for each in cast)
+    fitted = {performer: _fitted(performer) for performer in falling}
+    return [[fitted.get(performer, performer) for performer in cast] for cast in casts]
+
+
+def _fitted(performer: Performer) -> Performer:
+    actor = Actor(performer.skeleton, performer.anatomy, performer.clips, performer.motion)
+    rises = rises_of(performer)
+    physique = physique_of(actor, skin_of(performer), rises)
+    return replace(performer, motion=replace(performer.motion, physique=physique), rises=rises)

@@ -1,0 +1,26 @@
+"""The panel of a population that can be knocked down."""
+
+from typing import Any
+
+from bpy.types import Panel
+
+from ..properties.settings import active_population
+from .layout import SteeringPart, draw_form
+
+
+class CROWD_PT_ragdoll(SteeringPart, Panel):
+    bl_label = "Ragdoll"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(active_population(context.scene).ragdoll, "enabled", text="")
+
+    def draw(self, context: Any) -> None:
+        ragdoll = active_population(context.scene).ragdoll
+        form = draw_form(self.layout, ragdoll, "balance", "tone", "gets_up")
+        form.active = ragdoll.enabled
+        draw_form(form, ragdoll, "down_time").active = ragdoll.gets_up
+
+
+CLASSES = (CROWD_PT_ragdoll,)

@@ -1,0 +1,78 @@
+"""What knocks agents about: force fields, moving obstacles, and bodies in flight."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...data.model import RADIAL, TICK, VORTEX, Boxes, Forces
+from ...maths.rotations import cross, dot, norm, unit
+
+GRIP = 0.2  # s in which a field brings a standing body to its own speed
+NUDGE = 0.25  # of its balance: a lesser knock is not felt
+UNDERFOOT = 0.15  # m; a lower thing hits nobody
+
+
+class Knock(NamedTuple):
+    row: int
+    velocity: np.ndarray  # (3,) m/s
+    # The heights between which it strikes. A field has none: it goes on pushing by itself.
+    span: tuple[float, float] | None = None
+
+
+def flow_at(forces: Forces, tick: int, points: np.ndarray) -> np.ndarray:
+    """(points, 3) m/s. Fields fade as they do for steering, but may also lift."""
+    flow = np.zeros(points.shape)
+    for index in np.flatnonzero(forces.samples[tick, :, 6]).tolist():
+        sample, (falloff, nearest, farthest) = forces.samples[tick, index], forces.fade[index]
+        offset, kind = points - sample[:3], forces.kind[index]
+        way = cross(sample[3:6], offset) if kind == VORTEX else offset
+        distance = norm(offset)
+        strength = np.clip(farthest - distance, 0, 1) * sample[6]
+        strength /= (1 + np.maximum(distance - nearest, 0)) ** falloff
+        flow += (unit(way) if kind in (VORTEX, RADIAL) else sample[3:6]) * strength[:, None]
+    return flow
+
+
+def drag_of(flow: np.ndarray, velocities: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """(parts, 3) m/s². What is near the floor is sheltered, so a body topples and then lies."""
+    way, exposure = unit(flow), np.clip(heights, 0.3, 1.3)
+    lag = np.maximum(norm(flow) - dot(velocities, way), 0)
+    return way * (np.minimum(lag, norm(flow)) * exposure / GRIP)[:, None]
+
+
+def from_box(movers: Boxes, mover: int, points: np.ndarray) -> np.ndarray:
+    """(points, 2) from the nearest point of its footprint. Inside it, that is zero."""
+    cos, sin = movers.axis[mover]
+    axes, half = np.array([[cos, sin], [-sin, cos]]), movers.half_size[mover, :2]
+    own = (points[:, :2] - movers.center[mover, :2]) @ axes.T
+    return (own - np.clip(own, -half, half)) @ axes
+
+
+def box_hits(
+    movers: Boxes, rows: np.ndarray, feet: np.ndarray, velocity: np.ndarray, bulk: np.ndarray
+) -> Iterator[Knock]:
+    """Those that land within the next tick. `bulk` is (rows, 2): a radius and a height."""
+    for mover in np.flatnonzero(movers.velocity.any(axis=1) & movers.half_size.any(axis=1)):
+        own, middle, half = movers.velocity[mover], movers.center[mover], movers.half_size[mover]
+        low, high = float(middle[2] - half[2]), float(middle[2] + half[2])
+        offset = from_box(movers, mover, feet)
+        way = np.where(offset.any(axis=1, keepdims=True), unit(offset), unit(own))
+        # Whoever runs into the side of something is stopped by it, not struck.
+        closing = np.minimum(way @ own, dot(way, own - velocity))
+        hit = (closing > 0) & (norm(offset) < bulk[:, 0] + closing * TICK)
+        hit &= (high > feet[:, 2] + UNDERFOOT) & (low < feet[:, 2] + bulk[:, 1])
+        for index in np.flatnonzero(hit).tolist():
+            yield Knock(int(rows[index]), np.append(way[index] * closing[index], 0), (low, high))
+
+
+def body_hits(
+    place: np.ndarray, speed: np.ndarray, rows: np.ndarray, feet: np.ndarray, bulk: np.ndarray
+) -> Iterator[Knock]:
+    """By the trunk of one who flies, which shares its speed with whoever it meets."""
+    offset, height = feet[:, :2] - place[:2], place[2] - feet[:, 2]
+    closing = unit(offset) @ speed[:2]
+    hit = (closing > 0) & (norm(offset) < 2 * bulk[:, 0] + closing * TICK)
+    for index in np.flatnonzero(hit & (height > 0) & (height < bulk[:, 1])).tolist():
+        shared = np.append(unit(offset[index]) * closing[index] / 2, 0)
+        yield Knock(int(rows[index]), shared, (place[2] - 0.5, place[2] + 0.5))
