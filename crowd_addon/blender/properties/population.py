@@ -20,8 +20,8 @@ from .goal import CrowdGoal
 from .mind import CrowdFormation, CrowdMind
 from .options import FACTOR, KEYABLE, LIST, POINTER, SETTING
 from .planning import CrowdPlanning
-from .routing import CrowdRouting
 from .ragdoll import CrowdRagdoll
+from .routing import CrowdRouting
 from .rule import CrowdRule
 from .variety import CrowdVariety
 

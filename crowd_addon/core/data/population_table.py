@@ -6,8 +6,8 @@ import numpy as np
 
 from .flock_table import FLOCK, read_flock
 from .planning_table import PLANNING, read_planning
-from .routing import ROUTING_METHODS, Routing
 from .ragdolls import Ragdoll
+from .routing import ROUTING_METHODS, Routing
 from .scenario import (
     DRIVES,
     KEYED,

@@ -14,8 +14,8 @@ import numpy as np
 from .maneuvers import Maneuver
 from .physics import Physics, Vehicle
 from .planning import Passage, Planning
-from .routing import Routing
 from .ragdolls import Physique, Ragdoll
+from .routing import Routing
 
 Point = Sequence[float] | np.ndarray  # x, y, z
 

@@ -113,7 +113,7 @@ def _arm(poses: Poses, side: str, hand: _Hand) -> None:
     on_floor, on_knee = hand.on_floor[:, None], hand.on_knee[:, None]
     pose_arm(poses, side, swing=hand.swing, spread=12, elbow=18 + 0.3 * hand.swing, turn_in=16)
     wrist = poses.position(name)
-    knee = poses.position(f"shin.{side}") + (0.03 * sign, 0.06, 0.09)
+    knee = poses.position(f"shin.{side}") + vectors(0.03 * sign, 0.06, 0.09)
     target = wrist + on_knee * (knee - wrist)
     target += on_floor * (hand.place - target)
     # Elbows point behind the back, and more to the side while they bear weight.

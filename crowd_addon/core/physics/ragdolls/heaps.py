@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
+from itertools import pairwise
 
 import numpy as np
 
@@ -89,7 +90,7 @@ class Heap:
         edges = np.cumsum([(1, 0, 0), *counts], axis=0).tolist()
         self._slices = [
             (slice(a, x), slice(b, y), slice(c, z))
-            for (a, b, c), (x, y, z) in zip(edges, edges[1:], strict=False)
+            for (a, b, c), (x, y, z) in pairwise(edges)
         ]
         names = {
             own[0].start: doll.person.name for doll, own in zip(dolls, self._slices, strict=True)
