@@ -1,7 +1,7 @@
 """Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
 
 python run.py benchmark [step] [table] [minds] [keys] [city] [bake] [preview] [instances]
-                        [planning]
+                        [planning] [ragdolls]
 """
 
 import argparse
@@ -167,6 +167,18 @@ def preview() -> Iterator[Line]:
     )
 
 
+def ragdolls() -> Iterator[Line]:
+    from benchmarks import ragdolls
+
+    (ours, high), (theirs, their_high) = ragdolls.measure().values()
+    yield (
+        f"{ragdolls.BODIES} ragdolls in a pile {high:.1f} m high, {ragdolls.FRAMES} frames: "
+        f"{ours:.1f} s; Blender's rigid bodies {theirs:.1f} s ({their_high:.1f} m): "
+        f"{theirs / ours:.1f} times as fast (target 2)",
+        theirs / ours >= 2,
+    )
+
+
 def planning() -> Iterator[Line]:
     from benchmarks import planning
 
@@ -198,6 +210,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "preview": preview,
     "instances": instances,
     "planning": planning,
+    "ragdolls": ragdolls,
 }
 
 

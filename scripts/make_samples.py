@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
 from samples import army, forest, obstacle_course, panic, reef, sidewalk, station, street, tricycle  # noqa: E402
+from samples import army, forest, obstacle_course, panic, ragdoll, reef, sidewalk, station, street  # noqa: E402
 
 import crowd_addon  # noqa: E402
 
@@ -23,6 +24,7 @@ SAMPLES = {
     "station": station.build,
     "sidewalk": sidewalk.build,
     "panic": panic.build,
+    "ragdoll": ragdoll.build,
     "reef": reef.build,
     "army": army.build,
     "forest": forest.build,

@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import api
 from ..core.acting.director import ORDER, Director
+from ..core.acting.grounding import outermost
 from ..core.acting.handshakes import can_reach
 from ..core.data.acts import LOOKED_AT, Act
 from ..core.pose.script import Tumble
@@ -50,10 +51,11 @@ def rehearse(
         if act.kind in NEEDS_LIMBS:  # it may have had clips fitted
             yield progress
     by_id = dict(zip(recording.agent_id.tolist(), performers, strict=True))
+    skins = {x: outermost(skills[x].skin) for x in {by_id[fall.agent] for fall in recording.falls}}
     for fall in recording.falls:
         performer = by_id[fall.agent]
         rise = performer.rises[fall.rises_from] if performer.rises else None
-        director.scripts[fall.agent].tumbles.append(Tumble(fall, rise, skills[performer].skin))
+        director.scripts[fall.agent].tumbles.append(Tumble(fall, rise, skins[performer]))
     parts = {performer: director.parts[own] for performer, own in skills.items()}
     return Acting(parts, dict(director.scripts))
 

@@ -77,6 +77,7 @@ class Recorder:
             outline=outline + model.origin,
             acts=self._acts(),
             rides=[],  # physics adds them
+            falls=[],  # physics adds its own
             **samples,
         )
 

@@ -1,4 +1,4 @@
-"""A blast in a square throws those near it down. The rest flee, and the fallen get up and follow."""
+"""A blast throws those near it down. The rest flee, and the fallen get up and follow."""
 
 from itertools import cycle
 from random import Random
@@ -18,7 +18,7 @@ _TERRACE = _STEPS * _RISE
 
 def build(scene: Any) -> None:
     random, crowd = Random(5), scene.crowd
-    scene.frame_start, scene.frame_end = 1, 300
+    scene.frame_start, scene.frame_end = 1, 320
     crowd.seed, crowd.pre_roll = 1, 3
     crowd.ground = new_collection(scene, "Ground")
     crowd.obstacles = new_collection(scene, "Obstacles")
@@ -36,10 +36,10 @@ def build(scene: Any) -> None:
     markers = new_collection(scene, "Crowd Markers")
     exits = [zone(markers, name, (x, -2, 0), 2, 10) for name, x in (("West", -32), ("East", 32))]
     square = zone(markers, "Market", (0, 1.5, _TERRACE), 20, 13)
-    people = population(scene, "Townspeople", 70, square, *exits, then="LEAVE")
+    people = population(scene, "Townspeople", 50, square, *exits, then="LEAVE")
     people.goal_order, people.speed, people.ragdoll.enabled = "NEAREST", 1.0, True
     rule(people, name="Stroll until something happens", when="START", behavior="WANDER")
-    add_camera_and_light(scene, (-4.5, -11, 4.6), aim=(72, -20), lens=32, sun=(48, -60))
+    add_camera_and_light(scene, (-4, -13, 5.2), aim=(70, -19), lens=32, sun=(48, -60))
 
 
 def _terrace(ground: Any) -> None:
@@ -51,16 +51,16 @@ def _terrace(ground: Any) -> None:
 
 
 def _blast(scene: Any) -> None:
-    """A force field that is keyed on for three frames throws them, and a fire frightens them."""
-    bpy.ops.object.effector_add(type="FORCE", location=(*_BLAST[:2], -0.3))
+    """A force field, keyed on for three frames, throws them from below. A fire frightens them."""
+    bpy.ops.object.effector_add(type="FORCE", location=(*_BLAST[:2], -1.2))
     blast: Any = bpy.context.object
     blast.name = "Blast"
     blast.users_collection[0].objects.unlink(blast)
     scene.crowd.forces.objects.link(blast)
     field = blast.field
-    field.falloff_power, field.use_min_distance, field.distance_min = 1.2, True, 2.5
+    field.falloff_power, field.use_min_distance, field.distance_min = 1.6, True, 3.5
     field.use_max_distance, field.distance_max = True, 9
-    for frame, strength in ((-1, 0), (0, 13), (2, 13), (3, 0)):
+    for frame, strength in ((-1, 0), (0, 12), (2, 12), (3, 0)):
         field.strength = strength
         field.keyframe_insert("strength", frame=_BLAST_FRAME + frame)
     random, model = Random(1), Model()

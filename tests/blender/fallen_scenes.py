@@ -1,13 +1,15 @@
 """Scenes in which agents fall, and what their skin and joints do in them."""
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
-from blender.acted_scenes import bake_with, stage
+from blender.acted_scenes import stage
 from blender.crowd_scenes import rigs
 from blender.made_recordings import go_to, skin_of
 
 from crowd_addon import api
-from crowd_addon.blender.bake.ownership import AGENT_ID
+from crowd_addon.blender import workflow
 
 STEPS, RISE, GOING, FOOT = 8, 0.17, 0.3, 1.0  # the stairs climb toward +X from FOOT
 
@@ -31,7 +33,10 @@ def height_at(x):
 def depth_of(points):
     """How far each is inside the floor or the stairs: the shortest way out."""
     x, z = points[..., 0], points[..., 2]
-    ways = [np.hypot(np.maximum(x - FOOT - i * GOING, 0), np.maximum(i * RISE - z, 0)) for i in range(STEPS)]
+    ways = [
+        np.hypot(np.maximum(x - FOOT - i * GOING, 0), np.maximum(i * RISE - z, 0))
+        for i in range(STEPS)
+    ]
     return np.minimum(np.min(ways, axis=0), np.maximum(height_at(x) - z, 0))
 
 
@@ -52,10 +57,15 @@ def staged(seconds):
     return people
 
 
-def bake_thrown(starts, force, goal=None):
+def bake_thrown(starts, force, goal=None, shot=None):
     positions = np.array([(x, y, height_at(x)) for x, y in starts])
     goals = [api.Goal(position=goal)] if goal else []
-    return bake_with([{"positions": positions, "goals": goals}], forces=[force])
+    scene = bpy.context.scene
+    shot = shot or workflow.prepare(scene)
+    changes = {"positions": positions, "goals": goals, "area": None, "count": 0}
+    crowd = [replace(shot.scenario.populations[0], **changes)]
+    scenario = replace(shot.scenario, populations=crowd, forces=[force], pre_roll=0.0)
+    return workflow.bake_shot(scene, replace(shot, scenario=scenario), 1, lambda *_: None)
 
 
 def watch(limbs):
@@ -63,11 +73,11 @@ def watch(limbs):
     scene, skins, bones = bpy.context.scene, {}, {}
     for frame in range(scene.frame_start, scene.frame_end + 1):
         go_to(frame)
-        for rig in rigs():
+        for agent, rig in rigs().items():
             meshes = [obj for obj in rig.children_recursive if obj.type == "MESH"]
-            skins.setdefault(rig[AGENT_ID], []).append(skin_of(meshes))
+            skins.setdefault(agent, []).append(skin_of(meshes))
             own = [[rig.matrix_world @ rig.pose.bones[b].matrix for b in limb] for limb in limbs]
-            bones.setdefault(rig[AGENT_ID], []).append(own)
+            bones.setdefault(agent, []).append(own)
     return {each: (np.array(skins[each]), np.array(bones[each])) for each in skins}
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Action, Collection, Object
 
-from ...core.acting.falling import with_falls
+from ...core.acting.falling import unsuspecting, with_falls
 from ...core.data.recording import IDS_PER_POPULATION, Recording
 from ...core.pose.actor import Actor
 from ...core.pose.attention import glances
@@ -204,8 +204,9 @@ def _act(
     if ground is None:
         performance = uncorrected(actor, trail, agent.look.style, agent.script)
     else:
-        gaze = glances(actor, trail, recording, agent.index)
-        performance = perform(actor, trail, ground, gaze, agent.look.style, agent.script)
+        walked = unsuspecting(trail, agent.script.tumbles)
+        gaze = glances(actor, walked, recording, agent.index)
+        performance = perform(actor, walked, ground, gaze, agent.look.style, agent.script)
         if agent.script.tumbles:
             performance = with_falls(performance, actor, trail, ground, agent.script.tumbles)
     frames = frames[trail.first : trail.first + len(trail.heading)]

@@ -1,6 +1,7 @@
 """Puts an agent's falls on its bones, over whatever the pose pass has made."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from ..maths.rotations import (
     multiply,
     quaternion_of,
     rotated,
-    turn_between,
     turn_of,
     unit,
 )
@@ -22,19 +22,21 @@ from ..maths.signals import ease, upper_envelope
 from ..pose.actor import Actor
 from ..pose.figure import Figure
 from ..pose.footprints import Ground
+from ..pose.footwork import UP
 from ..pose.layers import blended
 from ..pose.performance import Performance, differences
 from ..pose.script import Tumble
 from ..pose.trail import Trail
-from ..rigging.poses import continuous, quaternions_of, yaw
+from ..rigging.poses import continuous, yaw
 from ..rigging.skin import Skin
 from ..rigging.tree import Tree
+from .grounding import SINKING, Grounding, turn_to
 from .physiques import axes_of
 
 TAKING_OVER = 0.3  # s in which what physics did not know of the pose fades
 JOINING, LEAVING = 0.45, 0.35  # s of the fades into the clip that gets up, and out of it
-SINKING, MOST_LIFT = 0.015, 0.08  # m that skin may be in the ground, and that a fall is raised by
-_AROUND = 0.03 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+MOST_LIFT = 0.08  # m by which a fall is raised, where skin bulges out of its capsules
+COASTING = 0.8  # s after a fall that the pose pass looks ahead to
 _THROWN = ("belly", "chest", "head", "arm")  # an elbow on top of another pose might bend backward
 
 
@@ -46,6 +48,28 @@ def moved_bones(skeleton: Skeleton, physique: Physique) -> tuple[list[int], list
     return sorted(turned), sorted({*tree.path(physique.bones[0]), *tree.children[-1]})
 
 
+def unsuspecting(trail: Trail, tumbles: Sequence[Tumble]) -> Trail:
+    """For the pose pass, which would step and lean into a fall before it happens. Under the start
+    of each fall, the agent walks on."""
+    names = ("position", "heading", "move_weight", "run_weight")
+    for fall in (tumble.fall for tumble in tumbles if tumble.fall.kind == "fall"):
+        last = int(np.searchsorted(trail.seconds, fall.start + 1e-6)) - 1
+        if last < 1:
+            continue
+        since = np.arange(len(trail.seconds)) - last
+        share = (since > 0) * (1 - ease(since / (COASTING * trail.fps) - 1))
+        changed = {}
+        for name in names:
+            own = getattr(trail, name).T
+            rate = (own[..., last] - own[..., last - 1]) * (name == "position")
+            ahead = own[..., last, None] + np.multiply.outer(rate, since)
+            changed[name] = (own + share * (ahead - own)).T
+        phase = trail.gait_phase
+        changed["gait_phase"] = phase + np.cumsum(share) * (phase[last] - phase[last - 1])
+        trail = replace(trail, **changed)
+    return trail
+
+
 def with_falls(
     performance: Performance, actor: Actor, trail: Trail, ground: Ground, tumbles: Sequence[Tumble]
 ) -> Performance:
@@ -55,7 +79,7 @@ def with_falls(
         poses[:, bone, ROTATION] = multiply(poses[:, bone, ROTATION], turn)
     for bone, shift in performance.shifts.items():
         poses[:, bone, LOCATION] += shift
-    stage = _Stage(actor, trail, ground, poses)
+    stage = _Stage(actor, trail, Grounding(actor, Skin(*tumbles[0].skin), ground, trail.fps), poses)
     for tumble in tumbles:
         if tumble.fall.kind == "stagger":
             stage.stagger(tumble.fall)
@@ -70,9 +94,9 @@ def with_falls(
 class _Stage:
     """Changes `poses` in place. A later fall takes over from whatever an earlier one left."""
 
-    def __init__(self, actor: Actor, trail: Trail, ground: Ground, poses: np.ndarray) -> None:
+    def __init__(self, actor: Actor, trail: Trail, grounding: Grounding, poses: np.ndarray) -> None:
         assert actor.motion.physique is not None
-        self._actor, self._trail, self._ground, self._poses = actor, trail, ground, poses
+        self._actor, self._trail, self._grounding, self._poses = actor, trail, grounding, poses
         self._physique = actor.motion.physique
         self._turned, self._shifted = moved_bones(actor.skeleton, self._physique)
 
@@ -96,10 +120,11 @@ class _Stage:
         times, before, poses = seconds[at], self._poses[at], self._simulated(fall, at)
         if times[0] <= fall.start + 1e-6:
             _ease_in(poses, before[0], 1 - ease((times - times[0]) / TAKING_OVER))
-        skin = Skin(*tumble.skin)
-        sunk = np.clip(self._depths(poses, at, skin) - SINKING, 0, MOST_LIFT)
-        sunk = upper_envelope(sunk, 0.04 * self._trail.fps) * ease((times - times[0]) / (2 * TICK))
-        poses = self._lifted(poses, at, sunk)
+        figure, begun = self._figure(poses, at), ease((times - times[0]) / (2 * TICK))
+        self._grounding.lift_limbs(figure, begun * ease(2 - (times - fall.start) / TAKING_OVER))
+        sunk = np.clip(self._grounding.depths(figure) - SINKING, 0, MOST_LIFT)
+        figure.shift(np.outer(upper_envelope(sunk, 0.04 * self._trail.fps) * begun, UP))
+        poses = figure.poses
         if (late := times > rises).any() and fall.rises_from >= 0:
             poses[late] = self._risen(tumble, poses[late], at[late], times[late] - rises)
             poses = _mixed(poses, before, ease(1 - (end - times) / LEAVING))
@@ -111,8 +136,7 @@ class _Stage:
         figure = self._figure(np.repeat(self._actor.standing.poses, len(at), axis=0), at)
         wanted = matrix_of(turns) @ physique.bindings
         for part, bone in enumerate(physique.bones):
-            change = wanted[:, part] @ axes_of(figure, [bone])[:, 0].swapaxes(1, 2)
-            figure.turn(bone, turn_of(quaternions_of(change)))
+            turn_to(figure, bone, wanted[:, part])
         figure.shift(places - figure.head(physique.bones[0]))
         return continuous(figure.poses)
 
@@ -124,50 +148,22 @@ class _Stage:
         clip = tumble.rise.poses if tumble.rise else np.repeat(actor.standing.poses, 2, axis=0)
         placement = yaw(np.full(len(at), fall.stand[3]))
         placement[:, :3, 3] = fall.stand[:3]
-        tilt = np.outer(1 - ease((share - 0.45) / 0.4), self._slope(fall.places[-1], placement[0]))
-        placement[:, :3, :3] = matrix_of(quaternion_of(tilt)) @ placement[:, :3, :3]
-        played = Figure(actor.skeleton, _between(clip, share * (len(clip) - 1)), placement)
-        figure, hips = self._figure(played.poses, at), self._physique.bones[0]
-        change = axes_of(played, [hips])[:, 0] @ axes_of(figure, [hips])[:, 0].swapaxes(1, 2)
-        figure.turn(hips, turn_of(quaternions_of(change)))
+        slope = self._grounding.slope(fall.places[-1], placement[0, :3, :3])
+        tilt = quaternion_of(np.outer(1 - ease((share - 0.45) / 0.4), slope))
+        placement[:, :3, :3] = matrix_of(tilt) @ placement[:, :3, :3]
+        level = Figure(actor.skeleton, _between(clip, share * (len(clip) - 1)))
+        played, hips = Figure(actor.skeleton, level.poses, placement), self._physique.bones[0]
+        figure = self._figure(level.poses, at)
+        turn_to(figure, hips, axes_of(played, [hips])[:, 0])
         figure.shift(played.head(hips) - figure.head(hips))
         joined = ease(times / (JOINING if tumble.rise else 0.7 * RISE_SECONDS))
-        # As rotations, because the hips may have a long way to turn.
-        poses = figure.poses
-        _ease_in(poses, lying, 1 - joined)
-        depths = self._depths(poses, at, Skin(*tumble.skin)) - SINKING
-        lift = upper_envelope(depths, 0.15 * self._trail.fps)
-        return self._lifted(poses, at, np.maximum(lift * joined, np.maximum(depths, 0)))
-
-    def _slope(self, pelvis: np.ndarray, placement: np.ndarray) -> np.ndarray:
-        """The turn from level to the plane that fits the ground under a lying body."""
-        size = self._actor.size
-        grid = np.mgrid[-0.8:0.81:0.1, -0.2:0.21:0.2].reshape(2, -1).T * size
-        offsets = grid @ placement[:3, :2].T
-        heights = self._ground(pelvis + offsets, np.full(len(grid), 0.9 * size))
-        known = heights != (pelvis + offsets)[:, 2]
-        plane = np.c_[offsets[known, :2], np.ones(known.sum())]
-        x, y, _ = np.linalg.lstsq(plane, heights[known], rcond=None)[0]
-        return turn_between(np.array([0.0, 0, 1]), np.array([-x, -y, 1]))
-
-    def _depths(self, poses: np.ndarray, at: np.ndarray, skin: Skin) -> np.ndarray:
-        """(frames,) of the deepest skin. What only grazes a riser is not under its tread."""
-        points = self._figure(poses, at).skin(*skin)
-        rise = self._actor.step
-        heights = self._ground(points, np.full(points.shape[:-1], rise))
-        depths = np.where(heights == points[..., 2], -rise, heights - points[..., 2])
-        deep = depths > SINKING
-        around = points[deep][:, None] + _AROUND
-        beside = self._ground(around, np.full(around.shape[:-1], rise)).min(axis=1, initial=np.inf)
-        is_grazing = beside < heights[deep] - 0.06
-        depths[deep] = np.where(
-            is_grazing, np.maximum(beside - points[deep][:, 2], 0), depths[deep]
-        )
-        return depths.max(axis=1)
-
-    def _lifted(self, poses: np.ndarray, at: np.ndarray, lift: np.ndarray) -> np.ndarray:
-        figure = self._figure(poses, at)
-        figure.shift(np.outer(lift, (0, 0, 1)))
+        figure = self._figure(_mixed(figure.poses, lying, 1 - joined), at)
+        for _ in range(2):  # a limb that is planted may put its knee in a step
+            self._grounding.plant_limbs(figure, level, joined)
+            self._grounding.lift_limbs(figure, joined)
+            sunk = np.maximum(self._grounding.depths(figure) - SINKING, 0)
+            lift = upper_envelope(sunk, 0.15 * self._trail.fps)
+            figure.shift(np.outer(np.maximum(lift * joined, sunk), UP))
         return figure.poses
 
     def _frames(self, start: float, end: float) -> np.ndarray:

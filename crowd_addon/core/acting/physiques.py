@@ -94,7 +94,7 @@ def axes_of(figure: Figure, bones: Sequence[int]) -> np.ndarray:
 
 
 def _parts(actor: Actor) -> list[_Part]:
-    """Parents come before their children."""
+    """Depth first, as MuJoCo orders its bodies."""
     anatomy, upright, tree = actor.anatomy, np.eye(3), Tree(actor.skeleton.parents)
     hips = anatomy.hips or 0
     spine = [bone for bone in anatomy.spine if bone != hips]
@@ -107,7 +107,10 @@ def _parts(actor: Actor) -> list[_Part]:
             parts += _limb(actor, roles, limb, -1.0 if index % 2 else 1.0) if len(limb) > 2 else []
     below = set(tree.branch(hips)[1:])
     by_bone = {part.bone: part for part in parts if part.bone in below}
-    return [_Part("pelvis", hips, upright), *(by_bone[bone] for bone in sorted(by_bone))]
+    return [
+        _Part("pelvis", hips, upright),
+        *(by_bone[bone] for bone in sorted(by_bone, key=tree.path)),
+    ]
 
 
 def _limb(actor: Actor, roles: Sequence[str], limb: Sequence[int], side: float) -> list[_Part]:

@@ -25,7 +25,7 @@ class Ragdoll:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Physique:
-    """Rigid parts, the pelvis first. With all angles at 0 it faces +X, and its limbs hang straight.
+    """Rigid parts, depth first from the pelvis. With all angles at 0 it faces +X, limbs hanging.
 
     A part turns about Y, then about X, then about Z. A posture is (1 + parts, 3): the place of the
     pelvis from the root, and then those three angles of each part against its parent.

@@ -1,5 +1,6 @@
 """Getting up from lying, to stand on the root. Places are meters ahead of it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from .skeleton import BONES, FORWARD, SIDES
 
 _T = np.linspace(0.0, 1.0, 85)
 _KNEE, _WRIST = 0.058, 0.044  # m from the joint to the floor that it rests on
+_ARM = 0.993 * (BONES["upper_arm.L"].length + BONES["forearm.L"].length)  # an elbow never locks
 _STANDING = 0.912  # of the hip joints
 
 
@@ -92,7 +94,7 @@ def _trunk(
     return poses
 
 
-def _legs(poses: Poses, feet: dict[str, tuple[np.ndarray, ...]], pitch: np.ndarray) -> None:
+def _legs(poses: Poses, feet: Mapping[str, tuple[np.ndarray, ...]], pitch: np.ndarray) -> None:
     """Of each foot: how far its ankle is ahead, its lift, its pitch and that of its toes."""
     knees = vectors(0, -1, -np.sin(np.radians(pitch)))
     for _ in range(4):  # a knee that would be in the floor lifts the body instead
@@ -120,7 +122,9 @@ def _arm(poses: Poses, side: str, hand: _Hand) -> None:
     out = sign * (0.3 + 0.6 * np.maximum(hand.on_floor, hand.on_knee))
     behind = (poses.orientation("chest") @ vectors(out, 0.9, -0.5)[..., None])[..., 0]
     behind[:, 2] = np.maximum(behind[:, 2], -1 + on_floor[:, 0])
-    poses.reach(name, target, behind)
+    shoulder = poses.position(f"upper_arm.{side}")
+    span = np.minimum(np.linalg.norm(target - shoulder, axis=1, keepdims=True), _ARM)
+    poses.reach(name, shoulder + span * unit(target - shoulder), behind)
     thumb = np.array([-sign, 0.0, 0.0])
     flat = np.column_stack([np.cross(FORWARD, thumb), FORWARD, thumb]) @ BONES[name].axes.T
     loose = poses.orientation(name)

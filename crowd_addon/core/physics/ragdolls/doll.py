@@ -34,10 +34,9 @@ class Doll:
         bending = np.clip((now.angles - before.angles) / TICK, -_FASTEST_JOINT, _FASTEST_JOINT)
         self.qpos = np.r_[now.place, now.turn, np.clip(now.angles[self.hinges], *self.limits)]
         self.qvel = np.r_[(now.place - before.place) / TICK, spin / TICK, bending[self.hinges]]
-        streams = np.uint64(person.stream) + np.arange(1 + len(self.limits[0]), dtype=np.uint64)
+        streams = np.uint64(person.stream) + np.arange(len(self.limits[0]), dtype=np.uint64)
         luck = 2 * draws(streams, Purpose.FALL, tick) - 1
-        self.down_time *= 1 + 0.4 * luck[0]
-        self._slack = np.clip(physique.slack[self.hinges] + _QUIRK * luck[1:], *self.limits)
+        self._slack = np.clip(physique.slack[self.hinges] + _QUIRK * luck, *self.limits)
         self._held = self.qpos[7:].copy()
         self.places, self.turns = self._placed()
         self.velocities = np.tile(self.qvel[:3], (len(self.places), 1))
@@ -97,15 +96,17 @@ class Doll:
             return self._held + share * (np.clip(ready, *self.limits) - self._held), 220.0, 22.0
         loosened, spent = ease(np.array([self.age / 0.25, (self.age - 0.5) / 1.2])).tolist()
         braced = 90 * self.person.settings.tone * (1 - spent)
-        return self._held + loosened * (self._slack - self._held), 2 + braced, 3 + 4 * spent
+        damping = 3 + 4 * spent + 20 * min(self.lain, 1.0)
+        return self._held + loosened * (self._slack - self._held), 2 + braced, damping
 
     def moved(self, tick: int, places: np.ndarray, turns: np.ndarray) -> None:
         self.velocities = (places - self.places) / TICK
         # A head or a hand may roll about a joint that stays where it is.
         rolled = 0.2 * self.person.size * norm(turns - self.turns) / TICK
         speed = float((norm(self.velocities) + rolled).max())
-        self._still = self._still + 1 if speed < STILL else 0
-        self.lain = self.lain if speed < SLOW or (self.lain > 0 and speed < 4 * SLOW) else -TICK
+        # Soft contacts creep on a slope or in a pile, so less and less counts as moving.
+        self._still = self._still + 1 if speed < min(STILL * (1 + 4 * self.lain), SLOW / 2) else 0
+        self.lain = self.lain if speed < SLOW * (1 + 3 * (self.lain > TICK)) else -TICK
         self.places, self.turns = places, turns
         self._ticks.append(tick)
         self._path.append(places[0])

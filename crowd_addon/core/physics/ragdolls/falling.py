@@ -34,6 +34,7 @@ ABYSS = 50.0  # m below the set, where a body that has left it is stopped
 STIRRING = 6.0  # m/s² of a field that move a body at rest
 SHOVE = 0.7  # of a light hit's speed, which the root takes on
 SWOON = 0.9  # m/s at the head, that decide which way a faint goes
+DAZE = 0.75  # the share by which down times differ, so that a crowd does not rise as one
 FLYING = 1.5  # m/s from which a body knocks others
 
 
@@ -227,6 +228,7 @@ class Ragdolls(Dynamics):
         if stagger := self._staggers.pop(row, None):
             self._falls.append(stagger.fall())
         usual = person.settings.down_time if person.settings.gets_up else np.inf
+        usual *= 1 + DAZE * (2 * draw_one(person.stream, Purpose.FALL, 2**31 + state.tick) - 1)
         doll = self._dolls[row] = Doll(person, before, now, state.tick, down_time or usual)
         doll.step_onto(self._ground)
         self._upright[row] = False

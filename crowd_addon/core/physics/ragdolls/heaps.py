@@ -89,8 +89,7 @@ class Heap:
         counts = [(len(doll.places), len(doll.qpos), len(doll.qvel)) for doll in dolls]
         edges = np.cumsum([(1, 0, 0), *counts], axis=0).tolist()
         self._slices = [
-            (slice(a, x), slice(b, y), slice(c, z))
-            for (a, b, c), (x, y, z) in pairwise(edges)
+            (slice(a, x), slice(b, y), slice(c, z)) for (a, b, c), (x, y, z) in pairwise(edges)
         ]
         names = {
             own[0].start: doll.person.name for doll, own in zip(dolls, self._slices, strict=True)

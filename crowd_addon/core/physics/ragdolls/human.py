@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,8 @@ _GAITS = ((0, 0, 0, 15), (22, 55, 18, 22), (35, 95, 35, 85))
 
 @cache
 def human_physique() -> Physique:
-    rows = [(*row, 0) for row in _TRUNK] + [(*row, side) for side in (1, -1) for row in _LIMBS]
+    rows: list[Any] = [(*row, 0) for row in _TRUNK]
+    rows += [(*row, side) for limb in (_LIMBS[:3], _LIMBS[3:]) for side in (1, -1) for row in limb]
     keys = [(role, side) for role, *_, side in rows]
     roles, owners = [role for role, _ in keys], np.arange(len(rows))
     above = [
