@@ -14,8 +14,18 @@ import bpy
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from samples import army, forest, obstacle_course, panic, reef, sidewalk, station, street, tricycle  # noqa: E402
-from samples import army, forest, obstacle_course, panic, ragdoll, reef, sidewalk, station, street  # noqa: E402
+from samples import (  # noqa: E402
+    army,
+    forest,
+    obstacle_course,
+    panic,
+    ragdoll,
+    reef,
+    sidewalk,
+    station,
+    street,
+    tricycle,
+)
 
 import crowd_addon  # noqa: E402
 

@@ -141,6 +141,14 @@ def test_a_moving_obstacle_knocks_by_its_speed(speed, outcome):
     assert recording.position[-1, 0, 0] > mover.centers[-1, 0] + 1
 
 
+def test_a_car_that_does_not_brake_knocks_down_those_who_cannot_get_away():
+    path = np.array([(-11, 0, 0), (11, 0, 0)])
+    car = api.Vehicle(position=(-11, 0, 0), path=path, speed=12, acceleration=8, yields=False)
+    walls = [block(-12, y, 12, y + 0.3) for y in (-1.45, 1.15)]
+    recording = run(GROUND, [walker((0, 0), ragdoll=STAYS_DOWN)], 3, walls, vehicles=[car])
+    assert kinds(recording) == ["fall"] and recording.falls[0].places[-1, 0] > 3
+
+
 def test_a_body_in_flight_knocks_down_whoever_it_meets():
     thrown = walker((0, 0), ragdoll=STAYS_DOWN)
     sheltered = walker((1.2, 0), ragdoll=STAYS_DOWN, force_response=0)
@@ -176,6 +184,7 @@ def test_one_who_is_blown_off_the_set_stays_down_with_a_warning():
     )
     assert [(each.kind, each.agents) for each in recording.report.warnings] == [("stranded", [0])]
     assert kinds(recording) == ["fall"] and np.abs(recording.position).max() < 1
+    assert not recording.active[-1, 0]
 
 
 def test_an_unstable_step_names_the_agent_and_the_frame():

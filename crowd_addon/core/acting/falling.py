@@ -120,7 +120,7 @@ class _Stage:
         times, before, poses = seconds[at], self._poses[at], self._simulated(fall, at)
         if times[0] <= fall.start + 1e-6:
             _ease_in(poses, before[0], 1 - ease((times - times[0]) / TAKING_OVER))
-        figure, begun = self._figure(poses, at), ease((times - times[0]) / (2 * TICK))
+        figure, begun = self._figure(poses, at), ease((times - fall.start) / (2 * TICK))
         self._grounding.lift_limbs(figure, begun * ease(2 - (times - fall.start) / TAKING_OVER))
         sunk = np.clip(self._grounding.depths(figure) - SINKING, 0, MOST_LIFT)
         figure.shift(np.outer(upper_envelope(sunk, 0.04 * self._trail.fps) * begun, UP))

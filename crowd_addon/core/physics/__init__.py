@@ -2,8 +2,8 @@
 
 from ..build import Built
 from ..data.dynamics import Dynamics
-from .vehicles import AmongPeople
 from .ragdolls import Ragdolls
+from .vehicles import AmongPeople
 
 
 def attach(built: Built) -> Built:

@@ -73,6 +73,7 @@ class Agenda:
         self.close()
         self.intents = [each for each in self.intents if each.resumes or each.commitment >= PANIC]
         self.running, self.step, self._serial = None, _NOT_BEGUN, self._serial + 1
+        self.has_left = False  # an order to leave that was not yet taken up is dropped too
         orders = avatar.society.orders
         orders.kind[avatar.index], orders.fresh[avatar.index] = CARRY_ON, False
 

@@ -4,7 +4,7 @@ never yields, so they go round it."""
 import numpy as np
 
 from ...data.model import TICK, Model
-from ...data.state import PINNED, REST, State
+from ...data.state import GONE, PINNED, REST, State
 
 _SPREADING = 1.2 * TICK  # m a tick by which the room that it takes may change
 
@@ -39,6 +39,12 @@ class Custody:
             movement.calm[row] = 0
             seen = state.percepts.agents[row, : state.percepts.agent_count[row]]
             movement.calm[seen] = 0
+
+    def lose(self, state: State) -> None:
+        """It has dropped out of the set, and must not stay in the others' way."""
+        state.intention.mode[self._row], state.intention.present[self._row] = GONE, False
+        if self._avatar:
+            self._avatar.agenda.has_left = True
 
     def release(self, node: int, region: int, model: Model, state: State) -> None:
         """It may have landed far from its route, and even on other ground."""

@@ -112,6 +112,7 @@ class Ragdolls(Dynamics):
             if high[2] + model.origin[2] < self._bottom - ABYSS:
                 self._stranded.setdefault(doll.person.id, state.time)
                 self._falls.append(self._dolls.pop(row).fall(model.start_time, model.origin))
+                self._custodies.pop(row).lose(state)
             elif doll.gathered >= GATHERING:
                 self._start_rising(row, doll, model, state)
             elif doll.gathered < 0 and doll.lain > doll.down_time and not self._is_kept_down(doll):
