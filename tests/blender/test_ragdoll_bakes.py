@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from blender.acted_scenes import add_animal
 from blender.crowd_scenes import rigs
-from blender.fallen_scenes import FOOT, bake_thrown, bends, depth_of, gust, staged, watch
+from blender.fallen_scenes import FOOT, bake_thrown, bends, depth_of, gust, height_at, staged, watch
 from blender.test_characters_real import FOLDER, QUATERNIUS, imported
 from blender.test_samples import events, shot_of
 
@@ -49,7 +49,7 @@ def test_people_fall_lie_on_the_floor_and_the_stairs_and_get_up(scene, file):
         assert moves[rises : rises + 70].max() < 0.25
         lying = rises - 24  # just before it stirs
         assert moves[lying - 6 : lying].max() < 1e-3
-        assert np.ptp(skin[lying, :, 2]) < 0.6 * performer.height
+        assert np.median(skin[lying, :, 2] - height_at(skin[lying, :, 0])) < 0.35
         assert np.ptp(skin[-1, :, 2]) > 0.85 * performer.height
 
 
