@@ -16,6 +16,7 @@ from .skeleton import BONES, FORWARD, SIDES
 _T = np.linspace(0.0, 1.0, 85)
 _KNEE, _WRIST = 0.058, 0.044  # m from the joint to the floor that it rests on
 _ARM = 0.993 * (BONES["upper_arm.L"].length + BONES["forearm.L"].length)  # an elbow never locks
+_TOE_CAP = 0.012  # on which a shoe lies once it has rolled past its tip
 _STANDING = 0.912  # of the hip joints
 
 
@@ -43,7 +44,8 @@ def face_down_poses() -> Poses:
         step = ease(_T, lifts, lands)
         heel = (84 + 45 * tucking) * (1 - step)
         toes = (30 + 99 * tucking) * (1 - step) ** 2
-        feet[side] = (-0.76 * (1 - step), 0.05 * np.sin(np.pi * step), heel, toes)
+        lift = 0.05 * np.sin(np.pi * step) + _TOE_CAP * tucking
+        feet[side] = (-0.76 * (1 - step), lift, heel, toes)
     _legs(poses, feet, pitch)
     for side, leaves in (("L", 0.52), ("R", 0.45)):
         down = 1 - ease(_T, leaves, leaves + 0.16)
