@@ -32,12 +32,12 @@ def height_at(x):
 
 def depth_of(points):
     """How far each is inside the floor or the stairs: the shortest way out."""
-    x, z = points[..., 0], points[..., 2]
-    ways = [
-        np.hypot(np.maximum(x - FOOT - i * GOING, 0), np.maximum(i * RISE - z, 0))
-        for i in range(STEPS)
-    ]
-    return np.minimum(np.min(ways, axis=0), np.maximum(height_at(x) - z, 0))
+    depths = np.maximum(height_at(points[..., 0]) - points[..., 2], 0)
+    x, _, z = points[depths > 0].T
+    corners = [(FOOT + step * GOING, step * RISE) for step in range(STEPS)]
+    ways = [np.hypot(np.maximum(x - a, 0), np.maximum(b - z, 0)) for a, b in corners]
+    depths[depths > 0] = np.min([*ways, depths[depths > 0]], axis=0)
+    return depths
 
 
 def gust(time, strength, direction):
@@ -71,11 +71,14 @@ def bake_thrown(starts, force, goal=None, shot=None):
 def watch(limbs):
     """By id: the skin (frames, points, 3), and the limbs' bones (frames, limbs, 3, 4, 4)."""
     scene, skins, bones = bpy.context.scene, {}, {}
+    baked = {
+        agent: (rig, [obj for obj in rig.children_recursive if obj.type == "MESH"])
+        for agent, rig in rigs().items()
+    }
     for frame in range(scene.frame_start, scene.frame_end + 1):
         go_to(frame)
-        for agent, rig in rigs().items():
-            meshes = [obj for obj in rig.children_recursive if obj.type == "MESH"]
-            skins.setdefault(agent, []).append(skin_of(meshes))
+        for agent, (rig, meshes) in baked.items():
+            skins.setdefault(agent, []).append(skin_of(meshes).astype(np.float32))
             own = [[rig.matrix_world @ rig.pose.bones[b].matrix for b in limb] for limb in limbs]
             bones.setdefault(agent, []).append(own)
     return {each: (np.array(skins[each]), np.array(bones[each])) for each in skins}

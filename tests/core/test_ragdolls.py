@@ -8,6 +8,7 @@ import pytest
 from core.shots import block, exit_at, floor, rows, run, stairs, walker
 
 from crowd_addon import api
+from crowd_addon.core.data import behaviors
 from crowd_addon.core.data.ragdolls import RISE_SECONDS
 from crowd_addon.core.maths.rotations import matrix_of, norm, turn_of
 from crowd_addon.core.physics.ragdolls.human import human_physique
@@ -112,6 +113,17 @@ def test_a_runner_who_is_told_to_fall_keeps_its_speed_and_lies_for_the_duration(
     (fall,) = recording.falls
     assert (fall.places[2, 0] - fall.places[0, 0]) * 12 == pytest.approx(4, abs=0.7)
     assert kinds(recording) == ["fall", "get_up", "arrive"]
+
+
+def test_a_custom_behavior_can_fall_and_does_so_once(monkeypatch):
+    def trip(agent, task):
+        yield agent.wait(0.3)
+        yield from agent.do("fall", task)
+
+    monkeypatch.setattr(behaviors, "_registered", dict(behaviors._registered))
+    api.register_behavior("trip", trip)
+    crowd = [walker((0, 0), exit_at(2, 0), rules=[api.Rule(behavior="trip")], ragdoll=RAGDOLL)]
+    assert kinds(run(GROUND, crowd, 11)) == ["fall", "get_up", "arrive"]
 
 
 def test_one_who_flees_falls_at_once_and_flees_on():

@@ -1,5 +1,6 @@
 """Bodies that may touch share a MuJoCo model, with the part of the set that is near them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from itertools import pairwise
@@ -106,7 +107,9 @@ class Heap:
 
 
 def _reach(doll: Doll, seconds: float) -> float:
-    return doll.reach + seconds * float(norm(doll.qvel[:3]) + norm(doll.kick).max())
+    return doll.reach + seconds * (
+        math.hypot(*doll.qvel[:3]) + np.abs(doll.kick).max() * math.sqrt(3)
+    )
 
 
 def heaps_of(
