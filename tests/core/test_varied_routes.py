@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from core.shots import block, exit_at, floor, people, rows, run, stairs, trail, walker
+from core.shots import block, exit_at, exit_in, floor, people, rows, run, stairs, trail, walker
 
 from crowd_addon import api
 from crowd_addon.core.decision.behavior import splicing
@@ -105,6 +105,13 @@ def test_a_scattered_crowd_shares_its_solutions(monkeypatch):
         return len(solved)
 
     assert 0 < solutions_for(500) < 3 * solutions_for(50)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wide_crowd_is_not_pinched_into_the_first_ones_lanes(seed):
+    crowd = people(rows(2, 5, 1, 12, 0.9), exit_in(38, 0, 40, 20), routing=QUICK, speed_spread=0.0)
+    start, middle = run(FIELD, [crowd], 12, seed=seed).position[[0, -1], :, 1]
+    assert middle.std() > 0.85 * start.std()
 
 
 def test_the_limit_on_work_is_reported(monkeypatch):

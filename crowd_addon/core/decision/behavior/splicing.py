@@ -70,11 +70,15 @@ class Splicer:
         if course is None:
             self._spliced[agent] += 1
             stream = int(model.agents.stream[agent])
-            course = self._joined(agent, stream, goal, here, site)
-            if course is None and self._extend(agent, stream, goal, here, site, model, state):
+            if self._nets[goal].flanks(here, routes.points[agent, 1, :2], terrain):
+                course = self._joined(agent, stream, goal, here, site)
+            if course is None:
+                self._extend(stream, goal, here, site, model, state.threads)
                 course = self._joined(agent, stream, goal, here, site)
         if course is None:
             self._own.pop(agent, None)
+            if self._strands >= MOST_STRANDS:
+                self._left_out.setdefault(agent, state.time)
             return False
         self._own[agent] = goal, course
         marks, count = course.marks(), min(len(course.nodes), WAYPOINTS)
@@ -112,30 +116,18 @@ class Splicer:
         return None
 
     def _extend(
-        self,
-        agent: int,
-        stream: int,
-        goal: int,
-        here: Course,
-        site: Site,
-        model: Model,
-        state: State,
-    ) -> bool:
+        self, stream: int, goal: int, here: Course, site: Site, model: Model, threads: int
+    ) -> None:
         """Add strands that start here."""
         net = self._nets[goal]
-        if net.starts_near(here, site.terrain):
-            return False
-        if self._strands >= MOST_STRANDS:
-            self._left_out.setdefault(agent, state.time)
-            return False
+        if self._strands >= MOST_STRANDS or net.starts_near(here, site.terrain):
+            return
         anchors = slice(*model.goals.anchors[goal])
         points, nodes = model.goals.anchor_point[anchors], model.goals.anchor_node[anchors]
         ends = Course(points.astype(float), nodes.astype(np.int32))
         outer, _ = site.terrain.shortest(site.search, here, ends)
-        if outer is None:
-            return False
-        self._strands += net.extend(outer, ends, site, self._routing, stream + goal, state.threads)
-        return True
+        if outer is not None:
+            self._strands += net.extend(outer, ends, site, self._routing, stream + goal, threads)
 
 
 def _led_into(here: Course, rest: Course, site: Site) -> Course | None:

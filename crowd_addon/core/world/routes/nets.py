@@ -9,6 +9,7 @@ from .courses import Course, Terrain
 JOINING = 2.0, 6.0  # m away that a strand is joined
 ASKEW = 0.9  # cosine of the widest angle at which it is joined
 DETOUR = 1.0  # m that the walk to a strand may be longer than that
+ASIDE = 0.5  # m outside the outermost strand at which a way still counts as among them
 
 
 class Net:
@@ -17,6 +18,7 @@ class Net:
         self._course = Course(np.empty((0, 2)), np.empty(0, np.int32))  # no route: all the points
         self._ahead = np.empty((0, 2))  # the way that each runs
         self._starts = self._course  # of the braids
+        self._spines = np.empty((0, 2))  # points along the shortest routes that they follow
 
     def just_ahead(self, here: Course, terrain: Terrain) -> np.ndarray:
         """The points that can be joined from a spot with no sharp turn, walls aside."""
@@ -25,6 +27,13 @@ class Net:
         gaps = np.hypot(np.hypot(*offsets.T), rise)
         is_ahead = (offsets * self._ahead).sum(axis=1) > ASKEW * gaps
         return np.flatnonzero(is_ahead & (gaps > JOINING[0]) & (gaps < JOINING[1]))
+
+    def flanks(self, here: Course, aim: np.ndarray, terrain: Terrain) -> bool:
+        """Whether strands pass on both sides of the way to `aim`. If not, all would pinch in."""
+        dx, dy = (self._course.points[self.just_ahead(here, terrain)] - here.points).T
+        ux, uy = aim - here.points[0]
+        to_left = (ux * dy - uy * dx) / (np.hypot(ux, uy) + 1e-9)
+        return bool((to_left < ASIDE).any() and (to_left > -ASIDE).any())
 
     def starts_near(self, here: Course, terrain: Terrain) -> bool:
         """Whether a braid starts so near that another would be much the same."""
@@ -42,6 +51,9 @@ class Net:
         """Braid `outer`, a shortest route to the spots of `goal`. Returns how many strands."""
         self._starts = self._starts.plus(outer.part(0, 1))
         outer, junctions = self._until_met(outer, site, routing)
+        marks = outer.marks()
+        spine = [np.interp(np.arange(0, marks[-1]), marks, axis) for axis in outer.points.T]
+        self._spines = np.r_[self._spines, np.column_stack(spine)]
         ends = self._points(junctions) if len(junctions) else goal
         strands = braid(outer, ends, site, routing, seed, threads)
         for strand in strands:
@@ -59,6 +71,9 @@ class Net:
         terrain, step = site.terrain, routing.segment_length
         for metres in np.arange(step - JOINING[0], outer.marks()[-1] - step, step / 2):
             there = terrain.spot_at(outer, metres)
+            # At the edge of an older braid, every new lane would end in its outermost one.
+            if not (np.hypot(*(self._spines - there.points).T) < max(routing.spread / 2, 1)).any():
+                continue
             junctions = self.just_ahead(there, terrain)
             if not len(junctions):
                 continue
