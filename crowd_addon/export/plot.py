@@ -161,7 +161,7 @@ def _mark_warned(axes: Any, points: np.ndarray, recording: Recording, until: flo
     ids = [
         agent
         for warning in recording.report.warnings
-        if warning.kind in ("stuck", "unreachable") and warning.time <= until
+        if warning.kind in ("stuck", "unreachable", "crowded") and warning.time <= until
         for agent in warning.agents
     ]
     warned = np.isin(recording.agent_id, ids) & np.isfinite(points[-1, :, 0])

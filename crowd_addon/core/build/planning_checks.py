@@ -48,8 +48,8 @@ def _refuse_steering(population: Population) -> None:
     given += [f"a {key}" for key in ("flock", "formation") if getattr(population, key)]
     given += [key for key in ("friends", "sociability") if getattr(population.mind, key)]
     for goal in population.goals:
-        parts = {"an object": goal.object, "a path": goal.path is not None, "a track": goal.track}
-        parts |= {"needs": goal.needs, "an end": goal.end < math.inf}
+        parts = {"an object": goal.object, "a path": goal.path is not None}
+        parts |= {"keyed positions": goal.track, "needs": goal.needs, "an end": goal.end < math.inf}
         given += [f"{part} at goal '{goal.name}'" for part, value in parts.items() if value]
     if given:
         raise CrowdError(

@@ -51,6 +51,7 @@ JOLT = 0.1  # the part of its speed that a take-off may add or take
 DAWDLING = 2.0  # times the cost, for a wait before setting out: people wait at the obstacle
 SLOWING = 0.15  # s that slowing down costs besides, so that the pace does not flutter
 HALTING = 1.5  # s that a halt on the way costs besides, so that one long wait beats several
+TURNING = 0.35  # s that a greedy search reckons for each radian that is yet to be turned
 
 _strain = inlined(strain)
 
@@ -161,7 +162,14 @@ def add(
 @routine
 def enqueue(search: Search, tree: Tree, node: int) -> None:
     if node >= 0:
-        priority = tree.nodes[node, COST] + search.greed * tree.nodes[node, ESTIMATE]
+        nodes = tree.nodes
+        remaining = nodes[node, ESTIMATE]
+        if search.greed > 1:  # blind to the heading, it would put off every turn, in a wide arc
+            way = way_on(search, nodes[node, X], nodes[node, Y], nodes[node, Z])
+            if remaining > 0 and not math.isnan(way):
+                askew = abs(shortest_turn(way - nodes[node, HEADING]))
+                remaining += TURNING * askew * search.pace * search.cruise
+        priority = nodes[node, COST] + search.greed * remaining
         tree.count[1] = push(tree.heap, tree.count[1], priority, node)
 
 

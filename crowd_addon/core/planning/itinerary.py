@@ -18,6 +18,7 @@ from .tree import COLUMNS, HEADING, LENGTH, MOVE, PHASE, PLAIN, SPEED, STRIDE, T
 SLOWEST = 0.05  # m/s; a slower one stands
 PUNCTUAL, LATE = 1, 12  # ticks from the arrival time that are aimed for, and that are reported
 REHEARSALS = 6
+FIRST_PAUSE, RETRY_SHARE = TICK_RATE, 20  # ticks before a new try, which gets a 20th of the budget
 PATIENCE = 24  # ticks that one who enters waits for room to do so at speed
 
 
@@ -44,6 +45,7 @@ class Journey:
     shut_out: bool = False  # the set has a way to a goal, and yet the search found none
     arrivals: list[int] = field(default_factory=list)  # ticks
     troubles: list[tuple[str, str, int]] = field(default_factory=list)  # kind, goal, tick
+    crowded: set[str] = field(default_factory=set)  # goals that it missed only because of others
     spots: list[int] = field(default_factory=list)  # that it keeps for good
     expanded: int = 0
     trees: list[np.ndarray] = field(default_factory=list)
@@ -51,6 +53,10 @@ class Journey:
     @property
     def now(self) -> int:
         return int(self.steps[-1][TIME])
+
+    @property
+    def missed(self) -> set[str]:
+        return {goal for kind, goal, _ in self.troubles if kind in ("unreachable", "partial")}
 
 
 def journey_of(traveler: Traveler) -> Journey | None:
@@ -91,6 +97,8 @@ def _on_time(traveler: Traveler, start: int) -> Journey:
         best = min(best, journey, key=lambda each: abs(each.arrivals[-1] - (traveler.arrival or 0)))
     if abs(off := best.arrivals[-1] - traveler.arrival) > LATE:
         best.troubles.append(("late" if off > 0 else "early", "", best.arrivals[-1]))
+    elif delay and not any(s[LENGTH] for s in best.steps if s[TIME] <= traveler.last_tick):
+        best.troubles.append(("idle", "", start))
     return best
 
 
@@ -143,13 +151,16 @@ class _Itinerary:
     def _visit(self, goal: Destination, is_last: bool) -> str:
         journey, stays = self._journey, is_last and goal.goal.then == "stay"
         wait = round(min(goal.goal.wait * TICK_RATE, FOREVER))
-        result = self._reach(goal, FOREVER if stays else wait)
+        hold = FOREVER if stays else wait
+        result = self._reach(goal, hold, self._budget)
         if result.outcome == "unreachable" and result.expanded and journey.steps[-1][SPEED]:
             # It may be too fast to turn or to give way.
             if len(journey.steps) == 1:
                 journey.steps[0][SPEED] = 0
             self._rest(journey.now, goal)
-            result = self._reach(goal, FOREVER if stays else wait)
+            result = self._reach(goal, hold, self._budget)
+        if result.outcome == "partial" and result.safe:
+            result = self._after_a_wait(goal, hold, result)
         journey.shut_out |= result.outcome == "unreachable" and result.expanded > 0
         if result.outcome == "found" or (result.outcome == "partial" and result.safe):
             self._take(result)
@@ -159,13 +170,30 @@ class _Itinerary:
                 self._rest(journey.now + wait, None)
         return result.outcome
 
-    def _reach(self, goal: Destination, hold: int) -> Result:
+    def _after_a_wait(self, goal: Destination, hold: int, spent: Result) -> Result:
+        """A search spends its budget on ways to pass the time, if the way is busy for long."""
+        journey, pause = self._journey, FIRST_PAUSE
+        steps, settled = list(journey.steps), self._search.traffic.settled
+        if journey.now >= settled:
+            return spent
+        self._take(spent)
+        while True:
+            result = self._reach(goal, hold, max(self._budget // RETRY_SHARE, 1))
+            if result.outcome == "found":
+                return result
+            if journey.now >= settled or journey.now + pause > self._traveler.last_tick:
+                journey.steps = steps
+                return spent
+            self._rest(min(journey.now + pause, settled), None)
+            pause += pause // 2
+
+    def _reach(self, goal: Destination, hold: int, budget: int) -> Result:
         search, root = self._search, self._root()
         if not (hold and len(goal.spots)):
-            return self._noted(legs.pass_through(search, root, goal, self._budget))
+            return self._noted(legs.pass_through(search, root, goal, budget))
         for at in self._spots_to_try(goal, hold):
             place, radius = goal.places[at], goal.goal.radius
-            result = self._noted(legs.stop_on(search, root, place, radius, hold, self._budget))
+            result = self._noted(legs.stop_on(search, root, place, radius, hold, budget))
             if result.outcome == "found":
                 self._journey.spots += [goal.spots[at]] * (hold == FOREVER)
                 break

@@ -11,7 +11,9 @@ from ..data.planning import PASSAGES
 from ..data.room import check_memory
 from ..maths.streams import Purpose, draws
 from .course import Course, courses_of, stand_at, tick_at
+from .field import spread
 from .itinerary import Journey, Traveler, journey_of
+from .legs import patch_of
 from .machine import AHEAD
 from .tracing import capsules_of, poses_of
 from .traffic import Traffic, reserve, traffic_of
@@ -47,7 +49,7 @@ def trips_of(
     passages = np.array([PASSAGES.index(way) for way in ways])
     traffic = traffic_of(model.movers, passages, len(rows))
     travelers = _travelers(built, rows, traffic, trees)
-    order = sorted(range(len(rows)), key=lambda at: _priority(travelers[at]))
+    order = _order(travelers)
     settled, staying, hurried = traffic.settled, set[int](), set[int]()
     rounds: list[tuple[tuple[int, int], dict[int, Trip], np.ndarray]] = []
     for _ in range(ROUNDS if len(rows) > 1 else 1):
@@ -70,7 +72,11 @@ def trips_of(
         if cornered <= staying and (shut_out <= hurried or order[0] in shut_out):
             break
         staying, hurried = staying | cornered, hurried | shut_out
-    _, trips, built.state.intention.spot_taken[:] = min(rounds, key=lambda each: each[0])
+    _, trips, taken = min(rounds, key=lambda each: each[0])
+    if len(rows) > 1:
+        traffic.settled = settled
+        _blame_crowd(trips, travelers, traffic)
+    built.state.intention.spot_taken[:] = taken
     return [trips[at] for at in range(len(rows))]
 
 
@@ -107,13 +113,34 @@ def _travelers(built: Built, rows: np.ndarray, traffic: Traffic, trees: int) -> 
     return travelers
 
 
-def _priority(traveler: Traveler) -> tuple[int, float]:
+def _order(travelers: list[Traveler]) -> list[int]:
     """Those in front go first, so that nobody has to get past one who is yet to plan."""
-    goals, guide = traveler.course.destinations, traveler.course.search.guide
-    if not (goals and len(goals[0].patches)):
-        return traveler.entry or 0, 0.0
-    gap = np.linalg.norm(guide.center[goals[0].patches] - traveler.place, axis=1).min()
-    return max(traveler.entry or 0, goals[0].opens), float(gap)
+    if len(travelers) == 1:
+        return [0]
+    keys, charted = [], set[int]()
+    for traveler in travelers:
+        (search, goals), entry = traveler.course, traveler.entry or 0
+        if not (goals and len(goals[0].patches)):
+            keys.append((entry, 0.0))
+            continue
+        if id(search) not in charted:  # as the crow flies, the last in a bend would be the first
+            spread(search.guide, search.field, goals[0].patches, -1)
+            charted.add(id(search))
+        patch = patch_of(search, traveler.place)
+        keys.append((max(entry, goals[0].opens), search.field.cost[patch] if patch >= 0 else 0.0))
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def _blame_crowd(trips: dict[int, Trip], travelers: list[Traveler], traffic: Traffic) -> None:
+    """A goal that one does reach with the set to itself was only barred by the others."""
+    for at in trips:
+        reserve(traffic, at, 0, np.empty((0, 7)))
+    for at, trip in trips.items():
+        if not (trip.journey and trip.journey.missed):
+            continue
+        trip.course.search.parted = 0
+        alone = journey_of(travelers[at]._replace(keeps_tree=False))
+        trip.journey.crowded = trip.journey.missed - alone.missed if alone else set()
 
 
 def _reserve_start(traffic: Traffic, at: int, traveler: Traveler, for_good: bool) -> None:
@@ -122,6 +149,13 @@ def _reserve_start(traffic: Traffic, at: int, traveler: Traveler, for_good: bool
     ticks = min(ticks, len(traffic.bodies)) if traveler.entry is None else 0
     body = np.r_[traveler.place, search.terrain.radius, 0, 0, search.terrain.headroom]
     reserve(traffic, at, 0, np.tile(body, (ticks, 1)))
+    if traveler.entry is None and (for_good or not goals):
+        _outlast_shot(traffic, at)
+
+
+def _outlast_shot(traffic: Traffic, at: int) -> None:
+    """Or others would pace about until the shot ends, and call it a plan to walk through then."""
+    traffic.bodies[-1, at] = traffic.bodies[-2, at]
 
 
 def _trip(built: Built, row: int, at: int, traveler: Traveler, traffic: Traffic) -> Trip:
@@ -142,6 +176,8 @@ def _trip(built: Built, row: int, at: int, traveler: Traveler, traffic: Traffic)
     if not journey.leaves:
         capsules = capsules[np.minimum(np.arange(ticks), len(capsules) - 1)]
     reserve(traffic, at, first, capsules)
+    if not journey.leaves and journey.now < ticks - 1:
+        _outlast_shot(traffic, at)
     traveler.taken[journey.spots] = True
     return Trip(row, traveler.course, journey, first, poses)
 

@@ -10,6 +10,7 @@ from ..data.listing import may_alarm
 from ..data.model import TICK
 from ..data.planning import Plan
 from ..data.report import Event, Notice
+from ..data.vehicle_kinds import is_parked
 from .course import Course
 from .field import spread
 from .guide import passages_of
@@ -23,7 +24,12 @@ _TROUBLES = {
     "unreachable": (
         "unreachable",
         "cannot reach goal '{}' by any sequence of moves. Open a way, or enable a move that gets "
-        "past what is in it",
+        "past what is in it. Riders do not jump, duck or crawl",
+    ),
+    "crowded": (
+        "crowded",
+        "found no way past others who plan, to goal '{}'. Widen the way or the goal, start them "
+        "farther apart, or move those who stand in the way",
     ),
     "partial": (
         "budget",
@@ -37,6 +43,10 @@ _TROUBLES = {
     ),
     "late": ("arrival", "cannot arrive on time. Make the arrival later, or raise their speed"),
     "early": ("arrival", "found no plan that arrives as late as asked. Make the arrival earlier"),
+    "idle": (
+        "arrival",
+        "would arrive too soon, so do not set out before the shot ends. Make the arrival earlier",
+    ),
     "kept out": (
         "blocked_entry",
         "found no room to enter. Enlarge the spawn area, or lower the rate",
@@ -69,7 +79,10 @@ def troubles_of(built: Built, trips: list[Trip]) -> dict[tuple[str, str, str], d
         due = float(built.model.agents.entry_time[trip.row])
         own = [("kept out", "", due)] if due < built.scenario.duration - LATE else []
         if trip.journey:
-            own = [(kind, goal, time_of(built, tick)) for kind, goal, tick in trip.journey.troubles]
+            own = [
+                ("crowded" if goal in trip.journey.crowded else kind, goal, time_of(built, tick))
+                for kind, goal, tick in trip.journey.troubles
+            ]
         population = built.scenario.populations[built.roster.population[trip.row]].name
         for trouble, goal, time in own:
             kind, text = _TROUBLES[trouble]
@@ -95,6 +108,14 @@ def unheeded(built: Built) -> Iterator[Notice]:
                 f"Those of '{population.name}' plan their moves ahead, and never flee. Set their "
                 "fear to 0, or turn planning off",
             )
+        for vehicle in built.scenario.vehicles:
+            if not is_parked(vehicle):
+                yield Notice(
+                    "planning",
+                    f"Those of '{population.name}' plan their moves ahead, and do not see the "
+                    f"vehicle '{vehicle.name}' that drives. Keep their ways apart, animate an "
+                    "obstacle in its place, or turn planning off",
+                )
         clips = {clip.name for each in population.characters for clip in each.maneuvers}
         for move in population.planning.moves:
             if move.enabled and move.kind == "maneuver" and move.clip not in clips:
