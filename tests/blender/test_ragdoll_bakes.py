@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from blender.acted_scenes import add_animal
+from blender.acted_scenes import add_animal, bake_sitter, joints_of
 from blender.crowd_scenes import rigs
 from blender.fallen_scenes import FOOT, bake_thrown, bends, depth_of, gust, height_at, staged, watch
 from blender.test_characters_real import FOLDER, QUATERNIUS, imported
@@ -64,6 +64,16 @@ def test_those_in_physics_are_rigs_among_instances_with_no_pose_pass(scene):
     assert watched[0][0][-1, :, 2].max() < 0.6
     ahead = watched[1][1][:, 0, 0, 0, 3] - recording.position[:, 1, 0]
     assert ahead.min() < ahead[0] - 0.08 and ahead[-1] == pytest.approx(ahead[0], abs=0.05)
+
+
+def test_one_who_sits_stays_seated_until_the_blast_and_falls_from_the_seat(scene):
+    staged(6)
+    scene.crowd.ground.objects.unlink(bpy.data.objects["Stairs"])
+    recording = bake_sitter(forces=[gust(5.5, 4, (0, -1, 0))])
+    assert 0.5 < recording.falls[0].places[0, 2] < 0.65
+    joints = joints_of(0, 1 + np.arange(5.5 * 24 - 6, 5.5 * 24 + 10, dtype=int))
+    assert joints[..., 2].max() < 1.45
+    assert np.linalg.norm(np.diff(joints[:8], axis=0), axis=2).max() < 0.05
 
 
 def test_an_animal_falls_and_rights_itself(scene):

@@ -9,6 +9,7 @@ from core.shots import block, exit_at, floor, rows, run, stairs, walker
 
 from crowd_addon import api
 from crowd_addon.core.data import behaviors
+from crowd_addon.core.data.acts import REACH_OUT
 from crowd_addon.core.data.ragdolls import RISE_SECONDS
 from crowd_addon.core.maths.rotations import matrix_of, norm, turn_of
 from crowd_addon.core.physics.ragdolls.human import human_physique
@@ -190,6 +191,23 @@ def test_walls_and_stairs_stop_a_body():
     assert (fall.places[:, 2] > 0.17 * np.ceil((fall.places[:, 0] - 1) / 0.28).clip(0)).all()
 
 
+@pytest.mark.parametrize("friction", [0.02, 10])
+def test_a_body_lands_on_ice_and_on_a_floor_that_grips(friction):
+    crowd = [walker((0, 0), rules=[faint(0.1)], ragdoll=STAYS_DOWN)]
+    (fall,) = run(GROUND, crowd, 2, physics=api.Physics(friction=friction)).falls
+    assert fall.places[:, 2].min() > 0.08 and fall.places[-1, 2] < 0.3
+
+
+def test_one_whose_friend_falls_lets_go():
+    mind = api.Mind(friends=1)
+    one = walker((-3, 0), exit_at(6, 0), mind=mind, ragdoll=RAGDOLL)
+    other = walker((3, 0), exit_at(-6, 0), mind=mind)
+    time = when(run(GROUND, [one, other], 6), "handshake")
+    recording = run(GROUND, [replace(one, rules=[faint(time)]), other], 6)
+    ends = [act.end for act in recording.acts if act.kind == "handshake"]
+    assert ends == pytest.approx([when(recording, "fall") + REACH_OUT] * 2, abs=1e-3)
+
+
 def test_one_who_is_blown_off_the_set_stays_down_with_a_warning():
     recording = run(
         [floor(-1, -1, 1, 1)], [walker((0, 0), ragdoll=RAGDOLL)], 6, forces=[field("wind", 15)]
@@ -235,3 +253,18 @@ def test_a_scenario_file_has_ragdolls(tmp_path):
     )
     (fall,) = api.simulate(api.read_scenario(tmp_path / "shot.toml")).falls
     assert fall.places[0, 2] > 0.9 and fall.places[-1, 2] < 0.3
+
+
+def test_a_scenario_file_has_a_blast(tmp_path):
+    text = (
+        "duration = 1.5\nground = [{polygon = [[-5, -5], [5, -5], [5, 5], [-5, 5]]}]\n"
+        '[[forces]]\nkind = "radial"\nposition = [0, 0]\n'
+        "times = [0.95, 1, 1.1, 1.15]\nstrength = [0, 12, 12, 0]\n"
+        "[[populations]]\npositions = [[1, 0]]\nragdoll = "
+    )
+    (tmp_path / "shot.toml").write_text(text + "{}")
+    fall = api.simulate(api.read_scenario(tmp_path / "shot.toml")).falls[-1]
+    assert fall.start == pytest.approx(1, abs=0.05) and fall.places[-1, 0] > 2
+    (tmp_path / "shot.toml").write_text(text + "true")
+    with pytest.raises(api.CrowdError, match="Set it to a table of settings"):
+        api.read_scenario(tmp_path / "shot.toml")

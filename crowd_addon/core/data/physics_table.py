@@ -51,12 +51,6 @@ def _chassis(table: Table) -> Chassis:
 
 
 def _controls(table: Table) -> Controls:
-    """A single number holds for all times."""
     times = table.series("times") if "times" in table else np.zeros(1)
-    throttle, steering = (
-        table.series(key, len(times))
-        if isinstance(table.values.get(key), list)
-        else np.full(len(times), table.number(key, 0.0))
-        for key in ("throttle", "steering")
-    )
+    throttle, steering = (table.keyed(key, len(times), 0.0) for key in ("throttle", "steering"))
     return Controls(times=times, throttle=throttle, steering=steering)

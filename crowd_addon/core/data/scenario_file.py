@@ -35,7 +35,7 @@ _SCENARIO = (
 _SHAPE = ("name", "polygon", "mesh", "up")
 _MOVER = ("name", "size", "times", "positions", "headings", "passage")
 _FADE = ("falloff", "min_distance", "max_distance")
-_FORCE = ("name", "kind", "position", "direction", "strength", *_FADE)
+_FORCE = ("name", "kind", "position", "direction", "times", "strength", *_FADE)
 _FACTS = ("needs", "gives", "takes")
 _USE = ("duration", "seat_height", "start", "end", "loudness")
 _OBJECT = (
@@ -117,13 +117,14 @@ def _mover(table: Table) -> Mover:
 def _force(table: Table) -> Force:
     kind = table.choice("kind", ("wind", "vortex", "radial"), required=True)
     placed, aimed = kind != "wind" or "position" in table, kind == "wind" or "direction" in table
+    times = table.series("times") if "times" in table else np.zeros(1)
     return Force(
         name=table.text("name", ""),
         kind=kind,
-        times=np.zeros(1),
-        positions=np.array([table.point("position") if placed else (0, 0, 0)], float),
-        directions=np.array([table.point("direction") if aimed else (0, 0, 1)], float),
-        strengths=np.array([table.number("strength", 1.0)]),
+        times=times,
+        positions=np.full((len(times), 3), table.point("position") if placed else (0.0, 0.0, 0.0)),
+        directions=np.full((len(times), 3), table.point("direction") if aimed else (0.0, 0.0, 1.0)),
+        strengths=table.keyed("strength", len(times), 1.0),
         **table.numbers(*_FADE),
     )
 

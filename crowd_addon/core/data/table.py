@@ -86,6 +86,8 @@ class Table:
         return {key: radians(degrees) for key, degrees in self.numbers(*keys).items()}
 
     def table(self, key: str, keys: Sequence[str]) -> "Table | None":
+        if not isinstance(self.values.get(key, {}), dict | list):
+            raise self._wrong(key, "a table of settings, or to {} for the defaults")
         rows = list(self.tables(key, keys))
         if len(rows) > 1:
             raise self.error(f"'{key}' is given {len(rows)} times. Keep one")
@@ -103,6 +105,12 @@ class Table:
         if not (fits and all(_is_number(item) for item in self.values[key])):
             raise self._wrong(key, f"a list of {length or 'some'} numbers")
         return np.array(value, float)
+
+    def keyed(self, key: str, length: int, default: float) -> np.ndarray:
+        """A value for each of some times. A single number holds for all."""
+        if isinstance(self.values.get(key), list):
+            return self.series(key, length)
+        return np.full(length, self.number(key, default))
 
     def point(self, key: str) -> np.ndarray:
         return self._points(key, [self.values.get(key)], "[x, y] or [x, y, z]")[0]

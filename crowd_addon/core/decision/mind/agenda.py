@@ -66,10 +66,8 @@ class Agenda:
         self._resume(None)
 
     def suspend(self) -> None:
-        """Whatever it was doing is broken off, and nothing runs until `begin`."""
+        """Nothing runs until `begin`. Its acts are left for the caller to end."""
         avatar = self._avatar
-        for act in avatar.acts:
-            act.end = min(act.end, avatar.time)
         self.close()
         self.intents = [each for each in self.intents if each.resumes or each.commitment >= PANIC]
         self.running, self.step, self._serial = None, _NOT_BEGUN, self._serial + 1

@@ -21,6 +21,10 @@ def ragdoll_spec(physics: Physics) -> Any:
     spec.option.iterations, spec.option.ls_iterations, spec.option.tolerance = 20, 8, 1e-5
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_EULER  # it too damps joints implicitly
     spec.option.jacobian = mujoco.mjtJacobian.mjJAC_SPARSE
+    # The pyramid is quicker, but its stiffness goes by the friction: bodies would explode on ice,
+    # and sink through a floor that grips.
+    if not 0.5 <= physics.friction <= 2:
+        spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     return spec
 
 

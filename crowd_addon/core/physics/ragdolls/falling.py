@@ -25,6 +25,7 @@ from .figures import Person, gait_stances
 from .footing import footing_near
 from .heaps import Heap, heaps_of
 from .human import human_physique
+from .interrupting import break_off_acts, on_its_seat
 from .knocks import NUDGE, Knock, body_hits, box_hits, drag_of, flow_at, from_box
 from .rising import Rise, rise_of
 from .stagger import Stagger
@@ -223,7 +224,9 @@ class Ragdolls(Dynamics):
         if rise := self._rises.pop(row, None):
             before, now = rise.stance(state.tick - 1), rise.stance(state.tick)
         else:
-            before, now = gait_stances(person, model, state)
+            stances = gait_stances(person, model, state)
+            before, now = (on_its_seat(each, person, model, state) for each in stances)
+            break_off_acts(row, model, state)
             self._custodies[row] = custody = Custody(row, model, state)
             custody.hold(custody.place, custody.heading, custody.radius, model, state)
         if stagger := self._staggers.pop(row, None):
