@@ -4,7 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from core.shots import block, exit_at, exit_in, floor, people, rows, run, stairs, trail, walker
+from core.shots import (
+    block,
+    distance_walked,
+    exit_at,
+    exit_in,
+    floor,
+    people,
+    rows,
+    run,
+    stairs,
+    trail,
+    walker,
+)
 
 from crowd_addon import api
 from crowd_addon.core.decision.behavior import splicing
@@ -112,6 +124,23 @@ def test_a_wide_crowd_is_not_pinched_into_the_first_ones_lanes(seed):
     crowd = people(rows(2, 5, 1, 12, 0.9), exit_in(38, 0, 40, 20), routing=QUICK, speed_spread=0.0)
     start, middle = run(FIELD, [crowd], 12, seed=seed).position[[0, -1], :, 1]
     assert middle.std() > 0.85 * start.std()
+
+
+def test_wide_lanes_in_short_segments_make_no_long_detour():
+    doors = {10: (6, 15), 20: (3, 10), 30: (4, 11)}
+    walls = [
+        block(x, near, x + 0.1, far)
+        for x, (one, other) in doors.items()
+        for near, far in ((0, one), (one + 1.2, other), (other + 1.2, 20))
+    ]
+
+    def lengths(routing):
+        crowd = people(rows(1, 2, 1, 12, 1.5), exit_at(39, 10), routing=routing, speed_spread=0.0)
+        recording = run(FIELD, [crowd], 45, walls)
+        return np.array([distance_walked(recording, agent) for agent in range(12)])
+
+    wide = api.Routing(iterations=5, spread=12, segment_length=4)
+    assert (lengths(wide) / lengths(None)).max() < 1.17
 
 
 def test_the_limit_on_work_is_reported(monkeypatch):

@@ -19,6 +19,7 @@ MOST_STRANDS = 5000  # of a population: a minute or two of optimizing
 SHORTEST = 8.0  # m; a shorter walk has no room to vary
 TRIES = 6
 STRAYED = 4.0  # m from its route at which an agent gives it up
+ROUNDABOUT = 1.12, 1.5  # times the shortest route, and m more, above which one is not taken
 DRAWS = 4096  # of each route
 
 
@@ -70,11 +71,12 @@ class Splicer:
         if course is None:
             self._spliced[agent] += 1
             stream = int(model.agents.stream[agent])
+            longest = ROUNDABOUT[0] * float(routes.points[agent, 0, 2]) + ROUNDABOUT[1]
             if self._nets[goal].flanks(here, routes.points[agent, 1, :2], terrain):
-                course = self._joined(agent, stream, goal, here, site)
+                course = self._joined(agent, stream, goal, here, site, longest)
             if course is None:
                 self._extend(stream, goal, here, site, model, state.threads)
-                course = self._joined(agent, stream, goal, here, site)
+                course = self._joined(agent, stream, goal, here, site, longest)
         if course is None:
             self._own.pop(agent, None)
             if self._strands >= MOST_STRANDS:
@@ -99,7 +101,7 @@ class Splicer:
         return _led_into(here, course.part(onward), site) if gaps.min() < STRAYED else None
 
     def _joined(
-        self, agent: int, stream: int, goal: int, here: Course, site: Site
+        self, agent: int, stream: int, goal: int, here: Course, site: Site, longest: float
     ) -> Course | None:
         """A new route, by way of a strand that passes just ahead."""
         net, first_draw = self._nets[goal], self._spliced[agent] * DRAWS
@@ -111,7 +113,8 @@ class Splicer:
         for attempt in range(min(TRIES, len(near))):
             strand = net.strand_from(near[int(pick(attempt) * len(near))])
             rest = spliced(strand, lambda joint: pick(TRIES + joint))
-            if (course := _led_into(here, rest, site)) is not None:
+            course = _led_into(here, rest, site)
+            if course is not None and course.marks()[-1] <= longest:
                 return course
         return None
 

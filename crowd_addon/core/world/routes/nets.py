@@ -72,7 +72,9 @@ class Net:
         for metres in np.arange(step - JOINING[0], outer.marks()[-1] - step, step / 2):
             there = terrain.spot_at(outer, metres)
             # At the edge of an older braid, every new lane would end in its outermost one.
-            if not (np.hypot(*(self._spines - there.points).T) < max(routing.spread / 2, 1)).any():
+            if not (
+                np.hypot(*(self._spines - there.points).T) < np.clip(routing.spread / 2, 1, MOUTH)
+            ).any():
                 continue
             junctions = self.just_ahead(there, terrain)
             if not len(junctions):
