@@ -46,8 +46,10 @@ PLANNING = 0.6  # and that behavior planning takes
 COMPILING = "Compiling the simulator: once only, under a minute"
 
 
-def decide(model: Model, state: State) -> None:
+def decide(model: Model, state: State, parts: Sequence[Dynamics] = ()) -> None:
     perception.sense(model, state)
+    for part in parts:
+        part.distract(model, state)
     motivation.choose(model, state)
     mind.think(model, state)
     behavior.act(model, state)
@@ -67,7 +69,7 @@ def step(
     for part in parts:
         part.follow(model, state)
     animation.advance(model, state)
-    decide(model, state)
+    decide(model, state, parts)
 
 
 def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
@@ -163,7 +165,7 @@ def ticks_of(built: Built, progress: Progress) -> Iterator[None]:
     """Yields at the start, and after each tick."""
     model, state = built.model, built.state
     with thread_limit(state.threads), _collector_paused():
-        decide(model, state)
+        decide(model, state, built.physics)
         yield
         while state.tick < model.ticks:
             step(model, state, built.planned, built.physics)

@@ -91,8 +91,10 @@ def test_the_settings_reach_the_worker_and_date_the_bake(scene, tmp_path):
     people = staged(1)
     before, people.ragdoll.balance = scene_fingerprint(scene), 4.0
     assert scene_fingerprint(scene) != before
+    people.ragdoll.dodging = 0.25
     transfer.save(workflow.prepare(scene).scenario, tmp_path / "shot")
     (population,) = transfer.load(tmp_path / "shot").populations
+    assert population.ragdoll.dodging == 0.25
     assert population.ragdoll.balance == 4 and len(population.characters[0].physique.roles) == 16
 
 

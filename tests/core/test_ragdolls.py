@@ -162,6 +162,28 @@ def test_a_car_that_does_not_brake_knocks_down_those_who_cannot_get_away():
     assert kinds(recording) == ["fall"] and recording.falls[0].places[-1, 0] > 3
 
 
+@pytest.mark.parametrize("speed", [4, 12])
+def test_those_who_do_not_dodge_are_thrown_at_the_speed_of_the_hit_and_not_into_the_floor(speed):
+    mover = replace(box_moving(speed, -1 - 2.5 * speed, 3), sizes=np.tile([2, 2, 1.4], (2, 1)))
+    ground, places = [floor(-35, -8, 35, 8)], np.array([(0, -0.5, 0), (0, 0.4, 0), (0.9, 0, 0)])
+    alert, heedless = (
+        run(ground, [api.Population(positions=places, ragdoll=ragdoll)], 3.5, movers=[mover])
+        for ragdoll in (RAGDOLL, replace(RAGDOLL, dodging=0))
+    )
+    falls = [fall for fall in heedless.falls if fall.kind == "fall"]
+    assert alert.falls == [] and len(falls) == 3
+    for fall in falls:
+        assert 0.7 * speed < norm(np.diff(fall.places, axis=0)).max() * 24 < speed + 3
+        assert fall.places[:, 2].min() > 0.08
+
+
+def test_a_high_obstacle_passes_over_one_who_lies():
+    beam = box_moving(9, -25, 4)
+    beam = replace(beam, centers=beam.centers + np.array([0, 0, 0.6]))
+    crowd = [walker((0, 0), rules=[faint(0.1)], ragdoll=STAYS_DOWN)]
+    assert norm(run(GROUND, crowd, 3.5, movers=[beam]).falls[0].places[-1]) < 1.5
+
+
 def test_a_body_in_flight_knocks_down_whoever_it_meets():
     thrown = walker((0, 0), ragdoll=STAYS_DOWN)
     sheltered = walker((1.2, 0), ragdoll=STAYS_DOWN, force_response=0)
@@ -237,6 +259,7 @@ def test_without_mujoco_only_ragdolls_are_refused(monkeypatch):
         ({"rules": [faint()]}, "rule to fall, and no ragdoll"),
         ({"ragdoll": replace(RAGDOLL, balance=0)}, "balance of 0"),
         ({"ragdoll": replace(RAGDOLL, tone=float("nan"))}, "tone of nan"),
+        ({"ragdoll": replace(RAGDOLL, dodging=50)}, "dodging of 50"),
         ({"ragdoll": RAGDOLL, "planning": api.Planning()}, "plans its moves ahead"),
     ],
 )

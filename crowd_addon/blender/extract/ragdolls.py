@@ -17,6 +17,7 @@ def ragdoll_of(people: Any) -> Ragdoll | None:
     own = people.ragdoll
     return Ragdoll(
         balance=own.balance,
+        dodging=own.dodging,
         tone=own.tone,
         gets_up=own.gets_up,
         down_time=own.down_time,

@@ -31,6 +31,14 @@ class CrowdRagdoll(PropertyGroup):
         max=1000.0,
         **SETTING,
     )
+    dodging: FloatProperty(
+        name="Dodging",
+        description="The share who get out of the way of moving obstacles and vehicles. "
+        "Lower it for a shot in which people are hit",
+        default=Ragdoll.dodging,
+        **FACTOR,
+        **SETTING,
+    )
     tone: FloatProperty(
         name="Muscle Tone",
         description="How much a body braces as it falls. At 0 it is limp",

@@ -18,7 +18,7 @@ class CROWD_PT_ragdoll(SteeringPart, Panel):
 
     def draw(self, context: Any) -> None:
         ragdoll = active_population(context.scene).ragdoll
-        form = draw_form(self.layout, ragdoll, "balance", "tone", "gets_up")
+        form = draw_form(self.layout, ragdoll, "balance", "dodging", "tone", "gets_up")
         form.active = ragdoll.enabled
         draw_form(form, ragdoll, "down_time").active = ragdoll.gets_up
 

@@ -24,7 +24,7 @@ def check_ragdoll(population: Population) -> None:
         )
     owner = f"The ragdoll of '{name}'"
     within(owner, ragdoll, balance=(0.1, 1000), tone=(0, 1), down_time=(0, LONGEST))
-    within(owner, ragdoll, size_spread=(0, 0.39))
+    within(owner, ragdoll, dodging=(0, 1), size_spread=(0, 0.39))
     for character in population.characters:
         if (own := character.physique) is not None:
             arrays = (own.anchors, own.limits, own.capsules, own.masses, own.gaits, own.rises)

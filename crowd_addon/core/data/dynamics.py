@@ -14,6 +14,9 @@ class Dynamics:
     def follow(self, model: Model, state: State) -> None:
         """After the crowd has moved: for what takes agents over."""
 
+    def distract(self, model: Model, state: State) -> None:
+        """After the crowd has sensed, and before it decides: for what it must not notice."""
+
     def recorded(self, recording: Recording) -> Recording:
         """The crowd's recording, with what this part has to add."""
         return recording

@@ -49,7 +49,7 @@ _MIND = (
     *("view_distance", "hearing", "memory", "reaction", *DRIVES),
     *("drive_spread", "resolve", "run_speed", "friends"),
 )
-_RAGDOLL = ("balance", "tone", "down_time")
+_RAGDOLL = ("balance", "dodging", "tone", "down_time")
 _RULE_TEXTS = ("name", "subject", "behavior", "target", "clip", "fact", "drive")
 _RULE_NUMBERS = ("time", "level", "duration", "speed", "amount", "probability", "delay")
 _RULE = ("when", "then", "area", "goal", "repeat", *_RULE_TEXTS, *_RULE_NUMBERS)

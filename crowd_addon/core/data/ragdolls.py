@@ -17,6 +17,7 @@ class Ragdoll:
     """Lets a population be knocked down."""
 
     balance: float = 2.5  # m/s of a hit or a force field that fells; a lesser one staggers
+    dodging: float = 1.0  # the share who get out of the way of moving obstacles and vehicles
     tone: float = 0.5  # of the muscles in a fall: 0 is limp, and 1 braces
     gets_up: bool = True
     down_time: float = 2.0  # s at rest before getting up, on average

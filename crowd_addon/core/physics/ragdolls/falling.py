@@ -14,7 +14,7 @@ from ...data.report import Event, Notice
 from ...data.state import State
 from ...data.surface import Surface
 from ...maths.rotations import norm, unit
-from ...maths.streams import Purpose, draw_one
+from ...maths.streams import Purpose, draw_one, draws
 from ...pose.ground import MeshGround
 from ...pose.traits import Traits
 from ..engine import load_mujoco
@@ -24,9 +24,10 @@ from .doll import GATHERING, Doll
 from .figures import Person, gait_stances
 from .footing import footing_near
 from .heaps import Heap, heaps_of
+from .heedless import Heedless
 from .human import human_physique
 from .interrupting import break_off_acts, on_its_seat
-from .knocks import NUDGE, Knock, body_hits, box_hits, drag_of, flow_at, from_box
+from .knocks import NUDGE, Knock, body_hits, box_hits, drag_of, flow_at, from_box, rooted
 from .rising import Rise, rise_of
 from .stagger import Stagger
 
@@ -46,6 +47,9 @@ class Ragdolls(Dynamics):
         settings = [each.ragdoll for each in scenario.populations]
         self._balance = np.array([x.balance if x else np.inf for x in settings])[roster.population]
         spread = np.array([x.size_spread if x else 0.0 for x in settings])[roster.population]
+        dodging = np.array([x.dodging if x else 1.0 for x in settings])[roster.population]
+        luck = draws(roster.stream, Purpose.FALL, 2**32)
+        self._heedless = Heedless(np.flatnonzero(luck >= dodging))
         self._sizes = Traits(roster.id, roster.variation).sizes(spread)
         self._upright = np.isfinite(self._balance)  # it could fall, and is not down
         self._felt = np.zeros(len(roster.id))  # m/s of the fields, a tick ago
@@ -60,6 +64,12 @@ class Ragdolls(Dynamics):
         self._falls: list[Fall] = []
         self._events: list[Event] = []
         self._stranded: dict[int, float] = {}  # by id, since when
+
+    def lead(self, model: Model, state: State) -> None:
+        self._heedless.show_movers(state)
+
+    def distract(self, model: Model, state: State) -> None:
+        self._heedless.hide_movers(state)
 
     def follow(self, model: Model, state: State) -> None:
         if self._dolls:
@@ -98,8 +108,9 @@ class Ragdolls(Dynamics):
     def _tumble(self, model: Model, state: State) -> None:
         dolls, pushes = list(self._dolls.values()), self._pushes(model, state)
         self._heaps = heaps_of(dolls, self._heaps, self._built.scenario, self._scenery)
+        movers = rooted(state.movers, self._ground)
         for heap in self._heaps:
-            heap.step(state.tick, state.time, state.movers, pushes)
+            heap.step(state.tick, state.time, movers, pushes)
         for row, doll in list(self._dolls.items()):
             doll.pass_time()
             custody, place = self._custodies[row], self._custodies[row].place

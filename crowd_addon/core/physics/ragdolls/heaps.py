@@ -96,11 +96,12 @@ class Heap:
             own[0].start: doll.person.name for doll, own in zip(dolls, self._slices, strict=True)
         }
         world = World(spec, self._scenario, names.__getitem__, self._sizes)
-        world.data.qpos[:] = np.concatenate([doll.qpos for doll in dolls])
-        world.data.qvel[:] = np.concatenate([doll.qvel for doll in dolls])
+        world.qpos[:] = np.concatenate([doll.qpos for doll in dolls])
+        world.qvel[:] = np.concatenate([doll.qvel for doll in dolls])
         # Small joints are strong for their inertia, or a head would loll and a hand flap.
         usual = [inertia_of(doll.person.physique, doll.person.size) for doll in dolls]
-        self._strengths = np.sqrt(world.model.dof_M0 * np.repeat(usual, [n for *_, n in counts]))
+        inertias = world.model.dof_M0[: len(world.qvel)]
+        self._strengths = np.sqrt(inertias * np.repeat(usual, [n for *_, n in counts]))
         for _, _, qvel in self._slices:  # those at rest stay limp
             world.model.dof_damping[qvel][6:] = 7 * self._strengths[qvel][6:]
         return world

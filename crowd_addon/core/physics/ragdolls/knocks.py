@@ -1,16 +1,19 @@
 """What knocks agents about: force fields, moving obstacles, and bodies in flight."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...data.model import RADIAL, TICK, VORTEX, Boxes, Forces
 from ...maths.rotations import cross, dot, norm, unit
+from ...pose.footprints import Ground
 
 GRIP = 0.2  # s in which a field brings a standing body to its own speed
 NUDGE = 0.25  # of its balance: a lesser knock is not felt
 UNDERFOOT = 0.15  # m; a lower thing hits nobody
+_CRAWLWAY, _ROOTS = 0.3, 1.0  # m
 
 
 class Knock(NamedTuple):
@@ -64,6 +67,18 @@ def box_hits(
         hit &= (high > feet[:, 2] + UNDERFOOT) & (low < feet[:, 2] + bulk[:, 1])
         for index in np.flatnonzero(hit).tolist():
             yield Knock(int(rows[index]), np.append(way[index] * closing[index], 0), (low, high))
+
+
+def rooted(movers: Boxes, ground: Ground) -> Boxes:
+    """Those with no room under them reach into the ground. A body that they overrun leaves by the
+    nearest face, which would otherwise be the underside."""
+    center, half = movers.center.copy(), movers.half_size.copy()
+    probes = center + (_CRAWLWAY - half) * [0, 0, 1]  # with no floor near, a probe stays put
+    floors = ground(probes, np.full(len(probes), 2 * _CRAWLWAY))
+    is_low = (floors < probes[:, 2] - 0.01) & half.any(axis=1)
+    center[is_low, 2] -= _ROOTS / 2
+    half[is_low, 2] += _ROOTS / 2
+    return replace(movers, center=center, half_size=half)
 
 
 def body_hits(
