@@ -184,6 +184,12 @@ def test_a_high_obstacle_passes_over_one_who_lies():
     assert norm(run(GROUND, crowd, 3.5, movers=[beam]).falls[0].places[-1]) < 1.5
 
 
+def test_one_who_lands_against_a_parked_car_gets_up():
+    car, crowd = api.Vehicle(position=(2, 0, 0), heading=np.pi / 2), walker((0, 0), ragdoll=RAGDOLL)
+    recording = run(GROUND, [crowd], 5, forces=[field("wind", 6, 0.1)], vehicles=[car])
+    assert kinds(recording) == ["fall", "get_up"] and recording.falls[0].places[-1, 0] > 0.7
+
+
 def test_a_body_in_flight_knocks_down_whoever_it_meets():
     thrown = walker((0, 0), ragdoll=STAYS_DOWN)
     sheltered = walker((1.2, 0), ragdoll=STAYS_DOWN, force_response=0)

@@ -27,7 +27,17 @@ from .heaps import Heap, heaps_of
 from .heedless import Heedless
 from .human import human_physique
 from .interrupting import break_off_acts, on_its_seat
-from .knocks import NUDGE, Knock, body_hits, box_hits, drag_of, flow_at, from_box, rooted
+from .knocks import (
+    NUDGE,
+    Knock,
+    body_hits,
+    box_hits,
+    drag_of,
+    flow_at,
+    from_box,
+    on_the_move,
+    rooted,
+)
 from .rising import Rise, rise_of
 from .stagger import Stagger
 
@@ -133,7 +143,7 @@ class Ragdolls(Dynamics):
     def _pushes(self, model: Model, state: State) -> dict[Doll, np.ndarray]:
         """Of the fields in the tick that has passed. They and moving obstacles wake bodies."""
         pushes, movers = {}, state.movers
-        moving = np.flatnonzero(movers.velocity.any(axis=1) & movers.half_size.any(axis=1))
+        moving = np.flatnonzero(on_the_move(movers))
         for row, doll in self._dolls.items():
             if model.forces.samples[state.tick - 1, :, 6].any():
                 flow = flow_at(model.forces, state.tick - 1, doll.places)
@@ -190,7 +200,7 @@ class Ragdolls(Dynamics):
         flying = [each for each in self._dolls.values() if norm(each.qvel[:2]) > FLYING]
         if not blows and self._felt.any():
             self._felt[:] = 0
-        if not (blows or flying or state.movers.velocity.any()):
+        if not (blows or flying or on_the_move(state.movers).any()):
             return
         rows = np.flatnonzero(self._upright & state.intention.present)
         if blows:

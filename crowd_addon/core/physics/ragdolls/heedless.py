@@ -3,9 +3,7 @@
 import numpy as np
 
 from ...data.state import State
-from ...maths.rotations import norm
-
-_MOVING = 0.1  # m/s; what is slower they still walk round
+from .knocks import on_the_move
 
 
 class Heedless:
@@ -23,7 +21,7 @@ class Heedless:
         movers, counts = percepts.movers[rows], percepts.mover_count[rows]
         self._hidden = rows, movers, counts
         seen = np.arange(movers.shape[1]) < counts[:, None]
-        seen[seen] = norm(state.movers.velocity[movers[seen]]) < _MOVING
+        seen[seen] = ~on_the_move(state.movers)[movers[seen]]
         percepts.movers[rows] = np.take_along_axis(movers, np.argsort(~seen, kind="stable"), 1)
         percepts.mover_count[rows] = seen.sum(axis=1)
 

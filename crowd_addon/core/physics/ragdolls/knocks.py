@@ -13,6 +13,7 @@ from ...pose.footprints import Ground
 GRIP = 0.2  # s in which a field brings a standing body to its own speed
 NUDGE = 0.25  # of its balance: a lesser knock is not felt
 UNDERFOOT = 0.15  # m; a lower thing hits nobody
+_CREEP = 0.02  # m/s
 _CRAWLWAY, _ROOTS = 0.3, 1.0  # m
 
 
@@ -44,6 +45,11 @@ def drag_of(flow: np.ndarray, velocities: np.ndarray, heights: np.ndarray) -> np
     return way * (np.minimum(lag, norm(flow)) * exposure / GRIP)[:, None]
 
 
+def on_the_move(movers: Boxes) -> np.ndarray:
+    """(movers,) flags. A vehicle that stands is never quite still."""
+    return (norm(movers.velocity) > _CREEP) & movers.half_size.any(axis=1)
+
+
 def from_box(movers: Boxes, mover: int, points: np.ndarray) -> np.ndarray:
     """(points, 2) from the nearest point of its footprint. Inside it, that is zero."""
     cos, sin = movers.axis[mover]
@@ -56,7 +62,7 @@ def box_hits(
     movers: Boxes, rows: np.ndarray, feet: np.ndarray, velocity: np.ndarray, bulk: np.ndarray
 ) -> Iterator[Knock]:
     """Those that land within the next tick. `bulk` is (rows, 2): a radius and a height."""
-    for mover in np.flatnonzero(movers.velocity.any(axis=1) & movers.half_size.any(axis=1)):
+    for mover in np.flatnonzero(on_the_move(movers)):
         own, middle, half = movers.velocity[mover], movers.center[mover], movers.half_size[mover]
         low, high = float(middle[2] - half[2]), float(middle[2] + half[2])
         offset = from_box(movers, mover, feet)
