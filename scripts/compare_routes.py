@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     options, wood = parser.parse_args(), trees()
     cases: dict[str, api.Routing | None] = {"Default router": None}
-    for method in ("mpgso", "gso", "pso"):
+    for method in ("mpgso", "pgso", "gso", "pso"):
         routing = api.Routing(method=method)
         cases[f"{method.upper()}, spliced at random"] = routing
         # In order, each agent needs a solution of its own for every segment.

@@ -1,6 +1,7 @@
 """Two-level route planning: routes vary, keep clear, and work with the rest of the crowd."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -100,6 +101,25 @@ def test_a_door_that_closes_is_gone_round():
     sizes = np.tile([0.3, 3.2, 2], (2, 1))
     door = api.Mover(times=np.array([2.0, 3]), centers=centers, sizes=sizes, headings=np.zeros(2))
     assert all_left(run(FIELD, [hikers(exit_at(38, 9, 0))], 70, wall, movers=[door]))
+
+
+def test_the_compiled_mpgso_finds_shapes_as_good_as_the_reference(monkeypatch):
+    compiled, costs = segments.best_offsets, []
+
+    def beside_the_reference(leeway, graph, toll, shape, iterations, seed):
+        cost = partial(segments.prices, graph=graph, toll=toll, shape=shape)
+        best = compiled(leeway, graph, toll, shape, iterations, seed)
+        others = [
+            api.minimize(cost, -leeway, leeway, "mpgso", 20, n, seed) for n in (iterations, 5)
+        ]
+        costs.append([cost(best[None])[0], *(each.cost for each in others)])
+        return best
+
+    monkeypatch.setattr(segments, "best_offsets", beside_the_reference)
+    api.survey(forest(api.Routing(), 1, WOOD))
+    ours, reference, cut_short = np.array(costs).T
+    assert np.median(ours / reference) == pytest.approx(1, abs=0.01)
+    assert np.median(ours / cut_short) < 0.95
 
 
 def test_a_scattered_crowd_shares_its_solutions(monkeypatch):

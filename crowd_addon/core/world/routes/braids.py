@@ -14,7 +14,7 @@ from ...data.surface import Walls
 from ...maths.jobs import run_jobs
 from .courses import Course, Terrain
 from .search import Search
-from .segments import Segment, solve
+from .segments import COMPILED, Segment, solve
 
 PORT_REACH = 1.0  # m that a port may lie from where it was meant to be
 ELBOW_ROOM = 0.6  # m round a port that should be free
@@ -64,7 +64,7 @@ def braid(
     def work(thread: int, job: int) -> tuple[Course, float]:
         return solve(segments[job], terrain, site.walls, site.radius, routing, seeds[job])
 
-    solved = run_jobs(work, range(len(segments)), threads)
+    solved = run_jobs(work, range(len(segments)), threads if routing.method == COMPILED else 1)
     leaving: dict[tuple[int, int], list[Strand]] = {}
     cheapest: dict[tuple[int, int], float] = {}
     # From the goal backward, and at each port the cheapest first.

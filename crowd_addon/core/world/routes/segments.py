@@ -1,25 +1,26 @@
 """The inner level: one segment's shape, optimized for length, clearance, smoothness and cost."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...data.routing import Routing
-from ...data.surface import Graph, Walls
+from ...data.surface import Walls
 from ...maths.kernel import kernel
 from ...maths.plane import length
 from ...optimize import search
-from ..locate import from_nearest_wall, walk_straight
+from ..locate import from_nearest_wall
 from .courses import Course, Terrain
+from .shapes import BLOCKED, MEMBERS, Shape, best_offsets, prices
 
 LEG = 1.25  # m between the points that are optimized
 MOST_POINTS = 12
-MEMBERS = 20
+COMPILED = "mpgso"  # the other methods run in Python, which threads would only slow down
 CHARTED_EVERY = 0.2  # m across the way at which clearance is measured
 LEEWAY = 0.2  # of a segment's length, that its middle may move to either side
 BEND = 2.5  # m of walking that one radian of turning within a metre is worth
 GRAZE = 3.0  # and a metre with no clearance at all
-BLOCKED = 1e7  # more than any clear segment costs
 
 
 class Segment(NamedTuple):
@@ -42,21 +43,26 @@ def solve(
     leeway = min(LEEWAY * marks[-1], routing.spread) * np.sin(np.pi * even[1:-1] / marks[-1])
     reach = leeway.max() + 1e-3
     grazing = _grazing(shortest, base, across, reach, terrain, walls, radius, routing.clearance)
-    points, nodes = base.copy(), np.empty(count + 2, np.int32)
-    nodes[0], end = shortest.nodes[0], shortest.nodes[-1]
-    shape = base, across, segment.directions
-    fixed = *terrain, *shape, grazing, reach, routing.smoothness * BEND, end, points, nodes
-
-    def cost(offsets: np.ndarray) -> np.ndarray:
-        costs = np.empty(len(offsets))
-        _price(offsets, costs, *fixed)
-        return costs
-
-    best = search(cost, -leeway, leeway, routing.method, MEMBERS, routing.iterations, seed)
+    shape = Shape(
+        base=base,
+        across=np.ascontiguousarray(across),
+        directions=segment.directions,
+        grazing=grazing,
+        reach=float(reach),
+        bend=routing.smoothness * BEND,
+        end=int(shortest.nodes[-1]),
+        points=base.copy(),
+        nodes=np.full(count + 2, shortest.nodes[0], np.int32),
+    )
+    cost = partial(prices, graph=terrain.graph, toll=terrain.toll, shape=shape)
+    if routing.method == COMPILED:
+        best = best_offsets(leeway, *terrain, shape, routing.iterations, seed)
+    else:
+        best = search(cost, -leeway, leeway, routing.method, MEMBERS, routing.iterations, seed).x
     # The shortest route's own line is a fair candidate, which a swarm may miss in a narrow place.
-    winner = best.x if best.cost <= cost(np.zeros((1, count)))[0] else np.zeros(count)
-    least = float(cost(winner[None])[0])
-    return (Course(points, nodes), least) if least < BLOCKED else (shortest, BLOCKED)
+    rivals = np.array([best, np.zeros(count)])
+    least = float(cost(rivals[[cost(rivals).argmin()]])[0])
+    return (Course(shape.points, shape.nodes), least) if least < BLOCKED else (shortest, BLOCKED)
 
 
 def _grazing(
@@ -94,48 +100,3 @@ def _measure_gaps(walls: Walls, places: np.ndarray, heights: np.ndarray, gaps: n
         if 0 <= x < width and 0 <= y < depth:
             dx, dy = from_nearest_wall(walls, x, y, heights[at], 0.0, 0.0)
             gaps[at] = length(dx, dy)
-
-
-@kernel
-def _price(
-    offsets: np.ndarray,
-    costs: np.ndarray,
-    graph: Graph,
-    toll: np.ndarray,
-    base: np.ndarray,
-    across: np.ndarray,
-    directions: np.ndarray,
-    grazing: np.ndarray,
-    reach: float,
-    bend: float,
-    end: int,
-    points: np.ndarray,
-    nodes: np.ndarray,
-) -> None:
-    """Leaves the last member's shape in `points` and `nodes`."""
-    last, columns = len(base) - 1, grazing.shape[1]
-    for member in range(len(offsets)):
-        total, before, ux, uy = 0.0, 0.0, directions[0, 0], directions[0, 1]
-        for at in range(1, last + 1):
-            offset = offsets[member, at - 1] if at < last else 0.0
-            x, y = points[at - 1, 0], points[at - 1, 1]
-            to_x, to_y = base[at, 0] + offset * across[at, 0], base[at, 1] + offset * across[at, 1]
-            node, cost = walk_straight(graph, toll, nodes[at - 1], x, y, to_x, to_y)
-            if node < 0 or (at == last and node != end):
-                # The farther it gets the better, which leads the swarm out of the thicket.
-                total = BLOCKED * (2 + last - at - (cost if node < 0 else 0.0))
-                break
-            points[at, 0], points[at, 1], nodes[at] = to_x, to_y, node
-            leg = length(to_x - x, to_y - y) + 1e-9
-            vx, vy = (to_x - x) / leg, (to_y - y) / leg
-            if ux != 0 or uy != 0:
-                total += bend * ((vx - ux) ** 2 + (vy - uy) ** 2) / leg
-            if at == last and (directions[1, 0] != 0 or directions[1, 1] != 0):
-                total += bend * ((vx - directions[1, 0]) ** 2 + (vy - directions[1, 1]) ** 2) / leg
-            for half in range(2):
-                aside = before + (offset - before) * (0.25 + half / 2)
-                column, row = (aside + reach) / (2 * reach) * (columns - 1), 2 * at - 2 + half
-                left, right = grazing[row, int(column)], grazing[row, int(column) + 1]
-                total += (left + (right - left) * (column % 1)) * leg / 2
-            total, before, ux, uy = total + cost, offset, vx, vy
-        costs[member] = total
