@@ -11,10 +11,11 @@ from .build.senses import minds_of
 from .data.errors import CrowdError
 from .data.listing import footprint_of, places_of, reach_of
 from .data.minds import EYES, IN_SIGHT
-from .data.model import SHIFTS, TICK_RATE
+from .data.model import SHIFTS
 from .data.planning import Plan
 from .data.scenario import Scenario
 from .data.state import REST
+from .data.ticks import TICK_RATE
 from .data.trace import Moment, Trace
 from .perception.visibility import keep_visible, sees_object
 from .simulation import Progress, prepare, ticks_of

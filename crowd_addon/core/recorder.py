@@ -7,10 +7,10 @@ import numpy as np
 from .build import Built
 from .data.acts import Act
 from .data.listing import frame_count
-from .data.model import TICK_RATE
 from .data.recording import Recording, layout_of
 from .data.samples import Frame, Samples, between, blocks_of
 from .data.state import State
+from .data.ticks import TICK_RATE
 from .maths.kernel import kernel
 from .reporting import report_of
 

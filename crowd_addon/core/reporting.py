@@ -8,10 +8,10 @@ from .build import Built
 from .data.behaviors import BUILT_IN
 from .data.facts import condition_of, facts_in, parse_fact
 from .data.listing import places_of
-from .data.model import TICK
 from .data.report import Event, Notice, Report
 from .data.scenario import Scenario
 from .data.state import ABSENT, ARRIVE, GONE, STUCK, UNREACHABLE
+from .data.ticks import TICK
 from .decision.mind import Society
 
 NAMED = 6  # agents that a warning spells out

@@ -9,7 +9,8 @@ import numpy as np
 from crowd_addon import api
 from crowd_addon.core import simulation
 from crowd_addon.core.build import Built, build, check
-from crowd_addon.core.data.model import SHIFTS, TICK_RATE
+from crowd_addon.core.data.model import SHIFTS
+from crowd_addon.core.data.ticks import TICK_RATE
 from crowd_addon.core.maths.parallel import thread_limit
 from crowd_addon.core.perception.neighbor_table import REFRESH_TICKS, refresh_table
 from crowd_addon.core.perception.surroundings import feel_around

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.model import TICK, TICK_RATE
 from ..data.ragdolls import RISE_SECONDS, Fall, Physique
 from ..data.skeleton import LOCATION, ROTATION, Skeleton
+from ..data.ticks import TICK, TICK_RATE
 from ..maths.rotations import (
     conjugate,
     dot,

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.dynamics import Dynamics
-from ..data.model import SHIFTS, TICK, TICK_RATE, Agents, Cohort, Model
+from ..data.model import SHIFTS, Agents, Cohort, Model
 from ..data.planned import Planned
 from ..data.scenario import Scenario
 from ..data.state import State, new_state
 from ..data.surface import Body, Surface
+from ..data.ticks import TICK, TICK_RATE
 from ..decision.behavior.splicing import Splicer
 from ..decision.mind import Society
 from ..maths.streams import Purpose, draws

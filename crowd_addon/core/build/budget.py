@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from ..data.listing import frame_count, is_mindful
-from ..data.model import TICK_RATE
 from ..data.recording import layout_of
 from ..data.room import check_disk, check_memory
 from ..data.samples import MOST_IN_MEMORY, size_of
 from ..data.scenario import Scenario
+from ..data.ticks import TICK_RATE
 from . import check
 from .senses import topics_of
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.model import RADIAL, TICK, TICK_RATE, VORTEX, WIND, Boxes, Forces
+from ..data.model import RADIAL, VORTEX, WIND, Boxes, Forces
 from ..data.scenario import Force, Mover, Scenario
 from ..data.surface import Body
+from ..data.ticks import TICK, TICK_RATE
 from ..maths.signals import runs
 
 STILL = 0.05  # m/s at its fastest corner

@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..data.errors import CrowdError
-from ..data.model import TICK
 from ..data.physics import VEHICLE_KINDS, Chassis, Controls, Vehicle
 from ..data.scenario import Mover
+from ..data.ticks import TICK
 from ..data.vehicle_kinds import KINDS, bounds_of, chassis_of, is_parked
 from .ranges import LONGEST, checked_array, checked_times, choice, within
 

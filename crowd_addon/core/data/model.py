@@ -7,9 +7,8 @@ import numpy as np
 
 from ..maths.bundle import Bundle
 from .surface import Surface
+from .ticks import TICK
 
-TICK_RATE = 24  # a second, whatever the frame rate
-TICK = 1 / TICK_RATE
 SHIFTS = 4  # agents perceive and decide in turns, each on every fourth tick
 THINK = SHIFTS * TICK
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..maths.bundle import Bundle
 from ..maths.kernel import inlined
-from .model import SHIFTS, TICK_RATE, Boxes, Cohort, Model
+from .model import SHIFTS, Boxes, Cohort, Model
+from .ticks import TICK_RATE
 
 SEEN_AGENTS = 16
 SEEN_WALLS = 12

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.listing import frame_count
-from ..data.model import TICK_RATE
 from ..data.recording import Recording, layout_of
 from ..data.report import Notice, Report
 from ..data.samples import Samples, between, blocks_of, release
 from ..data.scenario import Scenario
+from ..data.ticks import TICK_RATE
 from ..maths.parallel import thread_limit
 from .habitat import Habitat
 from .hatching import room_at

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..build.people import roster_of
-from ..data.model import TICK, TICK_RATE
 from ..data.scenario import Scenario
+from ..data.ticks import TICK, TICK_RATE
 from .dodging import dodge, take_steps
 from .hatching import hatch
 from .motion import beat, propel, turn

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..data.model import TICK
 from ..data.scenario import Goal
+from ..data.ticks import TICK
 from ..maths.streams import Purpose, draw_one, draws
 from .swarm import Swarm
 from .vectors import dots, lengths, units

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..data.model import TICK
 from ..data.scenario import Force
+from ..data.ticks import TICK
 from ..maths.signals import ease
 from .swarm import Swarm
 from .vectors import capped, directions, lengths, units

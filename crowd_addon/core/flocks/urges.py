@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.model import TICK
 from ..data.report import Event
+from ..data.ticks import TICK
 from .sensing import nearest_of
 from .swarm import Swarm
 from .vectors import dots, lengths, units

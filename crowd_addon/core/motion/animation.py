@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from ..data.model import TICK, Cohort, Model
+from ..data.model import Cohort, Model
 from ..data.state import Gait, Movement, State, is_awake
+from ..data.ticks import TICK
 from ..maths.kernel import finite
 from ..maths.parallel import parallel_kernel
 from ..maths.plane import clamp, rough_direction

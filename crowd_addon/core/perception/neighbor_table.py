@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
-from ..data.model import TICK, Model
+from ..data.model import Model
 from ..data.state import ABSENT, NeighborTable, State
+from ..data.ticks import TICK
 from ..maths.kernel import inlined, kernel
 from ..maths.parallel import parallel_kernel
 

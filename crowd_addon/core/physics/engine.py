@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import Any
 
 from ..data.errors import CrowdError
-from ..data.model import TICK
 from ..data.physics import Physics
+from ..data.ticks import TICK
 
 _HARD, _SOFT = 0.012, 0.1  # s in which a contact pushes back
 

@@ -6,8 +6,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..data.errors import CrowdError
-from ..data.model import TICK, Boxes
+from ..data.model import Boxes
 from ..data.scenario import Scenario
+from ..data.ticks import TICK
 from .engine import load_mujoco
 
 _FASTEST = 400.0  # m/s; beyond it, a body has exploded

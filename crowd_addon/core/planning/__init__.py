@@ -10,9 +10,9 @@ import numpy as np
 
 from ..build import Built
 from ..data.acts import Act
-from ..data.model import TICK, TICK_RATE
 from ..data.planned import Planned
 from ..data.report import Event
+from ..data.ticks import TICK, TICK_RATE
 from .priorities import trips_of
 from .replay import replay
 from .telling import doings_of, plans_of, time_of, troubles_of, unheeded

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..data.model import TICK
+from ..data.ticks import TICK
 from ..maths.kernel import inlined, routine
 from ..maths.plane import clamp, length, shortest_turn
 from .field import DOWN

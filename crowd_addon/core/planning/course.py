@@ -8,10 +8,11 @@ import numpy as np
 from ..build import Built
 from ..build.setting import body_of, local_geometry
 from ..data.errors import CrowdError
-from ..data.model import AREA, TICK_RATE
+from ..data.model import AREA
 from ..data.planning import PASSAGES
 from ..data.scenario import Goal
 from ..data.surface import Body
+from ..data.ticks import TICK_RATE
 from ..maths.kernel import kernel
 from ..maths.plane import length
 from ..world.scatter import place_points, running_area, sample_evenly

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.model import TICK_RATE
 from ..data.scenario import Population
+from ..data.ticks import TICK_RATE
 from . import legs
 from .course import Course, Destination
 from .search import FOREVER, Result

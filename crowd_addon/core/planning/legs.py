@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data.model import TICK
+from ..data.ticks import TICK
 from .course import Destination, stand_at
 from .field import spread
 from .machine import AHEAD, BEHIND, GAIT, TRAVEL, strain

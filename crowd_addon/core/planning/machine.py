@@ -4,10 +4,10 @@ from math import radians
 
 import numpy as np
 
-from ..data.model import TICK_RATE
 from ..data.planning import Move, Planning, default_moves
 from ..data.scenario import Character
 from ..data.surface import Body
+from ..data.ticks import TICK_RATE
 from ..maths.bundle import Bundle
 from ..maths.signals import smoothed
 from .terrain import CRAWL, DUCK, JUMP, UPRIGHT

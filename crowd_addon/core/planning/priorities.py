@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..build import Built
-from ..data.model import TICK_RATE
 from ..data.planning import PASSAGES
 from ..data.room import check_memory
+from ..data.ticks import TICK_RATE
 from ..maths.streams import Purpose, draws
 from .course import Course, courses_of, stand_at, tick_at
 from .field import spread

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..data.model import TICK_RATE
 from ..data.planned import Planned
 from ..data.state import ABSENT, GONE, PINNED, State
+from ..data.ticks import TICK_RATE
 
 
 def replay(planned: Planned, state: State) -> None:

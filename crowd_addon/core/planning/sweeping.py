@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..data.model import TICK
+from ..data.ticks import TICK
 from ..maths.kernel import inlined, kernel, routine
 from .machine import AHEAD, BEHIND, SAMPLES, SOLE, TOP, TRAVEL, Machine
 from .terrain import JUMP, UPRIGHT, floor_at, is_solid

@@ -7,9 +7,9 @@ import numpy as np
 from ..build import Built
 from ..data.acts import Act
 from ..data.listing import may_alarm
-from ..data.model import TICK
 from ..data.planning import Plan
 from ..data.report import Event, Notice
+from ..data.ticks import TICK
 from ..data.vehicle_kinds import is_parked
 from .course import Course
 from .field import spread

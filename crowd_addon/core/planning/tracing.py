@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.model import TICK
 from ..data.surface import Floors
+from ..data.ticks import TICK
 from ..maths.kernel import kernel
 from ..maths.signals import runs, smoothed
 from ..world.locate import floor_height

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..data.model import TICK, Boxes
+from ..data.model import Boxes
+from ..data.ticks import TICK
 from ..maths.bundle import Bundle
 from ..maths.kernel import routine
 from ..maths.plane import from_segment, length

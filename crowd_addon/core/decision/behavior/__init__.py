@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...data.model import TICK_RATE, Cohort, Model
+from ...data.model import Cohort, Model
 from ...data.state import State, turns
+from ...data.ticks import TICK_RATE
 from .forces import add_forces
 from .planning import serve_requests
 from .tolls import update_tolls

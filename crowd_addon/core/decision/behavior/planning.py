@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ...data.model import AREA, TICK_RATE, Agents, Cohort, Goals, Model
+from ...data.model import AREA, Agents, Cohort, Goals, Model
 from ...data.state import TRAVEL, WAYPOINTS, Routes, State
 from ...data.surface import Graph
+from ...data.ticks import TICK_RATE
 from ...maths.jobs import run_jobs
 from ...maths.kernel import inlined, kernel, routine
 from ...maths.plane import length

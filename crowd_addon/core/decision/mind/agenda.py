@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ...data.behaviors import Steps
 from ...data.errors import CrowdError
 from ...data.minds import CARRY_ON, LEAVE, STAND, VISIT
-from ...data.model import TICK
+from ...data.ticks import TICK
 from ..motivation.drives import PANIC
 from .steps import Intent, Step
 

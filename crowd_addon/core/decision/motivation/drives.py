@@ -13,8 +13,8 @@ from ...data.minds import (
     TIREDNESS,
     Minds,
 )
-from ...data.model import TICK
 from ...data.state import State
+from ...data.ticks import TICK
 
 EVERY = 6  # ticks
 PERIOD = EVERY * TICK

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from ...data.model import THINK, TICK, Agents, Cohort, Model
+from ...data.model import THINK, Agents, Cohort, Model
 from ...data.state import ASLEEP, PINNED, REST, TRAVEL, State, is_awake
 from ...data.surface import WALL_SIGHT, Walls
+from ...data.ticks import TICK
 from ...maths.kernel import inlined, kernel, stack_floats
 from ...maths.parallel import parallel_kernel
 from ...maths.plane import clamp, length, shortest_turn

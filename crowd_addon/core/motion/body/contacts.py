@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from ...data.model import TICK, Agents, Cohort, Model
+from ...data.model import Agents, Cohort, Model
 from ...data.state import PINNED, Percepts, State
 from ...data.surface import Walls
+from ...data.ticks import TICK
 from ...maths.kernel import inlined
 from ...maths.parallel import parallel_kernel
 from ...maths.plane import from_segment, length, limited

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ...data.model import TICK, Agents, Cohort, Model
+from ...data.model import Agents, Cohort, Model
 from ...data.state import Movement, State, is_awake
 from ...data.surface import Floors
+from ...data.ticks import TICK
 from ...maths.kernel import inlined, routine
 from ...maths.parallel import parallel_kernel
 from ...maths.plane import clamp, length, limited, shortest_turn

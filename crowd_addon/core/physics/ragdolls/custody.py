@@ -3,8 +3,9 @@ never yields, so they go round it."""
 
 import numpy as np
 
-from ...data.model import TICK, Model
+from ...data.model import Model
 from ...data.state import GONE, PINNED, REST, State
+from ...data.ticks import TICK
 
 _SPREADING = 1.2 * TICK  # m a tick by which the room that it takes may change
 

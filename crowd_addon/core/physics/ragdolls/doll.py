@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...data.model import TICK
 from ...data.ragdolls import FACE_DOWN, FACE_UP, Fall
+from ...data.ticks import TICK
 from ...maths.rotations import conjugate, matrix_of, multiply, norm, turn_of
 from ...maths.signals import ease
 from ...maths.streams import Purpose, draws

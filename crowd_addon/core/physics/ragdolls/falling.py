@@ -7,12 +7,13 @@ import numpy as np
 
 from ...build import Built
 from ...data.dynamics import Dynamics
-from ...data.model import TICK, Model
+from ...data.model import Model
 from ...data.ragdolls import Fall
 from ...data.recording import Recording
 from ...data.report import Event, Notice
 from ...data.state import State
 from ...data.surface import Surface
+from ...data.ticks import TICK
 from ...maths.rotations import norm, unit
 from ...maths.streams import Purpose, draw_one, draws
 from ...pose.ground import MeshGround

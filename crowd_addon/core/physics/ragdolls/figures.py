@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.model import TICK, Model
+from ...data.model import Model
 from ...data.ragdolls import Physique, Ragdoll
 from ...data.state import State
+from ...data.ticks import TICK
 from ...maths.rotations import matrix_of, multiply, quaternion_of
 from ...pose.postures import between_samples, quaternions_by
 

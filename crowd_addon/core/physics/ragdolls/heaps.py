@@ -7,8 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...data.model import TICK, Boxes
+from ...data.model import Boxes
 from ...data.scenario import Scenario
+from ...data.ticks import TICK
 from ...maths.rotations import norm
 from ..engine import load_mujoco
 from ..scenery import Scenery

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.model import RADIAL, TICK, VORTEX, Boxes, Forces
+from ...data.model import RADIAL, VORTEX, Boxes, Forces
+from ...data.ticks import TICK
 from ...maths.rotations import cross, dot, norm, unit
 from ...pose.footprints import Ground
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.model import TICK
 from ...data.ragdolls import FACE_DOWN, RISE_SECONDS
 from ...data.surface import Surface
+from ...data.ticks import TICK
 from ...maths.signals import ease
 from ...pose.postures import between_samples
 from .custody import Custody

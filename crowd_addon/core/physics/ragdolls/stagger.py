@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ...data.model import TICK, Model
+from ...data.model import Model
 from ...data.ragdolls import Fall
 from ...data.scenario import Scenario
 from ...data.state import State
+from ...data.ticks import TICK
 from ...maths.rotations import conjugate, multiply, quaternion_of, turn_of
 from ...maths.signals import ease
 from ...pose.postures import placed

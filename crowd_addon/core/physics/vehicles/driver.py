@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from ...data.model import TICK, Boxes
+from ...data.model import Boxes
+from ...data.ticks import TICK
 from ...maths.rotations import norm, unit
 from .lane import SPACING, Lane
 from .lookout import Corridor, People, room_among, room_between

@@ -5,9 +5,10 @@ from dataclasses import fields, replace
 import numpy as np
 
 from ...data.errors import CrowdError
-from ...data.model import TICK_RATE, Boxes
+from ...data.model import Boxes
 from ...data.recording import Recording
 from ...data.scenario import Scenario
+from ...data.ticks import TICK_RATE
 from ...data.vehicle_kinds import is_parked
 from ...maths.rotations import norm
 from ..engine import load_mujoco, new_spec

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...data.listing import frame_count
-from ...data.model import TICK
 from ...data.physics import Ride
 from ...data.report import Event, Notice
 from ...data.scenario import Scenario
+from ...data.ticks import TICK
 from ...maths.rotations import unit
 from .driver import Driver
 from .machine import Machine

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...data.model import TICK
 from ...data.physics import Physics, Vehicle
+from ...data.ticks import TICK
 from ...data.vehicle_kinds import bounds_of, chassis_of
 from ..engine import load_mujoco
 
