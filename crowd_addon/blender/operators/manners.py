@@ -8,6 +8,14 @@ from bpy.types import Operator
 from ...api import CrowdError
 
 
+class SceneEdit:
+    bl_options: Any = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.scene.is_editable
+
+
 def enter_object_mode(context: Any) -> None:
     """Edits reach the mesh only then, and other modes have undo steps that hold no objects."""
     if context.mode != "OBJECT":

@@ -12,6 +12,7 @@ from ..extract.planning import with_stunts
 from ..properties.planning import reset_moves
 from ..properties.settings import active_population, settings_of, stamp
 from .lists import has_population
+from .manners import SceneEdit, refuse
 
 
 class _OnPopulation:
@@ -44,20 +45,11 @@ class CROWD_OT_measure_moves(_OnPopulation, Operator):
         try:
             with_stunts(context.scene, people, cast_of(context.scene, people))
         except CrowdError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+            return refuse(self, error)
         return {"FINISHED"}
 
 
-class _OnScene:
-    bl_options: Any = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.scene.is_editable
-
-
-class CROWD_OT_add_passage(_OnScene, Operator):
+class CROWD_OT_add_passage(SceneEdit, Operator):
     """Say how agents who plan get past the selected obstacles, whatever their shape"""
 
     bl_idname = "crowd.add_passage"
@@ -73,7 +65,7 @@ class CROWD_OT_add_passage(_OnScene, Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_remove_passage(_OnScene, Operator):
+class CROWD_OT_remove_passage(SceneEdit, Operator):
     """Let this obstacle's shape decide again"""
 
     bl_idname = "crowd.remove_passage"

@@ -9,18 +9,10 @@ from ...api import CrowdError
 from .. import painting, starter
 from ..extract.inputs import inputs_of
 from ..properties.settings import settings_of
-from .manners import enter_object_mode, refuse
+from .manners import SceneEdit, enter_object_mode, refuse
 
 
-class _Edit:
-    bl_options: Any = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.scene.is_editable
-
-
-class CROWD_OT_add_material_cost(_Edit, Operator):
+class CROWD_OT_add_material_cost(SceneEdit, Operator):
     """Make agents avoid or prefer the ground that has one material"""
 
     bl_idname = "crowd.add_material_cost"
@@ -36,7 +28,7 @@ class CROWD_OT_add_material_cost(_Edit, Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_remove_material_cost(_Edit, Operator):
+class CROWD_OT_remove_material_cost(SceneEdit, Operator):
     """Let this material cost the same as other ground"""
 
     bl_idname = "crowd.remove_material_cost"
@@ -52,7 +44,7 @@ class CROWD_OT_remove_material_cost(_Edit, Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_paint_cost(_Edit, Operator):
+class CROWD_OT_paint_cost(SceneEdit, Operator):
     """Paint where agents would rather not walk, on the active ground mesh or else the widest"""
 
     bl_idname = "crowd.paint_cost"
@@ -89,7 +81,7 @@ class CROWD_OT_paint_cost(_Edit, Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_add_force(_Edit, Operator):
+class CROWD_OT_add_force(SceneEdit, Operator):
     """Add a force field that steers agents, at the 3D cursor"""
 
     bl_idname = "crowd.add_force"
