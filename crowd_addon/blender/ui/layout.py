@@ -40,6 +40,17 @@ class SteeringPart(PopulationPart):
         return WalkerPart.poll(context) and not plans(active_population(context.scene))
 
 
+class Switched:
+    """A folded panel whose header turns one group of a population's settings on."""
+
+    bl_options: Any = {"DEFAULT_CLOSED"}
+    group: str
+    layout: Any
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(getattr(active_population(context.scene), self.group), "enabled", text="")
+
+
 def draw_form(layout: Any, owner: Any, *names: str, keyable: bool = False) -> Any:
     """With `keyable`, a dot stands beside each setting that takes keyframes."""
     column = layout.column()

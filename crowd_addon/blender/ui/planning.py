@@ -6,7 +6,7 @@ from bpy.types import Panel, UIList
 
 from ..properties.planning import MANEUVERS, STATES, follower_of, plans, state_of
 from ..properties.settings import active_population, settings_of
-from .layout import CrowdTab, WalkerPart, draw_form, draw_paragraph
+from .layout import CrowdTab, Switched, WalkerPart, draw_form, draw_paragraph
 
 
 class CROWD_UL_moves(UIList):
@@ -21,13 +21,9 @@ class CROWD_UL_moves(UIList):
         fields.prop(item, "weight", text="")
 
 
-class CROWD_PT_planning(WalkerPart, Panel):
+class CROWD_PT_planning(Switched, WalkerPart, Panel):
     bl_label = "Behavior Planning"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw_header(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.prop(active_population(context.scene).planning, "enabled", text="")
+    group = "planning"
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

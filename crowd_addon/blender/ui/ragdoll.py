@@ -5,16 +5,12 @@ from typing import Any
 from bpy.types import Panel
 
 from ..properties.settings import active_population
-from .layout import SteeringPart, draw_form
+from .layout import SteeringPart, Switched, draw_form
 
 
-class CROWD_PT_ragdoll(SteeringPart, Panel):
+class CROWD_PT_ragdoll(Switched, SteeringPart, Panel):
     bl_label = "Ragdoll"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw_header(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.prop(active_population(context.scene).ragdoll, "enabled", text="")
+    group = "ragdoll"
 
     def draw(self, context: Any) -> None:
         ragdoll = active_population(context.scene).ragdoll

@@ -5,16 +5,12 @@ from typing import Any
 from bpy.types import Panel
 
 from ..properties.settings import active_population
-from .layout import SteeringPart, draw_form, draw_paragraph
+from .layout import SteeringPart, Switched, draw_form, draw_paragraph
 
 
-class CROWD_PT_routing(SteeringPart, Panel):
+class CROWD_PT_routing(Switched, SteeringPart, Panel):
     bl_label = "Varied Routes"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw_header(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.prop(active_population(context.scene).routing, "enabled", text="")
+    group = "routing"
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
