@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from ..build.timelines import TELEPORT
 from ..data.errors import CrowdError
 from ..data.model import Boxes
 from ..data.scenario import Scenario
@@ -13,7 +14,6 @@ from .engine import load_mujoco
 
 _FASTEST = 400.0  # m/s; beyond it, a body has exploded
 _FASTEST_SPIN = 20_000.0  # rad/s
-_TELEPORT = 100.0 * TICK  # m in a tick
 _AWAY = -10_000.0  # m; the height at which an absent box waits
 _HEAVIER = 200.0  # a box, than all else together; far more would spoil the solver
 SCENERY = {"contype": 1, "conaffinity": 0}  # it meets every default geom, and no other scenery
@@ -84,7 +84,7 @@ class World:
             self._places = now - TICK * np.pad(movers.velocity[rows], ((0, 0), (0, 2)))
         change = now - self._places
         change[:, 3] = (change[:, 3] + np.pi) % (2 * np.pi) - np.pi
-        change[np.linalg.norm(change[:, :3], axis=1) > _TELEPORT] = 0
+        change[np.linalg.norm(change[:, :3], axis=1) > TELEPORT * TICK] = 0
         self._places = now
         self.data.qpos[len(self.qpos) :] = (now - change).ravel()
         self.data.qvel[len(self.qvel) :] = change.ravel() / TICK

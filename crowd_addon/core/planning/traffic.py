@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..build.timelines import TELEPORT
 from ..data.model import Boxes
 from ..data.ticks import TICK
 from ..maths.bundle import Bundle
@@ -12,7 +13,6 @@ from .terrain import Terrain, blocks
 NOWHERE = -1e6
 LONGEST_MOVE = 96  # ticks
 BERTH, BERTH_PER_SPEED, WIDEST_BERTH = 0.03, 0.04, 0.4  # m, s and m, beside a moving obstacle
-TELEPORT = 100.0  # m/s
 
 
 class Traffic(Bundle):
