@@ -43,7 +43,7 @@ Progress = Callable[[str, float], None]
 COLLECT_EVERY = 1000  # ticks
 PREPARING = 0.15  # the part of the progress bar that the set takes
 PLANNING = 0.6  # and that behavior planning takes
-COMPILING = "Compiling the simulator: once only, under a minute"
+COMPILING = "Compiling the simulator: once only, about a minute"
 
 
 def decide(model: Model, state: State, parts: Sequence[Dynamics] = ()) -> None:
