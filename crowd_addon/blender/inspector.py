@@ -15,6 +15,7 @@ from .bake.ownership import AGENT_ID
 from .extract.clock import clock_of
 from .job import is_calm
 from .properties.settings import settings_of
+from .selection import rig_above
 from .sidebar import redraw_viewports
 from .switch import Switch
 from .worker.process import Tracer, runs_elsewhere
@@ -25,10 +26,7 @@ _HELD = 0.25  # seconds after its last moment at which an agent has left
 
 
 def selected_rig(context: Any) -> Object | None:
-    member = context.view_layer.objects.active
-    while member is not None and not (AGENT_ID in member and is_baked(member)):
-        member = member.parent
-    return member
+    return rig_above(context.view_layer.objects.active)
 
 
 def agent_id(rig: Any) -> int:

@@ -8,9 +8,9 @@ from bpy.props import IntProperty
 from bpy.types import Operator
 
 from .. import inspector, surveying
-from ..bake import instances, is_baked
-from ..bake.ownership import AGENT_ID
+from ..bake import instances
 from ..properties.settings import settings_of
+from ..selection import select_agents
 from ..sidebar import redraw_viewports
 from .manners import enter_object_mode
 
@@ -87,15 +87,8 @@ class CROWD_OT_show_warning(Operator):
         ids = set(map(int, warnings[self.index].agents.split()))
         enter_object_mode(context)
         context.scene.frame_set(min(warnings[self.index].frame, context.scene.frame_end))
-        for member in context.selected_objects:
-            member.select_set(False)
-        for member in context.view_layer.objects:
-            if member.get(AGENT_ID) in ids and is_baked(member) and member.visible_get():
-                # The meshes too, as the bones are mostly inside them.
-                for part in (member, *member.children):
-                    part.select_set(True)
-                context.view_layer.objects.active = member
-        if pinned := instances.select(context.scene, ids):
+        select_agents(context, sorted(ids))
+        if pinned := instances.selected_count(context.scene):
             shown, bodies = instances.shown_agents(context.scene, context.evaluated_depsgraph_get())
             # A pin is hard to find among thousands, but a view can be centered on the cursor.
             for body in bodies[np.isin(shown, list(ids))][:1]:
