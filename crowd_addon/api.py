@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from .core.data.acts import Act
 from .core.data.behaviors import Agent, Task, register_behavior
 from .core.data.errors import CrowdError
+from .core.data.excerpts import excerpt
+from .core.data.frozen import Frozen
 from .core.data.maneuvers import Maneuver, human_maneuvers
 from .core.data.physics import Chassis, Controls, Physics, Ride, Vehicle, Wheel
 from .core.data.planning import Move, Plan, Planning, default_moves
@@ -51,6 +53,7 @@ __all__ = [
     "Food",
     "Force",
     "Formation",
+    "Frozen",
     "Goal",
     "Keys",
     "Maneuver",
@@ -81,6 +84,7 @@ __all__ = [
     "Volume",
     "Wheel",
     "default_moves",
+    "excerpt",
     "human_maneuvers",
     "inspect",
     "minimize",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from . import perception, physics, planning
+from . import freezing, perception, physics, planning
 from .build import Built, build, check
 from .build.budget import check_room
 from .data.dynamics import Dynamics
@@ -76,6 +76,11 @@ def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recordin
     _check_threads(threads)
     scenario = check(scenario)
     check_room(scenario)
+    recording = _run_all(freezing.with_stand_ins(scenario), threads, progress)
+    return freezing.with_frozen(recording, scenario)
+
+
+def _run_all(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
     walkers, flocks = _only(scenario, flocks=False), _only(scenario, flocks=True)
     if not flocks.populations:
         return _walk(walkers, threads, progress)
@@ -128,7 +133,7 @@ def prepare(
 ) -> tuple[Built, Progress]:
     """Refuse, compile and build the walkers. Also returns `progress` for the work that is left."""
     _check_threads(threads)
-    scenario = _only(check(scenario), flocks=False)
+    scenario = _only(freezing.with_stand_ins(check(scenario)), flocks=False)
     if not scenario.populations:
         raise CrowdError("Only walkers can be inspected, and this shot has none. Add some")
     return _prepare(scenario, threads, progress, trees)
@@ -151,7 +156,7 @@ def _prepare(
         thread_count(threads),
         lambda part: progress("Preparing the set", part * PREPARING),
     )
-    built = physics.attach(built)
+    built = physics.attach(freezing.hold(built))
     if not plans:
         return built, progress
     built = planning.plan(

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Action, Collection, Object
 
 from ...core.acting.falling import unsuspecting, with_falls
+from ...core.data.excerpts import narrowed
 from ...core.data.recording import IDS_PER_POPULATION, Recording
 from ...core.pose.actor import Actor
 from ...core.pose.attention import glances
@@ -34,7 +35,6 @@ from .dressing import Dresser
 from .looks import Look
 from .ownership import AGENT_ID, POPULATION
 from .pose_layer import PoseLayers
-from .presence import narrowed
 from .staging import Staging
 from .strips import write_strips
 from .template import Template

@@ -37,6 +37,7 @@ class Built(NamedTuple):
     surfaces: list[Surface]  # of each population
     planned: Planned | None = None  # in a shot where some plan their moves
     physics: tuple[Dynamics, ...] = ()
+    held: Planned | None = None  # the paths of those who are frozen
 
 
 def check(scenario: Scenario) -> Scenario:

@@ -1,6 +1,6 @@
-"""What behavior planning hands to the run."""
+"""What behavior planning hands to the run. Frozen agents have only the paths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,8 +14,9 @@ class Planned:
     rows: np.ndarray  # (planned,) of the agents in the model
     poses: np.ndarray  # (ticks, planned, 4) x, y and z from the model's origin, and the heading
     span: np.ndarray  # (planned, 2) the first tick in which each is there, and the end
-    acts: list[Act]
-    events: list[Event]
-    troubles: dict[tuple[str, str, str], dict[int, float]]  # kind, population, text: ids and times
-    notices: list[Notice]  # that concern no agent in particular
-    plans: list[Plan]
+    acts: list[Act] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    # By kind, population and text: ids and times.
+    troubles: dict[tuple[str, str, str], dict[int, float]] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)  # that concern no agent in particular
+    plans: list[Plan] = field(default_factory=list)

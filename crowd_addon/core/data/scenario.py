@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 
+from .frozen import Frozen
 from .maneuvers import Maneuver
 from .physics import Physics, Vehicle
 from .planning import Passage, Planning
@@ -295,4 +296,5 @@ class Scenario:
     populations: Sequence[Population] = ()
     vehicles: Sequence[Vehicle] = ()
     physics: Physics = field(default_factory=Physics)
+    frozen: Frozen | None = None
     first_frame: int = 1  # what messages call the frame at time 0

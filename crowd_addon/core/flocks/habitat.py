@@ -3,10 +3,12 @@
 import numpy as np
 
 from ..build.people import roster_of
+from ..data.excerpts import columns_of
 from ..data.scenario import Scenario
 from ..data.ticks import TICK, TICK_RATE
 from .dodging import dodge, take_steps
 from .hatching import hatch
+from .holding import hold
 from .motion import beat, propel, turn
 from .sensing import give_way, heed_mates, sort_into_cells
 from .solids import solids_of
@@ -31,6 +33,8 @@ class Habitat:
             for population, rows in zip(scenario.populations, self.roster.rows, strict=True)
             if population.count
         ]
+        ids = scenario.frozen.motion.agent_id if scenario.frozen else np.zeros(0, int)
+        self._frozen = [columns_of(ids, swarm.ids) for swarm in self.swarms]
         self._decide()
 
     @property
@@ -48,9 +52,11 @@ class Habitat:
         self._decide()
 
     def _decide(self) -> None:
-        for swarm in self.swarms:
+        for swarm, columns in zip(self.swarms, self._frozen, strict=True):
             entering = swarm.entry_time <= self.time
             swarm.bodies.present[entering], swarm.entry_time[entering] = True, np.inf
+            if self.scenario.frozen:
+                hold(swarm, self.scenario.frozen, columns, self.time)
             sort_into_cells(swarm.bodies)
         for swarm in self.swarms:
             bodies, present = swarm.bodies, _present(swarm)

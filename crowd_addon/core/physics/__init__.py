@@ -13,4 +13,4 @@ def attach(built: Built) -> Built:
         parts.append(AmongPeople(built))
     if any(population.ragdoll for population in built.scenario.populations):
         parts.append(Ragdolls(built))
-    return built._replace(physics=tuple(parts))
+    return built._replace(physics=(*parts, *built.physics))

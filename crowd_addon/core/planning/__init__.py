@@ -24,6 +24,7 @@ def plan(built: Built, trees: int | None, progress: Callable[[float], None]) -> 
     """With `trees`, the plans are listed too, and so many of each population keep their trees."""
     plans = np.array([each.planning is not None for each in built.scenario.populations])
     rows = np.flatnonzero(plans[built.roster.population])
+    rows = np.setdiff1d(rows, built.held.rows) if built.held else rows
     if not len(rows):
         return built
     trips, agents = trips_of(built, rows, trees or 0, progress), built.model.agents

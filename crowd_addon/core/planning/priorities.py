@@ -47,7 +47,10 @@ def trips_of(
         built.scenario.vehicles
     )
     passages = np.array([PASSAGES.index(way) for way in ways])
-    traffic = traffic_of(model.movers, passages, len(rows))
+    traffic = traffic_of(
+        model.movers, passages, len(rows) + len(built.held.rows if built.held else ())
+    )
+    _reserve_frozen(traffic, len(rows), built)
     travelers = _travelers(built, rows, traffic, trees)
     order = _order(travelers)
     settled, staying, hurried = traffic.settled, set[int](), set[int]()
@@ -151,6 +154,15 @@ def _reserve_start(traffic: Traffic, at: int, traveler: Traveler, for_good: bool
     reserve(traffic, at, 0, np.tile(body, (ticks, 1)))
     if traveler.entry is None and (for_good or not goals):
         _outlast_shot(traffic, at)
+
+
+def _reserve_frozen(traffic: Traffic, first_slot: int, built: Built) -> None:
+    if (held := built.held) is None:
+        return
+    agents = built.model.agents
+    for at, (row, (first, end)) in enumerate(zip(held.rows, held.span.tolist(), strict=True)):
+        body = np.tile([agents.radius[row], 0, 0, agents.headroom[row]], (end - first, 1))
+        reserve(traffic, first_slot + at, first, np.c_[held.poses[first:end, at, :3], body])
 
 
 def _outlast_shot(traffic: Traffic, at: int) -> None:

@@ -29,7 +29,10 @@ class Target(NamedTuple):
 
 
 def glances(actor: Actor, trail: Trail, recording: Recording, agent: int) -> Target:
-    """Now and then, at the face of the nearest one ahead who is not going the same way."""
+    """Now and then, at the face of the nearest one ahead who is not going the same way.
+
+    `agent` is its own column of the recording, or -1.
+    """
     frames, neck = len(trail.position), actor.anatomy.neck
     point, weight = trail.position + trail.ahead, np.zeros(frames)
     length = max(round(GLANCE * trail.fps), 2)
@@ -43,6 +46,7 @@ def glances(actor: Actor, trail: Trail, recording: Recording, agent: int) -> Tar
         seen &= np.cos(recording.heading[now] - trail.heading[first]) < 0.5
         seen &= recording.active[now] & recording.active[now + length]
         seen &= (GLANCE_RANGE[0] < gaps) & (gaps < GLANCE_RANGE[1])
+        seen &= np.arange(len(seen)) != agent  # an edit may have moved it from there
         if seen.any():
             other = np.where(seen, gaps, np.inf).argmin()
             point[first : first + length] = (

@@ -95,6 +95,11 @@ class Society:
                 goals_intent(Itinerary(goals, avatar.population.goal_order, leaders))
             )
 
+    def set_absent(self, rows: np.ndarray, is_absent: bool) -> None:
+        """Minds that have not begun wait meanwhile, and nobody counts on them."""
+        for index in rows[self.model.agents.mindful[rows]].tolist():
+            self._begun[index] = self.avatars[index].agenda.has_left = is_absent
+
     def to_world(self, local: np.ndarray) -> Place:
         x, y, z = local.tolist()
         return x + self.origin[0], y + self.origin[1], z + self.origin[2]

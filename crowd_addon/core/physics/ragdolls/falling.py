@@ -57,6 +57,8 @@ class Ragdolls(Dynamics):
         self._built, scenario, roster = built, built.scenario, built.roster
         settings = [each.ragdoll for each in scenario.populations]
         self._balance = np.array([x.balance if x else np.inf for x in settings])[roster.population]
+        if built.held:
+            self._balance[built.held.rows] = np.inf
         spread = np.array([x.size_spread if x else 0.0 for x in settings])[roster.population]
         dodging = np.array([x.dodging if x else 1.0 for x in settings])[roster.population]
         luck = draws(roster.stream, Purpose.FALL, 2**32)

@@ -1,0 +1,198 @@
+"""From a take and its edits to the motion of the edited agents."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.acts import Act
+from ..data.excerpts import excerpt, spliced
+from ..data.recording import Recording
+from ..data.report import Notice
+from ..data.scenario import Scenario, Track
+from .edits import Edit, Hide, LookAt, Move, Play, Recast, Reroute, Retime, Turn
+from .placing import Placer
+from .rerouting import rerouted
+from .timing import paused, resampled
+
+# Whatever the order of the list, so that a goal is reached and a clip plays on its own frames.
+ORDER = (Recast, Retime, Turn, Move, Reroute, Play, LookAt)
+STAND_IN = 4_000_000_000  # added to the id of an agent as the take has it; above every real id
+WALKING = 0.2  # of the move weight, from which one has to stop for a clip
+_PLAYED = ("clip", "gesture")
+
+
+@dataclass(frozen=True, eq=False)
+class Revision:
+    """What edits make of a take."""
+
+    agents: Recording  # only those who are edited, and not hidden
+    hidden: list[int]
+    subjects: dict[str, Track]  # that acts look at, by name
+    travels: dict[int, tuple[int, ...]]  # by id: the edits that changed its path, if any did
+    notices: list[Notice]
+
+    def applied_to(self, take: Recording) -> Recording:
+        """The whole shot. Hidden agents are not in it."""
+        if not (self.hidden or len(self.agents.agent_id)):
+            return take
+        return spliced(take, self.agents, self.hidden)
+
+    def with_partners(self, take: Recording) -> Recording:
+        """The edited agents, and a stand-in for each whom they meet or look at.
+
+        A stand-in moves as the take has it, so that an edit of one never shows in the other.
+        """
+        acts = [
+            replace(act, other=act.other + STAND_IN)
+            if act.other >= 0 and not self._go_together(act)
+            else act
+            for act in self.agents.acts
+        ]
+        others = excerpt(take, {act.other - STAND_IN for act in acts})
+        others = replace(others, agent_id=others.agent_id + STAND_IN, falls=[])
+        seats = [x for x in others.acts if x.other < 0 and x.kind not in (*_PLAYED, "look")]
+        others = replace(others, acts=[replace(x, agent=x.agent + STAND_IN) for x in seats])
+        return spliced(replace(self.agents, acts=acts), others)
+
+    def _go_together(self, act: Act) -> bool:
+        return act.agent in self.travels and self.travels[act.agent] == self.travels.get(act.other)
+
+
+def revised(
+    take: Recording,
+    scenario: Scenario,
+    edits: Sequence[Edit],
+    simulate: Callable[[Scenario], Recording],
+) -> Revision:
+    """Ids that the take lacks are passed over. `simulate` is called only for own goals."""
+    known = set(take.agent_id.tolist())
+    hidden = {agent for edit in edits if isinstance(edit, Hide) for agent in edit.agents} & known
+    agents = excerpt(take, {agent for edit in edits for agent in edit.agents} - hidden)
+    editor = _Editor(take, scenario, simulate)
+    for kind in ORDER:
+        for number, edit in enumerate(edits):
+            if isinstance(edit, kind) and len((own := excerpt(agents, edit.agents)).agent_id):
+                agents = spliced(agents, editor.apply(own, edit, number))
+    travels = editor.travels
+    parted = [
+        act
+        for act in take.acts
+        if act.kind == "handshake"
+        and (act.other in hidden or travels.get(act.agent) != travels.get(act.other))
+        and act.agent not in hidden
+    ]
+    pairs = {(act.agent, act.other) for act in parted if act.agent in travels}
+    acts = [x for x in agents.acts if x.kind != "handshake" or (x.agent, x.other) not in pairs]
+    notices = editor.notices + _left_alone([act for act in parted if act.agent not in travels])
+    return Revision(replace(agents, acts=acts), sorted(hidden), editor.subjects, travels, notices)
+
+
+def _left_alone(acts: list[Act]) -> list[Notice]:
+    if not acts:
+        return []
+    message = (
+        f"Agent {acts[0].agent} still shakes hands with agent {acts[0].other}, who is hidden or "
+        "elsewhere now. Put both into the same edits"
+    )
+    return [Notice("edit", message, sorted({act.agent for act in acts}), max(acts[0].start, 0.0))]
+
+
+class _Editor:
+    def __init__(
+        self, take: Recording, scenario: Scenario, simulate: Callable[[Scenario], Recording]
+    ) -> None:
+        self._take, self._scenario, self._simulate = take, scenario, simulate
+        self._placer: Placer | None = None
+        self.subjects: dict[str, Track] = {}
+        self.travels: dict[int, tuple[int, ...]] = {}
+        self.notices: list[Notice] = []
+
+    def apply(self, own: Recording, edit: Edit, number: int) -> Recording:
+        if isinstance(edit, Recast):
+            return self._recast(own, edit)
+        if isinstance(edit, LookAt):
+            subject = f"\0edit {number}"  # which no smart object can be called
+            self.subjects |= {subject: edit.track} if edit.track else {}
+            act = Act("look", 0, edit.start, edit.end, other=edit.other, subject=subject)
+            return _with_act(own, act, ("look",))
+        if isinstance(edit, Play):
+            if edit.whole_body:
+                own = self._halted(own, edit, number)
+            act = Act("clip" if edit.whole_body else "gesture", 0, edit.start, edit.end, edit.clip)
+            return _with_act(own, act, _PLAYED)
+        self._note_travel(own, number)
+        if isinstance(edit, Retime):
+            seconds = np.arange(len(own.active)) / own.fps
+            return resampled(own, (seconds - edit.delay) * edit.speed, own.fps)
+        if isinstance(edit, Reroute):
+            return rerouted(own, edit, self._take, self._scenario, self._simulate)
+        return self._placed(own, edit)
+
+    def _note_travel(self, own: Recording, number: int) -> None:
+        for agent in own.agent_id.tolist():
+            self.travels[agent] = (*self.travels.get(agent, ()), number)
+
+    def _halted(self, own: Recording, edit: Play, number: int) -> Recording:
+        seconds = np.arange(len(own.active)) / own.fps
+        during = (edit.start <= seconds) & (seconds <= edit.end)
+        walks = ((own.move_weight > WALKING) & own.active)[during].any(axis=0) & ~own.in_flock
+        walkers = excerpt(own, own.agent_id[walks])
+        self._note_travel(walkers, number)
+        source = paused(len(seconds), own.fps, edit.start, edit.end)
+        return spliced(own, resampled(walkers, source, own.fps)) if walks.any() else own
+
+    def _placed(self, own: Recording, edit: Edit) -> Recording:
+        placer = self._placer = self._placer or Placer(self._scenario.ground)
+        if isinstance(edit, Turn):
+            frame = min(max(round(edit.time * own.fps), 0), len(own.active) - 1)
+            new = placer.moved(own, np.zeros(3), edit.angle, frame)
+        else:
+            assert isinstance(edit, Move)
+            new = placer.moved(own, np.array(edit.offset, float))
+        if (astray := placer.astray(new) & ~placer.astray(own)).any():
+            ids = own.agent_id[astray.any(axis=0)].tolist()
+            message = (
+                f"Edit '{edit.name}' takes agent {ids[0]} off the ground. "
+                "Make the edit smaller, or the ground larger"
+            )
+            time = float(astray.any(axis=1).argmax() / own.fps)
+            self.notices.append(Notice("edit", message, ids, time))
+        return new
+
+    def _recast(self, own: Recording, edit: Recast) -> Recording:
+        character, phase = own.character.copy(), own.gait_phase.copy()
+        # A fall is recorded for one body's parts, and a jump for its clips.
+        bound = {x.agent for x in own.falls} | {x.agent for x in own.acts if x.kind == "maneuver"}
+        is_bound = np.isin(own.agent_id, list(bound))
+        for population, new in edit.characters.items():
+            cast = self._scenario.populations[population].characters
+            members = (own.population == population) & (character != new)
+            if ids := own.agent_id[members & is_bound].tolist():
+                message = (
+                    f"Agent {ids[0]} falls or does a planned move, so edit '{edit.name}' cannot "
+                    "change its character. Change its colors or its height instead"
+                )
+                self.notices.append(Notice("edit", message, ids))
+            members &= ~is_bound
+            strides = np.array([each.walk_stride for each in cast])
+            phase[:, members] *= strides[character[members]] / strides[new]
+            character[members] = new
+        return replace(own, character=character, gait_phase=phase)
+
+
+def _with_act(own: Recording, new: Act, replaced: Sequence[str]) -> Recording:
+    """For each agent, in place of what it did of these kinds meanwhile."""
+
+    def rest_of(act: Act) -> Iterator[Act]:
+        if act.kind not in replaced:
+            yield act
+            return
+        if act.start < new.start:
+            yield replace(act, end=min(act.end, new.start))
+        if act.end > new.end:
+            yield replace(act, start=max(act.start, new.end))
+
+    acts = [part for act in own.acts for part in rest_of(act)]
+    acts += [replace(new, agent=agent) for agent in own.agent_id.tolist() if agent != new.other]
+    return replace(own, acts=sorted(acts, key=lambda act: act.start))

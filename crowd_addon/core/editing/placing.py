@@ -1,0 +1,102 @@
+"""Putting agents' paths somewhere else, and back on the ground there."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.ragdolls import Fall
+from ..data.recording import Recording
+from ..data.scenario import Mesh
+from ..maths.rotations import matrix_of, multiply, quaternion_of, rotated
+from ..maths.signals import smoothed
+from ..pose.ground import MeshGround
+
+STEP = 0.5  # m up or down, within which a floor is the one that an agent is on
+REACHES = (STEP, 1.0, 2.0, 4.0, 16.0, 256.0)  # m in which another is looked for, in turn
+EASING = 0.08  # s over which the root rises with a step
+_PROBE = 1.234e-4  # m; the ground gives a height back unchanged where it has no floor
+
+
+class Placer:
+    def __init__(self, ground: Sequence[Mesh]) -> None:
+        has_faces = any(len(mesh.triangles) for mesh in ground)
+        self._ground = MeshGround(ground) if has_faces else None
+
+    def moved(
+        self, recording: Recording, offset: np.ndarray, angle: float = 0.0, frame: int = 0
+    ) -> Recording:
+        """Each is turned about where it is at `frame`, and then shifted."""
+        old, turn = recording.position.astype(float), np.array([0, 0, angle])
+        matrix, pivots = matrix_of(quaternion_of(turn)), old[frame]
+        new = (old - pivots) @ matrix.T + pivots + offset
+        self._put_on_ground(recording, old, new)
+        columns = {agent: column for column, agent in enumerate(recording.agent_id.tolist())}
+
+        def carried(points: np.ndarray, agent: int, time: float) -> np.ndarray:
+            at = min(max(round(time * recording.fps), 0), len(old) - 1), columns[agent]
+            return rotated(matrix, points - old[at]) + new[at]
+
+        def fallen(fall: Fall) -> Fall:
+            is_down = fall.kind == "fall"  # a stagger's turns are in the root's own axes
+            turns = multiply(quaternion_of(turn), fall.turns) if is_down else fall.turns
+            stand = list(fall.stand)
+            if stand:
+                stand = [*carried(np.array(stand[:3]), fall.agent, fall.start), stand[3] + angle]
+            places = carried(fall.places, fall.agent, fall.start)
+            return replace(fall, places=places, turns=turns.astype(fall.turns.dtype), stand=stand)
+
+        acts = list(recording.acts)
+        for index, act in enumerate(acts):
+            if act.kind != "look":  # what is looked at stays where it is
+                x, y, z = carried(np.array(act.point), act.agent, (act.start + act.end) / 2)
+                acts[index] = replace(act, point=(float(x), float(y), float(z)))
+        return replace(
+            recording,
+            position=new.astype(recording.position.dtype),
+            heading=recording.heading + np.float32(angle),
+            acts=acts,
+            falls=list(map(fallen, recording.falls)),
+        )
+
+    def astray(self, recording: Recording) -> np.ndarray:
+        """(frames, agents) where a walker has no floor under it, and is not jumping."""
+        floor = self._floor(recording.position.astype(float), (STEP,))
+        return np.isnan(floor) & recording.active & ~recording.in_flock & ~_in_air(recording)
+
+    def _put_on_ground(self, recording: Recording, old: np.ndarray, new: np.ndarray) -> None:
+        """Only those who stood on it: seats need not be part of the ground."""
+        was = self._floor(old, (STEP,))
+        walkers = np.flatnonzero(~recording.in_flock & ~np.isnan(was).all(axis=0))
+        in_air, path = _in_air(recording)[:, walkers], new[:, walkers]
+        old, was = old[:, walkers], was[:, walkers]
+        heights, height = np.empty(path.shape[:2]), path[0, :, 2]
+        for frame, places in enumerate(path):
+            floor = self._floor(np.c_[places[:, :2], height], REACHES)
+            if frame:  # over a gap, it keeps the level from which it took off
+                floor[in_air[frame] & (np.abs(floor - height) > STEP)] = np.nan
+            height = heights[frame] = np.where(np.isnan(floor), height, floor)
+        leap = np.nan_to_num(old[..., 2] - was).clip(min=0) * in_air
+        new[:, walkers, 2] = smoothed(heights, EASING * recording.fps) + leap
+
+    def _floor(self, points: np.ndarray, reaches: Sequence[float]) -> np.ndarray:
+        """The height of a floor near each point, or NaN."""
+        heights = np.full(points.shape[:-1], np.nan)
+        for reach in reaches:
+            if self._ground is None or not (lost := np.isnan(heights)).any():
+                break
+            probes = points[lost] + (0, 0, _PROBE)
+            found = self._ground(probes, np.full(len(probes), reach))
+            heights[lost] = np.where(np.abs(found - probes[:, 2]) < 1e-9, np.nan, found)
+        return heights
+
+
+def _in_air(recording: Recording) -> np.ndarray:
+    """(frames, agents) during a maneuver, which may be a jump."""
+    flags = np.zeros(recording.active.shape, bool)
+    seconds = np.arange(len(flags)) / recording.fps
+    for act in recording.acts:
+        if act.kind == "maneuver":
+            during = (act.start <= seconds) & (seconds <= act.end)
+            flags[np.ix_(during, recording.agent_id == act.agent)] = True
+    return flags

@@ -1,0 +1,96 @@
+"""Sending some agents to goals of their own, round the recorded paths of all the others."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.excerpts import BY_FRAME, columns_of, excerpt, spliced
+from ..data.frozen import Frozen
+from ..data.ragdolls import RISE_SECONDS
+from ..data.recording import Recording
+from ..data.report import Report
+from ..data.scenario import Emitter, Mind, Population, Scenario
+from ..data.ticks import TICK
+from .edits import Reroute
+
+_BRIEF = ("clip", "gesture", "look")  # acts that can be broken off
+
+
+def rerouted(
+    own: Recording,
+    edit: Reroute,
+    take: Recording,
+    scenario: Scenario,
+    simulate: Callable[[Scenario], Recording],
+) -> Recording:
+    """`own` has the edit's agents. Each keeps its path until it is free to set out."""
+    starts, everyone = _free_from(own, edit.start), spliced(take, own)
+    until = np.full(len(everyone.agent_id), np.inf)
+    until[columns_of(everyone.agent_id, own.agent_id)] = starts
+    populations = [
+        _sent(each, edit) if index in own.population else replace(each, rules=())
+        for index, each in enumerate(scenario.populations)
+    ]
+    frozen = Frozen(motion=everyone, until=until)
+    new = simulate(replace(scenario, populations=populations, frozen=frozen))
+    # One that only freezing keeps in the shot has no place in its population to set out from.
+    return spliced(own, _joined(excerpt(own, new.agent_id), excerpt(new, own.agent_id), edit))
+
+
+def _joined(own: Recording, new: Recording, edit: Reroute) -> Recording:
+    starts, frames = _free_from(own, edit.start), np.arange(len(own.active))
+    last = np.clip(starts * own.fps, 0, frames[-1]).astype(int)
+    is_new, agents = frames[:, None] > last, np.arange(len(last))
+    phase = new.gait_phase + (own.gait_phase[last, agents] - new.gait_phase[last, agents])
+    arrays = {}
+    for name in BY_FRAME:
+        values = phase if name == "gait_phase" else getattr(new, name)
+        arrays[name] = np.where(is_new.T, values.T, getattr(own, name).T).T.copy()
+    start = dict(zip(own.agent_id.tolist(), starts.tolist(), strict=True))
+    acts = [replace(x, end=min(x.end, start[x.agent])) for x in own.acts]
+    events = [x for x in own.report.events if x.time < start[x.agents[0]]]
+    return replace(
+        own,
+        acts=[act for act in acts if act.end > max(act.start, 0)] + new.acts,
+        falls=[fall for fall in own.falls if fall.start < start[fall.agent]],
+        report=Report(len(last), new.report.warnings, events + new.report.events),
+        **arrays,  # type: ignore[arg-type]
+    )
+
+
+def _free_from(own: Recording, start: float) -> np.ndarray:
+    """(agents,) s. One who is sitting, jumping or lying on the ground finishes that first."""
+    busy = [(act.start, act.end, act.agent) for act in own.acts if act.kind not in _BRIEF]
+    for fall in own.falls:
+        stays_down = fall.kind == "fall" and fall.rises_from < 0
+        end = fall.start + len(fall.places) * TICK + RISE_SECONDS * (fall.kind == "fall")
+        busy.append((fall.start, 1e9 if stays_down else end, fall.agent))
+    starts = dict.fromkeys(own.agent_id.tolist(), start)
+    for first, end, agent in sorted(busy):
+        if first <= starts[agent] < end:
+            starts[agent] = end
+    return np.array(list(starts.values()), float)
+
+
+def _sent(population: Population, edit: Reroute) -> Population:
+    """With nothing on its mind but these goals. All but the edit's agents are frozen anyway."""
+    flock = population.flock and replace(
+        population.flock, alignment=0.0, cohesion=0.0, fear=0.0, hunger=0.0
+    )
+    return replace(
+        population,
+        goals=edit.goals,
+        goal_order="in_order",
+        # Walkers need no room to start in, as their places are recorded.
+        emitter=population.emitter if flock else Emitter(),
+        speed_spread=0.0 if population.formation else population.speed_spread,
+        mind=population.mind if flock else Mind(fear=0.0, curiosity=0.0),
+        rules=(),
+        keys=[keys for keys in population.keys if keys.setting == "speed"],
+        companions=0.0,
+        formation=None,
+        flock=flock,
+        planning=None,
+        ragdoll=None,
+    )
