@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from .core.data.acts import Act
+from .core.data.audience import AudienceCue
 from .core.data.behaviors import Agent, Task, register_behavior
 from .core.data.errors import CrowdError
 from .core.data.excerpts import excerpt
 from .core.data.frozen import Frozen
 from .core.data.maneuvers import Maneuver, human_maneuvers
 from .core.data.physics import Chassis, Controls, Physics, Ride, Vehicle, Wheel
+from .core.data.placement import Clumps, Lineup, Seats, Section
 from .core.data.planning import Move, Plan, Planning, default_moves
 from .core.data.ragdolls import Fall, Ragdoll
 from .core.data.recording import Recording
@@ -42,8 +44,10 @@ from .core.optimize import Minimum
 __all__ = [
     "Act",
     "Agent",
+    "AudienceCue",
     "Character",
     "Chassis",
+    "Clumps",
     "Controls",
     "CrowdError",
     "Emitter",
@@ -56,6 +60,7 @@ __all__ = [
     "Frozen",
     "Goal",
     "Keys",
+    "Lineup",
     "Maneuver",
     "Mesh",
     "Mind",
@@ -75,6 +80,8 @@ __all__ = [
     "Routing",
     "Rule",
     "Scenario",
+    "Seats",
+    "Section",
     "SmartObject",
     "Survey",
     "Task",

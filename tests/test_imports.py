@@ -18,7 +18,7 @@ LAYERS = [
     ["export"],
     ["core.survey", "core.inspection", "core.minimizing", "core.editing"],
     ["core.simulation"],
-    ["core.recorder", "core.rehearsal", "core.flocks", "core.freezing"],
+    ["core.recorder", "core.rehearsal", "core.flocks", "core.freezing", "core.audiences"],
     ["core.reporting", "core.planning", "core.physics"],
     ["core.acting", "core.legs"],
     ["core.rigging"],

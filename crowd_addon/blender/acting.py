@@ -11,6 +11,7 @@ from ..core.acting.director import ORDER, Director
 from ..core.acting.grounding import outermost
 from ..core.acting.handshakes import can_reach
 from ..core.data.acts import LOOKED_AT, Act
+from ..core.data.audience import look_subject
 from ..core.pose.script import Tumble
 from .bake import Acting
 from .bake.looks import sizes_of
@@ -20,7 +21,7 @@ from .characters.skills import actions_named, is_humanoid, playable_names, skill
 
 LISTED = 12  # clips that a warning names
 NAMED = ("clip", "gesture")
-NEEDS_LIMBS = {"handshake": "shake hands", "sit": "sit down"}
+NEEDS_LIMBS = {"handshake": "shake hands", "sit": "sit down", "watch": "sit on a seat"}
 
 
 def rehearse(
@@ -44,7 +45,8 @@ def rehearse(
         recording,
         [skills[performer] for performer in performers],
         sizes_of(recording, varieties).tolist(),
-        {each.name: _looked_at(each) for each in scenario.objects},
+        {each.name: _looked_at(each) for each in scenario.objects}
+        | {look_subject(each.name): each.look_at for each in scenario.populations if each.look_at},
     )
     for act in sorted(recording.acts, key=lambda act: ORDER.index(act.kind)):
         director.direct(act)

@@ -1,4 +1,4 @@
-"""Getting a ground mesh ready for painted cost."""
+"""Getting a mesh ready to be painted."""
 
 from typing import Any
 
@@ -19,6 +19,17 @@ _COARSE = 4  # spacings, along an edge that a stroke could not be seen on
 
 
 def canvas_of(context: Any) -> Any:
+    """For cost."""
+    canvas = ground_in_view(context)
+    if PAINT in canvas.data.attributes:
+        raise CrowdError(
+            f"Ground '{canvas.name}' takes its cost from the attribute '{PAINT}'. "
+            "Edit that, or remove it to paint weights"
+        )
+    return canvas
+
+
+def ground_in_view(context: Any) -> Any:
     """The active object if it is ground, or else the widest ground mesh in view."""
     ground = {member for member in inputs_of(context.scene).ground if member.type == "MESH"}
     canvas = context.view_layer.objects.active
@@ -31,11 +42,6 @@ def canvas_of(context: Any) -> Any:
         raise CrowdError(
             f"Ground '{canvas.name}' is linked from another file. "
             f"Paint a vertex group '{PAINT}' there, or give its material a cost"
-        )
-    if PAINT in canvas.data.attributes:
-        raise CrowdError(
-            f"Ground '{canvas.name}' takes its cost from the attribute '{PAINT}'. "
-            "Edit that, or remove it to paint weights"
         )
     return canvas
 
@@ -77,11 +83,15 @@ def cut_into_grid(scene: Scene, canvas: Any, spacing: float) -> None:
     canvas.data.update()
 
 
-def start_painting(context: Any, canvas: Any) -> None:
-    groups = canvas.vertex_groups
-    groups.active = groups.get(PAINT) or groups.new(name=PAINT)
+def start_painting(context: Any, canvas: Any, name: str = PAINT) -> None:
+    """On the color attribute of this name, or else on a vertex group."""
+    groups, colors = canvas.vertex_groups, canvas.data.color_attributes
+    if name in colors:
+        colors.active_color = colors[name]
+    else:
+        groups.active = groups.get(name) or groups.new(name=name)
     for member in context.selected_objects:
         member.select_set(False)
     canvas.select_set(True)
     context.view_layer.objects.active = canvas
-    bpy.ops.object.mode_set(mode="WEIGHT_PAINT")
+    bpy.ops.object.mode_set(mode="VERTEX_PAINT" if name in colors else "WEIGHT_PAINT")

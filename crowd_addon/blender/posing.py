@@ -82,4 +82,6 @@ def posing_of(
         return None
     from ..core.pose.ground import MeshGround  # loads numba, which registering must not
 
-    return Posing(MeshGround(scenario.ground), chosen)
+    on_seats = np.array([bool(each.seats) for each in scenario.populations])[recording.population]
+    ground = MeshGround(scenario.ground) if (chosen & ~on_seats).any() else None
+    return Posing(ground, chosen, on_seats)

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from . import compat, inspector, job, previewing, staleness, surveying
-from .operators import agents, baking, inspecting, lists, rules, scenery, smart_objects
+from .operators import agents, baking, inspecting, lists, placing, rules, scenery, smart_objects
 from .operators import characters as character_operators
 from .operators import planning as planning_operators
 from .operators import previewing as preview_operators
@@ -14,12 +14,14 @@ from .operators import variety as variety_operators
 from .operators import vehicles as vehicle_operators
 from .overlays import minds, preview, walkable
 from .properties import (
+    audience,
     character,
     flock,
     goal,
     instances,
     mind,
     physics,
+    placement,
     planning,
     population,
     ragdoll,
@@ -45,6 +47,8 @@ _CLASSES: list[Any] = [
     *planning.CLASSES,
     *routing.CLASSES,
     *ragdoll.CLASSES,
+    *placement.CLASSES,
+    *audience.CLASSES,
     *population.CLASSES,
     *instances.CLASSES,
     *physics.CLASSES,
@@ -52,6 +56,7 @@ _CLASSES: list[Any] = [
     *settings.CLASSES,
     *character_operators.CLASSES,
     *lists.CLASSES,
+    *placing.CLASSES,
     *rules.CLASSES,
     *smart_objects.CLASSES,
     *variety_operators.CLASSES,

@@ -8,6 +8,7 @@ from bpy.types import Scene
 from .. import api
 from .bake import Split, in_shot
 from .posing import camera_tracks, nearest_approach
+from .properties.placement import is_seated
 from .properties.settings import settings_of
 
 SMALL_CROWD = 500  # agents in the shot, who are all rigs in the Auto mode
@@ -26,10 +27,11 @@ class Policy:
 def policy_of(scene: Scene) -> Policy:
     crowd = settings_of(scene)
     own, agents = crowd.instances, sum(people.count for people in crowd.populations)
+    may_be_many = agents > SMALL_CROWD or any(map(is_seated, crowd.populations))
     return Policy(
         mode=crowd.bake_mode,
         promoted=tuple(mark.agent_id for mark in own.promoted),
-        cameras=camera_tracks(scene) if crowd.bake_mode == "AUTO" and agents > SMALL_CROWD else [],
+        cameras=camera_tracks(scene) if crowd.bake_mode == "AUTO" and may_be_many else [],
         distance=own.rig_distance,
         limit=own.rig_limit,
         library_bytes=own.pose_memory * 2**20,

@@ -26,6 +26,7 @@ from .extract.fingerprint import scene_fingerprint
 from .extract.planning import with_stunts
 from .extract.ragdolls import with_physiques
 from .extract.scenario import read_scene
+from .extract.seats import with_teams
 from .extract.variety import variety_of
 from .posing import in_physics, posing_of, viewpoints_of
 from .properties.planning import plans
@@ -89,6 +90,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     casts = _casts(scene)
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
     scenario, warnings, vehicles = read_scene(scene, casts)
+    varieties = with_teams(scene, scenario, [variety for variety, _ in varied], warnings)
     return Shot(
         scenario,
         casts,
@@ -97,7 +99,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
         [*warnings, *(notice for _, notices in varied for notice in notices)],
         viewpoints_of(scene),
         crowd.pose_distance,
-        [variety for variety, _ in varied],
+        varieties,
         policy_of(scene),
         tuple(promoted),
         vehicles,

@@ -8,7 +8,7 @@ from .build import Built, check
 from .data.dynamics import Dynamics
 from .data.errors import CrowdError
 from .data.excerpts import columns_of, excerpt, spliced
-from .data.listing import frame_count
+from .data.listing import frame_count, walks
 from .data.model import Model
 from .data.planned import Planned
 from .data.recording import IDS_PER_POPULATION, Recording
@@ -34,7 +34,7 @@ def with_stand_ins(scenario: Scenario) -> Scenario:
             f"The frozen motion has {len(motion.active)} frames at {motion.fps:g} a second, and "
             f"the shot {frame_count(scenario)} at {scenario.fps:g}. Take it from a shot like this"
         )
-    walkers = [each for each in scenario.populations if not each.flock]
+    walkers = [each for each in scenario.populations if walks(each)]
     counts = {p.key: p.count if p in walkers else IDS_PER_POPULATION for p in scenario.populations}
     keys, numbers = np.divmod(motion.agent_id, IDS_PER_POPULATION)
     surplus = numbers >= [counts.get(key, 0) for key in keys.tolist()]

@@ -9,7 +9,7 @@ from .build import Built
 from .build.bands import alone, bands_of
 from .build.senses import minds_of
 from .data.errors import CrowdError
-from .data.listing import footprint_of, places_of, reach_of
+from .data.listing import footprint_of, places_of, reach_of, walks
 from .data.minds import EYES, IN_SIGHT
 from .data.model import SHIFTS
 from .data.planning import Plan
@@ -50,7 +50,7 @@ def plans_of(scenario: Scenario, trees: int, threads: int | None, progress: Prog
     if not any(population.planning for population in scenario.populations):
         return []
     planned = prepare(scenario, threads, progress, trees)[0].planned
-    walkers = [index for index, each in enumerate(scenario.populations) if not each.flock]
+    walkers = [index for index, each in enumerate(scenario.populations) if walks(each)]
     plans = planned.plans if planned else []
     return [replace(plan, population=walkers[plan.population]) for plan in plans]
 

@@ -26,6 +26,7 @@ class Recorder:
         self._ticks = np.round((np.arange(frames) / scenario.fps - model.start_time) * TICK_RATE, 6)
         self._frame = 0
         self._rows = np.lexsort((built.roster.id, built.roster.population))  # of each column
+        self._start = built.state.movement.position[self._rows] + model.origin
         farthest = np.abs([*model.origin, *(model.origin[:2] + model.extent)]).max()
         layout = layout_of(frames, agents, farthest)
         self._samples = Samples(layout)
@@ -72,6 +73,7 @@ class Recorder:
             population=roster.population[rows],
             character=roster.character[rows],
             variation=roster.variation[rows],
+            start_place=self._start,
             report=report_of(self._built, seen),
             population_name=np.array([p.name for p in self._built.scenario.populations], str),
             outline=outline + model.origin,

@@ -5,24 +5,28 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import reduce
 from numbers import Integral
 from pathlib import Path
 
 import numpy as np
 
 from . import freezing, perception, physics, planning
+from .audiences.cues import with_cues
+from .audiences.seated import seat_everyone
 from .build import Built, build, check
 from .build.budget import check_room
 from .data.dynamics import Dynamics
 from .data.errors import CrowdError
-from .data.listing import is_mindful
+from .data.excerpts import spliced
+from .data.listing import is_mindful, walks
 from .data.model import Model
 from .data.planned import Planned
 from .data.recording import Recording
-from .data.scenario import Scenario
+from .data.scenario import Population, Scenario
 from .data.state import State, advance_clock
 from .decision import behavior, mind, motivation
-from .flocks.filming import film, joined
+from .flocks.filming import film
 from .maths.kernel import on_compile
 from .maths.kernel_cache import cache_folder
 from .maths.parallel import thread_count, thread_limit
@@ -81,23 +85,32 @@ def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recordin
 
 
 def _run_all(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
-    walkers, flocks = _only(scenario, flocks=False), _only(scenario, flocks=True)
-    if not flocks.populations:
-        return _walk(walkers, threads, progress)
-    is_aloft = not (walkers.populations or walkers.vehicles)
-    share = 1.0 if is_aloft else 0.3
-    flown = _fly(flocks, threads, lambda stage, part: progress(stage, part * share))
-    if is_aloft:
-        return flown
-    walked = _walk(
-        walkers, threads, lambda stage, part: progress(stage, 1 - (1 - part) * (1 - share))
-    )
-    return joined(walked, flown, scenario)
+    walkers, flocks = _only(scenario, walks), _only(scenario, lambda each: bool(each.flock))
+    seated = _only(scenario, lambda each: bool(each.seats))
+    has_walkers, parts = bool(walkers.populations or walkers.vehicles), []
+    share = (0.3 if has_walkers else 1.0) * bool(flocks.populations)
+    if flocks.populations:
+        flown = _fly(flocks, threads, lambda stage, part: progress(stage, part * share))
+        parts.append((flocks, flown))
+    if has_walkers:
+        walked = _walk(
+            walkers, threads, lambda stage, part: progress(stage, share + part * (1 - share))
+        )
+        parts.insert(0, (walkers, walked))
+    if seated.populations:
+        parts.append((seated, seat_everyone(seated)))
+    return with_cues(reduce(spliced, (_numbered(*part, scenario) for part in parts)), scenario)
 
 
-def _only(scenario: Scenario, flocks: bool) -> Scenario:
-    kept = [each for each in scenario.populations if bool(each.flock) == flocks]
-    return replace(scenario, populations=kept)
+def _only(scenario: Scenario, is_kept: Callable[[Population], bool]) -> Scenario:
+    return replace(scenario, populations=list(filter(is_kept, scenario.populations)))
+
+
+def _numbered(part: Scenario, recording: Recording, whole: Scenario) -> Recording:
+    """With its populations' numbers in the whole scenario."""
+    numbers = np.array([whole.populations.index(each) for each in part.populations], np.int32)
+    names = np.array([each.name for each in whole.populations], str)
+    return replace(recording, population=numbers[recording.population], population_name=names)
 
 
 def _check_threads(threads: int | None) -> None:
@@ -133,7 +146,7 @@ def prepare(
 ) -> tuple[Built, Progress]:
     """Refuse, compile and build the walkers. Also returns `progress` for the work that is left."""
     _check_threads(threads)
-    scenario = _only(freezing.with_stand_ins(check(scenario)), flocks=False)
+    scenario = _only(freezing.with_stand_ins(check(scenario)), walks)
     if not scenario.populations:
         raise CrowdError("Only walkers can be inspected, and this shot has none. Add some")
     return _prepare(scenario, threads, progress, trees)

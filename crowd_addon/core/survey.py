@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .build import Built, check
+from .data.listing import walks
 from .data.model import LOOP, NEAREST, WEIGHTED
 from .data.planning import Plan
 from .data.scenario import Mind, Population, Scenario
@@ -21,9 +22,9 @@ TREES = 3  # and whose searches are shown, if they plan their moves
 def survey_of(
     scenario: Scenario, plans: list[Plan], threads: int | None, progress: Progress
 ) -> list[Survey]:
-    """A flock's survey is empty, as it walks nowhere."""
+    """That of a flock or of those on seats is empty, as they walk nowhere."""
     instant = replace(check(scenario), duration=0.0, pre_roll=0.0)
-    walkers = replace(instant, populations=[p for p in instant.populations if not p.flock])
+    walkers = replace(instant, populations=[p for p in instant.populations if walks(p)])
     surveys = iter(_of_walkers(walkers, threads, progress) if walkers.populations else ())
     nowhere = Survey(
         patches=np.empty((0, 4, 3)),
@@ -33,7 +34,7 @@ def survey_of(
         routes=[],
         stranded=np.empty((0, 3)),
     )
-    found = [nowhere if each.flock else next(surveys) for each in instant.populations]
+    found = [next(surveys) if walks(each) else nowhere for each in instant.populations]
     # Those who plan may jump or crawl where no walk leads, so only their search can tell.
     return [
         _planned(survey, [plan for plan in plans if plan.population == index])

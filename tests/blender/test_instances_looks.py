@@ -145,11 +145,10 @@ def test_a_procedural_texture_lies_on_an_instance_as_on_its_rig(scene, tmp_path)
     assert len(tree.nodes) == 3
 
 
-def test_neighbors_differ_in_a_crowd_too_large_to_compare_all_pairs():
-    rng, count = np.random.default_rng(0), 2 * mingling.FEW
-    position = np.tile(rng.random((count, 3)) * (80, 80, 0), (4, 1, 1))
-    company = mingling.company_of(walking(TRUTH.motion, count, 4, position=position))
-    choice = mingling.dealt(company, np.arange(count), np.ones(6), rng)
-    apart = np.linalg.norm(position[0, :400, None] - position[0], axis=2)
+def test_neighbors_differ_in_a_large_crowd():
+    rng = np.random.default_rng(0)
+    places = rng.random((4000, 3)) * (80, 80, 0)
+    choice = mingling.dealt(places, np.ones(6), rng)
+    apart = np.linalg.norm(places[:400, None] - places, axis=2)
     nearest = apart.argsort(axis=1)[:, 1]
     assert (choice[:400] == choice[nearest]).mean() == pytest.approx(0, abs=0.05)  # by chance 0.17

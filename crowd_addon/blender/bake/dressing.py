@@ -40,7 +40,7 @@ class Dresser:
             rig.scale = rig.scale * look.size
             rig.delta_location.z *= look.size
         if template.wardrobe:
-            template.wardrobe.dress(copies[1], look.draws)
+            template.wardrobe.dress(copies[1], look.draws, look.top)
             return
         for part, is_hidden in zip(copies, costume.hidden, strict=True):
             if is_hidden:
@@ -53,7 +53,7 @@ class Dresser:
     def _worn(self, original: Material, look: Look) -> Material:
         reference = look.swaps.get(reference_to(original), reference_to(original))
         tint = look.tints.get(reference)
-        if tint is None:
+        if tint is None or tint == Tint():
             return material_of(reference)
         if (reference, tint) not in self._tinted:
             name = f"Crowd {reference[0][:40]} {len(self._tinted) + 1}"

@@ -8,12 +8,12 @@ from zlib import crc32
 import numpy as np
 
 from ...core.data.recording import IDS_PER_POPULATION, Recording
-from ...core.pose.mingling import color_likeness, company_of, dealt
 from ...core.pose.style import PLAIN, Style
 from ...core.pose.traits import Traits
 from ..characters.mannequin.wardrobe import CHOICES
+from .teams import team_colors
 from .troupes import Troupe
-from .variety import Outfit, Reference, Tint, Variety
+from .variety import Color, Dye, Outfit, Reference, Tint, Variety
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Look:
     tints: dict[Reference, Tint] = field(default_factory=dict)
     draws: list[float] = field(default_factory=list)  # for the mannequin's wardrobe
     style: Style = PLAIN
+    top: Color | None = None  # of the mannequin, in place of the one that it drew
 
 
 class Dealt(NamedTuple):
@@ -44,6 +45,12 @@ class Looks:
     left_off: dict[str, np.ndarray] = field(default_factory=dict)  # flags, by the part's name
     swaps: list[Dealt] = field(default_factory=list)
     dyes: list[Dealt] = field(default_factory=list)
+    # (agents, 3) colors in place of the mannequin's own tops, or NaN
+    tops: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+
+    def __post_init__(self) -> None:
+        if not len(self.tops):
+            self.tops = np.full((len(self.size), 3), np.nan)
 
     def of(self, agent: int, style: Style) -> Look:
         def own(rows: list[Dealt]) -> dict[Reference, Any]:
@@ -56,6 +63,7 @@ class Looks:
             own(self.dyes),
             self.draws[agent].tolist(),
             style._replace(tiredness=float(self.tiredness[agent])),
+            None if np.isnan(self.tops[agent, 0]) else tuple(self.tops[agent].tolist()),
         )
 
 
@@ -65,7 +73,7 @@ def choose_looks(
     """In short slices. `varieties` is by population."""
     count, traits = len(recording.agent_id), Traits(recording.agent_id, recording.variation)
     looks = Looks(sizes_of(recording, varieties), np.zeros(count), np.zeros((count, 3)))
-    dealer = _Dealer(recording)
+    dealer, troupes = _Dealer(recording), [_with_the_unseen(each, recording) for each in troupes]
     dressed = _union(troupe.agents for troupe in troupes if troupe.template.wardrobe)
     for trait, colors in enumerate(CHOICES):
         yield
@@ -83,7 +91,24 @@ def choose_looks(
             for outfit in variety.outfits if troupe.template.wardrobe is None else ():
                 yield from _leave_off(looks, dealer, troupe, outfit)
         yield from _vary_materials(looks, dealer, own, variety)
+        if variety.team:
+            _wear_colors(
+                looks, variety.team.material, *team_colors(recording, population, variety.team)
+            )
     return looks
+
+
+def _wear_colors(
+    looks: Looks, material: Reference | None, colors: list[Color], choice: np.ndarray
+) -> None:
+    """They join the options of the material's dye."""
+    looks.tops[choice >= 0] = np.array(colors)[choice[choice >= 0]]
+    for index, dye in enumerate(looks.dyes):
+        if dye.material == material and (wears := (dye.choice >= 0) & (choice >= 0)).any():
+            options = (*dye.options, *map(Tint, colors))
+            looks.dyes[index] = Dealt(
+                material, options, np.where(wears, len(dye.options) + choice, dye.choice)
+            )
 
 
 def sizes_of(recording: Recording, varieties: Sequence[Variety]) -> np.ndarray:
@@ -95,8 +120,10 @@ def sizes_of(recording: Recording, varieties: Sequence[Variety]) -> np.ndarray:
 
 
 class _Dealer:
+    """So that a higher count changes nobody's look, it reads no path, and deals by seniority."""
+
     def __init__(self, recording: Recording) -> None:
-        self._recording, self._company = recording, company_of(recording)
+        self._recording = recording
 
     def deal(
         self,
@@ -106,14 +133,25 @@ class _Dealer:
         alike: np.ndarray | None = None,
     ) -> np.ndarray:
         """An option for each agent, and -1 for all but `members`."""
+        from ...core.pose.mingling import dealt  # loads numba, which registering must not
+
         recording = self._recording
-        if not len(members):
-            return np.full(len(recording.agent_id), -1)
-        # Each trait has a stream of its own, so that changing one leaves the others as they were.
-        draw = round(float(recording.variation[members[0], 1]) * 2**24)
-        number = int(recording.agent_id[members[0]]) % IDS_PER_POPULATION
-        rng = np.random.default_rng([draw, number, crc32(trait.encode())])
-        return dealt(self._company, members, np.array(weights, float), rng, alike)
+        choice = np.full(len(recording.agent_id), -1)
+        for population in np.unique(recording.population[members]):
+            own = members[recording.population[members] == population]
+            own = own[recording.seniority[own].argsort(kind="stable")]
+            # Each trait has a stream of its own, so that changing one leaves the others alone.
+            draw = round(float(recording.variation[own[0], 1]) * 2**24)
+            number = int(recording.agent_id[own[0]]) % IDS_PER_POPULATION
+            rng = np.random.default_rng([draw, number, crc32(trait.encode())])
+            choice[own] = dealt(recording.start_place[own], np.array(weights, float), rng, alike)
+        return choice
+
+
+def _with_the_unseen(troupe: Troupe, recording: Recording) -> Troupe:
+    """Who is in the shot depends on the others."""
+    own = (recording.population == troupe.population) & (recording.character == troupe.character)
+    return troupe._replace(agents=np.flatnonzero(own))
 
 
 def _union(groups: Iterable[np.ndarray]) -> np.ndarray:
@@ -152,7 +190,10 @@ def _vary_materials(
         swaps.append(Dealt(material, others, choice))
         yield
     looks.swaps += swaps
-    for material, tints, weights in variety.dyes:
+    dyes, club = list(variety.dyes), variety.team and variety.team.material
+    if club and all(dye.material != club for dye in dyes):
+        dyes.append(Dye(club, (Tint(),), (1.0,)))  # as it is, for those who wear no club's color
+    for material, tints, weights in dyes:
         groups = [] if any(swap.material == material for swap in swaps) else [wearers(material)]
         for _, others, choice in swaps:
             groups += [np.flatnonzero(choice == i) for i, m in enumerate(others) if m == material]
@@ -167,3 +208,9 @@ def _tint_likeness(tints: Sequence[Tint]) -> np.ndarray:
     changes = np.array([(6 * tint.hue, np.log2(tint.value)) for tint in tints])
     squares = ((changes[:, None] - changes) ** 2).sum(axis=2)
     return np.exp(-8 * squares / max(squares.max(), 1e-9))
+
+
+def color_likeness(colors: np.ndarray) -> np.ndarray:
+    """Of (colors, 3) in linear RGB."""
+    seen = np.maximum(colors, 0) ** (1 / 2.2)
+    return np.exp(-((seen[:, None] - seen) ** 2).sum(axis=2) / 0.2**2)

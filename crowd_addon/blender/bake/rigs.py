@@ -43,10 +43,19 @@ COPYING_SHARE = 0.15  # of the time, for the progress
 
 
 class Posing(NamedTuple):
-    """What the pose pass needs."""
+    """Who gets the pose pass, and what their feet stand on."""
 
-    ground: Ground
-    agents: np.ndarray  # (agents,) which of them get it
+    ground: Ground | None  # None if all of them are on seats
+    agents: np.ndarray  # (agents,) flags
+    on_seats: np.ndarray | None = None  # (agents,) their floor is level, wherever the ground is
+
+    def ground_of(self, agent: int, recording: Recording) -> Ground | None:
+        if not self.agents[agent]:
+            return None
+        if self.on_seats is None or not self.on_seats[agent]:
+            return self.ground
+        floor = float(recording.position[0, agent, 2])
+        return lambda points, rise: np.full(points.shape[:-1], floor)
 
 
 @dataclass
@@ -106,7 +115,7 @@ class Rigger:
             _assemble(agent, self._dresser)
             actor = actors[agent.template.performer]
             board = _add_board(agent, actor, boards)
-            ground = posing.ground if posing and posing.agents[agent.index] else None
+            ground = posing.ground_of(agent.index, recording) if posing else None
             root = _move(agent, roots, recording, frames, staging.unit, ground is not None)
             _show(agent, root, visibilities, recording.active[:, agent.index], frames)
             _act(agent, actor, recording, frames, ground, layers)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from bpy.types import ID
 
 from ...core.data.skeleton import Clip
@@ -50,12 +51,21 @@ class Repertoire(NamedTuple):
     gestures: tuple[Gesture, ...]
 
 
+class Team(NamedTuple):
+    """The colors of a population's sections."""
+
+    colors: tuple[Color, ...]
+    worn: np.ndarray  # (seats,) an index into them, or -1
+    material: Reference | None  # that takes them, on characters other than the mannequin
+
+
 @dataclass(frozen=True, kw_only=True)
 class Variety:
     height_spread: float = 0.0  # a standard deviation, as a share of the height
     outfits: tuple[Outfit, ...] = ()
     swaps: tuple[Swap, ...] = ()
     dyes: tuple[Dye, ...] = ()
+    team: Team | None = None
     tiredness: float = 0.0
     tiredness_spread: float = 0.0
     gesture_rate: float = 0.0  # a minute

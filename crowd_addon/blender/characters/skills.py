@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.acting.skills import Playable, Sitting, Skills, hanging_arms, upper_body
+from ...core.acting.spectators import SPECTATING
 from ...core.data.ragdolls import RISE_CLIPS
 from ...core.data.skeleton import Clip
 from ...core.maths.signals import smoothed
@@ -73,6 +74,9 @@ def skills_of(
         handshake = _built_in(performer, skin, "handshake")
     if is_humanoid(performer) and "sit" in kinds:
         sitting = Sitting(*borrowed(performer, skin, "sit down", "sit", "stand up"))
+    spectating = {}
+    if is_humanoid(performer) and "watch" in kinds:
+        spectating = dict(zip(SPECTATING, borrowed(performer, skin, *SPECTATING), strict=True))
     return Skills(
         actor=actor,
         skin=skin,
@@ -80,6 +84,7 @@ def skills_of(
         playables=playables,
         handshake=handshake,
         sitting=sitting,
+        spectating=spectating,
         stunts=performer.stunts,
     )
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
+from mathutils.kdtree import KDTree
 
 
 def column(items: Any, name: str, kind: Any, width: int = 1) -> np.ndarray:
@@ -31,3 +32,11 @@ def transformed(points: np.ndarray, matrix: Any) -> np.ndarray:
 def tree_of(triangles: np.ndarray) -> Any:
     corners = np.arange(len(triangles) * 3).reshape(-1, 3)
     return BVHTree.FromPolygons(triangles.reshape(-1, 3).tolist(), corners.tolist())
+
+
+def point_tree_of(points: np.ndarray) -> Any:
+    tree = KDTree(len(points))
+    for index, point in enumerate(points.tolist()):
+        tree.insert(point, index)
+    tree.balance()
+    return tree

@@ -19,6 +19,7 @@ from .geometry import meters_per_unit
 from .inputs import inputs_of, parts_of, present_objects
 from .keys import keyed_paths
 from .minds import frame_of, takes_clip
+from .placing import placement_facts
 from .planning import planned_actions
 from .references import rules_of, subjects_of
 from .variety import variety_facts
@@ -62,6 +63,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
         yield _values(people.planning), list(map(_values, people.planning.moves))
         yield people.routing.enabled and _values(people.routing)
         yield _values(people.ragdoll)
+        yield from placement_facts(people, digests, present)
         yield from flock_facts(people, digests, present)
         for _, rule in rules_of(people):
             yield _values(rule), _values(rule.goal), frame_of(scene, rule)
@@ -91,6 +93,7 @@ def _actions(crowd: Any) -> set[Action]:
     names, picked = {row.clip or "use" * (row.kind == "USE") for row in crowd.objects}, set()
     for people in crowd.populations:
         names |= {rule.clip for _, rule in rules_of(people) if takes_clip(rule)}
+        names |= {cue.clip or cue.kind.rpartition("_")[2] for cue in people.audience.cues}
         picked |= {getattr(each, f"{role}_action") for each in people.characters for role in ROLES}
         picked |= {row.action for row in people.variety.gestures}
         picked |= set(planned_actions(people))

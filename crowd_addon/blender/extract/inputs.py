@@ -8,6 +8,7 @@ from bpy.types import Collection, Object, Scene
 from ...core.data.errors import CrowdError
 from ..bake import is_baked
 from ..properties.flock import needs_ground
+from ..properties.placement import is_seated, uses_spawn_area
 from ..properties.settings import settings_of
 from .animation import animated_paths
 from .references import check_references, entered_areas, goals_in, named_objects
@@ -44,7 +45,11 @@ def inputs_of(scene: Scene) -> Inputs:
     return Inputs(
         ground,
         obstacles - ground,
-        {people.spawn_area for people in populations if people.spawn_area},
+        {
+            people.spawn_area
+            for people in populations
+            if people.spawn_area and uses_spawn_area(people)
+        },
         {goal.target for people in populations for goal in goals_in(people) if goal.target}
         | {row.target for row in crowd.objects if row.target}
         | named_objects(crowd)
@@ -67,13 +72,14 @@ def check_inputs(scene: Scene, inputs: Inputs) -> None:
     present = present_objects(scene, inputs)
     for people in crowd.populations:
         owner = f"population '{people.name}'"
-        if (people.spawn_area or people.spawn_area_name) and people.spawn_area not in present:
+        has_area = uses_spawn_area(people) and (people.spawn_area or people.spawn_area_name)
+        if has_area and people.spawn_area not in present:
             name = people.spawn_area.name if people.spawn_area else people.spawn_area_name
             raise CrowdError(
                 f"Spawn area '{name}' of {owner} was deleted or is not in this scene. "
                 "Pick another spawn area"
             )
-        for number, goal in enumerate(people.goals, 1):
+        for number, goal in enumerate(() if is_seated(people) else people.goals, 1):
             _check_goal(goal, number, owner, present)
     check_references(scene, present)
 

@@ -29,7 +29,13 @@ def formation_of(people: Any) -> Formation | None:
         return None
     # Rounded, so that a spacing of just two radii is not refused for float32's sake.
     spacing, rank_spacing = round(ranks.spacing, 5), round(ranks.rank_spacing, 5)
-    return Formation(columns=ranks.columns, spacing=spacing, rank_spacing=rank_spacing)
+    return Formation(
+        shape=ranks.shape.lower(),
+        columns=ranks.columns,
+        spacing=spacing,
+        rank_spacing=rank_spacing,
+        jitter=ranks.jitter,
+    )
 
 
 def rules_in(

@@ -8,19 +8,22 @@ from bpy.types import Object, Scene
 from ...core.data.behaviors import NEEDS_TARGET
 from ...core.data.errors import CrowdError
 from ..bake import is_baked
+from ..properties.placement import is_seated, walks
 from ..properties.settings import settings_of
 
 _AIMLESS = {"CHAT", "DISBAND", "FALL"}
 
 
 def rules_of(people: Any) -> Iterator[tuple[str, Any]]:
-    """Those that are on, each with its name or else its number in the list. A flock has none."""
-    for number, rule in enumerate(people.rules if people.locomotion == "WALK" else (), 1):
+    """Those of walkers that are on, each with its name or else its number in the list."""
+    for number, rule in enumerate(people.rules if walks(people) else (), 1):
         if rule.enabled:
             yield rule.name or str(number), rule
 
 
 def goals_in(people: Any) -> list[Any]:
+    if is_seated(people):
+        return []
     return [*people.goals, *(rule.goal for _, rule in rules_of(people) if rule.then == "GOAL")]
 
 

@@ -14,6 +14,7 @@ from ...core.data.scenario import Emitter, Keys, Mesh, Population, Scenario
 from ..bake.vehicles import Look
 from ..characters.performer import Performer
 from ..properties.flock import needs_ground
+from ..properties.placement import is_seated, uses_spawn_area
 from ..properties.planning import plans
 from ..properties.settings import population_keys, settings_of
 from .areas import sheet_of
@@ -28,6 +29,7 @@ from .keys import keys_of
 from .minds import formation_of, mind_of, rules_in
 from .movers import motions_of
 from .oversights import oversights_of
+from .placing import with_placements
 from .planning import with_passages, with_planning
 from .ragdolls import ragdoll_of
 from .scenery import meshes_of, real_ground, solid_obstacles
@@ -104,6 +106,7 @@ def read_scene(
         first_frame=clock.first,
     )
     scenario = with_flocks(scene, with_passages(crowd, scenario), casts, shapes, warnings)
+    scenario = with_placements(scene, scenario, clock)
     warnings = [] if glance else oversights_of(scene, inputs, shapes, clock) + warnings
     return Reading(scenario, warnings, garage.looks)
 
@@ -141,8 +144,10 @@ def _population(
     places: dict[Object, Place],
     clock: Clock,
 ) -> Population:
+    if is_seated(people):
+        return Population(name=people.name, key=key, characters=[each.motion for each in cast])
     area = None
-    if people.spawn_area:
+    if people.spawn_area and uses_spawn_area(people):
         area = areas[people.spawn_area]
         if not len(area.triangles):
             raise CrowdError(

@@ -9,13 +9,13 @@ from bpy.types import Collection, Context, Object, PropertyGroup
 from ...core.data.scenario import Flock, Food, Population
 from ..characters import findings
 from .options import POINTER, SETTING
+from .placement import walks
 
 _USUAL_SPEEDS = {"WALK": Population.speed, "SWIM": 1.0, "FLY": 8.0}
 
 
 def needs_ground(crowd: Any) -> bool:
-    walks = any(each.locomotion == "WALK" for each in crowd.populations)
-    return walks or bool(crowd.vehicles) or not crowd.populations
+    return any(map(walks, crowd.populations)) or bool(crowd.vehicles) or not crowd.populations
 
 
 def _locomotion_picked(people: Any, _context: Context) -> None:

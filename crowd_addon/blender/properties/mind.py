@@ -2,7 +2,7 @@
 
 from math import tau
 
-from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from ...core.data.scenario import Formation, Mind
@@ -143,9 +143,31 @@ class CrowdFormation(PropertyGroup):
         description="Start in ranks that face the first goal, part round obstacles and close up",
         **SETTING,
     )
+    shape: EnumProperty(
+        name="Shape",
+        description="In which they stand and march",
+        items=[
+            ("BLOCK", "Block", "Ranks and files", 0),
+            ("STAGGERED", "Staggered", "Each rank stands in the gaps of the one before it", 1),
+            ("WEDGE", "Wedge", "A solid triangle, with its point in front", 2),
+            ("VEE", "Vee", "Two wings that sweep back from a point", 3),
+            ("RING", "Ring", "Round the middle of the spawn area", 4),
+        ],
+        **SETTING,
+    )
+    jitter: FloatProperty(
+        name="Jitter (m)",
+        description="How far each may be off its place, as far as the spacing leaves room",
+        min=0.0,
+        soft_max=0.5,
+        max=100.0,
+        step=1,
+        **SETTING,
+    )
     columns: IntProperty(
         name="Columns",
-        description="Agents in one rank. 0 makes the block about as wide as it is deep",
+        description="The most agents in one rank, one vee or the inner ring. 0 makes a block "
+        "about as wide as it is deep, and sets no limit to the other shapes",
         min=0,
         soft_max=30,
         max=10_000,

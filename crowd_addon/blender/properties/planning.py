@@ -21,6 +21,7 @@ from ...core.data.planning import Planning, default_moves
 from ..bake import is_baked
 from ..characters.stunts import BUILT_IN
 from .options import HIDDEN, LIST, POINTER, SETTING
+from .placement import walks
 from .smart_object import is_own
 
 # A state's place here is its permanent number.
@@ -50,7 +51,7 @@ def follower_of(state: str) -> str:
 
 
 def plans(people: Any) -> bool:
-    return bool(people.locomotion == "WALK" and people.planning.enabled)
+    return bool(walks(people) and people.planning.enabled)
 
 
 def reset_moves(planning: Any) -> None:

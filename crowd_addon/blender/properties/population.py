@@ -14,11 +14,13 @@ from bpy.props import (
 from bpy.types import Context, Object, PropertyGroup
 
 from ...core.data.scenario import Population
+from .audience import CrowdAudience
 from .character import CrowdCharacter
 from .flock import CrowdFlock, locomotion_property
 from .goal import CrowdGoal
 from .mind import CrowdFormation, CrowdMind
 from .options import FACTOR, KEYABLE, LIST, POINTER, SETTING
+from .placement import CrowdPlacement
 from .planning import CrowdPlanning
 from .ragdoll import CrowdRagdoll
 from .routing import CrowdRouting
@@ -66,6 +68,8 @@ class CrowdPopulation(PropertyGroup):
     )
     # Tells a deleted spawn area from none at all, which would mean the whole ground.
     spawn_area_name: StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
+    placement: PointerProperty(name="Placement", type=CrowdPlacement, **POINTER)
+    audience: PointerProperty(name="Audience", type=CrowdAudience, **POINTER)
     speed: FloatProperty(
         name="Speed (m/s)",
         description="Average speed in meters a second: 1.34 is a walk, 3 a jog",

@@ -7,11 +7,12 @@ from bpy.types import PropertyGroup
 
 from ...core.data.ragdolls import Ragdoll
 from .options import FACTOR, SETTING
+from .placement import walks
 from .planning import plans
 
 
 def falls(people: Any) -> bool:
-    return bool(people.locomotion == "WALK" and people.ragdoll.enabled and not plans(people))
+    return bool(walks(people) and people.ragdoll.enabled and not plans(people))
 
 
 class CrowdRagdoll(PropertyGroup):

@@ -8,7 +8,7 @@ from ..extract.animation import may_change
 from ..extract.goals import circles, used_objects
 from ..properties.planning import plans
 from ..properties.settings import active_population
-from .layout import PopulationPart, draw_form, draw_paragraph
+from .layout import MoverPart, draw_form, draw_paragraph
 
 _ICONS = {"path": "CURVE_PATH", "moving": "ANIM", "area": "MESH_PLANE", "point": "EMPTY_AXIS"}
 _ICONS["object"] = "TOOL_SETTINGS"
@@ -56,7 +56,7 @@ class CROWD_UL_goals(UIList):
             layout.label(text=f"{name} (deleted)" if name else "Pick a target", icon="ERROR")
 
 
-class CROWD_PT_goals(PopulationPart, Panel):
+class CROWD_PT_goals(MoverPart, Panel):
     bl_label = "Goals"
 
     def draw(self, context: Any) -> None:

@@ -3,6 +3,7 @@
 import textwrap
 from typing import Any
 
+from ..properties.placement import is_seated
 from ..properties.planning import plans
 from ..properties.settings import active_population
 
@@ -23,13 +24,30 @@ class PopulationPart(CrowdTab):
         return active_population(context.scene) is not None
 
 
-class WalkerPart(PopulationPart):
+class MoverPart(PopulationPart):
+    """Settings that mean nothing to those on seats."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        people = active_population(context.scene)
+        return people is not None and not is_seated(people)
+
+
+class PeoplePart(PopulationPart):
     """Settings that mean nothing to those who swim or fly."""
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         people = active_population(context.scene)
         return people is not None and people.locomotion == "WALK"
+
+
+class WalkerPart(PopulationPart):
+    """Settings that mean nothing to any of those."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return MoverPart.poll(context) and PeoplePart.poll(context)
 
 
 class SteeringPart(PopulationPart):

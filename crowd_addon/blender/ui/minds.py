@@ -6,7 +6,7 @@ from bpy.types import Panel
 
 from ...core.data.scenario import DRIVES
 from ..properties.settings import active_population
-from .layout import SteeringPart, draw_form, draw_paragraph
+from .layout import SteeringPart, draw_form
 
 _SENSES = ("view_distance", "view_angle", "hearing", "memory", "reaction")
 
@@ -31,14 +31,8 @@ class CROWD_PT_groups(SteeringPart, Panel):
         layout: Any = self.layout
         people = active_population(context.scene)
         draw_form(layout, people.mind, "friends")
-        if not people.formation.enabled:
+        if people.placement.mode not in {"FORMATION", "CLUMPS"}:
             draw_form(layout, people, "companions")
-        draw_form(layout, people.formation, "enabled")
-        if people.formation.enabled:
-            draw_form(layout, people.formation, "columns", "spacing", "rank_spacing")
-            if people.emission != "AT_START":
-                text = "A formation enters all at the start. Change the emitter"
-                draw_paragraph(layout, context, text, "ERROR")
 
 
 CLASSES = (CROWD_PT_mind, CROWD_PT_groups)

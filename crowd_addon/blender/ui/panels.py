@@ -7,6 +7,7 @@ from bpy.types import Panel, UIList
 from ..extract.clock import clock_of
 from ..extract.scenario import emitter_of, headroom_of
 from ..job import BakeJob
+from ..properties.placement import is_seated, uses_spawn_area
 from ..properties.planning import plans
 from ..properties.settings import active_population, settings_of
 from . import (
@@ -16,6 +17,7 @@ from . import (
     instances,
     minds,
     physics,
+    placement,
     planning,
     ragdoll,
     routing,
@@ -25,7 +27,7 @@ from . import (
     vehicles,
 )
 from .characters import draw_characters
-from .layout import CrowdTab, PopulationPart, WalkerPart, draw_form, draw_paragraph
+from .layout import CrowdTab, MoverPart, PopulationPart, WalkerPart, draw_form, draw_paragraph
 from .preview import draw_preview
 from .status import draw_bake_state, draw_progress
 from .variety import CROWD_PT_variety
@@ -43,7 +45,7 @@ class CROWD_UL_populations(UIList):
     ) -> None:
         row = layout.split(factor=0.75)
         row.prop(item, "name", text="", emboss=False, icon="COMMUNITY")
-        row.label(text=str(item.count))
+        row.label(text=f"{item.placement.occupancy:.0%}" if is_seated(item) else str(item.count))
 
 
 class CROWD_PT_populations(CrowdTab, Panel):
@@ -60,12 +62,13 @@ class CROWD_PT_populations(CrowdTab, Panel):
         buttons.operator("crowd.add_population", text="", icon="ADD")
         buttons.operator("crowd.remove_population", text="", icon="REMOVE")
         people = active_population(context.scene)
-        if people is not None:
-            names = ("locomotion", "count", "spawn_area", "speed", "speed_spread")
+        if people is not None and not is_seated(people):
+            area = ["spawn_area"] * uses_spawn_area(people)
+            names = ("locomotion", "count", *area, "speed", "speed_spread")
             draw_form(layout, people, *names, keyable=True)
 
 
-class CROWD_PT_emitter(PopulationPart, Panel):
+class CROWD_PT_emitter(MoverPart, Panel):
     bl_label = "Emitter"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -131,6 +134,7 @@ CLASSES = (
     *smart_objects.CLASSES,
     CROWD_UL_populations,
     CROWD_PT_populations,
+    *placement.CLASSES,
     *flock.CLASSES,
     CROWD_PT_emitter,
     CROWD_PT_body,

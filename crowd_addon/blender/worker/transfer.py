@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.data import acts, physics, planning, ragdolls, recording, report
+from ...core.data import acts, audience, physics, placement, planning, ragdolls, recording, report
 from ...core.data import scenario as definitions
 from ...core.data.survey import Survey
 from ...core.data.trace import Moment, Trace
@@ -16,7 +16,17 @@ _SMALL = 200  # numbers; a trace has thousands of tiny arrays, and a file for ea
 
 _CLASSES: dict[str, Any] = {
     name: value
-    for module in (definitions, acts, physics, planning, ragdolls, recording, report)
+    for module in (
+        definitions,
+        acts,
+        audience,
+        physics,
+        placement,
+        planning,
+        ragdolls,
+        recording,
+        report,
+    )
     for name, value in vars(module).items()
     if is_dataclass(value)
 } | {"Survey": Survey, "Trace": Trace, "Moment": Moment}

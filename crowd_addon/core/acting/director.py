@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.acts import REACH_OUT, SEAT_BEHIND, SIT_DOWN, STAND_UP, Act
+from ..data.audience import ARMS_UP
 from ..data.recording import Recording
 from ..data.scenario import Track
 from ..data.skeleton import Clip
@@ -21,6 +22,7 @@ from .handshakes import Arm, arm_of, clasp_of, fitted_handshake
 from .pacing import paced
 from .seats import Fit, fitted_sitting
 from .skills import Playable, Skills
+from .spectators import Usher
 
 SIZE_STEP = 0.04  # agents within this share of each other's size play the same fitted clips
 APART_STEP = 0.02  # m; and so do those whose partners stand about as far away
@@ -29,7 +31,7 @@ ARM_FADE = 0.42  # s, in which folded hands can part without a jolt
 EYES = 0.4  # of the way from the head's joint to the top of the body
 ONCE = 1 - END, END
 # Later layers cover earlier ones.
-ORDER = ("maneuver", "sit", "clip", "gesture", "handshake", "look")
+ORDER = ("maneuver", "watch", "react", "sit", "clip", "gesture", "handshake", "look")
 
 _Meeting = tuple[Skills, float, float]  # the partner, one's own size, and the distance
 
@@ -61,12 +63,13 @@ class Director:
         self._handshakes: dict[Skills, dict[_Meeting, tuple[str, Playable]]] = defaultdict(dict)
         self._fits: dict[Skills, dict[tuple[float, float], tuple[str, Fit]]] = defaultdict(dict)
         self._seats: dict[int, list[tuple[Seat, np.ndarray]]] = defaultdict(list)
+        self._usher = Usher(recording, skills, sizes)
 
     def direct(self, act: Act) -> None:
         """Give it the acts in ORDER. One that its agent has no skill for is left out."""
         if act.agent in self._indices:
             ways = {"sit": self._sit, "handshake": self._shake_hands, "look": self._look}
-            ways["maneuver"] = self._maneuver
+            ways |= {"maneuver": self._maneuver, "watch": self._spectate, "react": self._spectate}
             ways.get(act.kind, self._play)(act, self._indices[act.agent], self.scripts[act.agent])
 
     def _play(self, act: Act, agent: int, script: Script) -> None:
@@ -75,7 +78,10 @@ class Director:
             return
         clip, _, moves_feet = playable = skills.playables[act.clip]
         fade, once = min(FADE, (act.end - act.start) / 2), max(clip.seconds, 1e-3)
-        if is_loop(clip):
+        if act.clip == ARMS_UP:  # part of a wave, which has its own time
+            fade = min(fade, (act.end - act.start) / 6)
+            times, loops = (act.start, act.end), ONCE
+        elif is_loop(clip):
             # A crowd that is set off together must not move in unison.
             draw = float(self._recording.variation[agent, 0])
             entry = 0.0 if moves_feet else (draw + act.start) % 1
@@ -85,6 +91,10 @@ class Director:
             times, loops = (act.start, act.start + once), ONCE
         cue = Cue(act.clip, act.start, act.end, (fade, fade), times, loops)
         script.cues += self._layered(skills, cue, playable, act.kind == "clip" or moves_feet)
+
+    def _spectate(self, act: Act, agent: int, script: Script) -> None:
+        parts = self.parts[self._skills[agent]]
+        parts.update((role, Part(clip)) for role, clip in self._usher.direct(act, agent, script))
 
     def _layered(self, skills: Skills, cue: Cue, playable: Playable, is_whole: bool) -> list[Cue]:
         """On the whole body while it stands, and above that on the upper body."""

@@ -38,6 +38,7 @@ class Skills:
     playables: dict[str, Playable] = field(default_factory=dict)  # by the name that acts use
     handshake: Playable | None = None
     sitting: Sitting | None = None
+    spectating: dict[str, Clip] = field(default_factory=dict)  # by name, before they are fitted
     stunts: dict[str, Stunt] = field(default_factory=dict)  # by their maneuvers' names
 
 

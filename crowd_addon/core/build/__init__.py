@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.dynamics import Dynamics
+from ..data.listing import walks
 from ..data.model import SHIFTS, Agents, Cohort, Model
 from ..data.planned import Planned
 from ..data.scenario import Scenario
@@ -43,13 +44,13 @@ class Built(NamedTuple):
 def check(scenario: Scenario) -> Scenario:
     """Refuse at once what can be refused without a surface. Returns it with defaults filled in."""
     scenario = checked(scenario)
-    if bodies := [body_of(each, scenario) for each in scenario.populations if not each.flock]:
+    if bodies := [body_of(each, scenario) for each in scenario.populations if walks(each)]:
         check_size(scenario, bodies)
     return scenario
 
 
 def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Built:
-    """The scenario is one that `check` has returned, less its flocks."""
+    """The scenario is one that `check` has returned, with only those who walk."""
     populations = scenario.populations
     bodies = [body_of(population, scenario) for population in populations]
     kinds = list(dict.fromkeys(bodies))

@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.errors import CrowdError
 from ..data.minds import CRUMB, Bands
 from ..data.scenario import Population
-from ..data.surface import Surface
 from ..maths.streams import Purpose, draws
-from ..world.scatter import Occupancy, occupy_free, place_points
+from .plots import Plot
 
 SIDE_BY_SIDE = 3.4  # radii
 BLOCK = 6  # agents in a row who are all companions or all alone: two threes or three twos
@@ -20,35 +18,19 @@ THREES = 0.35  # of those blocks
 class Grouping(NamedTuple):
     leader: np.ndarray  # (agents,) its own row if it leads, or goes alone
     offset: np.ndarray  # (agents, 2) m to the right and back
-    facing: np.ndarray  # (agents,) NaN if alone
+    facing: np.ndarray  # (agents,) NaN if any way will do
 
 
 def alone(count: int) -> Grouping:
     return Grouping(np.arange(count), np.zeros((count, 2)), np.full(count, np.nan))
 
 
-def ranks_of(population: Population, aim: np.ndarray | None, ground: np.ndarray) -> np.ndarray:
-    """Start positions, round the middle of the spawn area or else of the ground."""
-    formation, count = population.formation, population.count
-    assert formation is not None
-    corners = (population.area.triangles if population.area else ground).reshape(-1, 3)
-    middle = np.r_[(corners.min(axis=0) + corners.max(axis=0))[:2] / 2, corners[:, 2].max()]
-    square = round(math.sqrt(count * formation.rank_spacing / formation.spacing))
-    rank, file = np.divmod(np.arange(count), max(min(formation.columns or square, count), 1))
-    right = (file - (np.bincount(rank)[rank] - 1) / 2) * formation.spacing
-    ahead = (rank.max(initial=0) / 2 - rank) * formation.rank_spacing
-    angle = _bearing(middle, aim)
-    cos, sin = math.cos(angle), math.sin(angle)
-    return middle + np.c_[ahead * cos + right * sin, ahead * sin - right * cos, 0 * rank]
-
-
-def _bearing(start: np.ndarray, aim: np.ndarray | None) -> float:
+def bearing_of(start: np.ndarray, aim: np.ndarray | None) -> float:
     return -math.pi / 2 if aim is None else math.atan2(aim[1] - start[1], aim[0] - start[0])
 
 
-def formation_of(places: np.ndarray, aim: np.ndarray | None) -> Grouping:
+def formation_of(places: np.ndarray, angle: float) -> Grouping:
     """The shape in which they stand, led from the middle of its front."""
-    angle = _bearing((places.min(axis=0) + places.max(axis=0)) / 2, aim)
     cos, sin = math.cos(angle), math.sin(angle)
     offset = (places - places.mean(axis=0))[:, :2] @ np.array([[sin, -cos], [-cos, -sin]])
     front = offset[:, 1] < offset[:, 1].min() + 0.3
@@ -62,49 +44,34 @@ def companions_of(
     population: Population,
     streams: np.ndarray,
     places: np.ndarray,
-    region: np.ndarray,
     aim: np.ndarray | None,
-    surface: Surface,
-    taken: Occupancy,
+    plot: Plot | None,
 ) -> Grouping:
-    """Companions are moved to their leader's side. One who finds no room there goes alone."""
+    """On a plot, whose places these are, each is put at its leader's side or else goes alone."""
     grouping, index = alone(len(places)), np.arange(len(places))
     block = index // BLOCK
     # Evenly through the blocks, so that a small population gets its share too.
     share = population.companions
     banded = np.floor((block + 1) * share + 0.5) > np.floor(block * share + 0.5)
     size = np.where(draws(streams[block * BLOCK], Purpose.COMPANION) < THREES, 3, 2)
-    size[(block == block.max(initial=0)) & (len(places) % BLOCK == 3)] = 3
+    size[block == 0] = 3  # so that a population of three is one band
     for member in np.flatnonzero(banded & (index % size > 0)).tolist():
         number = member % size[member]
         leader = member - number
-        angle, right = _bearing(places[leader], aim), SIDE_BY_SIDE * population.radius
+        if plot:
+            plot.fill(member)
+        angle, right = bearing_of(places[leader], aim), SIDE_BY_SIDE * population.radius
         right *= (
             1 if (number == 1) == (draws(streams[[leader]], Purpose.COMPANION, 1)[0] < 0.5) else -1
         )
-        if population.positions is None:
+        if plot:
             turns = angle - math.copysign(math.pi / 2, right) * np.array([1, 1.5, 2, 2.5, 3])
             near = places[leader] + abs(right) * np.c_[np.cos(turns), np.sin(turns), 0 * turns]
-            found = _first_free(near, region[leader], population, surface, taken)
-            if found is None:
+            if not plot.put_next(near, plot.nodes[leader]):
                 continue
-            places[member], region[member] = found, region[leader]
         grouping.leader[member], grouping.offset[member, 0] = leader, right
         grouping.facing[[member, leader]] = angle
     return grouping
-
-
-def _first_free(
-    points: np.ndarray, region: int, population: Population, surface: Surface, taken: Occupancy
-) -> np.ndarray | None:
-    places, nodes = place_points(surface, points, 0.0)
-    free = np.ones(1, bool)
-    for place in places[(nodes >= 0) & (surface.graph.region[nodes] == region)]:
-        if not population.emitter:
-            occupy_free(taken, place[None].copy(), float(population.radius), 1.02, free)
-        if free[0]:
-            return place
-    return None
 
 
 def bands_of(grouping: Grouping, places: np.ndarray) -> Bands:
@@ -131,11 +98,4 @@ def bands_of(grouping: Grouping, places: np.ndarray) -> Bands:
         crumbs=(
             places[owner] - back[:, None] * np.c_[np.cos(angle), np.sin(angle), 0 * back]
         ).astype(np.float32, order="C"),
-    )
-
-
-def no_room(population: Population) -> CrowdError:
-    return CrowdError(
-        f"The formation of '{population.name}' does not fit on the walkable ground round its "
-        "spawn area. Move the area, or change the columns or the spacing"
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data.listing import frame_count, is_mindful
+from ..data.listing import frame_count, is_mindful, walks
 from ..data.recording import layout_of
 from ..data.room import check_disk, check_memory
 from ..data.samples import MOST_IN_MEMORY, size_of
@@ -32,15 +32,15 @@ def recording_size(scenario: Scenario) -> int:
 def check_room(scenario: Scenario) -> None:
     populations, recording = scenario.populations, recording_size(scenario)
     agents = sum(each.count for each in populations)
-    minds = sum(each.count for each in populations if is_mindful(each, scenario))
+    minds = sum(each.count for each in populations if walks(each) and is_mindful(each, scenario))
     ticks = (scenario.pre_roll + scenario.duration) * TICK_RATE
     memory = agents * (WALKER + TOPIC * len(topics_of(scenario))) + minds * MIND
     memory += int(ticks * MOVER_TICK * (len(scenario.movers) + len(scenario.forces)))
     work = f"Simulating {agents:,} agents for {scenario.duration:,.0f} s"
     check_memory(memory + min(recording, MOST_IN_MEMORY), work, _CURE)
     if recording > MOST_IN_MEMORY:
-        # Walkers and flocks are recorded apart, and then joined.
-        copies = len({each.flock is None for each in populations})
+        # Walkers, flocks and audiences are recorded apart, and then joined.
+        copies = min(len({(not each.flock, not each.seats) for each in populations}), 2)
         cure = f"{_CURE}, or set TMPDIR to a larger disk"
         check_disk(copies * recording, tempfile.gettempdir(), work, cure)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.errors import CrowdError
-from ..data.listing import frame_count
+from ..data.listing import frame_count, walks
 from ..data.planning import PASSAGES
 from ..data.recording import IDS_PER_POPULATION
 from ..data.routing import ROUTING_METHODS
@@ -15,6 +15,7 @@ from ..data.surface import WALL_SIGHT
 from .flock_checks import check_relations, checked_flock
 from .goal_checks import checked_goal
 from .mind_checks import check_names, checked_mind, checked_objects
+from .placement_checks import check_unseen, checked_placement
 from .planning_checks import checked_planning
 from .ragdoll_checks import check_ragdoll
 from .ranges import (
@@ -42,8 +43,8 @@ def checked(scenario: Scenario) -> Scenario:
     within("Physics", scenario.physics, gravity=(0, 100), friction=(0, 10))
     within("Physics", scenario.physics, softness=(0, 1), side_slip=(0, 1))
     ground = [checked_mesh(mesh, f"Ground '{mesh.name}'") for mesh in scenario.ground]
-    only_flocks = scenario.populations and all(each.flock for each in scenario.populations)
-    if not ((only_flocks and not scenario.vehicles) or any(len(mesh.triangles) for mesh in ground)):
+    none_walk = scenario.populations and not any(map(walks, scenario.populations))
+    if not ((none_walk and not scenario.vehicles) or any(len(mesh.triangles) for mesh in ground)):
         raise CrowdError("There is no ground to walk on. Add a ground with at least one face")
     if not (scenario.populations or scenario.vehicles):
         raise CrowdError("There is no population. Add one")
@@ -51,7 +52,9 @@ def checked(scenario: Scenario) -> Scenario:
         choice(f"Obstacle '{mesh.name}'", "passage", mesh.passage, PASSAGES)
     objects = checked_objects(scenario.objects)
     populations = [_population(p, index, objects) for index, p in enumerate(scenario.populations)]
+    populations = [checked_placement(each, scenario.seed) for each in populations]
     check_relations(populations)
+    check_unseen(populations)
     check_names(populations, objects)
     owners: dict[int | None, Population] = {}
     for population in populations:

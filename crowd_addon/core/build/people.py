@@ -1,5 +1,6 @@
 """Who the agents are. Every draw is keyed by id, so it outlives changes to counts and lists."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +28,13 @@ class Roster(NamedTuple):
     variation: np.ndarray  # (agents, 4)
 
 
-def roster_of(scenario: Scenario) -> Roster:
+def roster_of(scenario: Scenario, indices: Sequence[np.ndarray] | None = None) -> Roster:
+    """`indices` has those of each population's agents, if they do not simply count up."""
     populations = scenario.populations
     counts = [population.count for population in populations]
     rows = [slice(end - n, end) for n, end in zip(counts, np.cumsum(counts).tolist(), strict=True)]
-    ids = np.concatenate(
-        [(p.key or 0) * IDS_PER_POPULATION + np.arange(p.count) for p in populations]
-    )
+    owners = zip(populations, indices or map(np.arange, counts), strict=True)
+    ids = np.concatenate([(p.key or 0) * IDS_PER_POPULATION + own for p, own in owners])
     stream = streams_of(int(scenario.seed), ids)
     pick, character = draws(stream, Purpose.CHARACTER), np.empty(len(ids), np.int32)
     for population, members in zip(populations, rows, strict=True):

@@ -8,22 +8,17 @@ from ..data.errors import CrowdError
 from ..data.model import PATH, Boxes, Goals
 from ..data.scenario import Population, Scenario
 from ..data.surface import Surface
-from ..maths.streams import Purpose
-from ..world.scatter import (
-    Occupancy,
-    new_occupancy,
-    occupy_free,
-    place_points,
-    running_area,
-    sample_evenly,
-    scatter,
-)
-from .bands import Grouping, alone, companions_of, formation_of, no_room, ranks_of
+from ..maths.polylines import bearings
+from ..maths.streams import Purpose, draws
+from ..world.scatter import Occupancy, new_occupancy, occupy_free, place_points
+from .bands import Grouping, alone, bearing_of, companions_of, formation_of
+from .clumps import fill_with_clumps
+from .formations import no_room, ranks_of
+from .lineups import facing_in, lined_up
 from .people import Roster
+from .plots import Plot
 
-SURVEY = 4000  # points that find out which regions an area covers
-ISLAND = 0.1  # of the largest region: smaller ones are the tops of benches and walls
-SHOULDER_TO_SHOULDER = 1.02
+ASKEW = np.radians(12)  # at most, by which those who are not in ranks face off their way
 NUDGE = 1.0  # m by which a given position may be moved to get it clear of a wall
 
 
@@ -39,35 +34,42 @@ def place_everyone(
     """Positions, regions, and who goes with whom."""
     count, populations = len(roster.id), scenario.populations
     position, region, grouping = np.empty((count, 3)), np.empty(count, np.int32), alone(count)
-    moved = sum(p.count for p in populations if p.companions)  # they take up a second place
-    taken = new_occupancy(count + moved, 4 * max(round(p.radius, 4) for p in populations), movers)
-    # Ranks stand where they must, so the scattered come after them.
+    taken = new_occupancy(2 * count, 4 * max(round(p.radius, 4) for p in populations), movers)
+    # Ranks and files stand where they must, so the scattered come after them.
     for index in sorted(
-        range(len(populations)), key=lambda n: (not populations[n].formation, populations[n].key)
+        range(len(populations)), key=lambda n: (not _is_ranked(populations[n]), populations[n].key)
     ):
         population, rows, surface = populations[index], roster.rows[index], surfaces[index]
+        if not population.count:
+            continue
         first, end = goal_ranges[index]
-        aim = _first_aim(goals, first) if end > first else None
-        if population.formation and population.positions is None and population.count:
+        aim, streams = _first_aim(goals, first) if end > first else None, roster.stream[rows]
+        useful = _useful_regions(population, surface, goals, goal_ranges[index])
+        angle = None
+        if population.formation and population.positions is None:
             ground = np.concatenate([mesh.triangles for mesh in scenario.ground])
-            ranks = ranks_of(population, None if aim is None else aim + origin, ground)
+            ranks, angle = ranks_of(
+                population, streams, None if aim is None else aim + origin, ground
+            )
             if (place_points(surface, ranks - origin, NUDGE)[1] < 0).any():
                 raise no_room(population)
             population = replace(population, positions=ranks)
-        streams = roster.stream[rows]
-        position[rows], region[rows] = _place_population(
-            population, surface, origin, goals, goal_ranges[index], streams, taken
-        )
-        own = alone(population.count)
-        if population.formation and population.count:
-            own = formation_of(position[rows], aim)
-        elif population.companions:
-            own = companions_of(
-                population, streams, position[rows], region[rows], aim, surface, taken
-            )
+        elif population.lineup:
+            population = lined_up(population, streams)
+        places, nodes, own = _place(population, surface, origin, useful, streams, taken, aim)
+        if population.formation:
+            middle = (places.min(axis=0) + places.max(axis=0)) / 2
+            own = formation_of(places, bearing_of(middle, aim) if angle is None else angle)
+        else:
+            _turn(own, population, places + origin, streams)
+        position[rows], region[rows] = places, surface.graph.region[nodes]
         grouping.leader[rows] = own.leader + rows.start
         grouping.offset[rows], grouping.facing[rows] = own.offset, own.facing
     return position, region, grouping
+
+
+def _is_ranked(population: Population) -> bool:
+    return bool(population.formation or (population.lineup and not population.lineup.width))
 
 
 def _first_aim(goals: Goals, goal: int) -> np.ndarray:
@@ -77,33 +79,56 @@ def _first_aim(goals: Goals, goal: int) -> np.ndarray:
     return goals.points[min(first + 10, end - 1), :3]
 
 
-def _place_population(
-    population: Population,
-    surface: Surface,
-    origin: np.ndarray,
-    goals: Goals,
-    own_goals: np.ndarray,
-    streams: np.ndarray,
-    taken: Occupancy,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Positions and regions."""
-    useful = np.zeros(len(surface.sealed), bool)
-    for first, end in goals.regions[own_goals[0] : own_goals[1]]:
-        useful[goals.region[first:end]] = True
-    if not population.count:
-        return np.empty((0, 3)), np.empty(0, np.int32)
+def _useful_regions(
+    population: Population, surface: Surface, goals: Goals, own_goals: np.ndarray
+) -> np.ndarray:
+    """Flags for those from which a goal can be reached."""
     if not len(surface.sealed):
         raise CrowdError(
             f"No ground is walkable for '{population.name}'. Check that it is level and clear, and "
             "wider than their radius; or raise their slope, or lower their headroom"
         )
-    if population.positions is not None:
+    useful = np.zeros(len(surface.sealed), bool)
+    for first, end in goals.regions[own_goals[0] : own_goals[1]]:
+        useful[goals.region[first:end]] = True
+    return useful
+
+
+def _place(
+    population: Population,
+    surface: Surface,
+    origin: np.ndarray,
+    useful: np.ndarray,
+    streams: np.ndarray,
+    taken: Occupancy,
+    aim: np.ndarray | None,
+) -> tuple[np.ndarray, np.ndarray, Grouping]:
+    """Positions, nodes, and who goes with whom."""
+    own, plot = alone(population.count), None
+    if population.positions is None:
+        plot = Plot(population, surface, origin, useful, streams, taken)
+        places, nodes = plot.places, plot.nodes
+    else:
         places, nodes = _given(population, population.positions - origin, surface, useful)
         if not population.emitter:
             occupy_free(taken, places, float(population.radius), 0.0, np.empty(len(places), bool))
-    else:
-        places, nodes = _scattered(population, surface, origin, useful, streams, taken)
-    return places, surface.graph.region[nodes]
+    if plot and population.clumps:
+        own.facing[:] = fill_with_clumps(plot)
+    elif population.companions and not population.formation:
+        own = companions_of(population, streams, places, aim, plot)
+    if plot:
+        plot.fill(population.count)
+    return places, nodes, own
+
+
+def _turn(own: Grouping, population: Population, places: np.ndarray, streams: np.ndarray) -> None:
+    if population.face is not None:
+        own.facing[:] = bearings(places, np.asarray(population.face))
+    elif population.lineup:
+        own.facing[:] = facing_in(population.lineup, places)
+    elif not population.clumps:
+        return
+    own.facing[:] += ASKEW * (2 * draws(streams, Purpose.HEADING) - 1)
 
 
 def _given(
@@ -113,6 +138,11 @@ def _given(
     places, nodes = place_points(surface, points, reach)
     if (nodes < 0).any():
         index = int((nodes < 0).argmax())
+        if population.lineup:
+            raise CrowdError(
+                f"The curve of '{population.name}' leaves the walkable ground at agent "
+                f"{index + 1}. Move it onto the ground, clear of obstacles"
+            )
         raise CrowdError(
             f"Position {index + 1} of '{population.name}' is off the walkable ground. "
             "Move it onto the ground, clear of obstacles"
@@ -124,64 +154,3 @@ def _given(
     as_given = np.linalg.norm((places - points)[:, :2], axis=1) < surface.walls.clearance * 0.6
     places[as_given, :2] = points[as_given, :2]
     return places, nodes
-
-
-def _scattered(
-    population: Population,
-    surface: Surface,
-    origin: np.ndarray,
-    useful: np.ndarray,
-    streams: np.ndarray,
-    taken: Occupancy,
-) -> tuple[np.ndarray, np.ndarray]:
-    graph, area = surface.graph, population.area
-    if area is None:
-        label = "The ground"
-        allowed = _best_regions(np.bincount(graph.region, surface.node_area), surface, useful)
-        triangles = _squares(surface, np.flatnonzero(allowed[graph.region]))
-    else:
-        label = f"Spawn area '{area.name}'" if area.name else "The spawn area"
-        triangles = area.triangles - origin
-        if running_area(triangles)[-1] < 1e-9:
-            raise CrowdError(
-                f"{label} of '{population.name}' has no area, seen from above. Lay it flat"
-            )
-        nodes = place_points(surface, sample_evenly(triangles, SURVEY), 0.0)[1]
-        if (nodes < 0).all():
-            raise CrowdError(
-                f"{label} of '{population.name}' is off the walkable ground. "
-                "Move it over the ground, clear of obstacles"
-            )
-        cover = np.bincount(graph.region[nodes[nodes >= 0]], minlength=len(useful))
-        allowed = _best_regions(cover, surface, useful)
-    room = 0.0 if population.emitter else SHOULDER_TO_SHOULDER  # an emitter waits for room instead
-    places, nodes = scatter(
-        surface, triangles, allowed, streams, Purpose.PLACE, population.radius, room, taken
-    )
-    if len(places) < len(streams):
-        raise CrowdError(
-            f"{label} has room for only {len(places):,} of the {len(streams):,} agents of "
-            f"'{population.name}'. Enlarge it, or lower the count"
-        )
-    return places, nodes
-
-
-def _best_regions(cover: np.ndarray, surface: Surface, useful: np.ndarray) -> np.ndarray:
-    """Prefer ground from which a goal can be reached, and the open air to the inside of solids."""
-    allowed = cover > 0
-    # A goal in a pocket is a mistake to report, not a reason to cram everyone in with it.
-    if cover[useful].sum() > ISLAND * cover[~surface.sealed].max(initial=0):
-        allowed &= useful
-    if (allowed & ~surface.sealed).any():
-        allowed &= ~surface.sealed
-    return allowed & (cover >= ISLAND * cover[allowed].max())
-
-
-def _squares(surface: Surface, nodes: np.ndarray) -> np.ndarray:
-    """The nodes as triangles."""
-    graph = surface.graph
-    square = graph.square[nodes].astype(float) * graph.cell
-    unit = np.array([[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]])
-    flat = square[:, None, :2] + unit * square[:, None, 2:]
-    height = np.broadcast_to(graph.heights[nodes, 1, None, None], (len(nodes), 6, 1))
-    return np.concatenate([flat, height], axis=2).reshape(-1, 3, 3)

@@ -23,9 +23,11 @@ class Act:
     - "handshake": with the agent `other`; the right hands meet near `point`, as their arms allow.
     - "maneuver": one jump, or a whole stretch of ducking, crawling or riding with the ways into and
       out of it. `clip` names one of the character's maneuvers.
+    - "watch": it has been on the seat at `point` all along, and sits as the clip `clip` does.
+    - "react": one who watches follows a cue, whose kind is `clip`.
     """
 
-    kind: Literal["clip", "gesture", "look", "sit", "handshake", "maneuver"]
+    kind: Literal["clip", "gesture", "look", "sit", "handshake", "maneuver", "watch", "react"]
     agent: int  # id
     start: float  # s from the first frame; it may lie in the pre-roll
     end: float  # it may lie after the last frame

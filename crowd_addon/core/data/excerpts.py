@@ -65,6 +65,7 @@ def spliced(base: Recording, part: Recording, dropped: Iterable[int] = ()) -> Re
         for frames in blocks_of(max(ours, theirs, key=np.size)):
             samples.add(name, np.concatenate([ours[frames], theirs[frames]], 1).take(order, 1))
             release(ours, theirs)
+    arrays |= samples.finish()
     own = _doings(base, set(base.agent_id[stays].tolist()), keeps_general=True)
     warnings = {(x.kind, x.message): x for x in own["report"].warnings}
     for notice in part.report.warnings:  # one that was split between the two is whole again
@@ -77,7 +78,7 @@ def spliced(base: Recording, part: Recording, dropped: Iterable[int] = ()) -> Re
         acts=sorted(own["acts"] + part.acts, key=lambda act: act.start),
         falls=sorted(own["falls"] + part.falls, key=lambda fall: fall.start),
         report=Report(len(order), list(warnings.values()), events),
-        **arrays | samples.finish(),
+        **arrays,
     )
 
 

@@ -18,6 +18,11 @@ def frame_count(scenario: Scenario) -> int:
     return round(scenario.duration * scenario.fps) + 1
 
 
+def walks(population: Population) -> bool:
+    """Flocks and those on seats need no ground, and are simulated apart."""
+    return population.flock is None and population.seats is None
+
+
 def rule_places(population: Population) -> Iterator[tuple[int, str, Goal]]:
     """The rule's index, and "goal" or "area". They are numbered after the population's goals."""
     for index, rule in enumerate(population.rules):

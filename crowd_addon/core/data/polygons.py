@@ -53,6 +53,15 @@ def _holds_any(a: np.ndarray, b: np.ndarray, c: np.ndarray, points: np.ndarray) 
     return bool(inside.any())
 
 
+def holds(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(points,) whether each is in one of the triangles, seen from above."""
+    found = np.zeros(len(points), bool)
+    for corners in triangles:
+        sides = _cross(np.roll(corners, -1, axis=0) - corners, points[:, None] - corners)
+        found |= (sides >= 0).all(axis=1) | (sides <= 0).all(axis=1)
+    return found
+
+
 def extrude(corners: np.ndarray, height: float) -> np.ndarray:
     """The triangles of a closed prism that stands on the polygon."""
     up = np.array([0.0, 0.0, height])

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .flock_table import FLOCK, read_flock
+from .placement_table import PLACEMENT, read_placement
 from .planning_table import PLANNING, read_planning
 from .ragdolls import Ragdoll
 from .routing import ROUTING_METHODS, Routing
@@ -14,7 +15,6 @@ from .scenario import (
     OUTCOMES,
     TRIGGERS,
     Emitter,
-    Formation,
     Goal,
     Keys,
     Mind,
@@ -27,8 +27,8 @@ from .table import Table
 _BODY = ("speed", "speed_spread", "radius", "headroom", "max_step", "force_response", "companions")
 POPULATION = (
     *("name", "key", "count", "area", "positions", "emitter", *_BODY, "max_slope"),
-    *("goals", "goal_order", "mind", "rules", "keys", "formation", "flock", "planning", "routing"),
-    "ragdoll",
+    *("goals", "goal_order", "mind", "rules", "keys", "flock", "planning", "routing"),
+    *("ragdoll", *PLACEMENT),
 )
 _ROUTING_NUMBERS = ("spread", "clearance", "smoothness", "segment_length")
 _ROUTING = (*_ROUTING_NUMBERS, "lanes", "iterations", "random_splicing", "method")
@@ -64,8 +64,8 @@ def read_population(table: Table) -> Population:
     if "positions" in table:
         table.one_of("positions", "area")
         settings["positions"] = table.points("positions", 0)
-    elif "count" not in table:
-        raise table.error("it has no agents. Give it a count, or positions")
+    elif "count" not in table and "seats" not in table:
+        raise table.error("it has no agents. Give it a count, positions or seats")
     if "area" in table:
         settings["area"] = read_area(table)
     emitters = list(table.tables("emitter", ("rate", "burst", "start")))
@@ -77,9 +77,6 @@ def read_population(table: Table) -> Population:
         settings["mind"] = Mind(
             **mind.numbers(*_MIND), **mind.angles("view_angle"), **mind.words("facts")
         )
-    if ranks := table.table("formation", ("columns", "spacing", "rank_spacing")):
-        spacing = ranks.numbers("spacing", "rank_spacing")
-        settings["formation"] = Formation(**ranks.whole_numbers("columns"), **spacing)
     if flock := table.table("flock", FLOCK):
         settings["flock"] = read_flock(flock)
     if planning := table.table("planning", PLANNING):
@@ -94,7 +91,7 @@ def read_population(table: Table) -> Population:
         goal_order=table.choice("goal_order", ("in_order", "loop", "nearest", "weighted")),
         rules=[_rule(row) for row in table.tables("rules", _RULE)],
         keys=[_keys(row) for row in table.tables("keys", ("setting", "times", "values"))],
-        **settings,
+        **settings | read_placement(table),
     )
 
 

@@ -60,6 +60,10 @@ class Recording:
     bank: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
     # (agents,) it swims or flies, and its position is the middle of its body.
     in_flock: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
+    # What looks are dealt by, as neither changes when a count is raised: (agents, 3) where each was
+    # placed, before any pre-roll, and (agents,) a number that is higher for those who are added.
+    start_place: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    seniority: np.ndarray = field(default_factory=lambda: np.empty(0))
     report: Report
     population_name: np.ndarray = field(default_factory=lambda: np.empty(0, str))  # (populations,)
     # (segments, 2, 3) the walls and ledges of the set, as the first population meets them
@@ -69,6 +73,10 @@ class Recording:
     falls: list[Fall] = field(default_factory=list)  # in order of their starts
 
     def __post_init__(self) -> None:
+        if len(self.start_place) != len(self.agent_id):
+            vars(self).update(start_place=np.array(self.position[0], float))
+        if len(self.seniority) != len(self.agent_id):
+            vars(self).update(seniority=(self.agent_id % IDS_PER_POPULATION).astype(float))
         if not self.in_flock.any():  # views of one zero, which take no memory
             level = np.broadcast_to(np.float32(0), self.heading.shape)
             vars(self).update(pitch=level, bank=level, in_flock=np.zeros(len(self.agent_id), bool))
@@ -91,6 +99,7 @@ class Recording:
                         f"'{path}' was recorded by a newer Autonomous Crowds. Update to open it"
                     )
                 names = _ARRAYS + _OF_FLOCKS if "in_flock" in stored else _ARRAYS
+                names = [name for name in names if name in stored or name not in _OPTIONAL]
                 frames = read_frames(path, list(layout_of(0, 0, 0, "in_flock" in stored)))
                 return cls(
                     fps=float(stored["fps"]),
@@ -108,6 +117,7 @@ class Recording:
             ) from error
 
 
+_OPTIONAL = ["start_place", "seniority"]
 _OF_FLOCKS = ["pitch", "bank", "in_flock"]
 _ARRAYS = [
     item.name

@@ -11,9 +11,11 @@ from typing import Literal
 
 import numpy as np
 
+from .audience import AudienceCue
 from .frozen import Frozen
 from .maneuvers import Maneuver
 from .physics import Physics, Vehicle
+from .placement import Clumps, Lineup, Seats
 from .planning import Passage, Planning
 from .ragdolls import Physique, Ragdoll
 from .routing import Routing
@@ -178,9 +180,11 @@ class Keys:
 class Formation:
     """Ranks that face the first goal. A population with `positions` keeps that shape instead."""
 
-    columns: int = 0  # 0: about as wide as it is deep
+    shape: Literal["block", "staggered", "wedge", "vee", "ring"] = "block"
+    columns: int = 0  # in a rank or the inner ring; 0: as wide as it is deep, or all in one ring
     spacing: float = 1.0  # from one to the next in a rank
     rank_spacing: float = 1.3
+    jitter: float = 0.0  # by which each may be off its place
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -259,6 +263,13 @@ class Population:
     count: int = 0
     area: Mesh | None = None
     positions: np.ndarray | None = None  # (agents, 3)
+    density: np.ndarray | None = None  # (triangles of the area,) relative
+    lineup: Lineup | None = None  # in place of the area
+    clumps: Clumps | None = None
+    seats: Seats | None = None  # they stay there, and their occupancy sets the count
+    face: Point | None = None  # toward which they start
+    look_at: Track | None = None  # that their heads follow
+    cues: Sequence[AudienceCue] = ()
     emitter: Emitter | None = None
     speed: float = 1.34
     speed_spread: float = 0.2  # standard deviation

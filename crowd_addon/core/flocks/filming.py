@@ -1,14 +1,13 @@
-"""Running the flocks into a recording, and joining that to the walkers'."""
+"""Running the flocks into a recording."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from ..data.listing import frame_count
 from ..data.recording import Recording, layout_of
 from ..data.report import Notice, Report
-from ..data.samples import Samples, between, blocks_of, release
+from ..data.samples import Samples, between
 from ..data.scenario import Scenario
 from ..data.ticks import TICK_RATE
 from ..maths.parallel import thread_limit
@@ -20,7 +19,6 @@ from .vectors import lengths
 
 PATIENCE = 10.0  # s without coming closer to a goal that are worth a warning
 _CHANNELS = ("heading", "pitch", "bank", "gait_phase", "move_weight", "run_weight")
-_BY_AGENT = ("agent_id", "character", "variation", "in_flock")
 
 
 def film(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Recording:
@@ -28,6 +26,7 @@ def film(scenario: Scenario, threads: int, progress: Callable[[float], None]) ->
     with thread_limit(threads):
         habitat = Habitat(scenario, threads)
         warnings = [notice for swarm in habitat.swarms for notice in _doubts(swarm, habitat)]
+        start = _state(habitat).get("position", np.empty((0, 3)))
         samples = _samples(habitat, progress)
     roster, warned = habitat.roster, {agent for notice in warnings for agent in notice.agents}
     for swarm in habitat.swarms:
@@ -47,6 +46,7 @@ def film(scenario: Scenario, threads: int, progress: Callable[[float], None]) ->
         population=roster.population,
         character=roster.character,
         variation=roster.variation,
+        start_place=start,
         in_flock=np.ones(len(roster.id), bool),
         report=Report(len(roster.id), warnings, sorted(events, key=lambda event: event.time)),
         population_name=np.array([each.name for each in scenario.populations], str),
@@ -123,33 +123,3 @@ def _stuck(swarm: Swarm, time: float) -> Iterator[Notice]:
             )
             since = max(time - float(swarm.balked[stuck].max()), 0.0)
             yield Notice("stuck", message, swarm.ids[stuck].tolist(), round(since, 4))
-
-
-def joined(walkers: Recording, flocks: Recording, scenario: Scenario) -> Recording:
-    """One recording, in the order of the scenario's populations."""
-    is_flock = np.array([each.flock is not None for each in scenario.populations])
-    population = np.r_[
-        np.flatnonzero(~is_flock)[walkers.population], np.flatnonzero(is_flock)[flocks.population]
-    ].astype(np.int32)
-    order = np.argsort(population, kind="stable")
-    arrays = {
-        name: np.concatenate([getattr(walkers, name), getattr(flocks, name)])[order]
-        for name in _BY_AGENT
-    }
-    is_far = np.float64 in (walkers.position.dtype, flocks.position.dtype)
-    layout = layout_of(len(flocks.active), len(order), np.inf if is_far else 0, has_flocks=True)
-    samples = Samples(layout)
-    for name in layout:
-        ours, theirs = getattr(walkers, name), getattr(flocks, name)
-        for frames in blocks_of(max(ours, theirs, key=np.size)):
-            samples.add(name, np.concatenate([ours[frames], theirs[frames]], 1).take(order, 1))
-            release(ours, theirs)
-    arrays |= samples.finish()
-    events = sorted(walkers.report.events + flocks.report.events, key=lambda event: event.time)
-    return replace(
-        walkers,
-        population=population[order],
-        population_name=np.array([each.name for each in scenario.populations], str),
-        report=Report(len(order), walkers.report.warnings + flocks.report.warnings, events),
-        **arrays,
-    )

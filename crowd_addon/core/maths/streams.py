@@ -31,6 +31,9 @@ class Purpose(IntEnum):
     COMPANION = 16
     RULE = 17
     WHIM = 18
+    LAYOUT = 20
+    SEAT = 21
+    CUE = 22
     SPLICE = 30
     FALL = 40
 

@@ -164,15 +164,17 @@ def scatter(
     radius: float,
     room: float,
     taken: Occupancy,
+    areas: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """A place and its node for each stream in turn, for as long as there is room.
 
     More bodies never move the earlier ones. Cheap ground is preferred. `room` is the least
-    distance between two bodies, in sums of their radii.
+    distance between two bodies, in sums of their radii. `areas` stands in for `running_area`.
     """
     places, nodes = np.empty((len(streams), 3)), np.empty(len(streams), np.int32)
     triangles = np.ascontiguousarray(triangles)
-    areas, purpose, radius = running_area(triangles), int(purpose), float(radius)
+    areas = running_area(triangles) if areas is None else areas
+    purpose, radius = int(purpose), float(radius)
     placed = _throw_darts(
         surface, triangles, areas, allowed, streams, purpose, radius, room, taken, places, nodes
     )

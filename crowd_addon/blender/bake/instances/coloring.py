@@ -25,7 +25,9 @@ class Colorist:
         self._undyed: dict[Reference, Material] = {}
         self._dyed: dict[tuple[Reference, bool], tuple[Material, list[tuple[str, Any]]]] = {}
 
-    def dressed(self, own: tuple[Any, ...], draws: np.ndarray) -> tuple[list[Material], Columns]:
+    def dressed(
+        self, own: tuple[Any, ...], draws: np.ndarray, tops: np.ndarray
+    ) -> tuple[list[Material], Columns]:
         """In place of the mannequin's `own` materials."""
         names = {part: f"crowd_color_{part.name.lower()}" for part in Part}
         for part in Part:
@@ -33,7 +35,7 @@ class Colorist:
                 copy = own_copy(self._draft, own[part], f"Mannequin {part.name.title()}")
                 _read_into(copy, color_inputs(copy)[0], names[part], True)
                 self._clothes[part] = copy
-        colors = outfit_colors(draws)
+        colors = outfit_colors(draws, tops)
         return list(self._clothes.values()), {names[part]: colors[:, part] for part in Part}
 
     def undyed(self, reference: Reference) -> Material:
@@ -47,7 +49,7 @@ class Colorist:
         return self._undyed[reference]
 
     def dyed(self, dye: Dealt, agents: np.ndarray) -> tuple[Material, Columns]:
-        is_color = dye.options[0].color is not None
+        is_color = any(tint.color is not None for tint in dye.options)
         if (dye.material, is_color) not in self._dyed:
             number = len(self._dyed) + 1
             name = f"Crowd {dye.material[0][:40]} Instances {number}"
@@ -64,17 +66,17 @@ class Colorist:
             self._dyed[dye.material, is_color] = copy, plain
         material, inputs = self._dyed[dye.material, is_color]
         return material, {
-            name: np.array([(*_value(tint, color), 1.0) for tint in dye.options])[
+            name: np.array([(*_value(tint, color, is_color), 1.0) for tint in dye.options])[
                 dye.choice[agents]
             ]
             for name, color in inputs
         }
 
 
-def _value(tint: Tint, color: tuple[float, ...] | None) -> tuple[float, ...]:
+def _value(tint: Tint, color: tuple[float, ...] | None, is_color: bool) -> tuple[float, ...]:
     if color is not None:
         return tinted(color, tint)
-    return tint.color or (0.5 + tint.hue, tint.value, 0.0)
+    return tint.color or ((tint.value,) * 3 if is_color else (0.5 + tint.hue, tint.value, 0.0))
 
 
 def _read_into(material: Any, socket: Any, name: str, is_color: bool) -> None:

@@ -10,7 +10,7 @@ from ....core.data.ragdolls import RISE_CLIPS, RISE_SECONDS
 from ....core.data.skeleton import LOCATION, REST, ROTATION, Clip
 from ....core.rigging.poses import continuous, looped
 from ..clip import aligned
-from . import crawling, gestures, handshake, idle, jumping, rising, sitting, skating
+from . import crawling, gestures, handshake, idle, jumping, rising, sitting, skating, spectating
 from .gaits import DUCK, JOG, RUN, TIRED_WALK, WALK, gait_poses
 from .posing import Poses
 from .skeleton import BONES
@@ -30,6 +30,13 @@ CLIPS: dict[str, tuple[Callable[[], Poses], float]] = {
     "sit down": (sitting.sit_down_poses, sitting.DOWN_SECONDS),
     "sit": (sitting.sit_poses, sitting.SIT_SECONDS),
     "stand up": (sitting.stand_up_poses, sitting.UP_SECONDS),
+    "sit forward": (spectating.sit_forward_poses, spectating.FORWARD_SECONDS),
+    "sit back": (spectating.sit_back_poses, spectating.BACK_SECONDS),
+    "sit clap": (spectating.sit_clap_poses, spectating.CLAP_SECONDS),
+    "sit cheer": (spectating.sit_cheer_poses, gestures.CHEER_SECONDS),
+    "leap up": (spectating.leap_up_poses, spectating.RISE_SECONDS),
+    "clap": (spectating.clap_poses, spectating.CLAP_SECONDS),
+    "arms up": (spectating.arms_up_poses, spectating.RISE_SECONDS),
     "jump": (jumping.jump_poses, jumping.SECONDS),
     "duck": (partial(gait_poses, DUCK), DUCK.seconds),
     "get down": (crawling.get_down_poses, crawling.DOWN_SECONDS),
@@ -51,7 +58,8 @@ TRAVEL = {
     "get up": np.array([0, crawling.UP_TRAVEL]),
     "skate": np.array([0, skating.STRIDE]),
 }
-PLAYABLE = ("wave", "talk", "cheer", "use", "waiting")  # that a rule or an object may ask for
+# That a rule, an object or a cue may ask for.
+PLAYABLE = ("wave", "talk", "cheer", "use", "waiting", "clap", "arms up")
 
 
 @cache

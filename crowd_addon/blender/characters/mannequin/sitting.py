@@ -19,24 +19,24 @@ _FLESH = 0.085  # m between the hip joints and the seat
 def sit_down_poses() -> Poses:
     phase = np.linspace(0.0, 1.0, SAMPLES + 1)
     bow = ease(phase, 0.0, 0.5) - ease(phase, 0.55, 1.0)
-    return _poses(ease(phase, 0.05, 0.75), ease(phase, 0.0, 0.8), 34 * bow, 0 * phase)
+    return seated_poses(ease(phase, 0.05, 0.75), ease(phase, 0.0, 0.8), 34 * bow, 0 * phase)
 
 
 def sit_poses() -> Poses:
     phase = np.linspace(0.0, 1.0, SAMPLES + 1)
     down = np.ones_like(phase)
     glance = ease(phase, 0.15, 0.3) - 1.5 * ease(phase, 0.5, 0.66) + 0.5 * ease(phase, 0.8, 0.95)
-    return _poses(down, down, 0.6 * (1 - wave(phase, cycles=2)), 16 * glance)
+    return seated_poses(down, down, 0.6 * (1 - wave(phase, cycles=2)), 16 * glance)
 
 
 def stand_up_poses() -> Poses:
     """The chest goes over the feet before the hips leave the seat."""
     phase = np.linspace(0.0, 1.0, SAMPLES + 1)
     bow = ease(phase, 0.0, 0.38) - ease(phase, 0.42, 1.0)
-    return _poses(1 - ease(phase, 0.3, 0.97), 1 - ease(phase, 0.24, 0.9), 41 * bow, 0 * phase)
+    return seated_poses(1 - ease(phase, 0.3, 0.97), 1 - ease(phase, 0.24, 0.9), 41 * bow, 0 * phase)
 
 
-def _poses(down: np.ndarray, back: np.ndarray, bow: np.ndarray, glance: np.ndarray) -> Poses:
+def seated_poses(down: np.ndarray, back: np.ndarray, bow: np.ndarray, glance: np.ndarray) -> Poses:
     """With `down` and `back` at 0, it is the idle's first pose."""
     poses, standing = Poses(len(down)), idle_poses()
     drop = BONES["thigh.L"].head[2] - SEAT_HEIGHT - _FLESH

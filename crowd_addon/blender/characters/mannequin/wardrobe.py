@@ -44,14 +44,19 @@ class Wardrobe:
         self._adopt = adopt
         self._materials: dict[tuple[Part, int], Material] = {}
 
-    def outfit(self, draws: Sequence[float] | np.ndarray) -> list[Material]:
-        """A material for each `Part`, from three numbers in [0, 1)."""
-        colors = dict(zip(Part, _srgb_outfits(np.array([draws], float))[0].tolist(), strict=True))
+    def outfit(
+        self, draws: Sequence[float] | np.ndarray, top: Sequence[float] | None = None
+    ) -> list[Material]:
+        """A material for each `Part`, from three numbers in [0, 1). `top` is in linear RGB."""
+        outfits = _srgb_outfits(np.array([draws], float), np.array([top or [np.nan] * 3]))
+        colors = dict(zip(Part, outfits[0].tolist(), strict=True))
         sleeves = Part.TOP if colors[Part.FOREARMS] == colors[Part.TOP] else Part.SKIN
         return [self._material(sleeves if p == Part.FOREARMS else p, colors[p]) for p in Part]
 
-    def dress(self, body: Object, draws: Sequence[float] | np.ndarray) -> None:
-        outfit = self.outfit(draws)
+    def dress(
+        self, body: Object, draws: Sequence[float] | np.ndarray, top: Sequence[float] | None = None
+    ) -> None:
+        outfit = self.outfit(draws, top)
         body.color = outfit[Part.TOP].diffuse_color
         for slot, material in zip(body.material_slots, outfit, strict=True):
             slot.link = "OBJECT"
@@ -66,16 +71,18 @@ class Wardrobe:
         return self._materials[part, color]
 
 
-def outfit_colors(draws: np.ndarray) -> np.ndarray:
+def outfit_colors(draws: np.ndarray, tops: np.ndarray) -> np.ndarray:
     """(agents, parts, 4) in linear RGBA, as `Wardrobe.outfit` paints them for (agents, 3) draws."""
-    outfits = _srgb_outfits(draws)
+    outfits = _srgb_outfits(draws, tops)
     colors, at = np.unique(outfits, return_inverse=True)
     table = np.array([_linear(color) for color in colors.tolist()], np.float32)
     return table[at.reshape(outfits.shape)]
 
 
-def _srgb_outfits(draws: np.ndarray) -> np.ndarray:
+def _srgb_outfits(draws: np.ndarray, tops: np.ndarray) -> np.ndarray:
     top, rest = _pick(TOPS, draws[:, 0])
+    given = ~np.isnan(tops[:, 0])
+    top[given] = _srgb(tops[given])
     long_sleeves, _ = _pick(LONG_SLEEVES, rest)
     trousers, rest = _pick(TROUSERS, draws[:, 1])
     shoes, soles = _pick(SHOES_AND_SOLES, rest)[0].T
@@ -105,6 +112,11 @@ def paint(material: Any, color: tuple[float, ...], roughness: float) -> None:
     surface.inputs["Base Color"].default_value = color
     surface.inputs["Roughness"].default_value = roughness
     surface.inputs["Specular IOR Level"].default_value = 0.25
+
+
+def _srgb(linear: np.ndarray) -> np.ndarray:
+    encoded = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return np.rint(255 * encoded).astype(int) @ (0x10000, 0x100, 1)
 
 
 def _linear(srgb: int) -> tuple[float, ...]:

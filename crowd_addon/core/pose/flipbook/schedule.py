@@ -1,6 +1,7 @@
 """The gestures and acts of a whole crowd, as one table."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -45,11 +46,14 @@ def scripted(scripts: Mapping[int, Script], catalog: Catalog) -> np.ndarray:
     return np.array(rows, _ROW)
 
 
-def _pieces(cue: Cue) -> Iterator[tuple[np.ndarray, np.ndarray, tuple[float, float]]]:
+def _pieces(cue: Cue) -> Iterator[tuple[Any, Any, tuple[float, float]]]:
     """The times, loops and span of each of a cue's rows."""
-    times, loops = np.array(cue.times), np.array(cue.loops)
-    kept = np.arange(len(times)) if len(times) <= _KNOTS else np.array([0, len(times) - 1])
-    while len(times) > _KNOTS:
+    if (spare := _KNOTS - len(cue.times)) >= 0:  # most are, and an audience has very many
+        padded = [(*each, *each[-1:] * spare) for each in (cue.times, cue.loops)]
+        yield padded[0], padded[1], (cue.start, cue.end)
+        return
+    times, loops, kept = np.array(cue.times), np.array(cue.loops), np.array([0, len(cue.times) - 1])
+    while True:
         astray = np.abs(np.interp(times, times[kept], loops[kept]) - loops)
         if astray.max() <= _ASTRAY:
             break

@@ -1,0 +1,172 @@
+"""Painting density and sections, and the lists of sections and cues."""
+
+from itertools import count
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty
+from bpy.types import Event, Operator
+
+from ...api import CrowdError
+from .. import painting
+from ..properties.placement import canvas_of, is_seated
+from ..properties.settings import active_population
+from .lists import has_population
+from .manners import enter_object_mode, refuse
+
+DENSITY = "crowd_density"
+TEAM_COLORS = ((0.6, 0.02, 0.02), (0.02, 0.1, 0.6), (0.85, 0.6, 0.02), (0.02, 0.3, 0.06))
+
+
+class _OnPopulation:
+    bl_options: Any = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if not has_population(context):
+            cls.poll_message_set("Add a population to a local scene first")  # type: ignore[attr-defined]
+        return has_population(context)
+
+
+class CROWD_OT_paint_placement(_OnPopulation, Operator):
+    """Weight paint the spawn area or the seats"""
+
+    bl_idname = "crowd.paint_placement"
+    bl_label = "Paint"
+
+    what: EnumProperty(
+        name="Paint",
+        description="What the weights mean",
+        items=[
+            ("DENSITY", "Density", "The more paint, the more agents", 0),
+            ("SECTION", "Section", "The seats of the selected section", 1),
+        ],
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+    add_vertices: BoolProperty(
+        name="Add Vertices",
+        description="Cut a coarse mesh into a grid of the same shape, which can hold strokes",
+        default=True,
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Any, event: Event) -> set[Any]:
+        enter_object_mode(context)
+        try:
+            canvas = _canvas(context)
+        except CrowdError as error:
+            return refuse(self, error)
+        if not _spacing(context, canvas):
+            return self.execute(context)
+        return context.window_manager.invoke_props_dialog(
+            self, title=f"'{canvas.name}' has few vertices to hold paint", confirm_text="Paint"
+        )
+
+    def execute(self, context: Any) -> set[Any]:
+        enter_object_mode(context)
+        people = active_population(context.scene)
+        placement = people.placement
+        try:
+            canvas = _canvas(context)
+            if self.what == "SECTION" and placement.active_section >= len(placement.sections):
+                raise CrowdError("There is no section to paint. Add one")
+        except CrowdError as error:
+            return refuse(self, error)
+        if self.add_vertices and (spacing := _spacing(context, canvas)):
+            painting.cut_into_grid(context.scene, canvas, spacing)
+        if not is_seated(people):
+            people.spawn_area = canvas
+        if self.what == "SECTION":
+            section = placement.sections[placement.active_section]
+            name = section.paint = section.paint or section.name
+        else:
+            name = placement.density = placement.density or DENSITY
+        painting.start_painting(context, canvas, name)
+        return {"FINISHED"}
+
+
+def _canvas(context: Any) -> Any:
+    people = active_population(context.scene)
+    if not (is_seated(people) or people.spawn_area):
+        return painting.ground_in_view(context)
+    canvas = canvas_of(people)
+    if canvas is None:
+        cure = "Pick one as Paint On" if is_seated(people) else "Pick one as the spawn area"
+        raise CrowdError(f"Population '{people.name}' has no mesh to paint on. {cure}")
+    if not canvas.visible_get():
+        raise CrowdError(f"'{canvas.name}' is hidden. Show it, so that it can be painted")
+    if not (canvas.is_editable and canvas.data.is_editable) or canvas.data.override_library:
+        raise CrowdError(f"'{canvas.name}' is linked from another file. Paint it there")
+    return canvas
+
+
+def _spacing(context: Any, canvas: Any) -> float:
+    """Cuts in the seats' own mesh would make other seats."""
+    people = active_population(context.scene)
+    is_seats = is_seated(people) and canvas == people.placement.seats
+    return 0.0 if is_seats else painting.spacing_for(context.scene, canvas)
+
+
+class CROWD_OT_add_section(_OnPopulation, Operator):
+    """Add a part of the seats, with a color of its own, which cues can name"""
+
+    bl_idname = "crowd.add_section"
+    bl_label = "Add Section"
+
+    def execute(self, context: Any) -> set[Any]:
+        placement = active_population(context.scene).placement
+        rows = placement.sections
+        name = next(f"Section {n}" for n in count(1) if f"Section {n}" not in rows)
+        placement.active_section, row = len(rows), rows.add()
+        row.name, row.color = name, TEAM_COLORS[placement.active_section % len(TEAM_COLORS)]
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_section(_OnPopulation, Operator):
+    """Remove the selected section. Its paint stays on the mesh"""
+
+    bl_idname = "crowd.remove_section"
+    bl_label = "Remove Section"
+
+    def execute(self, context: Any) -> set[Any]:
+        return _remove(active_population(context.scene).placement, "sections", "active_section")
+
+
+class CROWD_OT_add_cue(_OnPopulation, Operator):
+    """Let this population clap, cheer or start a wave on the current frame"""
+
+    bl_idname = "crowd.add_cue"
+    bl_label = "Add Cue"
+
+    def execute(self, context: Any) -> set[Any]:
+        audience = active_population(context.scene).audience
+        audience.active_cue = len(audience.cues)
+        audience.cues.add().frame = context.scene.frame_current
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_cue(_OnPopulation, Operator):
+    """Remove the selected cue"""
+
+    bl_idname = "crowd.remove_cue"
+    bl_label = "Remove Cue"
+
+    def execute(self, context: Any) -> set[Any]:
+        return _remove(active_population(context.scene).audience, "cues", "active_cue")
+
+
+def _remove(owner: Any, name: str, active: str) -> set[Any]:
+    rows, index = getattr(owner, name), getattr(owner, active)
+    if index >= len(rows):
+        return {"CANCELLED"}
+    rows.remove(index)
+    setattr(owner, active, min(index, len(rows) - 1))
+    return {"FINISHED"}
+
+
+CLASSES = (
+    CROWD_OT_paint_placement,
+    CROWD_OT_add_section,
+    CROWD_OT_remove_section,
+    CROWD_OT_add_cue,
+    CROWD_OT_remove_cue,
+)

@@ -1,0 +1,265 @@
+"""Where a population starts: on a surface, along a curve, in clumps, in formation or on seats."""
+
+from collections.abc import Iterator
+from math import pi
+from typing import Any
+
+from bpy.props import (
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Collection, Context, Material, Object, PropertyGroup
+
+from ...core.data.placement import Clumps, Lineup, Seats, Section
+from .options import FACTOR, HIDDEN, LIST, POINTER, SETTING
+from .smart_object import is_own
+
+_MODES = [
+    ("SURFACE", "On a Surface", "Scattered over the spawn area, as thickly as it is painted", 0),
+    ("CURVE", "Along a Curve", "A queue, or a crowd that lines a route", 1),
+    ("CLUMPS", "In Clumps", "Groups that stand facing inward", 2),
+    ("FORMATION", "In Formation", "Ranks that keep their shape as they march", 3),
+    ("SEATS", "On Seats", "An audience, which stays in its places and needs no ground", 4),
+]
+_SURFACE, _FORMATION = 0, 3
+
+
+def mode_of(people: Any) -> str:
+    """Those who swim or fly start anywhere in their spawn area."""
+    return people.placement.mode if people.locomotion == "WALK" else "SURFACE"
+
+
+def is_seated(people: Any) -> bool:
+    return mode_of(people) == "SEATS"
+
+
+def walks(people: Any) -> bool:
+    return people.locomotion == "WALK" and not is_seated(people)
+
+
+def uses_spawn_area(people: Any) -> bool:
+    return mode_of(people) not in {"CURVE", "SEATS"}
+
+
+def seat_objects(placement: Any) -> list[Object]:
+    if placement.seat_source != "OBJECTS":
+        return [placement.seats] if placement.seats else []
+    return list(placement.seat_collection.all_objects) if placement.seat_collection else []
+
+
+def canvas_of(people: Any) -> Any:
+    """The mesh that holds its paint, or None."""
+    placement, canvas = people.placement, people.spawn_area
+    if is_seated(people):
+        canvas = placement.canvas or (placement.seat_source != "OBJECTS" and placement.seats)
+    return canvas if canvas and canvas.type == "MESH" else None
+
+
+def _people_of(settings: Any) -> Any:
+    return settings.id_data.path_resolve(settings.path_from_id().partition(".placement")[0])
+
+
+def _mode(placement: Any) -> int:
+    """A formation has a switch of its own, which scripts set."""
+    return _FORMATION if _people_of(placement).formation.enabled else placement.mode_number
+
+
+def _pick_mode(placement: Any, number: int) -> None:
+    _people_of(placement).formation.enabled = number == _FORMATION
+    placement.mode_number = _SURFACE if number == _FORMATION else number
+
+
+def _paints(settings: Any, _context: Context, _text: str) -> Iterator[str]:
+    if canvas := canvas_of(_people_of(settings)):
+        yield from canvas.vertex_groups.keys()
+        kinds = {"FLOAT", "INT", "BOOLEAN", "FLOAT_COLOR", "BYTE_COLOR"}
+        for each in canvas.data.attributes:
+            if each.data_type in kinds and not each.is_internal and each.domain != "EDGE":
+                yield each.name
+
+
+def _of_type(kind: str) -> Any:
+    return lambda _settings, candidate: candidate.type == kind
+
+
+def _meters(name: str, description: str, default: float, least: float, usual: float) -> Any:
+    limits: dict[str, Any] = {"min": least, "soft_max": usual, "max": 1000.0, "step": 5}
+    return FloatProperty(
+        name=f"{name} (m)", description=description, default=default, **limits, **SETTING
+    )
+
+
+class CrowdSection(PropertyGroup):
+    name: StringProperty(name="Name", description="By which cues find this section", **SETTING)
+    paint: StringProperty(
+        name="Paint",
+        description="A vertex group or attribute that marks its seats. Of a color attribute, "
+        "the parts that are near the section's color count. With none, it is all the seats",
+        search=_paints,
+        **SETTING,
+    )
+    color: FloatVectorProperty(
+        name="Color",
+        description="Of the tops that are worn here",
+        subtype="COLOR",
+        default=(0.6, 0.02, 0.02),
+        min=0.0,
+        max=1.0,
+        **SETTING,
+    )
+    share: FloatProperty(
+        name="Worn By",
+        description="The share who wear the color. The rest keep their own clothes",
+        default=Section.share,
+        **FACTOR,
+        **SETTING,
+    )
+
+
+class CrowdPlacement(PropertyGroup):
+    mode: EnumProperty(
+        name="Place",
+        description="How the agents' start places are chosen",
+        items=_MODES,
+        get=_mode,
+        set=_pick_mode,
+        options=set(),
+    )
+    mode_number: IntProperty(description="Keeps the mode", min=0, max=4, **HIDDEN)
+    density: StringProperty(
+        name="Density",
+        description="A vertex group, or a number or color attribute: the more paint, the more "
+        "agents. With none, they are spread evenly",
+        search=_paints,
+        **SETTING,
+    )
+    face: PointerProperty(
+        name="Face",
+        description="An object toward which they are turned at the start",
+        type=Object,
+        poll=is_own,
+        **POINTER,
+    )
+    curve: PointerProperty(
+        name="Curve",
+        description="Along which they stand. The head of a queue is at its end",
+        type=Object,
+        poll=_of_type("CURVE"),
+        **POINTER,
+    )
+    width: _meters("Width", "Over which they are scattered. 0 is a single file", 0.0, 0.0, 10.0)
+    gap: _meters("Gap", "Kept clear down the middle, with a crowd on each side", 0.0, 0.0, 20.0)
+    spacing: _meters("Spacing", "From one in the file to the next", Lineup.spacing, 0.02, 3.0)
+    facing: EnumProperty(
+        name="Facing",
+        description="The way that they stand, unless they have an object to face",
+        items=[
+            ("ALONG", "Along", "Toward the curve's end", 0),
+            ("LEFT", "Left", "To the left, as seen going along the curve", 1),
+            ("RIGHT", "Right", "To the right, as seen going along the curve", 2),
+            ("INWARD", "Inward", "Toward the curve, from both sides", 3),
+        ],
+        **SETTING,
+    )
+    clump_size: IntProperty(
+        name="Size",
+        description="Agents in a clump, on average",
+        default=Clumps.size,
+        min=1,
+        soft_max=30,
+        max=10_000,
+        **SETTING,
+    )
+    clump_size_spread: IntProperty(
+        name="Size Spread",
+        description="A clump has up to this many agents more or fewer",
+        default=Clumps.size_spread,
+        min=0,
+        soft_max=10,
+        max=10_000,
+        **SETTING,
+    )
+    clump_radius: _meters(
+        "Radius", "Of a clump. It grows where they would not fit", Clumps.radius, 0.0, 10.0
+    )
+    seat_source: EnumProperty(
+        name="Seats From",
+        description="What counts as a seat",
+        items=[
+            ("FACES", "Faces", "Each face that points up. A long one is a bench for several", 0),
+            ("VERTICES", "Vertices", "Each vertex", 1),
+            ("OBJECTS", "Objects", "Each object of a collection, or each of its copies", 2),
+            ("INSTANCES", "Instances", "Each instance or array copy that one object makes", 3),
+        ],
+        **SETTING,
+    )
+    seats: PointerProperty(
+        name="Object", description="That has the seats", type=Object, poll=is_own, **POINTER
+    )
+    seat_collection: PointerProperty(
+        name="Collection", description="Of chairs, or of empties", type=Collection, **POINTER
+    )
+    occupancy: FloatProperty(
+        name="Occupancy",
+        description="The share of the seats that is taken. Raising it only adds people",
+        default=0.9,
+        **FACTOR,
+        **SETTING,
+    )
+    posture: EnumProperty(
+        name="Posture",
+        description="How they wait for a cue",
+        items=[
+            ("SIT", "Sit", "On the seats", 0),
+            ("STAND", "Stand", "On the places, as on a terrace or at a concert", 1),
+        ],
+        **SETTING,
+    )
+    seat_height: FloatProperty(
+        name="Height (m)",
+        description="Of a seat over the floor that the feet rest on",
+        default=Seats.height,
+        min=0.05,
+        soft_min=0.3,
+        soft_max=0.8,
+        max=3.0,
+        step=1,
+        **SETTING,
+    )
+    seat_spacing: _meters("Spacing", "The least from one to the next on a face", 0.56, 0.3, 2.0)
+    row_spacing: _meters("Rows", "The least from one row to the next on a face", 0.9, 0.3, 3.0)
+    turn: FloatProperty(
+        name="Turn",
+        description="Added to the seats' own direction: down the stand, or else along -Y",
+        subtype="ANGLE",
+        min=-2 * pi,
+        max=2 * pi,
+        step=1500,
+        **SETTING,
+    )
+    canvas: PointerProperty(
+        name="Paint On",
+        description="A mesh near the seats that holds the paint. With none, their own object",
+        type=Object,
+        poll=_of_type("MESH"),
+        **POINTER,
+    )
+    sections: CollectionProperty(name="Sections", type=CrowdSection, **LIST)
+    active_section: IntProperty(
+        name="Active Section", description="The one that is shown", min=0, **SETTING
+    )
+    team_material: PointerProperty(
+        name="Material",
+        description="Of your own characters, which takes a section's color. With none, the "
+        "first whose color is varied under Variety",
+        type=Material,
+        **POINTER,
+    )
+
+
+CLASSES = (CrowdSection, CrowdPlacement)

@@ -1,0 +1,156 @@
+"""The panels of where a population starts, and of what it does on cue."""
+
+from typing import Any
+
+from bpy.types import Panel, UIList
+
+from ..properties.placement import canvas_of, is_seated, seat_objects
+from ..properties.settings import active_population
+from .layout import CrowdTab, PeoplePart, draw_form, draw_paragraph
+
+
+class CROWD_PT_placement(PeoplePart, Panel):
+    bl_label = "Placement"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        people = active_population(context.scene)
+        placement = people.placement
+        form = draw_form(layout, placement, "mode")
+        match placement.mode:
+            case "SURFACE":
+                _draw_paint(form, placement, "density", "DENSITY")
+            case "CURVE":
+                names = ["curve", "width", *["spacing"] * (not placement.width), "gap"]
+                form = draw_form(layout, placement, *names, *["facing"] * (not placement.face))
+            case "CLUMPS":
+                _draw_paint(form, placement, "density", "DENSITY")
+                draw_form(layout, placement, "clump_size", "clump_size_spread", "clump_radius")
+                return
+            case "FORMATION":
+                names = ["shape", "columns", "spacing", "rank_spacing", "jitter"]
+                form = draw_form(layout, people.formation, *names)
+            case _:
+                source = "seat_collection" if placement.seat_source == "OBJECTS" else "seats"
+                form = draw_form(layout, placement, "seat_source", source, "occupancy", "posture")
+        form.prop(placement, "face")
+        if trouble := _trouble(people):
+            draw_paragraph(layout, context, trouble, "ERROR")
+
+
+def _trouble(people: Any) -> str:
+    placement = people.placement
+    if placement.mode == "FORMATION" and people.emission != "AT_START":
+        return "A formation enters all at the start. Change the emitter"
+    if placement.mode == "CURVE" and not placement.curve:
+        return "Pick a curve for them to stand along"
+    if placement.mode == "SEATS" and not seat_objects(placement):
+        return "Pick the seats"
+    return ""
+
+
+def _draw_paint(form: Any, owner: Any, name: str, what: str) -> None:
+    row = form.row(align=True)
+    row.prop(owner, name)
+    row.operator("crowd.paint_placement", text="", icon="BRUSH_DATA").what = what
+
+
+def _draw_list(layout: Any, owner: Any, name: str) -> Any:
+    """Returns its active row, if it has one."""
+    rows, index = getattr(owner, f"{name}s"), getattr(owner, f"active_{name}")
+    if not rows:
+        layout.operator(f"crowd.add_{name}", icon="ADD")
+        return None
+    row = layout.row()
+    row.template_list(f"CROWD_UL_{name}s", "", owner, f"{name}s", owner, f"active_{name}", rows=2)
+    buttons = row.column(align=True)
+    buttons.operator(f"crowd.add_{name}", text="", icon="ADD")
+    buttons.operator(f"crowd.remove_{name}", text="", icon="REMOVE")
+    return rows[index] if index < len(rows) else None
+
+
+class _SeatsPart(CrowdTab):
+    bl_parent_id = "CROWD_PT_placement"
+    bl_options: Any = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        people = active_population(context.scene)
+        return people is not None and is_seated(people)
+
+
+class CROWD_PT_seats(_SeatsPart, Panel):
+    bl_label = "Seats"
+
+    def draw(self, context: Any) -> None:
+        placement = active_population(context.scene).placement
+        names = ["seat_height"] * (placement.posture == "SIT") + ["turn"] * (not placement.face)
+        names += ["seat_spacing", "row_spacing"] * (placement.seat_source == "FACES")
+        form = draw_form(self.layout, placement, *names, "canvas")
+        _draw_paint(form, placement, "density", "DENSITY")
+
+
+class CROWD_UL_sections(UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active: Any, name: str
+    ) -> None:
+        row = layout.split(factor=0.7)
+        row.prop(item, "name", text="", emboss=False)
+        row.prop(item, "color", text="")
+
+
+class CROWD_PT_sections(_SeatsPart, Panel):
+    bl_label = "Sections"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        people = active_population(context.scene)
+        if (section := _draw_list(layout, people.placement, "section")) is None:
+            return
+        form = draw_form(layout, section)
+        _draw_paint(form, section, "paint", "SECTION")
+        form.prop(section, "share")
+        if people.characters:
+            form.prop(people.placement, "team_material")
+        if canvas_of(people) is None:
+            form.prop(people.placement, "canvas")
+            draw_paragraph(layout, context, "Pick a mesh near the seats to paint on", "INFO")
+
+
+class CROWD_UL_cues(UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active: Any, name: str
+    ) -> None:
+        row = layout.split(factor=0.25)
+        row.label(text=str(item.frame))
+        row.label(text=layout.enum_item_name(item, "kind", item.kind))
+
+
+class CROWD_PT_cues(PeoplePart, Panel):
+    bl_label = "Cues"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        people = active_population(context.scene)
+        draw_form(layout, people.audience, "look_at")
+        if (cue := _draw_list(layout, people.audience, "cue")) is None:
+            return
+        form = draw_form(layout, cue, "kind", *["clip"] * (cue.kind == "CLIP"), "frame")
+        if cue.kind != "WAVE":
+            form.prop(cue, "duration")
+        if is_seated(people) and (people.placement.sections or cue.section):
+            form.prop_search(cue, "section", people.placement, "sections", icon="COMMUNITY")
+        draw_form(layout, cue, "share", "reaction")
+        if cue.kind == "WAVE":
+            draw_form(layout, cue, "speed", "width", "direction", "laps", "course", "origin")
+
+
+CLASSES = (
+    CROWD_PT_placement,
+    CROWD_PT_seats,
+    CROWD_UL_sections,
+    CROWD_PT_sections,
+    CROWD_UL_cues,
+    CROWD_PT_cues,
+)
