@@ -1,7 +1,7 @@
 """Gets a recording's acts ready to bake, and says which of them cannot be played."""
 
 from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping
 from difflib import get_close_matches
 
 import numpy as np
@@ -14,8 +14,6 @@ from ..core.data.acts import LOOKED_AT, Act
 from ..core.data.audience import look_subject
 from ..core.pose.script import Tumble
 from .bake import Acting
-from .bake.looks import sizes_of
-from .bake.variety import Variety
 from .characters.performer import Performer
 from .characters.skills import actions_named, is_humanoid, playable_names, skills_of, source_of
 
@@ -28,10 +26,11 @@ def rehearse(
     scenario: api.Scenario,
     recording: api.Recording,
     casts: list[list[Performer]],
-    varieties: Sequence[Variety],
+    sizes: np.ndarray,
     progress: float,
+    subjects: Mapping[str, api.Track] | None = None,
 ) -> Generator[float, None, Acting]:
-    """In short slices, each of which yields `progress`."""
+    """In short slices, each of which yields `progress`. `subjects` are those of edits."""
     if not (recording.acts or recording.falls):
         return Acting({}, {})
     performers, acts = _performers(recording, casts), _acts_of(recording, casts)
@@ -44,8 +43,9 @@ def rehearse(
     director = Director(
         recording,
         [skills[performer] for performer in performers],
-        sizes_of(recording, varieties).tolist(),
-        {each.name: _looked_at(each) for each in scenario.objects}
+        sizes.tolist(),
+        dict(subjects or {})
+        | {each.name: _looked_at(each) for each in scenario.objects}
         | {look_subject(each.name): each.look_at for each in scenario.populations if each.look_at},
     )
     for act in sorted(recording.acts, key=lambda act: ORDER.index(act.kind)):
@@ -96,7 +96,7 @@ def _out_of_reach(recording: api.Recording, casts: list[list[Performer]]) -> lis
     performers, ids = _performers(recording, casts), recording.agent_id.tolist()
     indices, missed = {each: index for index, each in enumerate(ids)}, []
     for act in recording.acts:
-        if act.kind == "handshake":
+        if act.kind == "handshake" and act.other in indices:  # or the other is hidden
             pair = [indices[act.agent], indices[act.other]]
             one, other = (performers[index] for index in pair)
             frame = np.clip(round(act.end * recording.fps) - 2, 0, len(recording.active) - 1)

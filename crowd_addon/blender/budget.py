@@ -39,13 +39,14 @@ def check_room_for_file(scenario: api.Scenario, path: Path) -> None:
 
 
 def check_room_to_write(
-    recording: api.Recording, policy: Policy, split: Split, posing: Posing | None
+    recording: api.Recording, policy: Policy, split: Split, posing: Posing | None, amends: bool
 ) -> None:
+    """A bake that `amends` the last adds only rigs."""
     frames, shown = len(recording.active), np.zeros(len(recording.agent_id), np.int64)
     for block in blocks_of(recording.active):
         shown += recording.active[block].sum(axis=0)
     rigs = int(split.rigged.sum())
-    instances = 0 if split.promotes else int((in_shot(recording) & ~split.rigged).sum())
+    instances = 0 if amends else int((in_shot(recording) & ~split.rigged).sum())
     posed = int(shown[posing.agents].sum()) if posing else 0
     for_rigs = rig_bytes(rigs, int(shown[split.rigged].sum()), posed)
     for_instances = instance_bytes(instances, frames, split.library_bytes)

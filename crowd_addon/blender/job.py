@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Generator, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import bpy
@@ -53,7 +52,7 @@ class BakeJob:
             self.fraction = fraction
             if time.monotonic() > deadline:
                 return None
-        return replace(self._recording, report=workflow.report_of(self._shot, self._recording))
+        return workflow.result_of(self._shot, self._recording)
 
     def close(self) -> None:
         """End the job. Unless it had finished, the last bake stays."""

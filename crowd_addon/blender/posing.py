@@ -1,5 +1,7 @@
 """Which agents come near the camera, and which get the pose pass."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from bpy.types import Scene
 
@@ -70,13 +72,15 @@ def posing_of(
     viewpoints: list[api.Track] | None,
     distance: float,
     rigged: np.ndarray,
+    always: Sequence[int] = (),
 ) -> Posing | None:
+    """Those whose ids are in `always` get it wherever they are."""
     chosen = (nearest_approach(recording, viewpoints or []) < distance) | (viewpoints is None)
     for act in recording.acts:  # hands meet only if both are steered
         if act.kind == "handshake" and viewpoints:
             pair = np.isin(recording.agent_id, (act.agent, act.other))
             chosen[pair] = chosen[pair].any()
-    chosen |= in_physics(recording)
+    chosen |= in_physics(recording) | np.isin(recording.agent_id, always)
     chosen &= rigged & ~recording.in_flock
     if not chosen.any():
         return None

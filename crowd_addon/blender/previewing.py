@@ -12,6 +12,8 @@ from .. import api
 from ..core.data.vehicle_kinds import bounds_of, chassis_of
 from . import staleness, takes, workflow
 from .job import is_calm
+from .revising import edited_recording
+from .shots import Shot
 from .switch import Switch
 from .worker.process import Understudy, runs_elsewhere
 
@@ -27,6 +29,7 @@ class Cut:
     sizes: np.ndarray  # (populations, 2) radius and height
     warnings: list[api.Notice]  # about how the scene was read
     boxes: list[tuple[np.ndarray, np.ndarray]]  # the center and the half size of each vehicle
+    shot: Shot  # for its edits
 
 
 @dataclass
@@ -42,6 +45,7 @@ class Preview:
     worker: Understudy | None = None
     _digest: str = ""  # of the scenario that is shown, or on its way
     _coming: Cut | None = None
+    _take: api.Recording | None = None  # what is shown, before the edits
 
     @property
     def is_running(self) -> bool:
@@ -67,9 +71,9 @@ class Preview:
             self.worker.close()
             self.worker = None
 
-    def _show(self, recording: api.Recording, cut: Cut) -> None:
-        self.shown, self._coming = (recording, cut), None
-        takes.keep(self._digest, recording)
+    def _show(self, take: api.Recording, cut: Cut) -> None:
+        self.shown, self._take, self._coming = (edited_recording(cut.shot, take), cut), take, None
+        takes.keep(self._digest, take)
 
     def _start(self, scene: Any) -> None:
         started, is_first = time.monotonic(), not self.fingerprint
@@ -83,10 +87,13 @@ class Preview:
         scenario, is_plain = shot.scenario, runs_elsewhere(shot.scenario)
         sizes = np.array([(each.radius, each.headroom) for each in scenario.populations])
         boxes = [bounds_of(chassis_of(each)) for each in scenario.vehicles]
-        cut, digest = Cut(shot.frame_start, sizes, shot.warnings, boxes), takes.digest_of(scenario)
+        cut, digest = (
+            Cut(shot.frame_start, sizes, shot.warnings, boxes, shot),
+            takes.digest_of(scenario),
+        )
         is_same, self._digest = is_plain and digest == self._digest, digest
-        if is_same and self.shown and not self._coming:  # only looks have changed
-            self._show(self.shown[0], cut)
+        if is_same and self.shown and self._take and not self._coming:  # only looks or edits differ
+            self._show(self._take, cut)
         elif not is_plain:  # the window waits for this too
             started = time.monotonic()
             try:

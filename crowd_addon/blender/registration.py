@@ -6,7 +6,19 @@ from typing import Any
 import bpy
 
 from . import compat, inspector, job, previewing, staleness, surveying
-from .operators import agents, baking, inspecting, lists, placing, rules, scenery, smart_objects
+from .operators import (
+    agents,
+    baking,
+    edits,
+    gathering,
+    inspecting,
+    keeping,
+    lists,
+    placing,
+    rules,
+    scenery,
+    smart_objects,
+)
 from .operators import characters as character_operators
 from .operators import planning as planning_operators
 from .operators import previewing as preview_operators
@@ -16,6 +28,7 @@ from .overlays import minds, preview, walkable
 from .properties import (
     audience,
     character,
+    edit,
     flock,
     goal,
     instances,
@@ -40,6 +53,7 @@ _CLASSES: list[Any] = [
     *character.CLASSES,
     *flock.CLASSES,
     *goal.CLASSES,
+    *edit.CLASSES,
     *variety.CLASSES,
     *mind.CLASSES,
     *smart_object.CLASSES,
@@ -65,6 +79,9 @@ _CLASSES: list[Any] = [
     *scenery.CLASSES,
     *baking.CLASSES,
     *agents.CLASSES,
+    *edits.CLASSES,
+    *keeping.CLASSES,
+    *gathering.CLASSES,
     *inspecting.CLASSES,
     *preview_operators.CLASSES,
     *character_lists.CLASSES,

@@ -44,11 +44,11 @@ def select_agents(context: Any, ids: Iterable[int]) -> None:
     instances.select(context.scene, ranks)
 
 
-def shown_bodies(context: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The ids of all who show now, and (agents, 3) a point low in each body, in Blender units."""
+def shown_places(context: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The ids of all who show now, and (agents, 2, 3) the two ends of each, in Blender units."""
     ids, bodies = instances.shown_agents(context.scene, context.evaluated_depsgraph_get())
-    rigs = [
-        obj for obj in context.view_layer.objects if rig_above(obj) == obj and obj.visible_get()
-    ]
-    roots = np.reshape([rig.matrix_world.translation[:] for rig in rigs], (-1, 3))
-    return np.r_[ids, [rig[AGENT_ID] for rig in rigs]].astype(int), np.r_[bodies[:, 0], roots]
+    rigs = [o for o in context.view_layer.objects if rig_above(o) == o and o.visible_get()]
+    ends = np.reshape([[rig.matrix_world.translation[:]] * 2 for rig in rigs], (-1, 2, 3))
+    for end, rig in zip(ends, rigs, strict=True):
+        end[1, 2] = max((rig.matrix_world @ bone.head).z for bone in rig.pose.bones)
+    return np.r_[ids, [rig[AGENT_ID] for rig in rigs]].astype(int), np.r_[bodies, ends]

@@ -45,7 +45,7 @@ def rigs_everyone(policy: Policy, agents: int) -> bool:
 def split_of(policy: Policy, recording: api.Recording) -> Split:
     seen = in_shot(recording)
     if rigs_everyone(policy, int(seen.sum())):
-        return Split(seen)
+        return Split(seen, policy.library_bytes)
     rigged = np.isin(recording.agent_id, policy.promoted)
     gaps = nearest_approach(recording, policy.cameras)
     nearest = gaps.argsort(kind="stable")[: policy.limit]

@@ -1,4 +1,4 @@
-"""The last recording of a preview or of instances, for a bake that would only repeat it."""
+"""Recordings that need not be simulated again: the last preview's, and the last bake's."""
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
@@ -11,15 +11,17 @@ from .extract.digest import hash_of
 from .worker.process import runs_elsewhere
 
 _kept: dict[str, api.Recording] = {}  # one at the most
+_baked: dict[str, api.Recording] = {}  # likewise; a preview does not displace it
 
 
-def digest_of(scenario: api.Scenario) -> str:
+def digest_of(scenario: Any) -> str:
     """Of all that was read, so that it also tells what a scene's fingerprint overlooks."""
     return hash_of(_values(scenario))
 
 
 def _values(value: Any) -> Iterator[Any]:
     if is_dataclass(value):
+        yield type(value).__name__
         for field in fields(value):
             yield from _values(getattr(value, field.name))
     elif isinstance(value, list | tuple):
@@ -31,7 +33,7 @@ def _values(value: Any) -> Iterator[Any]:
 
 
 def keep(digest: str, recording: api.Recording) -> None:
-    forget()
+    _kept.clear()
     _kept[digest] = recording
 
 
@@ -40,5 +42,15 @@ def kept(scenario: api.Scenario) -> api.Recording | None:
     return _kept.get(digest_of(scenario)) if _kept and runs_elsewhere(scenario) else None
 
 
+def keep_baked(digest: str, recording: api.Recording) -> None:
+    _baked.clear()
+    _baked[digest] = recording
+
+
+def baked(digest: str) -> api.Recording | None:
+    return _baked.get(digest)
+
+
 def forget() -> None:
     _kept.clear()
+    _baked.clear()

@@ -7,54 +7,42 @@ user has, so a bake that fails or is cancelled leaves the last one in place.
 import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import bpy
-import numpy as np
 from bpy.types import Scene
 
 from .. import api
 from . import bake as baker
-from . import staleness, takes
-from .acting import rehearse, riders_of, unplayable
-from .bake.instances import instanced_ids, instancers_of
-from .bake.variety import Variety
-from .bake.vehicles import Look
+from . import revising, staleness, takes, vault
+from .acting import rehearse, unplayable
+from .bake.instances import check_same_paths, instanced_ids, instancers_of
+from .bake.likeness import Likeness
+from .bake.looks import sizes_of
+from .bake.ownership import remove_unused_data
+from .bake.slices import within
 from .budget import check_room_to_bake, check_room_to_write
 from .characters.cast import Performer, casts_of
-from .extract.fingerprint import scene_fingerprint
+from .extract.edits import edits_of
+from .extract.fingerprint import parts_in, scene_fingerprint
+from .extract.frozen import held_in
 from .extract.planning import with_stunts
 from .extract.ragdolls import with_physiques
 from .extract.scenario import read_scene
 from .extract.seats import with_teams
 from .extract.variety import variety_of
-from .posing import in_physics, posing_of, viewpoints_of
+from .posing import posing_of, viewpoints_of
 from .properties.planning import plans
 from .properties.settings import check_version, settings_of, stamp
-from .splitting import Policy, policy_of, split_of
+from .shots import Shot
+from .splitting import policy_of
 
 Progress = Callable[[str, float], None]
 
 WRITING = "Writing the bake"
 SIMULATION_SHARE = 0.4  # of the progress bar
 MOST_PROMOTED = 1000
-
-
-@dataclass(frozen=True, eq=False)
-class Shot:
-    """All that a bake needs of a scene. It holds no Blender data, so it outlives an edit."""
-
-    scenario: api.Scenario
-    casts: list[list[Performer]]
-    frame_start: int
-    fingerprint: str
-    warnings: list[api.Notice]  # about how the scene was read
-    viewpoints: list[api.Track] | None  # near which agents get the pose pass; None: everywhere
-    pose_distance: float
-    varieties: list[Variety]
-    policy: Policy
-    promoted: tuple[int, ...]
-    vehicles: list[Look]
+MOST_STORED = 1_000_000  # agents times frames of a take that is kept in the file
 
 
 def bake(
@@ -76,7 +64,32 @@ def bake_shot(scene: Scene, shot: Shot, threads: int | None, progress: Progress)
     with closing(write(scene, shot, recording)) as slices:
         for fraction in slices:
             progress(WRITING, fraction)
-    return replace(recording, report=report_of(shot, recording))
+    return result_of(shot, recording)
+
+
+def update(scene: Scene) -> None:
+    """Bring the edited agents of the last bake up to date, and touch nobody else."""
+    settings, _, _ = parts_in(_fingerprint_of_bake(scene))
+    if parts_in(scene_fingerprint(scene))[0] != settings:
+        raise api.CrowdError("Settings have changed since the last bake. Bake to see the edits")
+    for _ in write(scene, replace(prepare(scene), updates=True), last_take(scene)):
+        pass
+
+
+def last_take(scene: Scene) -> api.Recording:
+    """What the last bake simulated, before any edit."""
+    last, baked = settings_of(scene).last_bake, parts_in(_fingerprint_of_bake(scene))
+    take = takes.baked(last.digest) or vault.motion_in(last.take)
+    if take is None:
+        if parts_in(scene_fingerprint(scene))[:2] != baked[:2]:
+            raise api.CrowdError(
+                "This bake is too large for its motion to be kept in the file, and settings have "
+                "changed since. Undo those changes for now, or bake again"
+            )
+        take = api.simulate(prepare(scene).scenario)
+        check_same_paths(scene, take, take.agent_id)
+    takes.keep_baked(last.digest, take)
+    return take
 
 
 def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
@@ -91,18 +104,21 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
     scenario, warnings, vehicles = read_scene(scene, casts)
     varieties = with_teams(scene, scenario, [variety for variety, _ in varied], warnings)
+    held = held_in(scene)
     return Shot(
-        scenario,
+        replace(scenario, frozen=held.frozen),
         casts,
         scene.frame_start,
         scene_fingerprint(scene),
-        [*warnings, *(notice for _, notices in varied for notice in notices)],
+        [*warnings, *held.warnings, *(notice for _, notices in varied for notice in notices)],
         viewpoints_of(scene),
         crowd.pose_distance,
         varieties,
         policy_of(scene),
         tuple(promoted),
         vehicles,
+        edits_of(scene),
+        held,
     )
 
 
@@ -130,24 +146,21 @@ def prepare_survey(scene: Scene) -> api.Scenario:
     return replace(scenario, populations=[replace(each, rules=()) for each in scenario.populations])
 
 
-def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float]:
+def write(scene: Scene, shot: Shot, take: api.Recording) -> Generator[float]:
     """Replace the last bake, in short slices. Yields how far the whole bake has come."""
     names = [people.name for people in shot.scenario.populations]
-    if shot.promoted:
-        split = baker.Split(np.isin(recording.agent_id, shot.promoted), promotes=True)
-    else:
-        split = split_of(shot.policy, recording)
-        # An instance has no room for a board, and no pose for a fall.
-        needs_rig = riders_of(recording, shot.casts) | in_physics(recording)
-        split = split._replace(rigged=split.rigged | needs_rig)
-    posing = posing_of(shot.scenario, recording, shot.viewpoints, shot.pose_distance, split.rigged)
-    check_room_to_write(recording, shot.policy, split, posing)
-    acting = yield from rehearse(
-        shot.scenario, recording, shot.casts, shot.varieties, SIMULATION_SHARE
-    )
+    split = revising.split_for(scene, shot, take)
+    notes = yield from revising.notes_of(scene, shot, take, split, SIMULATION_SHARE)
+    rigged = notes.amendment.rigged if notes.amendment else split.rigged
+    posing = posing_of(shot.scenario, take, shot.viewpoints, shot.pose_distance, rigged)
+    check_room_to_write(take, shot.policy, split._replace(rigged=rigged), posing, shot.amends)
+    acting = None
+    if rigged.any() or not shot.amends:
+        sizes = sizes_of(take, shot.varieties)
+        acting = yield from rehearse(shot.scenario, take, shot.casts, sizes, SIMULATION_SHARE)
     slices = baker.write_bake(
         scene,
-        recording,
+        take,
         shot.casts,
         names,
         shot.frame_start,
@@ -156,33 +169,61 @@ def write(scene: Scene, shot: Shot, recording: api.Recording) -> Generator[float
         acting,
         split,
         shot.vehicles,
+        notes,
     )
     with closing(slices):
-        for fraction in slices:
-            yield SIMULATION_SHARE + (1 - SIMULATION_SHARE) * fraction
-    if instancers_of(scene):  # so that promoting one of them need not simulate again
-        takes.keep(takes.digest_of(shot.scenario), recording)
+        likeness = yield from within(SIMULATION_SHARE, slices)
+    _remember(scene, shot, take, likeness)
+
+
+def _remember(scene: Scene, shot: Shot, take: api.Recording, likeness: Likeness) -> None:
+    crowd = settings_of(scene)
+    last = crowd.last_bake
     for agent in sorted(set(shot.promoted) - set(shot.policy.promoted)):
-        settings_of(scene).instances.promoted.add().agent_id = agent
-    stamp(settings_of(scene))
-    _forget_last_bake(scene)
-    last = settings_of(scene).last_bake
-    last.fingerprint = shot.fingerprint
-    for notice in report_of(shot, recording).warnings:
+        crowd.instances.promoted.add().agent_id = agent
+    stamp(crowd)
+    if not shot.amends:
+        _forget_last_bake(scene)
+        last.fingerprint, last.frame_start = shot.fingerprint, shot.frame_start
+        last.digest = takes.digest_of(shot.scenario)
+        # So that agents can be edited and frozen after the set has changed, in any later session.
+        is_small = take.active.size <= MOST_STORED
+        last.take = vault.store("Crowd Take", take if is_small else None, likeness)
+    elif last.take:
+        vault.store_likeness(last.take, likeness)
+    takes.keep_baked(last.digest, take)
+    if instancers_of(scene):  # so that promoting one of them need not simulate again
+        takes.keep(last.digest, take)
+    revising.remember_signatures(last, shot.edits.signatures)
+    staleness.forget()
+    problems = zip(shot.edits.rows, revising.problems_of(shot, take), strict=True)
+    for row, ((name, _, _), problem) in zip(crowd.edits, problems, strict=False):
+        row.problem = problem.message if problem and row.name == name else ""
+    recording = result_of(shot, take)
+    last.warnings.clear()
+    for notice in recording.report.warnings:
         row = last.warnings.add()
         row.kind, row.message = notice.kind, notice.message
         row.agents = " ".join(map(str, notice.agents))
         row.frame = shot.frame_start + round(notice.time * recording.fps)
 
 
-def report_of(shot: Shot, recording: api.Recording) -> api.Report:
-    """The simulation's report, with the warnings about characters and the set, each given once."""
+def result_of(shot: Shot, take: api.Recording) -> api.Recording:
+    """The shot as it is baked and as exports should have it: edited, and with the whole report."""
+    recording = revising.edited_recording(shot, take)
     casting = [notice for cast in shot.casts for member in cast for notice in member.warnings]
+    editing = [*filter(None, revising.problems_of(shot, take))]
+    editing += revising.revision_of(shot, take).notices
     notices: dict[tuple[str, tuple[int, ...]], api.Notice] = {}
     acting = unplayable(recording, shot.casts)
-    for notice in (*casting, *shot.warnings, *acting, *recording.report.warnings):
+    for notice in (*casting, *shot.warnings, *editing, *acting, *recording.report.warnings):
         notices.setdefault((notice.message, tuple(notice.agents)), notice)
-    return replace(recording.report, warnings=list(notices.values()))
+    return replace(recording, report=replace(recording.report, warnings=list(notices.values())))
+
+
+def report_of(shot: Shot, take: api.Recording) -> api.Report:
+    """The simulation's report, with the warnings about characters, the set and the edits."""
+    return result_of(shot, take).report
 
 
 def summary_of(recording: api.Recording) -> str:
@@ -213,9 +254,17 @@ def _casts(scene: Scene) -> list[list[Performer]]:
 
 def _forget_last_bake(scene: Scene) -> None:
     last = settings_of(scene).last_bake
-    last.fingerprint = ""
+    last.fingerprint = last.signatures = last.digest = ""
+    last.take = None
+    remove_unused_data()
     last.warnings.clear()
     staleness.forget()
+
+
+def _fingerprint_of_bake(scene: Scene) -> str:
+    if not (fingerprint := settings_of(scene).last_bake.fingerprint):
+        raise api.CrowdError("There is no bake yet. Bake the crowd first")
+    return fingerprint
 
 
 def _check_promotion(scene: Scene, ids: Sequence[int]) -> None:

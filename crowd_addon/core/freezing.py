@@ -7,7 +7,7 @@ import numpy as np
 from .build import Built, check
 from .data.dynamics import Dynamics
 from .data.errors import CrowdError
-from .data.excerpts import columns_of, excerpt, spliced
+from .data.excerpts import BY_AGENT, columns_of, excerpt, spliced
 from .data.listing import frame_count, walks
 from .data.model import Model
 from .data.planned import Planned
@@ -59,7 +59,13 @@ def with_frozen(recording: Recording, scenario: Scenario) -> Recording:
     motion = excerpt(motion, motion.agent_id[np.isinf(scenario.frozen.ends) & has_population])
     population = columns_of(keys, motion.agent_id // IDS_PER_POPULATION).astype(np.int32)
     casts = np.array([len(each.characters) for each in scenario.populations], np.int32)
-    motion = replace(motion, population=population, character=motion.character % casts[population])
+    own = columns_of(recording.agent_id, motion.agent_id)
+    is_bare = (motion.character < 0) & (own >= 0)
+    arrays = {name: getattr(motion, name).copy() for name in BY_AGENT}
+    for name, values in arrays.items():
+        values[is_bare] = getattr(recording, name)[own[is_bare]]
+    arrays.update(population=population, character=arrays["character"] % casts[population])
+    motion = replace(motion, **arrays)
     recording = replace(recording, population_name=recording.population_name[: len(keys)])
     return spliced(recording, motion, recording.agent_id[recording.population >= len(keys)])
 

@@ -1,5 +1,6 @@
 """Writes a recording into a scene as plain Blender data, and takes it out again."""
 
+from .hiding import hide_agents
 from .ownership import baked_agent_count, clear, is_baked
 from .presence import in_shot
 from .rigs import Posing
@@ -12,6 +13,7 @@ __all__ = [
     "Split",
     "baked_agent_count",
     "clear",
+    "hide_agents",
     "in_shot",
     "is_baked",
     "write_bake",

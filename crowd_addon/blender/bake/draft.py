@@ -4,13 +4,13 @@ import bpy
 from bpy.types import ID, Action, Collection, Object, Scene
 
 from .ownership import (
-    AGENT_COUNT,
     GIVEN_NAME,
     TAG,
     Block,
     baked_collections,
     home_of_bake,
     remove_bake,
+    remove_objects,
     remove_unused_data,
 )
 
@@ -49,6 +49,13 @@ class Draft:
         remove_unused_data(spared=self._names)
         return home
 
+    def displace_some(self, scene: Scene, objects: set[Object]) -> Collection:
+        """Remove only these of the last bake, and return the collection that holds it."""
+        made = _find(set(self._names))
+        remove_objects(scene, objects, {b[TAG]: b for b in made if isinstance(b, Object)})
+        remove_unused_data(spared=self._names)
+        return home_of_bake(scene)
+
     def publish(self, scene: Scene, home: Collection, top: Collection) -> None:
         """Take the place that `displace` has freed; or, without that, join the last bake."""
         emptied = {collection[TAG]: collection for collection in baked_collections(scene)}
@@ -71,8 +78,6 @@ class Draft:
             home.children.link(made)
         else:
             self.add_scaffolding(made)
-            if made.get(AGENT_COUNT):
-                place[AGENT_COUNT] = made[AGENT_COUNT]
             for obj in made.objects:
                 place.objects.link(obj)
         for child in list(made.children):

@@ -40,7 +40,7 @@ class Dresser:
             rig.scale = rig.scale * look.size
             rig.delta_location.z *= look.size
         if template.wardrobe:
-            template.wardrobe.dress(copies[1], look.draws, look.top)
+            template.wardrobe.dress(copies[1], look.draws, look.paints)
             return
         for part, is_hidden in zip(copies, costume.hidden, strict=True):
             if is_hidden:

@@ -10,7 +10,8 @@ import numpy as np
 from ...core.data.recording import IDS_PER_POPULATION, Recording
 from ...core.pose.style import PLAIN, Style
 from ...core.pose.traits import Traits
-from ..characters.mannequin.wardrobe import CHOICES
+from ..characters.mannequin.surface import Part
+from ..characters.mannequin.wardrobe import CHOICES, Paints
 from .teams import team_colors
 from .troupes import Troupe
 from .variety import Color, Dye, Outfit, Reference, Tint, Variety
@@ -24,7 +25,7 @@ class Look:
     tints: dict[Reference, Tint] = field(default_factory=dict)
     draws: list[float] = field(default_factory=list)  # for the mannequin's wardrobe
     style: Style = PLAIN
-    top: Color | None = None  # of the mannequin, in place of the one that it drew
+    paints: Paints = field(default_factory=dict)  # of one agent
 
 
 class Dealt(NamedTuple):
@@ -45,12 +46,11 @@ class Looks:
     left_off: dict[str, np.ndarray] = field(default_factory=dict)  # flags, by the part's name
     swaps: list[Dealt] = field(default_factory=list)
     dyes: list[Dealt] = field(default_factory=list)
-    # (agents, 3) colors in place of the mannequin's own tops, or NaN
-    tops: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    paints: Paints = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        if not len(self.tops):
-            self.tops = np.full((len(self.size), 3), np.nan)
+    def paint(self, part: Part) -> np.ndarray:
+        """(agents, 3) to write colors of the mannequin into."""
+        return self.paints.setdefault(part, np.full((len(self.size), 3), np.nan))
 
     def of(self, agent: int, style: Style) -> Look:
         def own(rows: list[Dealt]) -> dict[Reference, Any]:
@@ -63,7 +63,7 @@ class Looks:
             own(self.dyes),
             self.draws[agent].tolist(),
             style._replace(tiredness=float(self.tiredness[agent])),
-            None if np.isnan(self.tops[agent, 0]) else tuple(self.tops[agent].tolist()),
+            {part: colors[agent, None] for part, colors in self.paints.items()},
         )
 
 
@@ -102,7 +102,7 @@ def _wear_colors(
     looks: Looks, material: Reference | None, colors: list[Color], choice: np.ndarray
 ) -> None:
     """They join the options of the material's dye."""
-    looks.tops[choice >= 0] = np.array(colors)[choice[choice >= 0]]
+    looks.paint(Part.TOP)[choice >= 0] = np.array(colors)[choice[choice >= 0]]
     for index, dye in enumerate(looks.dyes):
         if dye.material == material and (wears := (dye.choice >= 0) & (choice >= 0)).any():
             options = (*dye.options, *map(Tint, colors))

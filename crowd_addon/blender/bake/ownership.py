@@ -14,6 +14,8 @@ AGENT_ID, POPULATION = "crowd_agent_id", "crowd_population"
 VEHICLE = "crowd_vehicle"  # its name, on the object that carries it
 AGENT_COUNT = "crowd_agent_count"  # on the top collection
 INSTANCE_COUNT = "crowd_instance_count"  # on an object that shows agents as instances
+EDITED = "crowd_edited"  # on such an object, if its agents are edited ones
+_MARKS = (TAG, GIVEN_NAME, AGENT_ID, POPULATION, VEHICLE, AGENT_COUNT, INSTANCE_COUNT, EDITED)
 
 Block = TypeVar("Block", bound=ID)
 
@@ -28,6 +30,31 @@ def baked_agent_count(scene: Scene) -> int:
 
 def baked_object_count(scene: Scene) -> int:
     return sum(len(collection.objects) for collection in baked_collections(scene))
+
+
+def baked_rigs(scene: Scene) -> dict[int, Object]:
+    """By agent id, but for those that are protected."""
+    rigs = (obj for obj in scene.objects if obj.get(AGENT_ID) is not None)
+    return {rig[AGENT_ID]: rig for rig in baked_objects(scene, rigs)}
+
+
+def protected_rigs(scene: Any) -> dict[int, Object]:
+    """By agent id. One that was deleted lives on in no scene, as the setting points to it."""
+    rows = [row for row in scene.crowd.protected if row.rig]
+    present = set(scene.objects) if rows else set()
+    return {row.agent_id: row.rig for row in rows if row.rig in present}
+
+
+def take_back(rig: Object) -> None:
+    """Let a rig that was protected be the bake's again, under whatever name it has now."""
+    for obj in filter(_is_own, (rig, *rig.children_recursive)):
+        obj[GIVEN_NAME] = obj.name
+
+
+def objects_of_agents(scene: Scene, ids: Iterable[int]) -> set[Object]:
+    """Their rigs and all their parts."""
+    keys = {("Agent", str(agent)) for agent in ids}
+    return {o for o in baked_objects(scene, scene.objects) if tuple(o[TAG].split()[:2]) in keys}
 
 
 def clear(scene: Scene) -> int:
@@ -76,8 +103,31 @@ def remove_bake(scene: Scene, successors: Mapping[str, Object], reused: Containe
         elif collection.get(AGENT_COUNT):
             collection[AGENT_COUNT] = 0
 
-    # What another scene or an instance still shows has only left this scene.
-    doomed = _unused(leaving)
+    protected = set(protected_rigs(scene).values())
+    for obj in present:
+        if obj not in objects and obj.is_editable and not _is_under(obj, protected):
+            _disown(obj)
+    _remove(present, objects, _unused(leaving), successors)
+    return agents
+
+
+def remove_objects(scene: Scene, objects: set[Object], successors: Mapping[str, Object]) -> None:
+    """Only these of the bake, whose collections and other objects stay."""
+    present, baked = list(scene.objects), baked_collections(scene)
+    foreign = {c for other in bpy.data.scenes if other != scene for c in _collections(other)}
+    for holder in {*_collections(scene), *(set(bpy.data.collections) - foreign)}:
+        if objects and holder.is_editable:
+            _pass_on_places(holder, objects, {} if holder in baked else successors)
+    _remove(present, objects, set(), successors)
+
+
+def _remove(
+    present: list[Object],
+    objects: set[Object],
+    doomed: set[Collection],
+    successors: Mapping[str, Object],
+) -> None:
+    """What another scene or an instance still shows has only left this scene."""
     holders = [*bpy.data.collections, *(other.collection for other in bpy.data.scenes)]
     shown = {obj for holder in holders if holder not in doomed for obj in holder.objects}
     shown |= {obj.parent for obj in shown & objects if obj.parent}
@@ -88,7 +138,6 @@ def remove_bake(scene: Scene, successors: Mapping[str, Object], reused: Containe
         if obj[TAG] in successors:
             obj.user_remap(successors[obj[TAG]])
     bpy.data.batch_remove([*doomed, *(objects - shown)])
-    return agents
 
 
 def remove_unused_data(spared: Container[int] = ()) -> None:
@@ -142,9 +191,20 @@ def baked_collections(scene: Scene) -> set[Collection]:
 
 
 def baked_objects(scene: Scene, among: Iterable[Object]) -> set[Object]:
-    """One that was both renamed and moved out has been taken over by the user."""
+    """One that was both renamed and moved out has been taken over by the user.
+
+    So has a protected rig, with all that is under it.
+    """
+    protected = set(protected_rigs(scene).values())
     inside = {obj for collection in baked_collections(scene) for obj in collection.objects}
-    return _originals(obj for obj in among if obj in inside or not _is_renamed(obj))
+    among = list(among)
+    taken = {obj.get(TAG) for obj in among if protected and _is_under(obj, protected)}
+    own = _originals(obj for obj in among if obj in inside or not _is_renamed(obj))
+    return {obj for obj in own if obj[TAG] not in taken}
+
+
+def _is_under(obj: Object | None, rigs: set[Object]) -> bool:
+    return obj is not None and (obj in rigs or _is_under(obj.parent, rigs))
 
 
 def _originals(blocks: Iterable[Block]) -> set[Block]:
@@ -176,7 +236,6 @@ def _unused(collections: set[Collection]) -> set[Collection]:
 
 
 def _release(obj: Object, leaving: set[Object], successors: Mapping[str, Object]) -> None:
-    _disown(obj)
     parent = obj.parent
     if parent is not None and parent in leaving:
         if parent[TAG] in successors:
@@ -191,5 +250,5 @@ def _release(obj: Object, leaving: set[Object], successors: Mapping[str, Object]
 
 def _disown(block: ID) -> None:
     if _is_own(block):
-        for name in (TAG, GIVEN_NAME, AGENT_ID, POPULATION, VEHICLE, AGENT_COUNT, INSTANCE_COUNT):
+        for name in _MARKS:
             block.pop(name, None)

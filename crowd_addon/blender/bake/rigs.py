@@ -11,7 +11,6 @@ from ...core.acting.falling import unsuspecting, with_falls
 from ...core.data.excerpts import narrowed
 from ...core.data.recording import IDS_PER_POPULATION, Recording
 from ...core.pose.actor import Actor
-from ...core.pose.attention import glances
 from ...core.pose.footprints import Ground
 from ...core.pose.holds import slope_under
 from ...core.pose.performance import perform, uncorrected
@@ -32,6 +31,7 @@ from .curves import (
 )
 from .draft import Draft, Stock
 from .dressing import Dresser
+from .glancing import Glancer
 from .looks import Look
 from .ownership import AGENT_ID, POPULATION
 from .pose_layer import PoseLayers
@@ -99,9 +99,9 @@ class Rigger:
     def copy_objects(self) -> Iterator[float]:
         copies = sum(len(agent.template.members) for agent in self._agents)
         for done, _ in enumerate(_copy_objects(self._draft, self._agents, self._dresser)):
-            yield COPYING_SHARE * done / copies
+            yield done / copies
 
-    def animate(self, posing: Posing | None) -> Iterator[float]:
+    def animate(self, posing: Posing | None, glancer: Glancer) -> Iterator[float]:
         draft, staging, agents = self._draft, self._staging, self._agents
         recording = narrowed(staging.recording, self._chosen)
         posing = posing and posing._replace(agents=posing.agents[self._chosen])
@@ -118,12 +118,12 @@ class Rigger:
             ground = posing.ground_of(agent.index, recording) if posing else None
             root = _move(agent, roots, recording, frames, staging.unit, ground is not None)
             _show(agent, root, visibilities, recording.active[:, agent.index], frames)
-            _act(agent, actor, recording, frames, ground, layers)
+            _act(agent, actor, recording, frames, ground, layers, glancer)
             if board and ground:
                 trail = trail_of(recording, agent.index)
                 _, turns = slope_under(trail, ground, actor.size * agent.look.size)
                 boards.tilt(board, agent.name, trail, turns, frames[trail.first :][: len(turns)])
-            yield COPYING_SHARE + (1 - COPYING_SHARE) * done / len(agents)
+            yield done / len(agents)
 
 
 def _copy_objects(draft: Draft, agents: list[_Agent], dresser: Dresser) -> Iterator[None]:
@@ -207,6 +207,7 @@ def _act(
     frames: np.ndarray,
     ground: Ground | None,
     layers: PoseLayers,
+    glancer: Glancer,
 ) -> None:
     trail, template = trail_of(recording, agent.index, agent.look.size), agent.template
     actor = actor.resized(agent.look.size)
@@ -214,7 +215,7 @@ def _act(
         performance = uncorrected(actor, trail, agent.look.style, agent.script)
     else:
         walked = unsuspecting(trail, agent.script.tumbles)
-        gaze = glances(actor, walked, recording, agent.index)
+        gaze = glancer.gaze_of(agent.id, actor, walked)
         performance = perform(actor, walked, ground, gaze, agent.look.style, agent.script)
         if agent.script.tumbles:
             performance = with_falls(performance, actor, trail, ground, agent.script.tumbles)

@@ -19,3 +19,4 @@ class Staging(NamedTuple):
     troupes: list[Troupe]
     looks: Looks
     scripts: dict[int, Script]  # by id
+    is_edited: bool = False  # of the edited agents, and not of the take

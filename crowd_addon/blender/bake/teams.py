@@ -17,7 +17,8 @@ class Colors(NamedTuple):
 
 def team_colors(recording: Recording, population: int, team: Team) -> Colors:
     members, choice = recording.population == population, np.full(len(recording.agent_id), -1)
-    section = team.worn[recording.agent_id[members] % IDS_PER_POPULATION]
+    # A frozen agent may sit on a seat that is gone, and keeps its own colors.
+    section = team.worn.take(recording.agent_id[members] % IDS_PER_POPULATION, mode="clip")
     shade = (recording.variation[members, 2] * len(SHADES)).astype(int) % len(SHADES)
     choice[members] = np.where(section < 0, -1, section * len(SHADES) + shade)
     options = [

@@ -7,23 +7,45 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Scene
 
+from ...core.data.excerpts import narrowed
 from ...core.data.recording import Recording
 from ..characters.performer import Performer
 from ..extract.geometry import meters_per_unit
 from .curves import keep_bones
 from .draft import Draft
-from .instances import LIBRARY_BYTES, check_same_paths, hand_over, write_instances
+from .glancing import Glancer
+from .instances import (
+    LIBRARY_BYTES,
+    check_same_paths,
+    hand_over,
+    instanced_ids,
+    instancers_of,
+    show_only,
+    write_instances,
+)
+from .likeness import Likeness, likeness_of
 from .looks import choose_looks
-from .ownership import AGENT_COUNT, AGENT_ID, baked_object_count, home_of_bake
+from .ownership import (
+    AGENT_COUNT,
+    AGENT_ID,
+    EDITED,
+    TAG,
+    baked_collections,
+    baked_object_count,
+    baked_rigs,
+    objects_of_agents,
+)
 from .pose_layer import key_held_bones
 from .presence import in_shot
-from .rigs import Posing, Rigger
+from .retouching import Amendment, Notes, Retouch, staging_of
+from .rigs import COPYING_SHARE, Posing, Rigger
 from .slices import at
 from .staging import Staging
 from .troupes import Acting, Troupe, form_troupes
 from .variety import Variety
 from .vehicles import Look, write_vehicles
 
+TOP = "Crowd"  # the collection's name and key
 MANY_OBJECTS = 1000
 INSTANCES_PER_RIG = 200  # that take as long to write, for the progress
 
@@ -33,7 +55,6 @@ class Split(NamedTuple):
 
     rigged: np.ndarray  # (agents,) the others are instances
     library_bytes: int = LIBRARY_BYTES
-    promotes: bool = False  # the rigs join the last bake, in place of their instances
 
 
 def write_bake(
@@ -47,25 +68,29 @@ def write_bake(
     acting: Acting | None = None,
     split: Split | None = None,
     vehicles: Sequence[Look] = (),
-) -> Generator[float, None, None]:
+    notes: Notes | None = None,
+) -> Generator[float, None, Likeness]:
     """Bake in short slices, yielding the progress from 0 to 1. Without `split`, all are rigs.
 
     The last bake is replaced only in the final slice. After an error or `close()` it is still
     there, and nothing of this one is. With no window and a large last bake, that slice is long.
     """
     seen, acting, draft = in_shot(recording), acting or Acting({}, {}), Draft()
-    split = split or Split(seen)
-    rigged, instanced = seen & split.rigged, seen & ~split.rigged & (not split.promotes)
-    if split.promotes:
-        check_same_paths(scene, recording, recording.agent_id[split.rigged])
+    split, notes = split or Split(seen), notes or Notes()
+    retouch, amendment, ids = notes.retouch, notes.amendment, recording.agent_id
+    is_plain = ~np.isin(ids, notes.withheld)
+    rigged = amendment.rigged if amendment else seen & split.rigged & is_plain
+    if amendment:
+        check_same_paths(scene, recording, np.array(list(amendment.ids)))
     try:
         unit = meters_per_unit(scene)
         forming = form_troupes(draft, recording, seen, casts, varieties, acting, unit)
         troupes = yield from at(0.0, forming)
         looks = yield from at(0.0, choose_looks(recording, troupes, varieties))
+        for likeness in notes.likenesses:
+            likeness.impose(recording, looks)
         top, collections = _add_collections(draft, population_names)
-        top[AGENT_COUNT] = int(seen.sum())
-        if not split.promotes:
+        if not amendment:
             yield from (0.0 for _ in write_vehicles(draft, scene, top, recording.rides, vehicles))
         staging = Staging(
             recording,
@@ -77,33 +102,91 @@ def write_bake(
             looks,
             acting.scripts,
         )
-        cast = [troupe for troupe in troupes if rigged[troupe.agents].any()]
-        yield from (0.0 for _ in _write_clips(cast, recording.fps, posing is not None))
-        share = 0.0
-        if instanced.any():
-            effort = 50 + instanced.sum() / INSTANCES_PER_RIG
-            share = float(effort / (effort + rigged.sum()))
-            for done in write_instances(draft, scene, staging, instanced, split.library_bytes):
-                yield share * done
-        rigger = Rigger(draft, staging, rigged)
-        yield from (share + (1 - share) * done for done in rigger.copy_objects())
-        is_early = _is_slow_to_displace(scene) and not split.promotes
-        home = draft.displace(scene) if is_early else None
-        for done in rigger.animate(posing):
-            if home is None:  # otherwise it is too late to cancel
-                yield share + (1 - share) * done
-        if split.promotes:
-            home = home_of_bake(scene)
-            rigs = {obj[AGENT_ID]: obj for obj in top.all_objects if obj.get(AGENT_ID) is not None}
-            hand_over(scene, recording, rigs)
+        parts = [_Part(staging, rigged, seen & ~split.rigged & (not amendment), posing)]
+        if retouch:
+            own = yield from at(0.0, staging_of(draft, staging, retouch, casts, varieties))
+            parts.append(_Part(own, retouch.rigged, retouch.instanced, retouch.posing))
+        kept = {agent: rows for each in notes.likenesses for agent, rows in each.gazes.items()}
+        company = narrowed(recording, seen & split.rigged)
+        glancer = Glancer(company, kept, retouch.travels if retouch else ())
+        home = yield from _write_parts(draft, scene, parts, split, glancer, not amendment)
+        if amendment:
+            home = _make_way(draft, scene, recording, top, amendment, retouch)
         draft.publish(scene, home or draft.displace(scene), top)
     except BaseException:  # closing the generator is one too
         draft.discard()
         raise
+    _settle(scene, ids[is_plain], notes, parts[-1])
+    return likeness_of(recording, looks, glancer.gazes)
+
+
+class _Part(NamedTuple):
+    """The take's agents, or the edited ones."""
+
+    staging: Staging
+    rigged: np.ndarray
+    instanced: np.ndarray
+    posing: Posing | None
+
+
+def _write_parts(
+    draft: Draft, scene: Scene, parts: list[_Part], split: Split, glancer: Glancer, is_whole: bool
+) -> Generator[float, None, Collection | None]:
+    """Returns the last bake's home, if it has displaced that already."""
+    efforts = [x.instanced.any() * 50 + x.instanced.sum() / INSTANCES_PER_RIG for x in parts]
+    rigs = [int(part.rigged.sum()) for part in parts]
+    total, past, riggers = max(float(sum(efforts) + sum(rigs)), 1.0), 0.0, []
+    for (staging, rigged, instanced, posing), effort in zip(parts, efforts, strict=True):
+        cast = [troupe for troupe in staging.troupes if rigged[troupe.agents].any()]
+        fps = staging.recording.fps
+        yield from (past / total for _ in _write_clips(cast, fps, posing is not None))
+        if instanced.any():
+            for done in write_instances(draft, scene, staging, instanced, split.library_bytes):
+                yield (past + effort * done) / total
+        past += effort
+        riggers.append(Rigger(draft, staging, rigged))
+    for rigger, count in zip(riggers, rigs, strict=True):
+        yield from ((past + COPYING_SHARE * count * done) / total for done in rigger.copy_objects())
+        past += COPYING_SHARE * count
+    home = draft.displace(scene) if is_whole and _is_slow_to_displace(scene) else None
+    for rigger, part, count in zip(riggers, parts, rigs, strict=True):
+        for done in rigger.animate(part.posing, glancer):
+            if home is None:  # otherwise it is too late to cancel
+                yield (past + (1 - COPYING_SHARE) * count * done) / total
+        past += (1 - COPYING_SHARE) * count
+    return home
+
+
+def _make_way(
+    draft: Draft,
+    scene: Scene,
+    recording: Recording,
+    top: Collection,
+    amendment: Amendment,
+    retouch: Retouch | None,
+) -> Collection:
+    """Removes what an amendment replaces, and returns the bake's home."""
+    leaving = objects_of_agents(scene, amendment.ids)
+    if not amendment.instanced or (retouch and retouch.instanced.any()):
+        leaving |= {obj for obj in instancers_of(scene) if obj.get(EDITED)}
+    rigs = {obj[AGENT_ID]: obj for obj in top.all_objects if obj.get(AGENT_ID) is not None}
+    hand_over(scene, recording, rigs)
+    return draft.displace_some(scene, leaving)
+
+
+def _settle(scene: Scene, plain: np.ndarray, notes: Notes, last: _Part) -> None:
+    """Lets each agent show once, and counts them."""
+    rigs, amendment = baked_rigs(scene).keys() | notes.protected, notes.amendment
+    edited = amendment.instanced if amendment else last.staging.recording.agent_id[last.instanced]
+    if among := amendment.ids if amendment else notes.withheld:
+        show_only(scene, among, set(plain.tolist()) - rigs, edited)
+    for collection in baked_collections(scene):
+        if collection[TAG] == TOP:
+            collection[AGENT_COUNT] = len(rigs) + len(instanced_ids(scene))
 
 
 def _add_collections(draft: Draft, names: list[str]) -> tuple[Collection, list[Collection]]:
-    top, collections = draft.add(bpy.data.collections.new("Crowd Draft"), "Crowd"), []
+    top, collections = draft.add(bpy.data.collections.new("Crowd Draft"), TOP), []
     for index, name in enumerate(names):
         collection = bpy.data.collections.new("Crowd Draft")
         key = f"Population {names[:index].count(name)} {name}"

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Action, Scene
 
 from ..bake import is_baked
+from ..bake.ownership import protected_rigs
 from ..characters.cast import fingerprint_of
 from ..characters.clip import ROLES
 from ..characters.skills import actions_named
@@ -26,6 +27,7 @@ from .variety import variety_facts
 from .vehicle_parts import parts_by_role
 from .vehicles import control_path, keyed_controls
 
+HIDDEN = "hidden"  # the signature of a hidden agent, whatever its other edits
 _UNASKED = {"talk", "wave"}  # clips that friends and companions play of themselves
 _BOOKKEEPING = {
     *("key", "next_key", "version", "population_key", "population_name"),
@@ -34,7 +36,52 @@ _BOOKKEEPING = {
 
 
 def scene_fingerprint(scene: Scene) -> str:
-    return hash_of(_facts(scene))
+    """Up to three parts, with colons between: the settings, those who are held, and the edits."""
+    held = list(_held_facts(scene))
+    return with_edits(
+        f"{hash_of(_facts(scene))}:{hash_of(held) * bool(held)}", edit_signatures(scene)
+    )
+
+
+def parts_in(fingerprint: str) -> list[str]:
+    return [*fingerprint.split(":"), "", ""][:3]
+
+
+def with_edits(fingerprint: str, signatures: dict[int, str]) -> str:
+    edits = hash_of([sorted(signatures.items())]) * bool(signatures)
+    return ":".join([*parts_in(fingerprint)[:2], edits]).rstrip(":")
+
+
+def edit_signatures(scene: Scene) -> dict[int, str]:
+    """By id. One changes when that agent's edits do."""
+    signatures: dict[int, str] = {}
+    digests, protected = Digests(), protected_rigs(scene)
+    for row in (each for each in settings_of(scene).edits if each.enabled):
+        own = hash_of(_edit_facts(row, digests, protected))[:12]
+        for word in filter(str.isdecimal, row.agents.replace(",", " ").split()):
+            before = signatures.get(int(word), "")
+            signatures[int(word)] = (
+                HIDDEN if row.kind == "HIDE" or before == HIDDEN else before + own
+            )
+    return {agent: own for agent, own in signatures.items() if agent not in protected}
+
+
+def _edit_facts(row: Any, digests: Digests, protected: dict[int, Any]) -> Iterator[Any]:
+    # Those who are sent off together go round each other.
+    skipped = ["name", "problem", "offset", *["agents"] * (row.kind != "GOALS")]
+    yield _values(row, skipped), row.offset[:], row.character and row.character.name_full
+    yield [(x.part, x.color[:], x.material and x.material.name_full) for x in row.colors]
+    yield [(each.worn, each.object and each.object.name) for each in row.parts]
+    yield sorted(map(digests.of, actions_named(row.clip))) if row.kind == "CLIP" else ()
+    looked_at = protected.get(row.target_agent) if row.target_agent >= 0 else row.target
+    for target in (looked_at, *(goal.target for goal in row.goals)):
+        yield digests.of(target), bool(target and target.users_collection)
+    yield list(map(_values, row.goals))
+
+
+def _held_facts(scene: Scene) -> Iterator[Any]:
+    yield from ((row.agents, row.frame_start, bool(row.data)) for row in settings_of(scene).frozen)
+    yield from ((agent, Digests().of(rig)) for agent, rig in protected_rigs(scene).items())
 
 
 def _facts(scene: Scene) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """`scene.crowd`: the set, the populations, and what is remembered of the last bake."""
 
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -11,9 +12,11 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Collection, Material, PropertyGroup, Scene
+from bpy.types import Collection, Material, Mesh, PropertyGroup, Scene
 
 from ...core.data.errors import CrowdError
+from ...core.data.recording import IDS_PER_POPULATION
+from .edit import CrowdEdit, CrowdFrozen, CrowdProtected, select_active
 from .instances import CrowdInstances
 from .options import LIST, POINTER, SETTING
 from .physics import CrowdPhysics
@@ -52,6 +55,10 @@ class CrowdMaterialCost(PropertyGroup):
 class CrowdLastBake(PropertyGroup):
     fingerprint: StringProperty(name="Fingerprint", description="Of everything the bake read")
     warnings: CollectionProperty(name="Warnings", type=CrowdWarning)
+    take: PointerProperty(name="Take", description="Holds the motion before any edit", type=Mesh)
+    digest: StringProperty(name="Digest", description="Of the scenario that was simulated")
+    frame_start: IntProperty(name="Start Frame", description="Of the take")
+    signatures: StringProperty(name="Signatures", description="Of the edits that the bake shows")
 
 
 class CrowdSettings(PropertyGroup):
@@ -162,6 +169,16 @@ class CrowdSettings(PropertyGroup):
     next_key: IntProperty(
         name="Next Key", min=0, options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}
     )
+    edits: CollectionProperty(name="Edits", type=CrowdEdit, **LIST)
+    active_edit: IntProperty(
+        name="Active Edit",
+        description="Click an edit to select its agents",
+        min=0,
+        update=select_active,
+        **SETTING,
+    )
+    frozen: CollectionProperty(name="Frozen Agents", type=CrowdFrozen, **LIST)
+    protected: CollectionProperty(name="Protected Rigs", type=CrowdProtected, **LIST)
     last_bake: PointerProperty(name="Last Bake", type=CrowdLastBake)
 
 
@@ -192,13 +209,21 @@ def population_keys(crowd: Any) -> list[int]:
     """A key of its own for each population, also for those that a script added or copied."""
     stored = [population.key for population in crowd.populations]
     start = max([crowd.next_key, *(key + 1 for key in stored)])
-    unused = (key % _KEY_LIMIT for key in count(start) if key % _KEY_LIMIT not in stored)
-    if len(stored) > _KEY_LIMIT:
-        raise CrowdError(f"A scene can hold {_KEY_LIMIT} populations. Merge or remove some")
+    unused = _unused_keys(crowd, start, stored)
     keys: list[int] = []
     for key in stored:
         keys.append(next(unused) if key == NO_KEY or key >= _KEY_LIMIT or key in keys else key)
     return keys
+
+
+def _unused_keys(crowd: Any, start: int, stored: list[int]) -> Iterator[int]:
+    """Never one of a removed population that an edit still names: it would go to a stranger."""
+    words = " ".join(row.agents for row in (*crowd.edits, *crowd.frozen)).replace(",", " ").split()
+    ids = [*map(int, filter(str.isdecimal, words)), *(row.agent_id for row in crowd.protected)]
+    taken = {*stored, *(agent // IDS_PER_POPULATION for agent in ids)}
+    keys = (key % _KEY_LIMIT for key in range(start, start + _KEY_LIMIT))
+    yield from (key for key in keys if key not in taken)
+    raise CrowdError(f"A scene can hold {_KEY_LIMIT} populations. Merge or remove some")
 
 
 def stamp(crowd: Any) -> None:

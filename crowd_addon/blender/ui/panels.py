@@ -11,6 +11,7 @@ from ..properties.placement import is_seated, uses_spawn_area
 from ..properties.planning import plans
 from ..properties.settings import active_population, settings_of
 from . import (
+    edits,
     flock,
     goals,
     inspector,
@@ -150,5 +151,6 @@ CLASSES = (
     *physics.CLASSES,
     CROWD_PT_bake,
     *instances.CLASSES,
+    *edits.CLASSES,
     *inspector.CLASSES,
 )

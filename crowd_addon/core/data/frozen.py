@@ -12,7 +12,8 @@ class Frozen:
     """Agents who move as they are recorded. To the others they are bodies that never yield.
 
     The motion has the scenario's rate and length. Its agents are matched by id, and stay in the
-    result even if their population's count no longer reaches them.
+    result even if their population's count no longer reaches them. One whose `character` is -1
+    has only its motion frozen, and is otherwise who the scenario makes it.
     """
 
     motion: Recording

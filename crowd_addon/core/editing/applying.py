@@ -34,8 +34,6 @@ class Revision:
 
     def applied_to(self, take: Recording) -> Recording:
         """The whole shot. Hidden agents are not in it."""
-        if not (self.hidden or len(self.agents.agent_id)):
-            return take
         return spliced(take, self.agents, self.hidden)
 
     def with_partners(self, take: Recording) -> Recording:
@@ -68,13 +66,14 @@ def revised(
     """Ids that the take lacks are passed over. `simulate` is called only for own goals."""
     known = set(take.agent_id.tolist())
     hidden = {agent for edit in edits if isinstance(edit, Hide) for agent in edit.agents} & known
-    agents = excerpt(take, {agent for edit in edits for agent in edit.agents} - hidden)
+    # The hidden take part in their other edits, or hiding one would change those sent with it.
+    agents = excerpt(take, {x for edit in edits if not isinstance(edit, Hide) for x in edit.agents})
     editor = _Editor(take, scenario, simulate)
     for kind in ORDER:
         for number, edit in enumerate(edits):
             if isinstance(edit, kind) and len((own := excerpt(agents, edit.agents)).agent_id):
                 agents = spliced(agents, editor.apply(own, edit, number))
-    travels = editor.travels
+    agents, travels = excerpt(agents, known - hidden), editor.travels
     parted = [
         act
         for act in take.acts
@@ -84,7 +83,8 @@ def revised(
     ]
     pairs = {(act.agent, act.other) for act in parted if act.agent in travels}
     acts = [x for x in agents.acts if x.kind != "handshake" or (x.agent, x.other) not in pairs]
-    notices = editor.notices + _left_alone([act for act in parted if act.agent not in travels])
+    notices = [each for each in editor.notices if not hidden.issuperset(each.agents)]
+    notices += _left_alone([act for act in parted if act.agent not in travels])
     return Revision(replace(agents, acts=acts), sorted(hidden), editor.subjects, travels, notices)
 
 
@@ -120,14 +120,27 @@ class _Editor:
             if edit.whole_body:
                 own = self._halted(own, edit, number)
             act = Act("clip" if edit.whole_body else "gesture", 0, edit.start, edit.end, edit.clip)
-            return _with_act(own, act, _PLAYED)
+            return _with_act(own, act, (*_PLAYED, "react"))
+        if isinstance(edit, Reroute):
+            return self._rerouted(own, edit, number)
         self._note_travel(own, number)
         if isinstance(edit, Retime):
             seconds = np.arange(len(own.active)) / own.fps
             return resampled(own, (seconds - edit.delay) * edit.speed, own.fps)
-        if isinstance(edit, Reroute):
-            return rerouted(own, edit, self._take, self._scenario, self._simulate)
         return self._placed(own, edit)
+
+    def _rerouted(self, own: Recording, edit: Reroute, number: int) -> Recording:
+        sits = np.array([bool(each.seats) for each in self._scenario.populations])[own.population]
+        if ids := own.agent_id[sits].tolist():
+            message = (
+                f"Agent {ids[0]} is of an audience, which never leaves its seats, so edit "
+                f"'{edit.name}' has no effect on it. Hide it, and add a population that walks"
+            )
+            self.notices.append(Notice("edit", message, ids))
+        if sits.all():
+            return own
+        self._note_travel(free := excerpt(own, own.agent_id[~sits]), number)
+        return rerouted(free, edit, self._take, self._scenario, self._simulate)
 
     def _note_travel(self, own: Recording, number: int) -> None:
         for agent in own.agent_id.tolist():

@@ -75,8 +75,6 @@ def _free_from(own: Recording, start: float) -> np.ndarray:
 
 def _sent(population: Population, edit: Reroute) -> Population:
     """With nothing on its mind but these goals. All but the edit's agents are frozen anyway."""
-    if population.seats:  # nobody leaves one
-        return population
     flock = population.flock and replace(
         population.flock, alignment=0.0, cohesion=0.0, fear=0.0, hunger=0.0
     )

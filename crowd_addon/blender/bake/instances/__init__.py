@@ -8,7 +8,16 @@ from .instancing import write_instances
 from .library import LIBRARY_BYTES
 from .promotion import check_same_paths, hand_over
 from .quality import apply_quality
-from .roster import instanced_ids, instancers_of, select, selected_count, shown_agents
+from .roster import (
+    instanced_ids,
+    instancers_of,
+    retire,
+    rostered_ids,
+    select,
+    selected_count,
+    show_only,
+    shown_agents,
+)
 
 __all__ = [
     "LIBRARY_BYTES",
@@ -17,8 +26,11 @@ __all__ = [
     "hand_over",
     "instanced_ids",
     "instancers_of",
+    "retire",
+    "rostered_ids",
     "select",
     "selected_count",
+    "show_only",
     "shown_agents",
     "write_instances",
 ]

@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import Material
 
 from ...characters.mannequin.surface import Part
-from ...characters.mannequin.wardrobe import outfit_colors
+from ...characters.mannequin.wardrobe import Paints, outfit_colors
 from ...compat import node_tree_of
 from ..draft import Draft
 from ..dressing import material_of, own_copy
@@ -26,7 +26,7 @@ class Colorist:
         self._dyed: dict[tuple[Reference, bool], tuple[Material, list[tuple[str, Any]]]] = {}
 
     def dressed(
-        self, own: tuple[Any, ...], draws: np.ndarray, tops: np.ndarray
+        self, own: tuple[Any, ...], draws: np.ndarray, paints: Paints
     ) -> tuple[list[Material], Columns]:
         """In place of the mannequin's `own` materials."""
         names = {part: f"crowd_color_{part.name.lower()}" for part in Part}
@@ -35,7 +35,7 @@ class Colorist:
                 copy = own_copy(self._draft, own[part], f"Mannequin {part.name.title()}")
                 _read_into(copy, color_inputs(copy)[0], names[part], True)
                 self._clothes[part] = copy
-        colors = outfit_colors(draws, tops)
+        colors = outfit_colors(draws, paints)
         return list(self._clothes.values()), {names[part]: colors[:, part] for part in Part}
 
     def undyed(self, reference: Reference) -> Material:

@@ -13,7 +13,7 @@ from ....core.pose.flipbook.catalog import Catalog
 from ....core.pose.flipbook.thinning import thinned
 from ....core.pose.traits import Traits
 from ..draft import Draft
-from ..ownership import AGENT_ID, INSTANCE_COUNT, POPULATION, TAG
+from ..ownership import AGENT_ID, EDITED, INSTANCE_COUNT, POPULATION, TAG
 from ..slices import at
 from ..staging import Staging
 from ..template import Template
@@ -72,6 +72,7 @@ def write_instances(
         setup = Setup(staging.frame_start, scene.render.motion_blur_position, reach, quality, pin)
         for troupe, reels, attire in character.groups:
             name = f"{staging.names[troupe.population][:24]} {character.template.names[0][:20]}"
+            name += " Edited" * staging.is_edited
             for count in reels.write(draft, name, selection.stand_ins):
                 done = min(done + WRITING * count / points, 1.0)
                 yield done
@@ -146,6 +147,9 @@ def _add_instancer(
     collection = staging.collections[troupe.population]
     instancer = new_table(draft, f"{name} Instances", columns | attire.colors)
     instancer[TAG] = f"Instances {troupe.character} of {collection[TAG]}"
+    if staging.is_edited:  # a troupe may be split by its looks
+        instancer[TAG] = f"Edited {columns[AGENT_ID][0]} {instancer[TAG]}"
+        instancer[EDITED] = True
     instancer.location = reels.origin.tolist()
     instancer[POPULATION], instancer[INSTANCE_COUNT] = staging.names[troupe.population], len(agents)
     instancer[HEIGHT] = 0.0 if reels.tilts else troupe.template.performer.height / staging.unit

@@ -38,8 +38,8 @@ def attire_of(
 ) -> Attire:
     """Faces whose material is swapped are pieces of their own, so that options never multiply."""
     if troupe.template.wardrobe:
-        draws, tops = looks.draws[agents], looks.tops[agents]
-        clothes, colors = colorist.dressed(surfaces[0].materials, draws, tops)
+        paints = {part: colors[agents] for part, colors in looks.paints.items()}
+        clothes, colors = colorist.dressed(surfaces[0].materials, looks.draws[agents], paints)
         return Attire({(Piece(0, None, tuple(clothes)),): np.ones(len(agents), bool)}, colors)
     pieces: dict[Piece, np.ndarray] = {}
     colors, swaps, dyes = {}, _of(looks.swaps, agents), _of(looks.dyes, agents)

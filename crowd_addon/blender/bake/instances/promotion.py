@@ -10,10 +10,10 @@ from mathutils import Matrix
 from ....core.data.errors import CrowdError
 from ....core.data.recording import Recording
 from ...extract.geometry import meters_per_unit
-from ..ownership import AGENT_ID
+from ..ownership import AGENT_ID, EDITED
 from .player import reels_of
 from .reels import origin_of
-from .roster import instancers_of, retire
+from .roster import instancers_of
 from .tables import read_column
 
 STRAY = 0.01  # m; two simulations that differ at all soon differ by more
@@ -39,7 +39,6 @@ def hand_over(scene: Scene, recording: Recording, rigs: Mapping[int, Object]) ->
             for agent in rigs.keys() & own.tolist():
                 rigs[agent].parent = instancer
                 rigs[agent].matrix_parent_inverse = home.inverted()
-    retire(scene, np.array(list(rigs)))
 
 
 def _instancers(
@@ -47,7 +46,7 @@ def _instancers(
 ) -> Iterator[tuple[Any, np.ndarray, np.ndarray, np.ndarray]]:
     """Each with its agents' ids, their columns in the recording, and where the bake put it."""
     order = recording.agent_id.argsort()
-    for instancer in instancers_of(scene):
+    for instancer in (each for each in instancers_of(scene) if not each.get(EDITED)):
         own = read_column(instancer.data, AGENT_ID)
         if len(missing := np.setdiff1d(own, recording.agent_id)):
             raise _strayed(missing[0])

@@ -1,12 +1,12 @@
 """An instancer's own mesh, with a point for each agent. An edit of one agent changes that."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
-from ..ownership import AGENT_ID, INSTANCE_COUNT, baked_objects
+from ..ownership import AGENT_ID, EDITED, INSTANCE_COUNT, baked_objects
 from .tables import read_column, write_column
 
 SIZE, HIDDEN, SELECTED = "crowd_size", "crowd_hidden", "crowd_selected"
@@ -28,6 +28,12 @@ def instanced_ids(scene: Scene, only_selected: bool = False) -> np.ndarray:
     return np.concatenate(found)
 
 
+def rostered_ids(scene: Scene) -> np.ndarray:
+    """Those whom the mode made instances, shown or not."""
+    own = (obj for obj in instancers_of(scene) if not obj.get(EDITED))
+    return np.concatenate([np.zeros(0, int), *(read_column(obj.data, AGENT_ID) for obj in own)])
+
+
 def select(scene: Scene, ids: Collection[int]) -> list[Object]:
     """Pin these agents in the viewport, and no others. Returns the instancers that have any."""
     for obj in instancers_of(scene):
@@ -42,9 +48,25 @@ def selected_count(scene: Scene) -> int:
 
 
 def retire(scene: Scene, ids: np.ndarray) -> None:
-    """Take out of the instances those agents who have become rigs."""
+    """Take these agents out of the instances."""
+    _hide(scene, lambda obj, own: read_column(obj.data, HIDDEN) | np.isin(own, ids))
+
+
+def show_only(
+    scene: Scene, among: Collection[int], plain: Collection[int], edited: Collection[int]
+) -> None:
+    """Of the agents `among`, some show as the take has them, some as edited, and the rest not."""
+
+    def hidden(obj: Any, own: np.ndarray) -> np.ndarray:
+        shows = np.isin(own, list(edited if obj.get(EDITED) else plain))
+        return np.where(np.isin(own, list(among)), ~shows, read_column(obj.data, HIDDEN))
+
+    _hide(scene, hidden)
+
+
+def _hide(scene: Scene, flags_of: Callable[[Any, np.ndarray], np.ndarray]) -> None:
     for obj in instancers_of(scene):
-        hidden = read_column(obj.data, HIDDEN) | np.isin(read_column(obj.data, AGENT_ID), ids)
+        hidden = flags_of(obj, read_column(obj.data, AGENT_ID))
         _set_flags(obj, HIDDEN, hidden)
         obj[INSTANCE_COUNT] = int((~hidden).sum())
     select(scene, instanced_ids(scene, only_selected=True).tolist())

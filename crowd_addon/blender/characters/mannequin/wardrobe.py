@@ -37,6 +37,8 @@ SHOES_AND_SOLES = (
 EYES = 0x2A1C18
 LONG_SLEEVES = (False, True)
 
+Paints = dict[Part, np.ndarray]  # (agents, 3) linear RGB in place of what they drew, or NaN
+
 
 class Wardrobe:
     def __init__(self, adopt: Callable[[Material, str], Any] = lambda material, name: None) -> None:
@@ -45,18 +47,18 @@ class Wardrobe:
         self._materials: dict[tuple[Part, int], Material] = {}
 
     def outfit(
-        self, draws: Sequence[float] | np.ndarray, top: Sequence[float] | None = None
+        self, draws: Sequence[float] | np.ndarray, paints: Paints | None = None
     ) -> list[Material]:
-        """A material for each `Part`, from three numbers in [0, 1). `top` is in linear RGB."""
-        outfits = _srgb_outfits(np.array([draws], float), np.array([top or [np.nan] * 3]))
+        """A material for each `Part`, from three numbers in [0, 1)."""
+        outfits = _srgb_outfits(np.array([draws], float), paints or {})
         colors = dict(zip(Part, outfits[0].tolist(), strict=True))
         sleeves = Part.TOP if colors[Part.FOREARMS] == colors[Part.TOP] else Part.SKIN
         return [self._material(sleeves if p == Part.FOREARMS else p, colors[p]) for p in Part]
 
     def dress(
-        self, body: Object, draws: Sequence[float] | np.ndarray, top: Sequence[float] | None = None
+        self, body: Object, draws: Sequence[float] | np.ndarray, paints: Paints | None = None
     ) -> None:
-        outfit = self.outfit(draws, top)
+        outfit = self.outfit(draws, paints)
         body.color = outfit[Part.TOP].diffuse_color
         for slot, material in zip(body.material_slots, outfit, strict=True):
             slot.link = "OBJECT"
@@ -71,25 +73,22 @@ class Wardrobe:
         return self._materials[part, color]
 
 
-def outfit_colors(draws: np.ndarray, tops: np.ndarray) -> np.ndarray:
+def outfit_colors(draws: np.ndarray, paints: Paints) -> np.ndarray:
     """(agents, parts, 4) in linear RGBA, as `Wardrobe.outfit` paints them for (agents, 3) draws."""
-    outfits = _srgb_outfits(draws, tops)
+    outfits = _srgb_outfits(draws, paints)
     colors, at = np.unique(outfits, return_inverse=True)
     table = np.array([_linear(color) for color in colors.tolist()], np.float32)
     return table[at.reshape(outfits.shape)]
 
 
-def _srgb_outfits(draws: np.ndarray, tops: np.ndarray) -> np.ndarray:
+def _srgb_outfits(draws: np.ndarray, paints: Paints) -> np.ndarray:
     top, rest = _pick(TOPS, draws[:, 0])
-    given = ~np.isnan(tops[:, 0])
-    top[given] = _srgb(tops[given])
     long_sleeves, _ = _pick(LONG_SLEEVES, rest)
     trousers, rest = _pick(TROUSERS, draws[:, 1])
     shoes, soles = _pick(SHOES_AND_SOLES, rest)[0].T
     skin, hair = _pick(SKIN_AND_HAIR, draws[:, 2])[0].T
     colors = {
         Part.TOP: top,
-        Part.FOREARMS: np.where(long_sleeves, top, skin),
         Part.TROUSERS: trousers,
         Part.SKIN: skin,
         Part.HAIR: hair,
@@ -97,6 +96,10 @@ def _srgb_outfits(draws: np.ndarray, tops: np.ndarray) -> np.ndarray:
         Part.SHOES: shoes,
         Part.SOLES: soles,
     }
+    for part, own in paints.items():
+        given = ~np.isnan(own[:, 0])
+        colors[part][given] = _srgb(own[given])
+    colors[Part.FOREARMS] = np.where(long_sleeves, top, skin)
     return np.column_stack([colors[part] for part in Part])
 
 

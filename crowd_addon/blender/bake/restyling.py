@@ -1,0 +1,151 @@
+"""The looks of edited agents: those that they had, but for what an edit changes.
+
+Nothing is dealt anew, so no agent's look depends on who else is edited.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.data.excerpts import columns_of
+from ...core.data.recording import Recording
+from ...core.pose.traits import Traits
+from ..characters.mannequin.surface import Part
+from ..characters.performer import Performer
+from .looks import Dealt, Looks, sizes_of
+from .troupes import Troupe
+from .variety import Color, Outfit, Reference, Tint, Variety
+
+
+class Restyle(NamedTuple):
+    agents: Sequence[int]  # ids
+    variant: int  # 0 keeps the clothes; any other number is another draw
+    height: float  # meters; 0 keeps it
+    paints: Mapping[Part, Color]  # of the mannequin
+    colors: Mapping[Reference, Color]  # of materials
+    parts: Mapping[str, bool]  # whether each is worn
+
+
+def restyled_sizes(
+    recording: Recording,
+    casts: list[list[Performer]],
+    varieties: Sequence[Variety],
+    restyles: Sequence[Restyle],
+) -> np.ndarray:
+    sizes = sizes_of(recording, varieties)
+    for restyle in (each for each in restyles if each.height):
+        for agent in np.flatnonzero(np.isin(recording.agent_id, restyle.agents)).tolist():
+            performer = casts[recording.population[agent]][recording.character[agent]]
+            sizes[agent] = restyle.height / (performer.length or performer.height)
+    return sizes
+
+
+def restyled(
+    looks: Looks,
+    take: Recording,
+    edited: Recording,
+    troupes: Sequence[Troupe],
+    varieties: Sequence[Variety],
+    restyles: Sequence[Restyle],
+) -> tuple[Looks, list[Troupe]]:
+    """`looks` are the take's. Troupes come back split, so that each has the same rows of dyes."""
+    columns = columns_of(take.agent_id, edited.agent_id)
+    looks, traits = _some(looks, columns), Traits(edited.agent_id, edited.variation)
+    is_recast = take.character[columns] != edited.character
+    members = [np.isin(edited.agent_id, each.agents) for each in restyles]
+    groups = []
+    for troupe in troupes:
+        alike: dict[tuple[bool, ...], list[int]] = {}
+        for agent in troupe.agents.tolist():
+            key = (is_recast[agent], *(own[agent] for own in members))
+            alike.setdefault(key, []).append(agent)
+        for (recast, *flags), agents in alike.items():
+            group, variety = troupe._replace(agents=np.array(agents)), varieties[troupe.population]
+            own = [each for each, flag in zip(restyles, flags, strict=True) if flag]
+            variant = next((each.variant for each in reversed(own) if each.variant), 0)
+            if variant or recast:
+                _draw_again(looks, group.agents, variety, traits, variant, group.template.names)
+            for restyle in own:
+                _choose(looks, group.agents, variety, restyle)
+            groups.append(group)
+    # The mannequin's colors are attributes of its instances, so these can share an object.
+    whole = [troupe for troupe in troupes if troupe.template.wardrobe]
+    return looks, whole + [group for group in groups if not group.template.wardrobe]
+
+
+def _some(looks: Looks, columns: np.ndarray) -> Looks:
+    def part_of(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: each[columns] for name, each in value.items()}
+        if isinstance(value, list):
+            return [row._replace(choice=row.choice[columns]) for row in value]
+        return value[columns]
+
+    return replace(looks, **{x.name: part_of(getattr(looks, x.name)) for x in fields(looks)})
+
+
+def _draw_again(
+    looks: Looks,
+    agents: np.ndarray,
+    variety: Variety,
+    traits: Traits,
+    variant: int,
+    names: Sequence[str],
+) -> None:
+    def pick(trait: str, weights: Sequence[float]) -> np.ndarray:
+        limits = np.cumsum(weights)
+        draws = traits.uniform(f"Variant {trait}", variant)[agents]
+        return np.searchsorted(limits / limits[-1], draws, side="right")
+
+    for trait in range(looks.draws.shape[1] if variant else 0):
+        looks.draws[agents, trait] = traits.uniform(f"Variant Wardrobe {trait}", variant)[agents]
+    for outfit, group in _groups(variety.outfits, names):
+        option = pick(group[0], [outfit.chance / len(group)] * len(group) + [1 - outfit.chance])
+        for index, part in enumerate(group):
+            _left_off(looks, part)[agents] = option != index
+    for rows, kinds in ((looks.swaps, variety.swaps), (looks.dyes, variety.dyes)):
+        for material, options, weights in kinds:
+            _deal(looks, rows, agents, material, options, pick(material[0], weights))
+
+
+def _choose(looks: Looks, agents: np.ndarray, variety: Variety, restyle: Restyle) -> None:
+    for part, is_worn in restyle.parts.items():
+        for outfit in variety.outfits:
+            for other in (
+                outfit.parts if is_worn and outfit.one_only and part in outfit.parts else ()
+            ):
+                _left_off(looks, other)[agents] = True
+        _left_off(looks, part)[agents] = not is_worn
+    for material, color in restyle.colors.items():
+        for row in (each for each in looks.swaps if each.material == material):
+            row.choice[agents] = -1
+        _deal(looks, looks.dyes, agents, material, (Tint(color),), 0)
+    for body_part, color in restyle.paints.items():
+        looks.paint(body_part)[agents] = color
+
+
+def _groups(outfits: Sequence[Outfit], names: Sequence[str]) -> Iterator[tuple[Outfit, list[str]]]:
+    for outfit in outfits:
+        parts = [part for part in outfit.parts if part in names[1:]]
+        for group in filter(None, [parts] if outfit.one_only else [[part] for part in parts]):
+            yield outfit, group
+
+
+def _left_off(looks: Looks, part: str) -> np.ndarray:
+    return looks.left_off.setdefault(part, np.zeros(len(looks.size), bool))
+
+
+def _deal(
+    looks: Looks,
+    rows: list[Dealt],
+    agents: np.ndarray,
+    material: Reference,
+    options: tuple[Any, ...],
+    picks: np.ndarray | int,
+) -> None:
+    """A later row covers the earlier ones of its material."""
+    choice = np.full(len(looks.size), -1)
+    choice[agents] = picks
+    rows.append(Dealt(material, options, choice))

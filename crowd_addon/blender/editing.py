@@ -1,0 +1,94 @@
+"""Adding edits to a scene, with settings that show something at once."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ..core.data.errors import CrowdError
+from ..core.data.recording import IDS_PER_POPULATION
+from .bake.curves import ROOT_CHANNELS
+from .bake.instances import instanced_ids
+from .bake.ownership import baked_rigs, protected_rigs
+from .extract.animation import curves_of
+from .extract.clock import clock_of
+from .extract.geometry import meters_per_unit
+from .properties.edit import KINDS, ids_of, text_of
+from .properties.settings import population_keys, settings_of, stamp
+from .revising import applied_signatures
+from .selection import rig_above, shown_places
+from .workflow import MOST_PROMOTED
+
+CLIP_SECONDS = 3.0
+_GRABBED = 1e-3  # meters or radians by which a rig must be off its keys
+
+
+def add_edit(context: Any, kind: str, ids: list[int]) -> Any:
+    scene, crowd = context.scene, settings_of(context.scene)
+    check_agents(scene, kind, ids)
+    shift, turn = _grab(context)
+    # Choosing the new row selects its agents, and nothing else.
+    others = [obj for obj in context.view_layer.objects.selected if rig_above(obj) is None]
+    stamp(crowd)
+    edit = crowd.edits.add()
+    edit.kind, edit.agents = kind, text_of(ids)
+    label = next(label for name, label, *_ in KINDS if name == kind)
+    edit.name = f"{label} {ids[0]}" if len(ids) == 1 else f"{label} ({len(ids):,})"
+    if kind == "MOVE":
+        edit.offset = (shift * meters_per_unit(scene)).tolist()
+    elif kind == "TURN":
+        edit.frame, edit.angle = scene.frame_current, turn
+    elif kind == "LOOK":
+        edit.variant = 1 + max(each.variant for each in crowd.edits)
+    elif kind == "CLIP":
+        edit.start_frame = max(scene.frame_current, 0)
+        edit.end_frame = edit.start_frame + round(CLIP_SECONDS * clock_of(scene).fps)
+    elif kind == "LOOK_AT":
+        edit.target = others[0] if others else scene.camera
+    elif kind == "GOALS":
+        for target in others or [None]:
+            edit.goals.add().target = target
+    crowd.active_edit = len(crowd.edits) - 1
+    return edit
+
+
+def check_agents(scene: Any, kind: str, ids: list[int]) -> None:
+    crowd, protected = settings_of(scene), protected_rigs(scene)
+    if spared := sorted(protected.keys() & ids):
+        raise CrowdError(
+            f"The rig of agent {spared[0]} is protected. Change it by hand, or unprotect it first"
+        )
+    counts = dict(zip(population_keys(crowd), (x.count for x in crowd.populations), strict=True))
+    rigs = baked_rigs(scene)
+    baked = {*rigs, *instanced_ids(scene).tolist(), *applied_signatures(crowd.last_bake)}
+    for agent in (each for each in ids if each not in baked):
+        if agent % IDS_PER_POPULATION >= counts.get(agent // IDS_PER_POPULATION, 0):
+            raise CrowdError(f"There is no agent {agent}. Check the id, or select the agent")
+    if kind == "LOOK_AT" and len(set(ids) - rigs.keys()) > MOST_PROMOTED:
+        raise CrowdError(
+            f"Only rigs can turn their heads, and {len(ids):,} more of those are too many. "
+            f"Select at most {MOST_PROMOTED:,}, or use Turn"
+        )
+
+
+def move_to_cursor(context: Any, edit: Any) -> None:
+    """So that the middle of its agents is at the 3D cursor, at the current frame."""
+    ids, places = shown_places(context)
+    if not (own := np.isin(ids, ids_of(edit))).any():
+        raise CrowdError("None of this edit's agents shows at this frame. Go to one where they do")
+    way = np.array(context.scene.cursor.location) - places[own, 0].mean(axis=0)
+    edit.offset = np.add(edit.offset, way * meters_per_unit(context.scene)).tolist()
+
+
+def _grab(context: Any) -> tuple[np.ndarray, float]:
+    """How far the user has just moved and turned the active rig off its keys."""
+    rig: Object | None = rig_above(context.view_layer.objects.active)
+    offsets = np.zeros(4)
+    if rig is not None and rig.select_get():
+        frame = context.scene.frame_current + context.scene.frame_subframe
+        for curve in curves_of(rig):
+            if (channel := (curve.data_path, curve.array_index)) in ROOT_CHANNELS:
+                now = getattr(rig, curve.data_path)[curve.array_index]
+                offsets[ROOT_CHANNELS.index(channel)] = now - curve.evaluate(frame)
+    offsets[np.abs(offsets) < _GRABBED] = 0
+    return offsets[:3], float((offsets[3] + np.pi) % (2 * np.pi) - np.pi) if offsets[3] else 0.0

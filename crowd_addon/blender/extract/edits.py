@@ -1,0 +1,160 @@
+"""A scene's edits, as plain data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.data.errors import CrowdError
+from ...core.data.scenario import Goal, Mesh, Track
+from ...core.editing import edits as core
+from ..bake.ownership import protected_rigs
+from ..bake.restyling import Restyle
+from ..bake.variety import reference_to
+from ..characters.mannequin.surface import Part
+from ..properties.edit import ids_of
+from ..properties.settings import settings_of
+from .animation import may_change
+from .areas import sheet_of
+from .clock import Clock, clock_of
+from .fingerprint import edit_signatures
+from .geometry import shapes_of
+from .goals import Place, bodies_of, goal_of, places_of, used_objects
+from .inputs import inputs_of
+from .movers import motions_of
+from .placements import RATE, placements_of
+
+BEYOND = 5.0  # s outside the shot at which an edit without a first or last frame begins or ends
+FACE = 0.85  # of an object's height, at which it is looked at
+
+
+@dataclass(frozen=True, eq=False)
+class Edits:
+    motion: list[core.Edit]
+    restyles: list[Restyle]
+    rows: list[tuple[str, list[int], str]]  # of each in the list: name, ids if it is on, problem
+    signatures: dict[int, str]  # by id; it changes when an agent's edits do
+
+
+def edits_of(scene: Scene) -> Edits:
+    """An edit that is not complete is left out, with its problem, and stops no bake."""
+    edits = Edits([], [], [], edit_signatures(scene))
+    protected, clock = protected_rigs(scene), clock_of(scene)
+    for row in settings_of(scene).edits:
+        ids, problem = ids_of(row) if row.enabled else [], ""
+        if spared := sorted(protected.keys() & ids):
+            problem = (
+                f"Edit '{row.name}' leaves out agent {spared[0]}, whose rig is protected. "
+                "Change the rig by hand, or unprotect it"
+            )
+        try:
+            if free := [agent for agent in ids if agent not in protected]:
+                edits.motion.append(_edit(scene, row, clock, {"name": row.name, "agents": free}))
+                edits.restyles.extend([_restyle(row, free)] if row.kind == "LOOK" else [])
+        except CrowdError as error:
+            problem = str(error)
+        edits.rows.append((row.name, ids, problem))
+    return edits
+
+
+def _edit(scene: Scene, row: Any, clock: Clock, who: dict[str, Any]) -> core.Edit:
+    if row.kind == "HIDE":
+        return core.Hide(**who)
+    if row.kind == "MOVE":
+        return core.Move(offset=row.offset[:], **who)
+    if row.kind == "TURN":
+        return core.Turn(angle=row.angle, time=float(clock.seconds(row.frame)), **who)
+    if row.kind == "RETIME":
+        return core.Retime(delay=row.delay / clock.fps, speed=row.speed, **who)
+    if row.kind == "LOOK":
+        return core.Recast(characters=dict(_characters(scene, row)), **who)
+    start = float(clock.seconds(row.start_frame)) if row.start_frame else -BEYOND
+    if row.kind == "GOALS":
+        return core.Reroute(goals=_goals(scene, row, clock), start=max(start, 0.0), **who)
+    end = float(clock.seconds(row.end_frame or clock.last)) + BEYOND * (not row.end_frame)
+    if end <= start:
+        raise CrowdError(f"Edit '{row.name}' ends before it starts. Raise its End Frame")
+    if row.kind == "CLIP":
+        if not row.clip:
+            raise CrowdError(f"Edit '{row.name}' has no clip. Pick one")
+        return core.Play(clip=row.clip, start=start, end=end, whole_body=row.body == "WHOLE", **who)
+    if row.target_agent >= 0 and row.target_agent not in protected_rigs(scene):
+        return core.LookAt(other=row.target_agent, start=start, end=end, **who)
+    target = protected_rigs(scene).get(row.target_agent) or _present(scene, row, row)
+    return core.LookAt(track=_track(scene, target, clock), start=start, end=end, **who)
+
+
+def _restyle(row: Any, ids: list[int]) -> Restyle:
+    dyed = [each for each in row.colors if each.part == "MATERIAL" and each.material]
+    return Restyle(
+        ids,
+        row.variant,
+        row.height and max(row.height, 0.01),
+        {Part[each.part]: each.color[:] for each in row.colors if each.part != "MATERIAL"},
+        {reference_to(each.material): each.color[:] for each in dyed},
+        {each.object.name: each.worn for each in row.parts if each.object},
+    )
+
+
+def _characters(scene: Scene, row: Any) -> Iterator[tuple[int, int]]:
+    if row.character is None:
+        return
+    casts = [[each.rig for each in people.characters] for people in settings_of(scene).populations]
+    if not any(row.character in rigs for rigs in casts):
+        raise CrowdError(
+            f"Edit '{row.name}' asks for '{row.character.name}', which is no character. "
+            "Add it to the agents' population, with a share of 0 if nobody else is to play it"
+        )
+    for population, rigs in enumerate(casts):
+        if row.character in rigs:
+            yield population, rigs.index(row.character)
+
+
+def _present(scene: Any, edit: Any, row: Any) -> Object:
+    """The target of an edit, or of one of its goals."""
+    name = row.target.name if row.target else row.target_name
+    if not name:
+        raise CrowdError(f"Edit '{edit.name}' has no target yet. Pick an object")
+    if row.target not in set(scene.objects):
+        raise CrowdError(
+            f"Target '{name}' of edit '{edit.name}' was deleted or is not in this scene. "
+            "Pick another"
+        )
+    return row.target
+
+
+def _goals(scene: Scene, row: Any, clock: Clock) -> list[Goal]:
+    targets, inputs = {_present(scene, row, goal) for goal in row.goals}, inputs_of(scene)
+    shapes = shapes_of(scene, targets, clock.first)
+    areas = {
+        each: Mesh(
+            name=each.name, triangles=sheet_of(shapes[each].triangles, each in inputs.ground)
+        )
+        for each in targets
+        if each.type == "MESH"
+    }
+    motions = motions_of(scene, set().union(*map(bodies_of, targets)), clock)
+    places = places_of(scene, targets, shapes, areas, motions, inputs.obstacles, clock)
+    places |= {each: Place({"object": each.name_full}) for each in used_objects(row.id_data.crowd)}
+    return [goal_of(goal, places[goal.target], clock) for goal in row.goals]
+
+
+def _track(scene: Scene, target: Object, clock: Clock) -> Track:
+    is_animated = may_change(target) or target.type == "ARMATURE"
+    frames = clock.frames(RATE) if is_animated else np.array([clock.first])
+    matrices, _, points = placements_of(scene, [target], frames, _outline)[target]
+    places = []
+    for matrix, own in zip(matrices, points, strict=True):
+        own = own @ matrix[:3, :3].T + matrix[:3, 3]
+        low, high = own.min(axis=0), own.max(axis=0)
+        places.append(low + (high - low) * (0.5, 0.5, FACE))
+    return Track(times=clock.seconds(frames), positions=np.array(places))
+
+
+def _outline(evaluated: Any) -> np.ndarray:
+    """Points in its own space that span it. A rig can walk off and leave its origin behind."""
+    if evaluated.type == "ARMATURE" and evaluated.pose.bones:
+        return np.array([end[:] for bone in evaluated.pose.bones for end in (bone.head, bone.tail)])
+    return np.array(evaluated.bound_box) if evaluated.type == "MESH" else np.zeros((1, 3))

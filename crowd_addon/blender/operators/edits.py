@@ -1,0 +1,237 @@
+"""Adding, switching and removing edits, and bringing the bake up to date with them."""
+
+from typing import Any
+
+from bpy.props import EnumProperty, IntProperty
+from bpy.types import Operator
+
+from ...api import CrowdError
+from .. import editing, revising, staleness, workflow
+from ..properties.edit import KINDS, active_edit, named, text_of
+from ..properties.settings import settings_of
+from ..selection import select_agents, selected_ids
+from .manners import AgentEdit, can_edit, enter_object_mode, refuse
+
+_ROWS: list[Any] = [
+    ("colors", "Color", "Give a part or a material a color"),
+    ("parts", "Part", "Put on or take off an object of the character"),
+    ("goals", "Goal", "Add a place to go to, after the others"),
+]
+
+
+def _update(context: Any) -> None:
+    """An update replaces rigs, which would lose their selection."""
+    selected = selected_ids(context)
+    if context.window:
+        context.window.cursor_set("WAIT")
+    try:
+        workflow.update(context.scene)
+    finally:
+        if context.window:
+            context.window.cursor_set("DEFAULT")
+    if selected:
+        select_agents(context, selected)
+
+
+def _show(operator: Operator, context: Any) -> None:
+    """The change to the list stands, even if the bake cannot follow it now."""
+    staleness.forget()
+    if settings_of(context.scene).last_bake.fingerprint:
+        try:
+            _update(context)
+        except CrowdError as error:
+            operator.report({"WARNING"}, str(error))
+
+
+class _OnActiveEdit:
+    bl_options: Any = {"UNDO"}
+
+    @classmethod
+    def poll(cls: Any, context: Any) -> bool:
+        if active_edit(context.scene) is None:
+            cls.poll_message_set("There is no edit. Select agents, and add one")
+            return False
+        return can_edit(cls, context)
+
+    def execute(self: Any, context: Any) -> set[Any]:
+        enter_object_mode(context)
+        try:
+            self.change(context, active_edit(context.scene))
+        except CrowdError as error:
+            return refuse(self, error)
+        _show(self, context)
+        return {"FINISHED"}
+
+
+class CROWD_OT_hide_agent(AgentEdit, Operator):
+    """Take the selected agents out of the shot, in later bakes too. Nobody else changes"""
+
+    bl_idname = "crowd.hide_agent"
+    bl_label = "Hide"
+
+    def perform(self, context: Any) -> str:
+        return _add(self, context, "HIDE")
+
+
+class CROWD_OT_add_edit(AgentEdit, Operator):
+    """Change the selected agents, in later bakes too. Nobody else changes"""
+
+    bl_idname = "crowd.add_edit"
+    bl_label = "Add Edit"
+
+    kind: EnumProperty(name="Kind", description="What the edit changes", items=KINDS)
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return next(text for kind, _, text, *_ in KINDS if kind == properties.kind)
+
+    def perform(self, context: Any) -> str:
+        return _add(self, context, self.kind)
+
+
+def _add(operator: Any, context: Any, kind: str) -> str:
+    ids = operator.chosen(context)
+    edit = editing.add_edit(context, kind, ids)
+    name = edit.name
+    if kind == "HIDE":
+        revising.hide_at_once(context.scene, ids)
+        staleness.forget()
+        return f"Hid {named(ids)}"
+    is_blank = kind == "RETIME" or (kind == "GOALS" and edit.goals[0].target is None)
+    if not is_blank:
+        _show(operator, context)
+    return f"Added '{name}'"
+
+
+class CROWD_OT_update_edits(Operator):
+    """Show the edits in the bake. Only the edited agents are written again"""
+
+    bl_idname = "crowd.update_edits"
+    bl_label = "Update"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if not settings_of(context.scene).last_bake.fingerprint:
+            cls.poll_message_set("There is no bake yet")
+            return False
+        return can_edit(cls, context)
+
+    def execute(self, context: Any) -> set[Any]:
+        enter_object_mode(context)
+        try:
+            _update(context)
+        except CrowdError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+
+class CROWD_OT_toggle_edit(_OnActiveEdit, Operator):
+    """Switch this edit off or on, and update the bake"""
+
+    bl_idname = "crowd.toggle_edit"
+    bl_label = "Toggle Edit"
+
+    index: IntProperty(name="Index", description="Of the edit in the list", min=0)
+
+    def change(self, context: Any, _active: Any) -> None:
+        edits = settings_of(context.scene).edits
+        if self.index >= len(edits):
+            raise CrowdError(f"There is no edit {self.index}. Count from 0 to {len(edits) - 1}")
+        edits[self.index].enabled = not edits[self.index].enabled
+
+
+class CROWD_OT_remove_edit(_OnActiveEdit, Operator):
+    """Remove the selected edit. Its agents are again as they were"""
+
+    bl_idname = "crowd.remove_edit"
+    bl_label = "Remove Edit"
+
+    def change(self, context: Any, _active: Any) -> None:
+        crowd = settings_of(context.scene)
+        crowd.edits.remove(crowd.active_edit)
+        if crowd.active_edit >= len(crowd.edits):
+            crowd.active_edit = max(len(crowd.edits) - 1, 0)
+
+
+class CROWD_OT_assign_edit(_OnActiveEdit, Operator):
+    """Give this edit to the selected agents, in place of those that it has"""
+
+    bl_idname = "crowd.assign_edit"
+    bl_label = "Assign"
+
+    def change(self, context: Any, edit: Any) -> None:
+        if not (ids := selected_ids(context)):
+            raise CrowdError("No agent is selected. Select those who are to have the edit")
+        editing.check_agents(context.scene, edit.kind, ids)
+        edit.agents, edit.problem = text_of(ids), ""
+
+
+class CROWD_OT_select_edit(_OnActiveEdit, Operator):
+    """Select this edit's agents"""
+
+    bl_idname = "crowd.select_edit"
+    bl_label = "Select"
+
+    def execute(self, context: Any) -> set[Any]:
+        enter_object_mode(context)
+        crowd = settings_of(context.scene)
+        crowd.active_edit = crowd.active_edit  # which selects them
+        return {"FINISHED"}
+
+
+class CROWD_OT_move_edit_to_cursor(_OnActiveEdit, Operator):
+    """Set the offset so that the agents are at the 3D cursor at the current frame"""
+
+    bl_idname = "crowd.move_edit_to_cursor"
+    bl_label = "To 3D Cursor"
+
+    def change(self, context: Any, edit: Any) -> None:
+        _update(context)  # it measures from where the offset has put them
+        editing.move_to_cursor(context, edit)
+
+
+class CROWD_OT_add_edit_row(_OnActiveEdit, Operator):
+    bl_idname = "crowd.add_edit_row"
+    bl_label = "Add"
+
+    rows: EnumProperty(name="List", description="That is added to", items=_ROWS)
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return next(text for name, _, text in _ROWS if name == properties.rows)
+
+    def execute(self, context: Any) -> set[Any]:
+        getattr(active_edit(context.scene), self.rows).add()
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_edit_row(_OnActiveEdit, Operator):
+    """Remove this from the edit"""
+
+    bl_idname = "crowd.remove_edit_row"
+    bl_label = "Remove"
+
+    rows: EnumProperty(name="List", description="That it is in", items=_ROWS)
+    index: IntProperty(name="Index", description="Its place in that list", min=0)
+
+    def execute(self, context: Any) -> set[Any]:
+        rows = getattr(active_edit(context.scene), self.rows)
+        if self.index >= len(rows):
+            return {"CANCELLED"}
+        rows.remove(self.index)
+        return {"FINISHED"}
+
+
+CLASSES = (
+    CROWD_OT_hide_agent,
+    CROWD_OT_add_edit,
+    CROWD_OT_update_edits,
+    CROWD_OT_toggle_edit,
+    CROWD_OT_remove_edit,
+    CROWD_OT_assign_edit,
+    CROWD_OT_select_edit,
+    CROWD_OT_move_edit_to_cursor,
+    CROWD_OT_add_edit_row,
+    CROWD_OT_remove_edit_row,
+)

@@ -1,0 +1,238 @@
+"""`scene.crowd.edits`, `.frozen` and `.protected`: what is asked of single agents, by id."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Material, Mesh, Object, PropertyGroup
+
+from ...core.data.errors import CrowdError
+from ..selection import rig_above, select_agents
+from .goal import CrowdGoal
+from .options import HIDDEN, LIST, POINTER, SETTING
+from .suggestions import CLIPS
+
+KINDS: list[Any] = [
+    ("HIDE", "Hide", "Take the agents out of the shot", "HIDE_ON", 0),
+    ("MOVE", "Move", "Shift their whole paths, along the ground", "VIEW_PAN", 1),
+    ("TURN", "Turn", "Turn each whole path about where its agent is", "FILE_REFRESH", 2),
+    ("RETIME", "Retime", "Make them earlier or later, and faster or slower", "TIME", 3),
+    ("LOOK", "Change Look", "Another character, outfit, color or height", "MOD_CLOTH", 4),
+    ("CLIP", "Play Clip", "A gesture or a clip of the whole body, for some frames", "ACTION", 5),
+    ("LOOK_AT", "Look At", "Turn their heads to an object. They become rigs", "TRACKER", 6),
+    ("GOALS", "Own Goals", "Simulate them again, round everyone else", "EMPTY_AXIS", 7),
+]
+_AGENTS: dict[str, Any] = {"name": "Agents", "description": "Their ids, with spaces between"}
+
+
+def ids_of(row: Any) -> list[int]:
+    try:
+        return list(dict.fromkeys(map(int, row.agents.replace(",", " ").split())))
+    except ValueError as error:
+        raise CrowdError(
+            f"The agents of '{row.name}' are not all ids. Give whole numbers, with spaces between"
+        ) from error
+
+
+def text_of(ids: Iterable[int]) -> str:
+    return " ".join(map(str, sorted(set(ids))))
+
+
+def named(ids: list[int]) -> str:
+    return f"agent {ids[0]}" if len(ids) == 1 else f"{len(ids):,} agents"
+
+
+def active_edit(scene: Any) -> Any:
+    crowd = scene.crowd
+    return crowd.edits[crowd.active_edit] if crowd.active_edit < len(crowd.edits) else None
+
+
+def select_active(crowd: Any, context: Any) -> None:
+    if crowd.active_edit < len(crowd.edits) and context.scene == crowd.id_data:
+        words = crowd.edits[crowd.active_edit].agents.replace(",", " ").split()
+        if context.mode == "OBJECT":
+            select_agents(context, [int(word) for word in words if word.isdecimal()])
+
+
+def _remember_target(edit: Any, _context: Any) -> None:
+    rig = rig_above(edit.target)
+    edit.target_agent = rig["crowd_agent_id"] if rig else -1
+    edit.target_name = edit.target.name if edit.target else ""
+
+
+class CrowdEditColor(PropertyGroup):
+    part: EnumProperty(
+        name="Part",
+        description="What gets the color",
+        items=[
+            ("TOP", "Top", "Of the built-in mannequin", 0),
+            ("TROUSERS", "Trousers", "Of the built-in mannequin", 1),
+            ("SHOES", "Shoes", "Of the built-in mannequin", 2),
+            ("HAIR", "Hair", "Of the built-in mannequin", 3),
+            ("SKIN", "Skin", "Of the built-in mannequin", 4),
+            ("MATERIAL", "Material", "One of your own character's materials", 5),
+        ],
+        **SETTING,
+    )
+    material: PointerProperty(
+        name="Material", description="Of the character. It is only read", type=Material, **POINTER
+    )
+    color: FloatVectorProperty(
+        name="Color",
+        description="It replaces a plain color, and multiplies a texture",
+        subtype="COLOR",
+        default=(0.05, 0.15, 0.6),
+        min=0.0,
+        max=1.0,
+        **SETTING,
+    )
+
+
+class CrowdEditPart(PropertyGroup):
+    object: PointerProperty(
+        name="Part", description="An object of the character, such as a hat", type=Object, **POINTER
+    )
+    worn: BoolProperty(
+        name="Worn", description="Whether the agents wear it", default=True, **SETTING
+    )
+
+
+class CrowdEdit(PropertyGroup):
+    kind: EnumProperty(name="Kind", description="What the edit changes", items=KINDS, **SETTING)
+    enabled: BoolProperty(
+        name="Enabled", description="An edit that is off is only kept", default=True, **SETTING
+    )
+    agents: StringProperty(**_AGENTS, **SETTING)
+    problem: StringProperty(name="Problem", description="As the last bake found it", **HIDDEN)
+    offset: FloatVectorProperty(
+        name="Offset (m)",
+        description="Along the world's axes, in meters. For those on the ground, Z picks the floor",
+        subtype="XYZ",
+        min=-1e5,
+        max=1e5,
+        soft_min=-50.0,
+        soft_max=50.0,
+        step=10,
+        **SETTING,
+    )
+    angle: FloatProperty(
+        name="Angle",
+        description="To the agent's left",
+        subtype="ANGLE",
+        min=-6.2832,
+        max=6.2832,
+        step=500,
+        precision=0,
+        **SETTING,
+    )
+    frame: IntProperty(
+        name="At Frame", description="At which each agent stays where it is", default=1, **SETTING
+    )
+    delay: FloatProperty(
+        name="Delay",
+        description="In frames. Below 0 they are earlier. Before their start, they stand and wait",
+        min=-1e6,
+        max=1e6,
+        soft_min=-250.0,
+        soft_max=250.0,
+        step=100,
+        precision=0,
+        **SETTING,
+    )
+    speed: FloatProperty(
+        name="Speed",
+        description="How many times as fast they are. A walk stays a walk",
+        default=1.0,
+        min=0.1,
+        max=4.0,
+        soft_min=0.5,
+        soft_max=1.6,
+        step=5,
+        **SETTING,
+    )
+    variant: IntProperty(
+        name="Variant",
+        description="Each number is another draw of clothes, parts and colors. 0 keeps theirs",
+        min=0,
+        max=1_000_000,
+        **SETTING,
+    )
+    character: PointerProperty(
+        name="Character",
+        description="The rig of another of their population's characters. Empty keeps theirs",
+        type=Object,
+        poll=lambda edit, rig: any(
+            each.rig == rig
+            for people in edit.id_data.crowd.populations
+            for each in people.characters
+        ),
+        **POINTER,
+    )
+    height: FloatProperty(
+        name="Height (m)",
+        description="In meters; in a flock, the length. 0 keeps theirs",
+        min=0.0,
+        soft_max=2.5,
+        max=100.0,
+        step=5,
+        **SETTING,
+    )
+    colors: CollectionProperty(name="Colors", type=CrowdEditColor, **LIST)
+    parts: CollectionProperty(name="Parts", type=CrowdEditPart, **LIST)
+    clip: StringProperty(
+        name="Clip",
+        description="A built-in clip, or an action for the rig",
+        default="wave",
+        **CLIPS,
+    )
+    body: EnumProperty(
+        name="Body",
+        description="How much of it plays the clip",
+        items=[
+            ("UPPER", "Upper", "A gesture: the agents go on as they were", 0),
+            ("WHOLE", "Whole", "Walkers stop for it, and go on afterward", 1),
+        ],
+        **SETTING,
+    )
+    target: PointerProperty(
+        name="Target",
+        description="What they look at: any object, still or animated, or another agent's rig",
+        type=Object,
+        update=_remember_target,
+        **POINTER,
+    )
+    # Blender empties the pointer to a deleted object, and each bake replaces an agent's rig.
+    target_name: StringProperty(**HIDDEN)
+    target_agent: IntProperty(default=-1, min=-1, **HIDDEN)
+    start_frame: IntProperty(
+        name="Start Frame", description="At which it begins. 0 is before the shot", min=0, **SETTING
+    )
+    end_frame: IntProperty(
+        name="End Frame", description="At which it ends. 0 is after the shot", min=0, **SETTING
+    )
+    goals: CollectionProperty(name="Goals", type=CrowdGoal, **LIST)
+
+
+class CrowdFrozen(PropertyGroup):
+    """Agents who were frozen together."""
+
+    agents: StringProperty(**_AGENTS, **HIDDEN)
+    data: PointerProperty(name="Data", description="Holds their motion", type=Mesh, **POINTER)
+    frame_start: IntProperty(name="Start Frame", description="Of that motion", **HIDDEN)
+
+
+class CrowdProtected(PropertyGroup):
+    agent_id: IntProperty(name="Agent", description="Its id", min=0, **HIDDEN)
+    rig: PointerProperty(name="Rig", description="That no bake touches", type=Object, **POINTER)
+
+
+CLASSES = (CrowdEditColor, CrowdEditPart, CrowdEdit, CrowdFrozen, CrowdProtected)

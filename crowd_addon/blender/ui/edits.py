@@ -1,0 +1,172 @@
+"""The Edits panel, and below it those who are frozen or protected."""
+
+from typing import Any
+
+from bpy.types import Panel, UIList
+
+from ..extract.fingerprint import parts_in
+from ..properties.edit import KINDS, active_edit
+from ..properties.settings import active_population, settings_of
+from ..selection import selected_ids
+from ..staleness import settled_fingerprint
+from .goals import shape_fields
+from .layout import CrowdTab, draw_form, draw_paragraph
+
+_ICONS = {kind: icon for kind, _, _, icon, _ in KINDS}
+_FIELDS = {
+    "HIDE": (),
+    "MOVE": ("offset",),
+    "TURN": ("angle", "frame"),
+    "RETIME": ("delay", "speed"),
+    "LOOK": ("variant", "character", "height"),
+    "CLIP": ("clip", "body", "start_frame", "end_frame"),
+    "LOOK_AT": ("target", "start_frame", "end_frame"),
+    "GOALS": ("start_frame",),
+}
+
+
+class CROWD_UL_edits(UIList):
+    def draw_item(  # type: ignore[override]
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: int,
+        active: Any,
+        name: str,
+        index: int,
+    ) -> None:
+        label = layout.row()
+        label.active, label.alert = item.enabled, bool(item.enabled and item.problem)
+        symbol = "ERROR" if label.alert else _ICONS[item.kind]
+        label.prop(item, "name", text="", emboss=False, icon=symbol)
+        symbol = "CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT"
+        layout.operator("crowd.toggle_edit", text="", icon=symbol, emboss=False).index = index
+
+
+class CROWD_PT_edits(CrowdTab, Panel):
+    bl_label = "Edits"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        crowd, ids = settings_of(context.scene), selected_ids(context)
+        row = layout.row(align=True)
+        for operator in ("pick_agent", "box_select_agents", "select_agents_inside"):
+            row.operator(f"crowd.{operator}")
+        if ids:
+            who = f"Agent {ids[0]}" if len(ids) == 1 else f"{len(ids):,} agents"
+            layout.label(text=f"{who} selected", icon="RESTRICT_SELECT_OFF")
+        else:
+            draw_paragraph(layout, context, "Select baked agents to edit them", "INFO")
+        row = layout.row(align=True)
+        row.active = bool(ids)
+        row.operator("crowd.hide_agent", icon="HIDE_ON")
+        row.operator_menu_enum("crowd.add_edit", "kind", text="Add Edit")
+        if crowd.edits:
+            row = layout.row()
+            row.template_list("CROWD_UL_edits", "", crowd, "edits", crowd, "active_edit", rows=3)
+            row.operator("crowd.remove_edit", text="", icon="REMOVE")
+        if (edit := active_edit(context.scene)) is not None:
+            _draw_edit(layout, context, edit)
+        _draw_update(layout, context)
+
+
+def _draw_edit(layout: Any, context: Any, edit: Any) -> None:
+    if edit.enabled and edit.problem:
+        draw_paragraph(layout.box(), context, edit.problem, "ERROR")
+    row = layout.row(align=True)
+    row.operator("crowd.select_edit")
+    row.operator("crowd.assign_edit")
+    draw_form(layout, edit, *_FIELDS[edit.kind])
+    if edit.kind == "MOVE":
+        layout.operator("crowd.move_edit_to_cursor", icon="CURSOR")
+    elif edit.kind == "LOOK_AT" and edit.target_agent >= 0:
+        layout.label(text=f"At agent {edit.target_agent}", icon="ARMATURE_DATA")
+    elif edit.kind == "LOOK":
+        _draw_look(layout, edit)
+    elif edit.kind == "GOALS":
+        for index, goal in enumerate(edit.goals):
+            box = layout.box()
+            _removable(box, "goals", index).prop(goal, "target", text="")
+            if goal.target:
+                draw_form(box, goal, *shape_fields(goal), "wait", "then")
+        layout.operator("crowd.add_edit_row", text="Goal", icon="ADD").rows = "goals"
+
+
+def _draw_look(layout: Any, edit: Any) -> None:
+    for index, each in enumerate(edit.colors):
+        column = layout.column(align=True)
+        row = _removable(column, "colors", index)
+        row.prop(each, "part", text="")
+        row.prop(each, "color", text="")
+        if each.part == "MATERIAL":
+            column.prop(each, "material", text="")
+    for index, each in enumerate(edit.parts):
+        row = _removable(layout, "parts", index)
+        row.prop(each, "worn", text="")
+        row.prop(each, "object", text="")
+    row = layout.row(align=True)
+    row.operator("crowd.add_edit_row", text="Color", icon="ADD").rows = "colors"
+    row.operator("crowd.add_edit_row", text="Part", icon="ADD").rows = "parts"
+
+
+def _removable(layout: Any, rows: str, index: int) -> Any:
+    """A row that ends in a button to remove it."""
+    whole = layout.row(align=True)
+    row = whole.row(align=True)
+    remove = whole.operator("crowd.remove_edit_row", text="", icon="X", emboss=False)
+    remove.rows, remove.index = rows, index
+    return row
+
+
+def _draw_update(layout: Any, context: Any) -> None:
+    crowd = settings_of(context.scene)
+    if not (crowd.last_bake.fingerprint and (crowd.edits or crowd.last_bake.signatures)):
+        return
+    baked, now = parts_in(crowd.last_bake.fingerprint), parts_in(settled_fingerprint(context.scene))
+    if baked[2] == now[2]:
+        layout.label(text="The bake shows all edits", icon="CHECKMARK")
+    elif baked[0] != now[0]:
+        draw_paragraph(layout, context, "Settings have changed. Bake to see the edits", "INFO")
+    else:
+        row = layout.row()
+        row.scale_y = 1.5
+        row.operator("crowd.update_edits", icon="FILE_REFRESH", depress=True)
+
+
+class CROWD_PT_kept(CrowdTab, Panel):
+    bl_label = "Freeze and Protect"
+    bl_parent_id = "CROWD_PT_edits"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        crowd, has_selection = settings_of(context.scene), bool(selected_ids(context))
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.active = has_selection
+        row.operator("crowd.freeze_agents", icon="FREEZE")
+        row.operator("crowd.unfreeze_agents")
+        if people := active_population(context.scene):
+            column.operator("crowd.freeze_population", text=f"Freeze All of {people.name}")
+        column = layout.column(align=True)
+        for index, group in enumerate(crowd.frozen):
+            row = column.row(align=True)
+            row.prop(group, "name", text="", emboss=False, icon="FREEZE")
+            for name, icon in (("select_frozen", "RESTRICT_SELECT_OFF"), ("unfreeze_agents", "X")):
+                row.operator(f"crowd.{name}", text="", icon=icon, emboss=False).index = index
+        row = layout.row()
+        row.active = has_selection
+        row.operator("crowd.protect_rig", text="Protect Rig", icon="LOCKED")
+        column = layout.column(align=True)
+        for each in crowd.protected:
+            row, is_there = column.row(align=True), bool(each.rig and each.rig.users_collection)
+            name = each.rig.name if is_there else f"Agent {each.agent_id} (deleted)"
+            row.label(text=name, icon="LOCKED" if is_there else "ERROR")
+            free = row.operator("crowd.unprotect_rig", text="", icon="X", emboss=False)
+            free.agent_id = each.agent_id
+
+
+CLASSES = (CROWD_UL_edits, CROWD_PT_edits, CROWD_PT_kept)
