@@ -4,12 +4,13 @@ import bpy
 import numpy as np
 import pytest
 from blender.acted_scenes import add_animal, face_of, joints_of, worst_jerk
-from blender.crowd_scenes import add, key, places, rigs, square
+from blender.crowd_scenes import add, key, places, rigs, simulate, square
 from blender.instanced_scenes import bake_as, drawn
 from blender.made_characters import TRUTH, full_person
 from blender.made_recordings import add_character, go_to, skins
 from blender.seated_scenes import audience, cue, paint, stand
 
+from crowd_addon.blender.overlays.proxies import proxies_of
 from crowd_addon.core.maths.rotations import unit
 
 FLOOR, SEAT = 2.0, 2.45
@@ -113,3 +114,11 @@ def test_what_a_character_cannot_do_is_reported(scene):
     add_animal(people)
     bake_as("RIGS")
     assert "cannot sit on a seat" in warnings(scene) and "has no clip 'Boo'" in warnings(scene)
+
+
+def test_the_preview_shows_who_sits_and_who_is_up(scene):
+    cue(audience(stand(1, 1), frames=72), "WAVE", frame=10)
+    recording, sizes = simulate(), np.array([[0.2, 1.8]])
+    sitting, up = (proxies_of(recording, sizes, frame) for frame in (0, 33))
+    assert sitting.points[:, 2].max() < 1.4 < 2 < up.points[:, 2].max()
+    assert up.colors.mean() > sitting.colors.mean()

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...api import Recording
 from ...core.maths.rotations import matrix_of
+from .stances import stances_at
 
 MOST_FIGURES = 20_000  # more are drawn as strokes, which take a sixth of the points
 
@@ -62,6 +63,8 @@ def proxies_of(recording: Recording, sizes: np.ndarray, frame: int) -> Proxies |
     population, flies = recording.population[shown], recording.in_flock[shown].astype(int)
     shapes = np.stack([_PAWN * sizes[:, None, [0, 0, 1]], _DART * sizes[:, None, :1]], axis=1)
     ahead, left, up = shapes[:, :, corners].astype("f4")[population, flies].transpose(2, 0, 1)
+    heights, busy = (each[shown, None].astype("f4") for each in stances_at(recording, frame))
+    up = up * heights
     if flies.any():
         ahead, up = _turned(ahead, up, recording.pitch[frame, shown, None])
     x, y = _turned(ahead, left, recording.heading[frame, shown, None])
@@ -74,7 +77,10 @@ def proxies_of(recording: Recording, sizes: np.ndarray, frame: int) -> Proxies |
     if len(corners) == len(_PAWN):
         firsts = np.arange(len(shown))[:, None, None] * len(corners)
         triangles = (firsts + _TRIANGLES).reshape(-1, 3).astype(np.int32)
-    return Proxies(places[0], points.reshape(-1, 3), palette[population].reshape(-1, 4), triangles)
+    colors = palette[population]
+    if busy.any():  # paler, so that a cue shows from afar
+        colors += (1 - colors) * 0.6 * busy[..., None]
+    return Proxies(places[0], points.reshape(-1, 3), colors.reshape(-1, 4), triangles)
 
 
 def with_vehicles(

@@ -139,7 +139,7 @@ class CrowdPlacement(PropertyGroup):
         **SETTING,
     )
     face: PointerProperty(
-        name="Face",
+        name="Face Toward",
         description="An object toward which they are turned at the start",
         type=Object,
         poll=is_own,

@@ -1,0 +1,53 @@
+"""How the preview's figures show that they sit, get up and follow cues."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...api import Recording
+from ...core.data.audience import ARMS_UP
+from ...core.data.excerpts import columns_of
+from ...core.maths.signals import ease
+
+SEATED, RAISED = 0.72, 1.2  # of a figure's height
+CHANGE = 0.8  # s that getting up takes
+_HEIGHTS = {
+    "react": {
+        "clap": SEATED,
+        "cheer": 0.9,
+        "stand_and_clap": 1.0,
+        "stand_and_cheer": RAISED,
+        "wave": RAISED,
+    },
+    "clip": {"clap": 1.0, "cheer": RAISED, ARMS_UP: RAISED},
+}
+
+
+class _Table(NamedTuple):
+    resting: np.ndarray  # (agents,) heights
+    agents: np.ndarray  # (reactions,) columns
+    spans: np.ndarray  # (3, reactions) the start, the end and the height
+
+
+_tables: WeakKeyDictionary[Recording, _Table] = WeakKeyDictionary()
+
+
+def stances_at(recording: Recording, frame: int) -> tuple[np.ndarray, np.ndarray]:
+    """(agents,) each one's height against its standing height, and how far it is into a cue."""
+    if recording not in _tables:
+        _tables[recording] = _table_of(recording)
+    resting, agents, (start, end, height) = _tables[recording]
+    heights, busy, now = resting.copy(), np.zeros(len(resting)), frame / recording.fps
+    on = (start < now) & (now < end)
+    share = busy[agents[on]] = ease(np.minimum(now - start[on], end[on] - now) / CHANGE)
+    heights[agents[on]] += share * (height[on] - resting[agents[on]])
+    return heights, busy
+
+
+def _table_of(recording: Recording) -> _Table:
+    ids = recording.agent_id
+    seated = np.isin(ids, [act.agent for act in recording.acts if act.kind == "watch"])
+    acts = [act for act in recording.acts if act.clip in _HEIGHTS.get(act.kind, ())]
+    spans = np.reshape([(x.start, x.end, _HEIGHTS[x.kind][x.clip]) for x in acts], (-1, 3)).T
+    return _Table(np.where(seated, SEATED, 1.0), columns_of(ids, [x.agent for x in acts]), spans)
