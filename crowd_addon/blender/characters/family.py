@@ -206,3 +206,10 @@ def _holders(obj: Object) -> Iterator[Any]:
             yield from getattr(constraint, "targets", ())
     for curve in obj.animation_data.drivers if obj.animation_data else ():
         yield from driver_targets(curve)
+
+
+def rig_of(member: Object | None) -> Object | None:
+    """The armature that the object is, is skinned to, or hangs from."""
+    if member is None or member.type == "ARMATURE":
+        return member
+    return member.find_armature() or rig_of(member.parent)

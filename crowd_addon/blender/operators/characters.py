@@ -8,7 +8,7 @@ from bpy.types import Context
 from ..bake import is_baked
 from ..characters.findings import find_clips
 from ..properties.settings import active_population
-from ..starter import rig_of
+from ..characters.family import rig_of
 from .clips import CROWD_OT_import_clips, active_character
 
 

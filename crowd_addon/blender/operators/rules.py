@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import EnumProperty
 from bpy.types import Operator
 
-from ..properties.copying import copy_settings
+from ..properties.rows import copy_settings
 from ..properties.settings import active_population, settings_of, stamp
 from .lists import has_population
 

@@ -6,7 +6,7 @@ from bpy.props import EnumProperty
 from bpy.types import Object, Operator
 
 from ..bake import is_baked
-from ..properties.copying import copy_settings
+from ..properties.rows import copy_settings
 from ..properties.settings import settings_of, stamp
 from ..properties.smart_object import KINDS
 

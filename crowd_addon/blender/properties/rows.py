@@ -1,9 +1,16 @@
-"""Copying one row of a list onto another."""
+"""Adding and copying the rows of a list of settings."""
 
 from collections.abc import Container
 from typing import Any
 
 from bpy.types import PropertyGroup
+
+
+def add_row(rows: Any, **settings: Any) -> Any:
+    row = rows.add()
+    for name, value in settings.items():
+        setattr(row, name, value)
+    return row
 
 
 def copy_settings(source: Any, copy: Any, but: Container[str] = ()) -> None:
@@ -17,3 +24,16 @@ def copy_settings(source: Any, copy: Any, but: Container[str] = ()) -> None:
             copy_settings(value, getattr(copy, name))
         elif value != getattr(copy, name):
             setattr(copy, name, value)
+
+
+def stored_values(row: Any) -> dict[str, Any]:
+    """All that was ever set on it, lists and pointers too, as Blender stores it."""
+    return {name: _plain(value) for name, value in row.items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if hasattr(value, "to_dict"):
+        return stored_values(value)
+    return value.to_list() if hasattr(value, "to_list") else value

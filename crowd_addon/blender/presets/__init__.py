@@ -1,0 +1,42 @@
+"""Set-ups that give a shot in one click. They leave only ordinary settings and objects."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bpy.types import Scene
+
+from . import animals, walkers
+
+
+class Preset(NamedTuple):
+    label: str
+    description: str
+    icon: str
+    number: int  # of its enum item, for ever
+    build: Callable[[Scene], None]
+
+
+PRESETS = {
+    "STREET": Preset(
+        "Street", "People walk both ways, alone and in company", "TRACKING", 0, walkers.street
+    ),
+    "PLAZA": Preset(
+        "Plaza", "People stroll, chat, sit and cross a square", "COMMUNITY", 1, walkers.plaza
+    ),
+    "MARCH": Preset(
+        "March and Charge",
+        "Ranks march, and break into a charge at a marker",
+        "LIGHTPROBE_VOLUME",
+        4,
+        walkers.march,
+    ),
+    "EVACUATION": Preset(
+        "Evacuation",
+        "People mill about, and hurry to the exits at a marker",
+        "ERROR",
+        5,
+        walkers.evacuation,
+    ),
+    "SCHOOL": Preset("School", "Fish, and a hunter", "MOD_OCEAN", 6, animals.school),
+    "FLOCK": Preset("Flock", "Birds wheel through the sky", "FORCE_BOID", 7, animals.flock),
+}

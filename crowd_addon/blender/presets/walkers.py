@@ -1,0 +1,121 @@
+"""Presets of people on foot. Each fits the scene's ground, or makes a plain set of its own."""
+
+from typing import Any
+
+from bpy.types import Scene
+
+from ..properties.rows import add_row
+from ..properties.settings import settings_of
+from .site import Site, site_on_ground
+
+_WALL = 0.3, 2.6  # meters thick and high
+_DOOR = 1.8
+
+
+def first_crowd(scene: Scene) -> None:
+    """The least that bakes: people, a spawn area and a goal."""
+    site = site_on_ground(scene, (20, 10))
+    size, offset = (site.length / 4, site.width), site.length * 3 / 8
+    # Sparse enough to leave room for obstacles in the spawn area.
+    people = site.population("People", 0.8 * size[0] * size[1])
+    people.spawn_area = site.area("Spawn Area", (-offset, 0), size)
+    add_row(people.goals, target=site.area("Goal", (offset, 0), size))
+
+
+def street(scene: Scene) -> None:
+    site = site_on_ground(scene, (50, 10), margin=1)
+    crowd, length, width = settings_of(scene), site.length, site.width
+    crowd.pre_roll = max(crowd.pre_roll, 3)
+    seconds = (site.frame(1) - site.frame(0)) * scene.render.fps_base / scene.render.fps
+    ends = [site.area(f"End {n}", (x * length, 0), (1.5, width)) for n, x in ((1, -0.48), (2, 0.48))]
+    whole = site.area("Street", (0, 0), (0.9 * length, width))
+    density = 0.12  # people a square meter who go each way
+    for name, (start, end) in {"Up": ends, "Down": ends[::-1]}.items():
+        there = site.population(f"{name} the Street", density * 0.9 * length * width, whole)
+        rate = density * width * there.speed  # which keeps the street as full as it starts
+        later = site.population(f"{name}, Later", rate * (seconds + crowd.pre_roll), start)
+        later.emission, later.rate = "RATE", rate
+        for people in (there, later):
+            people.companions = 0.3
+            add_row(people.goals, target=end, then="LEAVE")
+    site.film((-0.36 * length, -0.2 * width, 3.5), (0, 0, 0.8))
+
+
+def plaza(scene: Scene) -> None:
+    site = site_on_ground(scene, (28, 22))
+    crowd, x, y = settings_of(scene), site.length / 2, site.width / 2
+    crowd.pre_roll = max(crowd.pre_roll, 15)  # for circles to form and seats to fill
+    if site.is_new:
+        add_row(crowd.objects, target=site.obstacle("Monument", (0, 2), (2, 2, 3)), kind="SIGHT")
+        for along in (-9, -4, 4, 9):
+            bench = site.obstacle("Bench", (along, 7), (2.0, 0.45, 0.45))
+            add_row(crowd.objects, target=bench, kind="SEAT", duration=40)
+    square = site.area("Plaza", (0, 0), (2 * x, 2 * y))
+    idlers = site.population("Idlers", 0.44 * x * y, square)
+    idlers.speed, idlers.companions = 0.95, 0.3
+    idlers.mind.sociability, idlers.mind.tiredness, idlers.mind.curiosity = 0.6, 0.5, 0.4
+    add_row(idlers.rules, name="Stroll", when="START", behavior="WANDER")
+    passing = site.population("Passers-by", 0.16 * x * y, square)
+    passing.companions, passing.goal_order, passing.mind.curiosity = 0.2, "LOOP", 0.0
+    for number, (a, b) in enumerate(((-1, -1), (1, 1), (1, -1), (-1, 1)), 1):
+        corner = site.area(f"Corner {number}", (0.85 * a * x, 0.85 * b * y), (0.3 * x, 0.3 * y))
+        add_row(passing.goals, target=corner)
+    site.film((-0.9 * x, -1.5 * y, 7), (0, 0, 0))
+
+
+def march(scene: Scene) -> None:
+    site = site_on_ground(scene, (70, 44))
+    crowd, length = settings_of(scene), site.length
+    crowd.pre_roll = max(crowd.pre_roll, 3)
+    marker = _marker(site, "Charge", 0.4)
+    front, depth = site.width / 3, min(12, length / 4)
+    for side, name in enumerate(("Right", "Center", "Left"), -1):
+        start = site.area(name, ((depth - length) / 2, side * front), (depth, front))
+        block = site.population(name, 1, start)
+        block.speed, block.formation.enabled = 1.3, True
+        block.formation.columns = max(1, int(0.8 * front / block.formation.spacing))
+        ranks = max(1, int(0.9 * depth / block.formation.rank_spacing))
+        block.count = block.formation.columns * ranks
+        line = site.area(f"{name} Goal", ((length - depth) / 2, side * front), (depth, front))
+        add_row(block.goals, target=line)
+        order = {"when": "MARKER", "marker": marker, "delay": 0.4 * abs(side)}
+        add_row(block.rules, name="Run", then="SPEED", speed=3.8, **order)
+        add_row(block.rules, name="Break ranks", behavior="DISBAND", **order)
+    site.film((0.1 * length, -0.55 * site.width, 6), (-0.2 * length, 0, 0), lens=26)
+
+
+def evacuation(scene: Scene) -> None:
+    site = site_on_ground(scene, (20, 14), margin=8)
+    x, y = site.length / 2, site.width / 2
+    crowd = settings_of(scene)
+    crowd.pre_roll = max(crowd.pre_roll, 6)
+    if site.is_new:
+        _hall(site)
+    inside, way_out = (0.9, x + 7) if site.is_new else (0.7, x - 0.5)
+    hall = site.area("Hall", (0, 0), (2 * x * inside, 1.8 * y))
+    people = site.population("Occupants", 2.4 * inside * x * y, hall)
+    people.speed, people.companions, people.goal_order = 0.9, 0.2, "NEAREST"
+    people.mind.sociability = 0.5
+    alarm = {"when": "MARKER", "marker": _marker(site, "Alarm", 0.15)}
+    for number, side in enumerate((-1, 1), 1):
+        door = site.area(f"Exit {number}", (side * way_out, 0), (1, 4))
+        add_row(people.goals, target=door, then="LEAVE")
+    add_row(people.rules, name="Mill about", when="START", behavior="WANDER")
+    add_row(people.rules, name="Leave", behavior="WAIT", duration=0.6, **alarm)
+    add_row(people.rules, name="Hurry", then="SPEED", speed=2.6, **alarm)
+    site.film((-0.6 * x, -2.4 * y, 17), (0, 0, 0), lens=28)
+
+
+def _hall(site: Site) -> None:
+    """With a door in each end."""
+    x, y, wing = site.length / 2, site.width / 2, (site.width - _DOOR) / 2
+    for side in (-1, 1):
+        site.obstacle("Wall", (0, side * (y + _WALL[0] / 2)), (site.length + _WALL[0], *_WALL))
+        for half in (-1, 1):
+            site.obstacle("Wall", (side * x, half * (y - wing / 2)), (_WALL[0], wing, _WALL[1]))
+
+
+def _marker(site: Site, name: str, part: float) -> str:
+    """On the timeline. One that the user has is left where it is."""
+    markers: Any = site.scene.timeline_markers
+    return (markers.get(name) or markers.new(name, frame=site.frame(part))).name
