@@ -16,7 +16,7 @@ LAYERS = [
     ["blender", "plugins"],
     ["api"],
     ["export"],
-    ["core.survey", "core.inspection", "core.minimizing", "core.editing"],
+    ["core.survey", "core.inspection", "core.minimizing", "core.editing", "core.review"],
     ["core.simulation"],
     ["core.recorder", "core.rehearsal", "core.flocks", "core.freezing", "core.audiences"],
     ["core.reporting", "core.planning", "core.physics"],

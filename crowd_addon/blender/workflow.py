@@ -34,6 +34,7 @@ from .extract.variety import variety_of
 from .posing import posing_of, viewpoints_of
 from .properties.planning import plans
 from .properties.settings import check_version, settings_of, stamp
+from .reviewing import remember_review
 from .shots import Shot
 from .splitting import policy_of
 
@@ -200,6 +201,7 @@ def _remember(scene: Scene, shot: Shot, take: api.Recording, likeness: Likeness)
     for row, ((name, _, _), problem) in zip(crowd.edits, problems, strict=False):
         row.problem = problem.message if problem and row.name == name else ""
     recording = result_of(shot, take)
+    remember_review(scene, last.findings, shot, recording)
     last.warnings.clear()
     for notice in recording.report.warnings:
         row = last.warnings.add()
@@ -258,6 +260,7 @@ def _forget_last_bake(scene: Scene) -> None:
     last.take = None
     remove_unused_data()
     last.warnings.clear()
+    last.findings.clear()
     staleness.forget()
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from crowd_addon.blender.properties.rows import add_row
 from crowd_addon.blender.properties.settings import add_population
 
 from .modeling import Triple, place, rectangle
@@ -20,21 +21,14 @@ def population(scene: Any, name: str, count: int, start: Any, *targets: Any, **g
     people = add_population(scene.crowd)
     people.name, people.count, people.spawn_area = name, count, start
     for target in targets:
-        _added(people.goals, target=target, **goal)
+        add_row(people.goals, target=target, **goal)
     scene.crowd.active_population = 0
     return people
 
 
 def smart(scene: Any, member: Any, kind: str, **settings: Any) -> Any:
-    return _added(scene.crowd.objects, target=member, kind=kind, **settings)
+    return add_row(scene.crowd.objects, target=member, kind=kind, **settings)
 
 
 def rule(people: Any, **settings: Any) -> Any:
-    return _added(people.rules, **settings)
-
-
-def _added(rows: Any, **settings: Any) -> Any:
-    row = rows.add()
-    for name, value in settings.items():
-        setattr(row, name, value)
-    return row
+    return add_row(people.rules, **settings)

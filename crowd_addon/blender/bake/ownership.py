@@ -11,11 +11,12 @@ from ..characters.family import pointers_of, reparent, repoint
 TAG = "crowd_baked"  # holds a key that is unique in one bake, and the same in the next
 GIVEN_NAME = "crowd_baked_name"  # tells the bake's own from a copy, which has the tag too
 AGENT_ID, POPULATION = "crowd_agent_id", "crowd_population"
+SLIP = "crowd_slip"  # on a rig: its feet's worst slip in m/s, and when, in s into the shot
 VEHICLE = "crowd_vehicle"  # its name, on the object that carries it
 AGENT_COUNT = "crowd_agent_count"  # on the top collection
 INSTANCE_COUNT = "crowd_instance_count"  # on an object that shows agents as instances
 EDITED = "crowd_edited"  # on such an object, if its agents are edited ones
-_MARKS = (TAG, GIVEN_NAME, AGENT_ID, POPULATION, VEHICLE, AGENT_COUNT, INSTANCE_COUNT, EDITED)
+_MARKS = (TAG, GIVEN_NAME, AGENT_ID, POPULATION, SLIP, VEHICLE, AGENT_COUNT, INSTANCE_COUNT, EDITED)
 
 Block = TypeVar("Block", bound=ID)
 

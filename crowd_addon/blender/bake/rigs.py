@@ -33,7 +33,7 @@ from .draft import Draft, Stock
 from .dressing import Dresser
 from .glancing import Glancer
 from .looks import Look
-from .ownership import AGENT_ID, POPULATION
+from .ownership import AGENT_ID, POPULATION, SLIP
 from .pose_layer import PoseLayers
 from .staging import Staging
 from .strips import write_strips
@@ -217,6 +217,8 @@ def _act(
         walked = unsuspecting(trail, agent.script.tumbles)
         gaze = glancer.gaze_of(agent.id, actor, walked)
         performance = perform(actor, walked, ground, gaze, agent.look.style, agent.script)
+        if (slip := performance.slip) is not None and not agent.script.tumbles:
+            agent.members[0][SLIP] = float(slip.max()), float(trail.seconds[slip.argmax()])
         if agent.script.tumbles:
             performance = with_falls(performance, actor, trail, ground, agent.script.tumbles)
     frames = frames[trail.first : trail.first + len(trail.heading)]

@@ -96,7 +96,10 @@ def _facts(scene: Scene) -> Iterator[Any]:
     yield sorted(cost for cost in prices.materials.values() if cost != 1)  # nodes may assign them
     yield sorted(map(digests.of, inputs.obstacles))
     yield sorted(map(digests.of, inputs.forces))
-    if crowd.pose_pass == "NEAR_CAMERA":
+    if crowd.keep_out.enabled:
+        yield _values(crowd.keep_out), digests.of(crowd.keep_out.subject)
+        yield [(cut.frame, digests.of(cut.camera)) for cut in scene.timeline_markers if cut.camera]
+    if crowd.pose_pass == "NEAR_CAMERA" or crowd.keep_out.enabled:
         yield sorted(map(digests.of, cameras_of(scene)))
     for row in crowd.objects:
         yield _values(row), _body(row.target, digests), row.target in present

@@ -25,6 +25,7 @@ from .forces import forces_of
 from .geometry import shapes_of
 from .goals import Place, bodies_of, goals_of, places_of, used_objects
 from .inputs import check_inputs, inputs_of
+from .keep_out import keep_out_of
 from .keys import keys_of
 from .minds import formation_of, mind_of, rules_in
 from .movers import motions_of
@@ -68,6 +69,7 @@ def read_scene(
     motions = motions_of(scene, solids.union(*map(bodies_of, inputs.targets)), clock)
     moving = [motion for motion in motions if motion.members & solids]
     movers = [mover for motion in moving for mover in motion.movers]
+    movers += keep_out_of(scene, clock)
     areas = {
         member: Mesh(
             name=member.name, triangles=sheet_of(shapes[member].triangles, member in floors)

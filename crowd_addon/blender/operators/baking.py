@@ -1,4 +1,4 @@
-"""Bake Crowd, Cancel, Clear, and the one click that makes a first crowd."""
+"""Bake Crowd, Cancel and Clear."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Event, Operator
 
 from ... import api
-from .. import job, previewing, starter, workflow
+from .. import job, previewing, workflow
 from ..extract.references import has_custom_behavior
 from ..job import BakeJob
 from ..properties.settings import settings_of
@@ -16,7 +16,7 @@ from .manners import enter_object_mode, refuse
 _TICK = 0.05  # seconds
 
 
-def _is_idle(operator: type[Operator]) -> bool:
+def is_idle(operator: type[Operator]) -> bool:
     if BakeJob.running is not None:
         operator.poll_message_set("A bake is running")
     return BakeJob.running is None
@@ -108,7 +108,7 @@ class CROWD_OT_bake(Baking, Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return _is_idle(cls)
+        return is_idle(cls)
 
 
 def _redraw(context: Any) -> None:
@@ -141,7 +141,7 @@ class CROWD_OT_clear(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return _is_idle(cls)
+        return is_idle(cls)
 
     def execute(self, context: Any) -> set[Any]:
         enter_object_mode(context)
@@ -153,34 +153,4 @@ class CROWD_OT_clear(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_quick_start(Operator):
-    """Add people, a spawn area, a goal and, if the scene has none, a ground; then bake"""
-
-    bl_idname = "crowd.quick_start"
-    bl_label = "Create a Crowd"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.scene.is_editable and _is_idle(cls)
-
-    def execute(self, context: Any) -> set[Any]:
-        return self._start(context, "EXEC_DEFAULT")
-
-    def invoke(self, context: Any, event: Event) -> set[Any]:
-        return self._start(context, "INVOKE_DEFAULT")
-
-    def _start(self, context: Any, how: str) -> set[Any]:
-        enter_object_mode(context)
-        try:
-            starter.set_up(context.scene)
-        except api.CrowdError as error:
-            return refuse(self, error)
-        try:
-            bpy.ops.crowd.bake(how)  # type: ignore[attr-defined]
-        except RuntimeError as error:  # the set-up stays, to be corrected, and needs its undo step
-            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
-        return {"FINISHED"}
-
-
-CLASSES = (CROWD_OT_bake, CROWD_OT_cancel_bake, CROWD_OT_clear, CROWD_OT_quick_start)
+CLASSES = (CROWD_OT_bake, CROWD_OT_cancel_bake, CROWD_OT_clear)

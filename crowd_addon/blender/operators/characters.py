@@ -6,9 +6,9 @@ import bpy
 from bpy.types import Context
 
 from ..bake import is_baked
+from ..characters.family import rig_of
 from ..characters.findings import find_clips
 from ..properties.settings import active_population
-from ..characters.family import rig_of
 from .clips import CROWD_OT_import_clips, active_character
 
 

@@ -3,14 +3,13 @@
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import IntProperty
 from bpy.types import Operator
 
 from .. import inspector, surveying
 from ..bake import instances
 from ..properties.settings import settings_of
-from ..selection import select_agents
+from ..reviewing import go_to
 from ..sidebar import redraw_viewports
 from .manners import enter_object_mode
 
@@ -71,32 +70,41 @@ class CROWD_OT_toggle_inspector(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_show_warning(Operator):
+class _Showing:
+    bl_options: Any = {"UNDO"}
+    rows: str
+
+    def execute(self: Any, context: Any) -> set[Any]:
+        rows = getattr(settings_of(context.scene).last_bake, self.rows)
+        if self.index >= len(rows):
+            return {"CANCELLED"}
+        enter_object_mode(context)
+        go_to(context, sorted(map(int, rows[self.index].agents.split())), rows[self.index].frame)
+        if instances.selected_count(context.scene):
+            self.report({"INFO"}, "Instanced agents are pinned, and the 3D cursor is on the first")
+        elif not context.selected_objects:
+            self.report({"INFO"}, "These agents are hidden, or are not in the shot at this frame")
+        return {"FINISHED"}
+
+
+class CROWD_OT_show_warning(_Showing, Operator):
     """Select the agents that this warning names, and go to the frame at which it happened"""
 
     bl_idname = "crowd.show_warning"
     bl_label = "Show Agents"
-    bl_options = {"UNDO"}
+    rows = "warnings"
 
-    index: IntProperty(name="Index", min=0)
+    index: IntProperty(name="Index", description="Of the warning", min=0)
 
-    def execute(self, context: Any) -> set[Any]:
-        warnings = settings_of(context.scene).last_bake.warnings
-        if self.index >= len(warnings):
-            return {"CANCELLED"}
-        ids = set(map(int, warnings[self.index].agents.split()))
-        enter_object_mode(context)
-        context.scene.frame_set(min(warnings[self.index].frame, context.scene.frame_end))
-        select_agents(context, sorted(ids))
-        if pinned := instances.selected_count(context.scene):
-            shown, bodies = instances.shown_agents(context.scene, context.evaluated_depsgraph_get())
-            # A pin is hard to find among thousands, but a view can be centered on the cursor.
-            for body in bodies[np.isin(shown, list(ids))][:1]:
-                context.scene.cursor.location = body[0].tolist()
-            self.report({"INFO"}, "Instanced agents are pinned, and the 3D cursor is on the first")
-        if not (context.selected_objects or pinned):
-            self.report({"INFO"}, "These agents are hidden, or are not in the shot at this frame")
-        return {"FINISHED"}
+
+class CROWD_OT_show_finding(_Showing, Operator):
+    """Select the agents of this finding, and go to the frame at which it is worst"""
+
+    bl_idname = "crowd.show_finding"
+    bl_label = "Show Finding"
+    rows = "findings"
+
+    index: IntProperty(name="Index", description="Of the finding", min=0)
 
 
 CLASSES = (
@@ -104,4 +112,5 @@ CLASSES = (
     CROWD_OT_refresh_overlay,
     CROWD_OT_toggle_inspector,
     CROWD_OT_show_warning,
+    CROWD_OT_show_finding,
 )

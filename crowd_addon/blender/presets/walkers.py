@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Scene
 
+from ..extract.clock import clock_of
 from ..properties.rows import add_row
 from ..properties.settings import settings_of
 from .site import Site, site_on_ground
@@ -26,15 +27,15 @@ def street(scene: Scene) -> None:
     site = site_on_ground(scene, (50, 10), margin=1)
     crowd, length, width = settings_of(scene), site.length, site.width
     crowd.pre_roll = max(crowd.pre_roll, 3)
-    seconds = (site.frame(1) - site.frame(0)) * scene.render.fps_base / scene.render.fps
-    ends = [site.area(f"End {n}", (x * length, 0), (1.5, width)) for n, x in ((1, -0.48), (2, 0.48))]
+    ends = [
+        site.area(f"End {n}", (x * length, 0), (1.5, width)) for n, x in ((1, -0.48), (2, 0.48))
+    ]
     whole = site.area("Street", (0, 0), (0.9 * length, width))
     density = 0.12  # people a square meter who go each way
     for name, (start, end) in {"Up": ends, "Down": ends[::-1]}.items():
         there = site.population(f"{name} the Street", density * 0.9 * length * width, whole)
-        rate = density * width * there.speed  # which keeps the street as full as it starts
-        later = site.population(f"{name}, Later", rate * (seconds + crowd.pre_roll), start)
-        later.emission, later.rate = "RATE", rate
+        # At the rate that keeps the street as full as it starts.
+        later = _stream(site, f"{name}, Later", start, density * width * there.speed)
         for people in (there, later):
             people.companions = 0.3
             add_row(people.goals, target=end, then="LEAVE")
@@ -55,12 +56,12 @@ def plaza(scene: Scene) -> None:
     idlers.speed, idlers.companions = 0.95, 0.3
     idlers.mind.sociability, idlers.mind.tiredness, idlers.mind.curiosity = 0.6, 0.5, 0.4
     add_row(idlers.rules, name="Stroll", when="START", behavior="WANDER")
-    passing = site.population("Passers-by", 0.16 * x * y, square)
-    passing.companions, passing.goal_order, passing.mind.curiosity = 0.2, "LOOP", 0.0
-    for number, (a, b) in enumerate(((-1, -1), (1, 1), (1, -1), (-1, 1)), 1):
-        corner = site.area(f"Corner {number}", (0.85 * a * x, 0.85 * b * y), (0.3 * x, 0.3 * y))
-        add_row(passing.goals, target=corner)
-    site.film((-0.9 * x, -1.5 * y, 7), (0, 0, 0))
+    ends = [site.area(f"Side {n}", (at * x, 0), (1, 2 * y)) for n, at in ((1, -0.97), (2, 0.97))]
+    for number, (start, end) in enumerate((ends, ends[::-1]), 1):
+        passing = _stream(site, f"Passers-by {number}", start, 0.06 * y)
+        passing.companions, passing.mind.curiosity = 0.2, 0.0
+        add_row(passing.goals, target=end, then="LEAVE")
+    site.film((-0.7 * x, -1.8 * y, 8), (0, 0, 0), lens=28)
 
 
 def march(scene: Scene) -> None:
@@ -81,7 +82,7 @@ def march(scene: Scene) -> None:
         order = {"when": "MARKER", "marker": marker, "delay": 0.4 * abs(side)}
         add_row(block.rules, name="Run", then="SPEED", speed=3.8, **order)
         add_row(block.rules, name="Break ranks", behavior="DISBAND", **order)
-    site.film((0.1 * length, -0.55 * site.width, 6), (-0.2 * length, 0, 0), lens=26)
+    site.film((0.06 * length, -0.6 * site.width, 8), (-0.24 * length, -0.1 * site.width, 0))
 
 
 def evacuation(scene: Scene) -> None:
@@ -101,9 +102,17 @@ def evacuation(scene: Scene) -> None:
         door = site.area(f"Exit {number}", (side * way_out, 0), (1, 4))
         add_row(people.goals, target=door, then="LEAVE")
     add_row(people.rules, name="Mill about", when="START", behavior="WANDER")
-    add_row(people.rules, name="Leave", behavior="WAIT", duration=0.6, **alarm)
+    add_row(people.rules, name="Leave", behavior="RESUME", **alarm)
     add_row(people.rules, name="Hurry", then="SPEED", speed=2.6, **alarm)
     site.film((-0.6 * x, -2.4 * y, 17), (0, 0, 0), lens=28)
+
+
+def _stream(site: Site, name: str, start: Any, rate: float) -> Any:
+    """Enough people to keep entering until the last frame."""
+    clock = clock_of(site.scene)
+    people = site.population(name, rate * float(clock.pre_roll + clock.seconds(clock.last)), start)
+    people.emission, people.rate = "RATE", rate
+    return people
 
 
 def _hall(site: Site) -> None:

@@ -28,7 +28,8 @@ def copy_settings(source: Any, copy: Any, but: Container[str] = ()) -> None:
 
 def stored_values(row: Any) -> dict[str, Any]:
     """All that was ever set on it, lists and pointers too, as Blender stores it."""
-    return {name: _plain(value) for name, value in row.items()}
+    # Blender would take an empty list for one of numbers.
+    return {name: _plain(value) for name, value in row.items() if value != []}
 
 
 def _plain(value: Any) -> Any:

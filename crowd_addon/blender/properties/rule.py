@@ -53,6 +53,7 @@ _BEHAVIORS = [
     ("PLAY", "Play a Clip", "Stop and play a clip", 12),
     ("DISBAND", "Disband", "Leave the formation or the companions", 13),
     ("FALL", "Fall", "Collapse as a ragdoll, and lie for the duration if there is one", 14),
+    ("RESUME", "Go to Goals", "Stop strolling, waiting or chatting, and make for the goals", 15),
     ("CUSTOM", "Custom", "One that a script has registered", 100),
 ]
 

@@ -16,8 +16,10 @@ from bpy.types import Collection, Material, Mesh, PropertyGroup, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.recording import IDS_PER_POPULATION
+from ..reviewing import go_to_active
 from .edit import CrowdEdit, CrowdFrozen, CrowdProtected, select_active
 from .instances import CrowdInstances
+from .keep_out import CrowdKeepOut
 from .options import LIST, POINTER, SETTING
 from .physics import CrowdPhysics
 from .planning import CrowdPassage
@@ -55,6 +57,14 @@ class CrowdMaterialCost(PropertyGroup):
 class CrowdLastBake(PropertyGroup):
     fingerprint: StringProperty(name="Fingerprint", description="Of everything the bake read")
     warnings: CollectionProperty(name="Warnings", type=CrowdWarning)
+    findings: CollectionProperty(name="Findings", description="Worst first", type=CrowdWarning)
+    active_finding: IntProperty(
+        name="Active Finding",
+        description="Click a finding to select its agents, and go to its frame",
+        min=0,
+        update=go_to_active,
+        options=set(),
+    )
     take: PointerProperty(name="Take", description="Holds the motion before any edit", type=Mesh)
     digest: StringProperty(name="Digest", description="Of the scenario that was simulated")
     frame_start: IntProperty(name="Start Frame", description="Of the take")
@@ -159,6 +169,7 @@ class CrowdSettings(PropertyGroup):
         **SETTING,
     )
     instances: PointerProperty(name="Instances", type=CrowdInstances, **POINTER)
+    keep_out: PointerProperty(name="Camera Keep-Out", type=CrowdKeepOut, **POINTER)
     physics: PointerProperty(name="Physics", type=CrowdPhysics, **POINTER)
     vehicles: CollectionProperty(name="Vehicles", type=CrowdVehicle, **LIST)
     active_vehicle: IntProperty(name="Active Vehicle", min=0, **SETTING)
@@ -235,10 +246,14 @@ def stamp(crowd: Any) -> None:
     crowd.version = max(crowd.version, FORMAT_VERSION)
 
 
-def add_population(crowd: Any) -> Any:
-    taken = {population.name for population in crowd.populations}
-    names = ("People" if number == 1 else f"People {number}" for number in count(1))
-    crowd.populations.add().name = next(name for name in names if name not in taken)
+def unused_name(crowd: Any, wanted: str) -> str:
+    names = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
+    return next(name for name in names if name not in crowd.populations)
+
+
+def add_population(crowd: Any, name: str = "People") -> Any:
+    name = unused_name(crowd, name)
+    crowd.populations.add().name = name
     crowd.active_population = len(crowd.populations) - 1
     stamp(crowd)
     return crowd.populations[-1]

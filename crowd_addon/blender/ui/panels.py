@@ -20,7 +20,9 @@ from . import (
     physics,
     placement,
     planning,
+    presets,
     ragdoll,
+    review,
     routing,
     rules,
     scenery,
@@ -131,6 +133,7 @@ class CROWD_PT_bake(CrowdTab, Panel):
 
 
 CLASSES = (
+    *presets.CLASSES,
     *scenery.CLASSES,
     *smart_objects.CLASSES,
     CROWD_UL_populations,
@@ -151,6 +154,7 @@ CLASSES = (
     *physics.CLASSES,
     CROWD_PT_bake,
     *instances.CLASSES,
+    *review.CLASSES,
     *edits.CLASSES,
     *inspector.CLASSES,
 )

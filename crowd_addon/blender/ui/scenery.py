@@ -15,10 +15,11 @@ class CROWD_PT_set(CrowdTab, Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         crowd = settings_of(context.scene)
+        column = layout.column()
         if not crowd.populations:
-            row = layout.row()
-            row.scale_y = 1.5
-            row.operator("crowd.quick_start", icon="COMMUNITY")
+            column.scale_y = 1.5
+            column.operator("crowd.quick_start", icon="COMMUNITY")
+        column.menu("CROWD_MT_presets", icon="PRESET")
         draw_form(layout, crowd, "ground", "obstacles")
         draw_overlay_state(layout, context)
 
@@ -58,4 +59,17 @@ class CROWD_PT_forces(_SetPart, Panel):
         layout.operator_menu_enum("crowd.add_force", "kind", icon="FORCE_WIND")
 
 
-CLASSES = (CROWD_PT_set, CROWD_PT_surface, CROWD_PT_forces)
+class CROWD_PT_keep_out(_SetPart, Panel):
+    bl_label = "Camera Keep-Out"
+
+    def draw_header(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(settings_of(context.scene).keep_out, "enabled", text="")
+
+    def draw(self, context: Any) -> None:
+        zone = settings_of(context.scene).keep_out
+        names = ("radius", "subject", *["distance"] * (zone.subject is None), "width")
+        draw_form(self.layout, zone, *names).active = zone.enabled
+
+
+CLASSES = (CROWD_PT_set, CROWD_PT_surface, CROWD_PT_forces, CROWD_PT_keep_out)

@@ -32,7 +32,8 @@ def tick_times(scenario: Scenario) -> np.ndarray:
 def movers_by_tick(movers: Sequence[Mover], times: np.ndarray, origin: np.ndarray) -> Boxes:
     shape = len(times), len(movers)
     center, half, axis, velocity = (np.zeros((*shape, n), np.float32) for n in (3, 3, 2, 2))
-    boxes = Boxes(center, half, axis, velocity, np.zeros(shape, bool))
+    solid = np.tile(np.array([mover.solid for mover in movers], bool), (len(times), 1))
+    boxes = Boxes(center, half, axis, velocity, np.zeros(shape, bool), solid)
     for index, mover in enumerate(movers):
         center = _at(times, mover.times, mover.centers) - origin
         half = _at(times, mover.times, mover.sizes) / 2

@@ -16,7 +16,7 @@ Behavior = TypeVar("Behavior", bound=Callable[..., Steps])
 # Named here so that panels and checks need not load the simulator.
 BUILT_IN = (
     *("go_to", "wander", "wait", "follow", "pursue", "flee", "look_at", "gather", "chat"),
-    *("queue", "sit", "use", "play", "disband", "fall"),
+    *("queue", "sit", "use", "play", "disband", "fall", "resume"),
 )
 NEEDS_TARGET = ("go_to", "follow", "pursue", "look_at", "gather", "queue", "use")
 _OWN = __name__.removesuffix("data.behaviors")

@@ -1,6 +1,6 @@
 """All that is constant in a run, as arrays. Positions are metres from `Model.origin`."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +67,11 @@ class Boxes(Bundle):
     axis: np.ndarray  # (movers, 2) its own X
     velocity: np.ndarray  # (movers, 2) m/s
     resting: np.ndarray  # (movers,) for long enough that routes should go round it
+    solid: np.ndarray  # (movers,) the others are only steered round
+
+    def solids(self) -> "Boxes":
+        """With the others absent."""
+        return replace(self, half_size=self.half_size * self.solid[..., None])
 
     def at(self, tick: int) -> "Boxes":
         return Boxes(*(getattr(self, field.name)[tick] for field in fields(self)))

@@ -55,6 +55,7 @@ class Mover:
     sizes: np.ndarray  # (samples, 3) along its own axes; all zero while it is absent
     headings: np.ndarray  # (samples,) of its own X axis, from +X
     passage: Passage = "auto"  # as a mesh's
+    solid: bool = True  # False: a zone that is kept out of, but hides nothing and hits nothing
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

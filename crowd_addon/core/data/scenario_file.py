@@ -33,7 +33,7 @@ _SCENARIO = (
     "vehicles",
 )
 _SHAPE = ("name", "polygon", "mesh", "up")
-_MOVER = ("name", "size", "times", "positions", "headings", "passage")
+_MOVER = ("name", "size", "times", "positions", "headings", "passage", "solid")
 _FADE = ("falloff", "min_distance", "max_distance")
 _FORCE = ("name", "kind", "position", "direction", "times", "strength", *_FADE)
 _FACTS = ("needs", "gives", "takes")
@@ -111,6 +111,7 @@ def _mover(table: Table) -> Mover:
         sizes=np.tile(size, (samples, 1)),
         headings=np.radians(degrees),
         passage=table.choice("passage", PASSAGES),
+        **table.flags("solid"),
     )
 
 

@@ -270,7 +270,7 @@ def _is_cut_by_movers(
             x - center[0],
             y - center[1],
         )
-        enter, leave = 0.0, 1.0 if half[2] > 0 else 0.0
+        enter, leave = 0.0, 1.0 if half[2] > 0 and movers.solid[mover] else 0.0
         for offset, rate, side in (
             (px * cos + py * sin, dx * cos + dy * sin, half[0]),
             (py * cos - px * sin, dy * cos - dx * sin, half[1]),

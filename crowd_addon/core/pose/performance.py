@@ -25,6 +25,7 @@ from .layers import Layer, blended, gait_layers
 from .posture import fit_pelvis, lean, vary_arm_swing
 from .script import Script
 from .sitting import seated, settle
+from .slipping import slip_of
 from .stretch import evened, unstretched
 from .style import PLAIN, Style
 from .trail import Trail
@@ -41,6 +42,7 @@ class Performance(NamedTuple):
     layers: list[Layer]
     turns: dict[int, np.ndarray]  # (frames, 4) the bone's rotation is the clips' times this
     shifts: dict[int, np.ndarray]  # (frames, 3) added to its location
+    slip: np.ndarray | None = None  # (frames,) m/s of planted feet, where the pass planted them
 
 
 def corrected_bones(skeleton: Skeleton, anatomy: Anatomy) -> tuple[set[int], set[int]]:
@@ -86,6 +88,7 @@ def perform(
     over = [layer for layer in layers if layer.role in roles]
     under = blended(actor.clips, [x for x in layers if x.role not in roles]) if over else animated
     figure = Figure(actor.skeleton, under, trail.placement)
+    slip = None
     vary_arm_swing(actor, figure.poses, trail)
     if actor.limbs:
         walker = figure
@@ -93,6 +96,9 @@ def perform(
             walker = Figure(actor.skeleton, blended(actor.clips, gait), trail.placement)
         feet = [footwork_of(actor, limb, walker, trail, cadence, ground) for limb in actor.limbs]
         figure = _on_feet(actor, trail, figure, walker, feet, acts.loose, script)
+        slip = slip_of(actor, figure, feet, trail.fps) * (acts.loose == 0)
+        for layer in over:
+            slip *= layer.influence == 0
     else:
         lean(actor, figure, trail)
         fit_pelvis(actor, figure, trail, [])
@@ -104,7 +110,7 @@ def perform(
             gaze = gaze and gaze._replace(weight=gaze.weight * (1 - layer.influence))
     shake_hands(actor, figure, trail, script.clasps)
     look(actor, figure, trail, with_looks(actor, figure, trail, gaze, script.looks))
-    return Performance(layers, *differences(animated, figure.poses))
+    return Performance(layers, *differences(animated, figure.poses), slip)
 
 
 def _gait(actor: Actor, trail: Trail, cadence: Cadence, style: Style) -> list[Layer]:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 MOST_IN_A_TICK = 8  # times that one rule may fire for one agent
 SETTLED = 0.1  # by which a drive must fall below a rule's level before it can rise to it again
-OPEN_ENDED = ("wander", "wait", "follow", "look_at", "chat")
+OPEN_ENDED = ("wander", "wait", "follow", "look_at", "chat", "resume")
 SELF_TIMED = ("play", "sit", "gather")  # their duration leaves out the time to get there
 LED = ("go_to", "wander", "follow", "pursue")  # in a band, the others go with the leader
 _SHARED = ("goal", "behavior", "speed")  # what one of a band is told, all are

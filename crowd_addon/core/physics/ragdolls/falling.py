@@ -121,7 +121,7 @@ class Ragdolls(Dynamics):
     def _tumble(self, model: Model, state: State) -> None:
         dolls, pushes = list(self._dolls.values()), self._pushes(model, state)
         self._heaps = heaps_of(dolls, self._heaps, self._built.scenario, self._scenery)
-        movers = rooted(state.movers, self._ground)
+        movers = rooted(state.movers.solids(), self._ground)
         for heap in self._heaps:
             heap.step(state.tick, state.time, movers, pushes)
         for row, doll in list(self._dolls.items()):

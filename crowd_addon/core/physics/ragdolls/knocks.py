@@ -48,7 +48,7 @@ def drag_of(flow: np.ndarray, velocities: np.ndarray, heights: np.ndarray) -> np
 
 def on_the_move(movers: Boxes) -> np.ndarray:
     """(movers,) flags. A vehicle that stands is never quite still."""
-    return (norm(movers.velocity) > _CREEP) & movers.half_size.any(axis=1)
+    return (norm(movers.velocity) > _CREEP) & movers.half_size.any(axis=1) & movers.solid
 
 
 def from_box(movers: Boxes, mover: int, points: np.ndarray) -> np.ndarray:

@@ -70,11 +70,11 @@ class Fleet:
                 steering = float(np.interp(time, keys.times, keys.steering))
                 machine.drive(throttle * machine.top_speed, steering * vehicle.max_steering)
             elif index in self._drivers and (vehicle.start == 0 or time > vehicle.start):
-                self._drivers[index].drive(people, boxes)
+                self._drivers[index].drive(people, boxes.solids())
             else:
                 machine.drive(0.0, 0.0)
         lost = [(each, each.qpos.copy()) for each in self._machines if each.qpos[2] < self._abyss]
-        self._world.step(time, movers)
+        self._world.step(time, movers.solids())
         for machine, pose in lost:
             machine.qpos[:], machine.qvel[:] = pose, 0
         for machine in self._machines:

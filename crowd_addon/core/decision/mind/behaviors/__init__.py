@@ -1,12 +1,12 @@
 """The ready behaviors. They are registered as a plug-in would be."""
 
 from ....data.behaviors import register_behavior
-from . import company, errands, falling, fleeing, gathering, talking, using
+from . import company, errands, falling, fleeing, gathering, goals, talking, using
 
 for _behavior in (
     *(errands.go_to, errands.wander, errands.wait, errands.follow, errands.pursue),
     *(errands.look_at, errands.play, fleeing.flee, talking.chat, company.disband),
-    falling.fall,
+    *(falling.fall, goals.resume),
     *map(errands.once_found, (gathering.gather, using.queue, using.sit, using.use)),
 ):
     register_behavior(_behavior.__name__, _behavior)

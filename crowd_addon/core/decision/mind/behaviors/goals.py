@@ -12,7 +12,7 @@ from ....maths.streams import Purpose, draw_one
 from ..avatar import Avatar
 from ..fixtures import Fixture
 from ..planner import Aim
-from ..steps import CASUAL, Intent, Step
+from ..steps import CASUAL, FIRM, Intent, Step
 from ..terrain import gap
 from .company import keep_rank
 from .errands import roam
@@ -44,6 +44,14 @@ class Itinerary:
 
 def goals_intent(itinerary: Itinerary) -> Intent:
     return Intent("goals", partial(_work_through, itinerary=itinerary), itinerary=itinerary)
+
+
+def resume(agent: Avatar, task: Task) -> Steps:
+    """It takes the place of what they were doing and ends at once, so their goals come next."""
+    for intent in agent.agenda.intents:
+        if intent.itinerary:
+            intent.itinerary.commitment = FIRM
+    yield from ()
 
 
 def _work_through(agent: Avatar, task: Task, itinerary: Itinerary) -> Steps:

@@ -1,0 +1,147 @@
+"""Setting a crowd up in one click, from a built-in preset or from the user's own."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Event, Operator, Scene
+
+from ...api import CrowdError
+from ..presets import PRESETS, saved, walkers
+from ..properties.settings import settings_of
+from .baking import is_idle
+from .manners import SceneEdit, enter_object_mode, refuse
+
+
+def _then_bake() -> Any:
+    return BoolProperty(
+        name="Bake", description="Bake it at once", default=True, options={"SKIP_SAVE"}
+    )
+
+
+class _SettingUp(SceneEdit):
+    @classmethod
+    def poll(cls: Any, context: Any) -> bool:
+        return super().poll(context) and is_idle(cls)
+
+    def set_up(self, scene: Scene) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[Any]:
+        return self._start(context, "EXEC_DEFAULT")
+
+    def invoke(self, context: Any, event: Event) -> set[Any]:
+        return self._start(context, "INVOKE_DEFAULT")
+
+    def _start(self: Any, context: Any, how: str) -> set[Any]:
+        enter_object_mode(context)
+        try:
+            self.set_up(context.scene)
+        except CrowdError as error:
+            return refuse(self, error)
+        try:
+            if self.bake:
+                bpy.ops.crowd.bake(how)  # type: ignore[attr-defined]
+        except RuntimeError as error:  # the set-up stays, to be corrected, and needs its undo step
+            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+        return {"FINISHED"}
+
+
+class CROWD_OT_quick_start(_SettingUp, Operator):
+    """Add people, a spawn area, a goal and, if the scene has none, a ground; then bake"""
+
+    bl_idname = "crowd.quick_start"
+    bl_label = "Create a Crowd"
+
+    bake: _then_bake()
+
+    def set_up(self, scene: Scene) -> None:
+        walkers.first_crowd(scene)
+
+
+class CROWD_OT_add_preset(_SettingUp, Operator):
+    """Add a ready crowd that you can go on to edit; then bake"""
+
+    bl_idname = "crowd.add_preset"
+    bl_label = "Add Crowd Preset"
+
+    preset: EnumProperty(
+        name="Preset",
+        description="The kind of shot",
+        items=[(key, *each[:4]) for key, each in PRESETS.items()],
+    )
+    bake: _then_bake()
+
+    def set_up(self, scene: Scene) -> None:
+        first = len(settings_of(scene).populations)
+        PRESETS[self.preset].build(scene)
+        settings_of(scene).active_population = first
+
+
+class CROWD_OT_load_preset(_SettingUp, Operator):
+    """Add the populations of a preset that you saved, with their markers; then bake"""
+
+    bl_idname = "crowd.load_preset"
+    bl_label = "Load Crowd Preset"
+
+    filepath: StringProperty(name="File", description="Of the preset", subtype="FILE_PATH")
+    bake: _then_bake()
+
+    def set_up(self, scene: Scene) -> None:
+        saved.load(scene, Path(bpy.path.abspath(self.filepath)))
+
+
+class CROWD_OT_save_preset(Operator):
+    """Save the populations and smart objects, with the objects that they name, for other files"""
+
+    bl_idname = "crowd.save_preset"
+    bl_label = "Save Crowd Preset"
+
+    name: StringProperty(
+        name="Name", description="A preset of the same name is replaced", default="My Crowd"
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("There is no population to save. Add one first")
+        return bool(settings_of(context.scene).populations)
+
+    def invoke(self, context: Any, event: Event) -> set[Any]:
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
+
+    def execute(self, context: Any) -> set[Any]:
+        enter_object_mode(context)
+        try:
+            self.report({"INFO"}, f"Saved '{saved.save(context.scene, self.name)}'")
+        except CrowdError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+
+class CROWD_OT_remove_preset(Operator):
+    """Delete this preset's file. That cannot be undone"""
+
+    bl_idname = "crowd.remove_preset"
+    bl_label = "Delete Crowd Preset"
+
+    name: StringProperty(name="Name", description="As it was saved")
+
+    def invoke(self, context: Any, event: Event) -> set[Any]:
+        return context.window_manager.invoke_confirm(self, event, title=f"Delete '{self.name}'?")
+
+    def execute(self, context: Any) -> set[Any]:
+        try:
+            saved.remove(self.name)
+        except CrowdError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+
+CLASSES = (
+    CROWD_OT_quick_start,
+    CROWD_OT_add_preset,
+    CROWD_OT_load_preset,
+    CROWD_OT_save_preset,
+    CROWD_OT_remove_preset,
+)

@@ -1,0 +1,48 @@
+"""The review of the last bake, and going to what it found."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Scene
+
+from .. import api
+from ..core.review import review
+from .bake import instances
+from .bake.ownership import AGENT_ID, SLIP, baked_collections
+from .selection import select_agents
+
+
+def remember_review(scene: Scene, rows: Any, shot: Any, recording: api.Recording) -> None:
+    """`recording` is the edited one, so an edit that mends a fault takes it off the list."""
+    shown = set(recording.agent_id.tolist())
+    slips = {
+        rig[AGENT_ID]: tuple(rig[SLIP])
+        for collection in baked_collections(scene)
+        for rig in collection.objects
+        if rig.get(SLIP) is not None and rig.get(AGENT_ID) in shown
+    }
+    rows.clear()
+    for finding in review(shot.scenario, recording, slips):
+        row = rows.add()
+        row.kind, row.message = finding.kind, finding.detail
+        row.agents = " ".join(map(str, finding.agents))
+        row.frame = shot.frame_start + round(finding.time * recording.fps)
+
+
+def go_to(context: Any, ids: Sequence[int], frame: int) -> None:
+    """Select agents at a frame. The 3D cursor goes to the first instance, as a pin is small."""
+    scene = context.scene
+    scene.frame_set(min(frame, scene.frame_end))
+    select_agents(context, ids)
+    if instances.selected_count(scene):
+        shown, bodies = instances.shown_agents(scene, context.evaluated_depsgraph_get())
+        for body in bodies[np.isin(shown, ids)][:1]:
+            scene.cursor.location = body[0].tolist()
+
+
+def go_to_active(last_bake: Any, context: Any) -> None:
+    is_listed = last_bake.active_finding < len(last_bake.findings)
+    if is_listed and context.scene == last_bake.id_data and context.mode == "OBJECT":
+        row = last_bake.findings[last_bake.active_finding]
+        go_to(context, [int(word) for word in row.agents.split()], row.frame)

@@ -1,0 +1,77 @@
+"""The Review panel."""
+
+from collections import Counter
+from typing import Any
+
+from bpy.types import Panel, UIList
+
+from ...core.review import MOST_OF_A_KIND
+from ..properties.settings import settings_of
+from .layout import CrowdTab, draw_paragraph
+
+# A label, an icon, and the cure for those whose message has none.
+_KINDS = {
+    "unreachable": ("No way", "CANCEL", ""),
+    "stuck": ("Stuck", "PAUSE", ""),
+    "overlap": ("Overlap", "SELECT_INTERSECT", "Move, retime or hide one of them under Edits"),
+    "skate": (
+        "Skate",
+        "MOD_DYNAMICPAINT",
+        "Make more room there, or give it a rig and the pose pass",
+    ),
+}
+
+
+def _who(row: Any) -> str:
+    ids = row.agents.split()
+    if len(ids) > 2:
+        return f"{len(ids)} agents"
+    return f"Agent{'s' * (len(ids) > 1)} {' and '.join(ids)}"
+
+
+class CROWD_UL_findings(UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active: Any, name: str
+    ) -> None:
+        label, picture, cure = _KINDS[item.kind]
+        measure = item.message.removeprefix("foot slips ").removeprefix("slides ")
+        row = layout.split(factor=0.42)
+        row.label(text=label, icon=picture)
+        row.label(text=measure if cure else _who(item))
+
+
+class CROWD_PT_review(CrowdTab, Panel):
+    bl_label = "Review"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(settings_of(context.scene).last_bake.fingerprint)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        last = settings_of(context.scene).last_bake
+        if not last.findings:
+            text = "No overlaps, stuck agents, unreachable goals or foot skate were found"
+            draw_paragraph(layout, context, text, "CHECKMARK")
+            return
+        counts = Counter(row.kind for row in last.findings)
+        totals = (
+            f"{_KINDS[kind][0]}: {count}{'+' * (count == MOST_OF_A_KIND)}"
+            for kind, count in counts.items()
+        )
+        draw_paragraph(layout, context, f"{', '.join(totals)}. Click one to go there", "INFO")
+        layout.template_list(
+            "CROWD_UL_findings", "", last, "findings", last, "active_finding", rows=4
+        )
+        if last.active_finding < len(last.findings):
+            row = last.findings[last.active_finding]
+            cure = _KINDS[row.kind][2]
+            text = f"{_who(row)}: {row.message}. {cure}" if cure else row.message
+            draw_paragraph(layout, context, text, "BLANK1")
+            buttons = layout.row(align=True)
+            text = f"Go to Frame {row.frame}"
+            buttons.operator("crowd.show_finding", text=text).index = last.active_finding
+            buttons.operator("view3d.view_selected", text="", icon="ZOOM_SELECTED")
+
+
+CLASSES = (CROWD_UL_findings, CROWD_PT_review)
