@@ -25,7 +25,7 @@ _GRABBED = 1e-3  # meters or radians by which a rig must be off its keys
 
 def add_edit(context: Any, kind: str, ids: list[int]) -> Any:
     scene, crowd = context.scene, settings_of(context.scene)
-    check_agents(scene, kind, ids)
+    ids = editable(scene, kind, ids)
     shift, turn = _grab(context)
     # Choosing the new row selects its agents, and nothing else.
     others = [obj for obj in context.view_layer.objects.selected if rig_above(obj) is None]
@@ -52,11 +52,12 @@ def add_edit(context: Any, kind: str, ids: list[int]) -> Any:
     return edit
 
 
-def check_agents(scene: Any, kind: str, ids: list[int]) -> None:
+def editable(scene: Any, kind: str, chosen: list[int]) -> list[int]:
+    """Without those who are protected, so that a box may be drawn round them too."""
     crowd, protected = settings_of(scene), protected_rigs(scene)
-    if spared := sorted(protected.keys() & ids):
+    if not (ids := [agent for agent in chosen if agent not in protected]):
         raise CrowdError(
-            f"The rig of agent {spared[0]} is protected. Change it by hand, or unprotect it first"
+            f"The rig of agent {chosen[0]} is protected. Change it by hand, or unprotect it first"
         )
     counts = dict(zip(population_keys(crowd), (x.count for x in crowd.populations), strict=True))
     rigs = baked_rigs(scene)
@@ -69,6 +70,16 @@ def check_agents(scene: Any, kind: str, ids: list[int]) -> None:
             f"Only rigs can turn their heads, and {len(ids):,} more of those are too many. "
             f"Select at most {MOST_PROMOTED:,}, or use Turn"
         )
+    return ids
+
+
+def add_row(scene: Any, edit: Any, rows: str) -> None:
+    """The mannequin has parts to color, and the user's own characters have materials."""
+    row, crowd = getattr(edit, rows).add(), settings_of(scene)
+    keys = {agent // IDS_PER_POPULATION for agent in ids_of(edit)}
+    own = zip(population_keys(crowd), crowd.populations, strict=True)
+    if rows == "colors" and any(people.characters for key, people in own if key in keys):
+        row.part = "MATERIAL"
 
 
 def move_to_cursor(context: Any, edit: Any) -> None:

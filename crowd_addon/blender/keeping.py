@@ -18,10 +18,10 @@ def frozen_ids(scene: Scene) -> set[int]:
 
 def freeze(scene: Scene, ids: Iterable[int] = (), population: int | None = None) -> list[int]:
     """As the last bake has them, and with all whom they meet. Returns who was frozen."""
-    crowd, take = settings_of(scene), workflow.last_take(scene)
-    likeness = vault.likeness_in(crowd.last_bake.take)
-    if likeness is None:
-        raise api.CrowdError("This bake is from an earlier version. Bake again, and then freeze")
+    crowd = settings_of(scene)
+    if (likeness := vault.likeness_in(crowd.last_bake.take)) is None:
+        raise api.CrowdError("There is no bake yet that can be frozen. Bake the crowd first")
+    take = workflow.last_take(scene)
     stamp(crowd)
     wanted = set(ids)
     if population is not None:

@@ -7,7 +7,7 @@ from bpy.types import Operator
 
 from ...api import CrowdError
 from .. import editing, revising, staleness, workflow
-from ..properties.edit import KINDS, active_edit, named, text_of
+from ..properties.edit import KINDS, active_edit, ids_of, named, text_of
 from ..properties.settings import settings_of
 from ..selection import select_agents, selected_ids
 from .manners import AgentEdit, can_edit, enter_object_mode, refuse
@@ -90,15 +90,14 @@ class CROWD_OT_add_edit(AgentEdit, Operator):
 
 
 def _add(operator: Any, context: Any, kind: str) -> str:
-    ids = operator.chosen(context)
-    edit = editing.add_edit(context, kind, ids)
-    name = edit.name
+    edit = editing.add_edit(context, kind, operator.chosen(context))
+    name, ids = edit.name, ids_of(edit)
     if kind == "HIDE":
         revising.hide_at_once(context.scene, ids)
         staleness.forget()
         return f"Hid {named(ids)}"
-    is_blank = kind == "RETIME" or (kind == "GOALS" and edit.goals[0].target is None)
-    if not is_blank:
+    given = {"MOVE": any(edit.offset), "TURN": edit.angle, "RETIME": False, "LOOK_AT": edit.target}
+    if given.get(kind, all(goal.target for goal in edit.goals)):  # or there is nothing to see yet
         _show(operator, context)
     return f"Added '{name}'"
 
@@ -163,8 +162,7 @@ class CROWD_OT_assign_edit(_OnActiveEdit, Operator):
     def change(self, context: Any, edit: Any) -> None:
         if not (ids := selected_ids(context)):
             raise CrowdError("No agent is selected. Select those who are to have the edit")
-        editing.check_agents(context.scene, edit.kind, ids)
-        edit.agents, edit.problem = text_of(ids), ""
+        edit.agents, edit.problem = text_of(editing.editable(context.scene, edit.kind, ids)), ""
 
 
 class CROWD_OT_select_edit(_OnActiveEdit, Operator):
@@ -202,7 +200,10 @@ class CROWD_OT_add_edit_row(_OnActiveEdit, Operator):
         return next(text for name, _, text in _ROWS if name == properties.rows)
 
     def execute(self, context: Any) -> set[Any]:
-        getattr(active_edit(context.scene), self.rows).add()
+        try:
+            editing.add_row(context.scene, active_edit(context.scene), self.rows)
+        except CrowdError as error:
+            return refuse(self, error)
         return {"FINISHED"}
 
 

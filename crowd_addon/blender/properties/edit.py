@@ -138,8 +138,8 @@ class CrowdEdit(PropertyGroup):
         name="At Frame", description="At which each agent stays where it is", default=1, **SETTING
     )
     delay: FloatProperty(
-        name="Delay",
-        description="In frames. Below 0 they are earlier. Before their start, they stand and wait",
+        name="Frames Later",
+        description="Below 0 they are earlier. Before their start, they stand and wait",
         min=-1e6,
         max=1e6,
         soft_min=-250.0,

@@ -112,10 +112,7 @@ class _Editor:
         if isinstance(edit, Recast):
             return self._recast(own, edit)
         if isinstance(edit, LookAt):
-            subject = f"\0edit {number}"  # which no smart object can be called
-            self.subjects |= {subject: edit.track} if edit.track else {}
-            act = Act("look", 0, edit.start, edit.end, other=edit.other, subject=subject)
-            return _with_act(own, act, ("look",))
+            return self._looking(own, edit, f"\0edit {number}")  # no smart object is called so
         if isinstance(edit, Play):
             if edit.whole_body:
                 own = self._halted(own, edit, number)
@@ -129,14 +126,28 @@ class _Editor:
             return resampled(own, (seconds - edit.delay) * edit.speed, own.fps)
         return self._placed(own, edit)
 
+    def _looking(self, own: Recording, edit: LookAt, subject: str) -> Recording:
+        self._warn(edit, own, own.in_flock, "swims or flies, and turns no head. Use Turn")
+        if edit.track:
+            self.subjects[subject] = edit.track
+        elif edit.other not in self._take.agent_id:
+            text = f"is to look at agent {edit.other}, who is gone. Pick another target"
+            self._warn(edit, own, ~own.in_flock, text)
+        act = Act("look", 0, edit.start, edit.end, other=edit.other, subject=subject)
+        return _with_act(own, act, ("look",))
+
+    def _warn(
+        self, edit: Edit, own: Recording, flags: np.ndarray, text: str, time: float = 0.0
+    ) -> None:
+        if ids := own.agent_id[flags].tolist():
+            more = f" (like {len(ids) - 1:,} more)" * (len(ids) > 1)
+            message = f"In edit '{edit.name}', agent {ids[0]}{more} {text}"
+            self.notices.append(Notice("edit", message, ids, time))
+
     def _rerouted(self, own: Recording, edit: Reroute, number: int) -> Recording:
         sits = np.array([bool(each.seats) for each in self._scenario.populations])[own.population]
-        if ids := own.agent_id[sits].tolist():
-            message = (
-                f"Agent {ids[0]} is of an audience, which never leaves its seats, so edit "
-                f"'{edit.name}' has no effect on it. Hide it, and add a population that walks"
-            )
-            self.notices.append(Notice("edit", message, ids))
+        text = "is of an audience, which stays on its seats. Hide it, and add one who walks"
+        self._warn(edit, own, sits, text)
         if sits.all():
             return own
         self._note_travel(free := excerpt(own, own.agent_id[~sits]), number)
@@ -163,14 +174,11 @@ class _Editor:
         else:
             assert isinstance(edit, Move)
             new = placer.moved(own, np.array(edit.offset, float))
-        if (astray := placer.astray(new) & ~placer.astray(own)).any():
-            ids = own.agent_id[astray.any(axis=0)].tolist()
-            message = (
-                f"Edit '{edit.name}' takes agent {ids[0]} off the ground. "
-                "Make the edit smaller, or the ground larger"
-            )
-            time = float(astray.any(axis=1).argmax() / own.fps)
-            self.notices.append(Notice("edit", message, ids, time))
+        astray = placer.astray(new) & ~placer.astray(own)
+        text = "goes off the ground. Make the edit smaller, or the ground larger"
+        self._warn(
+            edit, own, astray.any(axis=0), text, float(astray.any(axis=1).argmax() / own.fps)
+        )
         return new
 
     def _recast(self, own: Recording, edit: Recast) -> Recording:
@@ -178,15 +186,13 @@ class _Editor:
         # A fall is recorded for one body's parts, and a jump for its clips.
         bound = {x.agent for x in own.falls} | {x.agent for x in own.acts if x.kind == "maneuver"}
         is_bound = np.isin(own.agent_id, list(bound))
+        lacks = ~np.isin(own.population, list(edit.characters)) & bool(edit.characters)
+        self._warn(edit, own, lacks, "is of a population without that character. Add it there")
         for population, new in edit.characters.items():
             cast = self._scenario.populations[population].characters
             members = (own.population == population) & (character != new)
-            if ids := own.agent_id[members & is_bound].tolist():
-                message = (
-                    f"Agent {ids[0]} falls or does a planned move, so edit '{edit.name}' cannot "
-                    "change its character. Change its colors or its height instead"
-                )
-                self.notices.append(Notice("edit", message, ids))
+            text = "falls or does a planned move, so it keeps its character. Change its colors"
+            self._warn(edit, own, members & is_bound, text)
             members &= ~is_bound
             strides = np.array([each.walk_stride for each in cast])
             phase[:, members] *= strides[character[members]] / strides[new]
