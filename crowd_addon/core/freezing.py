@@ -15,6 +15,7 @@ from .data.recording import IDS_PER_POPULATION, Recording
 from .data.scenario import Emitter, Population, Scenario
 from .data.state import REST, State
 from .data.ticks import TICK, TICK_RATE
+from .decision.mind.bookings import Bookings
 from .planning import replay
 from .world.scatter import place_points
 
@@ -99,6 +100,12 @@ class _Holder(Dynamics):
     def __init__(self, built: Built, held: Planned, ends: np.ndarray) -> None:
         self._built, self._ends = built, ends[np.isfinite(ends)]
         self._staying, self._going = _some(held, np.isinf(ends)), _some(held, np.isfinite(ends))
+        society = built.state.minds and built.state.minds.society
+        self._bookings = society and Bookings(society, self._staying)
+
+    def distract(self, model: Model, state: State) -> None:
+        if self._bookings:
+            self._bookings.keep(state.tick)
 
     def follow(self, model: Model, state: State) -> None:
         replay(self._staying, state)

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from blender.acted_scenes import handshake_gaps, stage
 from blender.crowd_scenes import add, box, census, collection, key, plane, reload, rigs, square
 from blender.edited_scenes import (
     FRAMES,
@@ -20,6 +21,7 @@ from blender.edited_scenes import (
 from blender.instanced_scenes import drawn
 from blender.made_characters import add_prop, full_person, person
 from blender.made_recordings import add_character, footing, skins
+from blender.seated_scenes import audience, stand
 from mathutils import Matrix
 
 from crowd_addon import api
@@ -178,6 +180,39 @@ def test_character_parts_and_materials_of_ones_own_can_be_chosen(mode, scene):
         assert drawn(1)[1][0].triangles > drawn(1)[2][0].triangles
     equal(after[2], before[2])
     assert shirt.diffuse_color[:] == own_color
+
+
+@MODES
+def test_spectators_take_their_seats_along_and_birds_their_height(mode, scene):
+    audience(stand(1, 2.4), frames=48)
+    bpy.ops.crowd.add_population()
+    birds = scene.crowd.populations[1]
+    birds.locomotion, birds.count, birds.flock.bounds = "FLY", 2, box("Sky", (60, 60, 20))
+    scene.crowd.bake_mode, scene.crowd.instances.viewport.level = mode, "PROXY"
+    before = bake()
+    add_edit("MOVE", 0, WEST, offset=(-0.9, 0, 0.45))
+    add_edit("CLIP", 1, clip="cheer")
+    add_edit("GOALS", 1).goals.add().target = add("Bar", None)
+    after = update()
+    equal(without(after, [0, 1, WEST]), without(before, [0, 1, WEST]))
+    for agent in (0, WEST):
+        moved = np.subtract(after[agent]["points"], before[agent]["points"])
+        np.testing.assert_allclose(moved - (-0.9, 0, 0.45), 0, atol=0.01)
+    assert height(after[1], 2) > height(before[1], 2) + 0.1
+    assert "stays on its seats" in warnings("edit")[0].message
+
+
+def test_friends_still_shake_hands_in_new_clothes_and_when_moved_together(scene):
+    stage(2, seconds=8)
+    for people, x in zip(scene.crowd.populations, (-3, 3), strict=True):
+        people.spawn_area.location.x, people.goals[0].target.location.x = x, -2 * x
+        people.mind.friends = 1
+    add_edit("LOOK", 0, variant=1)
+    assert handshake_gaps(workflow.bake(scene), step=4)[0] < 0.01
+    add_edit("MOVE", 0, WEST, offset=(0, 5, 0))
+    assert handshake_gaps(workflow.bake(scene), step=4)[0] < 0.01
+    bpy.ops.crowd.freeze_agents(agent_id=0)
+    assert scene.crowd.frozen[0].agents == f"0 {WEST}"
 
 
 def test_an_edited_instance_can_be_promoted(scene):

@@ -70,6 +70,17 @@ def test_nobody_starts_inside_one():
     assert nearest(frozen_in(swapped, api.simulate(scenario), [0]), [0]) > 0.39
 
 
+def test_nobody_takes_the_seat_that_one_is_going_to_sit_on():
+    seat = api.SmartObject(name="Chair", kind="seat", position=(5, 8, 0), size=(0.5, 0.5, 0.45))
+    far, near = (people([at], api.Goal(object="Chair")) for at in ((5, 1), (6, 6)))
+    scenario = api.Scenario(ground=[floor(0, 0, 9, 9)], objects=[seat], populations=[far])
+    both = replace(scenario, populations=[far, near])
+    assert [act.agent for act in api.simulate(both).acts if act.kind == "sit"] == [1_000_000]
+    again = frozen_in(both, api.simulate(scenario), [0])
+    assert [act.agent for act in again.acts if act.kind == "sit"] == [0]
+    assert nearest(again, [0]) > 0.3
+
+
 def test_a_flock_keeps_its_frozen_members_and_heeds_them():
     flock = api.Flock(bounds=api.Volume(center=(0, 0, 0), size=(20, 20, 8)))
     scenario = api.Scenario(populations=[api.Population(count=20, flock=flock)], duration=3)
