@@ -19,7 +19,7 @@ from .revising import applied_signatures
 from .selection import rig_above, shown_places
 from .workflow import MOST_PROMOTED
 
-CLIP_SECONDS = 3.0
+CLIP_SECONDS, STAGGER = 3.0, 0.5
 _GRABBED = 1e-3  # meters or radians by which a rig must be off its keys
 
 
@@ -34,6 +34,7 @@ def add_edit(context: Any, kind: str, ids: list[int]) -> Any:
     edit.kind, edit.agents = kind, text_of(ids)
     label = next(label for name, label, *_ in KINDS if name == kind)
     edit.name = f"{label} {ids[0]}" if len(ids) == 1 else f"{label} ({len(ids):,})"
+    edit.stagger = round(STAGGER * clock_of(scene).fps) * (len(ids) > 1)
     if kind == "MOVE":
         edit.offset = (shift * meters_per_unit(scene)).tolist()
     elif kind == "TURN":

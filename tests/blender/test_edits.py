@@ -25,7 +25,7 @@ from blender.seated_scenes import audience, stand
 from mathutils import Matrix
 
 from crowd_addon import api
-from crowd_addon.blender import previewing, selection, staleness, workflow
+from crowd_addon.blender import previewing, selection, splitting, staleness, workflow
 from crowd_addon.blender.bake import baked_agent_count
 from crowd_addon.blender.operators.gathering import agents_in_box
 
@@ -191,14 +191,14 @@ def test_spectators_take_their_seats_along_and_birds_their_height(mode, scene):
     scene.crowd.bake_mode, scene.crowd.instances.viewport.level = mode, "PROXY"
     before = bake()
     add_edit("MOVE", 0, WEST, offset=(-0.9, 0, 0.45))
-    add_edit("CLIP", 1, clip="cheer")
+    add_edit("CLIP", 1, clip="cheer", body="WHOLE")
     add_edit("GOALS", 1).goals.add().target = add("Bar", None)
     after = update()
     equal(without(after, [0, 1, WEST]), without(before, [0, 1, WEST]))
     for agent in (0, WEST):
         moved = np.subtract(after[agent]["points"], before[agent]["points"])
         np.testing.assert_allclose(moved - (-0.9, 0, 0.45), 0, atol=0.01)
-    assert height(after[1], 2) > height(before[1], 2) + 0.1
+    assert height(after[1], 2) > height(before[1], 2) + 0.3
     assert "stays on its seats" in warnings("edit")[0].message
 
 
@@ -213,6 +213,17 @@ def test_friends_still_shake_hands_in_new_clothes_and_when_moved_together(scene)
     assert handshake_gaps(workflow.bake(scene), step=4)[0] < 0.01
     bpy.ops.crowd.freeze_agents(agent_id=0)
     assert scene.crowd.frozen[0].agents == f"0 {WEST}"
+
+
+def test_hiding_a_rig_near_the_camera_makes_no_instance_a_rig(scene, monkeypatch):
+    monkeypatch.setattr(splitting, "SMALL_CROWD", 1)
+    two_ways("AUTO", count=2).crowd.instances.rig_limit = 2
+    scene.camera = add("Camera", bpy.data.cameras.new("Camera"), (-5, 0, 2))
+    before = bake()
+    assert list(rigs()) == [0, 1]
+    bpy.ops.crowd.hide_agent(agent_id=0)
+    equal(bake(), without(before, [0]))
+    assert list(rigs()) == [1]
 
 
 def test_an_edited_instance_can_be_promoted(scene):

@@ -86,6 +86,15 @@ def test_a_walker_stops_for_a_clip_of_the_whole_body_and_goes_on(take):
     assert np.abs(np.diff(result.position[:, 0], 2, axis=0)).max() < 0.02  # no jolt
 
 
+def test_a_clip_is_staggered_and_cuts_into_what_was_played(take):
+    take = replace(take, acts=[api.Act("gesture", 0, 0.0, 5.5, "talk")])
+    play = Play(name="Note", agents=[0, 1, 2], clip="wave", start=2.0, end=5.0, stagger=0.5)
+    talk, *waves = revised(take, SCENARIO, [play], api.simulate).agents.acts
+    assert len({act.start for act in waves}) == len(waves) == 3
+    assert all(2 <= act.start <= 2.5 and 4.5 <= act.end <= 5 for act in waves)
+    assert talk.end == next(act.start for act in waves if act.agent == 0)
+
+
 def test_past_the_end_of_its_recording_a_walker_comes_to_a_stand(take):
     longer = resampled(take, np.arange(300) / 24, 24.0)
     np.testing.assert_array_equal(longer.position[:193], take.position)

@@ -76,14 +76,15 @@ def _edit(scene: Scene, row: Any, clock: Clock, who: dict[str, Any]) -> core.Edi
     end = float(clock.seconds(row.end_frame or clock.last)) + BEYOND * (not row.end_frame)
     if end <= start:
         raise CrowdError(f"Edit '{row.name}' ends before it starts. Raise its End Frame")
+    who = who | {"start": start, "end": end, "stagger": row.stagger / clock.fps}
     if row.kind == "CLIP":
         if not row.clip:
             raise CrowdError(f"Edit '{row.name}' has no clip. Pick one")
-        return core.Play(clip=row.clip, start=start, end=end, whole_body=row.body == "WHOLE", **who)
+        return core.Play(clip=row.clip, whole_body=row.body == "WHOLE", **who)
     if row.target_agent >= 0 and row.target_agent not in protected_rigs(scene):
-        return core.LookAt(other=row.target_agent, start=start, end=end, **who)
+        return core.LookAt(other=row.target_agent, **who)
     target = protected_rigs(scene).get(row.target_agent) or _present(scene, row, row)
-    return core.LookAt(track=_track(scene, target, clock), start=start, end=end, **who)
+    return core.LookAt(track=_track(scene, target, clock), **who)
 
 
 def _restyle(row: Any, ids: list[int]) -> Restyle:

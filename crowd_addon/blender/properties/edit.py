@@ -199,7 +199,7 @@ class CrowdEdit(PropertyGroup):
         description="How much of it plays the clip",
         items=[
             ("UPPER", "Upper", "A gesture: the agents go on as they were", 0),
-            ("WHOLE", "Whole", "Walkers stop for it, and go on afterward", 1),
+            ("WHOLE", "Whole", "Walkers stop for it, and spectators get up to clap or cheer", 1),
         ],
         **SETTING,
     )
@@ -218,6 +218,14 @@ class CrowdEdit(PropertyGroup):
     )
     end_frame: IntProperty(
         name="End Frame", description="At which it ends. 0 is after the shot", min=0, **SETTING
+    )
+    stagger: IntProperty(
+        name="Stagger",
+        description="Frames by which each may start late or end early, so that none is in unison",
+        min=0,
+        soft_max=48,
+        max=10_000,
+        **SETTING,
     )
     goals: CollectionProperty(name="Goals", type=CrowdGoal, **LIST)
 

@@ -19,8 +19,8 @@ _FIELDS = {
     "TURN": ("angle", "frame"),
     "RETIME": ("delay", "speed"),
     "LOOK": ("variant", "character", "height"),
-    "CLIP": ("clip", "body", "start_frame", "end_frame"),
-    "LOOK_AT": ("target", "start_frame", "end_frame"),
+    "CLIP": ("clip", "body", "start_frame", "end_frame", "stagger"),
+    "LOOK_AT": ("target", "start_frame", "end_frame", "stagger"),
     "GOALS": ("start_frame",),
 }
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..acting.spectators import ON_FEET
 from ..data.acts import Act
 from ..data.excerpts import excerpt, spliced
 from ..data.recording import Recording
 from ..data.report import Notice
 from ..data.scenario import Scenario, Track
+from ..pose.traits import Traits
 from .edits import Edit, Hide, LookAt, Move, Play, Recast, Reroute, Retime, Turn
 from .placing import Placer
 from .rerouting import rerouted
@@ -19,6 +21,7 @@ from .timing import paused, resampled
 ORDER = (Recast, Retime, Turn, Move, Reroute, Play, LookAt)
 STAND_IN = 4_000_000_000  # added to the id of an agent as the take has it; above every real id
 WALKING = 0.2  # of the move weight, from which one has to stop for a clip
+SHORTEST = 1.0  # s; less than this is not left over of an act that an edit cuts into
 _PLAYED = ("clip", "gesture")
 
 
@@ -114,10 +117,7 @@ class _Editor:
         if isinstance(edit, LookAt):
             return self._looking(own, edit, f"\0edit {number}")  # no smart object is called so
         if isinstance(edit, Play):
-            if edit.whole_body:
-                own = self._halted(own, edit, number)
-            act = Act("clip" if edit.whole_body else "gesture", 0, edit.start, edit.end, edit.clip)
-            return _with_act(own, act, (*_PLAYED, "react"))
+            return _playing(self._halted(own, edit, number) if edit.whole_body else own, edit)
         if isinstance(edit, Reroute):
             return self._rerouted(own, edit, number)
         self._note_travel(own, number)
@@ -134,7 +134,8 @@ class _Editor:
             text = f"is to look at agent {edit.other}, who is gone. Pick another target"
             self._warn(edit, own, ~own.in_flock, text)
         act = Act("look", 0, edit.start, edit.end, other=edit.other, subject=subject)
-        return _with_act(own, act, ("look",))
+        acts = [each for each in _for_each(own, act, edit.stagger) if each.agent != edit.other]
+        return _with_acts(own, acts, ("look",))
 
     def _warn(
         self, edit: Edit, own: Recording, flags: np.ndarray, text: str, time: float = 0.0
@@ -200,18 +201,34 @@ class _Editor:
         return replace(own, character=character, gait_phase=phase)
 
 
-def _with_act(own: Recording, new: Act, replaced: Sequence[str]) -> Recording:
-    """For each agent, in place of what it did of these kinds meanwhile."""
+def _playing(own: Recording, edit: Play) -> Recording:
+    """Spectators have ways of their own to clap and cheer, and stand up for the whole body."""
+    act = Act("clip" if edit.whole_body else "gesture", 0, edit.start, edit.end, edit.clip)
+    seated = {each.agent for each in own.acts if each.kind == "watch" and edit.clip in ON_FEET}
+    cue = "stand_and_" * edit.whole_body + edit.clip
+    acts = [
+        replace(each, kind="react", clip=cue) if each.agent in seated else each
+        for each in _for_each(own, act, edit.stagger)
+    ]
+    return _with_acts(own, acts, (*_PLAYED, "react"))
 
-    def rest_of(act: Act) -> Iterator[Act]:
-        if act.kind not in replaced:
-            yield act
-            return
-        if act.start < new.start:
-            yield replace(act, end=min(act.end, new.start))
-        if act.end > new.end:
-            yield replace(act, start=max(act.start, new.end))
 
-    acts = [part for act in own.acts for part in rest_of(act)]
-    acts += [replace(new, agent=agent) for agent in own.agent_id.tolist() if agent != new.other]
+def _for_each(own: Recording, act: Act, stagger: float) -> Iterator[Act]:
+    traits = Traits(own.agent_id, own.variation)
+    stagger = min(stagger, (act.end - act.start) / 3)
+    late, early = (stagger * traits.uniform("Stagger", end) for end in range(2))
+    for agent, *times in zip(own.agent_id.tolist(), late.tolist(), early.tolist(), strict=True):
+        yield replace(act, agent=agent, start=act.start + times[0], end=act.end - times[1])
+
+
+def _with_acts(own: Recording, added: list[Act], replaced: Sequence[str]) -> Recording:
+    """Each in place of what its agent did of these kinds meanwhile."""
+    news, acts = {act.agent: act for act in added}, list(added)
+    for act in own.acts:
+        new = news.get(act.agent) if act.kind in replaced else None
+        if new is None or act.end <= new.start or new.end <= act.start:
+            acts.append(act)
+            continue
+        rests = replace(act, end=new.start), replace(act, start=new.end)
+        acts += [rest for rest in rests if rest.end - rest.start >= SHORTEST]
     return replace(own, acts=sorted(acts, key=lambda act: act.start))

@@ -53,6 +53,7 @@ class Play(Edit):
     start: float
     end: float
     whole_body: bool = False  # a walker stops for it, and goes on afterward
+    stagger: float = 0.0  # s by which each may be late, so that a crowd is not in unison
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -61,3 +62,4 @@ class LookAt(Edit):
     end: float
     track: Track | None = None
     other: int = -1  # the id of an agent, in place of the track
+    stagger: float = 0.0
