@@ -14,7 +14,7 @@ Size = Sequence[float] | np.ndarray
 
 _MARKERS = "Crowd Markers"
 _RECTANGLE = [(0, 2, 3, 1)]
-_BOX = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+BOX = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 
 
 def new_collection(scene: Scene, name: str) -> Collection:
@@ -37,7 +37,7 @@ def add_box(scene: Scene, collection: Collection, name: str, center: Size, size:
     signs = np.array(list(product((-1, 1), repeat=len(size))))
     corners = np.pad(signs * size / 2 / meters_per_unit(scene), ((0, 0), (0, 3 - len(size))))
     mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(corners.tolist(), [], _BOX if len(size) == 3 else _RECTANGLE)
+    mesh.from_pydata(corners.tolist(), [], BOX if len(size) == 3 else _RECTANGLE)
     return _placed(scene, collection, name, mesh, center)
 
 

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from blender import edited_scenes
 from blender.acted_scenes import add_animal, face_of, joints_of, worst_jerk
 from blender.crowd_scenes import add, key, places, rigs, simulate, square
 from blender.instanced_scenes import bake_as, drawn
@@ -122,3 +123,22 @@ def test_the_preview_shows_who_sits_and_who_is_up(scene):
     sitting, up = (proxies_of(recording, sizes, frame) for frame in (0, 33))
     assert sitting.points[:, 2].max() < 1.4 < 2 < up.points[:, 2].max()
     assert up.colors.mean() > sitting.colors.mean()
+
+
+@pytest.mark.parametrize("mode", ["RIGS", "INSTANCES"])
+def test_edits_leave_spectators_seated_and_their_neighbors_alone(scene, mode):
+    scene.crowd.bake_mode = mode
+    cue(audience(stand(1, 3.5), frames=48), "CLAP", frame=20)
+    before = edited_scenes.bake()
+    edited_scenes.add_edit("HIDE", 0)
+    edited_scenes.add_edit("MOVE", 1, offset=(2, 0, 0))
+    edited_scenes.add_edit("RETIME", 2, delay=30)
+    edited_scenes.add_edit("CLIP", 3, clip="cheer", start_frame=1, end_frame=60)
+    edited_scenes.add_edit("GOALS", 4).goals.add().target = add("Kiosk", None, (3, 0, 0))
+    after = edited_scenes.update()
+    np.testing.assert_equal(after[5], before[5])
+    tops = {agent: own["points"][2][:, 2].max() - FLOOR for agent, own in after.items()}
+    assert list(tops) == [1, 2, 3, 4, 5] and max(tops[n] for n in (1, 2, 4)) < 1.45 < tops[3] < 1.8
+    assert after[1]["points"][0] - before[1]["points"][0] == pytest.approx(
+        np.broadcast_to([2, 0, 0], after[1]["points"][0].shape), abs=0.03
+    )

@@ -215,3 +215,23 @@ def test_what_is_missing_is_named():
     bpy.context.scene.collection.objects.unlink(placement.seats)
     with pytest.raises(CrowdError, match=r"'Stand' of .* was deleted"):
         read()
+
+
+def test_a_long_bench_is_painted_on_a_finer_copy_and_keeps_its_seats():
+    placement = audience(stand(1, 12)).placement
+    before = seats()[0]
+    bpy.ops.crowd.add_section()
+    assert bpy.ops.crowd.paint_placement(what="SECTION") == {"FINISHED"}
+    bpy.ops.object.mode_set(mode="OBJECT")
+    paint(placement.canvas, "Section 1", lambda co: float(abs(co.y) < 2.1))
+    found = read().populations[0].seats
+    assert (found.positions == before).all() and len(placement.seats.data.vertices) == 8
+    assert ((found.sections[0].weights > 0.9) == (abs(before[:, 1]) < 2)).all()
+
+
+def test_an_empty_house_bakes_with_a_warning(scene):
+    audience(stand(), occupancy=0)
+    bpy.ops.crowd.bake()
+    assert (
+        not rigs() and "No seat of 'People' is taken" in scene.crowd.last_bake.warnings[0].message
+    )

@@ -8,12 +8,14 @@ from bpy.types import Event, Operator
 
 from ...api import CrowdError
 from .. import painting
+from ..extract.geometry import meters_per_unit
 from ..properties.placement import canvas_of, is_seated
 from ..properties.settings import active_population
 from .lists import has_population
 from .manners import enter_object_mode, refuse
 
 DENSITY = "crowd_density"
+_LIFT = 0.02  # meters, so that paint shows over the seats
 TEAM_COLORS = ((0.6, 0.02, 0.02), (0.02, 0.1, 0.6), (0.85, 0.6, 0.02), (0.02, 0.3, 0.06))
 
 
@@ -72,6 +74,8 @@ class CROWD_OT_paint_placement(_OnPopulation, Operator):
         except CrowdError as error:
             return refuse(self, error)
         if self.add_vertices and (spacing := _spacing(context, canvas)):
+            if is_seated(people) and canvas == placement.seats:  # cuts would make other seats
+                canvas = placement.canvas = _copy_to_paint(context, canvas)
             painting.cut_into_grid(context.scene, canvas, spacing)
         if not is_seated(people):
             people.spawn_area = canvas
@@ -100,10 +104,21 @@ def _canvas(context: Any) -> Any:
 
 
 def _spacing(context: Any, canvas: Any) -> float:
-    """Cuts in the seats' own mesh would make other seats."""
+    """Seats that are vertices or instances, or are painted already, have vertices enough."""
     people = active_population(context.scene)
     is_seats = is_seated(people) and canvas == people.placement.seats
-    return 0.0 if is_seats else painting.spacing_for(context.scene, canvas)
+    if is_seats and (people.placement.seat_source != "FACES" or canvas.vertex_groups):
+        return 0.0
+    return painting.spacing_for(context.scene, canvas)
+
+
+def _copy_to_paint(context: Any, seats: Any) -> Any:
+    copy = seats.copy()
+    copy.data, copy.name, copy.hide_render = seats.data.copy(), f"{seats.name} Paint", True
+    copy.location.z += _LIFT / meters_per_unit(context.scene)
+    context.scene.collection.objects.link(copy)
+    context.view_layer.update()
+    return copy
 
 
 class CROWD_OT_add_section(_OnPopulation, Operator):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bpy.types import Scene
 
-from . import animals, walkers
+from . import animals, audiences, walkers
 
 
 class Preset(NamedTuple):
@@ -22,6 +22,16 @@ PRESETS = {
     ),
     "PLAZA": Preset(
         "Plaza", "People stroll, chat, sit and cross a square", "COMMUNITY", 1, walkers.plaza
+    ),
+    "AUDIENCE": Preset(
+        "Audience", "Rows of people watch a stage, and applaud", "PLAY", 2, audiences.audience
+    ),
+    "STADIUM": Preset(
+        "Stadium",
+        "Two clubs fill a bowl, make a wave and cheer a goal",
+        "MESH_TORUS",
+        3,
+        audiences.stadium,
     ),
     "MARCH": Preset(
         "March and Charge",

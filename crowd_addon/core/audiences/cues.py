@@ -12,6 +12,7 @@ from ..data.recording import IDS_PER_POPULATION, Recording
 from ..data.report import Notice
 from ..data.scenario import Population, Scenario
 from ..maths.streams import Purpose, draws, normal_draws, streams_of
+from .seated import facings_of
 from .waves import arrivals
 
 QUICKEST_WAVE = 1.5  # s in which one can be up and down again
@@ -76,7 +77,7 @@ def _spans(
     # The crowd is up for about half of the time that the move takes.
     length = max(2 * cue.width / cue.speed, QUICKEST_WAVE) * np.exp(0.08 * long.clip(-2.5, 2.5))
     if seats := population.seats:  # all of them, so that the occupancy does not change its course
-        laps = [lap[seat] for lap in arrivals(cue, seats.positions, np.asarray(seats.headings))]
+        laps = [lap[seat] for lap in arrivals(cue, seats.positions, facings_of(population))]
     else:
         frame = int(np.clip(round(cue.time * recording.fps), 0, len(recording.active) - 1))
         places, headings = recording.position[frame, agents], recording.heading[frame, agents]

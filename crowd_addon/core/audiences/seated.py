@@ -64,12 +64,18 @@ def seat_everyone(scenario: Scenario) -> Recording:
     )
 
 
+def facings_of(population: Population) -> np.ndarray:
+    """(seats,) from +X."""
+    assert population.seats is not None
+    if population.face is None:
+        return np.asarray(population.seats.headings)
+    return bearings(population.seats.positions, np.asarray(population.face))
+
+
 def _headings(population: Population, taken: np.ndarray, streams: np.ndarray) -> np.ndarray:
     assert population.seats is not None
     places = population.seats.positions[taken]
-    heading = np.asarray(population.seats.headings)[taken]
-    if population.face is not None:
-        heading = bearings(places, np.asarray(population.face))
+    heading = facings_of(population)[taken]
     if population.look_at:  # an instance cannot turn its head, so the body shows some of it
         away = bearings(places, population.look_at.positions.mean(axis=0)) - heading
         away = (away + np.pi) % (2 * np.pi) - np.pi

@@ -12,6 +12,7 @@ from .plots import Plot
 CIRCLE = 8  # agents at the most who stand in one circle; more fill a disc
 ELBOWS = 3.2  # radii between neighbors
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+ROOMS = 0.85, 0.7, 0.55, 0.3  # of two reaches between middles, as the area fills up
 TRIES = 12  # places for each, ever farther from the one that it would like
 
 
@@ -29,9 +30,10 @@ def fill_with_clumps(plot: Plot) -> np.ndarray:
         # A clump is drawn whole, so that the last one only fills up when the count is raised.
         size, own = int(sizes[first]), streams[first : first + 1]
         members = range(first, min(first + size, len(streams)))
-        places, nodes = plot.darts(own, reach, 0.85, middles)
-        if not len(places):  # the area is full of clumps, so they begin to touch
-            places, nodes = plot.darts(own, population.radius, 2.0, plot.taken)
+        for room in ROOMS:
+            places, nodes = plot.darts(own, reach, room, middles)
+            if len(places):
+                break
         radius = _radius(size, clumps.radius, elbows)
         start = math.tau * float(draws(own, Purpose.LAYOUT, 1)[0])
         for member in members:

@@ -1,0 +1,77 @@
+"""The shape of a stadium's stands: steps round a rounded rectangle, in meters."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from math import pi
+from typing import NamedTuple
+
+import numpy as np
+
+HALF = np.array([58.0, 39.0])  # to the front wall
+CORNER = 13.0  # its radius
+WALL, TREAD, RISE = 1.3, 0.85, 0.42
+PLANK, PLANK_DEPTH = 0.03, 0.4  # with the rise, a seat's usual height
+AISLE = 1.1
+BLOCKS = 4, 2, 7, 2  # along an end, a corner, a side and a corner
+PIECES = 4  # straight ones in each block; a brush needs their vertices
+
+
+class Sheets(NamedTuple):
+    points: list[list[float]]
+    quads: list[list[int]]
+
+
+def steps_of(rows: int) -> Sheets:
+    """The front wall, a floor for the first row's feet, the steps, and the back wall."""
+    profile = [(0.0, 0.0), (0.0, WALL + 0.6), (0.15, WALL + 0.6), (0.15, WALL)]
+    for row in range(rows):
+        out, top = _edge(row)
+        profile += [(out, top - RISE), (out, top)]
+    out, top = _edge(rows)
+    profile += [(out, top - RISE), (out, top + 1.6), (out + 0.3, top + 1.6), (out + 0.3, 0.0)]
+    rings = [[[*point, z] for block in _blocks(out) for point in block[:-1]] for out, z in profile]
+    count = len(rings[0])
+    quads = [
+        [at + each, at + count + each, at + count + (each + 1) % count, at + (each + 1) % count]
+        for at in range(0, count * (len(rings) - 1), count)
+        for each in range(count)
+    ]
+    return Sheets([point for ring in rings for point in ring], quads)
+
+
+def benches_of(rows: int) -> Sheets:
+    """Their tops, from the front row up, so that more rows keep the seats' numbers."""
+    sheets = Sheets([], [])
+    for row in range(rows):
+        out, top = _edge(row)
+        edges = (_blocks(each, AISLE / 2) for each in (out - 0.02, out - 0.02 + PLANK_DEPTH))
+        for front, back in zip(*edges, strict=True):
+            first = len(sheets.points)
+            sheets.points.extend(
+                [*x, top + PLANK] for pair in zip(front, back, strict=True) for x in pair
+            )
+            sheets.quads.extend(
+                [n, n + 1, n + 3, n + 2] for n in range(first, first + 2 * PIECES, 2)
+            )
+    return sheets
+
+
+def _edge(row: int) -> tuple[float, float]:
+    """How far behind the front wall a step begins, and the height of its top."""
+    return TREAD * (row + 1), WALL + RISE * (row + 1)
+
+
+def _blocks(out: float, margin: float = 0.0) -> Iterator[np.ndarray]:
+    """(PIECES + 1, 2) for each, counterclockwise, with a margin at both of its ends."""
+    middles = (HALF - CORNER) * np.array([(1, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)])
+    for side, (start, end) in enumerate(pairwise(middles)):
+        for is_corner in (0, 1):
+            count = BLOCKS[2 * (side % 2) + is_corner]
+            for block in range(count):
+                along = (block + np.linspace(0, 1, PIECES + 1)) / count
+                angle = (side + along * is_corner) * pi / 2
+                line = start + np.outer(np.maximum(along, is_corner), end - start)
+                line += (CORNER + out) * np.c_[np.cos(angle), np.sin(angle)]
+                inward = line[[1, -2]] - line[[0, -1]]
+                line[[0, -1]] += margin * inward / np.linalg.norm(inward, axis=1, keepdims=True)
+                yield line

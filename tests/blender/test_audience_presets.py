@@ -1,0 +1,51 @@
+"""The audience and stadium presets, and the stadium sample."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from blender.crowd_scenes import read, simulate
+from blender.seated_scenes import stand
+
+from crowd_addon import api
+from crowd_addon.core.build.seating import colors_worn
+
+
+def cued(recording):
+    return {act.clip for act in recording.acts if act.kind == "react"}
+
+
+@pytest.mark.parametrize("scale", [1, 0.01])
+def test_the_audience_faces_its_stage_from_chairs_that_stay_editable(scene, scale):
+    scene.unit_settings.scale_length = scale
+    bpy.ops.crowd.add_preset(preset="AUDIENCE", bake=False)
+    recording = simulate()
+    assert not recording.report.warnings and cued(recording) == {"clap", "stand_and_clap"}
+    assert (
+        np.sin(recording.heading[0]).max() < -0.9 and abs(recording.position[..., 2]).max() < 1e-3
+    )
+    scene.objects["Chairs Left"].modifiers["Rows"].count += 1
+    assert len(read().populations[0].seats.positions) == 2 * 7 * 9 + 7
+
+
+@pytest.mark.parametrize("preset", ["AUDIENCE", "STADIUM"])
+def test_the_scenes_own_seats_are_used(scene, preset):
+    stand().name = "Seats"
+    bpy.ops.crowd.add_preset(preset=preset, bake=False)
+    assert [each.name for each in scene.objects if each.type == "MESH"] == ["Seats"]
+    assert len(cued(simulate())) == 2
+
+
+def test_the_sample_stadium_seats_two_clubs_who_face_the_pitch():
+    bpy.ops.wm.open_mainfile(
+        filepath=str(Path(__file__).parents[2] / "sample_blends/stadium.blend")
+    )
+    scenario = read()
+    recording, fans = api.simulate(scenario), scenario.populations[0]
+    assert bpy.context.scene.crowd.ground.name == "Ground" and not recording.report.warnings
+    assert len(recording.agent_id) == 20_000 and cued(recording) == {"wave", "stand_and_cheer"}
+    (x, y, _), heading = fans.seats.positions.T, fans.seats.headings
+    assert ((x * np.cos(heading) + y * np.sin(heading)) / np.hypot(x, y)).max() < -0.6
+    worn = colors_worn(scenario.seed, fans)
+    assert x[worn == 0].max() < 8 and x[worn == 1].min() > -8 and (worn >= 0).mean() > 0.8
