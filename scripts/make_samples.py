@@ -17,6 +17,7 @@ sys.path.insert(0, str(ROOT))
 from samples import (  # noqa: E402
     army,
     forest,
+    hero,
     obstacle_course,
     panic,
     ragdoll,
@@ -39,6 +40,7 @@ SAMPLES = {
     "reef": reef.build,
     "army": army.build,
     "stadium": stadium.build,
+    "hero": hero.build,
     "forest": forest.build,
     "obstacle_course": obstacle_course.build,
     "tricycle": tricycle.build,

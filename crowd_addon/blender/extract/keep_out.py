@@ -44,30 +44,35 @@ def keep_out_of(scene: Scene, clock: Clock) -> list[Mover]:
             ahead = matrices[zone.subject][:, :3, 3] * unit + [0, 0, _SEEN_AT] - eye
             length = np.maximum(np.linalg.norm(ahead, axis=1) - _ELBOW_ROOM, 0)
         ahead = ahead / np.maximum(np.linalg.norm(ahead, axis=1, keepdims=True), 1e-9)
-        grown = _grown(times, _is_live(scene, camera, frames))[:, None]
+        grown = _grown(times, _is_live(scene, camera, frames))
         movers += [
             Mover(
                 name=f"Keep-out of {camera.name}",
                 times=times,
                 centers=centers,
-                sizes=sizes * np.c_[grown, grown, grown > 0],
+                sizes=sizes * (grown[:, None] > 0),
                 headings=headings,
                 passage="avoid",
                 solid=False,
             )
-            for centers, sizes, headings in _boxes(zone, eye, ahead * length[:, None])
+            for centers, sizes, headings in _boxes(zone, eye, ahead * length[:, None], grown)
         ]
     return movers
 
 
-def _boxes(zone: Any, eye: np.ndarray, sight: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+def _boxes(
+    zone: Any, eye: np.ndarray, sight: np.ndarray, grown: np.ndarray
+) -> Iterator[tuple[np.ndarray, ...]]:
+    """Centers, sizes and headings."""
     if zone.radius:
-        yield eye, np.full(eye.shape, 2 * zone.radius), np.zeros(len(eye))
-    if sight.any():
-        piece, width = sight / _PIECES, np.full(len(eye), zone.width)
-        sizes = np.c_[np.hypot(piece[:, 0], piece[:, 1]) + 0.05, width, np.abs(piece[:, 2]) + width]
-        for index in range(_PIECES):
-            yield eye + (index + 0.5) * piece, sizes, np.arctan2(sight[:, 1], sight[:, 0])
+        yield eye, 2 * zone.radius * np.c_[grown, grown, np.ones(len(eye))], np.zeros(len(eye))
+    # The pieces overlap, so that the shortest way out of a seam is to the side.
+    lap = zone.width / 2 / np.maximum(np.linalg.norm(sight, axis=1, keepdims=True), 1e-6)
+    for index in range(_PIECES if sight.any() else 0):
+        near, far = np.maximum(index / _PIECES - lap, 0), np.minimum((index + 1) / _PIECES + lap, 1)
+        x, y, z = (sight * (far - near)).T
+        sizes = np.c_[np.hypot(x, y) + 0.02, zone.width * grown, np.abs(z) + zone.width]
+        yield eye + sight * (near + far) / 2, sizes, np.arctan2(y, x)
 
 
 def _is_live(scene: Scene, camera: Object, frames: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from ..markers import markers_of
 from ..properties.flock import needs_ground
 from ..properties.population import NO_KEY
 from ..properties.rows import stored_values
-from ..properties.settings import check_version, settings_of, stamp, unused_name
+from ..properties.settings import add_population, check_version, settings_of, stamp
 from .site import site_on_ground
 
 FOLDER = "crowd"  # under each of Blender's preset folders
@@ -98,7 +98,6 @@ def load(scene: Scene, path: Path) -> None:
     _rename_and_rekey(crowd, values)
     members = list(holder.objects)
     _add_rows(crowd, values)
-    stamp(crowd)
     crowd.active_population = len(crowd.populations) - 1
     crowd.pre_roll = max(crowd.pre_roll, own.pre_roll)
     for marker in holder.timeline_markers:
@@ -106,7 +105,7 @@ def load(scene: Scene, path: Path) -> None:
             scene.timeline_markers.new(marker.name, frame=marker.frame)
     bpy.data.scenes.remove(holder)
     if crowd.ground is None and needs_ground(crowd):
-        reach = [np.abs(each.location) + np.array(each.dimensions) / 2 for each in members]
+        reach = [np.abs(each.location[:]) + np.array(each.dimensions) / 2 for each in members]
         sides = 2 * np.max([(5, 5, 0), *reach], axis=0)[:2] * meters_per_unit(scene)
         site_on_ground(scene, sides.tolist())
     for member in members:
@@ -116,9 +115,9 @@ def load(scene: Scene, path: Path) -> None:
 
 
 def _append(path: Path) -> Scene:
-    source: Any
+    libraries: Any = bpy.data.libraries
     try:
-        with bpy.data.libraries.load(str(path)) as (source, target):  # type: ignore[attr-defined]
+        with libraries.load(str(path)) as (source, target):
             target.scenes = source.scenes[:1]
             target.actions = [name for name in source.actions if name not in bpy.data.actions]
     except OSError as error:
@@ -132,18 +131,18 @@ def _append(path: Path) -> Scene:
 
 def _rename_and_rekey(crowd: Any, values: dict[str, list[dict[str, Any]]]) -> None:
     """Each population gets ids and a name of its own, and those who speak of it follow."""
-    names = {}
-    for people in values["populations"]:
-        old = people.get("name", "")
-        names[old] = people["name"] = unused_name(crowd, old)
-    by_key = {people["key"]: people["name"] for people in values["populations"]}
+    names, keys = {}, {}
+    for stored in values["populations"]:
+        place = add_population(crowd, stored.get("name", ""))
+        names[stored.get("name", "")], keys[stored["key"]] = place.name, place.key
+        stored.update(name=place.name, key=place.key)
+    for _ in values["populations"]:
+        crowd.populations.remove(len(crowd.populations) - 1)
     for row in _rows_in(values):
-        if row.get("population_key") in by_key:
-            row["population_name"], row["population_key"] = by_key[row["population_key"]], NO_KEY
+        if "population_key" in row:
+            row["population_key"] = keys.get(row["population_key"], NO_KEY)
         if row.get("prey"):
             row["prey"] = ", ".join(names.get(n.strip(), n.strip()) for n in row["prey"].split(","))
-    for people in values["populations"]:
-        people["key"] = NO_KEY
 
 
 def _add_rows(crowd: Any, values: dict[str, list[dict[str, Any]]]) -> None:

@@ -56,7 +56,7 @@ class Site:
 
     def frame(self, part: float) -> int:
         """That is this far through the shot."""
-        return round(np.interp(part, (0, 1), (self.scene.frame_start, self.scene.frame_end)))
+        return round(self.scene.frame_start * (1 - part) + self.scene.frame_end * part)
 
     def film(self, place: Pair, aim: Pair, lens: float = 32.0) -> None:
         """A camera and a sun, unless the scene has its own."""

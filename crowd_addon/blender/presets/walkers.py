@@ -82,7 +82,7 @@ def march(scene: Scene) -> None:
         order = {"when": "MARKER", "marker": marker, "delay": 0.4 * abs(side)}
         add_row(block.rules, name="Run", then="SPEED", speed=3.8, **order)
         add_row(block.rules, name="Break ranks", behavior="DISBAND", **order)
-    site.film((0.06 * length, -0.6 * site.width, 8), (-0.24 * length, -0.1 * site.width, 0))
+    site.film((0.22 * length, -0.42 * site.width, 7), (-0.2 * length, 0, 0))
 
 
 def evacuation(scene: Scene) -> None:

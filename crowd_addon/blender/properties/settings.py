@@ -246,14 +246,10 @@ def stamp(crowd: Any) -> None:
     crowd.version = max(crowd.version, FORMAT_VERSION)
 
 
-def unused_name(crowd: Any, wanted: str) -> str:
-    names = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
-    return next(name for name in names if name not in crowd.populations)
-
-
 def add_population(crowd: Any, name: str = "People") -> Any:
-    name = unused_name(crowd, name)
-    crowd.populations.add().name = name
+    taken = {population.name for population in crowd.populations}
+    names = (name if number == 1 else f"{name} {number}" for number in count(1))
+    crowd.populations.add().name = next(each for each in names if each not in taken)
     crowd.active_population = len(crowd.populations) - 1
     stamp(crowd)
     return crowd.populations[-1]
