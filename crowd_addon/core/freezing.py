@@ -1,5 +1,6 @@
 """Frozen agents are carried along their recorded paths, and the rest are simulated round them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +9,11 @@ from .build import Built, check
 from .data.dynamics import Dynamics
 from .data.errors import CrowdError
 from .data.excerpts import BY_AGENT, columns_of, excerpt, spliced
-from .data.listing import frame_count, walks
+from .data.listing import USABLE, frame_count, reach_of, walks
 from .data.model import Model
 from .data.planned import Planned
 from .data.recording import IDS_PER_POPULATION, Recording
+from .data.report import Notice
 from .data.scenario import Emitter, Population, Scenario
 from .data.state import REST, State
 from .data.ticks import TICK, TICK_RATE
@@ -20,7 +22,11 @@ from .planning import replay
 from .world.scatter import place_points
 
 FASTEST = 15.0  # m/s for which the neighbor table allows; a cut in the keys is faster
+EARLY = 1.0  # s before it enters
 REACH = 1.5  # m in which one who is let go finds the walkable ground
+BLOCKED = "frozen_path"  # a kind of warning
+DEEP, GLIMPSE = 0.1, 4  # m within an obstacle that are worth one, and ticks between two looks
+_EXTRAS = "\0"  # the name of the stand-ins' population
 _RINGS = np.outer(np.arange(1, 13), np.exp(2j * np.pi * np.arange(12) / 12)).ravel()  # radii
 
 
@@ -44,7 +50,7 @@ def with_stand_ins(scenario: Scenario) -> Scenario:
         return scenario
     key = max(set(range(2**31 // IDS_PER_POPULATION)) - {*counts, *keys.tolist()})
     body = {x: getattr(walkers[0], x) for x in ("radius", "headroom", "max_slope", "max_step")}
-    extra = Population(name="\0", key=key, count=int(surplus.sum()), emitter=Emitter(), **body)
+    extra = Population(name=_EXTRAS, key=key, count=int(surplus.sum()), emitter=Emitter(), **body)
     ids = motion.agent_id.copy()
     ids[surplus] = key * IDS_PER_POPULATION + np.arange(extra.count)
     frozen = replace(frozen, motion=replace(motion, agent_id=ids))
@@ -67,6 +73,9 @@ def with_frozen(recording: Recording, scenario: Scenario) -> Recording:
         values[is_bare] = getattr(recording, name)[own[is_bare]]
     arrays.update(population=population, character=arrays["character"] % casts[population])
     motion = replace(motion, **arrays)
+    blocked = [x for x in recording.report.warnings if x.kind == BLOCKED]
+    warnings = [x for x in motion.report.warnings if x.kind != BLOCKED] + blocked
+    motion = replace(motion, report=replace(motion.report, warnings=warnings))
     recording = replace(recording, population_name=recording.population_name[: len(keys)])
     return spliced(recording, motion, recording.agent_id[recording.population >= len(keys)])
 
@@ -81,6 +90,10 @@ def hold(built: Built) -> Built:
         return built
     held = _by_tick(motion, columns_of(built.roster.id, motion.agent_id), model)
     rows, first = held.rows, held.span[:, 0]
+    ends = frozen.ends[columns_of(frozen.motion.agent_id, motion.agent_id)]
+    # One who enters cannot wait for room, so its body keeps the place free, unseen.
+    early = np.isinf(ends) & (first < len(held.poses))
+    first[early] = np.maximum(first[early] - round(EARLY * TICK_RATE), 0)
     # The neighbor table must know how soon each can be where, and nobody may enter by itself.
     strides = np.linalg.norm(np.diff(held.poses[:, :, :2], axis=0), axis=2).max(axis=0)
     fastest = np.minimum(strides * TICK_RATE, FASTEST)
@@ -90,15 +103,17 @@ def hold(built: Built) -> Built:
     if society := built.state.minds and built.state.minds.society:
         society.set_absent(rows, True)
     replay(held, built.state)
-    ends = frozen.ends[columns_of(frozen.motion.agent_id, motion.agent_id)]
     _make_room(built, rows)
     _take_spots(built, _some(held, np.isinf(ends)))
-    return built._replace(held=held, physics=(_Holder(built, held, ends),))
+    notices = list(_in_the_way(built, held, motion)) if frozen.until is None else []
+    return built._replace(held=held, physics=(_Holder(built, held, ends, notices),))
 
 
 class _Holder(Dynamics):
-    def __init__(self, built: Built, held: Planned, ends: np.ndarray) -> None:
-        self._built, self._ends = built, ends[np.isfinite(ends)]
+    def __init__(
+        self, built: Built, held: Planned, ends: np.ndarray, notices: list[Notice]
+    ) -> None:
+        self._built, self._ends, self._notices = built, ends[np.isfinite(ends)], notices
         self._staying, self._going = _some(held, np.isinf(ends)), _some(held, np.isfinite(ends))
         society = built.state.minds and built.state.minds.society
         self._bookings = society and Bookings(society, self._staying)
@@ -115,6 +130,10 @@ class _Holder(Dynamics):
         if due.any():
             due[due] = [self._let_go(row, state) for row in rows[due].tolist()]
             self._going, self._ends = _some(self._going, ~due), self._ends[~due]
+
+    def recorded(self, recording: Recording) -> Recording:
+        warnings = recording.report.warnings + self._notices
+        return replace(recording, report=replace(recording.report, warnings=warnings))
 
     def _let_go(self, row: int, state: State) -> bool:
         """Unless it is off the walkable ground just now."""
@@ -146,6 +165,37 @@ def _by_tick(motion: Recording, rows: np.ndarray, model: Model) -> Planned:
     span = np.c_[there.argmax(axis=0), len(there) - there[::-1].argmax(axis=0)]
     span[~there.any(axis=0)] = len(there)
     return Planned(rows=rows, poses=poses, span=span)
+
+
+def _in_the_way(built: Built, held: Planned, motion: Recording) -> Iterator[Notice]:
+    """Of those whose paths now lead through the set, or off it. A protected rig may go anywhere."""
+    model, scenario = built.model, built.scenario
+    ticks = np.arange(round(-model.start_time * TICK_RATE), model.ticks, GLIMPSE)
+    looked = (held.span[:, 0] <= ticks[:, None]) & (ticks[:, None] < held.span[:, 1])
+    # These leave the walkable ground by right.
+    stunts = [x.agent for x in motion.falls] + [
+        x.agent for x in motion.acts if x.kind == "maneuver"
+    ]
+    looked &= (motion.character >= 0) & ~np.isin(motion.agent_id, stunts)
+    places = held.poses[ticks, :, :3]
+    for each in (x for x in scenario.objects if x.kind in USABLE and x.position is not None):
+        gaps = np.linalg.norm((places + model.origin - each.position)[..., :2], axis=2)
+        looked &= gaps > reach_of(each) + DEEP
+    for index, (population, surface) in enumerate(
+        zip(scenario.populations, built.surfaces, strict=True)
+    ):
+        lost = looked & (built.roster.population[held.rows] == index) & (population.name != _EXTRAS)
+        allowed = ~surface.sealed  # the floor inside a hollow obstacle is no way out
+        allowed[built.state.routes.region[built.roster.rows[index]]] = True
+        lost[lost] = place_points(surface, places[lost], DEEP + population.radius, allowed)[1] < 0
+        if ids := motion.agent_id[lost.any(axis=0)].tolist():
+            more = f" (like {len(ids) - 1:,} more)" * (len(ids) > 1)
+            message = (
+                f"Frozen agent {ids[0]}{more} walks through an obstacle, or off the ground. "
+                "Unfreeze it, or move what is in its way"
+            )
+            time = model.start_time + ticks[lost.any(axis=1).argmax()] * TICK
+            yield Notice(BLOCKED, message, ids, round(float(time), 4))
 
 
 def _some(held: Planned, kept: np.ndarray) -> Planned:

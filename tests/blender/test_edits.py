@@ -152,10 +152,9 @@ def test_a_walker_who_is_moved_onto_a_ramp_plants_its_feet_on_it(scene):
     assert footing(skin).skate < 0.03
 
 
-@MODES
-def test_character_parts_and_materials_of_ones_own_can_be_chosen(mode, scene):
+def test_character_parts_and_materials_of_ones_own_can_be_chosen(scene):
     (hero, body), (giant, _) = full_person(), person("Giant")
-    people = square(count=3, frames=4)
+    people = square(count=6, frames=4)
     add_character(scene, hero)
     add_character(scene, giant)
     people.characters[1].height, people.characters[1].share = 2.4, 0
@@ -163,22 +162,23 @@ def test_character_parts_and_materials_of_ones_own_can_be_chosen(mode, scene):
     hats.collection, hats.chance = collection("Hats"), 0.0
     hats.collection.objects.link(hat := add_prop("Hat", hero, "head"))
     shirt = people.variety.materials.add().material = body.material_slots[0].material
-    scene.crowd.bake_mode, scene.crowd.instances.viewport.level = mode, "PROXY"
+    scene.crowd.bake_mode, scene.crowd.instances.viewport.level = "INSTANCES", "PROXY"
+    for agent in (3, 4, 5):
+        scene.crowd.instances.promoted.add().agent_id = agent
     bpy.ops.crowd.bake()
     before, own_color = shown([1]), shirt.diffuse_color[:]
-    add_edit("LOOK", 0, character=giant)
-    edit = add_edit("LOOK", 1)
+    add_edit("LOOK", 0, 3, character=giant)
+    edit = add_edit("LOOK", 1, 4)
     edit.parts.add().object, color = hat, edit.colors.add()
     color.part, color.material, color.color = "MATERIAL", shirt, (0, 1, 0)
     bpy.ops.crowd.update_edits()
     after = shown([1])
-    assert height(after[0]) > 2.1 > height(before[0])
-    assert [0, 1, 0, 1] in [list(color) for color in after[1]["colors"]]
-    if mode == "RIGS":
-        assert [len(rigs()[agent].children) for agent in (1, 2)] == [2, 1]
-    else:
-        assert drawn(1)[1][0].triangles > drawn(1)[2][0].triangles
-    equal(after[2], before[2])
+    for tall, green, other in ((0, 1, 2), (3, 4, 5)):
+        assert height(after[tall]) > 2.1 > height(before[tall])
+        assert [0, 1, 0, 1] in [list(color) for color in after[green]["colors"]]
+        equal(after[other], before[other])
+    assert drawn(1)[1][0].triangles > drawn(1)[2][0].triangles
+    assert [len(rigs()[agent].children) for agent in (4, 5)] == [2, 1]
     assert shirt.diffuse_color[:] == own_color
 
 

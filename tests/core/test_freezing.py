@@ -49,6 +49,7 @@ def test_they_stay_the_same_in_a_changed_shot_and_are_avoided(settings):
     again = frozen_in(changed, take, ids)
     assert_same(take, again, ids)
     assert len(again.agent_id) == 30
+    assert "frozen_path" not in [notice.kind for notice in again.report.warnings]
     assert nearest(again, ids) > 0.3
     assert (again.position[-1, 1:12:2, 0] > 6).all()
 
@@ -60,6 +61,15 @@ def test_they_outlast_a_lower_count_and_are_still_avoided():
     assert (again.report.agents, len(again.population_name)) == (22, 2)
     assert_same(take, again, ids)
     assert nearest(again, ids) > 0.3
+
+
+def test_a_path_that_an_obstacle_now_stands_on_is_reported():
+    take = api.simulate(crossing())
+    x, y, _ = take.position[72, 0]
+    blocked = replace(crossing(), obstacles=[block(x - 0.5, y - 0.5, x + 0.5, y + 0.5)])
+    (notice,) = frozen_in(blocked, take, [0]).report.warnings
+    assert (notice.kind, notice.agents) == ("frozen_path", [0])
+    assert 2 < notice.time <= 3
 
 
 def test_nobody_starts_inside_one():
