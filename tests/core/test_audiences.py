@@ -86,6 +86,7 @@ def test_a_cue_cuts_the_last_one_short_and_one_outside_the_shot_is_reported():
     recording = watch(*cues)
     first, second = (act for act in recording.acts if act.kind == "react" and act.agent == 7)
     assert first.end == second.start
+    assert [(x.kind, x.time) for x in recording.report.events] == [("cue", 1), ("cue", 5)]
     assert [notice.message[:20] for notice in recording.report.warnings] == ["Nobody follows cue 3"]
 
 

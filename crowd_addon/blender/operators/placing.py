@@ -3,16 +3,16 @@
 from itertools import count
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty
-from bpy.types import Event, Operator
+from bpy.props import EnumProperty
+from bpy.types import Operator
 
 from ...api import CrowdError
 from .. import painting
 from ..extract.geometry import meters_per_unit
 from ..properties.placement import canvas_of, is_seated
 from ..properties.settings import active_population
+from .brushes import Painter
 from .lists import has_population
-from .manners import enter_object_mode, refuse
 
 DENSITY = "crowd_density"
 _LIFT = 0.02  # meters, so that paint shows over the seats
@@ -29,7 +29,7 @@ class _OnPopulation:
         return has_population(context)
 
 
-class CROWD_OT_paint_placement(_OnPopulation, Operator):
+class CROWD_OT_paint_placement(Painter, _OnPopulation, Operator):
     """Weight paint the spawn area or the seats"""
 
     bl_idname = "crowd.paint_placement"
@@ -44,36 +44,25 @@ class CROWD_OT_paint_placement(_OnPopulation, Operator):
         ],
         options={"HIDDEN", "SKIP_SAVE"},
     )
-    add_vertices: BoolProperty(
-        name="Add Vertices",
-        description="Cut a coarse mesh into a grid of the same shape, which can hold strokes",
-        default=True,
-        options={"SKIP_SAVE"},
-    )
 
-    def invoke(self, context: Any, event: Event) -> set[Any]:
-        enter_object_mode(context)
-        try:
-            canvas = _canvas(context)
-        except CrowdError as error:
-            return refuse(self, error)
-        if not _spacing(context, canvas):
-            return self.execute(context)
-        return context.window_manager.invoke_props_dialog(
-            self, title=f"'{canvas.name}' has few vertices to hold paint", confirm_text="Paint"
-        )
+    def find_canvas(self, context: Any) -> Any:
+        placement = active_population(context.scene).placement
+        if self.what == "SECTION" and placement.active_section >= len(placement.sections):
+            raise CrowdError("There is no section to paint. Add one")
+        return _canvas(context)
 
-    def execute(self, context: Any) -> set[Any]:
-        enter_object_mode(context)
+    def spacing(self, context: Any, canvas: Any) -> float:
+        """Seats that are vertices or instances, or are painted already, have vertices enough."""
+        people = active_population(context.scene)
+        is_seats = is_seated(people) and canvas == people.placement.seats
+        if is_seats and (people.placement.seat_source != "FACES" or canvas.vertex_groups):
+            return 0.0
+        return super().spacing(context, canvas)
+
+    def start(self, context: Any, canvas: Any, spacing: float) -> None:
         people = active_population(context.scene)
         placement = people.placement
-        try:
-            canvas = _canvas(context)
-            if self.what == "SECTION" and placement.active_section >= len(placement.sections):
-                raise CrowdError("There is no section to paint. Add one")
-        except CrowdError as error:
-            return refuse(self, error)
-        if self.add_vertices and (spacing := _spacing(context, canvas)):
+        if spacing:
             if is_seated(people) and canvas == placement.seats:  # cuts would make other seats
                 canvas = placement.canvas = _copy_to_paint(context, canvas)
             painting.cut_into_grid(context.scene, canvas, spacing)
@@ -85,7 +74,6 @@ class CROWD_OT_paint_placement(_OnPopulation, Operator):
         else:
             name = placement.density = placement.density or DENSITY
         painting.start_painting(context, canvas, name)
-        return {"FINISHED"}
 
 
 def _canvas(context: Any) -> Any:
@@ -101,15 +89,6 @@ def _canvas(context: Any) -> Any:
     if not (canvas.is_editable and canvas.data.is_editable) or canvas.data.override_library:
         raise CrowdError(f"'{canvas.name}' is linked from another file. Paint it there")
     return canvas
-
-
-def _spacing(context: Any, canvas: Any) -> float:
-    """Seats that are vertices or instances, or are painted already, have vertices enough."""
-    people = active_population(context.scene)
-    is_seats = is_seated(people) and canvas == people.placement.seats
-    if is_seats and (people.placement.seat_source != "FACES" or canvas.vertex_groups):
-        return 0.0
-    return painting.spacing_for(context.scene, canvas)
 
 
 def _copy_to_paint(context: Any, seats: Any) -> Any:

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, IntProperty
-from bpy.types import Event, Operator
+from bpy.props import EnumProperty, IntProperty
+from bpy.types import Operator
 
 from ...api import CrowdError
 from .. import painting, starter
 from ..extract.inputs import inputs_of
 from ..properties.settings import settings_of
+from .brushes import Painter
 from .manners import SceneEdit, enter_object_mode, refuse
 
 
@@ -44,41 +45,19 @@ class CROWD_OT_remove_material_cost(SceneEdit, Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_paint_cost(SceneEdit, Operator):
+class CROWD_OT_paint_cost(Painter, SceneEdit, Operator):
     """Paint where agents would rather not walk, on the active ground mesh or else the widest"""
 
     bl_idname = "crowd.paint_cost"
     bl_label = "Paint Cost"
 
-    add_vertices: BoolProperty(
-        name="Add Vertices",
-        description="Cut a coarse mesh into a grid of the same shape, which can hold strokes",
-        default=True,
-        options={"SKIP_SAVE"},
-    )
+    def find_canvas(self, context: Any) -> Any:
+        return painting.canvas_of(context)
 
-    def invoke(self, context: Any, event: Event) -> set[Any]:
-        enter_object_mode(context)
-        try:
-            canvas = painting.canvas_of(context)
-        except CrowdError as error:
-            return refuse(self, error)
-        if not painting.spacing_for(context.scene, canvas):
-            return self.execute(context)
-        return context.window_manager.invoke_props_dialog(
-            self, title=f"'{canvas.name}' has few vertices to hold paint", confirm_text="Paint"
-        )
-
-    def execute(self, context: Any) -> set[Any]:
-        enter_object_mode(context)
-        try:
-            canvas = painting.canvas_of(context)
-        except CrowdError as error:
-            return refuse(self, error)
-        if self.add_vertices and (spacing := painting.spacing_for(context.scene, canvas)):
+    def start(self, context: Any, canvas: Any, spacing: float) -> None:
+        if spacing:
             painting.cut_into_grid(context.scene, canvas, spacing)
         painting.start_painting(context, canvas)
-        return {"FINISHED"}
 
 
 class CROWD_OT_add_force(SceneEdit, Operator):

@@ -112,6 +112,8 @@ class CROWD_PT_sections(_SeatsPart, Panel):
         form.prop(section, "share")
         if people.characters:
             form.prop(people.placement, "team_material")
+        if context.space_data and context.space_data.shading.type == "SOLID":
+            draw_paragraph(layout, context, "Instances show no colors in Solid view", "INFO")
         if canvas_of(people) is None:
             form.prop(people.placement, "canvas")
             draw_paragraph(layout, context, "Pick a mesh near the seats to paint on", "INFO")

@@ -9,7 +9,7 @@ from ..build.seating import sections_of
 from ..data.acts import Act
 from ..data.audience import ARMS_UP, AudienceCue, look_subject
 from ..data.recording import IDS_PER_POPULATION, Recording
-from ..data.report import Notice
+from ..data.report import Event, Notice
 from ..data.scenario import Population, Scenario
 from ..maths.streams import Purpose, draws, normal_draws, streams_of
 from .seated import facings_of
@@ -28,6 +28,7 @@ def with_cues(recording: Recording, scenario: Scenario) -> Recording:
     if not any(each.cues or each.look_at or each.seats for each in scenario.populations):
         return recording
     acts, warnings = list(recording.acts), list(recording.report.warnings)
+    events = list(recording.report.events)
     for index, population in enumerate(scenario.populations):
         agents = np.flatnonzero(recording.population == index)
         if not len(agents):
@@ -37,13 +38,18 @@ def with_cues(recording: Recording, scenario: Scenario) -> Recording:
         for number, cue in enumerate(population.cues):
             own = list(_spans(cue, number, population, scenario, recording, agents, streams))
             spans += [(cue, *span) for span in own]
-            if not any(((start < scenario.duration) & (end > 0)).any() for start, end in own):
+            follows = np.any([(start < scenario.duration) & (end > 0) for start, end in own], 0)
+            if follows.any():
+                events.append(Event("cue", ids[follows].tolist(), max(cue.time, 0.0), cue.kind))
+            else:
                 warnings.append(_unheeded(number, population))
         acts += _reactions(spans, ids, population, scenario.duration)
         if population.look_at:
             acts += _looks(population, ids, streams, scenario.duration)
     acts.sort(key=lambda act: act.start)
-    return replace(recording, acts=acts, report=replace(recording.report, warnings=warnings))
+    events.sort(key=lambda event: event.time)
+    report = replace(recording.report, warnings=warnings, events=events)
+    return replace(recording, acts=acts, report=report)
 
 
 def _sits(population: Population) -> bool:

@@ -1,0 +1,52 @@
+"""What the buttons that start painting share."""
+
+from typing import Any
+
+from bpy.props import BoolProperty
+from bpy.types import Event
+
+from ...api import CrowdError
+from .. import painting
+from .manners import enter_object_mode, refuse
+
+
+class Painter:
+    """It asks before it adds vertices to a mesh."""
+
+    add_vertices: BoolProperty(
+        name="Add Vertices",
+        description="Cut a coarse mesh into a grid of the same shape, which can hold strokes",
+        default=True,
+        options={"SKIP_SAVE"},
+    )
+
+    def find_canvas(self, context: Any) -> Any:
+        """Raises CrowdError if nothing can be painted."""
+        raise NotImplementedError
+
+    def spacing(self, context: Any, canvas: Any) -> float:
+        return painting.spacing_for(context.scene, canvas)
+
+    def start(self, context: Any, canvas: Any, spacing: float) -> None:
+        """With a spacing, the canvas is to be cut into such a grid."""
+        raise NotImplementedError
+
+    def invoke(self: Any, context: Any, event: Event) -> set[Any]:
+        return self._run(context, asks=True)
+
+    def execute(self: Any, context: Any) -> set[Any]:
+        return self._run(context, asks=False)
+
+    def _run(self: Any, context: Any, asks: bool) -> set[Any]:
+        enter_object_mode(context)
+        try:
+            canvas = self.find_canvas(context)
+        except CrowdError as error:
+            return refuse(self, error)
+        spacing = self.spacing(context, canvas)
+        if asks and spacing:
+            return context.window_manager.invoke_props_dialog(
+                self, title=f"'{canvas.name}' has few vertices to hold paint", confirm_text="Paint"
+            )
+        self.start(context, canvas, spacing * self.add_vertices)
+        return {"FINISHED"}
