@@ -13,8 +13,8 @@ BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "mathutils", "addon_utils", "gp
 LAYERS = [
     ["__init__", "__main__"],
     ["cli"],
-    ["blender", "plugins"],
-    ["api"],
+    ["blender", "plugins", "batch"],
+    ["api", "lifeline"],
     ["export"],
     ["core.survey", "core.inspection", "core.minimizing", "core.editing", "core.review"],
     ["core.simulation"],

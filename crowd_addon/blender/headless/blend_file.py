@@ -1,8 +1,9 @@
 """Opening a .blend file, applying the command's options, and saving the result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import bpy
 from bpy.types import Scene
@@ -11,6 +12,7 @@ from ...core.data.errors import CrowdError
 from ...core.data.files import written_whole
 from .. import registration
 from ..properties.settings import settings_of
+from .changing import change_setting
 from .quiet import quietly
 
 
@@ -43,6 +45,11 @@ def override(
         if frames[1] > last:
             raise CrowdError(f"Blender's last frame is {last}. Give --frames a lower range")
         scene.frame_start, scene.frame_end = frames
+
+
+def change(scene: Scene, changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        change_setting(settings_of(scene), key, value)
 
 
 def save(path: Path) -> None:

@@ -3,33 +3,19 @@
 import importlib
 import importlib.util
 import json
-import os
 import shutil
 import sys
-import threading
 from pathlib import Path
 from types import ModuleType
 
 
 def main(folder: Path) -> None:
-    _end_with_parent(folder)
     job = json.loads((folder / "job.json").read_text())
     sys.path[:] = job["path"]
     _load_package(job["package"], Path(__file__).parents[2])
+    lifeline = importlib.import_module(f"{job['package']}.lifeline")
+    lifeline.end_with_parent(lambda: shutil.rmtree(folder, ignore_errors=True))
     importlib.import_module(f"{job['package']}.blender.worker.task").run(folder, job["task"])
-
-
-def _end_with_parent(folder: Path) -> None:
-    # On Windows, a read that waits on standard input itself would stall the loading of libraries.
-    lifeline = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-
-    def watch() -> None:
-        os.read(lifeline, 1)
-        shutil.rmtree(folder, ignore_errors=True)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _load_package(name: str, folder: Path) -> None:

@@ -1,10 +1,13 @@
 """Scenario files: TOML in, `Scenario` out. Ranges are checked when the scenario is built."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from .changes import change_table
 from .errors import CrowdError
 from .obj_file import read_obj
 from .physics_table import VEHICLE, read_physics, read_vehicle
@@ -44,7 +47,8 @@ _OBJECT = (
 )
 
 
-def read_scenario(path: str | Path) -> Scenario:
+def read_scenario(path: str | Path, *, changes: Mapping[str, Any] | None = None) -> Scenario:
+    """`changes` replace values of the file, by keys such as "populations.commuters.count"."""
     path = Path(path)
     try:
         values = tomllib.loads(read_text(path))
@@ -53,6 +57,8 @@ def read_scenario(path: str | Path) -> Scenario:
     version = values.get("version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise CrowdError(f"'{path}' is for a newer Autonomous Crowds. Update to open it")
+    for key, value in (changes or {}).items():
+        change_table(values, key, value)
     top = Table(values, path.name, _SCENARIO)
     top.whole_numbers("version")
     ground = top.tables("ground", (*_SHAPE, "cost"))

@@ -1,0 +1,1 @@
+"""Many takes on many machines. Start at cluster.py."""

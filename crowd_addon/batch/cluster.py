@@ -1,0 +1,74 @@
+"""Handing takes to Dask's workers, and hearing back."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from ..core.data.errors import CrowdError
+from .running import run_take
+from .takes import Outcome, Take
+
+_CONNECT_WITHIN = 10  # seconds
+
+
+def check_installed() -> None:
+    if not (find_spec("distributed") and find_spec("matplotlib")):
+        raise CrowdError(
+            "A batch needs Dask. Run `pip install '.[cluster]'` in the project's folder"
+        )
+
+
+def usual_workers(takes: int) -> int:
+    """For a cluster on this machine. A take keeps about two cores busy."""
+    return max(1, min(takes, (os.cpu_count() or 1) // 2))
+
+
+@contextmanager
+def connected(scheduler: str | None, workers: int) -> Iterator[Any]:
+    """A Dask client. With no scheduler's address, of a cluster that only this machine reaches."""
+    from distributed import Client, LocalCluster
+
+    with ExitStack() as stack:
+        if scheduler is None:
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+                memory_limit=0,  # the takes' processes use the memory, and check for it themselves
+                silence_logs=logging.CRITICAL,
+            )
+            client = Client(stack.enter_context(cluster), set_as_default=False)
+        else:
+            try:
+                client = Client(scheduler, timeout=_CONNECT_WITHIN, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise CrowdError(
+                    f"No Dask scheduler answers at '{scheduler}'. Start `dask scheduler` there, "
+                    "and give the address that it prints"
+                ) from error
+        yield stack.enter_context(client)
+
+
+def outcomes(
+    client: Any, takes: Sequence[Take], threads: int | None
+) -> Iterator[tuple[Take, Outcome]]:
+    """As they end. Dask gives a lost worker's take to another."""
+    from distributed import as_completed
+
+    running = {
+        client.submit(run_take, take, threads, pure=False, priority=-rank): take
+        for rank, take in enumerate(takes)
+    }
+    for future in as_completed(running, loop=client.loop):
+        take = running[future]
+        try:
+            outcome = future.result()
+        except Exception as error:  # a take that ends every worker, or a full disk on one
+            message = f"{type(error).__name__}: {error}".splitlines()[0]
+            outcome = Outcome(digest=take.digest, status="failed", message=message)
+        yield take, outcome

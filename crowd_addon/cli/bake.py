@@ -1,0 +1,55 @@
+"""`crowd bake`"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from ..plugins import run_plugin
+from .options import add_shared_options, check_can_bake, check_outputs, check_room_for, frames_in
+from .telling import Progress, say, tell
+
+
+def add_to(commands: Any) -> None:
+    bake = commands.add_parser("bake", help="bake the crowd of a .blend file")
+    bake.set_defaults(run=_bake)
+    add_shared_options(bake, "IN.blend", "OUT.blend")
+    bake.add_argument("--frames", type=frames_in, metavar="A:B", help="the first and last frame")
+    bake.add_argument("--mode", choices=("auto", "rigs", "instances"), help="what agents become")
+    bake.add_argument(
+        "--render", type=_picture, metavar="OUT.png|OUT.mp4", help="also render a still or a video"
+    )
+    bake.add_argument("--recording", type=Path, metavar="R.npz", help="also write the recording")
+
+
+def _bake(options: argparse.Namespace) -> None:
+    outputs = options.output, options.report, options.render, options.recording
+    check_outputs(options.input, *outputs, in_place=True)  # a bake holds all that its input did
+    for path in options.plugin or ():
+        run_plugin(path)
+    check_can_bake()
+    from ..blender import budget, workflow
+    from ..blender.headless import blend_file, preview
+
+    progress = Progress()
+    with blend_file.opened(None if options.input_is_open else options.input) as scene:
+        blend_file.change(scene, dict(options.changes))
+        blend_file.override(scene, seed=options.seed, frames=options.frames, mode=options.mode)
+        shot = workflow.prepare_bake(scene)
+        budget.check_room_for_file(shot.scenario, options.output)
+        if options.recording:
+            check_room_for(shot.scenario, options.recording)
+        recording = workflow.bake_shot(scene, shot, options.threads, progress)
+        blend_file.save(options.output)
+        if options.recording:
+            recording.save(options.recording)
+        tell(recording.report, options.report)
+        say(f"{workflow.summary_of(recording)}: {options.output}")
+        if options.render:
+            preview.render(scene, recording, options.render, options.threads, progress)
+            say(f"Rendered {options.render}")
+
+
+def _picture(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".png", ".mp4"):
+        raise argparse.ArgumentTypeError(f"'{text}' must end in .png or .mp4")
+    return Path(text)

@@ -1,0 +1,109 @@
+"""`crowd batch`"""
+
+import argparse
+import os
+from pathlib import Path
+from typing import Any
+
+from .. import api
+from ..batch import cluster, summary
+from ..batch.takes import MOST_TAKES, Outcome, Take, finished, takes_of
+from ..core.data.changes import choices_in
+from ..core.data.files import check_writable
+from .options import check_can_bake, count_in, frames_in, seed_in
+from .telling import say
+
+_EXIT_CODES = {"failed": 1, "refused": 2}
+
+
+def add_to(commands: Any) -> None:
+    command = commands.add_parser("batch", help="run many shots, seeds or values, to pick a take")
+    command.set_defaults(run=_batch)
+    add = command.add_argument
+    add("inputs", type=Path, nargs="+", metavar="SHOT", help=".blend or .toml files")
+    add("-o", "--output", type=Path, metavar="FOLDER", required=True)
+    add("--seeds", type=_seeds, default=[None], metavar="1:8,20", help="default: each file's own")
+    add(
+        "--vary",
+        type=choices_in,
+        action="append",
+        default=[],
+        metavar="KEY=A,B",
+        help="values of a setting, such as populations.People.count=100,200",
+    )
+    add("--frames", type=frames_in, metavar="A:B", help="of .blend shots")
+    add("--mode", choices=("auto", "rigs", "instances"), help="of .blend shots")
+    add("--plugin", type=Path, action="append", default=[], metavar="P.py", help="for behaviors")
+    add("--scheduler", metavar="ADDRESS", help="join a Dask cluster; default: start one here")
+    add("--workers", type=count_in, metavar="N", help="takes at once here; default: half the cores")
+    add("--threads", type=count_in, metavar="N", help="for each take")
+    add("--no-pictures", action="store_true", help="render nothing, and make no contact sheet")
+    add("--again", action="store_true", help="also run the takes that are already done")
+
+
+def _batch(options: argparse.Namespace) -> int:
+    cluster.check_installed()
+    takes, folder = _takes(options), options.output
+    if not options.scheduler and any(take.is_bake for take in takes):
+        check_can_bake()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise api.CrowdError(f"Cannot make '{folder}': {error.strerror}. Pick another") from error
+    check_writable(folder / "takes.csv")
+    known = {} if options.again else {t.name: done for t in takes if (done := finished(t))}
+    if known:
+        say(f"{len(known)} of {len(takes)} takes are done already")
+    if waiting := [take for take in takes if take.name not in known]:
+        _run(options, waiting, known)
+    results = [(take, known[take.name]) for take in takes]
+    summary.save_table(results, folder / "takes.csv")
+    print("\n".join(summary.lines_of(results)), flush=True)
+    sheets = [] if options.no_pictures else summary.save_sheets(results, folder)
+    say(f"Wrote {', '.join(map(str, [folder / 'takes.csv', *sheets]))}")
+    return min(filter(None, (_EXIT_CODES.get(each.status) for each in known.values())), default=0)
+
+
+def _takes(options: argparse.Namespace) -> list[Take]:
+    if len(choices := dict(options.vary)) < len(options.vary):
+        raise api.CrowdError("A key is varied twice. List all of its values in one --vary")
+    baking = [f"--mode={options.mode}"] if options.mode else []
+    baking += ["--frames={}:{}".format(*options.frames)] if options.frames else []
+    return takes_of(
+        options.inputs,
+        options.output,
+        options.seeds,
+        choices,
+        baking,
+        options.plugin,
+        not options.no_pictures,
+    )
+
+
+def _run(options: argparse.Namespace, takes: list[Take], known: dict[str, Outcome]) -> None:
+    total, threads = len(takes) + len(known), options.threads
+    workers = min(options.workers or cluster.usual_workers(len(takes)), len(takes))
+    if not (threads or options.scheduler):
+        threads = max(1, (os.cpu_count() or 1) // workers)
+    with cluster.connected(options.scheduler, workers) as client:
+        if slots := sum(client.nthreads().values()):
+            say(
+                f"Running {len(takes)} takes, {slots} at a time. Each has a log in {options.output}"
+            )
+        else:
+            say(f"Waiting for a worker. Start one: dask worker {options.scheduler} --nthreads 1")
+        for take, outcome in cluster.outcomes(client, takes, threads):
+            known[take.name] = outcome
+            line = f"{len(known)}/{total} {take.name} {outcome.status} {summary.notes_of(outcome)}"
+            say(line.strip())
+
+
+def _seeds(text: str) -> list[int]:
+    seeds: list[int] = []
+    for part in text.split(","):
+        first, colon, last = (word.strip() for word in part.partition(":"))
+        span = range(seed_in(first), seed_in(last if colon else first) + 1)
+        if not 0 < len(span) <= MOST_TAKES - len(seeds):
+            raise argparse.ArgumentTypeError(f"'{part}' is no rising range of up to {MOST_TAKES:,}")
+        seeds += span
+    return list(dict.fromkeys(seeds))

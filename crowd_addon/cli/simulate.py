@@ -1,0 +1,30 @@
+"""`crowd simulate`"""
+
+import argparse
+from dataclasses import replace
+from typing import Any
+
+from .. import api
+from ..plugins import run_plugin
+from .options import add_shared_options, check_outputs, check_room_for
+from .telling import Progress, say, tell
+
+
+def add_to(commands: Any) -> None:
+    command = commands.add_parser("simulate", help="turn a scenario file into a recording")
+    command.set_defaults(run=_simulate)
+    add_shared_options(command, "IN.toml", "OUT.npz")
+
+
+def _simulate(options: argparse.Namespace) -> None:
+    check_outputs(options.input, options.output, options.report)
+    for path in options.plugin or ():
+        run_plugin(path)
+    scenario = api.read_scenario(options.input, changes=dict(options.changes))
+    if options.seed is not None:
+        scenario = replace(scenario, seed=options.seed)
+    check_room_for(scenario, options.output)
+    recording = api.simulate(scenario, threads=options.threads, progress=Progress())
+    recording.save(options.output)
+    tell(recording.report, options.report)
+    say(f"Simulated {recording.report.agents} agents: {options.output}")
