@@ -6,13 +6,14 @@ from .core.data.acts import Act
 from .core.data.audience import AudienceCue
 from .core.data.behaviors import Agent, Task, register_behavior
 from .core.data.errors import CrowdError
+from .core.data.exact_scenario import write_scenario
 from .core.data.excerpts import excerpt
 from .core.data.frozen import Frozen
 from .core.data.maneuvers import Maneuver, human_maneuvers
 from .core.data.physics import Chassis, Controls, Physics, Ride, Vehicle, Wheel
 from .core.data.placement import Clumps, Lineup, Seats, Section
 from .core.data.planning import Move, Plan, Planning, default_moves
-from .core.data.ragdolls import Fall, Ragdoll
+from .core.data.ragdolls import Fall, Physique, Ragdoll
 from .core.data.recording import Recording
 from .core.data.report import Event, Notice, Report
 from .core.data.routing import Routing
@@ -70,6 +71,7 @@ __all__ = [
     "Mover",
     "Notice",
     "Physics",
+    "Physique",
     "Plan",
     "Planning",
     "Population",
@@ -100,6 +102,7 @@ __all__ = [
     "register_behavior",
     "simulate",
     "survey",
+    "write_scenario",
 ]
 
 

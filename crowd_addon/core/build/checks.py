@@ -8,7 +8,7 @@ import numpy as np
 from ..data.errors import CrowdError
 from ..data.listing import frame_count, walks
 from ..data.planning import PASSAGES
-from ..data.recording import IDS_PER_POPULATION
+from ..data.recording import IDS_PER_POPULATION, is_whole
 from ..data.routing import ROUTING_METHODS
 from ..data.scenario import Character, Force, Mover, Population, Scenario, SmartObject
 from ..data.surface import WALL_SIGHT
@@ -50,6 +50,10 @@ def checked(scenario: Scenario) -> Scenario:
         raise CrowdError("There is no population. Add one")
     for mesh in scenario.obstacles:
         choice(f"Obstacle '{mesh.name}'", "passage", mesh.passage, PASSAGES)
+    if (frozen := scenario.frozen) and not (
+        is_whole(frozen.motion) and frozen.ends.shape == frozen.motion.agent_id.shape
+    ):
+        raise CrowdError("The arrays of the frozen motion do not fit each other. Freeze it again")
     objects = checked_objects(scenario.objects)
     populations = [_population(p, index, objects) for index, p in enumerate(scenario.populations)]
     populations = [checked_placement(each, scenario.seed) for each in populations]

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from .typed import typed
+
 SIT_DOWN, STAND_UP = 1.7, 1.5  # s at the two ends of a "sit"
 SEAT_BEHIND = 0.36  # m from where a person stands to the hips, once seated
 SEAT_DEPTH = 0.2  # m from a seat's edge to the hips
@@ -42,4 +44,4 @@ def acts_to_json(acts: Sequence[Act]) -> str:
 
 
 def acts_from_json(text: str) -> list[Act]:
-    return [Act(**row | {"point": tuple(row["point"])}) for row in json.loads(text)]
+    return typed(list[Act], json.loads(text), "An act")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .errors import CrowdError
+from .toml_file import DEEPEST
 
 
 def change_in(text: str) -> tuple[str, Any]:
@@ -52,7 +53,10 @@ def rows_named(names: Sequence[str], path: str, key: str) -> tuple[list[int], st
 
 def change_table(table: dict[str, Any], key: str, value: Any, path: str = "") -> None:
     """An unknown key is added, for the table's reader to refuse."""
+    if key.count(".") > DEEPEST:
+        raise CrowdError(f"Cannot set '{key[:40]}': it has over {DEEPEST} parts. Check it")
     name, _, rest = (path or key).partition(".")
+    name = next((own for own in table if own.lower() == name.lower()), name)
     if not rest:
         table[name] = value
     elif isinstance(part := table.setdefault(name, {}), dict):

@@ -1,6 +1,9 @@
 """Writing a file whole or not at all, and reading arrays without running anything."""
 
+import glob
 import os
+import shutil
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +12,8 @@ from typing import Any, cast
 import numpy as np
 
 from .errors import CrowdError
+
+_ABANDONED = 86_400  # s
 
 
 @contextmanager
@@ -21,12 +26,18 @@ def opened_arrays(path: str | Path) -> Iterator[Mapping[str, np.ndarray]]:
 def check_writable(path: str | Path) -> None:
     """Refuse an output that cannot be written, before any work is spent on it."""
     target = Path(path)
-    if target.is_dir():
+    try:
+        is_folder = target.is_dir()
+    except OSError as error:
+        raise CrowdError(f"Cannot write '{target}': {error.strerror}. Pick another") from error
+    if is_folder:
         raise CrowdError(f"'{target}' is a folder. Name a file to write")
     if not target.parent.is_dir():
         raise CrowdError(f"The folder '{target.parent}' does not exist. Create it or pick another")
     if not os.access(target.parent, os.W_OK):
         raise CrowdError(f"The folder '{target.parent}' is read-only. Pick another")
+    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+        raise CrowdError(f"'{target}' is read-only, or is no plain file. Pick another name")
 
 
 @contextmanager
@@ -36,7 +47,12 @@ def written_whole(path: str | Path) -> Iterator[Path]:
     target = Path(path).resolve()
     draft = target.with_name(f".{target.stem[:40]}.{os.getpid()}.draft{target.suffix}")
     try:
+        _remove_abandoned_drafts(target)
         yield draft
+        with draft.open("rb+") as file:  # or a power cut could leave the new name with no content
+            os.fsync(file.fileno())
+        with suppress(OSError):
+            shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
         raise CrowdError(
@@ -44,5 +60,14 @@ def written_whole(path: str | Path) -> Iterator[Path]:
             "Free some space or pick another folder"
         ) from error
     finally:
+        for leftover in (draft, draft.with_name(f"{draft.name}@")):  # Blender's own draft of it
+            with suppress(OSError):
+                leftover.unlink()
+
+
+def _remove_abandoned_drafts(target: Path) -> None:
+    """A killed process leaves its own. By their age, as the writer may be on another machine."""
+    for draft in target.parent.glob(f".{glob.escape(target.stem[:40])}.[0-9]*.draft*"):
         with suppress(OSError):
-            draft.unlink()
+            if time.time() - draft.stat().st_mtime > _ABANDONED:
+                draft.unlink()

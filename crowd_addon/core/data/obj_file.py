@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from .errors import CrowdError
-from .polygons import triangulate
+from .polygons import MOST_CORNERS, triangulate
 from .text_file import read_text
 
 
@@ -17,19 +17,22 @@ def read_obj(path: Path) -> np.ndarray:
         kind, *words = line.partition("#")[0].split() or [""]
         try:
             if kind == "v":
-                points.append((float(words[0]), float(words[1]), float(words[2])))
+                x, y, z = (float(word.replace(",", ".")) for word in words[:3])
+                points.append((x, y, z))
             elif kind == "f":
                 listed = [int(word.partition("/")[0]) for word in words]
                 faces.append([i - 1 if i >= 0 else len(points) + i for i in listed])
-        except (ValueError, IndexError):
+        except ValueError:
             raise CrowdError(f"Line {number} of '{path}' is damaged. Export it again") from None
     faces = [face for face in faces if len(face) >= 3]
     if not faces:
         raise CrowdError(f"'{path}' has no faces. Export the mesh as Wavefront OBJ")
+    if max(map(len, faces)) > MOST_CORNERS:
+        raise CrowdError(f"A face of '{path}' has over {MOST_CORNERS:,} corners. Triangulate it")
     if not all(0 <= index < len(points) for face in faces for index in face):
         raise CrowdError(f"A face of '{path}' uses a vertex that it lacks. Export it again")
     vertices = np.array(points)
-    if not np.isfinite(vertices).all():
+    if not (np.abs(vertices) < 1e30).all():
         raise CrowdError(f"A vertex of '{path}' is not a finite number. Export it again")
     quads = vertices[np.array([face for face in faces if len(face) == 4], int).reshape(-1, 4)]
     return np.concatenate(

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+MOST_CORNERS = 2000  # of an outline or a face, as clipping ears takes the square of that or more
+
 
 def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]

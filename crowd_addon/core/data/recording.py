@@ -1,7 +1,9 @@
 """The result of a simulation, and its file format."""
 
+import tokenize
 import zipfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
@@ -24,10 +26,8 @@ _NEAR_ORIGIN = 1000.0  # m within which float32 holds a tenth of a millimetre
 
 def layout_of(frames: int, agents: int, farthest: float, has_flocks: bool = False) -> Layout:
     """The arrays that have a row for each frame."""
-    numbers = ["heading", "gait_phase", "move_weight", "run_weight"] + [
-        "pitch",
-        "bank",
-    ] * has_flocks
+    numbers = ["heading", "gait_phase", "move_weight", "run_weight"]
+    numbers += ["pitch", "bank"] * has_flocks
     return {
         "position": ((frames, agents, 3), "f4" if farthest < _NEAR_ORIGIN else "f8"),
         "active": ((frames, agents), bool),
@@ -94,29 +94,75 @@ class Recording:
     def load(cls, path: str | Path) -> "Recording":
         try:
             with opened_arrays(path) as stored:
-                if int(stored["version"]) > FORMAT_VERSION:
-                    raise CrowdError(
-                        f"'{path}' was recorded by a newer Autonomous Crowds. Update to open it"
-                    )
-                names = _ARRAYS + _OF_FLOCKS if "in_flock" in stored else _ARRAYS
-                names = [name for name in names if name in stored or name not in _OPTIONAL]
-                frames = read_frames(path, list(layout_of(0, 0, 0, "in_flock" in stored)))
-                return cls(
-                    fps=float(stored["fps"]),
-                    report=Report.from_json(stored["report"].tobytes().decode()),
-                    acts=acts_from_json(stored["acts"].tobytes().decode()),
-                    rides=rides_in(stored),
-                    falls=falls_from_arrays(stored),
-                    **{name: frames[name] if name in frames else stored[name] for name in names},
-                )
+                version = int(stored["version"].item())
+                recording = _read(path, stored) if version <= FORMAT_VERSION else None
         except OSError as error:
+            if not error.filename:  # such as a seek to a place that the file lacks
+                raise _damaged(path) from error
             raise CrowdError(f"Cannot read '{path}': {error.strerror}. Check the path") from error
-        except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        except _DAMAGE as error:
+            raise _damaged(path) from error
+        if recording is None:
             raise CrowdError(
-                f"'{path}' is damaged or is no recording. Make it again with `crowd simulate`"
-            ) from error
+                f"'{path}' was recorded by a newer Autonomous Crowds. Update to open it"
+            )
+        return recording
 
 
+def _read(path: str | Path, stored: Mapping[str, np.ndarray]) -> Recording:
+    names = _ARRAYS + _OF_FLOCKS if "in_flock" in stored else _ARRAYS
+    names = [name for name in names if name in stored or name not in _OPTIONAL]
+    frames = read_frames(path, list(layout_of(0, 0, 0, "in_flock" in stored)))
+    try:
+        report = Report.from_json(stored["report"].tobytes().decode())
+        acts = acts_from_json(stored["acts"].tobytes().decode())
+    except CrowdError as error:
+        raise ValueError(error) from error
+    recording = Recording(
+        fps=float(stored["fps"].item()),
+        report=report,
+        acts=acts,
+        rides=rides_in(stored),
+        falls=falls_from_arrays(stored),
+        **{name: frames[name] if name in frames else stored[name] for name in names},
+    )
+    if not is_whole(recording):
+        raise ValueError("its arrays do not fit each other")
+    return recording
+
+
+def is_whole(recording: Recording) -> bool:
+    """Whether one that came from a file has arrays of the kinds and shapes that are stated."""
+    if len(shape := recording.active.shape) != 2:
+        return False
+    agents, names = shape[1:], recording.population_name
+    frames = layout_of(shape[0], shape[1], 0, has_flocks=True)
+    wanted = {name: (size, "b" if kind is bool else "f") for name, (size, kind) in frames.items()}
+    wanted |= dict.fromkeys(("agent_id", "population", "character"), (agents, "iu"))
+    wanted |= {"variation": ((*agents, 4), "f"), "start_place": ((*agents, 3), "f")}
+    wanted |= {"in_flock": (agents, "b"), "seniority": (agents, "f")}
+    wanted |= {"population_name": ((names.size,), "U")}
+    wanted |= {"outline": ((recording.outline.size // 6, 2, 3), "f")}
+    arrays = ((getattr(recording, name), *each) for name, each in wanted.items())
+    return (
+        all(array.shape == size and array.dtype.kind in kinds for array, size, kinds in arrays)
+        and shape[0] > 0
+        and 0 < recording.fps < np.inf
+        and all(0 <= each < (names.size or np.inf) for each in np.unique(recording.population))
+    )
+
+
+def _damaged(path: str | Path) -> CrowdError:
+    return CrowdError(
+        f"'{path}' is damaged or is no recording. Make it again with `crowd simulate`"
+    )
+
+
+# What zipfile, numpy and json raise. The last three: a password, a bad header and a huge one.
+_DAMAGE = (
+    *(LookupError, ValueError, TypeError, EOFError, OverflowError, zipfile.BadZipFile, zlib.error),
+    *(RuntimeError, tokenize.TokenError, MemoryError),
+)
 _OPTIONAL = ["start_place", "seniority"]
 _OF_FLOCKS = ["pitch", "bank", "in_flock"]
 _ARRAYS = [

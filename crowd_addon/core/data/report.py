@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from .files import written_whole
+from .typed import typed
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,7 @@ class Report:
 
     @classmethod
     def from_json(cls, text: str) -> "Report":
-        table = json.loads(text)
-        return cls(
-            table["agents"],
-            [Notice(**warning) for warning in table["warnings"]],
-            [Event(**event) for event in table["events"]],
-        )
+        return typed(cls, json.loads(text), "The report")
 
     def save(self, path: str | Path) -> None:
         with written_whole(path) as draft:

@@ -1,6 +1,5 @@
 """Scenario files: TOML in, `Scenario` out. Ranges are checked when the scenario is built."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from .changes import change_table
 from .errors import CrowdError
+from .exact_scenario import EXACT, FORMAT_VERSION, read_exact
 from .obj_file import read_obj
 from .physics_table import VEHICLE, read_physics, read_vehicle
 from .planning import PASSAGES
@@ -17,13 +17,12 @@ from .population_table import POPULATION, read_population
 from .scenario import OBJECT_KINDS, Force, Mesh, Mover, Scenario, SmartObject
 from .shape_tables import read_outline, read_track
 from .table import Table
-from .text_file import read_text
-
-FORMAT_VERSION = 1
+from .toml_file import read_toml
 
 _TIMING = ("duration", "fps", "pre_roll", "cell_size")
 _SCENARIO = (
     "version",
+    "form",
     "seed",
     *_TIMING,
     "ground",
@@ -50,17 +49,16 @@ _OBJECT = (
 def read_scenario(path: str | Path, *, changes: Mapping[str, Any] | None = None) -> Scenario:
     """`changes` replace values of the file, by keys such as "populations.commuters.count"."""
     path = Path(path)
-    try:
-        values = tomllib.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise CrowdError(f"'{path}' is not valid TOML: {error}. Mend that line") from None
-    version = values.get("version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
+    values = read_toml(path)
+    head = {key: value for key, value in values.items() if key.lower() in ("version", "form")}
+    heading = Table(head, path.name, ("version", "form"))
+    if heading.whole_numbers("version").get("version", 1) > FORMAT_VERSION:
         raise CrowdError(f"'{path}' is for a newer Autonomous Crowds. Update to open it")
     for key, value in (changes or {}).items():
         change_table(values, key, value)
+    if heading.choice("form", ("written", EXACT)) == EXACT:
+        return read_exact(values, path.name)
     top = Table(values, path.name, _SCENARIO)
-    top.whole_numbers("version")
     ground = top.tables("ground", (*_SHAPE, "cost"))
     obstacles = top.tables("obstacles", (*_SHAPE, "height", "passage"))
     return Scenario(

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from .polygons import crosses_itself, triangulate
+from .polygons import MOST_CORNERS, crosses_itself, triangulate
 from .scenario import Mesh, Track
 from .table import Table
 
 
 def read_outline(table: Table, key: str) -> np.ndarray:
     corners = table.points(key, 3)
+    if len(corners) > MOST_CORNERS:
+        raise table.error(f"'{key}' has over {MOST_CORNERS:,} corners. Split it, or use a mesh")
     if crosses_itself(corners):
         raise table.error(f"the edges of '{key}' cross. List its corners in order, round it")
     if not len(triangulate(corners)):

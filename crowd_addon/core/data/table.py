@@ -16,12 +16,14 @@ def _is_number(value: Any) -> bool:
 
 class Table:
     def __init__(self, values: dict[str, Any], place: str, keys: Sequence[str]) -> None:
-        self.values, self.place = values, place
+        self.values, self.place = {key.lower(): value for key, value in values.items()}, place
         for key in values:
-            if key not in keys:
-                near = get_close_matches(key.lower(), keys, 1)
+            if key.lower() not in keys:
+                near = get_close_matches(key[:60].lower(), keys, 1)
                 cure = f"Did you mean '{near[0]}'?" if near else f"Use {', '.join(keys)}"
-                raise self.error(f"'{key}' is not a known key here. {cure}")
+                raise self.error(f"'{key[:60]}' is not a known key here. {cure}")
+            if key != key.lower() and sum(each.lower() == key.lower() for each in values) > 1:
+                raise self.error(f"'{key}' is given twice, in other letter case. Keep one")
 
     def __contains__(self, key: str) -> bool:
         return key in self.values

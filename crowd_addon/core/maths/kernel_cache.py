@@ -45,7 +45,7 @@ def _read(source: Path) -> tuple[bytes, list[Path]]:
     for dots, module, names in _RELATIVE_IMPORT.findall(text):
         base = source.parents[len(dots) - 1].joinpath(*module.decode().split("."))
         imported += [base, *(base / name for name in re.findall(r"\w+", names.decode()))]
-    files = [path.with_suffix(".py") for path in imported]
+    files = [file for path in imported for file in (path.with_suffix(".py"), path / "__init__.py")]
     return text, [path for path in files if path.is_file()]
 
 
