@@ -11,7 +11,7 @@ STATUS = pytest.StashKey[int]()
 IN_BOTH_HALVES = {
     *("test_kernels", "test_files", "test_scale", "test_repeatable", "test_worker"),
     *("test_packaging", "test_bake_command", "test_workflow", "test_rig_baker", "test_extract"),
-    *("test_instances", "test_staleness", "test_samples"),
+    *("test_instances", "test_staleness", "test_samples", "test_promises"),
 }
 
 

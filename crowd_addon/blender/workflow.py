@@ -241,6 +241,7 @@ def summary_of(recording: api.Recording) -> str:
 def clear(scene: Scene) -> int:
     """Remove the bake and keep the settings. Returns the number of agents removed."""
     _check_editable(scene)
+    check_version(settings_of(scene))
     if instancers_of(scene):
         takes.forget()
     removed = baker.clear(scene)

@@ -58,7 +58,8 @@ def _batch(options: argparse.Namespace) -> int:
         _run(options, waiting, known)
     results = [(take, known[take.name]) for take in takes]
     summary.save_table(results, folder / "takes.csv")
-    print("\n".join(summary.lines_of(results)), flush=True)
+    for line in summary.lines_of(results):
+        say(line)
     sheets = [] if options.no_pictures else summary.save_sheets(results, folder)
     say(f"Wrote {', '.join(map(str, [folder / 'takes.csv', *sheets]))}")
     return min(filter(None, (_EXIT_CODES.get(each.status) for each in known.values())), default=0)

@@ -77,7 +77,9 @@ def save(scene: Scene, name: str) -> Path:
         rigs = [each for each in named if each.type == "ARMATURE"]
         clips = {action for action in users_actions() if any(take_of(action, rig) for rig in rigs)}
         with written_whole(path) as draft:
-            bpy.data.libraries.write(str(draft), {holder, *clips}, path_remap="ABSOLUTE")
+            bpy.data.libraries.write(
+                str(draft), {holder, *clips}, path_remap="ABSOLUTE", compress=True
+            )
     finally:
         bpy.data.scenes.remove(holder)
     return path

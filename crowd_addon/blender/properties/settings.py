@@ -213,7 +213,9 @@ def active_vehicle(scene: Scene | None) -> Any:
 
 def check_version(crowd: Any) -> None:
     if crowd.version > FORMAT_VERSION:
-        raise CrowdError("This crowd was set up with a newer Autonomous Crowds. Update to bake it")
+        raise CrowdError(
+            "This crowd was set up with a newer Autonomous Crowds. Update to change it"
+        )
 
 
 def population_keys(crowd: Any) -> list[int]:

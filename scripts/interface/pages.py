@@ -1,0 +1,87 @@
+"""The references for settings and for Python, as Markdown."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .reading import (
+    default_of,
+    groups,
+    is_group,
+    members_of,
+    operators,
+    own_properties,
+    python_names,
+)
+
+_MADE = "`scripts/describe_interface.py` writes this page from the code."
+
+
+def settings_page() -> str:
+    lines = [
+        "# Settings and operators",
+        "",
+        f"All that is under `bpy.context.scene.crowd` and `bpy.ops.crowd`. {_MADE}",
+        "`[]` is a row of a list, and angles are radians. See also [The Crowd tab](panel.md).",
+    ]
+    first: dict[str, str] = {}
+    for path, rna in groups():
+        lines += ["", f"## `{path}`", ""]
+        if first.setdefault(rna.identifier, path) != path:
+            lines.append(f"As `{first[rna.identifier]}`.")
+            continue
+        lines += ["| Name | Label | Default | Takes | Meaning |", "|---|---|---|---|---|"]
+        for each in own_properties(rna):
+            if not (each.is_hidden or is_group(each)):
+                cells = f"`{each.identifier}`", each.name, default_of(each), _takes(each)
+                lines.append(_row(*cells, each.description))
+    lines += ["", "## Operators", "", "| `bpy.ops.crowd.` | Arguments | Does |", "|---|---|---|"]
+    for name, rna in operators():
+        arguments = [f"`{each.identifier}`" for each in own_properties(rna) if not each.is_hidden]
+        lines.append(_row(f"`{name}`", ", ".join(arguments), rna.description))
+    return "\n".join([*lines, ""])
+
+
+def _row(*cells: str) -> str:
+    return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |"
+
+
+def _takes(setting: Any) -> str:
+    if setting.type == "ENUM":
+        return ", ".join(item.identifier for item in setting.enum_items)
+    if setting.type in ("INT", "FLOAT") and setting.hard_max < 2e9:
+        return f"{setting.hard_min:,.7g} to {setting.hard_max:,.7g}"
+    return setting.fixed_type.identifier if setting.type == "POINTER" else ""
+
+
+def python_page() -> str:
+    lines = [
+        "# Python reference",
+        "",
+        f"All of `crowd_addon.api`, in meters, seconds and radians. {_MADE}",
+        "[Scenarios](scenarios.md#from-python) has examples. A class takes its fields as keywords.",
+    ]
+    for name, value in sorted(python_names(), key=lambda each: inspect.isclass(each[1])):
+        lines += ["", f"## `{name}`", "", "```python", *_declaration(value), "```"]
+    return "\n".join([*lines, ""])
+
+
+def _declaration(value: Any) -> Iterator[str]:
+    """Its source, less the bodies of functions: the comments on fields give shapes and units."""
+    if not inspect.isclass(value):
+        yield from _head(value)
+        return
+    source = inspect.getsource(value)
+    own = source[source.index("class ") :]
+    yield from re.split(r"\n+    (?:@|def )", own)[0].rstrip().split("\n")
+    for _, member in members_of(value):
+        yield from ("", *_head(member.fget if isinstance(member, property) else member))
+
+
+def _head(function: Any) -> list[str]:
+    head = re.match(
+        r'(?s).*?def .*?\) -> [^\n]*?:(\n\s+""".*?""")?(?=\n| \.\.\.)', inspect.getsource(function)
+    )
+    assert head, function
+    return head[0].split("\n")
