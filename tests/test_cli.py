@@ -63,3 +63,32 @@ def test_bad_input_gets_one_line_and_writes_nothing(capsys, arguments, message):
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert [path.name for path in Path().iterdir()] == ["in.toml"]
+
+
+def test_a_shot_compiles_and_loads_only_what_it_uses(tmp_path):
+    """A kernel has a signature once it was compiled, or was read from the cache."""
+    root = Path(__file__).parents[1]
+    program = """
+import os, sys
+from crowd_addon.cli import main
+assert main(sys.argv[1:]) == 0
+modules = [module for name, module in list(sys.modules.items()) if name.startswith("crowd_addon")]
+found = [getattr(each, "__closure__", None) or [each] for m in modules for each in vars(m).values()]
+loops = [getattr(cell, "cell_contents", cell) for cells in found for cell in cells]
+used = {each.py_func.__module__ for each in loops if hasattr(each, "py_func") and each.signatures}
+print(*used, *{"mujoco", "distributed", "matplotlib"} & set(sys.modules), flush=True)
+os._exit(0)
+"""
+    street = ["bake", "sample_blends/street.blend", "-o", str(tmp_path / "out.blend")]
+    command = [
+        sys.executable,
+        "-c",
+        program,
+        *street,
+        "--frames=1:3",
+        "--set=populations.*.count=5",
+    ]
+    used = subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout
+    assert "core.motion.body.avoidance" in used
+    unused = ("core.planning", "flocks", "mind", "watching", "routes.shapes", "physics", "mujoco")
+    assert [word for word in (*unused, "distributed", "matplotlib") if word in used] == []

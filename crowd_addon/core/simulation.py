@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from numbers import Integral
@@ -27,6 +27,7 @@ from .data.scenario import Population, Scenario
 from .data.state import State, advance_clock
 from .decision import behavior, mind, motivation
 from .flocks.filming import film
+from .maths.collector import collector_paused
 from .maths.kernel import on_compile
 from .maths.kernel_cache import cache_folder
 from .maths.parallel import thread_count, thread_limit
@@ -182,7 +183,8 @@ def _prepare(
 def ticks_of(built: Built, progress: Progress) -> Iterator[None]:
     """Yields at the start, and after each tick."""
     model, state = built.model, built.state
-    with thread_limit(state.threads), _collector_paused():
+    # The collector's own timing would walk through every mind, again and again, and find nothing.
+    with thread_limit(state.threads), collector_paused():
         decide(model, state, built.physics)
         yield
         while state.tick < model.ticks:
@@ -191,18 +193,6 @@ def ticks_of(built: Built, progress: Progress) -> Iterator[None]:
             if state.tick % COLLECT_EVERY == 0:
                 gc.collect(0)
             progress("Simulating", 1 - (1 - PREPARING) * (1 - state.tick / model.ticks))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Python's own timing would walk through every mind, again and again, and find nothing."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _compile_once(part: str, rehearsal: Callable[[], Scenario], progress: Progress) -> Progress:

@@ -89,7 +89,7 @@ def assignments(obj: Object) -> list[tuple[Action, ActionSlot | None]]:
     return [(user.action, user.action_slot) for user in users if user.action]
 
 
-def animated_paths(obj: Object) -> set[str]:
+def paths_in_clips(obj: Object) -> set[str]:
     return {
         curve.data_path
         for action, slot in assignments(obj)

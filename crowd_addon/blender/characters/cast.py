@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object, Scene
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...core.data.errors import CrowdError
@@ -15,6 +15,7 @@ from ...core.data.scenario import Character
 from ...core.rigging.anatomy import PARTS, with_soles
 from ..bake import is_baked
 from ..extract.geometry import meters_per_unit
+from ..libraries import check_libraries
 from .clip import ROLES, Role
 from .creatures import creature_for, creature_performer
 from .fades import fade_lifts
@@ -81,7 +82,7 @@ def fingerprint_of(character: Any) -> str:
 
 def check_rig(rig: Object) -> None:
     name = rig.name
-    _check_libraries(rig, rig.data)
+    check_libraries(rig, rig.data)
     if not isinstance(rig.data, bpy.types.Armature):
         raise CrowdError(f"Character '{name}' is not an armature. Pick the armature that moves it")
     if is_baked(rig):
@@ -97,23 +98,13 @@ def check_rig(rig: Object) -> None:
     if abs((parent_space(rig) @ rig.matrix_basis).determinant()) < 1e-18:
         raise CrowdError(f"Rig '{name}' is scaled to nothing. Give it a scale above 0")
     family = family_of(rig)
-    _check_libraries(*(obj.data for obj in family.members))
+    check_libraries(*(obj.data for obj in family.members))
     if not any(
         shown and isinstance(obj.data, bpy.types.Mesh) and obj.data.vertices
         for obj, shown in zip(*family, strict=True)
     ):
         cure = "Link its meshes too" if rig.library else "Parent the character's meshes to it"
         raise CrowdError(f"Rig '{name}' has no mesh. {cure}")
-
-
-def _check_libraries(*blocks: ID | None) -> None:
-    """Blender puts empty stand-ins for linked data that it cannot find."""
-    for block in blocks:
-        if block is not None and block.is_missing and block.library:
-            raise CrowdError(
-                f"'{block.name}' is linked from '{block.library.filepath}', which is missing "
-                "or no longer holds it. Put that file back, or relocate the library"
-            )
 
 
 def examiner_for(stage: Stage, scene: Scene, character: Any) -> Examiner:
@@ -134,7 +125,7 @@ def studies_of(examiner: Examiner, character: Any) -> dict[Role, Study]:
     for role in ROLES:
         action = getattr(character, f"{role}_action")
         if action is not None:
-            _check_libraries(action)
+            check_libraries(action)
             chosen[role] = examiner.study(action)
             if chosen[role] is None:
                 raise CrowdError(

@@ -15,7 +15,7 @@ from ...core.data.errors import CrowdError
 from ...core.data.skeleton import LOCATION, REST
 from ...core.pose.figure import Figure
 from ...core.rigging.poses import continuous, moved, poses_of
-from .actions import DEFORM_ONLY, NOT_NUMBERS, Take, animated_paths, broken_channel
+from .actions import DEFORM_ONLY, NOT_NUMBERS, Take, broken_channel, paths_in_clips
 from .clip import TRANSFORMS, Channel, split_path
 from .family import copy_family, family_of, parent_space, pose_bones
 from .frame import frame_of
@@ -147,7 +147,7 @@ class Stage:
 
     def _forget_current_frame(self) -> None:
         """What the source's animation left in the pose must not show where a clip has no keys."""
-        for path in animated_paths(self.source):
+        for path in paths_in_clips(self.source):
             bone, name = split_path(path)
             if bone is not None and bone in pose_bones(self.rig) and name in TRANSFORM_NAMES:
                 default = bpy.types.PoseBone.bl_rna.properties[name].default_array  # type: ignore[attr-defined]

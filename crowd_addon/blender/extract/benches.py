@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.data.acts import SEAT_DEPTH
+from ...core.maths.rotations import unit
 from .arrays import column, point_tree_of, points_of, transformed
 
 LEVEL = 0.7  # the upward part of the normal of a face that can be sat on
@@ -22,7 +23,7 @@ class Spots(NamedTuple):
 def front_of(matrix: np.ndarray) -> np.ndarray:
     """(2,) Blender's front is -Y. What was modeled with Y up has +Z."""
     axes = matrix[:3, :3] / np.maximum(np.linalg.norm(matrix[:3, :3], axis=0), 1e-12)
-    return _unit(axes[:2, 2] if abs(axes[2, 1]) > LEVEL else -axes[:2, 1])
+    return unit(axes[:2, 2] if abs(axes[2, 1]) > LEVEL else -axes[:2, 1])
 
 
 def on_vertices(mesh: Any, matrix: np.ndarray) -> Spots:
@@ -34,7 +35,7 @@ def on_faces(mesh: Any, matrix: np.ndarray, spacing: tuple[float, float], sits: 
     """`spacing` is along a row, and between rows."""
     if not len(mesh.polygons):
         return Spots(np.empty((0, 3)), np.empty((0, 2)))
-    normals = _unit(column(mesh.polygons, "normal", np.float32, 3) @ np.linalg.pinv(matrix[:3, :3]))
+    normals = unit(column(mesh.polygons, "normal", np.float32, 3) @ np.linalg.pinv(matrix[:3, :3]))
     faces = np.flatnonzero(normals[:, 2] > LEVEL)
     if not len(faces):  # a sheet that is wound the other way
         faces, normals = np.flatnonzero(normals[:, 2] < -LEVEL), -normals
@@ -44,7 +45,7 @@ def on_faces(mesh: Any, matrix: np.ndarray, spacing: tuple[float, float], sits: 
     lengths = np.linalg.norm(sides, axis=2)
     is_turned = np.where(
         lengths.min(axis=1) > ROOMY,
-        np.abs(_unit(sides[..., :2]) @ front).argmin(axis=1),
+        np.abs(unit(sides[..., :2]) @ front).argmin(axis=1),
         lengths.argmax(axis=1),
     ).astype(bool)
     corners[is_turned], lengths[is_turned] = (
@@ -63,9 +64,9 @@ def on_faces(mesh: Any, matrix: np.ndarray, spacing: tuple[float, float], sits: 
     points = (1 - v) * (a + u * (b - a)) + v * (d + u * (c - d))
     tilt = normals[faces[face], :2]
     is_raked = np.linalg.norm(tilt, axis=1, keepdims=True) > RAKE
-    fronts = _downhill(points, np.where(is_raked, _unit(tilt), front))
+    fronts = _downhill(points, np.where(is_raked, unit(tilt), front))
     # Square to the face: across a bench, and either way on a single seat.
-    ways = _unit(np.stack([b - a + c - d, d - a + c - b], axis=1)[..., :2])
+    ways = unit(np.stack([b - a + c - d, d - a + c - b], axis=1)[..., :2])
     ways = ways[..., ::-1] * (1, -1)
     along = np.einsum("ijk,ik->ij", ways, fronts)
     pick = np.where(counts[face, 0] > 1, 0, np.abs(along).argmax(axis=1))
@@ -99,8 +100,4 @@ def _downhill(points: np.ndarray, level: np.ndarray) -> np.ndarray:
     offsets *= np.linalg.norm(offsets, axis=2, keepdims=True) < NEAR
     moments = offsets.swapaxes(1, 2) @ offsets
     slope = np.linalg.solve(moments[:, :2, :2] + 0.02 * np.eye(2), moments[:, :2, 2:])[..., 0]
-    return np.where(np.linalg.norm(slope, axis=1, keepdims=True) > RAKE, -_unit(slope), level)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return np.where(np.linalg.norm(slope, axis=1, keepdims=True) > RAKE, -unit(slope), level)

@@ -7,6 +7,7 @@ from bpy.types import Collection, Object, Scene
 
 from ...core.data.errors import CrowdError
 from ..bake import is_baked
+from ..libraries import check_libraries
 from ..properties.flock import needs_ground
 from ..properties.placement import is_seated, uses_spawn_area
 from ..properties.settings import settings_of
@@ -68,7 +69,7 @@ def check_inputs(scene: Scene, inputs: Inputs) -> None:
     if not (crowd.populations or crowd.vehicles):
         raise CrowdError("There is no population. Add one in the Crowd tab")
     for collection in filter(None, (crowd.ground, crowd.obstacles, crowd.forces)):
-        _check_libraries(collection)
+        _check_links(collection)
     present = present_objects(scene, inputs)
     for people in crowd.populations:
         owner = f"population '{people.name}'"
@@ -89,16 +90,10 @@ def present_objects(scene: Scene, inputs: Inputs) -> set[Object]:
     return set(scene.objects) | inputs.ground | inputs.obstacles
 
 
-def _check_libraries(collection: Any) -> None:
-    """Blender puts empty stand-ins for missing linked data, and agents would walk through them."""
+def _check_links(collection: Any) -> None:
     members = list(collection.all_objects)
     contents = [member.data or member.instance_collection for member in members]
-    for block in filter(None, (collection, *collection.children_recursive, *members, *contents)):
-        if block.is_missing:
-            raise CrowdError(
-                f"'{block.name}' is linked from '{block.library.filepath}', which is missing "
-                "or no longer holds it. Put that file back, or relocate the library"
-            )
+    check_libraries(collection, *collection.children_recursive, *members, *contents)
 
 
 def _check_goal(goal: Any, number: int, owner: str, present: set[Object]) -> None:

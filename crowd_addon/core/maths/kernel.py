@@ -3,7 +3,6 @@
 Kernels cannot allocate. Without reference counts, arrays cost little to pass on.
 """
 
-import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +15,7 @@ from numba.core.compiler import Compiler
 from numba.core.types.misc import CPointer, unliteral
 from numba.extending import intrinsic
 
+from .collector import collector_paused
 from .kernel_cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -136,17 +136,11 @@ def on_compile(tell: Callable[[float], None]) -> Iterator[None]:
 
     class Listener(event.Listener):
         def on_start(self, started: Any) -> None:
-            gc.disable()  # the compiler makes millions of objects, and little garbage
             begun.add(started.data["dispatcher"].py_func)
             tell(len(begun & _FUNCTIONS) / len(_FUNCTIONS))
 
         def on_end(self, ended: Any) -> None:
             pass
 
-    was_collecting = gc.isenabled()
-    try:
-        with event.install_listener("numba:compile", Listener()):
-            yield
-    finally:
-        if was_collecting:
-            gc.enable()
+    with collector_paused(), event.install_listener("numba:compile", Listener()):
+        yield

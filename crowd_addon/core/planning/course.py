@@ -16,9 +16,9 @@ from ..data.ticks import TICK_RATE
 from ..maths.kernel import kernel
 from ..maths.plane import length
 from ..world.scatter import place_points, running_area, sample_evenly
-from .branching import patch_under
 from .charting import Shapes, chart
 from .field import new_field
+from .growing import patch_under
 from .guide import guide_of
 from .machine import machine_of
 from .terrain import UPRIGHT, Terrain, floor_at, is_solid

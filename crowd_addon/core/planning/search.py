@@ -7,7 +7,8 @@ import numpy as np
 
 from ..maths.kernel import inlined, kernel, routine
 from ..maths.plane import clamp, length, shortest_turn
-from .branching import brake, branch, enqueue, estimate, patch_under, way_on
+from .branching import branch
+from .growing import brake, enqueue, estimate, patch_under, way_on
 from .heap import pop
 from .sweeping import may_stand, sweep
 from .terrain import UPRIGHT

@@ -121,6 +121,15 @@ def _choose(agent: int, agents: Agents, walls: Walls, state: State) -> None:
         vx, vy = give_way_to_movers(agent, agents, movers, percepts, movement.position, vx, vy)
     delay = movement.delay[agent] + (held_up - movement.delay[agent]) * THINK / DELAY_MEMORY
     chosen[0], chosen[1], chosen[2] = vx, vy, delay if delay > 1e-3 else 0.0
+    _face(agent, state, vx, vy, waits)
+
+
+@inlined
+def _face(agent: int, state: State, vx: float, vy: float, waits: bool) -> None:
+    intention, command, movement = state.intention, state.command, state.movement
+    wx, wy = command.wanted[agent, 0], command.wanted[agent, 1]
+    speed, resting = length(wx, wy), intention.mode[agent] == REST
+    at_home = resting and not command.swept[agent]
     # In a jam the free heading flickers, so one who barely moves faces where they want to go.
     lean = 0.0 if resting else 0.3 * max(1 - length(vx, vy) / 0.6, 0.0) / (speed + 1e-6)
     ax, ay = vx + wx * lean, vy + wy * lean
