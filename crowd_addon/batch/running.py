@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.data.report import Report
-from .takes import Outcome, Take
+from .takes import PICTURE, Outcome, Take
 
 ATTEMPTS = 2
 _BAD_INPUT = 2
@@ -55,7 +55,7 @@ def _commands(take: Take, threads: int | None) -> list[list[str]]:
     if not take.pictured:
         return [first]
     if take.is_bake:
-        return [[*first, "--render", str(take.file(".png"))]]
+        return [[*first, "--render", str(take.file(".png")), f"--render-size={PICTURE}"]]
     return [first, ["plot", str(take.result), "-o", str(take.file(".png"))]]
 
 

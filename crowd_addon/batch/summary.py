@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..core.data.files import written_whole
 from ..export.plain_text import as_cell
-from .takes import Outcome, Take
+from .takes import PICTURE, Outcome, Take
 
 Results = Sequence[tuple[Take, Outcome]]
 
@@ -66,7 +66,7 @@ def _save_sheet(results: Results, path: Path) -> None:
         axes.set_title(f"{take.name}\n{notes}".strip(), fontsize=9, color=color, parse_math=False)
         if outcome.status == "done":
             with Image.open(take.file(".png")) as picture:
-                picture.thumbnail((640, 640))
+                picture.thumbnail((PICTURE, PICTURE))
                 axes.imshow(picture)
     with written_whole(path) as draft:
         figure.savefig(draft, dpi=100)

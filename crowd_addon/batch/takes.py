@@ -15,6 +15,7 @@ from ..core.data.files import written_whole
 from ..export.plain_text import as_file_name
 
 MOST_TAKES = 100_000
+PICTURE = 640  # pixels along its longer side
 _RESULTS = {".blend": ".blend", ".toml": ".npz"}
 
 

@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from ..plugins import run_plugin
-from .options import add_shared_options, check_can_bake, check_outputs, check_room_for, frames_in
+from .options import (
+    add_shared_options,
+    check_can_bake,
+    check_outputs,
+    check_room_for,
+    count_in,
+    frames_in,
+)
 from .telling import Progress, say, tell
 
 
@@ -18,6 +25,7 @@ def add_to(commands: Any) -> None:
     bake.add_argument(
         "--render", type=_picture, metavar="OUT.png|OUT.mp4", help="also render a still or a video"
     )
+    bake.add_argument("--render-size", type=count_in, metavar="N", help="its longer side, at most")
     bake.add_argument("--recording", type=Path, metavar="R.npz", help="also write the recording")
 
 
@@ -45,7 +53,8 @@ def _bake(options: argparse.Namespace) -> None:
         tell(recording.report, options.report)
         say(f"{workflow.summary_of(recording)}: {options.output}")
         if options.render:
-            preview.render(scene, recording, options.render, options.threads, progress)
+            size = options.render_size
+            preview.render(scene, recording, options.render, options.threads, progress, size)
             say(f"Rendered {options.render}")
 
 

@@ -10,7 +10,9 @@ from crowd_addon import api
 
 
 def own_properties(rna: Any) -> list[Any]:
-    return [each for each in rna.properties if each.is_runtime]
+    """Every group has a name, which only some versions of Blender count as the group's own."""
+    given = ["name"] * rna.identifier.startswith("Crowd")
+    return [each for each in rna.properties if each.is_runtime and each.identifier not in given]
 
 
 def is_group(setting: Any) -> bool:

@@ -136,3 +136,9 @@ def test_a_disk_that_is_too_small_is_refused_before_simulating(
     assert main(["bake", path, "-o", path, "--recording", str(tmp_path / "shot.npz")]) == 2
     told = capsys.readouterr().err
     assert f"{said} needs about" in told and "Simulating" not in told
+
+
+def test_a_picture_can_be_smaller(shot, tmp_path):
+    picture = ["--render", str(tmp_path / "small.png"), "--render-size=32"]
+    assert main(["bake", str(shot), "-o", str(tmp_path / "out.blend"), *picture]) == 0
+    assert max(bpy.data.images.load(picture[1]).size) == 32

@@ -60,7 +60,7 @@ def test_a_blend_of_format_1_keeps_its_settings_bake_edits_and_frozen_agents():
     crowd.seed = 8
     bpy.ops.crowd.bake()
     scene.frame_set(scene.frame_end)
-    gaps = [np.linalg.norm(rig.location - stored.position[-1, n]) for n, rig in rigs().items()]
+    gaps = [np.linalg.norm(stored.position[-1, n] - rig.location[:]) for n, rig in rigs().items()]
     assert len(gaps) == 3 and gaps[0] < 1e-4 < min(gaps[1:])
 
 

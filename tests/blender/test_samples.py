@@ -98,3 +98,14 @@ def test_hikers_fan_out_through_the_forest_and_keep_out_of_the_bog():
     x, y = recording.position[recording.active][:, :2].T
     assert not recording.report.warnings
     assert np.ptp(y[abs(x + 10) < 1]) > 9 and np.hypot(x - 6, y - 1.5).min() > 3.5
+
+
+def test_the_crowd_makes_way_for_the_hero_and_looks_at_him():
+    scenario = shot_of("hero")
+    recording, (hero,) = api.simulate(scenario), scenario.movers
+    seconds = np.arange(len(recording.position)) / recording.fps
+    path = np.transpose([np.interp(seconds, hero.times, each) for each in hero.centers.T[:2]])
+    gaps = np.linalg.norm(recording.position[..., :2] - path[:, None], axis=2)
+    in_his_way = np.linalg.norm(recording.position[0, :, :2] - path[:, None], axis=2).min(axis=0)
+    assert len(recording.agent_id) == 150 and (in_his_way < 0.35).sum() > 5 and gaps.min() > 0.35
+    assert len({act.agent for act in recording.acts if act.kind == "look"}) > 60

@@ -35,10 +35,12 @@ def render(
     path: Path,
     threads: int | None,
     progress: Callable[[str, float], None],
+    longest: int | None = None,
 ) -> None:
     is_video = path.suffix.lower() == ".mp4"
     sample = telling_sample(recording)
-    _use_cycles(scene, *(_VIDEO if is_video else _STILL), threads)
+    usual, samples = _VIDEO if is_video else _STILL
+    _use_cycles(scene, longest or usual, samples, threads)
     _choose_format(scene.render, is_video)
     scene.frame_set(scene.frame_start + sample)
     if scene.camera is None:
@@ -87,7 +89,7 @@ def _use_cycles(scene: Any, longest: int, samples: int, threads: int | None) -> 
     settings.engine = "CYCLES"
     size = np.array([settings.resolution_x, settings.resolution_y])
     size = size * min(settings.resolution_percentage / 100, longest / size.max())
-    even = (np.round(size / 2).astype(int) * 2).tolist()  # as H.264 needs
+    even = (np.round(size / 2).astype(int).clip(2) * 2).tolist()  # as H.264 needs
     settings.resolution_x, settings.resolution_y = even
     settings.resolution_percentage = 100
     # Freestyle runs scripts, and the compositor can write files of its own.
