@@ -39,6 +39,8 @@ from .core.data.scenario import (
 from .core.data.scenario_file import read_scenario
 from .core.data.survey import Survey
 from .core.data.trace import Moment, Trace
+from .core.data.trajectories import Trajectories
+from .core.data.trajectory_file import read_trajectories
 from .core.minimizing import minimize
 from .core.optimize import Minimum
 
@@ -89,6 +91,7 @@ __all__ = [
     "Task",
     "Trace",
     "Track",
+    "Trajectories",
     "Vehicle",
     "Volume",
     "Wheel",
@@ -99,6 +102,7 @@ __all__ = [
     "minimize",
     "plan",
     "read_scenario",
+    "read_trajectories",
     "register_behavior",
     "simulate",
     "survey",

@@ -19,7 +19,7 @@ LAYERS = [
     ["core.survey", "core.inspection", "core.minimizing", "core.editing", "core.review"],
     ["core.simulation"],
     ["core.recorder", "core.rehearsal", "core.flocks", "core.freezing", "core.audiences"],
-    ["core.reporting", "core.planning", "core.physics"],
+    ["core.retracing", "core.reporting", "core.planning", "core.physics"],
     ["core.acting", "core.legs"],
     ["core.rigging"],
     ["core.build", "core.pose"],

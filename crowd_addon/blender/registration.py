@@ -23,6 +23,7 @@ from .operators import (
 from .operators import characters as character_operators
 from .operators import planning as planning_operators
 from .operators import previewing as preview_operators
+from .operators import trajectories as trajectory_operators
 from .operators import variety as variety_operators
 from .operators import vehicles as vehicle_operators
 from .overlays import minds, preview, walkable
@@ -44,6 +45,7 @@ from .properties import (
     rule,
     settings,
     smart_object,
+    trajectories,
     variety,
     vehicle,
 )
@@ -65,6 +67,7 @@ _CLASSES: list[Any] = [
     *ragdoll.CLASSES,
     *placement.CLASSES,
     *audience.CLASSES,
+    *trajectories.CLASSES,
     *population.CLASSES,
     *instances.CLASSES,
     *keep_out.CLASSES,
@@ -79,6 +82,7 @@ _CLASSES: list[Any] = [
     *variety_operators.CLASSES,
     *planning_operators.CLASSES,
     *vehicle_operators.CLASSES,
+    *trajectory_operators.CLASSES,
     *scenery.CLASSES,
     *baking.CLASSES,
     *presets.CLASSES,

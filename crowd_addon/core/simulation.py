@@ -42,6 +42,7 @@ from .rehearsal import (
     thinking_rehearsal,
     walking_rehearsal,
 )
+from .retracing import with_measured
 
 Progress = Callable[[str, float], None]
 
@@ -81,6 +82,7 @@ def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recordin
     _check_threads(threads)
     scenario = check(scenario)
     check_room(scenario)
+    scenario = with_measured(scenario)
     recording = _run_all(freezing.with_stand_ins(scenario), threads, progress)
     return freezing.with_frozen(recording, scenario)
 
@@ -147,7 +149,7 @@ def prepare(
 ) -> tuple[Built, Progress]:
     """Refuse, compile and build the walkers. Also returns `progress` for the work that is left."""
     _check_threads(threads)
-    scenario = _only(freezing.with_stand_ins(check(scenario)), walks)
+    scenario = _only(freezing.with_stand_ins(with_measured(check(scenario))), walks)
     if not scenario.populations:
         raise CrowdError("Only walkers can be inspected, and this shot has none. Add some")
     return _prepare(scenario, threads, progress, trees)

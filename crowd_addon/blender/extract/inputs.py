@@ -9,7 +9,7 @@ from ...core.data.errors import CrowdError
 from ..bake import is_baked
 from ..libraries import check_libraries
 from ..properties.flock import needs_ground
-from ..properties.placement import is_seated, uses_spawn_area
+from ..properties.placement import finds_way, uses_spawn_area
 from ..properties.settings import settings_of
 from .animation import animated_paths
 from .references import check_references, entered_areas, goals_in, named_objects
@@ -80,7 +80,7 @@ def check_inputs(scene: Scene, inputs: Inputs) -> None:
                 f"Spawn area '{name}' of {owner} was deleted or is not in this scene. "
                 "Pick another spawn area"
             )
-        for number, goal in enumerate(() if is_seated(people) else people.goals, 1):
+        for number, goal in enumerate(people.goals if finds_way(people) else (), 1):
             _check_goal(goal, number, owner, present)
     check_references(scene, present)
 

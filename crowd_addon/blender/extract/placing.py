@@ -11,7 +11,7 @@ from ...core.data.audience import AudienceCue
 from ...core.data.errors import CrowdError
 from ...core.data.placement import Clumps, Lineup
 from ...core.data.scenario import Mesh, Population, Scenario, Track
-from ..properties.placement import canvas_of, is_seated, mode_of, seat_objects
+from ..properties.placement import canvas_of, is_measured, is_seated, mode_of, seat_objects
 from ..properties.settings import settings_of
 from .animation import may_change
 from .arrays import corners_of, points_of, transformed
@@ -23,6 +23,7 @@ from .paths import path_of
 from .placements import placements_of
 from .seats import no_paint, seats_of
 from .stage import staged
+from .trajectories import trajectories_of, trajectory_facts
 from .variety import variety_facts
 
 _GAZE_RATE = 12.0  # samples a second of what is looked at
@@ -41,6 +42,7 @@ def with_placements(scene: Scene, scenario: Scenario, clock: Clock) -> Scenario:
 def placement_facts(people: Any, digests: Digests, present: Container[Object]) -> Iterator[Any]:
     placement, canvas = people.placement, canvas_of(people)
     yield list(variety_facts(placement)), list(variety_facts(people.audience))
+    yield from trajectory_facts(people, digests) if is_measured(people) else ()
     chairs = seat_objects(placement) if is_seated(people) else []
     instanced = [x for each in chairs if each.instance_type != "NONE" for x in each.children]
     yield [(digests.of(each), each in present) for _, each in _named(people)]
@@ -82,6 +84,9 @@ def _placed(scene: Scene, people: Any, own: Population, seed: int, clock: Clock)
         seats = seats_of(scene, people, clock.first)
         own = replace(own, seats=seats)
         own = replace(own, count=len(taken_seats(seed, own)))
+    elif mode == "TRAJECTORIES":
+        measured = trajectories_of(scene, people, clock)
+        own = replace(own, trajectories=measured, count=measured.count)
     elif mode == "CURVE":
         own = replace(own, lineup=_lineup(scene, people, clock))
     elif mode == "CLUMPS":

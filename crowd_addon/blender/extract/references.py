@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 from ...core.data.behaviors import NEEDS_TARGET
 from ...core.data.errors import CrowdError
 from ..bake import is_baked
-from ..properties.placement import is_seated, walks
+from ..properties.placement import finds_way, walks
 from ..properties.settings import settings_of
 
 _AIMLESS = {"CHAT", "DISBAND", "FALL"}
@@ -22,7 +22,7 @@ def rules_of(people: Any) -> Iterator[tuple[str, Any]]:
 
 
 def goals_in(people: Any) -> list[Any]:
-    if is_seated(people):
+    if not finds_way(people):
         return []
     return [*people.goals, *(rule.goal for _, rule in rules_of(people) if rule.then == "GOAL")]
 

@@ -14,7 +14,7 @@ from ...core.data.scenario import Emitter, Keys, Mesh, Population, Scenario
 from ..bake.vehicles import Look
 from ..characters.performer import Performer
 from ..properties.flock import needs_ground
-from ..properties.placement import is_seated, uses_spawn_area
+from ..properties.placement import finds_way, uses_spawn_area
 from ..properties.planning import plans
 from ..properties.settings import population_keys, settings_of
 from .areas import sheet_of
@@ -146,7 +146,7 @@ def _population(
     places: dict[Object, Place],
     clock: Clock,
 ) -> Population:
-    if is_seated(people):
+    if not finds_way(people):
         return Population(name=people.name, key=key, characters=[each.motion for each in cast])
     area = None
     if people.spawn_area and uses_spawn_area(people):

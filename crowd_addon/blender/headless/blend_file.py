@@ -1,7 +1,7 @@
 """Opening a .blend file, applying the command's options, and saving the result."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,11 @@ def opened(path: Path | None) -> Iterator[Scene]:
         if bpy.context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         yield bpy.context.scene
+
+
+def empty() -> AbstractContextManager[Scene]:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return opened(None)
 
 
 def override(

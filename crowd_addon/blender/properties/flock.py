@@ -9,13 +9,14 @@ from bpy.types import Collection, Context, Object, PropertyGroup
 from ...core.data.scenario import Flock, Food, Population
 from ..characters import findings
 from .options import POINTER, SETTING
-from .placement import walks
+from .placement import is_measured, walks
 
 _USUAL_SPEEDS = {"WALK": Population.speed, "SWIM": 1.0, "FLY": 8.0}
 
 
 def needs_ground(crowd: Any) -> bool:
-    return any(map(walks, crowd.populations)) or bool(crowd.vehicles) or not crowd.populations
+    on_foot = any(walks(people) or is_measured(people) for people in crowd.populations)
+    return on_foot or bool(crowd.vehicles) or not crowd.populations
 
 
 def _locomotion_picked(people: Any, _context: Context) -> None:

@@ -25,6 +25,7 @@ _MODES = [
     ("CLUMPS", "In Clumps", "Groups that stand facing inward", 2),
     ("FORMATION", "In Formation", "Ranks that keep their shape as they march", 3),
     ("SEATS", "On Seats", "An audience, which stays in its places and needs no ground", 4),
+    ("TRAJECTORIES", "On Trajectories", "They repeat the measured paths of real people", 5),
 ]
 _SURFACE, _FORMATION = 0, 3
 
@@ -38,12 +39,21 @@ def is_seated(people: Any) -> bool:
     return mode_of(people) == "SEATS"
 
 
+def is_measured(people: Any) -> bool:
+    return mode_of(people) == "TRAJECTORIES"
+
+
+def finds_way(people: Any) -> bool:
+    """The others have no use for a count, a speed or goals."""
+    return not (is_seated(people) or is_measured(people))
+
+
 def walks(people: Any) -> bool:
-    return people.locomotion == "WALK" and not is_seated(people)
+    return people.locomotion == "WALK" and finds_way(people)
 
 
 def uses_spawn_area(people: Any) -> bool:
-    return mode_of(people) not in {"CURVE", "SEATS"}
+    return mode_of(people) not in {"CURVE", "SEATS", "TRAJECTORIES"}
 
 
 def seat_objects(placement: Any) -> list[Object]:
@@ -130,7 +140,7 @@ class CrowdPlacement(PropertyGroup):
         set=_pick_mode,
         options=set(),
     )
-    mode_number: IntProperty(description="Keeps the mode", min=0, max=4, **HIDDEN)
+    mode_number: IntProperty(description="Keeps the mode", min=0, max=5, **HIDDEN)
     density: StringProperty(
         name="Density",
         description="A vertex group, or a number or color attribute: the more paint, the more "

@@ -25,6 +25,7 @@ from .planning import CrowdPlanning
 from .ragdoll import CrowdRagdoll
 from .routing import CrowdRouting
 from .rule import CrowdRule
+from .trajectories import CrowdTrajectories
 from .variety import CrowdVariety
 
 NO_KEY = -1
@@ -69,6 +70,7 @@ class CrowdPopulation(PropertyGroup):
     # Tells a deleted spawn area from none at all, which would mean the whole ground.
     spawn_area_name: StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
     placement: PointerProperty(name="Placement", type=CrowdPlacement, **POINTER)
+    trajectories: PointerProperty(name="Trajectories", type=CrowdTrajectories, **POINTER)
     audience: PointerProperty(name="Audience", type=CrowdAudience, **POINTER)
     speed: FloatProperty(
         name="Speed (m/s)",

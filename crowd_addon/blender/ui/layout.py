@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from ..properties.placement import is_seated
+from ..properties.placement import finds_way
 from ..properties.planning import plans
 from ..properties.settings import active_population
 
@@ -25,12 +25,12 @@ class PopulationPart(CrowdTab):
 
 
 class MoverPart(PopulationPart):
-    """Settings that mean nothing to those on seats."""
+    """Settings that mean nothing to those on seats, or on measured paths."""
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         people = active_population(context.scene)
-        return people is not None and not is_seated(people)
+        return people is not None and finds_way(people)
 
 
 class PeoplePart(PopulationPart):

@@ -7,7 +7,7 @@ from bpy.types import Panel, UIList
 from ..extract.clock import clock_of
 from ..extract.scenario import emitter_of, headroom_of
 from ..job import BakeJob
-from ..properties.placement import is_seated, uses_spawn_area
+from ..properties.placement import finds_way, is_seated, uses_spawn_area
 from ..properties.planning import plans
 from ..properties.settings import active_population, settings_of
 from . import (
@@ -64,8 +64,9 @@ class CROWD_PT_populations(CrowdTab, Panel):
         buttons = row.column(align=True)
         buttons.operator("crowd.add_population", text="", icon="ADD")
         buttons.operator("crowd.remove_population", text="", icon="REMOVE")
+        buttons.operator("crowd.import_trajectories", text="", icon="IMPORT")
         people = active_population(context.scene)
-        if people is not None and not is_seated(people):
+        if people is not None and finds_way(people):
             area = ["spawn_area"] * uses_spawn_area(people)
             names = ("locomotion", "count", *area, "speed", "speed_spread")
             draw_form(layout, people, *names, keyable=True)

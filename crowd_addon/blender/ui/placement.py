@@ -30,12 +30,21 @@ class CROWD_PT_placement(PeoplePart, Panel):
             case "FORMATION":
                 names = ["shape", "columns", "spacing", "rank_spacing", "jitter"]
                 form = draw_form(layout, people.formation, *names)
+            case "TRAJECTORIES":
+                _draw_trajectories(layout, people.trajectories)
+                return
             case _:
                 source = "seat_collection" if placement.seat_source == "OBJECTS" else "seats"
                 form = draw_form(layout, placement, "seat_source", source, "occupancy", "posture")
         form.prop(placement, "face")
         if trouble := _trouble(people):
             draw_paragraph(layout, context, trouble, "ERROR")
+
+
+def _draw_trajectories(layout: Any, settings: Any) -> None:
+    draw_form(layout, settings, "paths", "start_frame", "smoothing", "max_gap", "on_ground")
+    text = "Replace from File" if settings.paths else "Import File"
+    layout.operator("crowd.import_trajectories", text=text, icon="IMPORT").replace = True
 
 
 def _trouble(people: Any) -> str:

@@ -28,6 +28,7 @@ from .ranges import (
     whole,
     within,
 )
+from .trajectory_checks import checked_trajectories
 from .vehicles import checked_vehicle
 
 MOST_AGENTS = 1_000_000
@@ -146,6 +147,7 @@ def _population(population: Population, index: int, objects: dict[str, SmartObje
     if population.emitter:
         within(f"The emitter of '{name}'", population.emitter, rate=(0.0001, 1_000_000))
         whole(f"The emitter of '{name}'", population.emitter, burst=(1, MOST_AGENTS))
+    population = checked_trajectories(population, owner)
     if population.routing:
         _check_routing(population, name)
     if population.positions is not None:

@@ -1,5 +1,6 @@
 """A population in a scenario file, with its goals, its mind and its rules."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,13 @@ from .scenario import (
 )
 from .shape_tables import read_area, read_track
 from .table import Table
+from .trajectory_table import TRAJECTORIES, read_measured
 
 _BODY = ("speed", "speed_spread", "radius", "headroom", "max_step", "force_response", "companions")
 POPULATION = (
     *("name", "key", "count", "area", "positions", "emitter", *_BODY, "max_slope"),
     *("goals", "goal_order", "mind", "rules", "keys", "flock", "planning", "routing"),
-    *("ragdoll", *PLACEMENT),
+    *("ragdoll", "trajectories", *PLACEMENT),
 )
 _ROUTING_NUMBERS = ("spread", "clearance", "smoothness", "segment_length")
 _ROUTING = (*_ROUTING_NUMBERS, "lanes", "iterations", "random_splicing", "method")
@@ -57,14 +59,16 @@ _RULE = ("when", "then", "area", "goal", "repeat", *_RULE_TEXTS, *_RULE_NUMBERS)
 _IMPLIED_TRIGGERS = {"time": "time", "area": "enter"}
 
 
-def read_population(table: Table) -> Population:
+def read_population(table: Table, folder: Path) -> Population:
     settings = (
         table.numbers(*_BODY) | table.whole_numbers("key", "count") | table.angles("max_slope")
     )
+    if measured := table.table("trajectories", TRAJECTORIES):
+        settings["trajectories"] = read_measured(measured, folder)
     if "positions" in table:
         table.one_of("positions", "area")
         settings["positions"] = table.points("positions", 0)
-    elif "count" not in table and "seats" not in table:
+    elif "count" not in table and "seats" not in table and not measured:
         raise table.error("it has no agents. Give it a count, positions or seats")
     if "area" in table:
         settings["area"] = read_area(table)

@@ -19,6 +19,7 @@ from .placement import Clumps, Lineup, Seats
 from .planning import Passage, Planning
 from .ragdolls import Physique, Ragdoll
 from .routing import Routing
+from .trajectories import Trajectories
 
 Point = Sequence[float] | np.ndarray  # x, y, z
 
@@ -291,6 +292,7 @@ class Population:
     planning: Planning | None = None  # None: they steer
     routing: Routing | None = None  # None: the shortest routes
     ragdoll: Ragdoll | None = None  # None: nothing knocks them down
+    trajectories: Trajectories | None = None  # that they repeat, and that set their count
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -69,7 +69,9 @@ def read_scenario(path: str | Path, *, changes: Mapping[str, Any] | None = None)
         movers=[_mover(row) for row in top.tables("movers", _MOVER)],
         forces=[_force(row) for row in top.tables("forces", _FORCE)],
         objects=[_object(row) for row in top.tables("objects", _OBJECT)],
-        populations=[read_population(row) for row in top.tables("populations", POPULATION)],
+        populations=[
+            read_population(row, path.parent) for row in top.tables("populations", POPULATION)
+        ],
         vehicles=[read_vehicle(row) for row in top.tables("vehicles", VEHICLE)],
         physics=read_physics(top),
     )

@@ -10,12 +10,7 @@ from ..data.recording import Recording
 from ..data.scenario import Mesh
 from ..maths.rotations import matrix_of, multiply, quaternion_of, rotated
 from ..maths.signals import smoothed
-from ..pose.ground import MeshGround
-
-STEP = 0.5  # m up or down, within which a floor is the one that an agent is on
-REACHES = (STEP, 1.0, 2.0, 4.0, 16.0, 256.0)  # m in which another is looked for, in turn
-EASING = 0.08  # s over which the root rises with a step
-_PROBE = 1.234e-4  # m; the ground gives a height back unchanged where it has no floor
+from ..pose.ground import EASING, REACHES, STEP, MeshGround
 
 
 class Placer:
@@ -81,14 +76,9 @@ class Placer:
 
     def _floor(self, points: np.ndarray, reaches: Sequence[float]) -> np.ndarray:
         """The height of a floor near each point, or NaN."""
-        heights = np.full(points.shape[:-1], np.nan)
-        for reach in reaches:
-            if self._ground is None or not (lost := np.isnan(heights)).any():
-                break
-            probes = points[lost] + (0, 0, _PROBE)
-            found = self._ground(probes, np.full(len(probes), reach))
-            heights[lost] = np.where(np.abs(found - probes[:, 2]) < 1e-9, np.nan, found)
-        return heights
+        if self._ground is None:
+            return np.full(points.shape[:-1], np.nan)
+        return self._ground.near(points, reaches)
 
 
 def _in_air(recording: Recording) -> np.ndarray:

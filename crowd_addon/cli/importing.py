@@ -1,0 +1,55 @@
+"""`crowd import`"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from .. import api
+from ..core.data.trajectory_header import LENGTHS
+from .options import check_can_bake, check_outputs
+from .telling import Progress, say, tell
+
+
+def add_to(commands: Any) -> None:
+    command = commands.add_parser("import", help="bake measured trajectories as a crowd")
+    command.set_defaults(run=_import)
+    command.add_argument("input", type=Path, metavar="IN.csv|IN.txt")
+    command.add_argument("-o", "--output", type=Path, metavar="OUT.blend", required=True)
+    command.add_argument("--into", type=Path, metavar="SET.blend", help="default: a plain floor")
+    command.add_argument("--unit", choices=LENGTHS, help="instead of what the file says")
+    command.add_argument("--fps", type=float, metavar="N", help="instead of the file's frame rate")
+    command.add_argument(
+        "--smoothing",
+        type=float,
+        default=api.Trajectories.smoothing,
+        metavar="S",
+        help="seconds over which sway is evened out; default: %(default)s",
+    )
+    command.add_argument("--mode", choices=("auto", "rigs", "instances"), help="what agents become")
+
+
+def _import(options: argparse.Namespace) -> None:
+    if options.output.suffix.lower() != ".blend":
+        raise api.CrowdError(
+            f"'{options.output}' must end in .blend. For a recording, name the trajectories in a "
+            "scenario file, and run `crowd simulate`"
+        )
+    if not 0 <= options.smoothing <= 2:
+        raise api.CrowdError(f"--smoothing is {options.smoothing:g}. Make it from 0 to 2 seconds")
+    check_outputs(options.input, options.output)
+    read = api.read_trajectories(options.input, unit=options.unit, fps=options.fps)
+    check_can_bake()
+    from ..blender import budget, trajectories, workflow
+    from ..blender.headless import blend_file
+    from ..blender.properties.settings import active_population
+
+    with blend_file.opened(options.into) if options.into else blend_file.empty() as scene:
+        say(trajectories.add_trajectories(scene, read, options.input.stem))
+        active_population(scene).trajectories.smoothing = options.smoothing
+        blend_file.override(scene, seed=None, frames=None, mode=options.mode)
+        shot = workflow.prepare_bake(scene)
+        budget.check_room_for_file(shot.scenario, options.output)
+        recording = workflow.bake_shot(scene, shot, None, Progress())
+        blend_file.save(options.output)
+        tell(recording.report, None)
+        say(f"{workflow.summary_of(recording)}: {options.output}")
