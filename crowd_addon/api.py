@@ -43,6 +43,7 @@ from .core.data.trajectories import Trajectories
 from .core.data.trajectory_file import read_trajectories
 from .core.minimizing import minimize
 from .core.optimize import Minimum
+from .export.recordings import export_recording
 
 __all__ = [
     "Act",
@@ -97,6 +98,7 @@ __all__ = [
     "Wheel",
     "default_moves",
     "excerpt",
+    "export_recording",
     "human_maneuvers",
     "inspect",
     "minimize",

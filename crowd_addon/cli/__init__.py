@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import api
-from . import bake, batch, importing, plot, simulate
+from . import bake, batch, export, importing, plot, simulate
 from .telling import say
 
 SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
@@ -67,6 +67,6 @@ def _joined(arguments: Sequence[str]) -> list[str]:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="crowd", description="Simulate crowds, and bake them in Blender files.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for command in (bake, simulate, batch, plot, importing):
+    for command in (bake, simulate, batch, plot, export, importing):
         command.add_to(commands)
     return parser

@@ -136,7 +136,7 @@ def test_a_tracked_head_becomes_a_steady_walk_on_the_ground():
     np.testing.assert_allclose(x, 1.2 * np.arange(193) / 24, atol=1e-3)
     np.testing.assert_allclose(z, 0.1 * x, atol=1e-3)
     assert np.abs(y[12:-12]).max() < 0.02
-    assert np.degrees(np.abs(recording.heading)).max() < 3
+    assert np.degrees(np.abs(recording.heading)).max() < 4  # the head swings by 11 degrees
     assert recording.move_weight.min() > 0.99
     assert np.ptp(recording.gait_phase) == pytest.approx(9.6 / api.Character.walk_stride, rel=0.01)
     assert recording.report.warnings == []

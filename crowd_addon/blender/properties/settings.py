@@ -18,6 +18,7 @@ from ...core.data.errors import CrowdError
 from ...core.data.recording import IDS_PER_POPULATION
 from ..reviewing import go_to_active
 from .edit import CrowdEdit, CrowdFrozen, CrowdProtected, select_active
+from .export import CrowdExport
 from .instances import CrowdInstances
 from .keep_out import CrowdKeepOut
 from .options import LIST, POINTER, SETTING
@@ -190,6 +191,7 @@ class CrowdSettings(PropertyGroup):
     )
     frozen: CollectionProperty(name="Frozen Agents", type=CrowdFrozen, **LIST)
     protected: CollectionProperty(name="Protected Rigs", type=CrowdProtected, **LIST)
+    export: PointerProperty(name="Export", type=CrowdExport, **POINTER)
     last_bake: PointerProperty(name="Last Bake", type=CrowdLastBake)
 
 

@@ -12,6 +12,7 @@ from ..properties.planning import plans
 from ..properties.settings import active_population, settings_of
 from . import (
     edits,
+    export,
     flock,
     goals,
     inspector,
@@ -158,4 +159,5 @@ CLASSES = (
     *review.CLASSES,
     *edits.CLASSES,
     *inspector.CLASSES,
+    *export.CLASSES,
 )

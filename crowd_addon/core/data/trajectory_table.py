@@ -14,5 +14,6 @@ TRAJECTORIES = ("file", "unit", "fps", "on_ground", *_NUMBERS)
 
 def read_measured(table: Table, folder: Path) -> Trajectories:
     unit = table.choice("unit", tuple(LENGTHS)) if "unit" in table else None
-    read = read_trajectories(folder / table.text("file"), unit=unit, **table.numbers("fps"))
+    path = folder / table.text("file").replace("\\", "/")
+    read = read_trajectories(path, unit=unit, **table.numbers("fps"))
     return replace(read, **table.numbers(*_NUMBERS), **table.flags("on_ground"))

@@ -23,7 +23,7 @@ from .joining import joined
 from .levels import levels_of
 from .library import FEWEST_POSES, MOST_POSES, pose_bytes, write_library
 from .pieces import Attire, Bundle, attire_of
-from .player import Batch, Setup, new_player
+from .player import WEARS, Batch, Setup, new_player
 from .puppet import Puppet
 from .quality import new_quality_group
 from .reels import Reels
@@ -141,7 +141,7 @@ def _add_instancer(
     columns |= {AGENT_ID: staging.recording.agent_id[agents], SIZE: staging.looks.size[agents]}
     batches = []
     for number, (bundle, wearers) in enumerate(attire.bundles.items(), 1):
-        batches.append(Batch("" if wearers.all() else f"crowd_wears_{number}", pickers[bundle]))
+        batches.append(Batch("" if wearers.all() else WEARS.format(number), pickers[bundle]))
         if batches[-1].wearers:
             columns[batches[-1].wearers] = wearers
     collection = staging.collections[troupe.population]

@@ -15,6 +15,7 @@ from .roster import HIDDEN, SELECTED, SIZE
 # By the shutter's position: what is added to the time before it is cut to the frame whose pose
 # shows. A change of mesh while the shutter is open would halve the motion blur.
 HOLDS = {"CENTER": 0.5, "START": 0.01, "END": 0.99}
+WEARS = "crowd_wears_{}"  # on a roster: who wears the batch of this number, unless all do
 
 
 class Batch(NamedTuple):

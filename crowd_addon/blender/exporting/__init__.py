@@ -1,0 +1,65 @@
+"""Exports of a scene's bake, for the operator and the command line alike."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from bpy.types import Scene
+
+from ... import api
+from ...core.data.files import check_writable
+from ...export.formats import FORMATS, format_of
+from .. import workflow
+from ..properties.settings import settings_of
+from .bodies import bodies_of
+from .motion import baked_motion
+from .rigs import write_alembic, write_fbx, write_gltf
+from .skeleton import write_bvh
+from .usd import write_usd
+
+_WITH_RIGS = {"gltf": write_gltf, "fbx": write_fbx, "alembic": write_alembic, "bvh": write_bvh}
+
+
+class Outcome(NamedTuple):
+    summary: str
+    warnings: list[str]
+
+
+def export(
+    scene: Scene,
+    path: Path,
+    wanted: str | None = None,
+    agent_ids: Collection[int] | None = None,
+    vehicles: Collection[str] = (),
+) -> Outcome:
+    """With `agent_ids`, only these agents and the vehicles of these names."""
+    name = format_of(path, wanted)
+    label = FORMATS[name].label
+    check_writable(path)
+    if name == "scenario":
+        api.write_scenario(workflow.prepare(scene).scenario, path)
+        return Outcome("Exported the scenario", [])
+    bodies, warnings = bodies_of(scene, agent_ids, vehicles), []
+    if not FORMATS[name].needs_blender:
+        recording, first = baked_motion(scene), settings_of(scene).last_bake.frame_start
+        ids = bodies.ids.intersection(recording.agent_id.tolist())
+        count = api.export_recording(recording, path, format=name, agent_ids=ids, first_frame=first)
+        return Outcome(f"Exported {_counted(count, 'agent')} as {label}", [])
+    if name == "usd":
+        write_usd(scene, bodies, path)
+    else:
+        if count := len(bodies.instanced):
+            problem = f"{label} cannot hold the {_counted(count, 'instance')} of this bake"
+            cure = "Promote them, bake with Mode set to Rigs, or export USD"
+            if not bodies.rigs:
+                raise api.CrowdError(f"{problem}. {cure}")
+            warnings.append(f"{problem}, which are left out. {cure}")
+        bodies = bodies._replace(instanced=frozenset(), vehicles=bodies.vehicles * (name != "bvh"))
+        _WITH_RIGS[name](scene, bodies, path)
+    counts = {"rig": bodies.rigs, "instance": bodies.instanced, "vehicle": bodies.vehicles}
+    parts = [_counted(len(each), noun) for noun, each in counts.items() if each]
+    return Outcome(f"Exported {' and '.join(parts)} as {label}", warnings)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,140 @@
+"""Reading a bake's instances back from its rosters, reels and libraries."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from math import tau
+from typing import Any
+
+import numpy as np
+from bpy.types import Material, Object, Scene
+
+from ...core.data.errors import CrowdError
+from ...export.point_instancer import Moment, Pose
+from ..bake.instances import instancers_of
+from ..bake.instances.levels import LEVELS
+from ..bake.instances.library import PAGE
+from ..bake.instances.player import WEARS, reels_of
+from ..bake.instances.quality import NODE
+from ..bake.instances.reels import STATE, STEPS, TILT
+from ..bake.instances.roster import HIDDEN, SIZE
+from ..bake.instances.tables import read_column
+from ..bake.ownership import AGENT_ID
+from ..bake.tints import color_inputs
+from ..extract.geometry import meters_per_unit
+from ..extract.placements import placements_of
+from ..extract.stage import staged
+from ..properties.settings import settings_of
+from .studio import frames_of
+
+
+class Batch:
+    """Those of one instancer who wear one mesh."""
+
+    def __init__(
+        self, scene: Scene, instancer: Any, agents: np.ndarray, shelves: list[Any]
+    ) -> None:
+        """`agents` are rows of the roster, and `shelves` the objects that pose the mesh."""
+        self._scene, self.instancer, self._agents, self._shelves = scene, instancer, agents, shelves
+        self.mesh, roster = shelves[0].data, instancer.data
+        self.ids, self.sizes = (read_column(roster, name)[agents] for name in (AGENT_ID, SIZE))
+        names = [each.name for each in roster.attributes if each.name.startswith("crowd_color_")]
+        self.colors = {name: read_column(roster, name)[agents] for name in names}
+
+    def moments(self) -> Iterator[Moment]:
+        first = settings_of(self._scene).last_bake.frame_start
+        positions, tilts = self._table("position"), self._table(TILT)
+        for row, (state, tilt) in enumerate(zip(self._states, tilts, strict=True)):
+            # Half of each angle, about Z, Y and X.
+            halves = np.array([state % STEPS, -(tilt // STEPS), -(tilt % STEPS)]) * tau / 2 / STEPS
+            (cz, cy, cx), (sz, sy, sx) = np.cos(halves), np.sin(halves)
+            w, x = cz * cy * cx + sz * sy * sx, cz * cy * sx - sz * sy * cx
+            y, z = cz * sy * cx + sz * cy * sx, sz * cy * cx - cz * sy * sx
+            yield Moment(first + row, positions[row], np.c_[w, x, y, z], state // STEPS - 1)
+
+    def poses(self) -> dict[int, Pose]:
+        """Those that show, as Blender evaluates them."""
+        used = set(np.flatnonzero(np.bincount(self._states.ravel() // STEPS)[1:]).tolist()) or {0}
+        poses = {}
+        with staged(self._scene, self._shelves) as stage:
+            depsgraph = stage.at(0)
+            for page, shelf in enumerate(self._shelves):
+                geometry = shelf.evaluated_get(depsgraph).evaluated_geometry()
+                meshes = geometry.instance_references()
+                picks = read_column(geometry.instances_pointcloud(), ".reference_index")
+                for key, pick in enumerate(picks.tolist(), page * PAGE):
+                    if key in used:
+                        poses[key] = _pose_of(meshes[pick].mesh)
+        return poses
+
+    def matrices(self) -> dict[int, np.ndarray]:
+        """Of the object, by frame, in Blender units. Only one unless the user has animated it."""
+        obj, frames = self.instancer, frames_of(self._scene)
+        frames = frames if obj.animation_data or obj.parent or obj.constraints else frames[:1]
+        if len(frames) == 1:
+            return {int(frames[0]): np.array(obj.matrix_basis)}
+        matrices = placements_of(self._scene, [obj], frames)[obj].matrices
+        matrices[:, :3] /= meters_per_unit(self._scene)
+        return dict(zip(frames.tolist(), matrices, strict=True))
+
+    @cached_property
+    def _states(self) -> np.ndarray:
+        return self._table(STATE)
+
+    def _table(self, name: str) -> np.ndarray:
+        """(frames, agents, ...), and zero where the reels lack it."""
+        parts, count = list[np.ndarray](), len(self.instancer.data.vertices)
+        for reel in reels_of(self.instancer):
+            if name not in reel.data.attributes:
+                return np.broadcast_to(0, self._states.shape)
+            values = read_column(reel.data, name)
+            # A reel begins with the last frame of the one before it.
+            parts.append(values.reshape(-1, count, *values.shape[1:])[bool(parts) :, self._agents])
+        return np.concatenate(parts)
+
+
+def batches_of(scene: Scene, ids: Collection[int]) -> list[Batch]:
+    """At the level that renders are set to, or in full where that goes by distance."""
+    wanted = settings_of(scene).instances.render.level
+    level, batches = LEVELS.index(wanted) if wanted in LEVELS else 0, []
+    instancer: Any
+    for instancer in instancers_of(scene):
+        roster = instancer.data
+        chosen = np.isin(read_column(roster, AGENT_ID), list(ids)) & ~read_column(roster, HIDDEN)
+        for number, shelves in enumerate(_shelves_of(instancer) if chosen.any() else (), 1):
+            name, pages = WEARS.format(number), len(shelves) // len(LEVELS)
+            wearers = chosen & (read_column(roster, name) if name in roster.attributes else True)
+            if wearers.any():
+                own = shelves[level * pages :][:pages]
+                batches.append(Batch(scene, instancer, np.flatnonzero(wearers), own))
+    return batches
+
+
+def color_read_by(material: Material) -> str:
+    """The instances' attribute that is its color, if one is."""
+    sources = [link.from_node for socket in color_inputs(material) for link in socket.links]
+    return next((node.attribute_name for node in sources if node.type == "ATTRIBUTE"), "")
+
+
+def _shelves_of(instancer: Any) -> list[list[Object]]:
+    """For each mesh, by level and page. Nodes are numbered in the order that they were made."""
+
+    def nodes(tree: Any, kind: str) -> list[Any]:
+        found = [x for x in tree.nodes if x.type == kind and x.name != NODE] if tree else []
+        return sorted(found, key=lambda node: node.name)
+
+    players = [getattr(each, "node_group", None) for each in instancer.modifiers[:1]]
+    pickers = [node.node_tree for player in players for node in nodes(player, "GROUP")]
+    shelves = [[x.inputs["Object"].default_value for x in nodes(p, "OBJECT_INFO")] for p in pickers]
+    if not (shelves and reels_of(instancer) and all(own and all(own) for own in shelves)):
+        raise CrowdError(f"The nodes or the data of '{instancer.name}' were changed. Bake again")
+    return shelves
+
+
+def _pose_of(mesh: Any) -> Pose:
+    points = read_column(mesh, "position")
+    if mesh.normals_domain == "FACE":
+        return Pose(points, None)
+    own = mesh.vertex_normals if mesh.normals_domain == "POINT" else mesh.corner_normals
+    normals = np.empty((len(own), 3), np.float32)
+    own.foreach_get("vector", normals.ravel())
+    return Pose(points, normals)

@@ -1,0 +1,32 @@
+"""The paths of a scene's bake, as it shows them."""
+
+from bpy.types import Scene
+
+from ... import api
+from .. import workflow
+from ..bake.ownership import protected_rigs
+from ..extract.fingerprint import HIDDEN, parts_in, scene_fingerprint
+from ..properties.settings import settings_of
+from ..revising import applied_signatures
+
+
+def baked_motion(scene: Scene) -> api.Recording:
+    """It may still have agents who were hidden or deleted."""
+    take, last = workflow.last_take(scene), settings_of(scene).last_bake
+    protects = bool(protected_rigs(scene))
+    if not protects and set(applied_signatures(last).values()) <= {HIDDEN}:
+        return take
+    # Edits are worked out from the scene again, which must be as the bake found it.
+    baked, now = parts_in(last.fingerprint), parts_in(scene_fingerprint(scene))
+    if (baked[0], baked[2]) != (now[0], now[2]):
+        raise api.CrowdError(
+            "Settings or edits have changed since the last bake, so the export would not match "
+            "it. Bake again, and then export"
+        )
+    shot = workflow.prepare(scene)
+    if protects and shot.scenario.frozen:
+        from ...core.build import check  # these load numba, which registering must not
+        from ...core.freezing import with_frozen
+
+        take = with_frozen(take, check(shot.scenario))  # they may have been keyed since
+    return workflow.result_of(shot, take)

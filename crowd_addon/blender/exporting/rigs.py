@@ -1,0 +1,94 @@
+"""Rigs and vehicles through Blender's glTF, FBX and Alembic exporters."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+import numpy as np
+from bpy.types import Scene
+
+from ...core.data.files import written_whole
+from ...export.gltf import finish_gltf
+from ..bake.curves import CONSTANT, write_keys
+from ..extract.animation import curve_lists_of
+from ..extract.geometry import meters_per_unit
+from .bodies import Bodies, objects_of
+from .studio import absences_of, frames_of, run_exporter, studio
+
+SPECK = 1e-4  # of its size; at 0, a rig's matrix could not be inverted
+
+
+def write_gltf(scene: Scene, bodies: Bodies, path: Path) -> None:
+    with written_whole(path) as draft, TemporaryDirectory(prefix="crowd-") as folder:
+        with _shrinking(scene, bodies):
+            run_exporter(
+                bpy.ops.export_scene.gltf,
+                "glTF",
+                filepath=str(Path(folder, "crowd.glb")),
+                export_format="GLB",
+                use_active_scene=True,
+                use_selection=True,
+                export_extras=True,
+                export_apply=True,
+                export_all_influences=True,
+                export_animation_mode="SCENE",
+                export_anim_scene_split_object=False,
+                export_anim_slide_to_zero=False,
+            )
+        finish_gltf(Path(folder, "crowd.glb"), draft, meters_per_unit(scene))
+
+
+def write_fbx(scene: Scene, bodies: Bodies, path: Path) -> None:
+    with written_whole(path) as draft, _shrinking(scene, bodies):
+        run_exporter(
+            bpy.ops.export_scene.fbx,
+            "FBX",
+            filepath=str(draft),
+            use_selection=True,
+            use_custom_props=True,
+            add_leaf_bones=False,
+            bake_anim_use_nla_strips=False,
+            bake_anim_use_all_actions=False,
+            bake_anim_simplify_factor=0.0,
+            path_mode="COPY",
+            embed_textures=True,
+        )
+
+
+def write_alembic(scene: Scene, bodies: Bodies, path: Path) -> None:
+    """The exporter records for itself who is out of renders."""
+    objects = objects_of(scene, bodies)
+    with written_whole(path) as draft, studio(scene, objects, stilled=["hide_viewport"]):
+        run_exporter(
+            bpy.ops.wm.alembic_export,
+            "Alembic",
+            filepath=str(draft),
+            start=scene.frame_start,
+            end=scene.frame_end,
+            selected=True,
+            face_sets=True,
+            global_scale=meters_per_unit(scene),
+            as_background_job=False,
+        )
+
+
+@contextmanager
+def _shrinking(scene: Scene, bodies: Bodies) -> Iterator[None]:
+    """A studio for formats that hide nothing: there, those who are out of the shot are specks."""
+    frames = frames_of(scene)
+    before = frames[0] - 1  # where all have their size, for the exporter to bind their skins
+    with ExitStack() as undo:
+        absences = absences_of(list(bodies.rigs.values()), frames)
+        own = undo.enter_context(studio(scene, objects_of(scene, bodies)))
+        for rig, is_absent in absences.items():
+            curves = next(x for x in curve_lists_of(rig) if x.find("hide_render"))
+            undo.callback(setattr, rig, "delta_scale", rig.delta_scale.copy())
+            for axis in (each for each in range(3) if not curves.find("delta_scale", index=each)):
+                curve = curves.new("delta_scale", index=axis)
+                undo.callback(curves.remove, curve)
+                sizes = np.r_[1, np.where(is_absent, SPECK, 1)] * rig.delta_scale[axis]
+                write_keys(curve, np.r_[before, frames], sizes, CONSTANT)
+        own.frame_set(int(before))
+        yield

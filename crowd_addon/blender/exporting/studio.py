@@ -1,0 +1,103 @@
+"""A scene of their own for the objects that an exporter gets, and putting all back afterward."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.data.errors import CrowdError
+from ..extract.animation import curves_of
+from ..headless.quiet import quietly
+
+SWITCHES = ("hide_viewport", "hide_render")
+
+
+def frames_of(scene: Scene) -> np.ndarray:
+    return np.arange(scene.frame_start, scene.frame_end + 1)
+
+
+def absences_of(objects: Sequence[Object], frames: np.ndarray) -> dict[Object, np.ndarray]:
+    """(frames,) flags for each that is keyed to be out of renders on some."""
+    found = {}
+    for obj in objects:
+        for curve in curves_of(obj):
+            if curve.data_path == "hide_render" and not curve.mute:
+                found[obj] = np.array([curve.evaluate(frame) >= 1 for frame in frames.tolist()])
+    return {obj: flags for obj, flags in found.items() if flags.any()}
+
+
+@contextmanager
+def studio(
+    scene: Scene, objects: Sequence[Object], stilled: Sequence[str] = SWITCHES
+) -> Iterator[Any]:
+    """The objects are selected there. Exporters skip what is hidden, so `stilled` are kept off."""
+    with ExitStack() as undo:
+        own: Any = bpy.data.scenes.new("Crowd")
+        undo.callback(_refresh, scene, objects, _selections_of(scene))
+        undo.callback(bpy.data.scenes.remove, own)
+        own.frame_end, own.frame_start = scene.frame_end, scene.frame_start
+        own.render.fps, own.render.fps_base = scene.render.fps, scene.render.fps_base
+        own.unit_settings.scale_length = scene.unit_settings.scale_length
+        own.unit_settings.system = scene.unit_settings.system
+        for obj in objects:
+            for curve in (each for each in curves_of(obj) if each.data_path in stilled):
+                _change(undo, curve, "mute", True)
+            for switch in (*stilled, "hide_select"):
+                _change(undo, obj, switch, False)
+        for obj in _with_ancestors(objects):
+            own.collection.objects.link(obj)
+        layer = own.view_layers[0]
+        if window := bpy.context.window:  # the glTF exporter goes by the window's scene
+            undo.callback(setattr, window, "view_layer", window.view_layer)
+            _change(undo, window, "scene", own)
+        with bpy.context.temp_override(scene=own, view_layer=layer, selected_objects=list(objects)):
+            own.frame_set(own.frame_start)
+            for obj in objects:
+                obj.select_set(True, view_layer=layer)
+            yield own
+
+
+def run_exporter(operator: Any, label: str, **options: Any) -> None:
+    cure = "Check that there is room on the disk"
+    try:
+        operator.get_rna_type()
+    except KeyError:
+        raise CrowdError(
+            f"This Blender has no {label} exporter. Enable it under Preferences > Add-ons"
+        ) from None
+    with quietly(f"Blender's {label} exporter failed", cure):
+        if operator(**options) != {"FINISHED"}:
+            raise RuntimeError("it gave no reason")
+
+
+def _change(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
+    if (before := getattr(owner, name)) != value:
+        undo.callback(setattr, owner, name, before)
+        setattr(owner, name, value)
+
+
+def _with_ancestors(objects: Sequence[Object]) -> dict[Object, None]:
+    found: dict[Object, None] = {}
+    obj: Object | None
+    for obj in objects:
+        while obj is not None and obj not in found:
+            found[obj], obj = None, obj.parent
+    return found
+
+
+def _selections_of(scene: Scene) -> dict[Any, list[Object]]:
+    return {layer: list(layer.objects.selected) for layer in scene.view_layers}
+
+
+def _refresh(scene: Scene, objects: Sequence[Object], selections: dict[Any, list[Object]]) -> None:
+    """Playing them elsewhere has left them on another frame, and hiding one deselects it."""
+    for obj in objects:
+        obj.update_tag(refresh={"OBJECT", "DATA", "TIME"})
+    for layer, selected in selections.items():
+        if layer.depsgraph:
+            layer.update()
+        for obj in selected:
+            obj.select_set(True, view_layer=layer)

@@ -1,0 +1,149 @@
+"""USD: Blender writes the rigs, the vehicles and all materials, and the instancers are added."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.data.errors import CrowdError
+from ...core.data.files import written_whole
+from ...export.plain_text import as_file_name
+from ...export.point_instancer import add_instancer, read_color_from
+from ..bake.ownership import POPULATION
+from ..extract.clock import clock_of
+from ..extract.geometry import meters_per_unit
+from .bodies import Bodies, objects_of
+from .instances import Batch, batches_of, color_read_by
+from .studio import absences_of, frames_of, run_exporter, studio
+
+ROOT = "/Crowd"
+_OBJECT, _DATA = (f"userProperties:blender:{kind}_name" for kind in ("object", "data"))
+
+
+def write_usd(scene: Scene, bodies: Bodies, path: Path) -> None:
+    _load_pxr()
+    from pxr import Tf, Usd, UsdGeom
+
+    objects, frames = objects_of(scene, bodies), frames_of(scene)
+    batches, absences = batches_of(scene, bodies.instanced), absences_of(objects, frames)
+    with TemporaryDirectory(prefix="crowd-") as folder, written_whole(path) as draft:
+        source = Path(folder, "crowd.usdc")
+        with _models(batches) as models:
+            with studio(scene, [*objects, *models]):
+                _export(source)
+            names = [model.name for model in models]
+        try:
+            stage = Usd.Stage.Open(str(source))
+            UsdGeom.SetStageMetersPerUnit(stage, meters_per_unit(scene))
+            stage.SetTimeCodesPerSecond(clock_of(scene).fps)
+            stage.SetFramesPerSecond(clock_of(scene).fps)
+            prims = _named(stage, _OBJECT)
+            for obj in (each for each in absences if each.name in prims):
+                _key_visibility(prims[obj.name], frames, absences[obj])
+            _add_batches(stage, batches, [prims[name] for name in names])
+            _bring_textures(stage.GetRootLayer(), source.parent, path.resolve())
+            if not stage.GetRootLayer().Export(str(draft)):
+                raise OSError("USD gave no reason")
+        except Tf.ErrorException as error:
+            raise OSError(" ".join(str(error).split())[-200:]) from error
+        finally:
+            stage = prims = None  # type: ignore[assignment]  # Windows deletes no open file
+
+
+def _load_pxr() -> None:
+    if expose := getattr(bpy.utils, "expose_bundled_modules", None):  # only the bpy module's
+        expose()
+    try:
+        import pxr  # noqa: F401
+    except ImportError:
+        raise CrowdError(
+            "This Blender was built without USD. Use one from blender.org, or another format"
+        ) from None
+
+
+def _export(path: Path) -> None:
+    run_exporter(
+        bpy.ops.wm.usd_export,
+        "USD",
+        filepath=str(path),
+        selected_objects_only=True,
+        export_animation=True,
+        root_prim_path=ROOT,
+        convert_world_material=False,
+        allow_unicode=False,  # which older readers refuse
+    )
+
+
+@contextmanager
+def _models(batches: Sequence[Batch]) -> Iterator[list[Object]]:
+    """An object for each batch's mesh, whose faces, UVs and materials Blender is to write."""
+    models = [bpy.data.objects.new("Crowd Model", batch.mesh) for batch in batches]
+    try:
+        yield models
+    finally:
+        bpy.data.batch_remove(models)
+
+
+def _named(stage: Any, attribute: str) -> dict[str, Any]:
+    return {
+        x.GetAttribute(attribute).Get(): x for x in stage.Traverse() if x.HasAttribute(attribute)
+    }
+
+
+def _key_visibility(prim: Any, frames: np.ndarray, is_absent: np.ndarray) -> None:
+    from pxr import UsdGeom
+
+    visibility = UsdGeom.Imageable(prim).CreateVisibilityAttr()
+    visibility.Clear()
+    for at in np.flatnonzero(np.r_[True, np.diff(is_absent)]):
+        visibility.Set("invisible" if is_absent[at] else "inherited", int(frames[at]))
+
+
+def _add_batches(stage: Any, batches: Sequence[Batch], models: Sequence[Any]) -> None:
+    from pxr import Gf, Sdf, Tf, UsdGeom
+
+    materials = _named(stage, _DATA)
+    for number, (batch, model) in enumerate(zip(batches, models, strict=True), 1):
+        (mesh,) = (each for each in model.GetChildren() if each.IsA(UsdGeom.Mesh))
+        model.SetSpecifier(Sdf.SpecifierClass)  # it is only referred to, and never drawn
+        name = Tf.MakeValidIdentifier(f"Instances_{number}_{batch.instancer[POPULATION]}")
+        path = Sdf.Path(ROOT).AppendChild(name)
+        agents = batch.ids, batch.sizes, batch.colors, batch.moments()
+        instancer = add_instancer(stage, path, *agents, mesh.GetPath(), batch.poses())
+        population = instancer.GetPrim().CreateAttribute(
+            f"userProperties:{POPULATION}", Sdf.ValueTypeNames.String
+        )
+        population.Set(batch.instancer[POPULATION])
+        transform, matrices = instancer.AddTransformOp(), batch.matrices()
+        for frame, matrix in matrices.items():
+            transform.Set(Gf.Matrix4d(matrix.T.tolist()), *[frame] * (len(matrices) > 1))
+        for material in filter(None, batch.mesh.materials):
+            primvar = color_read_by(material)
+            if primvar in batch.colors and (prim := materials.get(material.name)):
+                usual = batch.colors[primvar][:, :3].mean(axis=0)
+                read_color_from(prim, primvar, tuple(usual.tolist()))
+
+
+def _bring_textures(layer: Any, source: Path, target: Path) -> None:
+    """Into a folder that is named for what they hold, so those of an earlier export stay whole."""
+    from pxr import UsdUtils
+
+    files = sorted(each for each in (source / "textures").glob("*") if each.is_file())
+    if not files:
+        return
+    digest = hashlib.blake2b(digest_size=4)
+    for file in files:
+        digest.update(file.name.encode() + file.read_bytes())
+    folder = target.with_name(f"{as_file_name(target.stem)}_textures_{digest.hexdigest()}")
+    folder.mkdir(exist_ok=True)
+    for file in files:
+        with written_whole(folder / file.name) as draft:
+            shutil.copyfile(file, draft)
+    UsdUtils.ModifyAssetPaths(layer, lambda x: x.replace("./textures/", f"./{folder.name}/", 1))

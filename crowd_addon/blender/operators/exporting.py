@@ -1,0 +1,93 @@
+"""Exporting the bake."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Operator
+
+from ...api import CrowdError
+from ...export.formats import FORMATS, SUFFIXES
+from ...export.plain_text import as_file_name
+from ..bake.ownership import VEHICLE
+from ..exporting import export
+from ..job import BakeJob
+from ..properties.export import FORMAT_ITEMS, SELECTED_ONLY
+from ..selection import selected_ids
+from .manners import Performing
+
+
+class CROWD_OT_export(Performing, Operator):
+    """Write the crowd as it is baked, with its vehicles and without the set"""
+
+    bl_idname = "crowd.export"
+    bl_label = "Export Crowd"
+    bl_options: Any = set()
+
+    filepath: StringProperty(
+        name="File", description="To write", subtype="FILE_PATH", options={"SKIP_SAVE"}
+    )
+    filter_glob: StringProperty(default=";".join(f"*{s}" for s in SUFFIXES), options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    format: EnumProperty(
+        name="Format",
+        description="Of the file",
+        items=[("AUTO", "By Suffix", "As the end of the file's name says", 0), *FORMAT_ITEMS],
+        options={"SKIP_SAVE"},
+    )
+    selected_only: BoolProperty(**SELECTED_ONLY, options={"SKIP_SAVE"})
+    agent_id: IntProperty(
+        name="Agent",
+        description="Only the agent with this id. With -1, all or the selection",
+        default=-1,
+        min=-1,
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("A bake is running")
+        return BakeJob.running is None
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if self.filepath:
+            return self.execute(context)
+        self.filepath = as_file_name(f"{Path(bpy.data.filepath).stem} crowd").replace(" ", "_")
+        self.check(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, context: Any) -> bool:
+        """Keeps the name in the file browser in step with the format."""
+        path, own = Path(self.filepath), FORMATS.get(self.format.lower())
+        suffix = path.suffix.lower()
+        if own is None or suffix in own.suffixes or self.filepath[-1:] in "/\\":
+            return False
+        self.filepath = self.filepath.removesuffix(path.suffix * (suffix in SUFFIXES))
+        self.filepath += own.suffixes[0]
+        return True
+
+    def perform(self, context: Any) -> str:
+        if not self.filepath:
+            raise CrowdError("No file was named. Give the export a path")
+        ids, vehicles = None, []
+        if self.agent_id >= 0:
+            ids = [self.agent_id]
+        elif self.selected_only and self.format != "SCENARIO":
+            ids = selected_ids(context)
+            vehicles = list(filter(None, map(_vehicle_above, context.view_layer.objects.selected)))
+            if not (ids or vehicles):
+                raise CrowdError("No agent is selected. Select some, or untick Selected Only")
+        path, wanted = Path(bpy.path.abspath(self.filepath)), self.format.lower()
+        done = export(context.scene, path, None if wanted == "auto" else wanted, ids, vehicles)
+        for warning in done.warnings:
+            self.report({"WARNING"}, warning)
+        return f"{done.summary}: {path.name}"
+
+
+def _vehicle_above(obj: Any) -> str:
+    return obj.get(VEHICLE) or _vehicle_above(obj.parent) if obj else ""
+
+
+CLASSES = (CROWD_OT_export,)

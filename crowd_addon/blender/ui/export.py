@@ -1,0 +1,32 @@
+"""The Export panel."""
+
+from typing import Any
+
+from bpy.types import Panel
+
+from ...export.formats import FORMATS
+from ..properties.settings import settings_of
+from .layout import CrowdTab, draw_form, draw_paragraph
+
+
+class CROWD_PT_export(CrowdTab, Panel):
+    bl_label = "Export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        crowd = settings_of(context.scene)
+        settings, needs_bake = crowd.export, crowd.export.format != "SCENARIO"
+        draw_form(layout, settings, "format")
+        draw_paragraph(layout, context, FORMATS[settings.format.lower()].holds, "INFO")
+        if needs_bake:
+            layout.prop(settings, "selected_only")
+        row = layout.row()
+        row.enabled = bool(crowd.last_bake.fingerprint or crowd.protected) or not needs_bake
+        button = row.operator("crowd.export", icon="EXPORT")
+        button.format, button.selected_only = settings.format, settings.selected_only
+        if not row.enabled:
+            draw_paragraph(layout, context, "Bake the crowd first", "ERROR")
+
+
+CLASSES = (CROWD_PT_export,)

@@ -1,0 +1,49 @@
+"""The exports that need only a recording."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..core.data.errors import CrowdError
+from ..core.data.excerpts import excerpt
+from ..core.data.files import written_whole
+from ..core.data.recording import Recording
+from .csv_table import csv_lines
+from .formats import FORMATS, format_of
+from .maxscript import maxscript_lines
+from .pedpy_text import pedpy_lines
+
+_WRITERS = {"csv": csv_lines, "pedpy": pedpy_lines, "maxscript": maxscript_lines}
+
+
+def export_recording(
+    recording: Recording,
+    path: str | Path,
+    *,
+    format: str | None = None,
+    agent_ids: Iterable[int] | None = None,
+    first_frame: int = 1,
+) -> int:
+    """As "csv", "pedpy" or "maxscript"; by default, as the suffix says. Returns how many agents."""
+    name = format_of(Path(path), format)
+    if name not in _WRITERS:
+        raise CrowdError(
+            f"A recording holds too little for {FORMATS[name].label}. "
+            "Export from a .blend file, or pick CSV, PedPy or MaxScript"
+        )
+    if agent_ids is not None:
+        wanted = set(agent_ids)
+        if strays := sorted(wanted - set(recording.agent_id.tolist())):
+            raise CrowdError(f"There is no agent {strays[0]} to export. Check the id")
+        recording = excerpt(recording, wanted)
+    if not (count := int(recording.active.any(axis=0).sum())):
+        raise CrowdError("No agent is ever in the shot, so there is nothing to export")
+    # A spreadsheet reads accents only after a byte-order mark, and so does 3ds Max.
+    is_plain = name == "pedpy" or all(map(str.isascii, _texts_of(recording)))
+    encoding = "utf-8" if is_plain else "utf-8-sig"
+    with written_whole(path) as draft, draft.open("w", encoding=encoding, newline="\n") as file:
+        file.writelines(_WRITERS[name](recording, first_frame))
+    return count
+
+
+def _texts_of(recording: Recording) -> list[str]:
+    return [*recording.population_name.tolist(), *{act.clip for act in recording.acts}]

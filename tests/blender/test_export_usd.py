@@ -1,0 +1,112 @@
+"""Instances as a USD PointInstancer, read back by the USD library."""
+
+import bpy
+import numpy as np
+import pytest
+from blender.crowd_scenes import rigs
+from blender.exported_scenes import FRAMES, NAME, assert_same_bodies, bake, export, skins
+from blender.instanced_scenes import drawn, instancers
+
+from crowd_addon.blender.bake.instances import reels
+
+bpy.utils.expose_bundled_modules()
+from pxr import Usd, UsdGeom, UsdShade, UsdSkel  # noqa: E402
+
+
+def placed(points, matrix):
+    return np.array(points) @ np.array(matrix)[:3, :3] + np.array(matrix)[3, :3]
+
+
+def instances_in(stage, frame):
+    """By id, each of an agent's instances that show: its points, its mesh and its primvars."""
+    found = {}
+    for own in (
+        UsdGeom.PointInstancer(x) for x in stage.Traverse() if x.IsA(UsdGeom.PointInstancer)
+    ):
+        matrices = own.ComputeInstanceTransformsAtTime(frame, frame, applyMask=own.IgnoreMask)
+        world, shows = own.ComputeLocalToWorldTransform(frame), own.ComputeMaskAtTime(frame)
+        paths, picks = own.GetPrototypesRel().GetTargets(), own.GetProtoIndicesAttr().Get(frame)
+        primvars = UsdGeom.PrimvarsAPI(own).GetPrimvarsWithValues()
+        for row, agent in enumerate(own.GetIdsAttr().Get()):
+            if not shows or shows[row]:
+                mesh = UsdGeom.Mesh.Get(stage, paths[picks[row]])
+                points = placed(mesh.GetPointsAttr().Get(), matrices[row] * world)
+                values = {each.GetPrimvarName(): each.Get()[row] for each in primvars}
+                found.setdefault(agent, []).append((points, mesh, values))
+    return found
+
+
+def assert_same_instances(stage, frame):
+    found, expected = instances_in(stage, frame), drawn(frame)
+    assert found.keys() == expected.keys() != set()
+    for agent, pieces in expected.items():
+        np.testing.assert_allclose(
+            np.concatenate([points for points, _, _ in found[agent]]),
+            np.concatenate([piece.points for piece in pieces]),
+            atol=1e-3,
+            rtol=0,
+        )
+    return found, expected
+
+
+@pytest.mark.parametrize("suffix", [".usdc", ".usda"])
+def test_a_mixed_and_edited_bake(scene, tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(reels, "REEL_POINTS", 48)  # so that there are several
+    bake("INSTANCES", count=6)
+    bpy.ops.crowd.promote_agent(agent_id=1)
+    bpy.ops.crowd.hide_agent(agent_id=2)
+    bpy.ops.crowd.add_edit(kind="MOVE", agent_id=3)
+    scene.crowd.edits[-1].offset = (2, 3, 0)
+    bpy.ops.crowd.update_edits()
+    instancers()[0].rotation_euler.z = 0.5
+    stage = Usd.Stage.Open(str(export(tmp_path / f"crowd{suffix}")))
+    assert (stage.GetStartTimeCode(), stage.GetEndTimeCode()) == (1, 20)
+    assert stage.GetTimeCodesPerSecond() == 24
+    shown = [sorted(assert_same_instances(stage, frame)[0]) for frame in FRAMES]
+    assert shown == [[0, 3, 4], [0, 3, 4], [0, 3, 4, 5]]
+
+    found, expected = assert_same_instances(stage, 20)
+    for agent, ((_, mesh, values),) in found.items():
+        subsets = UsdGeom.Subset.GetAllGeomSubsets(mesh)
+        assert sum(len(x.GetIndicesAttr().Get()) for x in subsets) == mesh.GetFaceCount() > 0
+        for subset in subsets:
+            material = UsdShade.MaterialBindingAPI(subset).ComputeBoundMaterial()[0]
+            color = material.ComputeSurfaceSource()[0].GetInput("diffuseColor")
+            name = color.GetConnectedSources()[0][0].source.GetInput("varname").Get()
+            np.testing.assert_allclose(values[name], expected[agent][0].attributes[name][:3])
+    names = {x.GetAttribute("userProperties:crowd_population").Get() for x in stage.Traverse()}
+    assert names == {None, NAME}
+
+    UsdSkel.BakeSkinning(stage.Traverse())
+    meshes = [UsdGeom.Mesh(x) for x in stage.Traverse() if x.IsA(UsdGeom.Mesh)]
+    (skin,) = (x for x in meshes if x.GetPrim().GetParent().GetName() != "Prototypes")
+    points = placed(skin.GetPointsAttr().Get(9), skin.ComputeLocalToWorldTransform(9))
+    assert_same_bodies([points], [skins(9)[1]])
+
+
+def test_a_school_keeps_its_pitch_and_bank(scene, tmp_path):
+    scene.frame_end = 20
+    bpy.ops.crowd.add_preset(preset="SCHOOL")
+    scene.crowd.populations[0].count = 12
+    scene.crowd.bake_mode, scene.crowd.instances.viewport.level = "INSTANCES", "FULL"
+    bpy.ops.crowd.bake()
+    assert_same_instances(Usd.Stage.Open(str(export(tmp_path / "fish.usd"))), 20)
+
+
+def test_rigs_enter_on_their_frame_and_bring_their_textures(scene, tmp_path):
+    bake()
+    tree = rigs()[0].children[0].material_slots[0].material.node_tree
+    node = tree.nodes.new("ShaderNodeTexImage")
+    tree.links.new(node.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    textures = []
+    for size in (2, 4):
+        node.image = bpy.data.images.new("Cloth", size, size)
+        node.image.pixels[0] = 1
+        node.image.pack()
+        stage = Usd.Stage.Open(str(export(tmp_path / f"crowd {size}.usda")))
+        files = (x.GetAttribute("inputs:file") for x in stage.Traverse())
+        textures += [each.Get().resolvedPath for each in files if each]
+    assert [bpy.data.images.load(path).size[0] for path in textures] == [2, 4]
+    meshes = [UsdGeom.Mesh(x) for x in stage.Traverse() if x.IsA(UsdGeom.Mesh)]
+    for frame in range(1, 21):
+        assert sum(x.ComputeVisibility(frame) == "inherited" for x in meshes) == len(skins(frame))
