@@ -14,7 +14,7 @@ def bake(mode="RIGS", count=3):
     """Some enter in the course of it."""
     scene, people = bpy.context.scene, square(count, frames=20)
     people.name, people.emission, people.rate = NAME, "BURSTS", 1
-    people.spawn_area.scale.y = 6  # so that none waits for room
+    people.spawn_area.scale.y, scene.crowd.seed = 6, 1  # so that none waits for room
     people.burst_size, people.burst_interval = count - 1, 0.5
     scene.crowd.bake_mode, scene.crowd.instances.viewport.level = mode, "FULL"
     assert bpy.ops.crowd.bake() == {"FINISHED"}
