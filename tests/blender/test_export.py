@@ -46,7 +46,7 @@ def bodies_at(frame):
 def test_rigs_come_back_and_the_scene_is_as_it_was(scene, tmp_path, suffix):
     bake()
     expected = {frame: skins(frame) for frame in FRAMES}
-    assert [len(each) for each in expected.values()] == [2, 2, 3]
+    assert [len(each) for each in expected.values()] == [2, 2, 3, 3]
     rigs()[0].select_set(True)
     scene.frame_set(5)
 
@@ -63,8 +63,8 @@ def test_rigs_come_back_and_the_scene_is_as_it_was(scene, tmp_path, suffix):
 
     open_anew(path)
     assert len(bodies_at(1)) == 3
-    # Blender's importers do not read keyed visibility.
-    for frame in FRAMES[-1:] if suffix in (".abc", ".usdc") else FRAMES:
+    assert not any("crowd_baked" in obj for obj in bpy.context.scene.objects)
+    for frame in FRAMES[2:] if suffix == ".usdc" else FRAMES:  # whose importer hides nothing
         shown = [body for body in bodies_at(frame) if np.ptp(body[:, 2]) > 0.001]
         assert_same_bodies(shown, list(expected[frame].values()))
 

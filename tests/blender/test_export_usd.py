@@ -7,7 +7,7 @@ from blender.crowd_scenes import rigs
 from blender.exported_scenes import FRAMES, NAME, assert_same_bodies, bake, export, skins
 from blender.instanced_scenes import drawn, instancers
 
-from crowd_addon.blender.bake.instances import reels
+from crowd_addon.blender.bake.instances import reels, select
 
 bpy.utils.expose_bundled_modules()
 from pxr import Usd, UsdGeom, UsdShade, UsdSkel  # noqa: E402
@@ -58,12 +58,13 @@ def test_a_mixed_and_edited_bake(scene, tmp_path, monkeypatch, suffix):
     bpy.ops.crowd.add_edit(kind="MOVE", agent_id=3)
     scene.crowd.edits[-1].offset = (2, 3, 0)
     bpy.ops.crowd.update_edits()
+    select(scene, [])  # or its pin would count as a part of it
     instancers()[0].rotation_euler.z = 0.5
     stage = Usd.Stage.Open(str(export(tmp_path / f"crowd{suffix}")))
     assert (stage.GetStartTimeCode(), stage.GetEndTimeCode()) == (1, 20)
     assert stage.GetTimeCodesPerSecond() == 24
     shown = [sorted(assert_same_instances(stage, frame)[0]) for frame in FRAMES]
-    assert shown == [[0, 3, 4], [0, 3, 4], [0, 3, 4, 5]]
+    assert shown == [[0, 3, 4], [0, 3, 4], [0, 3, 4, 5], [0, 3, 4, 5]]
 
     found, expected = assert_same_instances(stage, 20)
     for agent, ((_, mesh, values),) in found.items():

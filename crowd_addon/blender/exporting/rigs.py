@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Mesh, Object, Scene
 
 from ...core.data.files import written_whole
 from ...export.gltf import finish_gltf
@@ -15,7 +16,7 @@ from ..bake.curves import CONSTANT, write_keys
 from ..extract.animation import curve_lists_of
 from ..extract.geometry import meters_per_unit
 from .bodies import Bodies, objects_of
-from .studio import absences_of, frames_of, run_exporter, studio
+from .studio import absences_of, change, frames_of, run_exporter, studio
 
 SPECK = 1e-4  # of its size; at 0, a rig's matrix could not be inverted
 
@@ -36,12 +37,14 @@ def write_gltf(scene: Scene, bodies: Bodies, path: Path) -> None:
                 export_animation_mode="SCENE",
                 export_anim_scene_split_object=False,
                 export_anim_slide_to_zero=False,
+                export_optimize_animation_keep_anim_object=True,
             )
         finish_gltf(Path(folder, "crowd.glb"), draft, meters_per_unit(scene))
 
 
 def write_fbx(scene: Scene, bodies: Bodies, path: Path) -> None:
-    with written_whole(path) as draft, _shrinking(scene, bodies):
+    objects = objects_of(scene, bodies)
+    with written_whole(path) as draft, _own_meshes(objects), _shrinking(scene, bodies):
         run_exporter(
             bpy.ops.export_scene.fbx,
             "FBX",
@@ -58,9 +61,8 @@ def write_fbx(scene: Scene, bodies: Bodies, path: Path) -> None:
 
 
 def write_alembic(scene: Scene, bodies: Bodies, path: Path) -> None:
-    """The exporter records for itself who is out of renders."""
-    objects = objects_of(scene, bodies)
-    with written_whole(path) as draft, studio(scene, objects, stilled=["hide_viewport"]):
+    """The exporter skips the frames on which a mesh is hidden, and the rest would come early."""
+    with written_whole(path) as draft, _shrinking(scene, bodies):
         run_exporter(
             bpy.ops.wm.alembic_export,
             "Alembic",
@@ -75,8 +77,21 @@ def write_alembic(scene: Scene, bodies: Bodies, path: Path) -> None:
 
 
 @contextmanager
+def _own_meshes(objects: list[Object]) -> Iterator[None]:
+    """In FBX a skin belongs to the mesh, so agents who share one would be bound to every rig."""
+    with ExitStack() as undo:
+        copies: list[Any] = []
+        undo.callback(lambda: bpy.data.batch_remove(copies))
+        for obj in objects:
+            if isinstance(obj.data, Mesh) and obj.data.users > 1 and obj.find_armature():
+                copies.append(obj.data.copy())
+                change(undo, obj, "data", copies[-1])
+        yield
+
+
+@contextmanager
 def _shrinking(scene: Scene, bodies: Bodies) -> Iterator[None]:
-    """A studio for formats that hide nothing: there, those who are out of the shot are specks."""
+    """A studio in which those who are out of the shot are specks."""
     frames = frames_of(scene)
     before = frames[0] - 1  # where all have their size, for the exporter to bind their skins
     with ExitStack() as undo:

@@ -9,10 +9,11 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
+from ..bake.ownership import GIVEN_NAME, SLIP, TAG
 from ..extract.animation import curves_of
 from ..headless.quiet import quietly
 
-SWITCHES = ("hide_viewport", "hide_render")
+_SWITCHES = ("hide_viewport", "hide_render")
 
 
 def frames_of(scene: Scene) -> np.ndarray:
@@ -30,10 +31,8 @@ def absences_of(objects: Sequence[Object], frames: np.ndarray) -> dict[Object, n
 
 
 @contextmanager
-def studio(
-    scene: Scene, objects: Sequence[Object], stilled: Sequence[str] = SWITCHES
-) -> Iterator[Any]:
-    """The objects are selected there. Exporters skip what is hidden, so `stilled` are kept off."""
+def studio(scene: Scene, objects: Sequence[Object]) -> Iterator[Any]:
+    """The objects are selected there, and show on every frame: exporters skip what is hidden."""
     with ExitStack() as undo:
         own: Any = bpy.data.scenes.new("Crowd")
         undo.callback(_refresh, scene, objects, _selections_of(scene))
@@ -43,16 +42,19 @@ def studio(
         own.unit_settings.scale_length = scene.unit_settings.scale_length
         own.unit_settings.system = scene.unit_settings.system
         for obj in objects:
-            for curve in (each for each in curves_of(obj) if each.data_path in stilled):
-                _change(undo, curve, "mute", True)
-            for switch in (*stilled, "hide_select"):
-                _change(undo, obj, switch, False)
+            for curve in (each for each in curves_of(obj) if each.data_path in _SWITCHES):
+                change(undo, curve, "mute", True)
+            for switch in (*_SWITCHES, "hide_select"):
+                change(undo, obj, switch, False)
+            # Or a later bake would take an imported copy for its own, and remove it.
+            for mark in (each for each in (TAG, GIVEN_NAME, SLIP) if each in obj):
+                undo.callback(obj.__setitem__, mark, obj.pop(mark))
         for obj in _with_ancestors(objects):
             own.collection.objects.link(obj)
         layer = own.view_layers[0]
         if window := bpy.context.window:  # the glTF exporter goes by the window's scene
             undo.callback(setattr, window, "view_layer", window.view_layer)
-            _change(undo, window, "scene", own)
+            change(undo, window, "scene", own)
         with bpy.context.temp_override(scene=own, view_layer=layer, selected_objects=list(objects)):
             own.frame_set(own.frame_start)
             for obj in objects:
@@ -73,7 +75,7 @@ def run_exporter(operator: Any, label: str, **options: Any) -> None:
             raise RuntimeError("it gave no reason")
 
 
-def _change(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
+def change(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
     if (before := getattr(owner, name)) != value:
         undo.callback(setattr, owner, name, before)
         setattr(owner, name, value)
