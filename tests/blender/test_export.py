@@ -17,6 +17,7 @@ from blender.exported_scenes import (
     points_of,
     skins,
 )
+from blender.test_variety import heroes, outfit
 
 from crowd_addon import api, cli
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
@@ -79,6 +80,20 @@ def test_a_scene_in_centimeters_comes_back_in_meters(scene, tmp_path, suffix):
     expected = [skins(6)[0] / 100]
     open_anew(export(tmp_path / f"crowd{suffix}"))
     assert_same_bodies(bodies_at(6), expected)
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".abc", ".usdc"])
+def test_characters_who_share_their_meshes_and_carry_props(scene, tmp_path, suffix):
+    variety, rig, _ = heroes(3)
+    outfit(variety, rig, ["Cap", "Hat"], chance=0.7)
+    variety.height_spread = 0  # Blender's glTF importer misplaces the props of a scaled rig
+    bpy.ops.crowd.bake()
+    scene.frame_set(5)
+    expected = [points_of(part) for rig in rigs().values() for part in rig.children_recursive]
+    before, path = census(), export(tmp_path / f"crowd{suffix}")
+    assert census() == before
+    open_anew(path)
+    assert_same_bodies(bodies_at(5), expected)
 
 
 def test_the_selection_with_a_vehicle(scene, tmp_path):

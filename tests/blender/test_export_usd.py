@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from blender.crowd_scenes import rigs
 from blender.exported_scenes import FRAMES, NAME, assert_same_bodies, bake, export, skins
-from blender.instanced_scenes import drawn, instancers
+from blender.instanced_scenes import bake_as, drawn, instancers
+from blender.test_variety import heroes, outfit, vary
 
 from crowd_addon.blender.bake.instances import reels, select
 
@@ -83,6 +84,16 @@ def test_a_mixed_and_edited_bake(scene, tmp_path, monkeypatch, suffix):
     (skin,) = (x for x in meshes if x.GetPrim().GetParent().GetName() != "Prototypes")
     points = placed(skin.GetPointsAttr().Get(9), skin.ComputeLocalToWorldTransform(9))
     assert_same_bodies([points], [skins(9)[1]])
+
+
+def test_characters_with_outfits_and_swapped_materials(scene, tmp_path):
+    variety, rig, body = heroes(8)
+    outfit(variety, rig, ["Cap", "Hat"], chance=0.7)
+    vary(variety, body.data.materials[2], "SWAP", [(None, 1), (bpy.data.materials.new("Denim"), 1)])
+    scene.crowd.instances.viewport.level = scene.crowd.instances.render.level = "LOW"
+    bake_as("INSTANCES")
+    found, _ = assert_same_instances(Usd.Stage.Open(str(export(tmp_path / "crowd.usd"))), 5)
+    assert {len(pieces) for pieces in found.values()} == {2, 3}
 
 
 def test_a_school_keeps_its_pitch_and_bank(scene, tmp_path):

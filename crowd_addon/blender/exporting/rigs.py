@@ -37,7 +37,6 @@ def write_gltf(scene: Scene, bodies: Bodies, path: Path) -> None:
                 export_animation_mode="SCENE",
                 export_anim_scene_split_object=False,
                 export_anim_slide_to_zero=False,
-                export_optimize_animation_keep_anim_object=True,
             )
         finish_gltf(Path(folder, "crowd.glb"), draft, meters_per_unit(scene))
 

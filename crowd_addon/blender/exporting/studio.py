@@ -47,7 +47,7 @@ def studio(scene: Scene, objects: Sequence[Object]) -> Iterator[Any]:
             for switch in (*_SWITCHES, "hide_select"):
                 change(undo, obj, switch, False)
             # Or a later bake would take an imported copy for its own, and remove it.
-            for mark in (each for each in (TAG, GIVEN_NAME, SLIP) if each in obj):
+            for mark in (each for each in (TAG, GIVEN_NAME, SLIP) if obj.get(each) is not None):
                 undo.callback(obj.__setitem__, mark, obj.pop(mark))
         for obj in _with_ancestors(objects):
             own.collection.objects.link(obj)

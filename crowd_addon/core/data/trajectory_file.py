@@ -24,6 +24,7 @@ MOST_BYTES, MOST_ROWS = 500_000_000, 5_000_000
 FARTHEST = 1e8  # m, beyond any map's coordinates
 _FASTEST = 12.0  # m/s that a quarter of all steps may not exceed, where the file leaves doubt
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}  # a tracker lost sight of them
+_FOOTERS = {"total", "totals", "grand total", "sum", "mean", "average"}  # of a spreadsheet
 _ANGLES = {"deg": math.pi / 180, "rad": 1.0}
 
 
@@ -107,9 +108,12 @@ class _Rows:
         header, people, numbers, rows = self._header, dict[str, int](), array("d"), array("q")
         who, *places = (header.columns[each] for each in ("id", *self._wanted))
         needed, titles = max(who, *places) + 1, lines[header.first - 1] if header.width else None
+        width = 0
         for self._line, line in enumerate(lines[header.first :], header.first + 1):
             cells = cells_of(line, header.delimiter)
             if not any(cells) or line == titles or line.lstrip().startswith("#"):
+                continue
+            if cells[min(who, len(cells) - 1)].lower() in _FOOTERS:
                 continue
             if len(cells) < needed:
                 raise self._error(f"it has {len(cells)} of {needed} cells. Complete or remove it")
@@ -117,6 +121,12 @@ class _Rows:
                 raise self._error(
                     "it has more cells than the header. With decimal commas, part the cells "
                     "with semicolons"
+                )
+            width = width or len(cells)
+            if header.delimiter is None and len(cells) != width:
+                raise self._error(
+                    f"it has {len(cells)} cells, and the first row {width}. "
+                    "Fill in empty cells, and take spaces out of the others"
                 )
             values = [self._number(cells[place]) for place in places]
             if math.isnan(values[1] + values[2]):

@@ -50,17 +50,18 @@ def header_of(lines: Sequence[str], name: str) -> Header:
     nearest: dict[str, int] = {}
     for index, line in enumerate(lines[:_DEEPEST]):
         is_comment, notes = line.lstrip().startswith("#"), lines[:index]
-        # Under a comment, tabs only line the samples up.
+        # In a comment, tabs only line the titles up.
         for delimiter in _DELIMITERS[is_comment:]:
             cells = cells_of(_titles(line, delimiter), delimiter)
             columns, units = _columns_in(cells, name)
             if not _missing(columns):
+                if is_comment:
+                    delimiter = _delimiter_in(lines[index:_DEEPEST], len(cells))
                 return Header(index + 1, delimiter, columns, len(cells), units, _lower(notes))
             nearest = max(nearest, {} if is_comment else columns, key=len)
             numbers = [x for x in cells if re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", x, re.I)]
             if len(nearest) < 2 and len(numbers) == len(cells) >= 4:
                 columns = {column: at for column, at in _JUELICH.items() if at < len(cells)}
-                delimiter = None if delimiter == "\t" else delimiter
                 return Header(index, delimiter, columns, 0, {}, _lower(notes))
     lack = f"no column for {' or '.join(_missing(nearest))}" if len(nearest) > 1 else "no header"
     raise CrowdError(
@@ -70,7 +71,7 @@ def header_of(lines: Sequence[str], name: str) -> Header:
 
 def cells_of(line: str, delimiter: str | None) -> list[str]:
     if delimiter is None:
-        return line.split()
+        return [cell.strip('"') for cell in line.split()]
     if '"' not in line:
         return [cell.strip() for cell in line.split(delimiter)]
     (cells,) = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
@@ -87,6 +88,12 @@ def lengths_in(header: Header) -> set[str]:
     titled = {header.units[axis] for axis in "xy" if axis in header.units}
     words = re.findall(r"(?:\bin |\bunits?\W{1,3}|\bx/)([a-z]+)", header.notes)
     return titled or {unit for unit in map(_unit_of, words) if unit in LENGTHS}
+
+
+def _delimiter_in(lines: Sequence[str], width: int) -> str | None:
+    """That of the first sample, since a comment need not be written like the rows under it."""
+    row = next((x for x in lines if x.strip() and not x.lstrip().startswith("#")), "")
+    return next((x for x in _DELIMITERS if len(cells_of(row, x)) == width), None)
 
 
 def _titles(line: str, delimiter: str | None) -> str:
