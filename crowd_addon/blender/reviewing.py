@@ -30,6 +30,18 @@ def remember_review(scene: Scene, rows: Any, shot: Any, recording: api.Recording
         row.frame = shot.frame_start + round(finding.time * recording.fps)
 
 
+def strike_from_review(last_bake: Any, hidden: Sequence[int]) -> None:
+    """An overlap goes with either of its pair, and another finding with the last of its agents."""
+    gone, rows = set(map(str, hidden)), last_bake.findings
+    for index, row in reversed(list(enumerate(rows))):
+        ids = row.agents.split()
+        left = [agent for agent in ids if agent not in gone]
+        if not left or (row.kind == "overlap" and left != ids):
+            rows.remove(index)
+        else:
+            row.agents = " ".join(left)
+
+
 def go_to(context: Any, ids: Sequence[int], frame: int) -> None:
     """Select agents at a frame. The 3D cursor goes to the first instance, as a pin is small."""
     scene = context.scene

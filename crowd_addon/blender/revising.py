@@ -21,6 +21,7 @@ from .extract.fingerprint import HIDDEN, with_edits
 from .posing import in_physics, posing_of
 from .properties.edit import named
 from .properties.settings import settings_of
+from .reviewing import strike_from_review
 from .shots import Shot
 from .splitting import split_of
 
@@ -145,6 +146,7 @@ def hide_at_once(scene: Scene, ids: list[int]) -> None:
     baker.hide_agents(scene, ids)
     if last.fingerprint:
         remember_signatures(last, applied_signatures(last) | dict.fromkeys(ids, HIDDEN))
+    strike_from_review(last, ids)
 
 
 def applied_signatures(last: Any) -> dict[int, str]:

@@ -61,6 +61,15 @@ def test_a_click_selects_the_pair_at_its_frame_also_after_a_reload(scene, tmp_pa
     assert findings() == []
 
 
+def test_hiding_one_of_a_pair_takes_their_overlap_off_the_list(scene):
+    square()
+    scene.render.fps = 8
+    bake_with(scene, collide)
+    bpy.ops.crowd.hide_agent(agent_id=3)
+    assert [row[1] for row in findings() if row[0] == "overlap"] == [[0, 1]]
+    assert [row for row in findings() if 3 in row[1]] == []
+
+
 @pytest.mark.parametrize("pose_pass", ["ALL", "OFF"])
 def test_one_who_is_dragged_sideways_skates(scene, pose_pass):
     square(count=3).goals.clear()

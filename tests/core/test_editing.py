@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from core.shots import floor, people, stairs
+from core.shots import block, floor, people, stairs
 
 from crowd_addon import api
 from crowd_addon.core.editing.applying import revised
@@ -42,6 +42,15 @@ def test_leaving_the_ground_is_reported(take):
     _, (notice,) = edited(take, Turn, angle=-np.pi / 2)
     assert notice.agents == [0]
     assert "off the ground" in notice.message
+
+
+@pytest.mark.parametrize(("aside", "bottom", "warns"), [(6, 0, True), (5, 0, False), (6, 2, False)])
+def test_a_move_through_a_wall_is_reported(take, aside, bottom, warns):
+    walled = replace(SCENARIO, obstacles=[block(4, 7.6, 4.1, 9, z=bottom)])
+    result, notices = edited(take, Move, walled, offset=(0, aside, 0))
+    assert ["through an obstacle" in each.message for each in notices] == [True] * warns
+    for notice in notices:
+        assert abs(result.position[round(notice.time * take.fps), 0, 0] - 4) < 0.3
 
 
 def test_acts_and_falls_go_along(take):

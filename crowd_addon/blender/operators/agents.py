@@ -8,20 +8,20 @@ from bpy.types import Event, Operator
 
 from ...api import CrowdError
 from ..bake import instances
-from ..job import BakeJob
 from ..properties.settings import settings_of
 from ..sidebar import redraw_viewports
 from .baking import Baking
+from .manners import allows, can_edit
 
 _PICK_RADIUS = 0.05  # of half the view's height
 
 
 def _has_instances(operator: type[Operator], context: Any) -> bool:
-    if BakeJob.running is not None:
-        operator.poll_message_set("A bake is running")
-        return False
-    operator.poll_message_set("The bake has no instances")
-    return context.scene.is_editable and bool(instances.instancers_of(context.scene))
+    return can_edit(operator, context) and allows(
+        operator,
+        instances.instancers_of(context.scene),
+        "The bake has no instances. Click a rig to select it",
+    )
 
 
 def _gaps(points: np.ndarray, target: Any) -> np.ndarray:

@@ -11,15 +11,14 @@ from ..extract.references import has_custom_behavior
 from ..job import BakeJob
 from ..properties.settings import settings_of
 from ..sidebar import redraw_sidebars
-from .manners import enter_object_mode, refuse
+from .manners import (
+    allows,
+    enter_object_mode,
+    is_idle,
+    refuse,
+)
 
 _TICK = 0.05  # seconds
-
-
-def is_idle(operator: type[Operator]) -> bool:
-    if BakeJob.running is not None:
-        operator.poll_message_set("A bake is running")
-    return BakeJob.running is None
 
 
 def _announce(operator: Operator, recording: api.Recording, promoted: list[int]) -> set[Any]:
@@ -125,7 +124,7 @@ class CROWD_OT_cancel_bake(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return BakeJob.running is not None
+        return allows(cls, BakeJob.running is not None, "No bake is running")
 
     def execute(self, context: Any) -> set[Any]:
         job.cancel()

@@ -10,6 +10,13 @@ from ..characters.family import rig_of
 from ..characters.findings import find_clips
 from ..properties.settings import active_population
 from .clips import CROWD_OT_import_clips, active_character
+from .manners import allows, has_population
+
+
+def _has_character(operator: Any, context: Context) -> bool:
+    return has_population(operator, context) and allows(
+        operator, active_character(context) is not None, "There is no character. Add one first"
+    )
 
 
 class CROWD_OT_add_character(bpy.types.Operator):
@@ -21,7 +28,7 @@ class CROWD_OT_add_character(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return active_population(context.scene) is not None
+        return has_population(cls, context)
 
     def execute(self, context: Context) -> set[Any]:
         population = active_population(context.scene)
@@ -45,7 +52,7 @@ class CROWD_OT_remove_character(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return active_character(context) is not None
+        return _has_character(cls, context)
 
     def execute(self, context: Context) -> set[Any]:
         population = active_population(context.scene)
@@ -63,8 +70,10 @@ class CROWD_OT_find_clips(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        character = active_character(context)
-        return character is not None and character.rig is not None
+        character: Any = active_character(context)
+        return _has_character(cls, context) and allows(
+            cls, character.rig, "The character has no rig. Choose one first"
+        )
 
     def execute(self, context: Context) -> set[Any]:
         character = active_character(context)

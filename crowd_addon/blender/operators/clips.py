@@ -22,7 +22,12 @@ class CROWD_OT_import_clips(bpy.types.Operator):
     bl_label = "Import Clips"
     bl_options = {"UNDO"}
 
-    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filepath: StringProperty(
+        name="File",
+        description="An FBX, BVH, glTF or .blend file with clips",
+        subtype="FILE_PATH",
+        options={"SKIP_SAVE"},
+    )
     directory: StringProperty(subtype="DIR_PATH", options=_ONCE)
     filename: StringProperty(subtype="FILE_NAME", options=_ONCE)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_ONCE)

@@ -10,7 +10,13 @@ from .. import editing, revising, staleness, workflow
 from ..properties.edit import KINDS, active_edit, ids_of, named, text_of
 from ..properties.settings import settings_of
 from ..selection import select_agents, selected_ids
-from .manners import AgentEdit, can_edit, enter_object_mode, refuse
+from .manners import (
+    AgentEdit,
+    allows,
+    can_edit,
+    enter_object_mode,
+    refuse,
+)
 
 _ROWS: list[Any] = [
     ("colors", "Color", "Give a part or a material a color"),
@@ -48,10 +54,11 @@ class _OnActiveEdit:
 
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
-        if active_edit(context.scene) is None:
-            cls.poll_message_set("There is no edit. Select agents, and add one")
-            return False
-        return can_edit(cls, context)
+        return can_edit(cls, context) and allows(
+            cls,
+            active_edit(context.scene) is not None,
+            "There is no edit. Select agents, and add one",
+        )
 
     def execute(self: Any, context: Any) -> set[Any]:
         enter_object_mode(context)
@@ -111,10 +118,9 @@ class CROWD_OT_update_edits(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        if not settings_of(context.scene).last_bake.fingerprint:
-            cls.poll_message_set("There is no bake yet")
-            return False
-        return can_edit(cls, context)
+        return can_edit(cls, context) and allows(
+            cls, settings_of(context.scene).last_bake.fingerprint, "There is no bake yet"
+        )
 
     def execute(self, context: Any) -> set[Any]:
         enter_object_mode(context)
@@ -190,6 +196,8 @@ class CROWD_OT_move_edit_to_cursor(_OnActiveEdit, Operator):
 
 
 class CROWD_OT_add_edit_row(_OnActiveEdit, Operator):
+    """Add a color, a part or a goal to the edit"""
+
     bl_idname = "crowd.add_edit_row"
     bl_label = "Add"
 

@@ -13,7 +13,12 @@ from ...api import CrowdError
 from ..bake import baked_agent_count, is_baked
 from ..selection import select_agents, selected_ids, shown_places
 from ..sidebar import redraw_viewports
-from .manners import Performing, enter_object_mode
+from .manners import (
+    Performing,
+    allows,
+    enter_object_mode,
+    is_local,
+)
 
 _FLAT = 0.01  # of its width: an object that is no higher stands for all above and below it
 
@@ -29,8 +34,9 @@ def agents_in_box(context: Any, view: np.ndarray, size: Any, corners: Any) -> li
 
 
 def _has_agents(operator: Any, context: Any) -> bool:
-    operator.poll_message_set("There is no bake yet")
-    return context.scene.is_editable and baked_agent_count(context.scene) > 0
+    return is_local(operator, context) and allows(
+        operator, baked_agent_count(context.scene), "There is no bake yet"
+    )
 
 
 class CROWD_OT_box_select_agents(Operator):
@@ -115,10 +121,11 @@ class CROWD_OT_select_agents_inside(Performing, Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         zone = context.view_layer.objects.active
-        if _has_agents(cls, context) and (zone is None or is_baked(zone)):
-            cls.poll_message_set("First click an object that marks the place, such as a cube")
-            return False
-        return _has_agents(cls, context)
+        return _has_agents(cls, context) and allows(
+            cls,
+            zone and not is_baked(zone),
+            "First click an object that marks the place, such as a cube",
+        )
 
     def perform(self, context: Any) -> str:
         zone = context.view_layer.objects.active.evaluated_get(context.evaluated_depsgraph_get())

@@ -11,7 +11,10 @@ from ..bake import instances
 from ..properties.settings import settings_of
 from ..reviewing import go_to
 from ..sidebar import redraw_viewports
-from .manners import enter_object_mode
+from .manners import (
+    allows,
+    enter_object_mode,
+)
 
 
 class CROWD_OT_toggle_overlay(Operator):
@@ -22,8 +25,7 @@ class CROWD_OT_toggle_overlay(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("There is no viewport in background mode")
-        return not bpy.app.background
+        return allows(cls, not bpy.app.background, "There is no viewport in background mode")
 
     def execute(self, context: Any) -> set[Any]:
         if surveying.watch():
@@ -42,7 +44,7 @@ class CROWD_OT_refresh_overlay(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return surveying.watch() is not None
+        return allows(cls, surveying.watch() is not None, "The walkable area is not shown")
 
     def execute(self, context: Any) -> set[Any]:
         if watch := surveying.watch():
@@ -58,8 +60,9 @@ class CROWD_OT_toggle_inspector(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("There is no viewport in background mode. Use api.inspect")
-        return not bpy.app.background
+        return allows(
+            cls, not bpy.app.background, "There is no viewport in background mode. Use api.inspect"
+        )
 
     def execute(self, context: Any) -> set[Any]:
         if inspector.probe():

@@ -9,16 +9,21 @@ from bpy.types import Context, Operator
 from .. import starter
 from ..extract.animation import curve_lists_of
 from ..properties.settings import active_population, add_population, settings_of, stamp
-from .manners import enter_object_mode
+from .manners import (
+    PopulationEdit,
+    SceneEdit,
+    allows,
+    enter_object_mode,
+)
 
 
-def has_population(context: Any) -> bool:
-    return context.scene.is_editable and active_population(context.scene) is not None
-
-
-def _has_goal(context: Any) -> bool:
-    people = active_population(context.scene)
-    return has_population(context) and people.active_goal < len(people.goals)
+class _OnActiveGoal(PopulationEdit):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        people = active_population(context.scene)
+        return super().poll(context) and allows(
+            cls, people.active_goal < len(people.goals), "There is no goal. Add one first"
+        )
 
 
 def renumber_keys(scene: Any, rows: str, removed: int) -> None:
@@ -33,32 +38,22 @@ def renumber_keys(scene: Any, rows: str, removed: int) -> None:
                     curve.data_path = f"crowd.{rows}[{int(match[1]) - 1}]{match[2]}"
 
 
-class CROWD_OT_add_population(Operator):
+class CROWD_OT_add_population(SceneEdit, Operator):
     """Add a group of agents that start in one area and share their goals"""
 
     bl_idname = "crowd.add_population"
     bl_label = "Add Population"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.scene.is_editable
 
     def execute(self, context: Context) -> set[Any]:
         add_population(settings_of(context.scene))
         return {"FINISHED"}
 
 
-class CROWD_OT_remove_population(Operator):
+class CROWD_OT_remove_population(PopulationEdit, Operator):
     """Remove the selected population. Its baked agents stay until the next bake"""
 
     bl_idname = "crowd.remove_population"
     bl_label = "Remove Population"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return has_population(context)
 
     def execute(self, context: Context) -> set[Any]:
         crowd = settings_of(context.scene)
@@ -69,16 +64,11 @@ class CROWD_OT_remove_population(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_add_goal(Operator):
+class CROWD_OT_add_goal(PopulationEdit, Operator):
     """Add a place for this population to go to, after its other goals"""
 
     bl_idname = "crowd.add_goal"
     bl_label = "Add Goal"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return has_population(context)
 
     def execute(self, context: Context) -> set[Any]:
         people = active_population(context.scene)
@@ -87,16 +77,11 @@ class CROWD_OT_add_goal(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_add_exit(Operator):
+class CROWD_OT_add_exit(PopulationEdit, Operator):
     """Let this population leave the shot at the selected objects, or else at the 3D cursor"""
 
     bl_idname = "crowd.add_exit"
     bl_label = "Add Exit"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return has_population(context)
 
     def execute(self, context: Context) -> set[Any]:
         enter_object_mode(context)
@@ -104,16 +89,11 @@ class CROWD_OT_add_exit(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_remove_goal(Operator):
+class CROWD_OT_remove_goal(_OnActiveGoal, Operator):
     """Remove the selected goal. Its target stays in the scene"""
 
     bl_idname = "crowd.remove_goal"
     bl_label = "Remove Goal"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return _has_goal(context)
 
     def execute(self, context: Context) -> set[Any]:
         people = active_population(context.scene)
@@ -122,18 +102,15 @@ class CROWD_OT_remove_goal(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_move_goal(Operator):
+class CROWD_OT_move_goal(_OnActiveGoal, Operator):
     """Visit the selected goal earlier or later"""
 
     bl_idname = "crowd.move_goal"
     bl_label = "Move Goal"
-    bl_options = {"UNDO"}
 
-    direction: EnumProperty(name="Direction", items=[("UP", "Up", ""), ("DOWN", "Down", "")])
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return _has_goal(context)
+    direction: EnumProperty(
+        name="Direction", description="In the list", items=[("UP", "Up", ""), ("DOWN", "Down", "")]
+    )
 
     def execute(self, context: Context) -> set[Any]:
         people = active_population(context.scene)

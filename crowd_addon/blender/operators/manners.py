@@ -8,7 +8,32 @@ from bpy.types import Operator
 
 from ...api import CrowdError
 from ..job import BakeJob
+from ..properties.settings import active_population
 from ..selection import selected_ids
+
+
+def allows(operator: Any, is_met: object, otherwise: str) -> bool:
+    """For a poll, so that the tooltip of a disabled button says why."""
+    if not is_met:
+        operator.poll_message_set(otherwise)
+    return bool(is_met)
+
+
+def is_idle(operator: Any) -> bool:
+    return allows(operator, BakeJob.running is None, "A bake is running")
+
+
+def is_local(operator: Any, context: Any) -> bool:
+    return allows(operator, context.scene.is_editable, "The scene is linked. Make it local")
+
+
+def can_edit(operator: Any, context: Any) -> bool:
+    return is_idle(operator) and is_local(operator, context)
+
+
+def has_population(operator: Any, context: Any) -> bool:
+    people, otherwise = active_population(context.scene), "There is no population. Add one first"
+    return is_local(operator, context) and allows(operator, people is not None, otherwise)
 
 
 class SceneEdit:
@@ -16,7 +41,15 @@ class SceneEdit:
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return context.scene.is_editable
+        return is_local(cls, context)
+
+
+class PopulationEdit:
+    bl_options: Any = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return has_population(cls, context)
 
 
 class Performing:
@@ -52,12 +85,6 @@ class AgentEdit(Performing):
         if not (ids := [self.agent_id] if self.agent_id >= 0 else selected_ids(context)):
             raise CrowdError("No agent is selected. Select rigs, or pin instances with Pick or Box")
         return ids
-
-
-def can_edit(operator: Any, context: Any) -> bool:
-    is_busy = BakeJob.running is not None
-    operator.poll_message_set("A bake is running" if is_busy else "The scene is linked")
-    return context.scene.is_editable and not is_busy
 
 
 def enter_object_mode(context: Any) -> None:

@@ -12,24 +12,14 @@ from ..extract.geometry import meters_per_unit
 from ..properties.placement import canvas_of, is_seated
 from ..properties.settings import active_population
 from .brushes import Painter
-from .lists import has_population
+from .manners import PopulationEdit
 
 DENSITY = "crowd_density"
 _LIFT = 0.02  # meters, so that paint shows over the seats
 TEAM_COLORS = ((0.6, 0.02, 0.02), (0.02, 0.1, 0.6), (0.85, 0.6, 0.02), (0.02, 0.3, 0.06))
 
 
-class _OnPopulation:
-    bl_options: Any = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        if not has_population(context):
-            cls.poll_message_set("Add a population to a local scene first")  # type: ignore[attr-defined]
-        return has_population(context)
-
-
-class CROWD_OT_paint_placement(Painter, _OnPopulation, Operator):
+class CROWD_OT_paint_placement(Painter, PopulationEdit, Operator):
     """Weight paint the spawn area or the seats"""
 
     bl_idname = "crowd.paint_placement"
@@ -100,7 +90,7 @@ def _copy_to_paint(context: Any, seats: Any) -> Any:
     return copy
 
 
-class CROWD_OT_add_section(_OnPopulation, Operator):
+class CROWD_OT_add_section(PopulationEdit, Operator):
     """Add a part of the seats, with a color of its own, which cues can name"""
 
     bl_idname = "crowd.add_section"
@@ -115,7 +105,7 @@ class CROWD_OT_add_section(_OnPopulation, Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_remove_section(_OnPopulation, Operator):
+class CROWD_OT_remove_section(PopulationEdit, Operator):
     """Remove the selected section. Its paint stays on the mesh"""
 
     bl_idname = "crowd.remove_section"
@@ -125,7 +115,7 @@ class CROWD_OT_remove_section(_OnPopulation, Operator):
         return _remove(active_population(context.scene).placement, "sections", "active_section")
 
 
-class CROWD_OT_add_cue(_OnPopulation, Operator):
+class CROWD_OT_add_cue(PopulationEdit, Operator):
     """Let this population clap, cheer or start a wave on the current frame"""
 
     bl_idname = "crowd.add_cue"
@@ -138,7 +128,7 @@ class CROWD_OT_add_cue(_OnPopulation, Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_remove_cue(_OnPopulation, Operator):
+class CROWD_OT_remove_cue(PopulationEdit, Operator):
     """Remove the selected cue"""
 
     bl_idname = "crowd.remove_cue"

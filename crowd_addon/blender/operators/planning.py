@@ -11,19 +11,14 @@ from ..characters.cast import cast_of
 from ..extract.planning import with_stunts
 from ..properties.planning import reset_moves
 from ..properties.settings import active_population, settings_of, stamp
-from .lists import has_population
-from .manners import SceneEdit, refuse
+from .manners import (
+    PopulationEdit,
+    SceneEdit,
+    refuse,
+)
 
 
-class _OnPopulation:
-    bl_options: Any = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return has_population(context)
-
-
-class CROWD_OT_reset_moves(_OnPopulation, Operator):
+class CROWD_OT_reset_moves(PopulationEdit, Operator):
     """Give every move its usual weight, clip and followers"""
 
     bl_idname = "crowd.reset_moves"
@@ -34,7 +29,7 @@ class CROWD_OT_reset_moves(_OnPopulation, Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_measure_moves(_OnPopulation, Operator):
+class CROWD_OT_measure_moves(PopulationEdit, Operator):
     """Find and measure each character's clips for these moves, as a bake does"""
 
     bl_idname = "crowd.measure_moves"

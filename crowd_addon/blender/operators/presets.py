@@ -8,10 +8,16 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Event, Operator, Scene
 
 from ...api import CrowdError
+from ..framing import look_at
 from ..presets import PRESETS, saved, walkers
 from ..properties.settings import settings_of
-from .baking import is_idle
-from .manners import SceneEdit, enter_object_mode, refuse
+from .manners import (
+    SceneEdit,
+    allows,
+    enter_object_mode,
+    is_idle,
+    refuse,
+)
 
 
 def _then_bake() -> Any:
@@ -32,7 +38,10 @@ class _SettingUp(SceneEdit):
         return self._start(context, "EXEC_DEFAULT")
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
-        return self._start(context, "INVOKE_DEFAULT")
+        before = set(context.scene.objects)
+        result = self._start(context, "INVOKE_DEFAULT")
+        look_at(context, [each for each in context.scene.objects if each not in before])
+        return result
 
     def _start(self: Any, context: Any, how: str) -> set[Any]:
         enter_object_mode(context)
@@ -104,8 +113,11 @@ class CROWD_OT_save_preset(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("There is no population to save. Add one first")
-        return bool(settings_of(context.scene).populations)
+        return allows(
+            cls,
+            settings_of(context.scene).populations,
+            "There is no population to save. Add one first",
+        )
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")

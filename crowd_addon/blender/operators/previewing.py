@@ -7,6 +7,7 @@ from bpy.types import Operator
 
 from .. import previewing
 from ..sidebar import redraw_viewports
+from .manners import allows
 
 
 class CROWD_OT_toggle_preview(Operator):
@@ -17,8 +18,7 @@ class CROWD_OT_toggle_preview(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("There is no viewport in background mode")
-        return not bpy.app.background
+        return allows(cls, not bpy.app.background, "There is no viewport in background mode")
 
     def execute(self, context: Any) -> set[Any]:
         if previewing.preview():
@@ -37,8 +37,7 @@ class CROWD_OT_refresh_preview(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("The preview is off")
-        return previewing.preview() is not None
+        return allows(cls, previewing.preview() is not None, "The preview is off")
 
     def execute(self, context: Any) -> set[Any]:
         if preview := previewing.preview():

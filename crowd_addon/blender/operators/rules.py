@@ -7,28 +7,23 @@ from bpy.types import Operator
 
 from ..properties.rows import copy_settings
 from ..properties.settings import active_population, settings_of, stamp
-from .lists import has_population
+from .manners import PopulationEdit, allows
 
 
-class _OnActiveRule:
-    bl_options: Any = {"UNDO"}
-
+class _OnActiveRule(PopulationEdit):
     @classmethod
     def poll(cls, context: Any) -> bool:
         people = active_population(context.scene)
-        return has_population(context) and people.active_rule < len(people.rules)
+        return super().poll(context) and allows(
+            cls, people.active_rule < len(people.rules), "There is no rule. Add one first"
+        )
 
 
-class CROWD_OT_add_rule(Operator):
+class CROWD_OT_add_rule(PopulationEdit, Operator):
     """Add a rule: when something befalls an agent, then it does something"""
 
     bl_idname = "crowd.add_rule"
     bl_label = "Add Rule"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return has_population(context)
 
     def execute(self, context: Any) -> set[Any]:
         stamp(settings_of(context.scene))  # a rule holds a population by its key
@@ -72,7 +67,9 @@ class CROWD_OT_move_rule(_OnActiveRule, Operator):
     bl_idname = "crowd.move_rule"
     bl_label = "Move Rule"
 
-    direction: EnumProperty(name="Direction", items=[("UP", "Up", ""), ("DOWN", "Down", "")])
+    direction: EnumProperty(
+        name="Direction", description="In the list", items=[("UP", "Up", ""), ("DOWN", "Down", "")]
+    )
 
     def execute(self, context: Any) -> set[Any]:
         people = active_population(context.scene)

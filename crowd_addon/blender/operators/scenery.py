@@ -35,7 +35,7 @@ class CROWD_OT_remove_material_cost(SceneEdit, Operator):
     bl_idname = "crowd.remove_material_cost"
     bl_label = "Remove Material"
 
-    index: IntProperty(name="Index", min=0)
+    index: IntProperty(name="Index", description="Of the material in the list", min=0)
 
     def execute(self, context: Any) -> set[Any]:
         rows = settings_of(context.scene).material_costs
@@ -68,6 +68,7 @@ class CROWD_OT_add_force(SceneEdit, Operator):
 
     kind: EnumProperty(
         name="Kind",
+        description="Of force field",
         items=[
             ("WIND", "Wind", "Drives agents along its arrow", "FORCE_WIND", 0),
             ("VORTEX", "Vortex", "Drives agents round it", "FORCE_VORTEX", 1),

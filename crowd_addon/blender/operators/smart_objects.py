@@ -9,6 +9,7 @@ from ..bake import is_baked
 from ..properties.rows import copy_settings
 from ..properties.settings import settings_of, stamp
 from ..properties.smart_object import KINDS
+from .manners import SceneEdit, allows
 
 
 def _selected(context: Any) -> list[Object]:
@@ -26,23 +27,22 @@ def _row_for(crowd: Any, member: Object) -> int:
     return len(crowd.objects) - 1
 
 
-def _has_row(context: Any) -> bool:
-    crowd = settings_of(context.scene)
-    return context.scene.is_editable and crowd.active_object < len(crowd.objects)
+class _OnActiveObject(SceneEdit):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        crowd = settings_of(context.scene)
+        return super().poll(context) and allows(
+            cls, crowd.active_object < len(crowd.objects), "There is no smart object. Add one first"
+        )
 
 
-class CROWD_OT_add_smart_object(Operator):
+class CROWD_OT_add_smart_object(SceneEdit, Operator):
     """Give the selected objects a meaning for agents"""
 
     bl_idname = "crowd.add_smart_object"
     bl_label = "Add Smart Object"
-    bl_options = {"UNDO"}
 
-    kind: EnumProperty(name="Kind", items=KINDS)
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.scene.is_editable
+    kind: EnumProperty(name="Kind", description="What agents do with it", items=KINDS)
 
     def execute(self, context: Any) -> set[Any]:
         crowd = settings_of(context.scene)
@@ -56,16 +56,11 @@ class CROWD_OT_add_smart_object(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_remove_smart_object(Operator):
+class CROWD_OT_remove_smart_object(_OnActiveObject, Operator):
     """Take the selected row off the list. Its object stays in the scene"""
 
     bl_idname = "crowd.remove_smart_object"
     bl_label = "Remove Smart Object"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return _has_row(context)
 
     def execute(self, context: Any) -> set[Any]:
         crowd = settings_of(context.scene)
@@ -74,17 +69,17 @@ class CROWD_OT_remove_smart_object(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_copy_smart_object(Operator):
+class CROWD_OT_copy_smart_object(_OnActiveObject, Operator):
     """Give the objects that are selected in the viewport the settings of this row"""
 
     bl_idname = "crowd.copy_smart_object"
     bl_label = "Copy to Selected"
-    bl_options = {"UNDO"}
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("Select the objects that should be like this one")
-        return _has_row(context) and bool(context.selected_objects)
+        return super().poll(context) and allows(
+            cls, context.selected_objects, "Select the objects that should be like this one"
+        )
 
     def execute(self, context: Any) -> set[Any]:
         crowd = settings_of(context.scene)

@@ -8,6 +8,7 @@ from bpy.types import Context, Operator
 
 from ..characters.family import family_of
 from ..properties.settings import active_population
+from .manners import has_population
 
 _LISTS = [
     ("OUTFITS", "Outfit", "parts that only some agents wear", 0),
@@ -22,12 +23,12 @@ _HUE_STEP = 0.382  # of the color wheel: the golden angle, which never comes bac
 class _RowOperator:
     bl_options: Any = {"UNDO", "INTERNAL"}
 
-    kind: EnumProperty(name="List", items=_LISTS)
-    material: IntProperty(name="Material Row", min=0)
+    kind: EnumProperty(name="List", description="That the row is in", items=_LISTS)
+    material: IntProperty(name="Material Row", description="Whose options are meant", min=0)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return context.scene.is_editable and active_population(context.scene) is not None
+        return has_population(cls, context)
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -82,7 +83,7 @@ class CROWD_OT_remove_variety(_RowOperator, Operator):
     bl_idname = "crowd.remove_variety"
     bl_label = "Remove Variety"
 
-    index: IntProperty(name="Row", min=0)
+    index: IntProperty(name="Row", description="Its place in the list", min=0)
 
     def execute(self, context: Context) -> set[Any]:
         rows = self.rows(context)

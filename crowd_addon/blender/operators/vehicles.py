@@ -12,12 +12,17 @@ from ..bake import is_baked
 from ..properties.settings import active_vehicle, settings_of, stamp
 from ..properties.vehicle import MODELS
 from .lists import renumber_keys
+from .manners import SceneEdit, allows
 
 _NAMES = {"CAR": "Car", "TRICYCLE": "Tricycle", "CUSTOM": "Vehicle"}
 
 
-def _has_vehicle(context: Any) -> bool:
-    return context.scene.is_editable and active_vehicle(context.scene) is not None
+class _OnActiveVehicle(SceneEdit):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and allows(
+            cls, active_vehicle(context.scene) is not None, "There is no vehicle. Add one first"
+        )
 
 
 def _new_start(context: Any, name: str) -> Object:
@@ -40,18 +45,13 @@ def _add_wheels(vehicle: Any, members: list[Object]) -> None:
         wheel.target, wheel.steers = member, bool(lead > (leads.max() + leads.mean()) / 2)
 
 
-class CROWD_OT_add_vehicle(Operator):
+class CROWD_OT_add_vehicle(SceneEdit, Operator):
     """Add a vehicle at the 3D cursor. For your own, first select the wheels, then the body"""
 
     bl_idname = "crowd.add_vehicle"
     bl_label = "Add Vehicle"
-    bl_options = {"UNDO"}
 
-    model: EnumProperty(name="Model", items=MODELS)
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.scene.is_editable
+    model: EnumProperty(name="Model", description="A built-in one, or your own", items=MODELS)
 
     def execute(self, context: Any) -> set[Any]:
         crowd, stem = settings_of(context.scene), _NAMES[self.model]
@@ -71,16 +71,11 @@ class CROWD_OT_add_vehicle(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_remove_vehicle(Operator):
+class CROWD_OT_remove_vehicle(_OnActiveVehicle, Operator):
     """Take the selected vehicle off the list. Its objects stay in the scene"""
 
     bl_idname = "crowd.remove_vehicle"
     bl_label = "Remove Vehicle"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return _has_vehicle(context)
 
     def execute(self, context: Any) -> set[Any]:
         crowd = settings_of(context.scene)
@@ -90,34 +85,24 @@ class CROWD_OT_remove_vehicle(Operator):
         return {"FINISHED"}
 
 
-class CROWD_OT_add_wheel(Operator):
+class CROWD_OT_add_wheel(_OnActiveVehicle, Operator):
     """Give the vehicle another wheel"""
 
     bl_idname = "crowd.add_wheel"
     bl_label = "Add Wheel"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return _has_vehicle(context)
 
     def execute(self, context: Any) -> set[Any]:
         active_vehicle(context.scene).wheels.add()
         return {"FINISHED"}
 
 
-class CROWD_OT_remove_wheel(Operator):
+class CROWD_OT_remove_wheel(_OnActiveVehicle, Operator):
     """Take this wheel off the vehicle. Its object stays in the scene"""
 
     bl_idname = "crowd.remove_wheel"
     bl_label = "Remove Wheel"
-    bl_options = {"UNDO"}
 
-    index: IntProperty(name="Index", min=0)
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return _has_vehicle(context)
+    index: IntProperty(name="Index", description="Of the wheel in the list", min=0)
 
     def execute(self, context: Any) -> set[Any]:
         active_vehicle(context.scene).wheels.remove(self.index)

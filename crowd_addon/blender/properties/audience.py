@@ -13,7 +13,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup
 
 from ...core.data.audience import AudienceCue
-from .options import FACTOR, LIST, POINTER, SETTING
+from .options import ANY_FRAME, FACTOR, LIST, POINTER, SETTING
 from .smart_object import is_own
 from .suggestions import CLIPS
 
@@ -39,7 +39,9 @@ class CrowdCue(PropertyGroup):
         ],
         **SETTING,
     )
-    frame: IntProperty(name="Frame", description="On which the cue is given", default=1, **SETTING)
+    frame: IntProperty(
+        name="Frame", description="On which the cue is given", default=1, **ANY_FRAME, **SETTING
+    )
     duration: _number("duration", "Duration (s)", "For which most keep it up", 0.5, 20, 3600)
     clip: StringProperty(name="Clip", description="The name of an action", **CLIPS)
     section: StringProperty(

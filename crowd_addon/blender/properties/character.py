@@ -24,7 +24,7 @@ def _clip(role: Role, description: str) -> Any:
 
 
 def _amount(name: str, description: str, **more: Any) -> Any:
-    return FloatProperty(name=name, description=description, min=0, **SETTING, **more)
+    return FloatProperty(name=name, description=description, min=0, max=1e6, **SETTING, **more)
 
 
 _ROLE_FLAGS = [(role.upper(), role.title(), "", 1 << bit) for bit, role in enumerate(ROLES)]
@@ -41,7 +41,7 @@ class CrowdCharacter(bpy.types.PropertyGroup):
         update=lambda character, _: findings.rig_picked(character),
         **SETTING,
     )
-    height: _amount("Height", "In meters. 0 keeps the rig's own size", soft_max=3)
+    height: _amount("Height (m)", "In meters. 0 keeps the rig's own size", soft_max=3)
     share: _amount(
         "Share", "How often it appears, relative to the other characters", default=1, soft_max=10
     )
@@ -76,8 +76,14 @@ class CrowdCharacter(bpy.types.PropertyGroup):
     walk_speed: _amount("Measured Walk Speed", _MEASURED)
     run_speed: _amount("Measured Run Speed", _MEASURED)
     own_height: _amount("Measured Height", "Of the rig as it stands in this file, in meters")
-    found_facing: StringProperty(name="Measured Facing", **SETTING)
-    leg_count: IntProperty(name="Legs Found", **SETTING)
+    found_facing: StringProperty(
+        name="Measured Facing",
+        description="The way that the rig looks, as read from its bones and clips",
+        **SETTING,
+    )
+    leg_count: IntProperty(
+        name="Legs Found", description="How many legs the rig walks on", min=0, max=1000, **SETTING
+    )
     borrowed: EnumProperty(
         name="Borrowed Clips",
         description="Clips that the rig lacks, and takes from the built-in mannequin",
@@ -106,7 +112,9 @@ def _part_properties(part: str) -> dict[str, Any]:
             update=lambda character, _: findings.corrected(character),
             **SETTING,
         ),
-        f"found_{part}": text(name=f"Found {label}", **SETTING),
+        f"found_{part}": text(
+            name=f"Found {label}", description="The bone that is used if you name none", **SETTING
+        ),
     }
 
 

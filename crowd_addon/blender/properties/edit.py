@@ -18,7 +18,7 @@ from bpy.types import Material, Mesh, Object, PropertyGroup
 from ...core.data.errors import CrowdError
 from ..selection import rig_above, select_agents
 from .goal import CrowdGoal
-from .options import HIDDEN, LIST, POINTER, SETTING
+from .options import ANY_FRAME, HIDDEN, LAST_FRAME, LIST, POINTER, SETTING
 from .suggestions import CLIPS
 
 KINDS: list[Any] = [
@@ -135,7 +135,11 @@ class CrowdEdit(PropertyGroup):
         **SETTING,
     )
     frame: IntProperty(
-        name="At Frame", description="At which each agent stays where it is", default=1, **SETTING
+        name="At Frame",
+        description="At which each agent stays where it is",
+        default=1,
+        **ANY_FRAME,
+        **SETTING,
     )
     delay: FloatProperty(
         name="Frames Later",
@@ -214,10 +218,18 @@ class CrowdEdit(PropertyGroup):
     target_name: StringProperty(**HIDDEN)
     target_agent: IntProperty(default=-1, min=-1, **HIDDEN)
     start_frame: IntProperty(
-        name="Start Frame", description="At which it begins. 0 is before the shot", min=0, **SETTING
+        name="Start Frame",
+        description="At which it begins. 0 is before the shot",
+        min=0,
+        max=LAST_FRAME,
+        **SETTING,
     )
     end_frame: IntProperty(
-        name="End Frame", description="At which it ends. 0 is after the shot", min=0, **SETTING
+        name="End Frame",
+        description="At which it ends. 0 is after the shot",
+        min=0,
+        max=LAST_FRAME,
+        **SETTING,
     )
     stagger: IntProperty(
         name="Stagger",

@@ -12,7 +12,7 @@ from bpy.props import (
 )
 from bpy.types import Context, Object, PropertyGroup
 
-from .options import SETTING
+from .options import LAST_FRAME, SETTING
 from .suggestions import FACTS
 
 
@@ -39,6 +39,7 @@ class CrowdGoal(PropertyGroup):
         default=0.5,
         min=0.05,
         soft_max=10.0,
+        max=1e5,
         **SETTING,
     )
     width: FloatProperty(
@@ -59,18 +60,21 @@ class CrowdGoal(PropertyGroup):
         default=1.0,
         min=0.0,
         soft_max=10.0,
+        max=1e6,
         **SETTING,
     )
     start_frame: IntProperty(
         name="Start Frame",
         description="Nobody sets out for this goal before this frame. 0 is at once",
         min=0,
+        max=LAST_FRAME,
         **SETTING,
     )
     end_frame: IntProperty(
         name="End Frame",
         description="It closes at this frame, and agents give it up once they see that. 0 is never",
         min=0,
+        max=LAST_FRAME,
         **SETTING,
     )
     needs: StringProperty(
@@ -83,6 +87,7 @@ class CrowdGoal(PropertyGroup):
         description="Seconds spent here before going on or leaving",
         min=0.0,
         soft_max=60.0,
+        max=1e6,
         **SETTING,
     )
     then: EnumProperty(

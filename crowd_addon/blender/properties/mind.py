@@ -49,6 +49,7 @@ class CrowdMind(PropertyGroup):
         soft_max=300.0,
         step=100,
         precision=1,
+        max=1e6,
         **SETTING,
     )
     reaction: FloatProperty(

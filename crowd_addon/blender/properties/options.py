@@ -10,3 +10,5 @@ HIDDEN: dict[str, Any] = {"options": {"HIDDEN"}, "override": {"LIBRARY_OVERRIDAB
 POINTER: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE"}}
 LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
 FACTOR: dict[str, Any] = {"subtype": "FACTOR", "min": 0.0, "max": 1.0}
+LAST_FRAME = 1_048_574  # of Blender's timeline
+ANY_FRAME: dict[str, Any] = {"min": -LAST_FRAME, "max": LAST_FRAME}

@@ -20,7 +20,7 @@ from ...core.data.maneuvers import human_maneuvers
 from ...core.data.planning import Planning, default_moves
 from ..bake import is_baked
 from ..characters.stunts import BUILT_IN
-from .options import HIDDEN, LIST, POINTER, SETTING
+from .options import HIDDEN, LAST_FRAME, LIST, POINTER, SETTING
 from .placement import walks
 from .smart_object import is_own
 
@@ -130,7 +130,9 @@ class CrowdPlanning(PropertyGroup):
         **SETTING,
     )
     moves: CollectionProperty(name="Moves", type=CrowdMove, **LIST)
-    active_move: IntProperty(name="Active Move", min=0, **SETTING)
+    active_move: IntProperty(
+        name="Active Move", description="The one that is shown", min=0, **SETTING
+    )
     use_arrival: BoolProperty(
         name="Arrive on a Frame",
         description="Agents reach their last goal on a set frame, and not as soon as they can",
@@ -141,6 +143,7 @@ class CrowdPlanning(PropertyGroup):
         description="When agents reach their last goal",
         default=200,
         min=0,
+        max=LAST_FRAME,
         **SETTING,
     )
     budget: IntProperty(

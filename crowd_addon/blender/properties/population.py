@@ -19,7 +19,7 @@ from .character import CrowdCharacter
 from .flock import CrowdFlock, locomotion_property
 from .goal import CrowdGoal
 from .mind import CrowdFormation, CrowdMind
-from .options import FACTOR, KEYABLE, LIST, POINTER, SETTING
+from .options import FACTOR, KEYABLE, LAST_FRAME, LIST, POINTER, SETTING
 from .placement import CrowdPlacement
 from .planning import CrowdPlanning
 from .ragdoll import CrowdRagdoll
@@ -55,6 +55,7 @@ class CrowdPopulation(PropertyGroup):
         default=50,
         min=0,
         soft_max=1000,
+        max=100_000_000,
         **SETTING,
     )
     locomotion: locomotion_property()
@@ -79,6 +80,7 @@ class CrowdPopulation(PropertyGroup):
         min=0.0,
         soft_min=0.3,
         soft_max=6.0,
+        max=1000.0,
         **KEYABLE,
     )
     speed_spread: FloatProperty(
@@ -87,6 +89,7 @@ class CrowdPopulation(PropertyGroup):
         default=0.2,
         min=0.0,
         soft_max=1.0,
+        max=1000.0,
         **SETTING,
     )
     radius: FloatProperty(
@@ -97,6 +100,7 @@ class CrowdPopulation(PropertyGroup):
         soft_min=0.1,
         soft_max=1.0,
         step=1,
+        max=1000.0,
         **SETTING,
     )
     headroom: FloatProperty(
@@ -177,6 +181,7 @@ class CrowdPopulation(PropertyGroup):
         name="Start Frame",
         description="When the first agents enter. 0 is at once, with the pre-roll",
         min=0,
+        max=LAST_FRAME,
         **SETTING,
     )
     goal_order: EnumProperty(
@@ -193,10 +198,14 @@ class CrowdPopulation(PropertyGroup):
     goals: CollectionProperty(
         name="Goals", type=CrowdGoal, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
-    active_goal: IntProperty(name="Active Goal", min=0, **SETTING)
+    active_goal: IntProperty(
+        name="Active Goal", description="The one that is shown", min=0, **SETTING
+    )
     mind: PointerProperty(name="Mind", type=CrowdMind, **POINTER)
     rules: CollectionProperty(name="Rules", type=CrowdRule, **LIST)
-    active_rule: IntProperty(name="Active Rule", min=0, **SETTING)
+    active_rule: IntProperty(
+        name="Active Rule", description="The one that is shown", min=0, **SETTING
+    )
     companions: FloatProperty(
         name="Companions",
         description="The share of agents who go about in twos and threes",
@@ -210,7 +219,9 @@ class CrowdPopulation(PropertyGroup):
     characters: CollectionProperty(
         name="Characters", type=CrowdCharacter, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
-    active_character: IntProperty(name="Active Character", min=0, **SETTING)
+    active_character: IntProperty(
+        name="Active Character", description="The one that is shown", min=0, **SETTING
+    )
     variety: PointerProperty(name="Variety", type=CrowdVariety, override={"LIBRARY_OVERRIDABLE"})
 
 

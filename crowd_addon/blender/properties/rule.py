@@ -14,7 +14,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...core.data.scenario import DRIVES, Rule
 from .goal import CrowdGoal
-from .options import FACTOR, HIDDEN, POINTER, SETTING
+from .options import ANY_FRAME, FACTOR, HIDDEN, POINTER, SETTING
 from .smart_object import is_own
 from .subject import CrowdSubject
 from .suggestions import BEHAVIORS, CLIPS, FACTS
@@ -66,8 +66,12 @@ def _remember_objects(rule: Any, _context: Context) -> None:
 class CrowdRule(PropertyGroup):
     enabled: BoolProperty(name="Enabled", description="Use this rule", default=True, **SETTING)
     when: EnumProperty(name="When", description="What sets it off", items=_TRIGGERS, **SETTING)
-    frame: IntProperty(name="Frame", default=1, **SETTING)
-    marker: StringProperty(name="Marker", **SETTING)
+    frame: IntProperty(
+        name="Frame", description="At which the rule is set off", default=1, **ANY_FRAME, **SETTING
+    )
+    marker: StringProperty(
+        name="Marker", description="On the timeline. The rule is set off at its frame", **SETTING
+    )
     area: PointerProperty(
         name="Area",
         description="A mesh on or over the ground",
@@ -87,7 +91,9 @@ class CrowdRule(PropertyGroup):
     )
     reached_name: StringProperty(**HIDDEN)
     seen: PointerProperty(name="Seen", type=CrowdSubject, **POINTER)
-    when_drive: EnumProperty(name="Drive", items=_DRIVES, **SETTING)
+    when_drive: EnumProperty(
+        name="Drive", description="That sets the rule off as it rises", items=_DRIVES, **SETTING
+    )
     level: FloatProperty(
         name="Level", description="That it rises to", default=Rule.level, **FACTOR, **SETTING
     )
@@ -95,7 +101,13 @@ class CrowdRule(PropertyGroup):
         name="Fact", description='"ticket" on getting one, "not ticket" on losing it', **FACTS
     )
     then: EnumProperty(name="Then", description="What changes", items=_OUTCOMES, **SETTING)
-    behavior: EnumProperty(name="Behavior", items=_BEHAVIORS, default="WANDER", **SETTING)
+    behavior: EnumProperty(
+        name="Behavior",
+        description="What they do from then on",
+        items=_BEHAVIORS,
+        default="WANDER",
+        **SETTING,
+    )
     custom_behavior: StringProperty(
         name="Name", description="As given to register_behavior", **BEHAVIORS
     )
@@ -124,7 +136,7 @@ class CrowdRule(PropertyGroup):
         max=50.0,
         **SETTING,
     )
-    drive: EnumProperty(name="Drive", items=_DRIVES, **SETTING)
+    drive: EnumProperty(name="Drive", description="That is set", items=_DRIVES, **SETTING)
     amount: FloatProperty(
         name="Level", description="That it is set to", default=Rule.amount, **FACTOR, **SETTING
     )

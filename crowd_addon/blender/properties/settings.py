@@ -21,7 +21,7 @@ from .edit import CrowdEdit, CrowdFrozen, CrowdProtected, select_active
 from .export import CrowdExport
 from .instances import CrowdInstances
 from .keep_out import CrowdKeepOut
-from .options import LIST, POINTER, SETTING
+from .options import ANY_FRAME, LIST, POINTER, SETTING
 from .physics import CrowdPhysics
 from .planning import CrowdPassage
 from .population import NO_KEY, CrowdPopulation
@@ -33,16 +33,21 @@ _KEY_LIMIT = 2147  # an agent's id is a million times its key, and must fit Blen
 
 
 class CrowdWarning(PropertyGroup):
-    kind: StringProperty(name="Kind")
-    message: StringProperty(name="Message")
+    kind: StringProperty(name="Kind", description="As the report names it")
+    message: StringProperty(name="Message", description="What went wrong, and the cure")
     agents: StringProperty(name="Agents", description="Their ids, with spaces between")
-    frame: IntProperty(name="Frame", description="At which it first happened")
+    frame: IntProperty(name="Frame", description="At which it first happened", **ANY_FRAME)
 
 
 class CrowdMaterialCost(PropertyGroup):
     """Kept in the scene and not on the material, which may be linked from a library."""
 
-    material: PointerProperty(name="Material", type=Material, **SETTING)
+    material: PointerProperty(
+        name="Material",
+        description="Ground with this material has the cost beside it",
+        type=Material,
+        **SETTING,
+    )
     cost: FloatProperty(
         name="Cost",
         description="Ground costs 1. At 3, agents take a detour up to three times as long",
@@ -68,7 +73,7 @@ class CrowdLastBake(PropertyGroup):
     )
     take: PointerProperty(name="Take", description="Holds the motion before any edit", type=Mesh)
     digest: StringProperty(name="Digest", description="Of the scenario that was simulated")
-    frame_start: IntProperty(name="Start Frame", description="Of the take")
+    frame_start: IntProperty(name="Start Frame", description="Of the take", **ANY_FRAME)
     signatures: StringProperty(name="Signatures", description="Of the edits that the bake shows")
 
 
@@ -95,7 +100,9 @@ class CrowdSettings(PropertyGroup):
     )
     passages: CollectionProperty(name="Planned Obstacles", type=CrowdPassage, **LIST)
     objects: CollectionProperty(name="Smart Objects", type=CrowdObject, **LIST)
-    active_object: IntProperty(name="Active Smart Object", min=0, **SETTING)
+    active_object: IntProperty(
+        name="Active Smart Object", description="The one that is shown", min=0, **SETTING
+    )
     cell_size: FloatProperty(
         name="Cell Size (m)",
         description=(
@@ -157,6 +164,7 @@ class CrowdSettings(PropertyGroup):
         soft_max=100.0,
         step=100,
         precision=1,
+        max=1e6,
         **SETTING,
     )
     bake_mode: EnumProperty(
@@ -173,11 +181,15 @@ class CrowdSettings(PropertyGroup):
     keep_out: PointerProperty(name="Camera Keep-Out", type=CrowdKeepOut, **POINTER)
     physics: PointerProperty(name="Physics", type=CrowdPhysics, **POINTER)
     vehicles: CollectionProperty(name="Vehicles", type=CrowdVehicle, **LIST)
-    active_vehicle: IntProperty(name="Active Vehicle", min=0, **SETTING)
+    active_vehicle: IntProperty(
+        name="Active Vehicle", description="The one that is shown", min=0, **SETTING
+    )
     populations: CollectionProperty(
         name="Populations", type=CrowdPopulation, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
-    active_population: IntProperty(name="Active Population", min=0, **SETTING)
+    active_population: IntProperty(
+        name="Active Population", description="The one that is shown", min=0, **SETTING
+    )
     next_key: IntProperty(
         name="Next Key", min=0, options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}
     )

@@ -13,7 +13,7 @@ from bpy.props import (
 from bpy.types import Context, Object, PropertyGroup
 
 from ..bake import is_baked
-from .options import HIDDEN, POINTER, SETTING
+from .options import HIDDEN, LAST_FRAME, POINTER, SETTING
 from .suggestions import CLIPS, FACTS
 
 KINDS = [
@@ -118,12 +118,14 @@ class CrowdObject(PropertyGroup):
         name="Start Frame",
         description="When it opens or appears. 0 is at once, or when its keyed visibility shows it",
         min=0,
+        max=LAST_FRAME,
         **SETTING,
     )
     end_frame: IntProperty(
         name="End Frame",
         description="When it closes or goes. 0 is never, or when its keyed visibility hides it",
         min=0,
+        max=LAST_FRAME,
         **SETTING,
     )
     loudness: FloatProperty(

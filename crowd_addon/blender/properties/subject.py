@@ -35,6 +35,7 @@ def _pick_population(subject: Any, name: str) -> None:
 class CrowdSubject(PropertyGroup):
     kind: EnumProperty(
         name="Kind",
+        description="Whether an object or a population is meant",
         items=[
             ("OBJECT", "Object", "Any object in the scene", "OBJECT_DATA", 0),
             ("POPULATION", "Population", "The nearest member in view", "COMMUNITY", 1),
@@ -42,11 +43,20 @@ class CrowdSubject(PropertyGroup):
         **SETTING,
     )
     object: PointerProperty(
-        name="Object", type=Object, poll=is_own, update=_remember_object, **POINTER
+        name="Object",
+        description="The object that the rule speaks of",
+        type=Object,
+        poll=is_own,
+        update=_remember_object,
+        **POINTER,
     )
     object_name: StringProperty(**HIDDEN)
     population: StringProperty(
-        name="Population", get=_population, set=_pick_population, options=set()
+        name="Population",
+        description="Any of its agents",
+        get=_population,
+        set=_pick_population,
+        options=set(),
     )
     population_key: IntProperty(default=_NOBODY, **HIDDEN)
     population_name: StringProperty(**HIDDEN)

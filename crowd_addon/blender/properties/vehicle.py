@@ -16,7 +16,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...core.data.physics import Vehicle
 from ...core.data.vehicle_kinds import KINDS
-from .options import KEYABLE, LIST, POINTER, SETTING
+from .options import KEYABLE, LAST_FRAME, LIST, POINTER, SETTING
 from .smart_object import is_own
 
 MODELS = [
@@ -122,7 +122,11 @@ class CrowdVehicle(PropertyGroup):
         name="Goal", description="It parks at this object", type=Object, poll=is_own, **POINTER
     )
     start_frame: IntProperty(
-        name="Start Frame", description="When it sets out. 0 is at once", min=0, **SETTING
+        name="Start Frame",
+        description="When it sets out. 0 is at once",
+        min=0,
+        max=LAST_FRAME,
+        **SETTING,
     )
     yields: BoolProperty(
         name="Gives Way",

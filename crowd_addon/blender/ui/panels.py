@@ -1,4 +1,4 @@
-"""The Crowd tab, in working order: set, populations, characters, goals, bake."""
+"""The Crowd tab, with Bake and the notes on it first: the settings run for several screens."""
 
 from typing import Any
 
@@ -6,11 +6,11 @@ from bpy.types import Panel, UIList
 
 from ..extract.clock import clock_of
 from ..extract.scenario import emitter_of, headroom_of
-from ..job import BakeJob
 from ..properties.placement import finds_way, is_seated, uses_spawn_area
 from ..properties.planning import plans
 from ..properties.settings import active_population, settings_of
 from . import (
+    baking,
     edits,
     export,
     flock,
@@ -32,8 +32,6 @@ from . import (
 )
 from .characters import draw_characters
 from .layout import CrowdTab, MoverPart, PopulationPart, WalkerPart, draw_form, draw_paragraph
-from .preview import draw_preview
-from .status import draw_bake_state, draw_progress
 from .variety import CROWD_PT_variety
 
 _EMISSION_FIELDS = {
@@ -114,30 +112,13 @@ class CROWD_PT_characters(PopulationPart, Panel):
         draw_characters(layout, context, active_population(context.scene))
 
 
-class CROWD_PT_bake(CrowdTab, Panel):
-    bl_label = "Bake"
-
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        crowd = settings_of(context.scene)
-        form = draw_form(layout, crowd, "seed", "pre_roll", "bake_mode", "pose_pass")
-        if crowd.pose_pass == "NEAR_CAMERA":
-            form.prop(crowd, "pose_distance")
-        if BakeJob.running is not None:
-            draw_progress(layout, context, BakeJob.running)
-            return
-        draw_preview(layout, context)
-        row = layout.split(factor=0.7, align=True)
-        row.scale_y = 1.5
-        row.operator("crowd.bake", icon="ARMATURE_DATA")
-        row.operator("crowd.clear")
-        draw_bake_state(layout, context)
-
-
 CLASSES = (
     *presets.CLASSES,
+    *baking.CLASSES,
+    *instances.CLASSES,
+    *review.CLASSES,
+    *edits.CLASSES,
     *scenery.CLASSES,
-    *smart_objects.CLASSES,
     CROWD_UL_populations,
     CROWD_PT_populations,
     *placement.CLASSES,
@@ -152,12 +133,9 @@ CLASSES = (
     *ragdoll.CLASSES,
     *minds.CLASSES,
     *rules.CLASSES,
+    *smart_objects.CLASSES,
     *vehicles.CLASSES,
     *physics.CLASSES,
-    CROWD_PT_bake,
-    *instances.CLASSES,
-    *review.CLASSES,
-    *edits.CLASSES,
     *inspector.CLASSES,
     *export.CLASSES,
 )

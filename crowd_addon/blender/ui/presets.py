@@ -1,10 +1,12 @@
-"""The Presets menu."""
+"""The top of the tab: a first crowd, and the Presets menu."""
 
 from typing import Any
 
-from bpy.types import Menu
+from bpy.types import Menu, Panel
 
 from ..presets import PRESETS, saved
+from ..properties.settings import settings_of
+from .layout import CrowdTab
 
 
 class CROWD_MT_presets(Menu):
@@ -35,4 +37,16 @@ class CROWD_MT_remove_preset(Menu):
             layout.operator("crowd.remove_preset", text=name).name = name
 
 
-CLASSES = (CROWD_MT_presets, CROWD_MT_remove_preset)
+class CROWD_PT_start(CrowdTab, Panel):
+    bl_label = "Start"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        column = layout.column()
+        if not settings_of(context.scene).populations:
+            column.scale_y = 1.5
+            column.operator("crowd.quick_start", icon="COMMUNITY")
+        column.menu("CROWD_MT_presets", icon="PRESET")
+
+
+CLASSES = (CROWD_MT_presets, CROWD_MT_remove_preset, CROWD_PT_start)

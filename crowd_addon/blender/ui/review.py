@@ -42,10 +42,17 @@ class CROWD_UL_findings(UIList):
 
 class CROWD_PT_review(CrowdTab, Panel):
     bl_label = "Review"
+    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         return bool(settings_of(context.scene).last_bake.fingerprint)
+
+    def draw_header_preset(self, context: Any) -> None:
+        """So that it tells while it is folded."""
+        layout: Any = self.layout
+        count = len(settings_of(context.scene).last_bake.findings)
+        layout.label(text=f"{count or 'Nothing'} found  ")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

@@ -15,11 +15,6 @@ class CROWD_PT_set(CrowdTab, Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         crowd = settings_of(context.scene)
-        column = layout.column()
-        if not crowd.populations:
-            column.scale_y = 1.5
-            column.operator("crowd.quick_start", icon="COMMUNITY")
-        column.menu("CROWD_MT_presets", icon="PRESET")
         draw_form(layout, crowd, "ground", "obstacles")
         draw_overlay_state(layout, context)
 

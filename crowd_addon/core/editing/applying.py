@@ -16,6 +16,7 @@ from .edits import Edit, Hide, LookAt, Move, Play, Recast, Reroute, Retime, Turn
 from .placing import Placer
 from .rerouting import rerouted
 from .timing import paused, resampled
+from .walls import through_walls
 
 # Whatever the order of the list, so that a goal is reached and a clip plays on its own frames.
 ORDER = (Recast, Retime, Turn, Move, Reroute, Play, LookAt)
@@ -176,10 +177,14 @@ class _Editor:
             assert isinstance(edit, Move)
             new = placer.moved(own, np.array(edit.offset, float))
         astray = placer.astray(new) & ~placer.astray(own)
-        text = "goes off the ground. Make the edit smaller, or the ground larger"
-        self._warn(
-            edit, own, astray.any(axis=0), text, float(astray.any(axis=1).argmax() / own.fps)
-        )
+        before, after = (through_walls(each, self._scenario.obstacles) for each in (own, new))
+        blocked = after & ~before.any(axis=0)  # one who jumps or crawls did so before
+        for flags, text in (
+            (astray, "goes off the ground. Make the edit smaller, or the ground larger"),
+            (blocked, "walks through an obstacle. Change the edit, or give it Own Goals"),
+        ):
+            time = float(flags.any(axis=1).argmax() / own.fps)
+            self._warn(edit, own, flags.any(axis=0), text, time)
         return new
 
     def _recast(self, own: Recording, edit: Recast) -> Recording:

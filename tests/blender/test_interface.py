@@ -1,0 +1,102 @@
+"""Every setting and button explains itself."""
+
+import re
+
+import bpy
+import pytest
+
+from crowd_addon.blender import registration
+from crowd_addon.blender.job import BakeJob
+
+GROUPS = [cls for cls in registration._CLASSES if issubclass(cls, bpy.types.PropertyGroup)]
+OPERATORS = [cls for cls in registration._CLASSES if issubclass(cls, bpy.types.Operator)]
+
+
+def operator_of(cls):
+    return getattr(bpy.ops.crowd, cls.bl_idname.removeprefix("crowd."))
+
+
+def shown(types):
+    return [
+        (f"{rna.identifier}.{each.identifier}", each)
+        for rna in types
+        for each in rna.properties
+        if each.is_runtime and not each.is_hidden and each.identifier != "name"
+    ]
+
+
+def settings():
+    return shown(cls.bl_rna for cls in GROUPS)
+
+
+def test_all_have_a_tooltip():
+    arguments = shown(operator_of(cls).get_rna_type() for cls in OPERATORS)
+    bare = [
+        name
+        for name, each in settings() + arguments
+        if not (each.description or each.type == "COLLECTION")
+        and not (each.type == "POINTER" and each.fixed_type.base.identifier == "PropertyGroup")
+    ]
+    assert len(settings()) > 200
+    assert bare + [cls.bl_idname for cls in OPERATORS if not cls.__doc__] == []
+
+
+def test_numbers_have_limits():
+    numbers = [(name, each) for name, each in settings() if each.type in ("INT", "FLOAT")]
+    names_of_things = ("active_", "seed", "agent_id")  # for which any number is as good
+    open_ended = [
+        name
+        for name, each in numbers
+        if max(-each.hard_min, each.hard_max) > 2e9
+        and not each.identifier.startswith(names_of_things)
+    ]
+    assert open_ended == []
+
+
+def test_a_length_a_time_or_a_speed_names_its_unit():
+    measures = ("radius", "height", "width", "distance", "duration", "speed", "wait", "interval")
+    ratios = ["CrowdEdit.speed"]
+    bare = [
+        name
+        for name, each in settings()
+        if each.type == "FLOAT" and each.identifier.endswith(measures) and each.subtype == "NONE"
+        if not re.search(r"\(.+\)$|[Mm]eters", f"{each.description} {each.name}")
+    ]
+    assert bare == ratios
+
+
+def linked_scene(folder):
+    bpy.ops.crowd.add_population()
+    bpy.data.libraries.write(str(folder / "shot.blend"), {bpy.context.scene})
+    with bpy.data.libraries.load(str(folder / "shot.blend"), link=True) as (source, target):
+        target.scenes = source.scenes
+    return target.scenes[0]
+
+
+@pytest.mark.parametrize("state", ["empty", "population", "character", "linked", "baking"])
+def test_a_disabled_button_says_why(state, scene, tmp_path, monkeypatch):
+    if state in ("population", "character"):
+        bpy.ops.crowd.add_population()
+    if state == "character":
+        bpy.ops.crowd.add_character()
+    if state == "linked":
+        scene = linked_scene(tmp_path)
+    if state == "baking":
+        monkeypatch.setattr(BakeJob, "running", object())
+    reasons = {}
+    with bpy.context.temp_override(scene=scene):
+        for cls in OPERATORS:
+            if not operator_of(cls).poll():
+                with pytest.raises(RuntimeError, match="poll") as refusal:
+                    operator_of(cls)()
+                reasons[cls.bl_idname] = str(refusal.value)
+    assert len(reasons) > 20
+    assert [name for name, reason in reasons.items() if "context is incorrect" in reason] == []
+    if state == "linked":
+        assert "linked" in reasons["crowd.add_character"]
+
+
+def test_bake_is_above_the_settings():
+    panels = [cls for cls in registration._CLASSES if issubclass(cls, bpy.types.Panel)]
+    labels = [cls.bl_label for cls in panels if not getattr(cls, "bl_parent_id", "")]
+    assert labels.index("Bake") < min(labels.index("Set"), labels.index("Populations"))
