@@ -6,7 +6,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Scene
 
-from .extract.fingerprint import scene_fingerprint
+from .extract.fingerprint import parts_in, scene_fingerprint
 from .properties.settings import settings_of
 from .sidebar import redraw_sidebars
 
@@ -18,6 +18,14 @@ _fingerprints: dict[int, str] = {}
 def is_stale(scene: Scene) -> bool:
     baked = settings_of(scene).last_bake.fingerprint
     return bool(baked) and baked != settled_fingerprint(scene)
+
+
+def needs_only_update(scene: Scene) -> bool:
+    """The edits have changed and nothing else, so the crowd need not be baked again."""
+    return is_stale(scene) and (
+        parts_in(settings_of(scene).last_bake.fingerprint)[:2]
+        == parts_in(settled_fingerprint(scene))[:2]
+    )
 
 
 def settled_fingerprint(scene: Scene) -> str:

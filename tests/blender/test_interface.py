@@ -1,11 +1,14 @@
 """Every setting and button explains itself."""
 
 import re
+from types import SimpleNamespace
 
 import bpy
 import pytest
+from blender.crowd_scenes import square
 
-from crowd_addon.blender import registration
+from crowd_addon.blender import registration, staleness
+from crowd_addon.blender.framing import look_at
 from crowd_addon.blender.job import BakeJob
 
 GROUPS = [cls for cls in registration._CLASSES if issubclass(cls, bpy.types.PropertyGroup)]
@@ -100,3 +103,26 @@ def test_bake_is_above_the_settings():
     panels = [cls for cls in registration._CLASSES if issubclass(cls, bpy.types.Panel)]
     labels = [cls.bl_label for cls in panels if not getattr(cls, "bl_parent_id", "")]
     assert labels.index("Bake") < min(labels.index("Set"), labels.index("Populations"))
+
+
+def test_a_changed_edit_asks_for_an_update_and_a_changed_setting_for_a_bake(scene):
+    people = square(count=2)
+    bpy.ops.crowd.bake()
+    bpy.ops.crowd.add_edit(kind="MOVE", agent_id=0)
+    scene.crowd.edits[0].offset = (1, 0, 0)
+    staleness.forget()
+    assert staleness.needs_only_update(scene)
+    people.count = 3
+    staleness.forget()
+    assert staleness.is_stale(scene) and not staleness.needs_only_update(scene)
+
+
+def test_the_view_turns_to_a_set_unless_it_is_the_cameras(scene):
+    view = next(a for a in bpy.context.screen.areas if a.type == "VIEW_3D").spaces[0]
+    context = SimpleNamespace(space_data=view, view_layer=bpy.context.view_layer)
+    bpy.ops.mesh.primitive_plane_add(size=100, location=(300, 0, 0))
+    look_at(context, scene.objects)
+    assert view.region_3d.view_location[:] == (300, 0, 0) and view.region_3d.view_distance > 100
+    view.region_3d.view_perspective, bpy.context.object.location.x = "CAMERA", 0
+    look_at(context, scene.objects)
+    assert view.region_3d.view_location[:] == (300, 0, 0)

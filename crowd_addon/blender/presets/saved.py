@@ -76,6 +76,7 @@ def save(scene: Scene, name: str) -> Path:
                 holder.collection.objects.link(member)
         rigs = [each for each in named if each.type == "ARMATURE"]
         clips = {action for action in users_actions() if any(take_of(action, rig) for rig in rigs)}
+        holder.view_layers[0].update()  # Blender 5.2.2 crashes on writing one that is out of date
         with written_whole(path) as draft:
             bpy.data.libraries.write(
                 str(draft), {holder, *clips}, path_remap="ABSOLUTE", compress=True

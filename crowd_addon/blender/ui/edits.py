@@ -59,7 +59,7 @@ class CROWD_PT_edits(CrowdTab, Panel):
             who = f"Agent {ids[0]}" if len(ids) == 1 else f"{len(ids):,} agents"
             layout.label(text=f"{who} selected", icon="RESTRICT_SELECT_OFF")
         else:
-            draw_paragraph(layout, context, "Select baked agents to edit them", "INFO")
+            draw_paragraph(layout, context, "Select baked agents first", "INFO")
         row = layout.row(align=True)
         row.active = bool(ids)
         row.operator("crowd.hide_agent", icon="HIDE_ON")

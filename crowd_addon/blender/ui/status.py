@@ -7,7 +7,7 @@ from ..bake import baked_agent_count
 from ..bake.ownership import baked_collections
 from ..job import BakeJob
 from ..properties.settings import settings_of
-from ..staleness import is_stale
+from ..staleness import is_stale, needs_only_update
 from .layout import draw_paragraph
 
 _MOST_WARNINGS = 5
@@ -37,7 +37,9 @@ def draw_bake_state(layout: Any, context: Any) -> None:
     # A bake with nobody in the shot has no rigs, and a warning that says why.
     if not agents and not (last.fingerprint and baked_collections(context.scene)):
         return
-    if is_stale(context.scene):
+    if needs_only_update(context.scene):
+        layout.operator("crowd.update_edits", text="Update Edits", icon="FILE_REFRESH")
+    elif is_stale(context.scene):
         draw_paragraph(layout, context, "Settings have changed since the last bake", "FILE_REFRESH")
     else:
         vehicles = len(settings_of(context.scene).vehicles)
