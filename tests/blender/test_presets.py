@@ -90,6 +90,20 @@ def test_a_saved_preset_gives_the_same_crowd_in_another_file(scene, folder):
     assert list(folder.iterdir()) == []
 
 
+@pytest.mark.parametrize(("preset", "part"), [("EVACUATION", "Hall"), ("STADIUM", "Stands")])
+def test_a_saved_preset_keeps_its_size_in_a_file_of_centimeters(scene, folder, preset, part):
+    bpy.ops.crowd.add_preset(preset=preset, bake=False)
+    scene.frame_end, scene.crowd.pre_roll = 2, 0
+    before = simulate().position[0]
+    bpy.ops.crowd.save_preset(name="Shot")
+    scene = new_file()
+    scene.frame_end, scene.unit_settings.scale_length = 2, 0.01
+    bpy.ops.crowd.load_preset(filepath=str(folder / "Shot.blend"), bake=False)
+    after = simulate().position[0]
+    assert len(after) == len(before) and part in scene.objects
+    assert np.ptp(after, axis=0) == pytest.approx(np.ptp(before, axis=0), abs=0.5)
+
+
 def test_loading_beside_a_crowd_keeps_ids_and_references_apart(scene, folder):
     square()
     bpy.ops.crowd.add_population()

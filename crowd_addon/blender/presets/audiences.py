@@ -112,8 +112,9 @@ def _add_bowl(site: Site, rows: int) -> Any:
     """Returns the benches."""
     _add_ground(site, (0, 0), (0.05, 0.16, 0.025))
     collection = new_collection(site.scene, "Stadium")
-    _add_mesh(site, collection, "Stands", bowl.steps_of(rows), (0.2, 0.2, 0.195))
+    stands = _add_mesh(site, collection, "Stands", bowl.steps_of(rows), (0.2, 0.2, 0.195))
     benches = _add_mesh(site, collection, SEATS, bowl.benches_of(rows), (0.06, 0.065, 0.08))
+    stands.parent, stands.location = benches, (0, 0, 0)  # so a saved preset has them too
     benches.modifiers.new("Planks", "SOLIDIFY").thickness = bowl.PLANK / meters_per_unit(site.scene)
     return benches
 

@@ -65,6 +65,7 @@ def save(scene: Scene, name: str) -> Path:
     holder = bpy.data.scenes.new("Crowd Preset")
     try:
         own = settings_of(holder)
+        holder.unit_settings.scale_length = meters_per_unit(scene)
         own.version, own.pre_roll = crowd.version, crowd.pre_roll
         values = {key: list(map(stored_values, getattr(crowd, key))) for key in _LISTS}
         _add_rows(own, values)
@@ -99,7 +100,7 @@ def load(scene: Scene, path: Path) -> None:
     crowd = settings_of(scene)
     values = {key: list(map(stored_values, getattr(own, key))) for key in _LISTS}
     _rename_and_rekey(crowd, values)
-    members = list(holder.objects)
+    members, unit = list(holder.objects), meters_per_unit(holder)
     _add_rows(crowd, values)
     crowd.active_population = len(crowd.populations) - 1
     crowd.pre_roll = max(crowd.pre_roll, own.pre_roll)
@@ -109,12 +110,27 @@ def load(scene: Scene, path: Path) -> None:
     bpy.data.scenes.remove(holder)
     if crowd.ground is None and needs_ground(crowd):
         reach = [np.abs(each.location[:]) + np.array(each.dimensions) / 2 for each in members]
-        sides = 2 * np.max([(5, 5, 0), *reach], axis=0)[:2] * meters_per_unit(scene)
+        sides = 2 * np.max([(5, 5, 0), *reach], axis=0)[:2] * unit
         site_on_ground(scene, sides.tolist())
     for member in members:
         markers_of(scene).objects.link(member)
     for collection in {each for each in _blocks_in(values) if isinstance(each, Collection)}:
         markers_of(scene).children.link(collection)
+        members += collection.all_objects
+    _resize(scene, members, unit / meters_per_unit(scene))
+
+
+def _resize(scene: Scene, members: list[Object], factor: float) -> None:
+    """To the size in meters that they were saved at. A parent does that for keyed ones too."""
+    if abs(factor - 1) < 1e-6:
+        return
+    root = bpy.data.objects.new("Preset Scale", None)
+    root.scale = (factor,) * 3
+    markers_of(scene).objects.link(root)
+    for member in members:
+        while member.parent not in (None, root):
+            member = member.parent
+        member.parent = root
 
 
 def _append(path: Path) -> Scene:
