@@ -58,7 +58,7 @@ class CROWD_PT_review(CrowdTab, Panel):
         layout: Any = self.layout
         last = settings_of(context.scene).last_bake
         if not last.findings:
-            text = "No overlaps, stuck agents, unreachable goals or foot skate were found"
+            text = "No walker overlaps, skates, is stuck or has an unreachable goal"
             draw_paragraph(layout, context, text, "CHECKMARK")
             return
         counts = Counter(row.kind for row in last.findings)
