@@ -93,7 +93,7 @@ def move_to_cursor(context: Any, edit: Any) -> None:
 
 
 def _grab(context: Any) -> tuple[np.ndarray, float]:
-    """How far the user has just moved and turned the active rig off its keys."""
+    """How far the user has just moved and turned the active rig off its keys, or its mesh."""
     rig: Object | None = rig_above(context.view_layer.objects.active)
     offsets = np.zeros(4)
     if rig is not None and rig.select_get():
@@ -102,5 +102,20 @@ def _grab(context: Any) -> tuple[np.ndarray, float]:
             if (channel := (curve.data_path, curve.array_index)) in ROOT_CHANNELS:
                 now = getattr(rig, curve.data_path)[curve.array_index]
                 offsets[ROOT_CHANNELS.index(channel)] = now - curve.evaluate(frame)
+    elif rig is not None:
+        offsets[:3] = _shift_of_part(context.view_layer.objects.active)
     offsets[np.abs(offsets) < _GRABBED] = 0
     return offsets[:3], float((offsets[3] + np.pi) % (2 * np.pi) - np.pi) if offsets[3] else 0.0
+
+
+def _shift_of_part(part: Any) -> np.ndarray:
+    """A click selects the mesh and not its rig. Other agents' copies show where that belongs."""
+    twins = [
+        each.location[:]
+        for each in part.users_collection[0].objects
+        if each.data == part.data and each != part
+    ]
+    if not (twins and part.select_get() and part.parent_type == "OBJECT"):
+        return np.zeros(3)
+    to_world = np.array(part.parent.matrix_world @ part.matrix_parent_inverse)[:3, :3]
+    return to_world @ (part.location[:] - np.median(twins, axis=0))

@@ -22,7 +22,7 @@ from blender.instanced_scenes import drawn
 from blender.made_characters import add_prop, full_person, person
 from blender.made_recordings import add_character, footing, skins
 from blender.seated_scenes import audience, stand
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from crowd_addon import api
 from crowd_addon.blender import previewing, selection, splitting, staleness, workflow
@@ -314,3 +314,17 @@ def test_the_preview_shows_edits_without_simulating_again(scene):
     assert preview.shown[0].agent_id.tolist() == [1, WEST, WEST + 1]
     moved = preview.shown[0].position[FRAMES[-1], 0] - take.position[FRAMES[-1], 1]
     np.testing.assert_allclose(moved, (0, 2, 0), atol=1e-5)
+
+
+def test_a_move_takes_the_grab_of_a_clicked_mesh():
+    square(count=24, frames=3)
+    bpy.ops.crowd.bake()
+    body = rigs()[2].children[0]
+    body.select_set(True)
+    bpy.context.view_layer.objects.active = body
+    before = rigs()[2].location.copy()
+    body.matrix_world.translation += Vector((1, -2, 0))
+    bpy.ops.crowd.add_edit(kind="MOVE")
+    bpy.ops.crowd.update_edits()
+    bpy.context.scene.frame_set(1)
+    assert (rigs()[2].location - before)[:] == pytest.approx((1, -2, 0), abs=1e-3)

@@ -118,7 +118,7 @@ def test_loading_beside_a_crowd_keeps_ids_and_references_apart(scene, folder):
     assert populations[2].spawn_area != populations[0].spawn_area
 
 
-def test_a_preset_brings_its_character_and_clips(scene, folder):
+def test_a_preset_brings_its_character_and_keeps_it_out_of_sight(scene, folder):
     people = square()
     people.characters.add().rig = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
     body = plane("Body", (1, 1))
@@ -127,6 +127,7 @@ def test_a_preset_brings_its_character_and_clips(scene, folder):
     scene = new_file()
     bpy.ops.crowd.load_preset(filepath=str(folder / "Own.blend"), bake=False)
     assert scene.objects["Body"].parent == scene.crowd.populations[0].characters[0].rig
+    assert not scene.objects["Body"].visible_get()
 
 
 @pytest.mark.parametrize("name", ["", "..", "a|b", "x" * 61])

@@ -17,7 +17,7 @@ from ...core.data.files import written_whole
 from ..bake import is_baked
 from ..characters.actions import take_of, users_actions
 from ..extract.geometry import meters_per_unit
-from ..markers import markers_of
+from ..markers import markers_of, new_collection
 from ..properties.flock import needs_ground
 from ..properties.population import NO_KEY
 from ..properties.rows import stored_values
@@ -112,12 +112,24 @@ def load(scene: Scene, path: Path) -> None:
         reach = [np.abs(each.location[:]) + np.array(each.dimensions) / 2 for each in members]
         sides = 2 * np.max([(5, 5, 0), *reach], axis=0)[:2] * unit
         site_on_ground(scene, sides.tolist())
-    for member in members:
-        markers_of(scene).objects.link(member)
-    for collection in {each for each in _blocks_in(values) if isinstance(each, Collection)}:
-        markers_of(scene).children.link(collection)
-        members += collection.all_objects
+    members += _house(scene, members, values)
     _resize(scene, members, unit / meters_per_unit(scene))
+
+
+def _house(scene: Scene, members: list[Object], values: Any) -> list[Object]:
+    """Characters are only copied from, so they go out of sight. Returns what collections bring."""
+    rigs = {row.get("rig") for row in _rows_in(values)} - {None}
+    cast = {part for rig in rigs for part in (rig, *rig.children_recursive)}
+    markers, brought = markers_of(scene), []
+    backstage = new_collection(scene, "Crowd Characters") if cast else markers
+    for member in members:
+        (backstage if member in cast else markers).objects.link(member)
+    for collection in {each for each in _blocks_in(values) if isinstance(each, Collection)}:
+        (backstage if cast & set(collection.all_objects) else markers).children.link(collection)
+        brought += collection.all_objects
+    for layer in scene.view_layers if cast else ():
+        layer.layer_collection.children[backstage.name].exclude = True
+    return brought
 
 
 def _resize(scene: Scene, members: list[Object], factor: float) -> None:
