@@ -3,6 +3,8 @@
 import csv
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -13,7 +15,10 @@ from distributed import Client, LocalCluster
 from PIL import Image
 
 from crowd_addon import api
+from crowd_addon.batch import summary
+from crowd_addon.batch.takes import Outcome, set_option, takes_of
 from crowd_addon.cli import main
+from crowd_addon.core.data.changes import change_in
 from crowd_addon.export.plain_text import as_cell, as_file_name
 
 SHOT = """
@@ -105,6 +110,73 @@ def test_a_take_that_always_crashes_fails_alone():
     assert main(["batch", "shot.toml", "-o", "out", *arguments]) == 1
     assert [row["status"] for row in table().values()] == ["done", "failed"]
     assert "crashed" in table()["shot_seed2"]["notes"]
+
+
+def test_ctrl_c_says_one_word_and_keeps_what_is_done():
+    Path("stall.py").write_text(
+        "import sys, time\nif '--seed=2' in sys.argv: open('stalled', 'w'); time.sleep(100)"
+    )
+    arguments = ["--seeds=1,2", "--workers=1", "--no-pictures", "--plugin=stall.py"]
+    command = [sys.executable, "-m", "crowd_addon", "batch", "shot.toml", "-o", "out", *arguments]
+    with subprocess.Popen(
+        [*command, "--set=duration=1"],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as batch:
+        while batch.poll() is None and not Path("stalled").exists():
+            time.sleep(0.1)
+        os.killpg(batch.pid, signal.SIGINT)  # as a terminal does
+        said = batch.communicate(timeout=60)[1]
+    assert (batch.returncode, said.splitlines()[1:]) == (1, ["1/2 shot_seed1 done", "Interrupted"])
+    assert len(api.Recording.load("out/shot_seed1.npz").position) == 25
+
+
+def test_a_lost_scheduler_is_told_in_plain_words():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, **options) as cluster:
+
+        def close_once_it_has_the_take():
+            for _ in range(600):
+                time.sleep(0.1)
+                if cluster.scheduler.tasks:
+                    return cluster.close()
+
+        closer = threading.Thread(target=close_once_it_has_the_take)
+        closer.start()
+        arguments = ["--no-pictures", f"--scheduler={cluster.scheduler_address}"]
+        assert main(["batch", "shot.toml", "-o", "out", *arguments]) == 1
+        closer.join()
+    assert table()["shot"]["notes"].startswith("The scheduler was lost")
+
+
+@pytest.mark.parametrize("value", [{"rate": 2, "a b": [{"c": "é"}]}, float("inf"), "1", [True]])
+def test_a_value_reaches_its_take_as_it_was_given(value):
+    assert change_in(set_option("key", value).removeprefix("--set=")) == ("key", value)
+
+
+def test_keys_that_end_alike_are_told_apart_and_a_fixed_value_counts_for_resuming():
+    choices = {"populations.a.count": [1], "populations.b.count": [2], "populations.a.speed": [3]}
+    first, second = (
+        takes_of([Path("shot.toml")], Path(), [None], choices, {"fps": fps})[0] for fps in (1, 2)
+    )
+    assert first.name == second.name == "shot_a.count=1_b.count=2_speed=3"
+    assert first.digest != second.digest
+
+
+def test_a_sheet_survives_a_damaged_picture_and_replaces_all_earlier_sheets():
+    (take,) = takes_of([Path("shot.toml")], Path(), [None], {}, {})
+    for name in ("shot.png", "takes-2.png"):
+        Path(name).write_text("no picture")
+    summary.save_sheets([(take, Outcome(digest="", status="done"))], Path())
+    assert [path.name for path in Path().glob("takes*")] == ["takes.png"]
+
+
+def test_a_shot_may_not_share_its_name_with_the_sheet(capsys):
+    Path("shot.toml").rename("Takes.toml")
+    assert main(["batch", "Takes.toml", "-o", "out"]) == 2
+    assert "contact sheet" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

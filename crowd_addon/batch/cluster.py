@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from .running import run_take
 from .takes import Outcome, Take
 
 _CONNECT_WITHIN = 10  # seconds
+_LOST = "The scheduler was lost. Run the same command again to resume"
 
 
 def check_installed() -> None:
@@ -32,6 +34,9 @@ def connected(scheduler: str | None, workers: int) -> Iterator[Any]:
     from distributed import Client, LocalCluster
 
     with ExitStack() as stack:
+        log = logging.getLogger("distributed.client")  # it tells of a lost scheduler in tracebacks
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
         if scheduler is None:
             cluster = LocalCluster(
                 n_workers=workers,
@@ -43,6 +48,7 @@ def connected(scheduler: str | None, workers: int) -> Iterator[Any]:
                 silence_logs=logging.CRITICAL,
             )
             client = Client(stack.enter_context(cluster), set_as_default=False)
+            client.run(_ignore_interrupts)
         else:
             try:
                 client = Client(scheduler, timeout=_CONNECT_WITHIN, set_as_default=False)
@@ -52,6 +58,11 @@ def connected(scheduler: str | None, workers: int) -> Iterator[Any]:
                     "and give the address that it prints"
                 ) from error
         yield stack.enter_context(client)
+
+
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches every process of the terminal. The command ends its workers itself."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def outcomes(
@@ -70,5 +81,6 @@ def outcomes(
             outcome = future.result()
         except Exception as error:  # a take that ends every worker, or a full disk on one
             message = f"{type(error).__name__}: {error}".splitlines()[0]
+            message = _LOST if future.cancelled() else message
             outcome = Outcome(digest=take.digest, status="failed", message=message)
         yield take, outcome

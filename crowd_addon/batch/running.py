@@ -1,6 +1,5 @@
 """One take, on a worker. It runs in a process of its own, so a crash costs only that take."""
 
-import json
 import os
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.data.report import Report
-from .takes import PICTURE, Outcome, Take
+from .takes import PICTURE, Outcome, Take, set_option
 
 ATTEMPTS = 2
 _BAD_INPUT = 2
@@ -50,8 +49,7 @@ def _commands(take: Take, threads: int | None) -> list[list[str]]:
     first += ["--report", str(take.file(".json")), *take.options]
     first += [f"--seed={take.seed}"] * (take.seed is not None)
     first += [f"--threads={threads}"] * bool(threads)
-    for key, value in take.changes.items():
-        first.append(f"--set={key}={json.dumps(value, ensure_ascii=False, default=str)}")
+    first += [set_option(key, value) for key, value in take.changes.items()]
     if not take.pictured:
         return [first]
     if take.is_bake:

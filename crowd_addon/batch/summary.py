@@ -4,15 +4,17 @@ import csv
 from collections.abc import Sequence
 from math import ceil, sqrt
 from pathlib import Path
+from typing import Any
 
 from ..core.data.files import written_whole
 from ..export.plain_text import as_cell
-from .takes import PICTURE, Outcome, Take
+from .takes import PICTURE, SUMMARY, Outcome, Take
 
 Results = Sequence[tuple[Take, Outcome]]
 
 _PER_SHEET = 36
 _TILE = 4.8  # inches wide, at 100 pixels each
+_TITLE = 0.5  # inches high
 
 
 def notes_of(outcome: Outcome) -> str:
@@ -45,28 +47,49 @@ def save_table(results: Results, path: Path) -> None:
 
 def save_sheets(results: Results, folder: Path) -> list[Path]:
     pages = [results[first : first + _PER_SHEET] for first in range(0, len(results), _PER_SHEET)]
-    paths = [folder / f"takes{f'-{n + 1}' * (n > 0)}.png" for n in range(len(pages))]
+    paths = [_sheet(folder, number) for number in range(1, len(pages) + 1)]
     for page, path in zip(pages, paths, strict=True):
         _save_sheet(page, path)
+    number = len(pages)
+    while (stale := _sheet(folder, number := number + 1)).is_file():  # of a longer batch
+        stale.unlink()
     return paths
+
+
+def _sheet(folder: Path, number: int) -> Path:
+    return folder / f"{SUMMARY}{f'-{number}' * (number > 1)}.png"
+
+
+def _thumbnail(take: Take) -> Any:
+    """None for a damaged file, which must not cost the whole sheet."""
+    from PIL import Image  # comes with matplotlib
+
+    try:
+        with Image.open(take.file(".png")) as picture:
+            picture.thumbnail((PICTURE, PICTURE))
+            return picture.copy()
+    except OSError:
+        return None
 
 
 def _save_sheet(results: Results, path: Path) -> None:
     from matplotlib.figure import Figure
-    from PIL import Image  # comes with matplotlib
 
+    pictures = [_thumbnail(take) if each.status == "done" else None for take, each in results]
+    shape = min(max((each.height / each.width for each in pictures if each), default=0.5), 1.5)
     columns = ceil(sqrt(len(results)))
     rows = ceil(len(results) / columns)
-    figure = Figure(figsize=(columns * _TILE, rows * _TILE * 0.68), layout="constrained")
-    for place, (take, outcome) in enumerate(results, 1):
+    size = columns * _TILE, rows * (_TILE * shape + _TITLE)
+    figure = Figure(figsize=size, layout="constrained")
+    for place, ((take, outcome), picture) in enumerate(zip(results, pictures, strict=True), 1):
         axes = figure.add_subplot(rows, columns, place)
         axes.set_axis_off()
-        notes = notes_of(outcome) if outcome.status == "done" else outcome.status
+        notes = outcome.status
+        if outcome.status == "done":
+            notes = notes_of(outcome) if picture else "its picture is damaged"
         color = "firebrick" if notes else "black"
         axes.set_title(f"{take.name}\n{notes}".strip(), fontsize=9, color=color, parse_math=False)
-        if outcome.status == "done":
-            with Image.open(take.file(".png")) as picture:
-                picture.thumbnail((PICTURE, PICTURE))
-                axes.imshow(picture)
+        if picture:
+            axes.imshow(picture)
     with written_whole(path) as draft:
         figure.savefig(draft, dpi=100)

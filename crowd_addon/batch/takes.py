@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import product
 from math import prod
@@ -16,6 +17,7 @@ from ..export.plain_text import as_file_name
 
 MOST_TAKES = 100_000
 PICTURE = 640  # pixels along its longer side
+SUMMARY = "takes"  # the name of the table and of the contact sheets
 _RESULTS = {".blend": ".blend", ".toml": ".npz"}
 
 
@@ -73,6 +75,7 @@ def takes_of(
     folder: Path,
     seeds: Sequence[int | None],
     choices: Mapping[str, Sequence[Any]],
+    fixed: Mapping[str, Any],
     bake_options: Sequence[str] = (),
     plugins: Sequence[Path] = (),
     pictured: bool = True,
@@ -89,6 +92,7 @@ def takes_of(
             raise CrowdError(f"'{source}' is no shot. Give .blend or .toml files")
         content = _hash_of_file(source)
         options = [*bake_options] if source.suffix.lower() == ".blend" else []
+        options += [set_option(key, value) for key, value in fixed.items() if key not in choices]
         for seed, *values in product(seeds, *choices.values()):
             changes = dict(zip(choices, values, strict=True))
             facts = repr((content, scripts, seed, changes, options)).encode()
@@ -108,14 +112,35 @@ def takes_of(
     return takes
 
 
+def set_option(key: str, value: Any) -> str:
+    return f"--set={key}={_as_toml(value)}"
+
+
+def _as_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_as_toml(key)} = {_as_toml(v)}' for key, v in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_toml, value))}]"
+    if isinstance(value, float):
+        return repr(value)  # JSON spells inf in its own way
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
 def _name(source: Path, seed: int | None, changes: Mapping[str, Any]) -> str:
     """From its values and not its place, so that a longer batch finds its earlier takes."""
-    values = [f"{key.rpartition('.')[2]}={value}" for key, value in changes.items()]
+    values = [f"{_short(key, changes)}={value}" for key, value in changes.items()]
     whole = "_".join([source.stem, *[f"seed{seed}"] * (seed is not None), *values])
     name = as_file_name(whole, longest=100)
     return (
         name if name == whole else f"{name}_{hashlib.sha256(ascii(whole).encode()).hexdigest()[:6]}"
     )
+
+
+def _short(key: str, keys: Iterable[str]) -> str:
+    """As few of its last parts as tell it from the other keys."""
+    parts, others = key.split("."), [f".{other}" for other in keys if other != key]
+    ends = (".".join(parts[-count:]) for count in range(1, len(parts)))
+    return next((end for end in ends if not any(o.endswith(f".{end}") for o in others)), key)
 
 
 def _hash_of_file(path: Path) -> str:
@@ -130,6 +155,12 @@ def _check_names(takes: Sequence[Take]) -> None:
     name, count = Counter(take.name.casefold() for take in takes).most_common(1)[0]
     if count > 1:
         raise CrowdError(f"Two takes would be named '{name}'. Give each shot and value only once")
+    for take in takes:
+        if take.pictured and re.fullmatch(rf"{SUMMARY}(-\d+)?", take.name, re.IGNORECASE):
+            raise CrowdError(
+                f"The picture of '{take.source.name}' would have a contact sheet's name. "
+                "Rename the shot, or give --seeds"
+            )
     sources = {take.source for take in takes}
     if clashes := [take.result for take in takes if take.result in sources]:
         raise CrowdError(f"A take would replace the shot '{clashes[0]}'. Give -o another folder")

@@ -7,10 +7,10 @@ from typing import Any
 
 from .. import api
 from ..batch import cluster, summary
-from ..batch.takes import MOST_TAKES, Outcome, Take, finished, takes_of
+from ..batch.takes import MOST_TAKES, SUMMARY, Outcome, Take, finished, takes_of
 from ..core.data.changes import choices_in
 from ..core.data.files import check_writable
-from .options import check_can_bake, count_in, frames_in, seed_in
+from .options import add_set_option, check_can_bake, count_in, frames_in, seed_in
 from .telling import say
 
 _EXIT_CODES = {"failed": 1, "refused": 2}
@@ -31,6 +31,7 @@ def add_to(commands: Any) -> None:
         metavar="KEY=A,B",
         help="values of a setting, such as populations.People.count=100,200",
     )
+    add_set_option(command)
     add("--frames", type=frames_in, metavar="A:B", help="of .blend shots")
     add("--mode", choices=("auto", "rigs", "instances"), help="of .blend shots")
     add("--plugin", type=Path, action="append", default=[], metavar="P.py", help="for behaviors")
@@ -50,18 +51,18 @@ def _batch(options: argparse.Namespace) -> int:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise api.CrowdError(f"Cannot make '{folder}': {error.strerror}. Pick another") from error
-    check_writable(folder / "takes.csv")
+    check_writable(table := folder / f"{SUMMARY}.csv")
     known = {} if options.again else {t.name: done for t in takes if (done := finished(t))}
     if known:
         say(f"{len(known)} of {len(takes)} takes are done already")
     if waiting := [take for take in takes if take.name not in known]:
         _run(options, waiting, known)
     results = [(take, known[take.name]) for take in takes]
-    summary.save_table(results, folder / "takes.csv")
+    summary.save_table(results, table)
     for line in summary.lines_of(results):
         say(line)
     sheets = [] if options.no_pictures else summary.save_sheets(results, folder)
-    say(f"Wrote {', '.join(map(str, [folder / 'takes.csv', *sheets]))}")
+    say(f"Wrote {', '.join(map(str, [table, *sheets]))}")
     return min(filter(None, (_EXIT_CODES.get(each.status) for each in known.values())), default=0)
 
 
@@ -75,6 +76,7 @@ def _takes(options: argparse.Namespace) -> list[Take]:
         options.output,
         options.seeds,
         choices,
+        dict(options.changes),
         baking,
         options.plugin,
         not options.no_pictures,
@@ -88,9 +90,8 @@ def _run(options: argparse.Namespace, takes: list[Take], known: dict[str, Outcom
         threads = max(1, (os.cpu_count() or 1) // workers)
     with cluster.connected(options.scheduler, workers) as client:
         if slots := sum(client.nthreads().values()):
-            say(
-                f"Running {len(takes)} takes, {slots} at a time. Each has a log in {options.output}"
-            )
+            count = f"{len(takes)} take{'s' * (len(takes) > 1)}"
+            say(f"Running {count}, {slots} at a time. Each has a log in {options.output}")
         else:
             say(f"Waiting for a worker. Start one: dask worker {options.scheduler} --nthreads 1")
         for take, outcome in cluster.outcomes(client, takes, threads):

@@ -16,6 +16,15 @@ def add_shared_options(command: argparse.ArgumentParser, source: str, result: st
     command.add_argument("input", type=Path, metavar=source)
     command.add_argument("-o", "--output", type=Path, metavar=result, required=True)
     command.add_argument("--seed", type=seed_in, metavar="N", help="instead of the file's seed")
+    add_set_option(command)
+    command.add_argument("--threads", type=count_in, metavar="N", help="default: all cores")
+    command.add_argument("--report", type=Path, metavar="R.json", help="write warnings and events")
+    command.add_argument(
+        "--plugin", type=Path, action="append", metavar="P.py", help="run it first, for behaviors"
+    )
+
+
+def add_set_option(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--set",
         type=change_in,
@@ -24,11 +33,6 @@ def add_shared_options(command: argparse.ArgumentParser, source: str, result: st
         dest="changes",
         metavar="KEY=VALUE",
         help="instead of a setting in the file, such as populations.People.count=300",
-    )
-    command.add_argument("--threads", type=count_in, metavar="N", help="default: all cores")
-    command.add_argument("--report", type=Path, metavar="R.json", help="write warnings and events")
-    command.add_argument(
-        "--plugin", type=Path, action="append", metavar="P.py", help="run it first, for behaviors"
     )
 
 
