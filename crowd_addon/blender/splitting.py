@@ -8,7 +8,7 @@ from bpy.types import Scene
 from .. import api
 from .bake import Split, in_shot
 from .posing import camera_tracks, nearest_approach
-from .properties.placement import is_seated
+from .properties.placement import finds_way
 from .properties.settings import settings_of
 
 SMALL_CROWD = 500  # agents in the shot, who are all rigs in the Auto mode
@@ -27,7 +27,7 @@ class Policy:
 def policy_of(scene: Scene) -> Policy:
     crowd = settings_of(scene)
     own, agents = crowd.instances, sum(people.count for people in crowd.populations)
-    may_be_many = agents > SMALL_CROWD or any(map(is_seated, crowd.populations))
+    may_be_many = agents > SMALL_CROWD or not all(map(finds_way, crowd.populations))
     return Policy(
         mode=crowd.bake_mode,
         promoted=tuple(mark.agent_id for mark in own.promoted),

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .audiences.cues import with_cues
 from .build.people import roster_of
 from .data.errors import CrowdError
 from .data.excerpts import columns_of, spliced
@@ -56,7 +57,8 @@ def with_measured(scenario: Scenario) -> Scenario:
 def _motion_of(population: Population, scenario: Scenario, ground: MeshGround) -> Recording:
     own, fps, frames = population.trajectories, scenario.fps, frame_count(scenario)
     assert own is not None
-    roster = roster_of(replace(scenario, populations=[population]))
+    scenario = replace(scenario, populations=[population])
+    roster = roster_of(scenario)
     layout = layout_of(frames, population.count, np.abs(own.positions).max())
     arrays: dict[str, Any] = {name: np.zeros(*row) for name, row in layout.items()}
     order = np.lexsort((own.times, own.person))
@@ -79,7 +81,7 @@ def _motion_of(population: Population, scenario: Scenario, ground: MeshGround) -
             )
             time = round(float(astray.any(axis=1).argmax() / fps), 4)
             warnings.append(Notice("off_ground", message, ids, time))
-    return Recording(
+    motion = Recording(
         fps=fps,
         agent_id=roster.id,
         population=roster.population,
@@ -88,6 +90,7 @@ def _motion_of(population: Population, scenario: Scenario, ground: MeshGround) -
         report=Report(population.count, warnings),
         **arrays,
     )
+    return with_cues(motion, scenario)  # what is frozen keeps only the acts that it has
 
 
 def _track_of(

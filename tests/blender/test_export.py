@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shutil
 
 import bpy
 import numpy as np
@@ -20,6 +21,7 @@ from blender.exported_scenes import (
 from blender.test_variety import heroes, outfit
 
 from crowd_addon import api, cli
+from crowd_addon.blender import exporting
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
 
 IMPORTERS = {
@@ -211,17 +213,33 @@ def test_a_scenario_needs_no_bake_and_the_rest_do(scene, tmp_path):
         export(tmp_path / "shot.usd")
 
 
-def test_a_failed_exporter_leaves_the_last_file_and_the_scene(scene, tmp_path, monkeypatch):
-    def fail(operator, label, filepath, **options):
-        with open(filepath, "wb") as file:  # noqa: PTH123
-            file.write(b"half")
-        raise OSError(28, "No space left on device")
-
+def test_a_protected_rig_is_exported_as_it_is_keyed_now(scene, tmp_path):
     bake()
-    (path := tmp_path / "crowd.fbx").write_bytes(b"earlier")
-    before = census(), skins(1)
-    monkeypatch.setattr("crowd_addon.blender.exporting.rigs.run_exporter", fail)
-    with pytest.raises(RuntimeError, match="No space left"):
-        export(path)
-    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"earlier"]
+    bpy.ops.crowd.protect_rig(agent_id=1)
+    rigs()[1].delta_location.x = 2
+    place, skin = poses(1)[1][0], skins(9)[1]
+    found = api.read_trajectories(export(tmp_path / "one.csv", agent_id=1))
+    np.testing.assert_allclose(found.positions[0], place, atol=0.1)  # the middle of its bones
+    open_anew(export(tmp_path / "one.glb", agent_id=1))
+    assert_same_bodies(bodies_at(9), [skin])
+
+
+def test_a_full_disk_leaves_the_last_file_and_the_scene(scene, tmp_path, monkeypatch):
+    resource = pytest.importorskip("resource")
+    bake()
+    size = export(tmp_path / "crowd.abc").stat().st_size
+    disk = shutil.disk_usage(tmp_path)._replace(free=size - 1)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: disk)
+    before, limits = (census(), skins(1)), resource.getrlimit(resource.RLIMIT_FSIZE)
+    causes = {"abc": "is free", "usda": "Free some space"}
+    causes |= dict.fromkeys(("glb", "fbx", "csv"), "File too large")
+    for suffix, cause in causes.items():
+        (path := tmp_path / f"crowd.{suffix}").write_bytes(b"earlier")
+        with pytest.raises(api.CrowdError, match=cause):
+            resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+            try:
+                exporting.export(scene, path)
+            finally:
+                resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"earlier"] * len(causes)
     np.testing.assert_equal((census(), skins(1)), before)

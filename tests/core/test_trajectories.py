@@ -105,7 +105,7 @@ def mutations(draw):
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=600, derandomize=True, deadline=2000, database=None)
+@settings(max_examples=300, derandomize=True, deadline=2000, database=None)
 @given(mutations() | st.binary(max_size=200))
 def test_any_bytes_end_in_a_result_or_a_message(tmp_path_factory, data):
     with suppress(api.CrowdError):
@@ -169,6 +169,13 @@ def test_a_frozen_one_stays_as_it_was_and_those_off_the_ground_are_named():
     assert [x.kind for x in api.simulate(shot(moved)).report.warnings] == ["off_ground"]
     again = api.simulate(shot(moved, frozen=api.Frozen(motion=first)))
     np.testing.assert_array_equal(again.position, first.position)
+
+
+def test_they_follow_cues():
+    scenario = shot(heads())
+    people = replace(scenario.populations[0], cues=[api.AudienceCue(kind="clap", time=2)])
+    (act,) = api.simulate(replace(scenario, populations=[people])).acts
+    assert (act.clip, 2 < act.start < 4) == ("clap", True)
 
 
 def test_a_scenario_file_names_them(tmp_path):

@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Mesh, Object, Scene
 
 from ...core.data.files import written_whole
+from ...core.data.room import check_disk
 from ...export.gltf import finish_gltf
 from ..bake.curves import CONSTANT, write_keys
 from ..extract.animation import curve_lists_of
@@ -19,6 +20,7 @@ from .bodies import Bodies, objects_of
 from .studio import absences_of, change, frames_of, run_exporter, studio
 
 SPECK = 1e-4  # of its size; at 0, a rig's matrix could not be inverted
+_SAMPLE_BYTES = 1000  # of an object in Alembic, besides its mesh
 
 
 def write_gltf(scene: Scene, bodies: Bodies, path: Path) -> None:
@@ -62,6 +64,9 @@ def write_fbx(scene: Scene, bodies: Bodies, path: Path) -> None:
 def write_alembic(scene: Scene, bodies: Bodies, path: Path) -> None:
     """The exporter skips the frames on which a mesh is hidden, and the rest would come early."""
     with written_whole(path) as draft, _shrinking(scene, bodies):
+        # A full disk would end Blender itself.
+        needed = _alembic_bytes(objects_of(scene, bodies), len(frames_of(scene)))
+        check_disk(needed, draft.parent, "Alembic", "Export fewer agents or frames, or export USD")
         run_exporter(
             bpy.ops.wm.alembic_export,
             "Alembic",
@@ -73,6 +78,18 @@ def write_alembic(scene: Scene, bodies: Bodies, path: Path) -> None:
             global_scale=meters_per_unit(scene),
             as_background_job=False,
         )
+
+
+def _alembic_bytes(objects: list[Object], frames: int) -> int:
+    """At the most: a deforming mesh has its points, and perhaps its normals, on every frame."""
+    depsgraph, total = bpy.context.evaluated_depsgraph_get(), 0
+    for obj in objects:
+        total += frames * _SAMPLE_BYTES
+        if isinstance(mesh := obj.evaluated_get(depsgraph).data, Mesh):
+            normals = len(mesh.loops) * (mesh.normals_domain != "POINT" or mesh.has_custom_normals)
+            samples = frames if obj.modifiers or obj.data.shape_keys else 1  # type: ignore[union-attr]
+            total += 12 * (len(mesh.vertices) + normals) * samples + 32 * len(mesh.loops)
+    return total
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """A scene of their own for the objects that an exporter gets, and putting all back afterward."""
 
+import io
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stderr
 from typing import Any
 
 import bpy
@@ -63,15 +65,21 @@ def studio(scene: Scene, objects: Sequence[Object]) -> Iterator[Any]:
 
 
 def run_exporter(operator: Any, label: str, **options: Any) -> None:
-    cure = "Check that there is room on the disk"
     try:
         operator.get_rna_type()
     except KeyError:
         raise CrowdError(
-            f"This Blender has no {label} exporter. Enable it under Preferences > Add-ons"
+            f"This Blender has no {label} exporter. Enable its add-on, if it has one, "
+            "or use a Blender from blender.org"
         ) from None
-    with quietly(f"Blender's {label} exporter failed", cure):
-        if operator(**options) != {"FINISHED"}:
+    cure = "Check that there is room for the file, also in the temporary folder"
+    with quietly(f"Blender's {label} exporter failed", cure), redirect_stderr(io.StringIO()):
+        try:
+            outcome = operator(**options)
+        except RuntimeError as error:  # one that is written in Python reports its whole traceback
+            causes = re.findall(r"(?m)^\w*(?:Error|Exception): (.*)", str(error))
+            raise RuntimeError(causes[-1] if causes else str(error)) from error
+        if outcome != {"FINISHED"}:
             raise RuntimeError("it gave no reason")
 
 

@@ -52,7 +52,7 @@ def write_usd(scene: Scene, bodies: Bodies, path: Path) -> None:
             if not stage.GetRootLayer().Export(str(draft)):
                 raise OSError("USD gave no reason")
         except Tf.ErrorException as error:
-            raise OSError(" ".join(str(error).split())[-200:]) from error
+            raise OSError(" ".join(error.args[0].commentary.split())) from error
         finally:
             stage = prims = None  # type: ignore[assignment]  # Windows deletes no open file
 
