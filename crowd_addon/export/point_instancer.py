@@ -18,6 +18,12 @@ class Moment(NamedTuple):
     poses: np.ndarray  # (agents,) keys of the poses; -1 for those who are out of the shot
 
 
+class Prototypes(NamedTuple):
+    keys: np.ndarray  # (poses,) rising
+    paths: list[Any]
+    reach: float  # from the origin to the farthest point of any
+
+
 def add_instancer(
     stage: Any,
     path: Any,
@@ -25,13 +31,9 @@ def add_instancer(
     sizes: np.ndarray,
     colors: Mapping[str, np.ndarray],
     moments: Iterable[Moment],
-    mesh: Any,
-    poses: Mapping[int, Pose],
+    prototypes: Prototypes,
 ) -> Any:
-    """Each prototype refers to the prim at the path `mesh` for its faces, UVs and materials.
-
-    The number of agents never changes, so that a renderer can blur their motion.
-    """
+    """The number of agents never changes, so that a renderer can blur their motion."""
     from pxr import Sdf, UsdGeom, Vt
 
     instancer = UsdGeom.PointInstancer.Define(stage, path)
@@ -43,16 +45,12 @@ def add_instancer(
         primvar.Set(_vectors(values[:, :3]))
     primvar = primvars.CreatePrimvar("crowd_agent_id", Sdf.ValueTypeNames.IntArray, "vertex")
     primvar.Set(Vt.IntArray.FromNumpy(ids.astype(np.int32)))
-    keys = np.array(sorted(poses))
-    shelf = UsdGeom.Scope.Define(stage, path.AppendChild("Prototypes")).GetPath()
-    prototypes = [shelf.AppendChild(f"Pose_{key}") for key in keys]
-    _add_prototypes(stage.GetRootLayer(), prototypes, mesh, [poses[key] for key in keys])
-    instancer.CreatePrototypesRel().SetTargets(prototypes)
-    reach = sizes.max() * max(np.linalg.norm(each.points, axis=1).max() for each in poses.values())
+    instancer.CreatePrototypesRel().SetTargets(prototypes.paths)
+    reach = sizes.max() * prototypes.reach
     for frame, positions, turns, own in moments:
         quaternions = np.ascontiguousarray(np.roll(turns, -1, axis=1), np.float32)
         bounds = np.array([positions.min(axis=0) - reach, positions.max(axis=0) + reach])
-        indices = np.searchsorted(keys, own).astype(np.int32)
+        indices = np.searchsorted(prototypes.keys, own).astype(np.int32)
         instancer.CreatePositionsAttr().Set(_vectors(positions), frame)
         # Half precision is all that readers before USD 24.03 know.
         halves = Vt.QuathArray.FromNumpy(quaternions.astype(np.float16))
@@ -64,13 +62,18 @@ def add_instancer(
     return instancer
 
 
-def _add_prototypes(layer: Any, paths: list[Any], mesh: Any, poses: list[Pose]) -> None:
-    """On the layer, or the stage would be composed again after each."""
+def add_prototypes(layer: Any, shelf: Any, mesh: Any, poses: Mapping[int, Pose]) -> Prototypes:
+    """Each refers to the prim at the path `mesh` for its faces, UVs and materials.
+
+    `shelf` becomes an "over", under which USD draws nothing but by an instancer. All is written to
+    the layer at once, or the stage would be composed again after each pose.
+    """
     from pxr import Sdf
 
-    kinds = Sdf.ValueTypeNames
+    kinds, keys = Sdf.ValueTypeNames, sorted(poses)
+    paths = [shelf.AppendChild(f"Pose_{key}") for key in keys]
     with Sdf.ChangeBlock():
-        for path, (points, normals) in zip(paths, poses, strict=True):
+        for path, (points, normals) in zip(paths, map(poses.__getitem__, keys), strict=True):
             prim = Sdf.CreatePrimInLayer(layer, path)
             prim.specifier, prim.typeName = Sdf.SpecifierDef, "Mesh"
             prim.referenceList.Prepend(Sdf.Reference(primPath=mesh))
@@ -81,6 +84,8 @@ def _add_prototypes(layer: Any, paths: list[Any], mesh: Any, poses: list[Pose]) 
             own.default = Sdf.ValueBlock() if normals is None else _vectors(normals)
             by_vertex = normals is None or len(normals) == len(points)
             own.SetInfo("interpolation", "vertex" if by_vertex else "faceVarying")
+    reach = max(np.linalg.norm(each.points, axis=1).max() for each in poses.values())
+    return Prototypes(np.array(keys), paths, float(reach))
 
 
 def read_color_from(material: Any, primvar: str, fallback: tuple[float, ...]) -> None:

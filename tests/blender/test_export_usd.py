@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import rigs
+from blender.crowd_scenes import add_people, rigs
 from blender.exported_scenes import FRAMES, NAME, assert_same_bodies, bake, export, skins
 from blender.instanced_scenes import bake_as, drawn, instancers
 from blender.test_variety import heroes, outfit, vary
@@ -80,8 +80,7 @@ def test_a_mixed_and_edited_bake(scene, tmp_path, monkeypatch, suffix):
     assert names == {None, NAME}
 
     UsdSkel.BakeSkinning(stage.Traverse())
-    meshes = [UsdGeom.Mesh(x) for x in stage.Traverse() if x.IsA(UsdGeom.Mesh)]
-    (skin,) = (x for x in meshes if x.GetPrim().GetParent().GetName() != "Prototypes")
+    (skin,) = (UsdGeom.Mesh(x) for x in stage.Traverse() if x.IsA(UsdGeom.Mesh))
     points = placed(skin.GetPointsAttr().Get(9), skin.ComputeLocalToWorldTransform(9))
     assert_same_bodies([points], [skins(9)[1]])
 
@@ -94,6 +93,24 @@ def test_characters_with_outfits_and_swapped_materials(scene, tmp_path):
     bake_as("INSTANCES")
     found, _ = assert_same_instances(Usd.Stage.Open(str(export(tmp_path / "crowd.usd"))), 5)
     assert {len(pieces) for pieces in found.values()} == {2, 3}
+
+
+def test_populations_share_their_poses_and_blender_reads_them(scene, tmp_path):
+    add_people(2, (0, 5, 0), (8, 5, 0))
+    bake("INSTANCES")
+    stage = Usd.Stage.Open(str(path := export(tmp_path / "crowd.usd")))
+    found, expected = assert_same_instances(stage, 9)
+    assert len({mesh.GetPath().GetParentPath() for ((_, mesh, _),) in found.values()}) == 1
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.wm.usd_import(filepath=str(path))
+    bpy.context.scene.frame_set(9)
+    drawn_again = bpy.context.evaluated_depsgraph_get().object_instances
+    bodies = [
+        placed([vertex.co for vertex in each.object.data.vertices], each.matrix_world.transposed())
+        for each in drawn_again
+        if each.object.type == "MESH"
+    ]
+    assert_same_bodies(bodies, [piece.points for (piece,) in expected.values()])
 
 
 def test_a_school_keeps_its_pitch_and_bank(scene, tmp_path):

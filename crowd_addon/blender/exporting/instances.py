@@ -1,6 +1,6 @@
 """Reading a bake's instances back from its rosters, reels and libraries."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from math import tau
 from typing import Any
@@ -34,7 +34,7 @@ class Batch:
         self, scene: Scene, instancer: Any, agents: np.ndarray, shelves: list[Any]
     ) -> None:
         """`agents` are rows of the roster, and `shelves` the objects that pose the mesh."""
-        self._scene, self.instancer, self._agents, self._shelves = scene, instancer, agents, shelves
+        self._scene, self.instancer, self._agents, self.shelves = scene, instancer, agents, shelves
         self.mesh, roster = shelves[0].data, instancer.data
         self.ids, self.sizes = (read_column(roster, name)[agents] for name in (AGENT_ID, SIZE))
         names = [each.name for each in roster.attributes if each.name.startswith("crowd_color_")]
@@ -43,7 +43,9 @@ class Batch:
     def moments(self) -> Iterator[Moment]:
         first = settings_of(self._scene).last_bake.frame_start
         positions, tilts = self._table("position"), self._table(TILT)
-        for row, (state, tilt) in enumerate(zip(self._states, tilts, strict=True)):
+        rows = np.unique((frames_of(self._scene) - first).clip(0, len(positions) - 1))
+        for row in rows.tolist():
+            state, tilt = self._states[row], tilts[row]
             # Half of each angle, about Z, Y and X.
             halves = np.array([state % STEPS, -(tilt // STEPS), -(tilt % STEPS)]) * tau / 2 / STEPS
             (cz, cy, cx), (sz, sy, sx) = np.cos(halves), np.sin(halves)
@@ -51,20 +53,8 @@ class Batch:
             y, z = cz * sy * cx + sz * cy * sx, sz * cy * cx - cz * sy * sx
             yield Moment(first + row, positions[row], np.c_[w, x, y, z], state // STEPS - 1)
 
-    def poses(self) -> dict[int, Pose]:
-        """Those that show, as Blender evaluates them."""
-        used = set(np.flatnonzero(np.bincount(self._states.ravel() // STEPS)[1:]).tolist()) or {0}
-        poses = {}
-        with staged(self._scene, self._shelves) as stage:
-            depsgraph = stage.at(0)
-            for page, shelf in enumerate(self._shelves):
-                geometry = shelf.evaluated_get(depsgraph).evaluated_geometry()
-                meshes = geometry.instance_references()
-                picks = read_column(geometry.instances_pointcloud(), ".reference_index")
-                for key, pick in enumerate(picks.tolist(), page * PAGE):
-                    if key in used:
-                        poses[key] = _pose_of(meshes[pick].mesh)
-        return poses
+    def shown_poses(self) -> list[int]:
+        return np.flatnonzero(np.bincount(self._states.ravel() // STEPS)[1:]).tolist()
 
     def matrices(self) -> dict[int, np.ndarray]:
         """Of the object, by frame, in Blender units. Only one unless the user has animated it."""
@@ -107,6 +97,21 @@ def batches_of(scene: Scene, ids: Collection[int]) -> list[Batch]:
                 own = shelves[level * pages :][:pages]
                 batches.append(Batch(scene, instancer, np.flatnonzero(wearers), own))
     return batches
+
+
+def poses_of(scene: Scene, batches: Sequence[Batch]) -> dict[int, Pose]:
+    """Those that show in any of the batches, which share one mesh, as Blender evaluates them."""
+    used, poses = {key for batch in batches for key in batch.shown_poses()} or {0}, {}
+    with staged(scene, batches[0].shelves) as stage:
+        depsgraph = stage.at(0)
+        for page, shelf in enumerate(batches[0].shelves):
+            geometry = shelf.evaluated_get(depsgraph).evaluated_geometry()
+            meshes = geometry.instance_references()
+            picks = read_column(geometry.instances_pointcloud(), ".reference_index")
+            for key, pick in enumerate(picks.tolist(), page * PAGE):
+                if key in used:
+                    poses[key] = _pose_of(meshes[pick].mesh)
+    return poses
 
 
 def color_read_by(material: Material) -> str:

@@ -10,20 +10,22 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Mesh, Object, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.files import written_whole
+from ...core.data.room import check_memory
 from ...export.plain_text import as_file_name
-from ...export.point_instancer import add_instancer, read_color_from
+from ...export.point_instancer import Prototypes, add_instancer, add_prototypes, read_color_from
 from ..bake.ownership import POPULATION
 from ..extract.clock import clock_of
 from ..extract.geometry import meters_per_unit
 from .bodies import Bodies, objects_of
-from .instances import Batch, batches_of, color_read_by
+from .instances import Batch, batches_of, color_read_by, poses_of
 from .studio import absences_of, frames_of, run_exporter, studio
 
 ROOT = "/Crowd"
+_SAMPLE_BYTES = 100  # for an instance on a frame, while the file is written
 _OBJECT, _DATA = (f"userProperties:blender:{kind}_name" for kind in ("object", "data"))
 
 
@@ -33,9 +35,12 @@ def write_usd(scene: Scene, bodies: Bodies, path: Path) -> None:
 
     objects, frames = objects_of(scene, bodies), frames_of(scene)
     batches, absences = batches_of(scene, bodies.instanced), absences_of(objects, frames)
+    needed = _SAMPLE_BYTES * len(frames) * sum(len(batch.ids) for batch in batches)
+    check_memory(needed, "Exporting the instances", "Export a shorter range of frames at a time")
+    meshes = list(dict.fromkeys(batch.mesh for batch in batches))  # populations share theirs
     with TemporaryDirectory(prefix="crowd-") as folder, written_whole(path) as draft:
         source = Path(folder, "crowd.usdc")
-        with _models(batches) as models:
+        with _models(meshes) as models:
             with studio(scene, [*objects, *models]):
                 _export(source)
             names = [model.name for model in models]
@@ -47,7 +52,9 @@ def write_usd(scene: Scene, bodies: Bodies, path: Path) -> None:
             prims = _named(stage, _OBJECT)
             for obj in (each for each in absences if each.name in prims):
                 _key_visibility(prims[obj.name], frames, absences[obj])
-            _add_batches(stage, batches, [prims[name] for name in names])
+            for mesh, name in zip(meshes, names, strict=True):
+                own = {n: each for n, each in enumerate(batches, 1) if each.mesh == mesh}
+                _add_batches(scene, stage, own, prims[name])
             _bring_textures(stage.GetRootLayer(), source.parent, path.resolve())
             if not stage.GetRootLayer().Export(str(draft)):
                 raise OSError("USD gave no reason")
@@ -82,9 +89,9 @@ def _export(path: Path) -> None:
 
 
 @contextmanager
-def _models(batches: Sequence[Batch]) -> Iterator[list[Object]]:
-    """An object for each batch's mesh, whose faces, UVs and materials Blender is to write."""
-    models = [bpy.data.objects.new("Crowd Model", batch.mesh) for batch in batches]
+def _models(meshes: Sequence[Mesh]) -> Iterator[list[Object]]:
+    """An object for each mesh, whose faces, UVs and materials Blender is to write."""
+    models = [bpy.data.objects.new("Crowd Model", mesh) for mesh in meshes]
     try:
         yield models
     finally:
@@ -106,29 +113,37 @@ def _key_visibility(prim: Any, frames: np.ndarray, is_absent: np.ndarray) -> Non
         visibility.Set("invisible" if is_absent[at] else "inherited", int(frames[at]))
 
 
-def _add_batches(stage: Any, batches: Sequence[Batch], models: Sequence[Any]) -> None:
-    from pxr import Gf, Sdf, Tf, UsdGeom
+def _add_batches(scene: Scene, stage: Any, batches: dict[int, Batch], model: Any) -> None:
+    """Those that share the mesh of `model`, by their numbers."""
+    from pxr import Sdf, UsdGeom
 
+    (mesh,) = (each.GetPath() for each in model.GetChildren() if each.IsA(UsdGeom.Mesh))
+    model.SetSpecifier(Sdf.SpecifierClass)  # it is only referred to, and never drawn
+    shelf, first = Sdf.Path(f"{ROOT}/Prototypes_{min(batches)}"), batches[min(batches)]
+    poses = poses_of(scene, list(batches.values()))
+    prototypes = add_prototypes(stage.GetRootLayer(), shelf, mesh, poses)
+    for number, batch in batches.items():
+        _add_batch(stage, number, batch, prototypes)
     materials = _named(stage, _DATA)
-    for number, (batch, model) in enumerate(zip(batches, models, strict=True), 1):
-        (mesh,) = (each for each in model.GetChildren() if each.IsA(UsdGeom.Mesh))
-        model.SetSpecifier(Sdf.SpecifierClass)  # it is only referred to, and never drawn
-        name = Tf.MakeValidIdentifier(f"Instances_{number}_{batch.instancer[POPULATION]}")
-        path = Sdf.Path(ROOT).AppendChild(name)
-        agents = batch.ids, batch.sizes, batch.colors, batch.moments()
-        instancer = add_instancer(stage, path, *agents, mesh.GetPath(), batch.poses())
-        population = instancer.GetPrim().CreateAttribute(
-            f"userProperties:{POPULATION}", Sdf.ValueTypeNames.String
-        )
-        population.Set(batch.instancer[POPULATION])
-        transform, matrices = instancer.AddTransformOp(), batch.matrices()
-        for frame, matrix in matrices.items():
-            transform.Set(Gf.Matrix4d(matrix.T.tolist()), *[frame] * (len(matrices) > 1))
-        for material in filter(None, batch.mesh.materials):
-            primvar = color_read_by(material)
-            if primvar in batch.colors and (prim := materials.get(material.name)):
-                usual = batch.colors[primvar][:, :3].mean(axis=0)
-                read_color_from(prim, primvar, tuple(usual.tolist()))
+    for material in filter(None, first.mesh.materials):
+        primvar = color_read_by(material)
+        if primvar in first.colors and (prim := materials.get(material.name)):
+            usual = first.colors[primvar][:, :3].mean(axis=0)
+            read_color_from(prim, primvar, tuple(usual.tolist()))
+
+
+def _add_batch(stage: Any, number: int, batch: Batch, prototypes: Prototypes) -> None:
+    from pxr import Gf, Sdf, Tf
+
+    population = batch.instancer[POPULATION]
+    path = Sdf.Path(ROOT).AppendChild(Tf.MakeValidIdentifier(f"Instances_{number}_{population}"))
+    agents = batch.ids, batch.sizes, batch.colors, batch.moments()
+    instancer = add_instancer(stage, path, *agents, prototypes)
+    name, kind = f"userProperties:{POPULATION}", Sdf.ValueTypeNames.String
+    instancer.GetPrim().CreateAttribute(name, kind).Set(population)
+    transform, matrices = instancer.AddTransformOp(), batch.matrices()
+    for frame, matrix in matrices.items():
+        transform.Set(Gf.Matrix4d(matrix.T.tolist()), *[frame] * (len(matrices) > 1))
 
 
 def _bring_textures(layer: Any, source: Path, target: Path) -> None:
