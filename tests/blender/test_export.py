@@ -45,7 +45,7 @@ def bodies_at(frame):
     return [points_of(obj) for obj in bpy.context.scene.objects if obj.type == "MESH"]
 
 
-@pytest.mark.parametrize("suffix", [".glb", ".gltf", ".fbx", ".abc", ".usdc"])
+@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".abc", ".usdc"])
 def test_rigs_come_back_and_the_scene_is_as_it_was(scene, tmp_path, suffix):
     bake()
     expected = {frame: skins(frame) for frame in FRAMES}
@@ -72,7 +72,7 @@ def test_rigs_come_back_and_the_scene_is_as_it_was(scene, tmp_path, suffix):
         assert_same_bodies(shown, list(expected[frame].values()))
 
 
-@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".abc"])
+@pytest.mark.parametrize("suffix", [".gltf", ".fbx", ".abc"])
 def test_a_scene_in_centimeters_comes_back_in_meters(scene, tmp_path, suffix):
     square(1, frames=6)
     scene.unit_settings.scale_length = 0.01

@@ -50,8 +50,7 @@ def assert_same_instances(stage, frame):
     return found, expected
 
 
-@pytest.mark.parametrize("suffix", [".usdc", ".usda"])
-def test_a_mixed_and_edited_bake(scene, tmp_path, monkeypatch, suffix):
+def test_a_mixed_and_edited_bake(scene, tmp_path, monkeypatch):
     monkeypatch.setattr(reels, "REEL_POINTS", 48)  # so that there are several
     bake("INSTANCES", count=6)
     bpy.ops.crowd.promote_agent(agent_id=1)
@@ -61,7 +60,7 @@ def test_a_mixed_and_edited_bake(scene, tmp_path, monkeypatch, suffix):
     bpy.ops.crowd.update_edits()
     select(scene, [])  # or its pin would count as a part of it
     instancers()[0].rotation_euler.z = 0.5
-    stage = Usd.Stage.Open(str(export(tmp_path / f"crowd{suffix}")))
+    stage = Usd.Stage.Open(str(export(tmp_path / "crowd.usdc")))
     assert (stage.GetStartTimeCode(), stage.GetEndTimeCode()) == (1, 20)
     assert stage.GetTimeCodesPerSecond() == 24
     shown = [sorted(assert_same_instances(stage, frame)[0]) for frame in FRAMES]
@@ -91,7 +90,7 @@ def test_characters_with_outfits_and_swapped_materials(scene, tmp_path):
     vary(variety, body.data.materials[2], "SWAP", [(None, 1), (bpy.data.materials.new("Denim"), 1)])
     scene.crowd.instances.viewport.level = scene.crowd.instances.render.level = "LOW"
     bake_as("INSTANCES")
-    found, _ = assert_same_instances(Usd.Stage.Open(str(export(tmp_path / "crowd.usd"))), 5)
+    found, _ = assert_same_instances(Usd.Stage.Open(str(export(tmp_path / "crowd.usda"))), 5)
     assert {len(pieces) for pieces in found.values()} == {2, 3}
 
 
