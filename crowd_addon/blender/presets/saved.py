@@ -118,9 +118,9 @@ def load(scene: Scene, path: Path) -> None:
 
 def _house(scene: Scene, members: list[Object], values: Any) -> list[Object]:
     """Characters are only copied from, so they go out of sight. Returns what collections bring."""
-    rigs = {row.get("rig") for row in _rows_in(values)} - {None}
+    rigs: set[Any] = {row.get("rig") for row in _rows_in(values)} - {None}
     cast = {part for rig in rigs for part in (rig, *rig.children_recursive)}
-    markers, brought = markers_of(scene), []
+    markers, brought = markers_of(scene), list[Object]()
     backstage = new_collection(scene, "Crowd Characters") if cast else markers
     for member in members:
         (backstage if member in cast else markers).objects.link(member)
