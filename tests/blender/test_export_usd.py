@@ -2,7 +2,6 @@
 
 import bpy
 import numpy as np
-import pytest
 from blender.crowd_scenes import add_people, rigs
 from blender.exported_scenes import FRAMES, NAME, assert_same_bodies, bake, export, skins
 from blender.instanced_scenes import bake_as, drawn, instancers
