@@ -27,6 +27,12 @@ def crowd(**settings):
             {"obstacles": [api.Mesh(name="x", triangles=np.full((1, 3, 3), np.nan))]},
             "'x'.*not finite",
         ),
+        (crowd(radius=9, goals=[api.Goal(position=(5, 5, 0))]), "wider than their radius"),
+        (crowd(count=0, positions=np.ones((1001, 3))), "1,001 positions on one spot"),
+        (
+            {"populations": [replace(CROWD, count=1, headroom=1 + n / 100) for n in range(201)]},
+            "201 different bodies",
+        ),
         ({"populations": []}, "no population"),
         ({"populations": [replace(CROWD, key=1), CROWD]}, "both have the key 1"),
         ({"duration": -1.0}, "duration of -1"),

@@ -100,6 +100,13 @@ def refused(scenario):
     return str(error.value)
 
 
+def test_a_throng_at_an_emitter_that_outgrows_memory_ends_in_a_message(monkeypatch):
+    door = api.Population(positions=np.ones((6000, 3)) * (1, 1, 0), emitter=api.Emitter(burst=6000))
+    monkeypatch.setattr(room, "free_memory", lambda: 1e8)
+    with pytest.raises(api.CrowdError, match=r"6,000 agents.*180 MB.*emitter's rate"):
+        api.simulate(api.Scenario(duration=0, ground=GROUND, populations=[door]))
+
+
 def test_what_would_not_fit_is_refused_before_any_work(monkeypatch, tmp_path, capsys):
     army = api.Scenario(duration=100, ground=GROUND, populations=[crowd(1_000_000)])
     assert 1e8 < room.free_memory() < np.inf

@@ -25,7 +25,7 @@ from .locality import reordered, round_of, rows_by_place, shifts_of
 from .people import Roster, agents_of, roster_of, traits_of
 from .placement import place_everyone
 from .senses import minds_of, needs_senses, topics_of
-from .setting import body_of, check_size, local_geometry, origin_of
+from .setting import body_of, check_size, check_walkable, local_geometry, origin_of
 from .timelines import forces_by_tick, movers_by_tick, parked_at_end, resting_places, tick_times
 from .vehicles import box_of, stopping_places
 
@@ -66,11 +66,12 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
         surfaces[body] = surface_for(
             geometry, body, threads, lambda part: progress((len(surfaces) + part) / len(kinds))
         )
-    goals, goal_ranges = build_goals(
-        scenario, [surfaces[body] for body in bodies], origin, parked_at_end(movers)
-    )
-    roster = roster_of(scenario)
     own_surfaces = [surfaces[body] for body in bodies]
+    for population, surface in zip(populations, own_surfaces, strict=True):
+        if population.count:
+            check_walkable(population, surface)
+    goals, goal_ranges = build_goals(scenario, own_surfaces, origin, parked_at_end(movers))
+    roster = roster_of(scenario)
     position, region, grouping = place_everyone(
         scenario, roster, own_surfaces, origin, goals, goal_ranges, movers.at(0)
     )

@@ -32,6 +32,7 @@ from .trajectory_checks import checked_trajectories
 from .vehicles import checked_vehicle
 
 MOST_AGENTS = 1_000_000
+MOST_IN_A_HEAP = 1000  # the time of a tick grows with the square of this
 MOST_SAMPLES = 5_000_000_000  # agents times frames: about 150 GB of recording
 
 
@@ -129,6 +130,14 @@ def _check_routing(population: Population, name: str) -> None:
     choice(owner, "method", routing.method, ROUTING_METHODS)
 
 
+def _check_heaps(positions: np.ndarray, radius: float, owner: str) -> None:
+    heap = np.unique(positions // radius, axis=0, return_counts=True)[1].max()
+    if heap > MOST_IN_A_HEAP:
+        raise CrowdError(
+            f"{owner} has {heap:,} positions on one spot. Spread them out, or check their unit"
+        )
+
+
 def _population(population: Population, index: int, objects: dict[str, SmartObject]) -> Population:
     name = population.name or str(index + 1)
     owner = f"Population '{name}'"
@@ -158,6 +167,8 @@ def _population(population: Population, index: int, objects: dict[str, SmartObje
                 "Leave the count out"
             )
         population = replace(population, positions=positions, count=len(positions))
+        if len(positions) > MOST_IN_A_HEAP and not population.emitter:
+            _check_heaps(positions, population.radius, owner)
     if population.area is not None:
         population = replace(
             population, area=checked_area(population.area, f"The spawn area of '{name}'")

@@ -44,7 +44,7 @@ def place_everyone(
             continue
         first, end = goal_ranges[index]
         aim, streams = _first_aim(goals, first) if end > first else None, roster.stream[rows]
-        useful = _useful_regions(population, surface, goals, goal_ranges[index])
+        useful = _useful_regions(surface, goals, goal_ranges[index])
         angle = None
         if population.formation and population.positions is None:
             ground = np.concatenate([mesh.triangles for mesh in scenario.ground])
@@ -79,15 +79,8 @@ def _first_aim(goals: Goals, goal: int) -> np.ndarray:
     return goals.points[min(first + 10, end - 1), :3]
 
 
-def _useful_regions(
-    population: Population, surface: Surface, goals: Goals, own_goals: np.ndarray
-) -> np.ndarray:
+def _useful_regions(surface: Surface, goals: Goals, own_goals: np.ndarray) -> np.ndarray:
     """Flags for those from which a goal can be reached."""
-    if not len(surface.sealed):
-        raise CrowdError(
-            f"No ground is walkable for '{population.name}'. Check that it is level and clear, and "
-            "wider than their radius; or raise their slope, or lower their headroom"
-        )
     useful = np.zeros(len(surface.sealed), bool)
     for first, end in goals.regions[own_goals[0] : own_goals[1]]:
         useful[goals.region[first:end]] = True

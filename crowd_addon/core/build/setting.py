@@ -7,13 +7,14 @@ import numpy as np
 from ..data.errors import CrowdError
 from ..data.polygons import extrude
 from ..data.scenario import Mesh, Population, Scenario, SmartObject
-from ..data.surface import BLOCK, Body
+from ..data.surface import BLOCK, Body, Surface
 from ..world.scatter import running_area
 from ..world.surface.assemble import Geometry
 
 WIDEST = 16_000.0  # m
 MOST_CELLS = 1_000_000_000  # on the ground itself: 10 km² at 10 cm
 MOST_BLOCKS = 16_000_000  # in the box round it
+MOST_BODIES = 200  # each has a walkable surface of its own
 LATTICE = 12.8  # m; the origin keeps to it, so that more ground elsewhere moves no cell
 OFF_ROUND = 0.0137  # m, so that geometry at round numbers never lies on a cell's side
 GATE_HEIGHT = 1.5  # m, at the least
@@ -33,7 +34,20 @@ def _bounds(meshes: Sequence[Mesh]) -> tuple[np.ndarray, np.ndarray]:
     return low, np.max([triangles.max(axis=(0, 1)) for triangles in corners], axis=0)
 
 
+def check_walkable(population: Population, surface: Surface) -> None:
+    if not len(surface.sealed):
+        raise CrowdError(
+            f"No ground is walkable for '{population.name}'. Check that it is level and clear, and "
+            "wider than their radius; or raise their slope, or lower their headroom"
+        )
+
+
 def check_size(scenario: Scenario, bodies: Sequence[Body]) -> None:
+    if (kinds := len(set(bodies))) > MOST_BODIES:
+        raise CrowdError(
+            f"The populations have {kinds:,} different bodies, and the limit is {MOST_BODIES}. "
+            "Give more of them the same radius, headroom, max_slope and max_step"
+        )
     low, high = _bounds(scenario.ground)
     width, depth = (high - low)[:2]
     if max(width, depth) > WIDEST:

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from ..data.model import Model
+from ..data.room import check_memory
 from ..data.state import ABSENT, NeighborTable, State
 from ..data.ticks import TICK
 from ..maths.kernel import inlined, kernel
@@ -51,7 +52,10 @@ def refresh_table(
     room = np.cumsum(table.count, dtype=np.int64)
     table.start[:] = room - table.count
     if room[-1] > len(table.listed):
-        table.listed = np.empty(int(room[-1] * 1.25), np.int32)
+        size = int(room[-1] * 1.25)
+        work = f"Listing the neighbors of {len(members):,} agents who are there or wait to enter"
+        check_memory(4 * size, work, "Spread them out, or lower a count or an emitter's rate")
+        table.listed = np.empty(size, np.int32)
     _list_neighbors(order, table, model, state)
 
 
