@@ -50,9 +50,15 @@ def motion_in(mesh: Any) -> Recording | None:
         raise CrowdError(
             f"The motion in '{mesh.name}' is damaged. Unfreeze its agents, and bake again"
         ) from error
-    with tempfile.TemporaryDirectory(prefix="crowd-") as folder:
-        (path := Path(folder, "motion.npz")).write_bytes(planes.T.tobytes())
-        changes = Recording.load(path)
+    try:
+        with tempfile.TemporaryDirectory(prefix="crowd-") as folder:
+            (path := Path(folder, "motion.npz")).write_bytes(planes.T.tobytes())
+            changes = Recording.load(path)
+    except OSError as error:
+        raise CrowdError(
+            f"Could not unpack the motion in '{mesh.name}': {error.strerror}. "
+            "Free some space in the temporary folder, or set TMPDIR to a larger disk"
+        ) from error
     return _recoded(changes, lambda bits: np.cumsum(bits, axis=0, dtype=bits.dtype))
 
 

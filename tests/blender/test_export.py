@@ -224,6 +224,19 @@ def test_a_protected_rig_is_exported_as_it_is_keyed_now(scene, tmp_path):
     assert_same_bodies(bodies_at(9), [skin])
 
 
+def test_a_full_temporary_folder_is_named_where_frozen_motion_is_unpacked(scene, tmp_path):
+    resource = pytest.importorskip("resource")
+    bake()
+    bpy.ops.crowd.freeze_agents(agent_id=1)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        with pytest.raises(api.CrowdError, match=r"Could not unpack.*TMPDIR"):
+            exporting.export(scene, tmp_path / "crowd.toml")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
 def test_a_full_disk_leaves_the_last_file_and_the_scene(scene, tmp_path, monkeypatch):
     resource = pytest.importorskip("resource")
     bake()

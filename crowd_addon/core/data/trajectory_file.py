@@ -1,8 +1,10 @@
 """Measured trajectories from CSV, or from the text that PedPy, PeTrack and JuPedSim share."""
 
 import math
+import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +27,8 @@ FARTHEST = 1e8  # m, beyond any map's coordinates
 _FASTEST = 12.0  # m/s that a quarter of all steps may not exceed, where the file leaves doubt
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}  # a tracker lost sight of them
 _FOOTERS = {"total", "totals", "grand total", "sum", "mean", "average"}  # of a spreadsheet
+_CLOCK = re.compile(r"(?:(\d{1,4}):|(?=.*[.,]))(\d\d?):(\d\d(?:[.,]\d+)?)")  # 9:30 could be hours
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _ANGLES = {"deg": math.pi / 180, "rad": 1.0}
 
 
@@ -39,7 +43,7 @@ def read_trajectories(
     scale = _scale_of(header, unit, path.name)
     turn = _ANGLES.get(header.units.get("heading", ""))  # without a unit, it could be either
     wanted = [clock, "x", "y", *["z"] * ("z" in header.columns), *["heading"] * bool(turn)]
-    person, numbers, rows = _Rows(header, wanted, path.name).read(lines)
+    person, numbers, rows = _Rows(header, wanted, path.name).read(lines, scale)
     column = dict(zip(wanted, numbers.T, strict=True))
     heights = np.nan_to_num(column.get("z", 0 * column["x"]))
     heights *= scale if unit else LENGTHS.get(header.units.get("z", ""), scale)
@@ -102,14 +106,16 @@ class _Rows:
         self._header, self._wanted, self._name = header, wanted, name
         self._marks: dict[str, str] = {}  # the first number with a point, and with a comma
         self._line = 0
+        self._has_decimal_comma = False  # one that could not be a mark between thousands
 
-    def read(self, lines: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def read(self, lines: Sequence[str], scale: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each sample: the rank of its person, the wanted numbers, and its line's number."""
         header, people, numbers, rows = self._header, dict[str, int](), array("d"), array("q")
         who, *places = (header.columns[each] for each in ("id", *self._wanted))
         needed, titles = max(who, *places) + 1, lines[header.first - 1] if header.width else None
         width = 0
-        for self._line, line in enumerate(lines[header.first :], header.first + 1):
+        has_seconds = self._wanted[0] == "time" and header.units.get("time") != "ms"
+        for line in self._whole_rows(lines):
             cells = cells_of(line, header.delimiter)
             if not any(cells) or line == titles or line.lstrip().startswith("#"):
                 continue
@@ -128,7 +134,9 @@ class _Rows:
                     f"it has {len(cells)} cells, and the first row {width}. "
                     "Fill in empty cells, and take spaces out of the others"
                 )
-            values = [self._number(cells[place]) for place in places]
+            when = cells[places[0]]
+            values = [self._moment(when) if has_seconds and ":" in when else self._number(when)]
+            values += [self._number(cells[place]) for place in places[1:]]
             if math.isnan(values[1] + values[2]):
                 continue
             if math.isnan(values[0]) or not cells[who]:
@@ -139,8 +147,41 @@ class _Rows:
                 raise self._error(f"there are over {MOST_PEOPLE:,} ids. Check the id column")
         if not people:
             raise CrowdError(f"'{self._name}' has no samples. Check that it was saved whole")
+        is_small = scale <= LENGTHS["cm"]  # where three decimals are rarer than thousands
+        is_in_doubt = "," in self._marks and not self._has_decimal_comma
+        if header.delimiter == "," and is_small and is_in_doubt:
+            raise CrowdError(
+                f"In '{self._name}', the comma of {self._marks[',']} may part thousands or "
+                "decimals. Save it with decimal points, and no mark between thousands"
+            )
         person, line_numbers = np.reshape(rows, (-1, 2)).T
         return _ranks(list(people))[person], np.reshape(numbers, (len(person), -1)), line_numbers
+
+    def _whole_rows(self, lines: Sequence[str]) -> Iterator[str]:
+        """A quoted cell, such as a remark in a spreadsheet, may hold line breaks."""
+        first, delimiter = self._header.first, self._header.delimiter
+        opening = re.compile(rf'(?:^|{re.escape(delimiter or "")}) *+"(?:[^"]|"")*+$')
+        numbered = enumerate(lines[first:], first + 1)
+        for self._line, line in numbered:
+            row, is_quoted = line, delimiter and '"' in line and not line.lstrip().startswith("#")
+            while is_quoted and row.count('"') % 2 and opening.search(row):
+                if (more := next(numbered, None)) is None or len(row) > LONGEST_LINE:
+                    raise self._error("it opens a quote that is not closed. Close or remove it")
+                row += f" {more[1]}"
+            yield row
+
+    def _moment(self, cell: str) -> float:
+        """Seconds, from a time of day with or without its date."""
+        if clock := _CLOCK.fullmatch(cell):
+            hours, minutes, seconds = (float(x.replace(",", ".")) for x in clock.groups("0"))
+            return 3600 * hours + 60 * minutes + seconds
+        try:
+            moment = datetime.fromisoformat(cell)
+        except ValueError:
+            raise self._error(
+                f"'{cell[:40]}' is no usable time. Write 75.5, 0:01:15.5 or 2024-05-01 09:30:15.5"
+            ) from None
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
     def _number(self, cell: str) -> float:
         try:
@@ -150,6 +191,8 @@ class _Rows:
         if abs(value) > 1e15:
             raise self._error(f"'{cell[:40]}' is no usable number. Write one like 1234.5")
         mark = "." if "." in cell else "," if "," in cell else ""
+        if mark == "," and not self._has_decimal_comma:
+            self._has_decimal_comma = not _THOUSANDS.fullmatch(cell)
         if mark and mark not in self._marks:
             self._marks[mark] = f"'{cell[:40]}'"
             if len(self._marks) > 1:
