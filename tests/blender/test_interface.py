@@ -44,6 +44,12 @@ def test_all_have_a_tooltip():
     assert bare + [cls.bl_idname for cls in OPERATORS if not cls.__doc__] == []
 
 
+@pytest.mark.parametrize("name", ["export", "import_clips", "import_trajectories", "load_preset"])
+def test_a_path_may_be_relative_to_the_file(name):
+    path = getattr(bpy.ops.crowd, name).get_rna_type().properties["filepath"]
+    assert path.is_path_supports_blend_relative
+
+
 def test_numbers_have_limits():
     numbers = [(name, each) for name, each in settings() if each.type in ("INT", "FLOAT")]
     names_of_things = ("active_", "seed", "agent_id")  # for which any number is as good

@@ -26,7 +26,7 @@ class CROWD_OT_import_clips(bpy.types.Operator):
         name="File",
         description="An FBX, BVH, glTF or .blend file with clips",
         subtype="FILE_PATH",
-        options={"SKIP_SAVE"},
+        options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"},
     )
     directory: StringProperty(subtype="DIR_PATH", options=_ONCE)
     filename: StringProperty(subtype="FILE_NAME", options=_ONCE)

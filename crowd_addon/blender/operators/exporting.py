@@ -26,7 +26,10 @@ class CROWD_OT_export(Performing, Operator):
     bl_options: Any = set()
 
     filepath: StringProperty(
-        name="File", description="To write", subtype="FILE_PATH", options={"SKIP_SAVE"}
+        name="File",
+        description="To write",
+        subtype="FILE_PATH",
+        options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"},
     )
     filter_glob: StringProperty(default=";".join(f"*{s}" for s in SUFFIXES), options={"HIDDEN"})
     check_existing: BoolProperty(default=True, options={"HIDDEN"})

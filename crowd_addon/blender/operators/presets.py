@@ -94,7 +94,12 @@ class CROWD_OT_load_preset(_SettingUp, Operator):
     bl_idname = "crowd.load_preset"
     bl_label = "Load Crowd Preset"
 
-    filepath: StringProperty(name="File", description="Of the preset", subtype="FILE_PATH")
+    filepath: StringProperty(
+        name="File",
+        description="Of the preset",
+        subtype="FILE_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
     bake: _then_bake()
 
     def set_up(self, scene: Scene) -> None:

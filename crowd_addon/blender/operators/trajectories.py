@@ -20,7 +20,10 @@ class CROWD_OT_import_trajectories(Performing, Operator):
     bl_label = "Import Trajectories"
 
     filepath: StringProperty(
-        name="File", description="The trajectories", subtype="FILE_PATH", options={"SKIP_SAVE"}
+        name="File",
+        description="The trajectories",
+        subtype="FILE_PATH",
+        options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"},
     )
     filter_glob: StringProperty(default="*.csv;*.tsv;*.txt;*.dat", options={"HIDDEN"})
     unit: EnumProperty(
