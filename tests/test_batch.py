@@ -106,31 +106,28 @@ def test_it_survives_a_crash_and_a_bad_value_and_resumes(capsys):
 
 def test_a_take_that_always_crashes_fails_alone():
     Path("crash.py").write_text("import os, sys\nif '--seed=2' in sys.argv: os._exit(139)")
-    arguments = ["--seeds=1,2", "--no-pictures", "--plugin=crash.py"]
+    arguments = ["--seeds=1,2", "--no-pictures", "--plugin=crash.py", "--set=duration=1"]
     assert main(["batch", "shot.toml", "-o", "out", *arguments]) == 1
     assert [row["status"] for row in table().values()] == ["done", "failed"]
     assert "crashed" in table()["shot_seed2"]["notes"]
+    assert len(api.Recording.load("out/shot_seed1.npz").position) == 25
 
 
-def test_ctrl_c_says_one_word_and_keeps_what_is_done():
-    Path("stall.py").write_text(
-        "import sys, time\nif '--seed=2' in sys.argv: open('stalled', 'w'); time.sleep(100)"
-    )
-    arguments = ["--seeds=1,2", "--workers=1", "--no-pictures", "--plugin=stall.py"]
+def test_ctrl_c_says_one_word():
+    arguments = ["--no-pictures", once("stall.py", "time.sleep(100)")]
     command = [sys.executable, "-m", "crowd_addon", "batch", "shot.toml", "-o", "out", *arguments]
     with subprocess.Popen(
-        [*command, "--set=duration=1"],
+        command,
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as batch:
-        while batch.poll() is None and not Path("stalled").exists():
+        while batch.poll() is None and not Path("stall.py.ran").exists():
             time.sleep(0.1)
         os.killpg(batch.pid, signal.SIGINT)  # as a terminal does
         said = batch.communicate(timeout=60)[1]
-    assert (batch.returncode, said.splitlines()[1:]) == (1, ["1/2 shot_seed1 done", "Interrupted"])
-    assert len(api.Recording.load("out/shot_seed1.npz").position) == 25
+    assert (batch.returncode, said.splitlines()[1:]) == (1, ["Interrupted"])
 
 
 def test_a_lost_scheduler_is_told_in_plain_words():

@@ -33,6 +33,7 @@ def crowd(**settings):
             {"populations": [replace(CROWD, count=1, headroom=1 + n / 100) for n in range(201)]},
             "201 different bodies",
         ),
+        (crowd(goals=[api.Goal(path=np.array([(1, 1, 0), (2e5, 1, 0)]))]), "path of 200 km"),
         ({"populations": []}, "no population"),
         ({"populations": [replace(CROWD, key=1), CROWD]}, "both have the key 1"),
         ({"duration": -1.0}, "duration of -1"),

@@ -19,6 +19,8 @@ from .ranges import (
     within,
 )
 
+LONGEST_PATH = 100_000.0  # m; each agent searches all of it for where to join
+
 
 def checked_goal(
     goal: Goal, label: str, population: str, objects: Mapping[str, SmartObject]
@@ -48,5 +50,10 @@ def checked_goal(
         path = checked_array(owner, "path", goal.path, None, 3)
         if len(path) < 2 or not np.ptp(path[:, :2], axis=0).any():
             raise CrowdError(f"{owner} is a path of no length. Give it two or more points")
+        if (length := np.linalg.norm(np.diff(path[:, :2], axis=0), axis=1).sum()) > LONGEST_PATH:
+            raise CrowdError(
+                f"{owner} is a path of {length / 1000:,.0f} km, and the limit is "
+                f"{LONGEST_PATH / 1000:g} km. Shorten it, or check its points"
+            )
         return replace(goal, path=path)
     return replace(goal, position=checked_array(owner, "position", goal.position, 3))
