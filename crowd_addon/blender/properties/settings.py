@@ -204,7 +204,7 @@ class CrowdSettings(PropertyGroup):
     frozen: CollectionProperty(name="Frozen Agents", type=CrowdFrozen, **LIST)
     protected: CollectionProperty(name="Protected Rigs", type=CrowdProtected, **LIST)
     export: PointerProperty(name="Export", type=CrowdExport, **POINTER)
-    last_bake: PointerProperty(name="Last Bake", type=CrowdLastBake)
+    last_bake: PointerProperty(name="Last Bake", type=CrowdLastBake, options={"HIDDEN"})
 
 
 def settings_of(scene: Scene | None) -> Any:

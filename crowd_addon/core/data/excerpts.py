@@ -73,7 +73,6 @@ def spliced(base: Recording, part: Recording, dropped: Iterable[int] = ()) -> Re
         agents = sorted({*known.agents, *notice.agents})
         warnings[notice.kind, notice.message] = replace(known, agents=agents)
     events = sorted(own["report"].events + part.report.events, key=lambda event: event.time)
-    arrays.update(samples.finish())
     return replace(
         base,
         acts=sorted(own["acts"] + part.acts, key=lambda act: act.start),

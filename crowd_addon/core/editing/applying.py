@@ -52,7 +52,7 @@ class Revision:
             for act in self.agents.acts
         ]
         others = excerpt(take, {act.other - STAND_IN for act in acts})
-        others = replace(others, agent_id=others.agent_id + STAND_IN, falls=[])
+        others = replace(others, agent_id=others.agent_id.astype(np.int64) + STAND_IN, falls=[])
         seats = [x for x in others.acts if x.other < 0 and x.kind not in (*_PLAYED, "look")]
         others = replace(others, acts=[replace(x, agent=x.agent + STAND_IN) for x in seats])
         return spliced(replace(self.agents, acts=acts), others)
