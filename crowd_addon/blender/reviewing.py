@@ -10,6 +10,7 @@ from .. import api
 from ..core.review import review
 from .bake import instances
 from .bake.ownership import AGENT_ID, SLIP, baked_collections
+from .properties.edit import readable_ids
 from .selection import select_agents
 
 
@@ -57,4 +58,4 @@ def go_to_active(last_bake: Any, context: Any) -> None:
     is_listed = last_bake.active_finding < len(last_bake.findings)
     if is_listed and context.scene == last_bake.id_data and context.mode == "OBJECT":
         row = last_bake.findings[last_bake.active_finding]
-        go_to(context, [int(word) for word in row.agents.split()], row.frame)
+        go_to(context, readable_ids(row), row.frame)

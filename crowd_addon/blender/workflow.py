@@ -223,11 +223,6 @@ def result_of(shot: Shot, take: api.Recording) -> api.Recording:
     return replace(recording, report=replace(recording.report, warnings=list(notices.values())))
 
 
-def report_of(shot: Shot, take: api.Recording) -> api.Report:
-    """The simulation's report, with the warnings about characters, the set and the edits."""
-    return result_of(shot, take).report
-
-
 def summary_of(recording: api.Recording) -> str:
     """The report counts all who were simulated, but only those in the shot are baked."""
     baked, simulated = int(baker.in_shot(recording).sum()), recording.report.agents

@@ -47,7 +47,7 @@ def bake_with(populations, objects=(), acts=None, **settings):
     shot, recording = replace(shot, scenario=scenario), api.simulate(scenario, threads=1)
     recording = recording if acts is None else replace(recording, acts=acts)
     list(workflow.write(scene, shot, recording))
-    return replace(recording, report=workflow.report_of(shot, recording))
+    return replace(recording, report=workflow.result_of(shot, recording).report)
 
 
 def going(start, *goals, **changes):

@@ -238,7 +238,7 @@ def test_the_school_of_the_reef_splits_round_the_shark():
     assert scene.crowd.ground.name == "Ground" and scene.camera and not rigs()
     shot = workflow.prepare(scene)
     recording = api.simulate(shot.scenario)
-    assert workflow.report_of(shot, recording).warnings == []
+    assert workflow.result_of(shot, recording).report.warnings == []
     parts = [groups(frame[:-1]) for frame in recording.position[::12]]
     assert parts[0] == parts[-1] == [300]
     assert max(sizes[1] for sizes in parts if len(sizes) > 1) > 30

@@ -23,7 +23,7 @@ def test_it_opens_in_mid_stride_and_has_no_warnings(name, rise):
     assert scene.crowd.ground.name == "Ground" and scene.camera and not rigs()
     shot = workflow.prepare(scene)
     recording = api.simulate(shot.scenario)
-    assert workflow.report_of(shot, recording).warnings == []
+    assert workflow.result_of(shot, recording).report.warnings == []
     assert (recording.move_weight[0, recording.active[0]] > 0.9).sum() > 70
     assert np.ptp(recording.position[..., 2], axis=0).max() == pytest.approx(rise, abs=0.01)
 

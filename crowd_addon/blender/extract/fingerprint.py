@@ -10,6 +10,7 @@ from ..bake.ownership import protected_rigs
 from ..characters.cast import fingerprint_of
 from ..characters.clip import ROLES
 from ..characters.skills import actions_named
+from ..properties.edit import readable_ids
 from ..properties.settings import population_keys, settings_of
 from ..properties.vehicle import KEYED
 from .cameras import cameras_of
@@ -58,11 +59,9 @@ def edit_signatures(scene: Scene) -> dict[int, str]:
     digests, protected = Digests(), protected_rigs(scene)
     for row in (each for each in settings_of(scene).edits if each.enabled):
         own = hash_of(_edit_facts(row, digests, protected))[:12]
-        for word in filter(str.isdecimal, row.agents.replace(",", " ").split()):
-            before = signatures.get(int(word), "")
-            signatures[int(word)] = (
-                HIDDEN if row.kind == "HIDE" or before == HIDDEN else before + own
-            )
+        for agent in readable_ids(row):
+            before = signatures.get(agent, "")
+            signatures[agent] = HIDDEN if row.kind == "HIDE" or before == HIDDEN else before + own
     return {agent: own for agent, own in signatures.items() if agent not in protected}
 
 

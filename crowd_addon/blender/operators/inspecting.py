@@ -8,6 +8,7 @@ from bpy.types import Operator
 
 from .. import inspector, surveying
 from ..bake import instances
+from ..properties.edit import readable_ids
 from ..properties.settings import settings_of
 from ..reviewing import go_to
 from ..sidebar import redraw_viewports
@@ -82,7 +83,7 @@ class _Showing:
         if self.index >= len(rows):
             return {"CANCELLED"}
         enter_object_mode(context)
-        go_to(context, sorted(map(int, rows[self.index].agents.split())), rows[self.index].frame)
+        go_to(context, sorted(readable_ids(rows[self.index])), rows[self.index].frame)
         if instances.selected_count(context.scene):
             self.report({"INFO"}, "Instanced agents are pinned, and the 3D cursor is on the first")
         elif not context.selected_objects:

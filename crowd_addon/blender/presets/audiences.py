@@ -10,6 +10,7 @@ from bpy.types import Collection, Scene
 
 from ..characters.mannequin.wardrobe import paint
 from ..extract.arrays import points_of
+from ..extract.clock import clock_of
 from ..extract.geometry import meters_per_unit
 from ..markers import BOX, add_box, new_collection
 from ..properties.rows import add_row
@@ -78,8 +79,7 @@ def _on_seats(site: Site, name: str, seats: Any) -> Any:
 
 
 def _seconds(site: Site, part: float) -> float:
-    render = site.scene.render
-    return (site.frame(part) - site.frame(0)) * render.fps_base / render.fps
+    return float(clock_of(site.scene).seconds(site.frame(part)))
 
 
 def _add_hall(site: Site) -> Collection:

@@ -43,6 +43,11 @@ def ids_of(row: Any) -> list[int]:
         ) from error
 
 
+def readable_ids(row: Any) -> list[int]:
+    """For those who must not refuse a row: what is no id is passed over."""
+    return [int(word) for word in row.agents.replace(",", " ").split() if word.isdecimal()]
+
+
 def text_of(ids: Iterable[int]) -> str:
     return " ".join(map(str, sorted(set(ids))))
 
@@ -57,10 +62,9 @@ def active_edit(scene: Any) -> Any:
 
 
 def select_active(crowd: Any, context: Any) -> None:
-    if crowd.active_edit < len(crowd.edits) and context.scene == crowd.id_data:
-        words = crowd.edits[crowd.active_edit].agents.replace(",", " ").split()
-        if context.mode == "OBJECT":
-            select_agents(context, [int(word) for word in words if word.isdecimal()])
+    edit = active_edit(crowd.id_data)
+    if edit is not None and context.scene == crowd.id_data and context.mode == "OBJECT":
+        select_agents(context, readable_ids(edit))
 
 
 def _remember_target(edit: Any, _context: Any) -> None:

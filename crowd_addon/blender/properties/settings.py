@@ -17,7 +17,7 @@ from bpy.types import Collection, Material, Mesh, PropertyGroup, Scene
 from ...core.data.errors import CrowdError
 from ...core.data.recording import IDS_PER_POPULATION
 from ..reviewing import go_to_active
-from .edit import CrowdEdit, CrowdFrozen, CrowdProtected, select_active
+from .edit import CrowdEdit, CrowdFrozen, CrowdProtected, readable_ids, select_active
 from .export import CrowdExport
 from .instances import CrowdInstances
 from .keep_out import CrowdKeepOut
@@ -245,8 +245,8 @@ def population_keys(crowd: Any) -> list[int]:
 
 def _unused_keys(crowd: Any, start: int, stored: list[int]) -> Iterator[int]:
     """Never one of a removed population that an edit still names: it would go to a stranger."""
-    words = " ".join(row.agents for row in (*crowd.edits, *crowd.frozen)).replace(",", " ").split()
-    ids = [*map(int, filter(str.isdecimal, words)), *(row.agent_id for row in crowd.protected)]
+    ids = [agent for row in (*crowd.edits, *crowd.frozen) for agent in readable_ids(row)]
+    ids += [row.agent_id for row in crowd.protected]
     taken = {*stored, *(agent // IDS_PER_POPULATION for agent in ids)}
     keys = (key % _KEY_LIMIT for key in range(start, start + _KEY_LIMIT))
     yield from (key for key in keys if key not in taken)
