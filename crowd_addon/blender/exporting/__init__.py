@@ -8,6 +8,7 @@ from bpy.types import Scene
 
 from ... import api
 from ...core.data.files import check_writable
+from ...core.data.wording import counted
 from ...export.formats import FORMATS, format_of
 from .. import workflow
 from ..properties.settings import settings_of
@@ -44,12 +45,12 @@ def export(
         recording, first = baked_motion(scene), settings_of(scene).last_bake.frame_start
         ids = bodies.ids.intersection(recording.agent_id.tolist())
         count = api.export_recording(recording, path, format=name, agent_ids=ids, first_frame=first)
-        return Outcome(f"Exported {_counted(count, 'agent')} as {label}", [])
+        return Outcome(f"Exported {counted(count, 'agent')} as {label}", [])
     if name == "usd":
         write_usd(scene, bodies, path)
     else:
         if count := len(bodies.instanced):
-            problem = f"{label} cannot hold the {_counted(count, 'instance')} of this bake"
+            problem = f"{label} cannot hold the {counted(count, 'instance')} of this bake"
             cure = "Promote them, bake with Mode set to Rigs, or export USD"
             if not bodies.rigs:
                 raise api.CrowdError(f"{problem}. {cure}")
@@ -57,9 +58,5 @@ def export(
         bodies = bodies._replace(instanced=frozenset(), vehicles=bodies.vehicles * (name != "bvh"))
         _WITH_RIGS[name](scene, bodies, path)
     counts = {"rig": bodies.rigs, "instance": bodies.instanced, "vehicle": bodies.vehicles}
-    parts = [_counted(len(each), noun) for noun, each in counts.items() if each]
+    parts = [counted(len(each), noun) for noun, each in counts.items() if each]
     return Outcome(f"Exported {' and '.join(parts)} as {label}", warnings)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
