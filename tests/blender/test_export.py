@@ -1,8 +1,10 @@
 """Each export is read back by something other than what wrote it."""
 
 import csv
+import importlib
 import re
 import shutil
+import sys
 
 import bpy
 import numpy as np
@@ -235,6 +237,45 @@ def test_a_full_temporary_folder_is_named_where_frozen_motion_is_unpacked(scene,
             exporting.export(scene, tmp_path / "crowd.toml")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "module"),
+    [
+        (".fbx", "io_scene_fbx.export_fbx_bin"),
+        (".glb", "io_scene_gltf2.blender.exp.nodes"),
+    ],
+)
+def test_an_exporter_that_stops_halfway_leaves_the_scene(scene, tmp_path, suffix, module):
+    """Both switch skinning off while they read a mesh, and FBX makes meshes of its own."""
+    bake()
+    rig = rigs()[0]
+    modifiers = [each for part in rig.children for each in part.modifiers]
+    before, namespace = (census(), skins(1)), vars(importlib.import_module(module))
+
+    def run_out_of_memory(frame, *_):
+        if frame.f_globals is not namespace:
+            return
+        has_copies = len(bpy.data.meshes) > len(before[0]["meshes"]) + len(rigs())
+        is_at_rest = has_copies and rig.data.pose_position == "REST"
+        if is_at_rest or not all(each.show_viewport for each in modifiers):
+            raise MemoryError("none is left")
+
+    sys.setprofile(run_out_of_memory)
+    try:
+        with pytest.raises(api.CrowdError, match="none is left"):
+            exporting.export(scene, tmp_path / f"crowd{suffix}")
+    finally:
+        sys.setprofile(None)
+    np.testing.assert_equal((census(), skins(1)), before)
+
+
+def test_exporters_print_nothing(scene, tmp_path, capsys):
+    """A farm's log may be on the disk that is full."""
+    bake()
+    capsys.readouterr()
+    exporting.export(scene, tmp_path / "crowd.fbx")
+    assert capsys.readouterr() == ("", "")
 
 
 def test_a_full_disk_leaves_the_last_file_and_the_scene(scene, tmp_path, monkeypatch):

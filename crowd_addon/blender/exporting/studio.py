@@ -51,6 +51,7 @@ def studio(scene: Scene, objects: Sequence[Object]) -> Iterator[Any]:
             # Or a later bake would take an imported copy for its own, and remove it.
             for mark in (each for each in (TAG, GIVEN_NAME, SLIP) if obj.get(each) is not None):
                 undo.callback(obj.__setitem__, mark, obj.pop(mark))
+        _mend_afterward(undo, objects)
         for obj in _with_ancestors(objects):
             own.collection.objects.link(obj)
         layer = own.view_layers[0]
@@ -87,6 +88,22 @@ def change(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
     if (before := getattr(owner, name)) != value:
         undo.callback(setattr, owner, name, before)
         setattr(owner, name, value)
+
+
+def _mend_afterward(undo: ExitStack, objects: Sequence[Object]) -> None:
+    """An exporter that stops halfway leaves skinning off, and its copies of meshes in the file."""
+    switches = [(each, "show_viewport") for obj in objects for each in obj.modifiers]
+    switches += [(modifier, "show_render") for modifier, _ in switches]
+    armatures = {obj.data for obj in _with_ancestors(objects) if obj.type == "ARMATURE"}
+    pairs: list[tuple[Any, str]] = [*switches, *((each, "pose_position") for each in armatures)]
+    values, meshes = [getattr(*pair) for pair in pairs], set(bpy.data.meshes)
+
+    @undo.callback
+    def mend() -> None:
+        for (owner, name), value in zip(pairs, values, strict=True):
+            if getattr(owner, name) != value:
+                setattr(owner, name, value)
+        bpy.data.batch_remove([each for each in bpy.data.meshes if each not in meshes])
 
 
 def _with_ancestors(objects: Sequence[Object]) -> dict[Object, None]:

@@ -1,9 +1,10 @@
 """Keeping Blender's own chatter, which names drafts and every tile, out of the command's output."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 from ...core.data.errors import CrowdError
 
@@ -15,12 +16,12 @@ def quietly(failure: str, cure: str) -> Iterator[None]:
     kept, sink = os.dup(1), os.open(os.devnull, os.O_WRONLY)
     os.dup2(sink, 1)
     try:
-        yield
+        with redirect_stdout(io.StringIO()):  # which is not always the process's own
+            yield
     except RuntimeError as error:
         reason = str(error).strip().partition("\n")[0].removeprefix("Error: ").rstrip(".")
         raise CrowdError(f"{failure} ({reason}). {cure}") from error
     finally:
-        sys.stdout.flush()
         os.dup2(kept, 1)
         os.close(kept)
         os.close(sink)
