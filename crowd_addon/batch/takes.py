@@ -13,6 +13,7 @@ from typing import Any
 
 from ..core.data.errors import CrowdError
 from ..core.data.files import written_whole
+from ..core.data.toml_file import toml_text
 from ..export.plain_text import as_file_name
 
 MOST_TAKES = 100_000
@@ -113,17 +114,7 @@ def takes_of(
 
 
 def set_option(key: str, value: Any) -> str:
-    return f"--set={key}={_as_toml(value)}"
-
-
-def _as_toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{_as_toml(key)} = {_as_toml(v)}' for key, v in value.items())}}}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_as_toml, value))}]"
-    if isinstance(value, float):
-        return repr(value)  # JSON spells inf in its own way
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return f"--set={key}={toml_text(value)}"
 
 
 def _name(source: Path, seed: int | None, changes: Mapping[str, Any]) -> str:

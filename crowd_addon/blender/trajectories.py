@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Mesh, Scene
 
 from ..core.data.trajectories import Trajectories
+from ..core.data.wording import counted
 from .bake.instances.tables import write_column
 from .extract.clock import clock_of
 from .extract.geometry import meters_per_unit
@@ -46,7 +47,8 @@ def add_trajectories(scene: Scene, read: Trajectories, name: str, people: Any = 
     seconds = float(read.times.max())
     if is_first:
         scene.frame_end = scene.frame_start + math.ceil(seconds * clock_of(scene).fps - 0.01)
-    return ". ".join([f"Imported {read.count:,} people over {seconds:.1f} s", *notes])
+    who = counted(read.count, "person", "people")
+    return ". ".join([f"Imported {who} over {seconds:.1f} s", *notes])
 
 
 def _mesh_of(read: Trajectories, places: np.ndarray, name: str) -> Mesh:

@@ -13,6 +13,7 @@ import bpy
 from bpy.types import Scene
 
 from .. import api
+from ..core.data.wording import counted
 from . import bake as baker
 from . import revising, staleness, takes, vault
 from .acting import rehearse, unplayable
@@ -227,10 +228,11 @@ def summary_of(recording: api.Recording) -> str:
     """The report counts all who were simulated, but only those in the shot are baked."""
     baked, simulated = int(baker.in_shot(recording).sum()), recording.report.agents
     rides = len(recording.rides)
-    vehicles = f"{rides} vehicle{'s' * (rides > 1)} and " if rides else ""
+    vehicles = f"{counted(rides, 'vehicle')} and " if rides else ""
     if baked == simulated:
-        return f"Baked {vehicles}{baked} agents"
-    return f"Baked {vehicles}{baked} of {simulated} agents (the rest are never in the shot)"
+        return f"Baked {vehicles}{counted(baked, 'agent')}"
+    everyone = counted(simulated, "agent")
+    return f"Baked {vehicles}{baked:,} of {everyone} (the rest are never in the shot)"
 
 
 def clear(scene: Scene) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..plugins import run_plugin
 from .options import (
+    MODES,
     add_shared_options,
     check_can_bake,
     check_outputs,
@@ -21,7 +22,7 @@ def add_to(commands: Any) -> None:
     bake.set_defaults(run=_bake)
     add_shared_options(bake, "IN.blend", "OUT.blend")
     bake.add_argument("--frames", type=frames_in, metavar="A:B", help="the first and last frame")
-    bake.add_argument("--mode", choices=("auto", "rigs", "instances"), help="what agents become")
+    bake.add_argument("--mode", choices=MODES, help="what agents become")
     bake.add_argument(
         "--render", type=_picture, metavar="OUT.png|OUT.mp4", help="also render a still or a video"
     )

@@ -10,7 +10,8 @@ from ..batch import cluster, summary
 from ..batch.takes import MOST_TAKES, SUMMARY, Outcome, Take, finished, takes_of
 from ..core.data.changes import choices_in
 from ..core.data.files import check_writable
-from .options import add_set_option, check_can_bake, count_in, frames_in, seed_in
+from ..core.data.wording import counted
+from .options import MODES, add_set_option, check_can_bake, count_in, frames_in, seed_in
 from .telling import say
 
 _EXIT_CODES = {"failed": 1, "refused": 2}
@@ -33,7 +34,7 @@ def add_to(commands: Any) -> None:
     )
     add_set_option(command)
     add("--frames", type=frames_in, metavar="A:B", help="of .blend shots")
-    add("--mode", choices=("auto", "rigs", "instances"), help="of .blend shots")
+    add("--mode", choices=MODES, help="of .blend shots")
     add("--plugin", type=Path, action="append", default=[], metavar="P.py", help="for behaviors")
     add("--scheduler", metavar="ADDRESS", help="join a Dask cluster; default: start one here")
     add("--workers", type=count_in, metavar="N", help="takes at once here; default: half the cores")
@@ -90,7 +91,7 @@ def _run(options: argparse.Namespace, takes: list[Take], known: dict[str, Outcom
         threads = max(1, (os.cpu_count() or 1) // workers)
     with cluster.connected(options.scheduler, workers) as client:
         if slots := sum(client.nthreads().values()):
-            count = f"{len(takes)} take{'s' * (len(takes) > 1)}"
+            count = counted(len(takes), "take")
             say(f"Running {count}, {slots} at a time. Each has a log in {options.output}")
         else:
             say(f"Waiting for a worker. Start one: dask worker {options.scheduler} --nthreads 1")

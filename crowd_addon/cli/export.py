@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import api
+from ..core.data.wording import counted
 from ..export.formats import FORMATS, format_of
 from .options import check_can_bake, check_outputs
 from .telling import say
@@ -33,7 +34,7 @@ def _export(options: argparse.Namespace) -> None:
     if source.suffix.lower() == ".npz":
         recording = api.Recording.load(source)
         count = api.export_recording(recording, output, format=name, agent_ids=options.agents)
-        say(f"Exported {count:,} agent{'s' * (count != 1)} as {FORMATS[name].label}: {output}")
+        say(f"Exported {counted(count, 'agent')} as {FORMATS[name].label}: {output}")
         return
     check_can_bake()
     from ..blender.exporting import export

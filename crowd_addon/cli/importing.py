@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import api
 from ..core.data.trajectory_header import LENGTHS
-from .options import check_can_bake, check_outputs
+from .options import MODES, check_can_bake, check_outputs
 from .telling import Progress, say, tell
 
 
@@ -25,7 +25,7 @@ def add_to(commands: Any) -> None:
         metavar="S",
         help="seconds over which sway is evened out; default: %(default)s",
     )
-    command.add_argument("--mode", choices=("auto", "rigs", "instances"), help="what agents become")
+    command.add_argument("--mode", choices=MODES, help="what agents become")
 
 
 def _import(options: argparse.Namespace) -> None:

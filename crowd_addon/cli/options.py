@@ -9,6 +9,7 @@ from .. import api
 from ..core.data.changes import change_in
 from ..core.data.files import check_writable
 
+MODES = ("auto", "rigs", "instances")
 _LARGEST_SEED = 2**31 - 1  # what a Blender property holds
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import api
+from ..core.data.wording import counted
 from ..plugins import run_plugin
 from .options import add_shared_options, check_outputs, check_room_for
 from .telling import Progress, say, tell
@@ -27,4 +28,4 @@ def _simulate(options: argparse.Namespace) -> None:
     recording = api.simulate(scenario, threads=options.threads, progress=Progress())
     recording.save(options.output)
     tell(recording.report, options.report)
-    say(f"Simulated {recording.report.agents} agents: {options.output}")
+    say(f"Simulated {counted(recording.report.agents, 'agent')}: {options.output}")

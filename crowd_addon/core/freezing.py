@@ -18,6 +18,7 @@ from .data.scenario import Emitter, Population, Scenario
 from .data.state import REST, State
 from .data.ticks import TICK, TICK_RATE
 from .decision.mind.bookings import Bookings
+from .maths.signals import interpolated
 from .planning import replay
 from .world.scatter import place_points
 
@@ -159,12 +160,10 @@ def _by_tick(motion: Recording, rows: np.ndarray, model: Model) -> Planned:
     poses = np.dstack([motion.position - model.origin, motion.heading]).astype(np.float32)
     # The ground may have shrunk, and the simulation's grids end with it.
     poses[..., :2] = poses[..., :2].clip(0.01, model.extent - 0.01)
-    share = (at - before)[:, None, None].astype(np.float32)
-    poses = poses[before] + share * (poses[after] - poses[before])
     there = motion.active[before] | motion.active[after]
     span = np.c_[there.argmax(axis=0), len(there) - there[::-1].argmax(axis=0)]
     span[~there.any(axis=0)] = len(there)
-    return Planned(rows=rows, poses=poses, span=span)
+    return Planned(rows=rows, poses=interpolated(poses, at), span=span)
 
 
 def _in_the_way(built: Built, held: Planned, motion: Recording) -> Iterator[Notice]:
@@ -226,9 +225,8 @@ def _make_room(built: Built, rows: np.ndarray) -> None:
         places, nodes = place_points(surface, tries, 0.0)
         around = np.abs(position[everyone, :2] - position[row, :2]).max(axis=1) < 8 * reach
         is_free = is_clear(places, row, everyone[around & (everyone != row)]) & (nodes >= 0)
-        for place in places[is_free & (surface.graph.region[nodes] == state.routes.region[row])][
-            :1
-        ]:
+        is_free &= surface.graph.region[nodes] == state.routes.region[row]
+        for place in places[is_free][:1]:
             position[row] = state.intention.target[row] = place
             state.movement.trial[row] = state.movement.corrected[row] = place[:2]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.rigging.poses import nearest_rotation
 from .samples import filled
 
 _Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
@@ -28,8 +29,9 @@ class Motion(NamedTuple):
 def bvh_lines(motion: Motion) -> Iterator[str]:
     parents = np.array(motion.parents).clip(min=0)
     heads, places = (each[..., :3, 3] @ _Y_UP.T for each in (motion.rest, motion.poses))
-    # A BVH joint has the world's axes at rest.
-    turns = _Y_UP @ _rotation(motion.poses) @ _rotation(motion.rest).swapaxes(1, 2) @ _Y_UP.T
+    # A BVH joint has the world's axes at rest, and no scale.
+    posed, resting = (nearest_rotation(each[..., :3, :3]) for each in (motion.poses, motion.rest))
+    turns = _Y_UP @ posed @ resting.swapaxes(1, 2) @ _Y_UP.T
     undo = turns[:, parents].swapaxes(2, 3)
     offsets = heads - heads[parents]
     shifts = (undo @ (places - places[:, parents])[..., None])[..., 0]
@@ -61,13 +63,6 @@ def bvh_lines(motion: Motion) -> Iterator[str]:
 
 def _offset(vector: np.ndarray) -> str:
     return "OFFSET {:.6f} {:.6f} {:.6f}".format(*vector)
-
-
-def _rotation(matrices: np.ndarray) -> np.ndarray:
-    """The nearest one, as BVH has no scale."""
-    left, _, right = np.linalg.svd(matrices[..., :3, :3])
-    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
-    return left @ right
 
 
 def _angles(turns: np.ndarray) -> np.ndarray:

@@ -5,9 +5,8 @@ import json
 import struct
 from pathlib import Path
 
-_HEAD = struct.Struct(
-    "<4sIII4s"
-)  # the file's magic, version and length; the text's length and kind
+# The file's magic, version and length, and then the text's length and kind.
+_HEAD = struct.Struct("<4sIII4s")
 _CHUNK_HEAD = 8  # bytes
 
 

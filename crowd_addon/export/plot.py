@@ -8,6 +8,7 @@ import numpy as np
 from ..core.data.errors import CrowdError
 from ..core.data.files import written_whole
 from ..core.data.recording import Recording
+from ..core.data.wording import counted
 
 Span = tuple[float, float]
 
@@ -88,13 +89,13 @@ def selection_of(recording: Recording, time: Span, height: Span) -> tuple[np.nda
     if not active.any():
         raise CrowdError("No agent is in the shot at that time. Pick another, or add agents")
     z = position[..., 2]
-    counted = active & (z >= height[0] - 1e-3) & (z <= height[1] + 1e-3)
-    if not counted.any():
+    included = active & (z >= height[0] - 1e-3) & (z <= height[1] + 1e-3)
+    if not included.any():
         raise CrowdError(
             f"No agent is at a height from {height[0]:g} to {height[1]:g} m. "
             f"They walk from {z[active].min():.2f} to {z[active].max():.2f} m"
         )
-    return seconds[frames], np.where(counted[..., None], position[..., :2], np.nan)
+    return seconds[frames], np.where(included[..., None], position[..., :2], np.nan)
 
 
 def density_of(points: np.ndarray, low: np.ndarray, high: np.ndarray) -> Density:
@@ -123,8 +124,8 @@ def _frame(points: np.ndarray, walls: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def _draw_paths(axes: Any, points: np.ndarray, recording: Recording) -> None:
     from matplotlib.collections import LineCollection
 
-    counted, population = np.isfinite(points[..., 0]), recording.population
-    agents = np.flatnonzero(counted.any(axis=0))
+    included, population = np.isfinite(points[..., 0]), recording.population
+    agents = np.flatnonzero(included.any(axis=0))
     # Shuffled, so that no population is drawn on top of the others, and a small one is kept.
     shuffled = np.random.default_rng(0).permutation(agents)
     firsts = shuffled[np.unique(population[shuffled], return_index=True)[1]]
@@ -139,7 +140,7 @@ def _draw_paths(axes: Any, points: np.ndarray, recording: Recording) -> None:
         for index, count in zip(indices, counts, strict=True):
             axes.plot([], [], color=f"C{index}", label=f"{_name(recording, index)} ({count:,})")
     share = f"{len(drawn):,} of " if len(drawn) < len(agents) else ""
-    axes.set_title(f"Paths of {share}{len(agents):,} agents; a dot ends each", loc="left")
+    axes.set_title(f"Paths of {share}{counted(len(agents), 'agent')}; a dot ends each", loc="left")
 
 
 def _ends(points: np.ndarray) -> np.ndarray:

@@ -142,3 +142,12 @@ def test_edits_leave_spectators_seated_and_their_neighbors_alone(scene, mode):
     assert after[1]["points"][0] - before[1]["points"][0] == pytest.approx(
         np.broadcast_to([2, 0, 0], after[1]["points"][0].shape), abs=0.03
     )
+
+
+def test_hiding_a_spectator_leaves_the_feet_of_a_walker_on_a_slope(scene):
+    audience(stand(1, 0.95), frames=48)
+    square(count=1)
+    scene.objects["Floor"].rotation_euler.y = -0.2
+    before, walker = edited_scenes.bake(), edited_scenes.WEST
+    edited_scenes.add_edit("HIDE", 0)
+    np.testing.assert_equal(edited_scenes.bake()[walker], before[walker])

@@ -26,9 +26,11 @@ from crowd_addon import api, cli
 from crowd_addon.blender import exporting
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
 
+# The default heuristic shortens the bones of a scaled rig, and so moves what hangs from their tails.
+GLTF = {"disable_bone_shape": True, "bone_heuristic": "TEMPERANCE"}
 IMPORTERS = {
-    ".glb": lambda path: bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True),
-    ".gltf": lambda path: bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True),
+    ".glb": lambda path: bpy.ops.import_scene.gltf(filepath=path, **GLTF),
+    ".gltf": lambda path: bpy.ops.import_scene.gltf(filepath=path, **GLTF),
     ".fbx": lambda path: bpy.ops.import_scene.fbx(filepath=path, anim_offset=0),
     ".abc": lambda path: bpy.ops.wm.alembic_import(filepath=path, as_background_job=False),
     ".usdc": lambda path: bpy.ops.wm.usd_import(filepath=path),
@@ -90,7 +92,7 @@ def test_a_scene_in_centimeters_comes_back_in_meters(scene, tmp_path, suffix):
 def test_characters_who_share_their_meshes_and_carry_props(scene, tmp_path, suffix):
     variety, rig, _ = heroes(3)
     outfit(variety, rig, ["Cap", "Hat"], chance=0.7)
-    variety.height_spread = 0  # Blender's glTF importer misplaces the props of a scaled rig
+    variety.height_spread = 0.15
     bpy.ops.crowd.bake()
     scene.frame_set(5)
     expected = [points_of(part) for rig in rigs().values() for part in rig.children_recursive]

@@ -44,7 +44,8 @@ def circling(motion, frames=200):
 
 
 def bake_posed(performer, recording):
-    posing = Posing(GROUND, np.ones(len(recording.agent_id), bool))
+    everyone = np.ones(len(recording.agent_id), bool)
+    posing = Posing(GROUND, everyone, ~everyone)
     list(write_bake(bpy.context.scene, recording, [[performer]], ["People"], 1, posing))
     return rigs()[0]
 

@@ -34,7 +34,10 @@ def test_the_cores_pose_equals_blenders_with_size_styles_and_a_gesture(scene):
     people.variety.tiredness, people.variety.tiredness_spread = 0.6, 0
     gesture(people, "WAVE")
     variety, _ = variety_of(scene, people, [performer])
-    recording, posing = circling(performer.motion), Posing(GROUND, np.ones(1, bool))
+    recording, posing = (
+        circling(performer.motion),
+        Posing(GROUND, np.ones(1, bool), np.zeros(1, bool)),
+    )
     list(write_bake(scene, recording, [[performer]], ["A"], 1, posing, [variety]))
     rig = rigs()[0]
     assert tracks(rig)[1:] == ["Walk", "Tired Walk", "Jog", "Run", "Wave", "Pose"]

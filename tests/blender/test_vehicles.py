@@ -165,3 +165,13 @@ def test_the_sample_tricycle_takes_the_ramp_hits_the_barrier_and_rolls_over():
     assert z[:120].max() > 0.5 and x.max() + 1.14 == pytest.approx(7.75, abs=0.1)
     assert [event.kind for event in recording.report.events] == ["roll_over"]
     assert not recording.report.warnings
+
+
+def test_a_ride_keeps_its_frames_if_the_range_is_changed_during_the_simulation(scene, crowd):
+    added(crowd, "TRICYCLE")
+    shot = workflow.prepare(scene)
+    recording, scene.frame_start = api.simulate(shot.scenario), 1
+    list(workflow.write(scene, shot, recording))
+    scene.frame_set(49)
+    place = bpy.data.objects["Tricycle"].matrix_world.translation
+    assert np.allclose(place, recording.rides[0].position[49 - 11], atol=1e-3)

@@ -20,6 +20,7 @@ WAYS = {
     "queue": {"lineup": api.Lineup(path=BEND)},
     "parade": {"lineup": api.Lineup(path=BEND, width=2, gap=6, facing="inward")},
     "clumps": {"area": AREA, "clumps": api.Clumps(size=5, size_spread=2)},
+    "square": {"area": AREA, "formation": api.Formation()},
     "throngs": {"area": AREA, "clumps": api.Clumps(size=20, radius=2)},
 } | {
     shape: {"area": AREA, "formation": api.Formation(shape=shape, columns=9, jitter=0.1)}
@@ -114,6 +115,7 @@ def test_the_shapes_are_what_they_are_called():
         return start(count, formation=formation).position[0, :, :2].round(3)
 
     assert np.unique(shaped("wedge", 10)[:, 1], return_counts=True)[1].tolist() == [1, 2, 3, 4]
+    assert np.unique(shaped("block", 16)[:, 1], return_counts=True)[1].tolist() == [4, 4, 4, 4]
     assert np.unique(shaped("vee", 7)[:, 1], return_counts=True)[1].tolist() == [1, 2, 2, 2]
     assert np.ptp(np.linalg.norm(shaped("ring", 12), axis=1)) < 0.01
     staggered = shaped("staggered", 8, 4)

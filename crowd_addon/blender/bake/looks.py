@@ -52,6 +52,10 @@ class Looks:
         """(agents, 3) to write colors of the mannequin into."""
         return self.paints.setdefault(part, np.full((len(self.size), 3), np.nan))
 
+    def without(self, part: str) -> np.ndarray:
+        """(agents,) to flag those who leave a part off."""
+        return self.left_off.setdefault(part, np.zeros(len(self.size), bool))
+
     def of(self, agent: int, style: Style) -> Look:
         def own(rows: list[Dealt]) -> dict[Reference, Any]:
             return {m: options[choice[agent]] for m, options, choice in rows if choice[agent] >= 0}
@@ -159,15 +163,11 @@ def _union(groups: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def _leave_off(looks: Looks, dealer: _Dealer, troupe: Troupe, outfit: Outfit) -> Iterator[None]:
-    parts = [part for part in outfit.parts if part in troupe.template.names[1:]]
-    groups = [parts] if outfit.one_only else [[part] for part in parts]
-    for group in filter(None, groups):
-        weights = [outfit.chance / len(group)] * len(group) + [1 - outfit.chance]
+    for group in outfit.groups(troupe.template.names[1:]):
         trait = f"Outfit {outfit.name if outfit.one_only else group[0]}"
-        option = dealer.deal(trait, troupe.agents, weights)
+        option = dealer.deal(trait, troupe.agents, outfit.weights(group))
         for index, part in enumerate(group):
-            flags = looks.left_off.setdefault(part, np.zeros(len(option), bool))
-            flags |= (option >= 0) & (option != index)
+            looks.without(part)[(option >= 0) & (option != index)] = True
         yield
 
 

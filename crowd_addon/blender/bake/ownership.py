@@ -89,10 +89,9 @@ def remove_bake(scene: Scene, successors: Mapping[str, Object], reused: Containe
     objects = baked_objects(scene, present)
     agents = sum(obj.get(INSTANCE_COUNT, obj.get(AGENT_ID) is not None) for obj in objects)
 
-    foreign = {c for other in bpy.data.scenes if other != scene for c in _collections(other)}
-    kept = set() if collections & foreign else {c for c in collections if c[TAG] in reused}
+    kept = set() if collections & _foreign(scene) else {c for c in collections if c[TAG] in reused}
     leaving = collections - kept
-    for holder in {*_collections(scene), *(set(bpy.data.collections) - foreign)} - leaving:
+    for holder in _holders(scene) - leaving:
         if holder.is_editable:
             _pass_on_places(holder, objects, {} if holder in kept else successors)
             for child in leaving.intersection(holder.children):
@@ -115,8 +114,7 @@ def remove_bake(scene: Scene, successors: Mapping[str, Object], reused: Containe
 def remove_objects(scene: Scene, objects: set[Object], successors: Mapping[str, Object]) -> None:
     """Only these of the bake, whose collections and other objects stay."""
     present, baked = list(scene.objects), baked_collections(scene)
-    foreign = {c for other in bpy.data.scenes if other != scene for c in _collections(other)}
-    for holder in {*_collections(scene), *(set(bpy.data.collections) - foreign)}:
+    for holder in _holders(scene):
         if objects and holder.is_editable:
             _pass_on_places(holder, objects, {} if holder in baked else successors)
     _remove(present, objects, set(), successors)
@@ -185,6 +183,15 @@ def _is_renamed(block: ID) -> bool:
 
 def _collections(scene: Scene) -> list[Collection]:
     return list(dict.fromkeys([scene.collection, *scene.collection.children_recursive]))
+
+
+def _foreign(scene: Scene) -> set[Collection]:
+    return {c for other in bpy.data.scenes if other != scene for c in _collections(other)}
+
+
+def _holders(scene: Scene) -> set[Collection]:
+    """Its own collections, and those that no scene has."""
+    return {*_collections(scene), *(set(bpy.data.collections) - _foreign(scene))}
 
 
 def baked_collections(scene: Scene) -> set[Collection]:

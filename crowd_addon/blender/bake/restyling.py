@@ -3,8 +3,9 @@
 Nothing is dealt anew, so no agent's look depends on who else is edited.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..characters.mannequin.surface import Part
 from ..characters.performer import Performer
 from .looks import Dealt, Looks, sizes_of
 from .troupes import Troupe
-from .variety import Color, Outfit, Reference, Tint, Variety
+from .variety import Color, Reference, Tint, Variety
 
 
 class Restyle(NamedTuple):
@@ -101,10 +102,11 @@ def _draw_again(
 
     for trait in range(looks.draws.shape[1] if variant else 0):
         looks.draws[agents, trait] = traits.uniform(f"Variant Wardrobe {trait}", variant)[agents]
-    for outfit, group in _groups(variety.outfits, names):
-        option = pick(group[0], [outfit.chance / len(group)] * len(group) + [1 - outfit.chance])
-        for index, part in enumerate(group):
-            _left_off(looks, part)[agents] = option != index
+    for outfit in variety.outfits:
+        for group in outfit.groups(names[1:]):
+            option = pick(group[0], outfit.weights(group))
+            for index, part in enumerate(group):
+                looks.without(part)[agents] = option != index
     for rows, kinds in ((looks.swaps, variety.swaps), (looks.dyes, variety.dyes)):
         for material, options, weights in kinds:
             _deal(looks, rows, agents, material, options, pick(material[0], weights))
@@ -112,29 +114,16 @@ def _draw_again(
 
 def _choose(looks: Looks, agents: np.ndarray, variety: Variety, restyle: Restyle) -> None:
     for part, is_worn in restyle.parts.items():
-        for outfit in variety.outfits:
-            for other in (
-                outfit.parts if is_worn and outfit.one_only and part in outfit.parts else ()
-            ):
-                _left_off(looks, other)[agents] = True
-        _left_off(looks, part)[agents] = not is_worn
+        rivals = [each.parts for each in variety.outfits if each.one_only and part in each.parts]
+        for other in chain(*rivals) if is_worn else ():
+            looks.without(other)[agents] = True
+        looks.without(part)[agents] = not is_worn
     for material, color in restyle.colors.items():
         for row in (each for each in looks.swaps if each.material == material):
             row.choice[agents] = -1
         _deal(looks, looks.dyes, agents, material, (Tint(color),), 0)
     for body_part, color in restyle.paints.items():
         looks.paint(body_part)[agents] = color
-
-
-def _groups(outfits: Sequence[Outfit], names: Sequence[str]) -> Iterator[tuple[Outfit, list[str]]]:
-    for outfit in outfits:
-        parts = [part for part in outfit.parts if part in names[1:]]
-        for group in filter(None, [parts] if outfit.one_only else [[part] for part in parts]):
-            yield outfit, group
-
-
-def _left_off(looks: Looks, part: str) -> np.ndarray:
-    return looks.left_off.setdefault(part, np.zeros(len(looks.size), bool))
 
 
 def _deal(

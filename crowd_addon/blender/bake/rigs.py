@@ -47,12 +47,15 @@ class Posing(NamedTuple):
 
     ground: Ground | None  # None if all of them are on seats
     agents: np.ndarray  # (agents,) flags
-    on_seats: np.ndarray | None = None  # (agents,) their floor is level, wherever the ground is
+    on_seats: np.ndarray  # (agents,) their floor is level, wherever the ground is
+
+    def narrowed(self, kept: np.ndarray) -> "Posing":
+        return Posing(self.ground, self.agents[kept], self.on_seats[kept])
 
     def ground_of(self, agent: int, recording: Recording) -> Ground | None:
         if not self.agents[agent]:
             return None
-        if self.on_seats is None or not self.on_seats[agent]:
+        if not self.on_seats[agent]:
             return self.ground
         floor = float(recording.position[0, agent, 2])
         return lambda points, rise: np.full(points.shape[:-1], floor)
@@ -104,7 +107,7 @@ class Rigger:
     def animate(self, posing: Posing | None, glancer: Glancer) -> Iterator[float]:
         draft, staging, agents = self._draft, self._staging, self._agents
         recording = narrowed(staging.recording, self._chosen)
-        posing = posing and posing._replace(agents=posing.agents[self._chosen])
+        posing = posing and posing.narrowed(self._chosen)
         frames = staging.frame_start + np.arange(len(recording.position), dtype=float)
         roots = Stock(draft, new_root_action("Crowd Draft"))
         visibilities = Stock(draft, new_action("Crowd Draft"))

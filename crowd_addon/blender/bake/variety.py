@@ -1,5 +1,6 @@
 """How a population's agents differ, as plain data that can outlive a modal step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +23,15 @@ class Outfit(NamedTuple):
     parts: tuple[str, ...]  # names of objects
     one_only: bool
     chance: float
+
+    def groups(self, names: Sequence[str]) -> list[list[str]]:
+        """Of the parts that are among `names`. At most one of each group is worn."""
+        parts = [part for part in self.parts if part in names]
+        return list(filter(None, [parts] if self.one_only else [[part] for part in parts]))
+
+    def weights(self, group: Sequence[str]) -> list[float]:
+        """For each part of a group, and last for none of them."""
+        return [self.chance / len(group)] * len(group) + [1 - self.chance]
 
 
 class Swap(NamedTuple):

@@ -91,7 +91,8 @@ def write_bake(
             likeness.impose(recording, looks)
         top, collections = _add_collections(draft, population_names)
         if not amendment:
-            yield from (0.0 for _ in write_vehicles(draft, scene, top, recording.rides, vehicles))
+            rides = write_vehicles(draft, scene, top, recording.rides, vehicles, frame_start)
+            yield from (0.0 for _ in rides)
         staging = Staging(
             recording,
             frame_start,

@@ -167,8 +167,8 @@ class CrowdFormation(PropertyGroup):
     )
     columns: IntProperty(
         name="Columns",
-        description="The most agents in one rank, one vee or the inner ring. 0 makes a block "
-        "about as wide as it is deep, and sets no limit to the other shapes",
+        description="The most agents in one rank, one vee or the inner ring. 0 gives a block "
+        "as many columns as ranks, and sets no limit to the other shapes",
         min=0,
         soft_max=30,
         max=10_000,

@@ -18,7 +18,7 @@ from ..maths.rotations import (
     turn_of,
     unit,
 )
-from ..maths.signals import ease, upper_envelope
+from ..maths.signals import ease, interpolated, upper_envelope
 from ..pose.actor import Actor
 from ..pose.figure import Figure
 from ..pose.footprints import Ground
@@ -151,7 +151,7 @@ class _Stage:
         slope = self._grounding.slope(fall.places[-1], placement[0, :3, :3])
         tilt = quaternion_of(np.outer(1 - ease((share - 0.45) / 0.4), slope))
         placement[:, :3, :3] = matrix_of(tilt) @ placement[:, :3, :3]
-        level = Figure(actor.skeleton, _between(clip, share * (len(clip) - 1)))
+        level = Figure(actor.skeleton, interpolated(clip, share * (len(clip) - 1)))
         played, hips = Figure(actor.skeleton, level.poses, placement), self._physique.bones[0]
         figure = self._figure(level.poses, at)
         turn_to(figure, hips, axes_of(played, [hips])[:, 0])
@@ -175,14 +175,9 @@ class _Stage:
 
     def _sampled(self, fall: Fall, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         ticks = (self._trail.seconds[at] - fall.start) * TICK_RATE
-        return _between(fall.places, ticks), unit(_between(fall.turns.astype(float), ticks))
-
-
-def _between(samples: np.ndarray, at: np.ndarray) -> np.ndarray:
-    at = np.clip(at, 0, len(samples) - 1)
-    before, after = np.floor(at).astype(int), np.ceil(at).astype(int)
-    share = (at - before).reshape(-1, *[1] * (samples.ndim - 1))
-    return samples[before] + share * (samples[after] - samples[before])
+        return interpolated(fall.places.astype(float), ticks), unit(
+            interpolated(fall.turns.astype(float), ticks)
+        )
 
 
 def _ease_in(poses: np.ndarray, other: np.ndarray, share: np.ndarray) -> None:

@@ -18,10 +18,7 @@ from ..rigging.skin import Skin
 from ..rigging.tree import Tree
 from .skills import Playable
 
-PALM, KNUCKLES = (
-    0.4,
-    0.3,
-)  # of a hand's length: to the middle of the palm, and the least to a finger
+PALM, KNUCKLES = 0.4, 0.3  # of a hand's length: to the palm's middle, and the least to a finger
 CURL = np.radians(66)  # of a finger round the other's hand, over all its joints
 COMFORT = 0.6  # of an arm's length, by which people hold the hand below the shoulder
 STRETCH = 0.97  # of an arm's length, past which a reach is a strain

@@ -56,13 +56,19 @@ def _from_the_middle(place: np.ndarray, width: np.ndarray | int) -> np.ndarray:
 
 
 def _block(formation: Formation, count: int) -> tuple[np.ndarray, np.ndarray]:
-    square = round(math.sqrt(count * formation.rank_spacing / formation.spacing))
-    columns = formation.columns or max(min(square, count), 1)
-    rank, place = np.divmod(np.arange(count), columns)
-    file = _from_the_middle(place, columns)
+    columns = formation.columns
+    rank, place = np.divmod(np.arange(count), columns) if columns else _square(count)
+    file = _from_the_middle(place, columns or 1)
     if formation.shape == "staggered":
         file = file + rank % 2 / 2 - 0.25
     return file * formation.spacing, rank * formation.rank_spacing
+
+
+def _square(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Ranks and places in them. It grows by a rank at the back, and then by a file at a side."""
+    side = np.sqrt(np.arange(count)).astype(int)
+    beyond = np.arange(count) - side**2
+    return np.where(beyond < side, side, beyond - side), np.minimum(beyond, side)
 
 
 def _wedge(formation: Formation, count: int) -> tuple[np.ndarray, np.ndarray]:

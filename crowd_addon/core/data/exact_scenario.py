@@ -4,12 +4,11 @@ The form that people write has degrees and outlines, which would not give back t
 """
 
 import base64
-import json
 import math
 import zlib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from .files import written_whole
 from .scenario import Scenario
 from .table import Table
 from .text_file import LARGEST_FILE
+from .toml_file import toml_text
 from .typed import typed
 
 FORMAT_VERSION = 1  # of both forms
@@ -62,24 +62,19 @@ def _lines(item: Any, path: str, arrays: list[np.ndarray]) -> Iterator[str]:
         elif value is not None and not (
             isinstance(value, list | tuple) and not value and field.default == ()
         ):
-            yield f"{field.name} = {_text(value, arrays)}"
+            yield f"{field.name} = {toml_text(value, partial(_plain, arrays))}"
     for header, name, table in tables:
         yield from ("", header, *_lines(table, f"{name}.", arrays))
 
 
-def _text(value: Any, arrays: list[np.ndarray]) -> str:
+def _plain(arrays: list[np.ndarray], value: Any) -> Any:
+    """A large array joins `arrays`, and is named in its place."""
     if isinstance(value, np.ndarray) and not (
         0 < value.size <= _SPELLED_OUT and value.dtype == float
     ):
         arrays.append(value)
-        return f'{{array = "a{len(arrays) - 1}"}}'
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(_text(each, arrays) for each in value)}]"
-    if isinstance(value, float):
-        return repr(value)
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        return {"array": f"a{len(arrays) - 1}"}
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 def read_exact(values: dict[str, Any], place: str) -> Scenario:

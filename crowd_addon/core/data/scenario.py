@@ -183,7 +183,7 @@ class Formation:
     """Ranks that face the first goal. A population with `positions` keeps that shape instead."""
 
     shape: Literal["block", "staggered", "wedge", "vee", "ring"] = "block"
-    columns: int = 0  # in a rank or the inner ring; 0: as wide as it is deep, or all in one ring
+    columns: int = 0  # in a rank or the inner ring; 0: as many as ranks, or all in one ring
     spacing: float = 1.0  # from one to the next in a rank
     rank_spacing: float = 1.3
     jitter: float = 0.0  # by which each may be off its place

@@ -1,7 +1,9 @@
-"""TOML, with a cure for the slips that people make in it."""
+"""TOML: read with a cure for the slips that people make in it, and its values written."""
 
+import json
 import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +46,20 @@ def read_toml(path: Path) -> dict[str, Any]:
         if _is_deeper(value, DEEPEST):
             raise _too_deep(path, key)
     return values
+
+
+def toml_text(value: Any, plain: Callable[[Any], Any] = lambda value: value) -> str:
+    """On one line. `plain` may put another value in the place of each part."""
+    value = plain(value)
+    if isinstance(value, dict):
+        keys = (key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_text(key) for key in value)
+        pairs = zip(keys, value.values(), strict=True)
+        return f"{{{', '.join(f'{key} = {toml_text(each, plain)}' for key, each in pairs)}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(toml_text(each, plain) for each in value)}]"
+    if isinstance(value, float):
+        return repr(value)  # JSON spells inf in its own way
+    return json.dumps(value, ensure_ascii=False, default=str).replace("\x7f", "\\u007f")
 
 
 def _is_deeper(value: Any, levels: int) -> bool:

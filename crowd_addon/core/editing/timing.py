@@ -9,7 +9,7 @@ from ..data.ragdolls import Fall
 from ..data.recording import Recording
 from ..data.ticks import TICK
 from ..maths.rotations import unit
-from ..maths.signals import ease
+from ..maths.signals import ease, interpolated
 
 COASTING = 0.4  # s in which a walker comes to rest beyond the ends of its recording
 BRAKING = 0.6  # s in which it stops for a pause, or sets out again
@@ -32,7 +32,7 @@ def resampled(recording: Recording, source: np.ndarray, fps: float) -> Recording
     arrays = {}
     for name in (*_CARRIED_ON, "heading", "pitch", "bank", "move_weight", "run_weight"):
         values = getattr(recording, name)
-        arrays[name] = _between(values, inside[:, 0])
+        arrays[name] = interpolated(values, inside[:, 0])
         if name in _CARRIED_ON and beyond.any():
             edge = np.minimum(inside[:, 0].astype(int), last - 1)
             slope = (values[edge + 1] - values[edge]).T * recording.active[edge].T
@@ -50,13 +50,6 @@ def paused(frames: int, fps: float, start: float, end: float) -> np.ndarray:
     seconds = (np.arange(1, frames) - 0.5) / fps
     pace = ease(np.maximum(start - seconds, seconds - end) / BRAKING)
     return np.r_[0, np.cumsum(pace)] / fps
-
-
-def _between(values: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """Exact at whole samples."""
-    before, after = np.floor(at).astype(int), np.ceil(at).astype(int)
-    share = (at - before).reshape(-1, *[1] * (values.ndim - 1)).astype(values.dtype)
-    return values[before] + share * (values[after] - values[before])
 
 
 def _shorten_steps(arrays: dict[str, np.ndarray], pace: np.ndarray) -> None:
@@ -103,5 +96,5 @@ def _fall_at(fall: Fall, when: Callable[[float], float]) -> Fall:
     at = np.interp(np.arange(times[0], times[-1] + TICK / 2, TICK), times, ticks).round(6)
     if np.array_equal(at, ticks):
         return replace(fall, start=float(times[0]))
-    places, turns = _between(fall.places, at), unit(_between(fall.turns, at))
+    places, turns = interpolated(fall.places, at), unit(interpolated(fall.turns, at))
     return replace(fall, start=float(times[0]), places=places, turns=turns)

@@ -36,6 +36,14 @@ def slope(values: np.ndarray) -> np.ndarray:
     return np.gradient(values, axis=0) if len(values) > 1 else np.zeros_like(values, float)
 
 
+def interpolated(values: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Linearly at fractions of samples, and held beyond the ends. Exact at whole ones."""
+    at = np.clip(at, 0, len(values) - 1)
+    before, after = np.floor(at).astype(int), np.ceil(at).astype(int)
+    share = (at - before).reshape(-1, *[1] * (values.ndim - 1)).astype(values.dtype)
+    return values[before] + share * (values[after] - values[before])
+
+
 def runs(flags: np.ndarray) -> np.ndarray:
     """(runs, 2) the first and the end of each stretch that is true."""
     padded = np.concatenate([[False], flags, [False]])

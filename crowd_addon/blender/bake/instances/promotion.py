@@ -8,6 +8,7 @@ from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ....core.data.errors import CrowdError
+from ....core.data.excerpts import columns_of
 from ....core.data.recording import Recording
 from ...extract.geometry import meters_per_unit
 from ..ownership import AGENT_ID, EDITED
@@ -45,12 +46,11 @@ def _instancers(
     scene: Scene, recording: Recording
 ) -> Iterator[tuple[Any, np.ndarray, np.ndarray, np.ndarray]]:
     """Each with its agents' ids, their columns in the recording, and where the bake put it."""
-    order = recording.agent_id.argsort()
     for instancer in (each for each in instancers_of(scene) if not each.get(EDITED)):
         own = read_column(instancer.data, AGENT_ID)
-        if len(missing := np.setdiff1d(own, recording.agent_id)):
+        columns = columns_of(recording.agent_id, own)
+        if len(missing := own[columns < 0]):
             raise _strayed(missing[0])
-        columns = order[np.searchsorted(recording.agent_id, own, sorter=order)]
         yield instancer, own, columns, origin_of(recording, columns, meters_per_unit(scene))
 
 

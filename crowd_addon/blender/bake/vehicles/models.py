@@ -6,7 +6,7 @@ import numpy as np
 
 from ....core.data.physics import Wheel
 from ....core.data.vehicle_kinds import KINDS
-from .coachwork import Coachwork, Finish
+from ..coachwork import Coachwork, Finish
 
 RUBBER = Finish("Rubber", (0.015, 0.015, 0.017), 0.85)
 STEEL = Finish("Steel", (0.62, 0.63, 0.66), 0.3)

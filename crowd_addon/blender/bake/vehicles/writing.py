@@ -13,10 +13,10 @@ from ....core.data.physics import Ride, Vehicle
 from ....core.data.vehicle_kinds import chassis_of
 from ...extract.geometry import meters_per_unit
 from ...extract.stage import staged
+from ..coachwork import Workshop
 from ..curves import ROOT_TOLERANCE, assign, channelbag_of, new_action, write_linear
 from ..draft import Draft
 from ..ownership import VEHICLE
-from .coachwork import Workshop
 from .models import BODIES, fork_of, wheel_of
 
 Piece = tuple[Mesh, np.ndarray]  # and its matrix on what carries it
@@ -30,14 +30,19 @@ class Look(NamedTuple):
 
 
 def write_vehicles(
-    draft: Draft, scene: Scene, top: Collection, rides: Sequence[Ride], looks: Sequence[Look]
+    draft: Draft,
+    scene: Scene,
+    top: Collection,
+    rides: Sequence[Ride],
+    looks: Sequence[Look],
+    frame_start: int,
 ) -> Iterator[None]:
     """Yields after each."""
     if not rides:
         return
     collection = draft.add(bpy.data.collections.new("Crowd Draft"), "Vehicles", "Vehicles")
     top.children.link(collection)
-    writer = _Writer(draft, scene, collection)
+    writer = _Writer(draft, scene, collection, frame_start)
     for index, (ride, look) in enumerate(zip(rides, looks, strict=True)):
         namesakes = [each.name for each in rides[:index]].count(ride.name)
         writer.write(ride, look, f"Vehicle {namesakes} {ride.name}")
@@ -45,9 +50,9 @@ def write_vehicles(
 
 
 class _Writer:
-    def __init__(self, draft: Draft, scene: Scene, collection: Collection) -> None:
-        self._draft, self._scene, self._collection = draft, scene, collection
-        self._unit, self._workshop = meters_per_unit(scene), Workshop(draft)
+    def __init__(self, draft: Draft, scene: Scene, collection: Collection, first: int) -> None:
+        self._draft, self._scene, self._collection, self._first = draft, scene, collection, first
+        self._unit, self._workshop = meters_per_unit(scene), Workshop(draft, "Vehicle")
 
     def write(self, ride: Ride, look: Look, key: str) -> None:
         wheels, unit = chassis_of(look.vehicle).wheels, self._unit
@@ -91,7 +96,7 @@ class _Writer:
         with staged(self._scene, [present[name] for name in roles]) as stage:
             found = [
                 (source, instance.object.data, np.array(instance.matrix_world))
-                for source, instance in stage.meshes(stage.at(self._scene.frame_start))
+                for source, instance in stage.meshes(stage.at(self._first))
             ]
             for number, (source, evaluated, matrix) in enumerate(found):
                 mesh = self._draft.add(evaluated.copy(), source.name, f"{key} {number}")
@@ -123,7 +128,7 @@ class _Writer:
         bag = channelbag_of(action)
         group = bag.groups.new("Object Transforms")
         for path, values in channels.items():
-            frames = self._scene.frame_start + np.arange(len(values))
+            frames = self._first + np.arange(len(values))
             setattr(carrier, path, values[0])
             for index, row in enumerate(values.T):
                 curve = bag.fcurves.new(path, index=index)

@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh
 
-from ...characters.mannequin.wardrobe import paint
-from ..draft import Draft
+from ..characters.mannequin.wardrobe import paint
+from .draft import Draft
 
 _CREASE = 0.7  # radians; a sharper edge is not shaded smooth
 
@@ -66,8 +66,9 @@ class Coachwork:
 
 
 class Workshop:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self, draft: Draft, product: str) -> None:
+        """`product` is a word for the names of its materials."""
+        self._draft, self._product = draft, product
         self._materials: dict[Finish, Material] = {}
 
     def mesh_of(self, coachwork: Coachwork, name: str, key: str) -> Mesh:
@@ -89,6 +90,6 @@ class Workshop:
     def _material(self, finish: Finish) -> Material:
         if finish not in self._materials:
             made = bpy.data.materials.new("Crowd Draft")
-            self._materials[finish] = self._draft.add(made, f"Crowd Vehicle {finish.name}")
+            self._materials[finish] = self._draft.add(made, f"Crowd {self._product} {finish.name}")
             paint(made, (*finish.color, 1.0), finish.roughness)
         return self._materials[finish]
