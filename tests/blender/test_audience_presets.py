@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import read, simulate
+from blender.crowd_scenes import census, read, simulate
 from blender.seated_scenes import stand
 
 from crowd_addon import api
@@ -49,3 +49,16 @@ def test_the_sample_stadium_seats_two_clubs_who_face_the_pitch():
     assert ((x * np.cos(heading) + y * np.sin(heading)) / np.hypot(x, y)).max() < -0.6
     worn = colors_worn(scenario.seed, fans)
     assert x[worn == 0].max() < 8 and x[worn == 1].min() > -8 and (worn >= 0).mean() > 0.8
+
+
+@pytest.mark.parametrize(("preset", "other"), [("AUDIENCE", "STADIUM"), ("STADIUM", "AUDIENCE")])
+def test_new_seats_are_not_put_among_those_that_are_there(scene, preset, other):
+    bpy.ops.crowd.add_preset(preset=preset, bake=False)
+    before = census()
+    with pytest.raises(RuntimeError, match="Move the 3D cursor"):
+        bpy.ops.crowd.add_preset(preset=preset, bake=False)
+    assert census() == before and len(scene.crowd.populations) == 1
+    bpy.ops.crowd.add_preset(preset=other, bake=False)  # a concert on the pitch
+    scene.cursor.location.x = 200
+    bpy.ops.crowd.add_preset(preset=preset, bake=False)
+    assert len(scene.crowd.populations) == 3

@@ -147,3 +147,27 @@ def test_a_file_that_is_no_preset_changes_nothing(tmp_path, is_blend):
     with pytest.raises(RuntimeError, match=r"Save (it|the preset) again"):
         bpy.ops.crowd.load_preset(filepath=str(path))
     assert census() == before
+
+
+@pytest.mark.parametrize("preset", ["STREET", "SCHOOL"])
+def test_a_preset_keeps_its_settings_however_many_populations_come_before(preset):
+    """Blender moves the rows of a list as it grows, and what is set on an old one is lost."""
+    found = set()
+    for before in range(9):
+        populations = new_file().crowd.populations
+        for _ in range(before):
+            bpy.ops.crowd.add_population()
+        bpy.ops.crowd.add_preset(preset=preset, bake=False)
+        for people in populations:
+            people.radius = 0.25
+        own = populations[before:]
+        found.add(tuple((x.locomotion, x.speed, x.companions, len(x.goals)) for x in own))
+    assert len(found) == 1
+
+
+def test_a_preset_is_deleted_by_the_name_that_the_menu_shows(folder):
+    square()
+    bpy.ops.crowd.save_preset(name="shot_010")
+    (shown,) = saved.listed()
+    bpy.ops.crowd.remove_preset(name=shown)
+    assert list(folder.iterdir()) == []

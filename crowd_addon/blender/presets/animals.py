@@ -12,8 +12,10 @@ from .site import site_in_the_open
 def school(scene: Scene) -> None:
     site = site_in_the_open(scene, (24, 18))
     water = site.area("Water", (0, 0, 4), (site.length, site.width, 8))
-    fish = site.population("Fish", 300, site.area("School Start", (-3, 0, 4), (5, 3, 2.2)))
-    hunter = site.population("Hunter", 1, site.area("Hunter Start", (7, 6, 5), (1, 1, 1)))
+    site.population("Fish", 300, site.area("School Start", (-3, 0, 4), (5, 3, 2.2)))
+    site.population("Hunter", 1, site.area("Hunter Start", (7, 6, 5), (1, 1, 1)))
+    crowd = settings_of(scene)
+    fish, hunter = crowd.populations[-2:]
     for swimmers in (fish, hunter):
         swimmers.locomotion, swimmers.flock.bounds = "SWIM", water
     fish.speed, fish.flock.length, fish.flock.flight_distance = 0.8, 0.34, 1.5
@@ -23,7 +25,6 @@ def school(scene: Scene) -> None:
     hunter.speed, hunter.speed_spread, hunter.flock.length = 1.3, 0, 2.4
     hunter.flock.prey = fish.name
     hunter.flock.turn_rate, hunter.flock.max_pitch = radians(55), radians(20)
-    crowd = settings_of(scene)
     crowd.pre_roll = max(crowd.pre_roll, 2)
     site.film((0, -11, 5), (0, 0, 4))
 

@@ -1,6 +1,6 @@
 """Presets of people on seats. Each takes the scene's own "Seats", or makes a plain set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
 
@@ -8,11 +8,13 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Scene
 
+from ...core.data.errors import CrowdError
 from ..characters.mannequin.wardrobe import paint
 from ..extract.arrays import points_of
 from ..extract.clock import clock_of
-from ..extract.geometry import meters_per_unit
+from ..extract.geometry import meters_per_unit, shapes_of
 from ..markers import BOX, add_box, new_collection
+from ..properties.placement import is_seated, seat_objects
 from ..properties.rows import add_row
 from ..properties.settings import settings_of
 from . import bowl
@@ -23,6 +25,7 @@ _CLUBS = {"Home": (0.45, 0.012, 0.012), "Away": (0.012, 0.07, 0.5)}
 _MINGLING = 8.0  # meters over which one club gives way to the other
 _PITCH = 0.58, 0.95  # meters from a chair to the next, and from a row to the next
 _CHAIRS = 7, 9  # in a row on each side of the aisle, and rows
+_AISLE, _FRONT_ROW = 0.9, 4.0  # meters to the first chair: aside, and back from the cursor
 # The middle and the size of each part. It faces -Y.
 _CHAIR = [
     ((0, 0, 0.425), (0.46, 0.42, 0.05)),
@@ -82,9 +85,23 @@ def _seconds(site: Site, part: float) -> float:
     return float(clock_of(site.scene).seconds(site.frame(part)))
 
 
+def _check_room(site: Site, covers: Callable[[np.ndarray], np.ndarray]) -> None:
+    """`covers` tells which of some points, seen from the site's middle, are among the new seats."""
+    for people in filter(is_seated, settings_of(site.scene).populations):
+        present = [each for each in seat_objects(people.placement) if each.users_collection]
+        shapes = shapes_of(site.scene, present, site.scene.frame_start).values()
+        if any(covers(x.triangles.reshape(-1, 3) - site.center).any() for x in shapes):
+            raise CrowdError(
+                f"Population '{people.name}' has its seats here already. "
+                "Move the 3D cursor clear of them, and add the preset again"
+            )
+
+
 def _add_hall(site: Site) -> Collection:
     """Returns the chairs, whose Array modifiers set how many there are."""
-    scene = site.scene
+    scene, half = site.scene, np.multiply(_CHAIRS, _PITCH) * (1, 0.5)
+    middle, reach = (0, _FRONT_ROW + half[1], 0.5), (_AISLE + half[0], half[1] + _PITCH[1], 1.5)
+    _check_room(site, lambda points: (np.abs(points - middle) < reach).all(axis=1))
     _add_ground(site, (0, 6), (0.16, 0.11, 0.07))
     stage = add_box(
         scene, new_collection(scene, "Hall"), "Stage", site.world((0, -0.5, 0.4)), (9, 4, 0.8)
@@ -95,7 +112,7 @@ def _add_hall(site: Site) -> Collection:
     quads = [[first + n for n in quad] for first in range(0, len(points), 8) for quad in BOX]
     for side, name in ((-1, "Chairs Right"), (1, "Chairs Left")):
         chairs = _add_mesh(site, seats, name, bowl.Sheets(points, quads), (0.2, 0.015, 0.02))
-        chairs.location = (site.world((0.9 * side, 4)) / meters_per_unit(scene)).tolist()
+        chairs.location = (site.world((_AISLE * side, _FRONT_ROW)) / meters_per_unit(scene)).tolist()
         for axis, label in enumerate(("Row", "Rows")):
             array = chairs.modifiers.new(label, "ARRAY")
             array.count, array.use_relative_offset, array.use_constant_offset = (
@@ -110,6 +127,7 @@ def _add_hall(site: Site) -> Collection:
 
 def _add_bowl(site: Site, rows: int) -> Any:
     """Returns the benches."""
+    _check_room(site, lambda points: bowl.covers(rows, points))
     _add_ground(site, (0, 0), (0.05, 0.16, 0.025))
     collection = new_collection(site.scene, "Stadium")
     stands = _add_mesh(site, collection, "Stands", bowl.steps_of(rows), (0.2, 0.2, 0.195))

@@ -56,6 +56,13 @@ def benches_of(rows: int) -> Sheets:
     return sheets
 
 
+def covers(rows: int, points: np.ndarray) -> np.ndarray:
+    """Whether each of (points, 3) is in the stands. The pitch is free."""
+    out = np.linalg.norm((np.abs(points[:, :2]) - HALF + CORNER).clip(0), axis=1) - CORNER
+    depth, height = _edge(rows)
+    return (out > 0) & (out < depth) & (points[:, 2] >= 0) & (points[:, 2] < height)
+
+
 def _edge(row: int) -> tuple[float, float]:
     """How far behind the front wall a step begins, and the height of its top."""
     return TREAD * (row + 1), WALL + RISE * (row + 1)

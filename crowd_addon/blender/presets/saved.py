@@ -51,8 +51,10 @@ def listed() -> dict[str, Path]:
 
 
 def remove(name: str) -> None:
+    own = path_for(name)
+    shown = listed().get(name, own)  # the menu has spaces in place of underscores
     try:
-        path_for(name).unlink()
+        (shown if shown.parent == own.parent else own).unlink()
     except OSError as error:
         raise CrowdError(
             f"Cannot delete the preset '{name}': {error.strerror}. Only your own can be deleted"

@@ -50,6 +50,7 @@ class Site:
         return add_box(self.scene, obstacles, name, middle, self._sides(size))
 
     def population(self, name: str, count: float, start: Object | None = None) -> Any:
+        """Valid until the next is added: Blender moves the rows of a list as it grows."""
         people = add_population(settings_of(self.scene), name)
         people.count, people.spawn_area = max(1, round(count)), start
         return people

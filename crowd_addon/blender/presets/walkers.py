@@ -35,8 +35,8 @@ def street(scene: Scene) -> None:
     for name, (start, end) in {"Up": ends, "Down": ends[::-1]}.items():
         there = site.population(f"{name} the Street", density * 0.9 * length * width, whole)
         # At the rate that keeps the street as full as it starts.
-        later = _stream(site, f"{name}, Later", start, density * width * there.speed)
-        for people in (there, later):
+        _stream(site, f"{name}, Later", start, density * width * there.speed)
+        for people in crowd.populations[-2:]:
             people.companions = 0.3
             add_row(people.goals, target=end, then="LEAVE")
     site.film((-0.36 * length, -0.2 * width, 3.5), (0, 0, 0.8))
