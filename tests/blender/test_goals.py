@@ -130,3 +130,16 @@ def test_only_the_fields_that_apply_are_shown(people):
     assert fields() == {"width", "reverse", "wait"}
     people.goal_order = "WEIGHTED"
     assert fields() == {"width", "reverse", "weight"}
+
+
+@pytest.mark.parametrize("is_goal", [False, True])
+def test_a_smart_object_that_is_made_of_curves_is_no_path(scene, is_goal):
+    people, statue = scene.crowd.populations[0], curve("Statue", [(0, 0), (1, 0)])
+    statue.data.bevel_depth = 0.1
+    statue.data.splines.new("POLY").points.add(1)
+    key(statue, "location", {1: (0, 0, 0), 48: (4, 0, 0)})
+    row = scene.crowd.objects.add()
+    row.target, row.kind = statue, "SIGHT"
+    if is_goal:
+        people.goals[0].target = statue
+    assert read().objects[0].track is not None

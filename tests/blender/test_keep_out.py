@@ -5,8 +5,9 @@ from math import pi
 import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import add, key, simulate, square
+from blender.crowd_scenes import add, key, read, simulate, square
 
+from crowd_addon.api import CrowdError
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
 
 
@@ -87,3 +88,17 @@ def test_moving_the_camera_makes_the_bake_stale_only_with_a_zone(scene, people):
 def test_no_camera_is_refused(people):
     with pytest.raises(RuntimeError, match="has no camera"):
         bpy.ops.crowd.bake()
+
+
+def test_those_who_plan_may_not_duck_under_it(scene, people):
+    scene.camera = camera((0, -2, 1.6))
+    assert {mover.passage for mover in read().movers} == {"avoid"}
+
+
+def test_a_deleted_subject_is_refused(scene, people):
+    scene.camera, scene.crowd.keep_out.subject = camera((0, -2, 1.6)), add("Star", None)
+    before = scene_fingerprint(scene)
+    scene.collection.objects.unlink(scene.crowd.keep_out.subject)
+    assert scene_fingerprint(scene) != before
+    with pytest.raises(CrowdError, match=r"'Star' .* was deleted"):
+        read()

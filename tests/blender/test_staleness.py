@@ -140,3 +140,19 @@ def test_an_edit_to_an_action_changes_it_if_agents_may_play_that(scene, user):
     before = scene_fingerprint(scene)
     action.layers[0].strips[0].channelbags[0].fcurves[0].keyframe_points[1].co.y = 2
     assert (scene_fingerprint(scene) != before) == (user != "nobody")
+
+
+def test_the_size_of_an_empty_that_bounds_a_flock_changes_it(scene):
+    people = scene.crowd.populations[0]
+    people.locomotion, people.flock.bounds = "SWIM", add("Water", None)
+    before = scene_fingerprint(scene)
+    people.flock.bounds.empty_display_size = 9
+    assert scene_fingerprint(scene) != before
+
+
+def test_hiding_a_solid_goal_from_renders_changes_it(scene):
+    """It is then a marker, which agents walk into."""
+    scene.crowd.populations[0].goals[0].target = scene.objects["Wall"]
+    before = scene_fingerprint(scene)
+    scene.objects["Wall"].hide_render = True
+    assert scene_fingerprint(scene) != before

@@ -18,10 +18,11 @@ from ..properties.edit import ids_of
 from ..properties.settings import settings_of
 from .animation import may_change
 from .areas import sheet_of
+from .arrays import transformed
 from .clock import Clock, clock_of
 from .fingerprint import edit_signatures
 from .geometry import shapes_of
-from .goals import Place, bodies_of, goal_of, places_of, used_objects
+from .goals import Place, bodies_of, goal_of, paths_in, places_of, used_objects
 from .inputs import inputs_of
 from .movers import motions_of
 from .placements import RATE, placements_of
@@ -137,7 +138,8 @@ def _goals(scene: Scene, row: Any, clock: Clock) -> list[Goal]:
         if each.type == "MESH"
     }
     motions = motions_of(scene, set().union(*map(bodies_of, targets)), clock)
-    places = places_of(scene, targets, shapes, areas, motions, inputs.obstacles, clock)
+    paths = paths_in(row.goals)
+    places = places_of(scene, targets, paths, shapes, areas, motions, inputs.obstacles, clock)
     places |= {each: Place({"object": each.name_full}) for each in used_objects(row.id_data.crowd)}
     return [goal_of(goal, places[goal.target], clock) for goal in row.goals]
 
@@ -148,7 +150,7 @@ def _track(scene: Scene, target: Object, clock: Clock) -> Track:
     matrices, _, points = placements_of(scene, [target], frames, _outline)[target]
     places = []
     for matrix, own in zip(matrices, points, strict=True):
-        own = own @ matrix[:3, :3].T + matrix[:3, 3]
+        own = transformed(own, matrix)
         low, high = own.min(axis=0), own.max(axis=0)
         places.append(low + (high - low) * (0.5, 0.5, FACE))
     return Track(times=clock.seconds(frames), positions=np.array(places))

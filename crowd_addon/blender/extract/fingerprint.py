@@ -18,7 +18,7 @@ from .cost import cost_facts, prices_of
 from .digest import Digests, hash_of
 from .flocks import flock_facts
 from .geometry import meters_per_unit
-from .inputs import inputs_of, parts_of, present_objects
+from .inputs import inputs_of, is_unseen, parts_of, present_objects
 from .keys import keyed_paths
 from .minds import frame_of, takes_clip
 from .placing import placement_facts
@@ -95,8 +95,12 @@ def _facts(scene: Scene) -> Iterator[Any]:
     yield sorted(cost for cost in prices.materials.values() if cost != 1)  # nodes may assign them
     yield sorted(map(digests.of, inputs.obstacles))
     yield sorted(map(digests.of, inputs.forces))
+    # Hidden from renders, these are only markers, and no part of the set.
+    in_set = (inputs.ground | inputs.obstacles) & (inputs.spawn_areas | inputs.targets)
+    yield from sorted(map(digests.of, filter(is_unseen, in_set)))
     if crowd.keep_out.enabled:
-        yield _values(crowd.keep_out), digests.of(crowd.keep_out.subject)
+        subject = crowd.keep_out.subject
+        yield _values(crowd.keep_out), digests.of(subject), subject in present
         yield [(cut.frame, digests.of(cut.camera)) for cut in scene.timeline_markers if cut.camera]
     if crowd.pose_pass == "NEAR_CAMERA" or crowd.keep_out.enabled:
         yield sorted(map(digests.of, cameras_of(scene)))

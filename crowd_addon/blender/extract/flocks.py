@@ -13,6 +13,7 @@ from ...core.data.scenario import Character, Flock, Food, Mesh, Mind, Population
 from ..characters.performer import Performer
 from ..properties.settings import settings_of
 from .animation import may_change
+from .arrays import transformed
 from .digest import Digests
 from .geometry import Shape, meters_per_unit
 from .stage import staged
@@ -64,7 +65,10 @@ def flock_facts(people: Any, digests: Digests, present: Container[Object]) -> It
             if setting.identifier != "rna_type":
                 value = getattr(people.flock, setting.identifier)
                 yield digests.of(value) if setting.type == "POINTER" else value
-        yield people.flock.bounds in present
+        bounds = people.flock.bounds
+        yield bounds in present
+        if bounds and bounds.type == "EMPTY":
+            yield bounds.empty_display_size
 
 
 def _flock(scene: Scene, people: Any) -> Flock:
@@ -119,7 +123,7 @@ def _volume(obj: Any, unit: float) -> Volume:
     heading = float(np.arctan2(matrix[1, 0], matrix[0, 0]))
     cos, sin = np.cos(heading), np.sin(heading)
     axes = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-    corners = (local @ matrix[:3, :3].T + matrix[:3, 3]) @ axes.T * unit
+    corners = transformed(local, matrix) @ axes.T * unit
     low, high = corners.min(axis=0), corners.max(axis=0)
     return Volume(center=(low + high) / 2 @ axes, size=high - low, heading=heading)
 

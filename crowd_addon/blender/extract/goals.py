@@ -39,6 +39,7 @@ def bodies_of(target: Object) -> set[Object]:
 def places_of(
     scene: Scene,
     targets: Iterable[Object],
+    paths: set[Object],
     shapes: dict[Object, Shape],
     areas: dict[Object, Mesh],
     motions: list[Motion],
@@ -52,7 +53,7 @@ def places_of(
         bodies, triangles = bodies_of(target), shapes[target].triangles
         movers = [mover for motion in motions if motion.members & bodies for mover in motion.movers]
         chase = _chase(movers, bool(bodies & solids)) if movers else None
-        if target.type == "CURVE":
+        if target in paths:
             places[target] = Place({"path": path_of(scene, target, clock.first)})
         elif chase and _travels(chase.where["track"].positions, target in aloft):
             places[target] = chase
@@ -74,6 +75,16 @@ def places_of(
 def used_objects(crowd: Any) -> set[Object]:
     """The smart objects that, as a goal, are used or looked at rather than just walked to."""
     return {row.target for row in crowd.objects if row.kind not in {"THREAT", "LANDMARK"}}
+
+
+def paths_in(goals: Iterable[Any]) -> set[Object]:
+    """The curves that these goals follow. A smart object may be made of curves, and is none."""
+    return {
+        goal.target
+        for goal in goals
+        if goal.target and goal.target.type == "CURVE"
+        if goal.target not in used_objects(goal.id_data.crowd)
+    }
 
 
 def goals_of(
@@ -98,9 +109,7 @@ def circles(people: Any, goal: Any) -> bool:
     is_last = goal == people.goals[-1] and (
         people.goal_order == "IN_ORDER" or len(people.goals) == 1
     )
-    is_path = goal.target is not None and goal.target.type == "CURVE"
-    is_path = is_path and goal.target not in used_objects(goal.id_data.crowd)
-    return is_last and is_path and goal.then == "STAY" and is_cyclic(goal.target)
+    return is_last and goal.then == "STAY" and any(map(is_cyclic, paths_in([goal])))
 
 
 def goal_of(goal: Any, place: Place, clock: Clock) -> Goal:

@@ -12,7 +12,7 @@ from ..properties.flock import needs_ground
 from ..properties.placement import finds_way, uses_spawn_area
 from ..properties.settings import settings_of
 from .animation import animated_paths
-from .references import check_references, entered_areas, goals_in, named_objects
+from .references import all_goals, check_references, entered_areas, named_objects
 from .vehicle_parts import vehicle_parts
 
 WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
@@ -51,7 +51,7 @@ def inputs_of(scene: Scene) -> Inputs:
             for people in populations
             if people.spawn_area and uses_spawn_area(people)
         },
-        {goal.target for people in populations for goal in goals_in(people) if goal.target}
+        {goal.target for goal in all_goals(crowd) if goal.target}
         | {row.target for row in crowd.objects if row.target}
         | named_objects(crowd)
         | entered_areas(crowd),

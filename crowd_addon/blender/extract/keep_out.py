@@ -29,6 +29,11 @@ def keep_out_of(scene: Scene, clock: Clock) -> list[Mover]:
         raise CrowdError(
             "Camera Keep-Out is on, and the scene has no camera. Add one, or switch it off"
         )
+    if zone.subject and not zone.subject.users_collection:
+        raise CrowdError(
+            f"Subject '{zone.subject.name}' of Camera Keep-Out was deleted. "
+            "Pick another, or clear it"
+        )
     frames, unit = clock.frames(RATE), meters_per_unit(scene)
     with staged(scene, {*cameras, zone.subject} - {None}) as stage:
         samples = [

@@ -8,15 +8,18 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.data.report import Notice
+from ..properties.placement import finds_way
+from ..properties.planning import plans
 from ..properties.settings import settings_of
 from .animation import animated_paths, may_change, reads_scene_frame
 from .clock import Clock
 from .geometry import Shape
+from .goals import paths_in
 from .inputs import Inputs
 from .minds import frame_of
 from .movers import motions_of
 from .paths import path_of
-from .references import rules_of
+from .references import all_goals, rules_of
 
 _STILL = 0.05  # meters
 # Modifiers that place geometry. Those that only refine it are often left off to save time.
@@ -34,10 +37,11 @@ def oversights_of(
         "set": _unseen(inputs, shapes),
         "goal": (
             message
-            for people in settings_of(scene).populations
+            for people in filter(finds_way, settings_of(scene).populations)
             for message in _unvisited(people, clock)
         ),
         "rule": _late(scene, clock),
+        "planning": _unranked(scene),
     }
     return [Notice(kind, message) for kind in found for message in sorted(set(found[kind]))]
 
@@ -52,8 +56,8 @@ def _unfollowed(scene: Scene, inputs: Inputs, clock: Clock) -> Iterator[str]:
             else f"Spawn area '{member.name}' is animated, but agents enter where it is at frame "
             f"{clock.first}. Use a population for each place"
         )
-    for member in inputs.targets:
-        if member.type == "CURVE" and may_change(member) and _path_moves(scene, member, clock):
+    for member in paths_in(all_goals(settings_of(scene))):
+        if may_change(member) and _path_moves(scene, member, clock):
             yield (
                 f"Path '{member.name}' is animated, but agents follow it as it is at frame "
                 f"{clock.first}. To lead them, make an animated empty their goal"
@@ -86,6 +90,15 @@ def _late(scene: Scene, clock: Clock) -> Iterator[str]:
                     f"Rule '{name}' of population '{people.name}' waits for frame {frame}, "
                     f"{late}. Move it earlier"
                 )
+
+
+def _unranked(scene: Scene) -> Iterator[str]:
+    for people in filter(plans, settings_of(scene).populations):
+        if people.formation.enabled:
+            yield (
+                f"Population '{people.name}' plans its moves, so it starts scattered and keeps no "
+                "formation. Place it in another way, or turn Behavior Planning off"
+            )
 
 
 def _path_moves(scene: Scene, curve: Object, clock: Clock) -> bool:

@@ -57,7 +57,7 @@ def _named(people: Any) -> list[tuple[str, Object]]:
     """The single objects that it reads, each with what it is."""
     placement, mode = people.placement, mode_of(people)
     named = [
-        ("The object to face", placement.face),
+        ("The object to face", _faced(people)),
         ("The object to look at", people.audience.look_at),
     ]
     named += [
@@ -67,7 +67,12 @@ def _named(people: Any) -> list[tuple[str, Object]]:
     named += [("Seat object", placement.seats)] * (
         mode == "SEATS" and placement.seat_source != "OBJECTS"
     )
+    named += [("The mesh to paint on", placement.canvas)] * (mode == "SEATS")
     return [(what, member) for what, member in named if member]
+
+
+def _faced(people: Any) -> Object | None:
+    return None if mode_of(people) in {"CLUMPS", "TRAJECTORIES"} else people.placement.face
 
 
 def _placed(scene: Scene, people: Any, own: Population, seed: int, clock: Clock) -> Population:
@@ -99,7 +104,7 @@ def _placed(scene: Scene, people: Any, own: Population, seed: int, clock: Clock)
     look_at = people.audience.look_at
     return replace(
         own,
-        face=None if mode == "CLUMPS" else _point(scene, placement.face, clock),
+        face=_point(scene, _faced(people), clock),
         look_at=look_at and _track(scene, look_at, clock),
         cues=[_cue(scene, row, mode == "SEATS", clock) for row in people.audience.cues],
     )

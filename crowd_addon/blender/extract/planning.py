@@ -97,7 +97,7 @@ def with_passages(crowd: Any, scenario: Scenario) -> Scenario:
     kinds |= {row.target.name: row.kind for row in rows}
 
     def marked(things: Any) -> list[Any]:
-        return [replace(each, passage=kinds.get(each.name, "AUTO").lower()) for each in things]
+        return [replace(x, passage=kinds.get(x.name, x.passage).lower()) for x in things]
 
     return replace(scenario, obstacles=marked(scenario.obstacles), movers=marked(scenario.movers))
 

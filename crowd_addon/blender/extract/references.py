@@ -11,7 +11,7 @@ from ..bake import is_baked
 from ..properties.placement import finds_way, walks
 from ..properties.settings import settings_of
 
-_AIMLESS = {"CHAT", "DISBAND", "FALL"}
+_AIMLESS = {"CHAT", "DISBAND", "FALL", "RESUME"}
 
 
 def rules_of(people: Any) -> Iterator[tuple[str, Any]]:
@@ -21,10 +21,13 @@ def rules_of(people: Any) -> Iterator[tuple[str, Any]]:
             yield rule.name or str(number), rule
 
 
-def goals_in(people: Any) -> list[Any]:
-    if not finds_way(people):
-        return []
-    return [*people.goals, *(rule.goal for _, rule in rules_of(people) if rule.then == "GOAL")]
+def all_goals(crowd: Any) -> list[Any]:
+    goals = [goal for people in filter(finds_way, crowd.populations) for goal in people.goals]
+    return goals + [rule.goal for rule in _all_rules(crowd) if rule.then == "GOAL"]
+
+
+def _all_rules(crowd: Any) -> list[Any]:
+    return [rule for people in crowd.populations for _, rule in rules_of(people)]
 
 
 def takes_target(rule: Any) -> bool:
@@ -43,19 +46,16 @@ def subject_name(subject: Any) -> str:
 
 def named_objects(crowd: Any) -> set[Object]:
     """What rules look for or aim at, be it a smart object or not."""
-    rules = [rule for people in crowd.populations for _, rule in rules_of(people)]
-    subjects = [subject for rule in rules for subject in subjects_of(rule)]
+    subjects = [subject for rule in _all_rules(crowd) for subject in subjects_of(rule)]
     return {each.object for each in subjects if each.kind == "OBJECT" and each.object}
 
 
 def entered_areas(crowd: Any) -> set[Object]:
-    rules = [rule for people in crowd.populations for _, rule in rules_of(people)]
-    return {rule.area for rule in rules if rule.when == "ENTER" and rule.area}
+    return {rule.area for rule in _all_rules(crowd) if rule.when == "ENTER" and rule.area}
 
 
 def has_custom_behavior(crowd: Any) -> bool:
-    rules = [rule for people in crowd.populations for _, rule in rules_of(people)]
-    return any(rule.then == "BEHAVIOR" and rule.behavior == "CUSTOM" for rule in rules)
+    return any(rule.then == "BEHAVIOR" and rule.behavior == "CUSTOM" for rule in _all_rules(crowd))
 
 
 def check_references(scene: Scene, present: set[Object]) -> None:

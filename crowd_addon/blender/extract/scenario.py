@@ -23,7 +23,7 @@ from .cost import prices_of
 from .flocks import with_flocks
 from .forces import forces_of
 from .geometry import shapes_of
-from .goals import Place, bodies_of, goals_of, places_of, used_objects
+from .goals import Place, bodies_of, goals_of, paths_in, places_of, used_objects
 from .inputs import check_inputs, inputs_of
 from .keep_out import keep_out_of
 from .keys import keys_of
@@ -33,6 +33,7 @@ from .oversights import oversights_of
 from .placing import with_placements
 from .planning import with_passages, with_planning
 from .ragdolls import ragdoll_of
+from .references import all_goals
 from .scenery import meshes_of, real_ground, solid_obstacles
 from .smart_objects import smart_objects_of
 from .vehicles import Garage, garage_of
@@ -76,7 +77,8 @@ def read_scene(
         )
         for member in inputs.spawn_areas | {each for each in inputs.targets if each.type == "MESH"}
     }
-    places = places_of(scene, inputs.targets, shapes, areas, motions, solids, clock)
+    paths = paths_in(all_goals(crowd))
+    places = places_of(scene, inputs.targets, paths, shapes, areas, motions, solids, clock)
     forces, warnings = forces_of(scene, inputs.forces, clock)
     objects, object_warnings = smart_objects_of(scene, ground, places, clock)
     warnings += object_warnings

@@ -65,7 +65,7 @@ def _draw_character(layout: UILayout, context: Any, character: Any, has_company:
         box = layout.box()
         box.alert = trouble != character.caution  # a caution does not stop a bake
         draw_paragraph(box, context, trouble, "ERROR")
-    if has_company:
+    if has_company or character.share != 1:  # alone, a share of 0 stops the bake
         layout.prop(character, "share")
     height = f"Rig is {character.own_height:.2f} m" if character.own_height else ""
     facing = f"Faces {character.found_facing}" if character.found_facing else ""

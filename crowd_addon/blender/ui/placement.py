@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Panel, UIList
 
 from ..properties.placement import canvas_of, is_seated, seat_objects
+from ..properties.planning import plans
 from ..properties.settings import active_population
 from .layout import CrowdTab, PeoplePart, draw_form, draw_paragraph
 
@@ -49,6 +50,8 @@ def _draw_trajectories(layout: Any, settings: Any) -> None:
 
 def _trouble(people: Any) -> str:
     placement = people.placement
+    if placement.mode == "FORMATION" and plans(people):
+        return "Those who plan keep no formation. Turn Behavior Planning off"
     if placement.mode == "FORMATION" and people.emission != "AT_START":
         return "A formation enters all at the start. Change the emitter"
     if placement.mode == "CURVE" and not placement.curve:
