@@ -9,6 +9,8 @@ import numpy as np
 from bpy.types import Action, ActionSlot, FCurve, Object
 
 from ..bake import is_baked
+from ..extract.animation import channelbags_in
+from ..extract.arrays import column
 from .clip import Role, split_path
 from .family import pose_bones
 
@@ -55,7 +57,7 @@ def take_of(action: Action, rig: Object) -> Take | None:
     own = set(pose_bones(rig).keys())
     in_use = {slot for used, slot in assignments(rig) if used == action}
     best, best_rank = None, (False, 0.0)
-    for bag in _channelbags(action):
+    for bag in channelbags_in(action):
         curves = list(bag.fcurves)
         bones = {split_path(path)[0] for path in {curve.data_path for curve in curves}} - {None}
         fit = len(bones & own) / max(1, min(len(bones), len(own)))
@@ -68,16 +70,10 @@ def take_of(action: Action, rig: Object) -> Take | None:
 def broken_channel(take: Take) -> str | None:
     """The first bone or property with a key that is no number."""
     for curve in take.curves:
-        keys = np.empty(2 * len(curve.keyframe_points), np.float32)
-        curve.keyframe_points.foreach_get("co", keys)
+        keys = column(curve.keyframe_points, "co", np.float32, 2)
         if not curve.mute and not np.isfinite(keys).all():
             return split_path(curve.data_path)[0] or curve.data_path
     return None
-
-
-def _channelbags(action: Action) -> list[Any]:
-    strips: list[Any] = [strip for layer in action.layers for strip in layer.strips]
-    return [bag for strip in strips for bag in strip.channelbags]
 
 
 def assignments(obj: Object) -> list[tuple[Action, ActionSlot | None]]:
@@ -93,7 +89,7 @@ def paths_in_clips(obj: Object) -> set[str]:
     return {
         curve.data_path
         for action, slot in assignments(obj)
-        for bag in _channelbags(action)
+        for bag in channelbags_in(action)
         if bag.slot == slot
         for curve in bag.fcurves
     }

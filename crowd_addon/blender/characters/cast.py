@@ -14,7 +14,7 @@ from ...core.data.report import Notice
 from ...core.data.scenario import Character
 from ...core.rigging.anatomy import PARTS, with_soles
 from ..bake import is_baked
-from ..extract.geometry import meters_per_unit
+from ..extract.geometry import frames_per_second, meters_per_unit
 from ..libraries import check_libraries
 from .clip import ROLES, Role
 from .creatures import creature_for, creature_performer
@@ -109,7 +109,7 @@ def check_rig(rig: Object) -> None:
 
 def examiner_for(stage: Stage, scene: Scene, character: Any) -> Examiner:
     """With the character's corrections, unless it is None."""
-    fps = scene.render.fps / scene.render.fps_base
+    fps = frames_per_second(scene)
     if character is None:
         return Examiner(stage, fps, None, {})
     return Examiner(stage, fps, FACINGS.get(character.facing), _picked_bones(character))

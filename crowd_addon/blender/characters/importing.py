@@ -11,6 +11,7 @@ from mathutils import Quaternion
 from ...core.data.errors import CrowdError
 from ...core.rigging.retarget import Retargeted, retarget
 from ..bake.curves import LINEAR, channelbag_of, new_action, write_keys
+from ..extract.geometry import frames_per_second
 from .actions import NOT_NUMBERS, mark_imported, names_other_movement
 from .cast import check_rig, examiner_for
 from .clip import TRANSFORMS, bone_path
@@ -58,7 +59,7 @@ def import_clips(scene: Scene, paths: Sequence[Path], rig: Object) -> Imported:
             raise CrowdError(f"{reasons[0]}. {cures[0]}")
         skipped += reasons
 
-    fps = scene.render.fps / scene.render.fps_base
+    fps = frames_per_second(scene)
     actions = []
     for name, path, clip in clips:
         action = _action_of(name, clip, body.names, rig if is_plain else None, fps)

@@ -14,6 +14,7 @@ from bpy.types import ID, Action, Object, Scene
 from ...core.data.errors import CrowdError
 from ...core.rigging.hierarchy import deform_parents, parents_first
 from ...core.rigging.motion import Motion
+from ..extract.geometry import frames_per_second
 from .actions import NOT_NUMBERS, Take, broken_channel, take_of
 from .family import Family, copy_family, pose_bones
 from .frame import is_plain, rest_of
@@ -188,7 +189,7 @@ def _play(scene: Scene, rig: Object, take: Take) -> Motion:
     order, parents = parents_first(hierarchy)
     rows = [pose_bones(rig).find(names[bone]) for bone in order]
 
-    fps = scene.render.fps / scene.render.fps_base
+    fps = frames_per_second(scene)
     start, end = take.action.frame_range[:]
     end = min(max(end, start + 1), start + MAX_SECONDS * fps)
     stride = ceil(fps / MAX_RATE - 0.01)

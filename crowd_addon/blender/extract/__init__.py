@@ -1,1 +1,1 @@
-"""Reading a scene as plain data. Nothing here changes it."""
+"""Reading a scene as plain data. Only what a panel shows of the findings is written."""

@@ -26,8 +26,11 @@ def curves_of(block: Any) -> Iterator[Any]:
 
 def curves_in(action: Any) -> list[Any]:
     """Of all its slots."""
-    strips = [strip for layer in action.layers for strip in layer.strips]
-    return [curve for strip in strips for bag in strip.channelbags for curve in bag.fcurves]
+    return [curve for bag in channelbags_in(action) for curve in bag.fcurves]
+
+
+def channelbags_in(action: Any) -> list[Any]:
+    return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
 
 
 def curve_lists_of(block: Any) -> Iterator[Any]:

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Scene
 
 from ..properties.settings import settings_of
+from .geometry import frames_per_second
 
 _GLANCES = 16
 
@@ -35,5 +36,5 @@ class Clock:
 
 
 def clock_of(scene: Scene, glance: bool = False) -> Clock:
-    fps = scene.render.fps / scene.render.fps_base
+    fps = frames_per_second(scene)
     return Clock(scene.frame_start, scene.frame_end, fps, settings_of(scene).pre_roll, glance)

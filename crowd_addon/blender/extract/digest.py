@@ -14,6 +14,7 @@ import numpy as np
 
 from ..compat import loose_modifier_inputs
 from .animation import animated_paths, curves_in, curves_of
+from .arrays import column
 
 _OBJECT = (
     *("location", "rotation_mode", "rotation_euler", "rotation_quaternion", "rotation_axis_angle"),
@@ -51,6 +52,21 @@ def hash_of(values: Iterable[Any]) -> str:
         digest.update(value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode())
         digest.update(b"\0")
     return digest.hexdigest()
+
+
+def setting_facts(settings: Any) -> Iterator[Any]:
+    """Every setting of a group, so that a new one cannot be forgotten. Data counts by its name."""
+    for prop in settings.bl_rna.properties:
+        name, value = prop.identifier, getattr(settings, prop.identifier)
+        if name == "rna_type" or name.startswith("active_"):
+            continue
+        if prop.type == "COLLECTION":
+            yield [list(setting_facts(row)) for row in value]
+        elif prop.type == "POINTER":
+            yield value and value.name_full, tuple(getattr(value, "frame_range", ()))
+            yield sorted(obj.name_full for obj in getattr(value, "all_objects", ()))
+        else:
+            yield value[:] if getattr(prop, "is_array", False) else value
 
 
 class Digests:
@@ -94,7 +110,7 @@ class Digests:
         elif isinstance(block, bpy.types.Key):
             for shape in block.key_blocks:
                 yield from self._settings(shape, ("value", "mute"), animated)
-                yield _floats(shape.data, "co", 3)
+                yield column(shape.data, "co", np.float32, 3)
         elif isinstance(block, bpy.types.Curve):
             yield from self._settings(block, _CURVE, animated)
         elif isinstance(block, bpy.types.Collection):
@@ -112,10 +128,10 @@ class Digests:
     def _keys(self, curve: Any) -> Iterator[Any]:
         keys = curve.keyframe_points
         yield curve.array_index, curve.mute, curve.extrapolation
-        yield from (_floats(keys, part, 2) for part in ("co", "handle_left", "handle_right"))
-        easing = np.empty(len(keys), np.int32)
-        keys.foreach_get("interpolation", easing)
-        yield easing
+        yield from (
+            column(keys, part, np.float32, 2) for part in ("co", "handle_left", "handle_right")
+        )
+        yield column(keys, "interpolation", np.int32)
         yield from self._value(curve.modifiers, set(), _DEPTH)
 
     def _animation(self, block: Any) -> Iterator[Any]:
@@ -198,13 +214,5 @@ def _path(owner: Any, name: str) -> str:
 
 
 def _mesh(mesh: Any) -> Iterator[np.ndarray]:
-    yield _floats(mesh.vertices, "co", 3)
-    corners = np.empty(len(mesh.loops), np.int32)
-    mesh.loops.foreach_get("vertex_index", corners)
-    yield corners
-
-
-def _floats(items: Any, name: str, width: int) -> np.ndarray:
-    values = np.empty(len(items) * width, np.float32)
-    items.foreach_get(name, values)
-    return values
+    yield column(mesh.vertices, "co", np.float32, 3)
+    yield column(mesh.loops, "vertex_index", np.int32)

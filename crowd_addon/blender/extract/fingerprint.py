@@ -15,7 +15,7 @@ from ..properties.settings import population_keys, settings_of
 from ..properties.vehicle import KEYED
 from .cameras import cameras_of
 from .cost import cost_facts, prices_of
-from .digest import Digests, hash_of
+from .digest import Digests, hash_of, setting_facts
 from .flocks import flock_facts
 from .geometry import meters_per_unit
 from .inputs import inputs_of, is_unseen, parts_of, present_objects
@@ -24,7 +24,6 @@ from .minds import frame_of, takes_clip
 from .placing import placement_facts
 from .planning import planned_actions
 from .references import rules_of, subjects_of
-from .variety import variety_facts
 from .vehicle_parts import parts_by_role
 from .vehicles import control_path, keyed_controls
 
@@ -127,7 +126,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
         for goal in people.goals:
             yield _values(goal), digests.of(goal.target), goal.target in present
         yield [fingerprint_of(character) for character in people.characters]
-        yield list(variety_facts(people.variety))
+        yield list(setting_facts(people.variety))
     yield sorted(map(digests.of, _actions(crowd)))
 
 

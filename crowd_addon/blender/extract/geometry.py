@@ -25,6 +25,10 @@ def meters_per_unit(scene: Scene) -> float:
     return 1.0 if units.system == "NONE" else units.scale_length
 
 
+def frames_per_second(scene: Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
 def shapes_of(
     scene: Scene, objects: Iterable[Object], frame: int, prices: Prices | None = None
 ) -> dict[Object, Shape]:

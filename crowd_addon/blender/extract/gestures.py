@@ -19,6 +19,7 @@ from ..characters.clip import aligned
 from ..characters.mannequin import mannequin_clip, mannequin_motion, mannequin_performer
 from ..characters.performer import Performer
 from ..characters.stage import stage_for
+from .geometry import frames_per_second
 
 Source = Action | str  # a user's action, or the name of one of the mannequin's clips
 
@@ -95,7 +96,7 @@ def _weights(people: Any) -> dict[Source, float]:
 
 def _played(scene: Scene, character: Any, sources: list[Source]) -> dict[Source, Clip]:
     """The actions that fit the rig, and for a humanoid the mannequin's clips too."""
-    fps, clips = scene.render.fps / scene.render.fps_base, dict[Source, Clip]()
+    fps, clips = frames_per_second(scene), dict[Source, Clip]()
     with stage_for(character.rig) as stage:
         for action in (source for source in sources if not isinstance(source, str)):
             if take := take_of(action, character.rig):

@@ -16,7 +16,7 @@ from ..properties.settings import settings_of
 from .animation import may_change
 from .arrays import corners_of, points_of, transformed
 from .clock import Clock
-from .digest import Digests
+from .digest import Digests, setting_facts
 from .geometry import meters_per_unit
 from .paint import paint_of, painted_values, refined
 from .paths import path_of
@@ -24,7 +24,6 @@ from .placements import placements_of
 from .seats import no_paint, seats_of
 from .stage import staged
 from .trajectories import trajectories_of, trajectory_facts
-from .variety import variety_facts
 
 _GAZE_RATE = 12.0  # samples a second of what is looked at
 _PLAIN = [each.name for each in fields(AudienceCue) if each.type is float and each.name != "time"]
@@ -41,7 +40,7 @@ def with_placements(scene: Scene, scenario: Scenario, clock: Clock) -> Scenario:
 
 def placement_facts(people: Any, digests: Digests, present: Container[Object]) -> Iterator[Any]:
     placement, canvas = people.placement, canvas_of(people)
-    yield list(variety_facts(placement)), list(variety_facts(people.audience))
+    yield list(setting_facts(placement)), list(setting_facts(people.audience))
     yield from trajectory_facts(people, digests) if is_measured(people) else ()
     chairs = seat_objects(placement) if is_seated(people) else []
     instanced = [x for each in chairs if each.instance_type != "NONE" for x in each.children]

@@ -12,9 +12,8 @@ from ..bake.instances.tables import read_column
 from ..properties.trajectories import HEADING, PERSON, TIME, holds_paths
 from .arrays import transformed
 from .clock import Clock
-from .digest import Digests
+from .digest import Digests, setting_facts
 from .placements import placements_of
-from .variety import variety_facts
 
 
 def trajectories_of(scene: Scene, people: Any, clock: Clock) -> Trajectories:
@@ -46,7 +45,7 @@ def trajectories_of(scene: Scene, people: Any, clock: Clock) -> Trajectories:
 
 def trajectory_facts(people: Any, digests: Digests) -> Iterator[Any]:
     paths = people.trajectories.paths
-    yield list(variety_facts(people.trajectories))
+    yield list(setting_facts(people.trajectories))
     yield digests.of(paths), bool(paths and paths.users_collection)
     if paths and holds_paths(paths) and not paths.data.is_editmode:
         yield from (read_column(paths.data, name) for name in (PERSON, TIME))

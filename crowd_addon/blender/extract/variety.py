@@ -1,6 +1,5 @@
 """Reads a population's variety, and checks it against its characters."""
 
-from collections.abc import Iterator
 from math import tau
 from typing import Any
 
@@ -59,21 +58,6 @@ def variety_of(scene: Scene, people: Any, cast: list[Performer]) -> tuple[Variet
         repertoires=tuple(repertoires_of(scene, people, cast, warnings)),
     )
     return variety, [Notice("character", message) for message in warnings]
-
-
-def variety_facts(settings: Any) -> Iterator[Any]:
-    """Every setting, so that a new one cannot be forgotten."""
-    for prop in settings.bl_rna.properties:
-        name, value = prop.identifier, getattr(settings, prop.identifier)
-        if name == "rna_type" or name.startswith("active_"):
-            continue
-        if prop.type == "COLLECTION":
-            yield [list(variety_facts(row)) for row in value]
-        elif prop.type == "POINTER":
-            yield value and value.name_full, tuple(getattr(value, "frame_range", ()))
-            yield sorted(obj.name_full for obj in getattr(value, "all_objects", ()))
-        else:
-            yield value[:] if getattr(prop, "is_array", False) else value
 
 
 def _parts_of(people: Any) -> set[Object]:

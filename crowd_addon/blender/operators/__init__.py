@@ -1,1 +1,1 @@
-"""Buttons. Each calls one function and reports."""
+"""Buttons. Each makes one change, or calls one function, and reports."""

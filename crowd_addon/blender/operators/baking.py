@@ -6,17 +6,14 @@ import bpy
 from bpy.types import Event, Operator
 
 from ... import api
+from ...core.data.wording import counted
 from .. import job, previewing, workflow
 from ..extract.references import has_custom_behavior
 from ..job import BakeJob
+from ..properties.edit import named
 from ..properties.settings import settings_of
 from ..sidebar import redraw_sidebars
-from .manners import (
-    allows,
-    enter_object_mode,
-    is_idle,
-    refuse,
-)
+from .manners import allows, enter_object_mode, is_idle, refuse
 
 _TICK = 0.05  # seconds
 
@@ -24,8 +21,7 @@ _TICK = 0.05  # seconds
 def _announce(operator: Operator, recording: api.Recording, promoted: list[int]) -> set[Any]:
     previewing.stop()  # its figures would stand inside the baked agents
     if promoted:
-        who = f"agent {promoted[0]}" if len(promoted) == 1 else f"{len(promoted)} agents"
-        operator.report({"INFO"}, f"Promoted {who}")
+        operator.report({"INFO"}, f"Promoted {named(promoted)}")
         return {"FINISHED"}
     warnings, summary = recording.report.warnings, workflow.summary_of(recording)
     for warning in warnings:
@@ -148,7 +144,7 @@ class CROWD_OT_clear(Operator):
             removed = workflow.clear(context.scene)
         except api.CrowdError as error:
             return refuse(self, error)
-        self.report({"INFO"}, f"Removed {removed} agents")
+        self.report({"INFO"}, f"Removed {counted(removed, 'agent')}")
         return {"FINISHED"}
 
 

@@ -8,14 +8,18 @@ from bpy.types import Context
 from ..bake import is_baked
 from ..characters.family import rig_of
 from ..characters.findings import find_clips
-from ..properties.settings import active_population
-from .clips import CROWD_OT_import_clips, active_character
+from ..properties.rows import add_active
+from ..properties.settings import active_character, active_population
+from .clips import CROWD_OT_import_clips
 from .manners import allows, has_population
+from .rows import remove_active_row
 
 
 def _has_character(operator: Any, context: Context) -> bool:
     return has_population(operator, context) and allows(
-        operator, active_character(context) is not None, "There is no character. Add one first"
+        operator,
+        active_character(context.scene) is not None,
+        "There is no character. Add one first",
     )
 
 
@@ -32,8 +36,7 @@ class CROWD_OT_add_character(bpy.types.Operator):
 
     def execute(self, context: Context) -> set[Any]:
         population = active_population(context.scene)
-        character = population.characters.add()
-        population.active_character = len(population.characters) - 1
+        character = add_active(population, "character")
         taken = {other.rig for other in population.characters}
         selected = sorted(context.selected_objects or (), key=lambda o: o != context.active_object)
         for rig in map(rig_of, selected):
@@ -55,10 +58,7 @@ class CROWD_OT_remove_character(bpy.types.Operator):
         return _has_character(cls, context)
 
     def execute(self, context: Context) -> set[Any]:
-        population = active_population(context.scene)
-        population.characters.remove(population.active_character)
-        population.active_character = max(0, population.active_character - 1)
-        return {"FINISHED"}
+        return remove_active_row(active_population(context.scene), "character")
 
 
 class CROWD_OT_find_clips(bpy.types.Operator):
@@ -70,13 +70,13 @@ class CROWD_OT_find_clips(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        character: Any = active_character(context)
+        character = active_character(context.scene)
         return _has_character(cls, context) and allows(
             cls, character.rig, "The character has no rig. Choose one first"
         )
 
     def execute(self, context: Context) -> set[Any]:
-        character = active_character(context)
+        character = active_character(context.scene)
         find_clips(character)
         if character.problem:
             self.report({"WARNING"}, character.problem)

@@ -10,7 +10,8 @@ from bpy.types import Context, Event
 from ...core.data.errors import CrowdError
 from ..characters.importing import import_clips
 from ..characters.sources import SUFFIXES
-from ..properties.settings import active_population
+from ..properties.settings import active_character
+from .manners import refuse
 
 _ONCE: set[Any] = {"HIDDEN", "SKIP_SAVE"}
 
@@ -47,7 +48,7 @@ class CROWD_OT_import_clips(bpy.types.Operator):
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
-        character = active_character(context)
+        character = active_character(context.scene)
         if name := self.rig or (character and character.rig and character.rig.name):
             layout.label(text=f"For {name}", icon="OUTLINER_OB_ARMATURE", translate=False)
         layout.label(text="FBX, BVH, glTF or .blend files")
@@ -60,8 +61,7 @@ class CROWD_OT_import_clips(bpy.types.Operator):
             assert context.scene is not None
             result = import_clips(context.scene, paths, self._rig(context))
         except CrowdError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+            return refuse(self, error)
         for reason in result.skipped:
             self.report({"WARNING"}, reason)
         first, *others = result.actions
@@ -75,14 +75,7 @@ class CROWD_OT_import_clips(bpy.types.Operator):
             if self.rig not in bpy.data.objects:
                 raise CrowdError(f"There is no object '{self.rig}'. Name the character's armature")
             return context.scene.objects.get(self.rig) or bpy.data.objects[self.rig]
-        character = active_character(context)
+        character = active_character(context.scene)
         if character is None or character.rig is None:
             raise CrowdError("The clips need a rig. Add a character and pick its armature first")
         return character.rig
-
-
-def active_character(context: Any) -> Any:
-    population = active_population(context.scene)
-    if population is None or not 0 <= population.active_character < len(population.characters):
-        return None
-    return population.characters[population.active_character]

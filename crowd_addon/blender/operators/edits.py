@@ -8,15 +8,11 @@ from bpy.types import Operator
 from ...api import CrowdError
 from .. import editing, revising, staleness, workflow
 from ..properties.edit import KINDS, active_edit, ids_of, named, text_of
+from ..properties.rows import remove_active
 from ..properties.settings import settings_of
 from ..selection import select_agents, selected_ids
-from .manners import (
-    AgentEdit,
-    allows,
-    can_edit,
-    enter_object_mode,
-    refuse,
-)
+from .manners import AgentEdit, allows, can_edit, enter_object_mode, refuse
+from .rows import remove_row
 
 _ROWS: list[Any] = [
     ("colors", "Color", "Give a part or a material a color"),
@@ -153,10 +149,7 @@ class CROWD_OT_remove_edit(_OnActiveEdit, Operator):
     bl_label = "Remove Edit"
 
     def change(self, context: Any, _active: Any) -> None:
-        crowd = settings_of(context.scene)
-        crowd.edits.remove(crowd.active_edit)
-        if crowd.active_edit >= len(crowd.edits):
-            crowd.active_edit = max(len(crowd.edits) - 1, 0)
+        remove_active(settings_of(context.scene), "edit")
 
 
 class CROWD_OT_assign_edit(_OnActiveEdit, Operator):
@@ -225,11 +218,7 @@ class CROWD_OT_remove_edit_row(_OnActiveEdit, Operator):
     index: IntProperty(name="Index", description="Its place in that list", min=0)
 
     def execute(self, context: Any) -> set[Any]:
-        rows = getattr(active_edit(context.scene), self.rows)
-        if self.index >= len(rows):
-            return {"CANCELLED"}
-        rows.remove(self.index)
-        return {"FINISHED"}
+        return remove_row(getattr(active_edit(context.scene), self.rows), self.index)
 
 
 CLASSES = (

@@ -12,10 +12,9 @@ from ...export.formats import FORMATS, SUFFIXES
 from ...export.plain_text import as_file_name
 from ..bake.ownership import VEHICLE
 from ..exporting import export
-from ..job import BakeJob
 from ..properties.export import FORMAT_ITEMS, SELECTED_ONLY
 from ..selection import selected_ids
-from .manners import Performing
+from .manners import Performing, is_idle
 
 
 class CROWD_OT_export(Performing, Operator):
@@ -50,8 +49,7 @@ class CROWD_OT_export(Performing, Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("A bake is running")
-        return BakeJob.running is None
+        return is_idle(cls)
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if self.filepath:

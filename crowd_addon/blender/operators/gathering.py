@@ -10,15 +10,11 @@ from bpy.types import Event, Operator
 from gpu_extras.batch import batch_for_shader
 
 from ...api import CrowdError
+from ...core.data.wording import counted
 from ..bake import baked_agent_count, is_baked
 from ..selection import select_agents, selected_ids, shown_places
 from ..sidebar import redraw_viewports
-from .manners import (
-    Performing,
-    allows,
-    enter_object_mode,
-    is_local,
-)
+from .manners import Performing, allows, enter_object_mode, is_local
 
 _FLAT = 0.01  # of its width: an object that is no higher stands for all above and below it
 
@@ -141,7 +137,7 @@ class CROWD_OT_select_agents_inside(Performing, Operator):
         if not (found := ids[inside.all(axis=1)].tolist()):
             raise CrowdError(f"No agent is inside '{zone.name}' at this frame. Move or enlarge it")
         select_agents(context, found + selected_ids(context) * self.extend)
-        return f"Selected {len(found):,} agents"
+        return f"Selected {counted(len(found), 'agent')}"
 
 
 CLASSES = (CROWD_OT_box_select_agents, CROWD_OT_select_agents_inside)

@@ -12,10 +12,7 @@ from ..properties.edit import readable_ids
 from ..properties.settings import settings_of
 from ..reviewing import go_to
 from ..sidebar import redraw_viewports
-from .manners import (
-    allows,
-    enter_object_mode,
-)
+from .manners import allows, enter_object_mode
 
 
 class CROWD_OT_toggle_overlay(Operator):

@@ -3,18 +3,14 @@
 import re
 from typing import Any
 
-from bpy.props import EnumProperty
 from bpy.types import Context, Operator
 
 from .. import starter
 from ..extract.animation import curve_lists_of
+from ..properties.rows import add_active
 from ..properties.settings import active_population, add_population, settings_of, stamp
-from .manners import (
-    PopulationEdit,
-    SceneEdit,
-    allows,
-    enter_object_mode,
-)
+from .manners import PopulationEdit, SceneEdit, allows, enter_object_mode
+from .rows import direction_property, move_active_row, remove_active_row
 
 
 class _OnActiveGoal(PopulationEdit):
@@ -59,9 +55,7 @@ class CROWD_OT_remove_population(PopulationEdit, Operator):
         crowd = settings_of(context.scene)
         stamp(crowd)
         renumber_keys(context.scene, "populations", crowd.active_population)
-        crowd.populations.remove(crowd.active_population)
-        crowd.active_population = min(crowd.active_population, len(crowd.populations) - 1)
-        return {"FINISHED"}
+        return remove_active_row(crowd, "population")
 
 
 class CROWD_OT_add_goal(PopulationEdit, Operator):
@@ -71,9 +65,7 @@ class CROWD_OT_add_goal(PopulationEdit, Operator):
     bl_label = "Add Goal"
 
     def execute(self, context: Context) -> set[Any]:
-        people = active_population(context.scene)
-        people.goals.add()
-        people.active_goal = len(people.goals) - 1
+        add_active(active_population(context.scene), "goal")
         return {"FINISHED"}
 
 
@@ -96,10 +88,7 @@ class CROWD_OT_remove_goal(_OnActiveGoal, Operator):
     bl_label = "Remove Goal"
 
     def execute(self, context: Context) -> set[Any]:
-        people = active_population(context.scene)
-        people.goals.remove(people.active_goal)
-        people.active_goal = min(people.active_goal, len(people.goals) - 1)
-        return {"FINISHED"}
+        return remove_active_row(active_population(context.scene), "goal")
 
 
 class CROWD_OT_move_goal(_OnActiveGoal, Operator):
@@ -108,18 +97,10 @@ class CROWD_OT_move_goal(_OnActiveGoal, Operator):
     bl_idname = "crowd.move_goal"
     bl_label = "Move Goal"
 
-    direction: EnumProperty(
-        name="Direction", description="In the list", items=[("UP", "Up", ""), ("DOWN", "Down", "")]
-    )
+    direction: direction_property()
 
     def execute(self, context: Context) -> set[Any]:
-        people = active_population(context.scene)
-        place = people.active_goal + (-1 if self.direction == "UP" else 1)
-        if not 0 <= place < len(people.goals):
-            return {"CANCELLED"}
-        people.goals.move(people.active_goal, place)
-        people.active_goal = place
-        return {"FINISHED"}
+        return move_active_row(active_population(context.scene), "goal", self.direction)
 
 
 CLASSES = (

@@ -10,9 +10,11 @@ from ...api import CrowdError
 from .. import painting
 from ..extract.geometry import meters_per_unit
 from ..properties.placement import canvas_of, is_seated
+from ..properties.rows import add_active
 from ..properties.settings import active_population
 from .brushes import Painter
 from .manners import PopulationEdit
+from .rows import remove_active_row
 
 DENSITY = "crowd_density"
 _LIFT = 0.02  # meters, so that paint shows over the seats
@@ -100,8 +102,7 @@ class CROWD_OT_add_section(PopulationEdit, Operator):
         placement = active_population(context.scene).placement
         rows = placement.sections
         name = next(f"Section {n}" for n in count(1) if f"Section {n}" not in rows)
-        placement.active_section, row = len(rows), rows.add()
-        row.name, row.color = name, TEAM_COLORS[placement.active_section % len(TEAM_COLORS)]
+        add_active(placement, "section", name=name, color=TEAM_COLORS[len(rows) % len(TEAM_COLORS)])
         return {"FINISHED"}
 
 
@@ -112,7 +113,7 @@ class CROWD_OT_remove_section(PopulationEdit, Operator):
     bl_label = "Remove Section"
 
     def execute(self, context: Any) -> set[Any]:
-        return _remove(active_population(context.scene).placement, "sections", "active_section")
+        return remove_active_row(active_population(context.scene).placement, "section")
 
 
 class CROWD_OT_add_cue(PopulationEdit, Operator):
@@ -123,8 +124,7 @@ class CROWD_OT_add_cue(PopulationEdit, Operator):
 
     def execute(self, context: Any) -> set[Any]:
         audience = active_population(context.scene).audience
-        audience.active_cue = len(audience.cues)
-        audience.cues.add().frame = context.scene.frame_current
+        add_active(audience, "cue", frame=context.scene.frame_current)
         return {"FINISHED"}
 
 
@@ -135,16 +135,7 @@ class CROWD_OT_remove_cue(PopulationEdit, Operator):
     bl_label = "Remove Cue"
 
     def execute(self, context: Any) -> set[Any]:
-        return _remove(active_population(context.scene).audience, "cues", "active_cue")
-
-
-def _remove(owner: Any, name: str, active: str) -> set[Any]:
-    rows, index = getattr(owner, name), getattr(owner, active)
-    if index >= len(rows):
-        return {"CANCELLED"}
-    rows.remove(index)
-    setattr(owner, active, min(index, len(rows) - 1))
-    return {"FINISHED"}
+        return remove_active_row(active_population(context.scene).audience, "cue")
 
 
 CLASSES = (

@@ -11,11 +11,8 @@ from ..characters.cast import cast_of
 from ..extract.planning import with_stunts
 from ..properties.planning import reset_moves
 from ..properties.settings import active_population, settings_of, stamp
-from .manners import (
-    PopulationEdit,
-    SceneEdit,
-    refuse,
-)
+from .manners import PopulationEdit, SceneEdit, refuse
+from .rows import remove_row
 
 
 class CROWD_OT_reset_moves(PopulationEdit, Operator):
@@ -69,8 +66,7 @@ class CROWD_OT_remove_passage(SceneEdit, Operator):
     index: IntProperty(name="Index", min=0, options={"HIDDEN"})
 
     def execute(self, context: Any) -> set[Any]:
-        settings_of(context.scene).passages.remove(self.index)
-        return {"FINISHED"}
+        return remove_row(settings_of(context.scene).passages, self.index)
 
 
 CLASSES = (

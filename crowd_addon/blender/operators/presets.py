@@ -11,13 +11,7 @@ from ...api import CrowdError
 from ..framing import look_at
 from ..presets import PRESETS, saved, walkers
 from ..properties.settings import settings_of
-from .manners import (
-    SceneEdit,
-    allows,
-    enter_object_mode,
-    is_idle,
-    refuse,
-)
+from .manners import SceneEdit, allows, enter_object_mode, is_idle, refuse
 
 
 def _then_bake() -> Any:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from bpy.props import EnumProperty
 from bpy.types import Operator
 
-from ..properties.rows import copy_settings
+from ..properties.rows import add_active, copy_settings
 from ..properties.settings import active_population, settings_of, stamp
 from .manners import PopulationEdit, allows
+from .rows import direction_property, move_active_row, remove_active_row
 
 
 class _OnActiveRule(PopulationEdit):
@@ -28,9 +28,7 @@ class CROWD_OT_add_rule(PopulationEdit, Operator):
     def execute(self, context: Any) -> set[Any]:
         stamp(settings_of(context.scene))  # a rule holds a population by its key
         people = active_population(context.scene)
-        rule = people.rules.add()
-        rule.when, rule.frame = "FRAME", context.scene.frame_current
-        people.active_rule = len(people.rules) - 1
+        add_active(people, "rule", when="FRAME", frame=context.scene.frame_current)
         return {"FINISHED"}
 
 
@@ -55,10 +53,7 @@ class CROWD_OT_remove_rule(_OnActiveRule, Operator):
     bl_label = "Remove Rule"
 
     def execute(self, context: Any) -> set[Any]:
-        people = active_population(context.scene)
-        people.rules.remove(people.active_rule)
-        people.active_rule = min(people.active_rule, len(people.rules) - 1)
-        return {"FINISHED"}
+        return remove_active_row(active_population(context.scene), "rule")
 
 
 class CROWD_OT_move_rule(_OnActiveRule, Operator):
@@ -67,18 +62,10 @@ class CROWD_OT_move_rule(_OnActiveRule, Operator):
     bl_idname = "crowd.move_rule"
     bl_label = "Move Rule"
 
-    direction: EnumProperty(
-        name="Direction", description="In the list", items=[("UP", "Up", ""), ("DOWN", "Down", "")]
-    )
+    direction: direction_property()
 
     def execute(self, context: Any) -> set[Any]:
-        people = active_population(context.scene)
-        place = people.active_rule + (-1 if self.direction == "UP" else 1)
-        if not 0 <= place < len(people.rules):
-            return {"CANCELLED"}
-        people.rules.move(people.active_rule, place)
-        people.active_rule = place
-        return {"FINISHED"}
+        return move_active_row(active_population(context.scene), "rule", self.direction)
 
 
 CLASSES = (CROWD_OT_add_rule, CROWD_OT_duplicate_rule, CROWD_OT_remove_rule, CROWD_OT_move_rule)

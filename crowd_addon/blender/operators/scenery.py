@@ -11,6 +11,7 @@ from ..extract.inputs import inputs_of
 from ..properties.settings import settings_of
 from .brushes import Painter
 from .manners import SceneEdit, enter_object_mode, refuse
+from .rows import remove_row
 
 
 class CROWD_OT_add_material_cost(SceneEdit, Operator):
@@ -38,11 +39,7 @@ class CROWD_OT_remove_material_cost(SceneEdit, Operator):
     index: IntProperty(name="Index", description="Of the material in the list", min=0)
 
     def execute(self, context: Any) -> set[Any]:
-        rows = settings_of(context.scene).material_costs
-        if self.index >= len(rows):
-            return {"CANCELLED"}
-        rows.remove(self.index)
-        return {"FINISHED"}
+        return remove_row(settings_of(context.scene).material_costs, self.index)
 
 
 class CROWD_OT_paint_cost(Painter, SceneEdit, Operator):

@@ -10,6 +10,7 @@ from ..properties.rows import copy_settings
 from ..properties.settings import settings_of, stamp
 from ..properties.smart_object import KINDS
 from .manners import SceneEdit, allows
+from .rows import remove_active_row
 
 
 def _selected(context: Any) -> list[Object]:
@@ -63,10 +64,7 @@ class CROWD_OT_remove_smart_object(_OnActiveObject, Operator):
     bl_label = "Remove Smart Object"
 
     def execute(self, context: Any) -> set[Any]:
-        crowd = settings_of(context.scene)
-        crowd.objects.remove(crowd.active_object)
-        crowd.active_object = min(crowd.active_object, len(crowd.objects) - 1)
-        return {"FINISHED"}
+        return remove_active_row(settings_of(context.scene), "object")
 
 
 class CROWD_OT_copy_smart_object(_OnActiveObject, Operator):

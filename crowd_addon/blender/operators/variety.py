@@ -7,8 +7,10 @@ from bpy.props import EnumProperty, IntProperty
 from bpy.types import Context, Operator
 
 from ..characters.family import family_of
+from ..properties.rows import add_row
 from ..properties.settings import active_population
-from .manners import has_population
+from .manners import PopulationEdit
+from .rows import remove_row
 
 _LISTS = [
     ("OUTFITS", "Outfit", "parts that only some agents wear", 0),
@@ -20,15 +22,11 @@ _BUILT_IN_GESTURES = ("WAVE", "TALK", "CHEER")
 _HUE_STEP = 0.382  # of the color wheel: the golden angle, which never comes back to a hue
 
 
-class _RowOperator:
+class _RowOperator(PopulationEdit):
     bl_options: Any = {"UNDO", "INTERNAL"}
 
     kind: EnumProperty(name="List", description="That the row is in", items=_LISTS)
     material: IntProperty(name="Material Row", description="Whose options are meant", min=0)
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return has_population(cls, context)
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -54,10 +52,7 @@ class CROWD_OT_add_variety(_RowOperator, Operator):
         rows = self.rows(context)
         if rows is None:
             return {"CANCELLED"}
-        first_guess = _first_guess(self.kind, rows, active_population(context.scene))
-        row = rows.add()
-        for name, value in first_guess.items():
-            setattr(row, name, value)
+        add_row(rows, **_first_guess(self.kind, rows, active_population(context.scene)))
         return {"FINISHED"}
 
 
@@ -87,10 +82,7 @@ class CROWD_OT_remove_variety(_RowOperator, Operator):
 
     def execute(self, context: Context) -> set[Any]:
         rows = self.rows(context)
-        if rows is None or self.index >= len(rows):
-            return {"CANCELLED"}
-        rows.remove(self.index)
-        return {"FINISHED"}
+        return remove_row(rows or (), self.index)
 
 
 CLASSES = (CROWD_OT_add_variety, CROWD_OT_remove_variety)

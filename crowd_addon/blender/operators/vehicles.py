@@ -1,6 +1,5 @@
 """Adding and removing vehicles and their wheels."""
 
-from itertools import count
 from typing import Any
 
 import bpy
@@ -9,10 +8,12 @@ from bpy.props import EnumProperty, IntProperty
 from bpy.types import Object, Operator
 
 from ..bake import is_baked
+from ..properties.rows import add_active, unused_name
 from ..properties.settings import active_vehicle, settings_of, stamp
 from ..properties.vehicle import MODELS
 from .lists import renumber_keys
 from .manners import SceneEdit, allows
+from .rows import remove_active_row, remove_row
 
 _NAMES = {"CAR": "Car", "TRICYCLE": "Tricycle", "CUSTOM": "Vehicle"}
 
@@ -54,13 +55,10 @@ class CROWD_OT_add_vehicle(SceneEdit, Operator):
     model: EnumProperty(name="Model", description="A built-in one, or your own", items=MODELS)
 
     def execute(self, context: Any) -> set[Any]:
-        crowd, stem = settings_of(context.scene), _NAMES[self.model]
+        crowd = settings_of(context.scene)
         stamp(crowd)
-        names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
-        name = next(name for name in names if name not in crowd.vehicles)
-        vehicle = crowd.vehicles.add()
-        vehicle.name, vehicle.model = name, self.model
-        crowd.active_vehicle = len(crowd.vehicles) - 1
+        name = unused_name(crowd.vehicles, _NAMES[self.model])
+        vehicle = add_active(crowd, "vehicle", name=name, model=self.model)
         chosen = [each for each in context.selected_objects if not is_baked(each)]
         if self.model != "CUSTOM":
             vehicle.target, vehicle.front = _new_start(context, name), "POS_Z"
@@ -80,9 +78,7 @@ class CROWD_OT_remove_vehicle(_OnActiveVehicle, Operator):
     def execute(self, context: Any) -> set[Any]:
         crowd = settings_of(context.scene)
         renumber_keys(context.scene, "vehicles", crowd.active_vehicle)
-        crowd.vehicles.remove(crowd.active_vehicle)
-        crowd.active_vehicle = min(crowd.active_vehicle, len(crowd.vehicles) - 1)
-        return {"FINISHED"}
+        return remove_active_row(crowd, "vehicle")
 
 
 class CROWD_OT_add_wheel(_OnActiveVehicle, Operator):
@@ -105,8 +101,7 @@ class CROWD_OT_remove_wheel(_OnActiveVehicle, Operator):
     index: IntProperty(name="Index", description="Of the wheel in the list", min=0)
 
     def execute(self, context: Any) -> set[Any]:
-        active_vehicle(context.scene).wheels.remove(self.index)
-        return {"FINISHED"}
+        return remove_row(active_vehicle(context.scene).wheels, self.index)
 
 
 CLASSES = (CROWD_OT_add_vehicle, CROWD_OT_remove_vehicle, CROWD_OT_add_wheel, CROWD_OT_remove_wheel)

@@ -112,7 +112,9 @@ def _add_hall(site: Site) -> Collection:
     quads = [[first + n for n in quad] for first in range(0, len(points), 8) for quad in BOX]
     for side, name in ((-1, "Chairs Right"), (1, "Chairs Left")):
         chairs = _add_mesh(site, seats, name, bowl.Sheets(points, quads), (0.2, 0.015, 0.02))
-        chairs.location = (site.world((_AISLE * side, _FRONT_ROW)) / meters_per_unit(scene)).tolist()
+        chairs.location = (
+            site.world((_AISLE * side, _FRONT_ROW)) / meters_per_unit(scene)
+        ).tolist()
         for axis, label in enumerate(("Row", "Rows")):
             array = chairs.modifiers.new(label, "ARRAY")
             array.count, array.use_relative_offset, array.use_constant_offset = (

@@ -13,8 +13,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup
 
 from ...core.data.audience import AudienceCue
-from .options import ANY_FRAME, FACTOR, LIST, POINTER, SETTING
-from .smart_object import is_own
+from .options import ANY_FRAME, FACTOR, LIST, POINTER, SETTING, is_own
 from .suggestions import CLIPS
 
 

@@ -9,7 +9,7 @@ from ...core.rigging.anatomy import PARTS
 from ..bake import is_baked
 from ..characters import findings
 from ..characters.clip import ROLES, Role
-from .options import SETTING
+from .options import SETTING, is_own
 
 
 def _clip(role: Role, description: str) -> Any:
@@ -17,7 +17,7 @@ def _clip(role: Role, description: str) -> Any:
         name=role.title(),
         description=description,
         type=bpy.types.Action,
-        poll=lambda _, action: not is_baked(action),
+        poll=is_own,
         update=lambda character, _: findings.clip_picked(character, role),
         **SETTING,
     )

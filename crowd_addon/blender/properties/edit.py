@@ -16,9 +16,11 @@ from bpy.props import (
 from bpy.types import Material, Mesh, Object, PropertyGroup
 
 from ...core.data.errors import CrowdError
+from ...core.data.wording import counted
 from ..selection import rig_above, select_agents
 from .goal import CrowdGoal
-from .options import ANY_FRAME, HIDDEN, LAST_FRAME, LIST, POINTER, SETTING
+from .options import ANY_FRAME, HIDDEN, LAST_FRAME, LIST, POINTER, SETTING, remember_target
+from .rows import active_row
 from .suggestions import CLIPS
 
 KINDS: list[Any] = [
@@ -53,12 +55,11 @@ def text_of(ids: Iterable[int]) -> str:
 
 
 def named(ids: list[int]) -> str:
-    return f"agent {ids[0]}" if len(ids) == 1 else f"{len(ids):,} agents"
+    return f"agent {ids[0]}" if len(ids) == 1 else counted(len(ids), "agent")
 
 
 def active_edit(scene: Any) -> Any:
-    crowd = scene.crowd
-    return crowd.edits[crowd.active_edit] if crowd.active_edit < len(crowd.edits) else None
+    return active_row(scene.crowd, "edit")
 
 
 def select_active(crowd: Any, context: Any) -> None:
@@ -67,10 +68,10 @@ def select_active(crowd: Any, context: Any) -> None:
         select_agents(context, readable_ids(edit))
 
 
-def _remember_target(edit: Any, _context: Any) -> None:
+def _target_picked(edit: Any, context: Any) -> None:
     rig = rig_above(edit.target)
     edit.target_agent = rig["crowd_agent_id"] if rig else -1
-    edit.target_name = edit.target.name if edit.target else ""
+    remember_target(edit, context)
 
 
 class CrowdEditColor(PropertyGroup):
@@ -215,7 +216,7 @@ class CrowdEdit(PropertyGroup):
         name="Target",
         description="What they look at: any object, still or animated, or another agent's rig",
         type=Object,
-        update=_remember_target,
+        update=_target_picked,
         **POINTER,
     )
     # Blender empties the pointer to a deleted object, and each bake replaces an agent's rig.

@@ -1,7 +1,5 @@
 """One place that a population visits."""
 
-from typing import Any
-
 from bpy.props import (
     BoolProperty,
     EnumProperty,
@@ -10,14 +8,10 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Object, PropertyGroup
 
-from .options import LAST_FRAME, SETTING
+from .options import HIDDEN, LAST_FRAME, POINTER, SETTING, remember_target
 from .suggestions import FACTS
-
-
-def _remember_target(goal: Any, _context: Context) -> None:
-    goal.target_name = goal.target.name if goal.target else ""
 
 
 class CrowdGoal(PropertyGroup):
@@ -28,11 +22,10 @@ class CrowdGoal(PropertyGroup):
             "anywhere on a mesh, or to the origin of any other object"
         ),
         type=Object,
-        update=_remember_target,
-        override={"LIBRARY_OVERRIDABLE"},
+        update=remember_target,
+        **POINTER,
     )
-    # Blender empties the pointer to a deleted object; this lets the message still name it.
-    target_name: StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
+    target_name: StringProperty(**HIDDEN)
     radius: FloatProperty(
         name="Radius (m)",
         description="How near a point or a moving target counts as being there, in meters",

@@ -3,8 +3,7 @@
 from bpy.props import BoolProperty, FloatProperty, PointerProperty
 from bpy.types import Object, PropertyGroup
 
-from .options import POINTER, SETTING
-from .smart_object import is_own
+from .options import POINTER, SETTING, is_own
 
 
 class CrowdKeepOut(PropertyGroup):

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ..bake import is_baked
+
 # Not animatable, as a bake reads it once; editable on a library override.
 SETTING: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 # Only for the settings that `scenario.KEYED` lists.
@@ -12,3 +14,13 @@ LIST: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
 FACTOR: dict[str, Any] = {"subtype": "FACTOR", "min": 0.0, "max": 1.0}
 LAST_FRAME = 1_048_574  # of Blender's timeline
 ANY_FRAME: dict[str, Any] = {"min": -LAST_FRAME, "max": LAST_FRAME}
+
+
+def is_own(_owner: Any, candidate: Any) -> bool:
+    """For a pointer's poll: a bake's thousands of data-blocks would bury the user's."""
+    return not is_baked(candidate)
+
+
+def remember_target(row: Any, _context: Any) -> None:
+    """Blender empties the pointer to a deleted object; `target_name` lets a message name it."""
+    row.target_name = row.target.name if row.target else ""

@@ -16,8 +16,7 @@ from bpy.props import (
 from bpy.types import Collection, Context, Material, Object, PropertyGroup
 
 from ...core.data.placement import Clumps, Lineup, Seats, Section
-from .options import FACTOR, HIDDEN, LIST, POINTER, SETTING
-from .smart_object import is_own
+from .options import FACTOR, HIDDEN, LIST, POINTER, SETTING, is_own
 
 _MODES = [
     ("SURFACE", "On a Surface", "Scattered over the spawn area, as thickly as it is painted", 0),

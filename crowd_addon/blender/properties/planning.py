@@ -3,7 +3,6 @@
 from math import radians
 from typing import Any
 
-import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -18,11 +17,10 @@ from bpy.types import Context, Object, PropertyGroup
 from ...core.acting.stunts import Kind
 from ...core.data.maneuvers import human_maneuvers
 from ...core.data.planning import Planning, default_moves
-from ..bake import is_baked
+from ..characters.actions import users_actions
 from ..characters.stunts import BUILT_IN
-from .options import HIDDEN, LAST_FRAME, LIST, POINTER, SETTING
+from .options import HIDDEN, LAST_FRAME, LIST, POINTER, SETTING, is_own
 from .placement import walks
-from .smart_object import is_own
 
 # A state's place here is its permanent number.
 STATES = (
@@ -70,7 +68,7 @@ def _switched(planning: Any, _context: Context) -> None:
 
 
 def _clips(_row: Any, _context: Any, _typed: str) -> list[str]:
-    return [BUILT_IN, *sorted(action.name for action in bpy.data.actions if not is_baked(action))]
+    return [BUILT_IN, *sorted(action.name for action in users_actions())]
 
 
 _CLIP: dict[str, Any] = {"search": _clips, **SETTING}

@@ -19,7 +19,7 @@ from .character import CrowdCharacter
 from .flock import CrowdFlock, locomotion_property
 from .goal import CrowdGoal
 from .mind import CrowdFormation, CrowdMind
-from .options import FACTOR, KEYABLE, LAST_FRAME, LIST, POINTER, SETTING
+from .options import FACTOR, HIDDEN, KEYABLE, LAST_FRAME, LIST, POINTER, SETTING
 from .placement import CrowdPlacement
 from .planning import CrowdPlanning
 from .ragdoll import CrowdRagdoll
@@ -46,8 +46,7 @@ class CrowdPopulation(PropertyGroup):
         description="Keeps agent ids and random draws the same when the list changes",
         default=NO_KEY,
         min=NO_KEY,
-        options={"HIDDEN"},
-        override={"LIBRARY_OVERRIDABLE"},
+        **HIDDEN,
     )
     count: IntProperty(
         name="Count",
@@ -59,17 +58,17 @@ class CrowdPopulation(PropertyGroup):
         **SETTING,
     )
     locomotion: locomotion_property()
-    flock: PointerProperty(name="Flock", type=CrowdFlock, override={"LIBRARY_OVERRIDABLE"})
+    flock: PointerProperty(name="Flock", type=CrowdFlock, **POINTER)
     spawn_area: PointerProperty(
         name="Spawn Area",
         description="A mesh on or over the ground where agents start. With none, the whole ground",
         type=Object,
         poll=_has_faces,
         update=_remember_spawn_area,
-        override={"LIBRARY_OVERRIDABLE"},
+        **POINTER,
     )
     # Tells a deleted spawn area from none at all, which would mean the whole ground.
-    spawn_area_name: StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
+    spawn_area_name: StringProperty(**HIDDEN)
     placement: PointerProperty(name="Placement", type=CrowdPlacement, **POINTER)
     trajectories: PointerProperty(name="Trajectories", type=CrowdTrajectories, **POINTER)
     audience: PointerProperty(name="Audience", type=CrowdAudience, **POINTER)
@@ -195,9 +194,7 @@ class CrowdPopulation(PropertyGroup):
         ],
         **SETTING,
     )
-    goals: CollectionProperty(
-        name="Goals", type=CrowdGoal, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
-    )
+    goals: CollectionProperty(name="Goals", type=CrowdGoal, **LIST)
     active_goal: IntProperty(
         name="Active Goal", description="The one that is shown", min=0, **SETTING
     )
@@ -216,13 +213,11 @@ class CrowdPopulation(PropertyGroup):
     planning: PointerProperty(name="Behavior Planning", type=CrowdPlanning, **POINTER)
     routing: PointerProperty(name="Varied Routes", type=CrowdRouting, **POINTER)
     ragdoll: PointerProperty(name="Ragdoll", type=CrowdRagdoll, **POINTER)
-    characters: CollectionProperty(
-        name="Characters", type=CrowdCharacter, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
-    )
+    characters: CollectionProperty(name="Characters", type=CrowdCharacter, **LIST)
     active_character: IntProperty(
         name="Active Character", description="The one that is shown", min=0, **SETTING
     )
-    variety: PointerProperty(name="Variety", type=CrowdVariety, override={"LIBRARY_OVERRIDABLE"})
+    variety: PointerProperty(name="Variety", type=CrowdVariety, **POINTER)
 
 
 CLASSES = (CrowdPopulation,)

@@ -1,6 +1,11 @@
-"""Adding and copying the rows of a list of settings."""
+"""The rows of a list of settings.
+
+A list with an active row goes by its `kind`: "goal" means `goals` and `active_goal`. Blender moves
+the rows as a list grows, so a row must not be used once another has been added.
+"""
 
 from collections.abc import Container
+from itertools import count
 from typing import Any
 
 from bpy.types import PropertyGroup
@@ -11,6 +16,31 @@ def add_row(rows: Any, **settings: Any) -> Any:
     for name, value in settings.items():
         setattr(row, name, value)
     return row
+
+
+def active_row(owner: Any, kind: str) -> Any:
+    """None if there is none."""
+    rows, index = getattr(owner, f"{kind}s"), getattr(owner, f"active_{kind}")
+    return rows[index] if index < len(rows) else None
+
+
+def add_active(owner: Any, kind: str, **settings: Any) -> Any:
+    rows = getattr(owner, f"{kind}s")
+    row = add_row(rows, **settings)
+    setattr(owner, f"active_{kind}", len(rows) - 1)
+    return row
+
+
+def remove_active(owner: Any, kind: str) -> None:
+    rows, index = getattr(owner, f"{kind}s"), getattr(owner, f"active_{kind}")
+    rows.remove(index)
+    if index == len(rows):
+        setattr(owner, f"active_{kind}", max(index - 1, 0))
+
+
+def unused_name(rows: Any, stem: str) -> str:
+    names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+    return next(name for name in names if name not in rows)
 
 
 def copy_settings(source: Any, copy: Any, but: Container[str] = ()) -> None:

@@ -14,8 +14,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...core.data.scenario import DRIVES, Rule
 from .goal import CrowdGoal
-from .options import ANY_FRAME, FACTOR, HIDDEN, POINTER, SETTING
-from .smart_object import is_own
+from .options import ANY_FRAME, FACTOR, HIDDEN, POINTER, SETTING, is_own
 from .subject import CrowdSubject
 from .suggestions import BEHAVIORS, CLIPS, FACTS
 

@@ -1,7 +1,6 @@
 """`scene.crowd`: the set, the populations, and what is remembered of the last bake."""
 
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 from bpy.props import (
@@ -21,10 +20,11 @@ from .edit import CrowdEdit, CrowdFrozen, CrowdProtected, readable_ids, select_a
 from .export import CrowdExport
 from .instances import CrowdInstances
 from .keep_out import CrowdKeepOut
-from .options import ANY_FRAME, LIST, POINTER, SETTING
+from .options import ANY_FRAME, HIDDEN, LIST, POINTER, SETTING
 from .physics import CrowdPhysics
 from .planning import CrowdPassage
 from .population import NO_KEY, CrowdPopulation
+from .rows import active_row, add_active, unused_name
 from .smart_object import CrowdObject
 from .vehicle import CrowdVehicle
 
@@ -84,19 +84,19 @@ class CrowdSettings(PropertyGroup):
         name="Ground",
         description="The collection of meshes that agents walk on",
         type=Collection,
-        override={"LIBRARY_OVERRIDABLE"},
+        **POINTER,
     )
     obstacles: PointerProperty(
         name="Obstacles",
         description="The collection of objects that agents walk around, still or animated",
         type=Collection,
-        override={"LIBRARY_OVERRIDABLE"},
+        **POINTER,
     )
     forces: PointerProperty(
         name="Forces",
         description="The collection of Wind, Vortex and Force fields that steer agents",
         type=Collection,
-        override={"LIBRARY_OVERRIDABLE"},
+        **POINTER,
     )
     passages: CollectionProperty(name="Planned Obstacles", type=CrowdPassage, **LIST)
     objects: CollectionProperty(name="Smart Objects", type=CrowdObject, **LIST)
@@ -118,7 +118,7 @@ class CrowdSettings(PropertyGroup):
     material_costs: CollectionProperty(
         name="Material Costs",
         type=CrowdMaterialCost,
-        override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+        **LIST,
     )
     painted_cost: FloatProperty(
         name="Painted Cost",
@@ -184,15 +184,11 @@ class CrowdSettings(PropertyGroup):
     active_vehicle: IntProperty(
         name="Active Vehicle", description="The one that is shown", min=0, **SETTING
     )
-    populations: CollectionProperty(
-        name="Populations", type=CrowdPopulation, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
-    )
+    populations: CollectionProperty(name="Populations", type=CrowdPopulation, **LIST)
     active_population: IntProperty(
         name="Active Population", description="The one that is shown", min=0, **SETTING
     )
-    next_key: IntProperty(
-        name="Next Key", min=0, options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}
-    )
+    next_key: IntProperty(name="Next Key", min=0, **HIDDEN)
     edits: CollectionProperty(name="Edits", type=CrowdEdit, **LIST)
     active_edit: IntProperty(
         name="Active Edit",
@@ -214,15 +210,16 @@ def settings_of(scene: Scene | None) -> Any:
 
 def active_population(scene: Scene | None) -> Any:
     """The population that the panel shows, or None."""
-    crowd = settings_of(scene)
-    index = crowd.active_population
-    return crowd.populations[index] if index < len(crowd.populations) else None
+    return active_row(settings_of(scene), "population")
+
+
+def active_character(scene: Scene | None) -> Any:
+    people = active_population(scene)
+    return people and active_row(people, "character")
 
 
 def active_vehicle(scene: Scene | None) -> Any:
-    crowd = settings_of(scene)
-    index = crowd.active_vehicle
-    return crowd.vehicles[index] if index < len(crowd.vehicles) else None
+    return active_row(settings_of(scene), "vehicle")
 
 
 def check_version(crowd: Any) -> None:
@@ -263,12 +260,9 @@ def stamp(crowd: Any) -> None:
 
 
 def add_population(crowd: Any, name: str = "People") -> Any:
-    taken = {population.name for population in crowd.populations}
-    names = (name if number == 1 else f"{name} {number}" for number in count(1))
-    crowd.populations.add().name = next(each for each in names if each not in taken)
-    crowd.active_population = len(crowd.populations) - 1
+    people = add_active(crowd, "population", name=unused_name(crowd.populations, name))
     stamp(crowd)
-    return crowd.populations[-1]
+    return people
 
 
 CLASSES = (CrowdWarning, CrowdMaterialCost, CrowdLastBake, CrowdSettings)

@@ -1,7 +1,5 @@
 """An object in the scene that means something to agents."""
 
-from typing import Any
-
 from bpy.props import (
     BoolProperty,
     EnumProperty,
@@ -10,10 +8,9 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Object, PropertyGroup
 
-from ..bake import is_baked
-from .options import HIDDEN, LAST_FRAME, POINTER, SETTING
+from .options import HIDDEN, LAST_FRAME, POINTER, SETTING, is_own, remember_target
 from .suggestions import CLIPS, FACTS
 
 KINDS = [
@@ -36,21 +33,13 @@ FIELDS = {
 }
 
 
-def is_own(_owner: PropertyGroup, candidate: Object) -> bool:
-    return not is_baked(candidate)
-
-
-def _remember_target(row: Any, _context: Context) -> None:
-    row.target_name = row.target.name if row.target else ""
-
-
 class CrowdObject(PropertyGroup):
     target: PointerProperty(
         name="Object",
         description="With its children. Its size and place are read from the scene",
         type=Object,
         poll=is_own,
-        update=_remember_target,
+        update=remember_target,
         **POINTER,
     )
     target_name: StringProperty(**HIDDEN)

@@ -5,8 +5,7 @@ from typing import Any
 from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
-from .options import HIDDEN, POINTER, SETTING
-from .smart_object import is_own
+from .options import HIDDEN, POINTER, SETTING, is_own
 
 _NOBODY = -1
 

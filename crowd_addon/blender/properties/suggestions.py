@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-import bpy
-
 from ...core.data.behaviors import BUILT_IN, behavior_names
 from ...core.data.facts import facts_in, parse_fact
-from ..bake import is_baked
+from ..characters.actions import users_actions
 from ..characters.mannequin import PLAYABLE
 from .options import SETTING
 
@@ -30,7 +28,7 @@ def _facts(owner: Any, _context: Any, typed: str) -> list[str]:
 
 
 def _clips(_owner: Any, _context: Any, _typed: str) -> list[str]:
-    own = sorted(action.name for action in bpy.data.actions if not is_baked(action))
+    own = sorted(action.name for action in users_actions())
     return list(dict.fromkeys([*PLAYABLE, *own]))
 
 

@@ -6,7 +6,7 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty
 from bpy.types import Object, PropertyGroup
 
 from ...core.data.trajectories import Trajectories
-from .options import POINTER, SETTING
+from .options import LAST_FRAME, POINTER, SETTING
 
 PERSON, TIME, HEADING = "crowd_person", "crowd_time", "crowd_heading"  # on each vertex
 
@@ -28,7 +28,7 @@ class CrowdTrajectories(PropertyGroup):
         description="The frame that shows the first sample. An earlier one skips the beginning",
         default=1,
         min=-1_000_000,
-        max=1_048_574,
+        max=LAST_FRAME,
         **SETTING,
     )
     smoothing: FloatProperty(

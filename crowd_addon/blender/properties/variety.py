@@ -1,4 +1,4 @@
-"""How the agents of a population differ. None of it changes their paths."""
+"""How the agents of a population differ."""
 
 from math import pi, radians
 from typing import Any
@@ -12,14 +12,10 @@ from bpy.props import (
 )
 from bpy.types import Action, Collection, Material, PropertyGroup
 
-from ..bake import is_baked
-from .options import LIST, SETTING
+from .options import FACTOR, LIST, POINTER, SETTING, is_own
 
-_POINTER: dict[str, Any] = {
-    "override": {"LIBRARY_OVERRIDABLE"},
-    "poll": lambda _, block: not is_baked(block),  # a bake's thousands would bury the user's own
-}
-_SHARE: dict[str, Any] = {"subtype": "FACTOR", "min": 0.0, "max": 1.0, **SETTING}
+_POINTER: dict[str, Any] = {"poll": is_own, **POINTER}
+_SHARE = FACTOR | SETTING
 
 
 class CrowdOutfit(PropertyGroup):

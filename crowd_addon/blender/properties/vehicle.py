@@ -16,8 +16,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...core.data.physics import Vehicle
 from ...core.data.vehicle_kinds import KINDS
-from .options import KEYABLE, LAST_FRAME, LIST, POINTER, SETTING
-from .smart_object import is_own
+from .options import KEYABLE, LAST_FRAME, LIST, POINTER, SETTING, is_own
 
 MODELS = [
     ("CAR", "Car", "The built-in car", "AUTO", 0),

@@ -5,11 +5,13 @@ from typing import Any
 import bpy
 from bpy.types import UILayout
 
+from ...core.data.wording import counted
 from ...core.rigging.anatomy import PARTS
 from ..characters.clip import ROLES
 from ..characters.creatures import creature_for
 from ..characters.strokes import population_of
-from .layout import draw_paragraph
+from ..properties.rows import active_row
+from .layout import draw_add_and_remove, draw_list, draw_paragraph
 
 
 class CROWD_UL_characters(bpy.types.UIList):
@@ -37,15 +39,9 @@ def draw_characters(layout: UILayout, context: Any, population: Any) -> None:
         layout.label(text=f"Built-in {built_in.lower()}", icon="OUTLINER_OB_ARMATURE")
         layout.operator("crowd.add_character", icon="ADD")
         return
-    row = layout.row()
-    row.template_list(
-        "CROWD_UL_characters", "", population, "characters", population, "active_character", rows=2
-    )
-    buttons = row.column(align=True)
-    buttons.operator("crowd.add_character", text="", icon="ADD")
-    buttons.operator("crowd.remove_character", text="", icon="REMOVE")
-    if 0 <= population.active_character < len(population.characters):
-        character = population.characters[population.active_character]
+    buttons = draw_list(layout, population, "character")
+    draw_add_and_remove(buttons, "character")
+    if character := active_row(population, "character"):
         _draw_character(layout.column(), context, character, len(population.characters) > 1)
 
 
@@ -102,7 +98,7 @@ def _has_walk(character: Any) -> bool:
 def _draw_body(layout: UILayout, character: Any) -> None:
     header, body = layout.panel("crowd_character_body", default_closed=True)
     legs = character.leg_count
-    title = f"Body: {legs} legs" if legs else "Body: no feet found"
+    title = f"Body: {counted(legs, 'leg')}" if legs else "Body: no feet found"
     header.label(text="Body" if character.problem else title)
     if body is None:
         return
@@ -112,9 +108,8 @@ def _draw_body(layout: UILayout, character: Any) -> None:
         if legs == 4:
             label = label.replace("Leg", "Hind Leg").replace("Foot", "Hind Foot")
             label = label.replace("Arm", "Front Leg").replace("Hand", "Front Foot")
-        found = getattr(character, f"found_{part}").rpartition(":")[
-            2
-        ]  # a namespace fills the field
+        # Without its namespace, which would fill the field.
+        found = getattr(character, f"found_{part}").rpartition(":")[2]
         found = found or ("" if character.problem else "Not found")
         column.prop(character, f"{part}_bone", text=label, icon="BONE_DATA", placeholder=found)
 

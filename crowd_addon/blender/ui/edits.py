@@ -5,12 +5,12 @@ from typing import Any
 from bpy.types import Panel, UIList
 
 from ..extract.fingerprint import parts_in
-from ..properties.edit import KINDS, active_edit
+from ..properties.edit import KINDS, active_edit, named
 from ..properties.settings import active_population, settings_of
 from ..selection import selected_ids
 from ..staleness import settled_fingerprint
 from .goals import shape_fields
-from .layout import CrowdTab, draw_form, draw_paragraph
+from .layout import CrowdTab, draw_form, draw_list, draw_paragraph
 
 _ICONS = {kind: icon for kind, _, _, icon, _ in KINDS}
 _FIELDS = {
@@ -56,8 +56,7 @@ class CROWD_PT_edits(CrowdTab, Panel):
         for operator in ("pick_agent", "box_select_agents", "select_agents_inside"):
             row.operator(f"crowd.{operator}")
         if ids:
-            who = f"Agent {ids[0]}" if len(ids) == 1 else f"{len(ids):,} agents"
-            layout.label(text=f"{who} selected", icon="RESTRICT_SELECT_OFF")
+            layout.label(text=f"{named(ids).capitalize()} selected", icon="RESTRICT_SELECT_OFF")
         else:
             draw_paragraph(layout, context, "Select baked agents first", "INFO")
         row = layout.row(align=True)
@@ -65,9 +64,8 @@ class CROWD_PT_edits(CrowdTab, Panel):
         row.operator("crowd.hide_agent", icon="HIDE_ON")
         row.operator_menu_enum("crowd.add_edit", "kind", text="Add Edit")
         if crowd.edits:
-            row = layout.row()
-            row.template_list("CROWD_UL_edits", "", crowd, "edits", crowd, "active_edit", rows=3)
-            row.operator("crowd.remove_edit", text="", icon="REMOVE")
+            buttons = draw_list(layout, crowd, "edit", rows=3)
+            buttons.operator("crowd.remove_edit", text="", icon="REMOVE")
         if (edit := active_edit(context.scene)) is not None:
             _draw_edit(layout, context, edit)
         _draw_update(layout, context)

@@ -7,11 +7,25 @@ from bpy.types import Panel, UIList
 from ..extract.animation import may_change
 from ..extract.goals import circles, used_objects
 from ..properties.planning import plans
+from ..properties.rows import active_row
 from ..properties.settings import active_population
-from .layout import MoverPart, draw_form, draw_paragraph
+from .layout import (
+    MoverPart,
+    draw_add_and_remove,
+    draw_arrows,
+    draw_form,
+    draw_list,
+    draw_lost_target,
+    draw_paragraph,
+)
 
-_ICONS = {"path": "CURVE_PATH", "moving": "ANIM", "area": "MESH_PLANE", "point": "EMPTY_AXIS"}
-_ICONS["object"] = "TOOL_SETTINGS"
+_ICONS = {
+    "path": "CURVE_PATH",
+    "moving": "ANIM",
+    "area": "MESH_PLANE",
+    "point": "EMPTY_AXIS",
+    "object": "TOOL_SETTINGS",
+}
 
 
 def shape_fields(goal: Any) -> list[str]:
@@ -46,14 +60,10 @@ class CROWD_UL_goals(UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: int, active: Any, name: str
     ) -> None:
-        target = item.target
-        if target and target.users_collection:
-            layout.label(text=target.name, icon=_ICONS[_kind(item)])
+        if not draw_lost_target(layout, item, "Pick a target"):
+            layout.label(text=item.target.name, icon=_ICONS[_kind(item)])
             if item.then == "LEAVE":
                 layout.label(text="", icon="EXPORT")
-        else:
-            name = target.name if target else item.target_name
-            layout.label(text=f"{name} (deleted)" if name else "Pick a target", icon="ERROR")
 
 
 class CROWD_PT_goals(MoverPart, Panel):
@@ -62,23 +72,17 @@ class CROWD_PT_goals(MoverPart, Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         people = active_population(context.scene)
-        row = layout.row()
-        row.template_list("CROWD_UL_goals", "", people, "goals", people, "active_goal", rows=2)
-        buttons = row.column(align=True)
-        buttons.operator("crowd.add_goal", text="", icon="ADD")
-        buttons.operator("crowd.remove_goal", text="", icon="REMOVE")
+        buttons = draw_list(layout, people, "goal")
+        draw_add_and_remove(buttons, "goal")
         if len(people.goals) > 1 and people.goal_order in {"IN_ORDER", "LOOP"}:
-            buttons.separator()
-            buttons.operator("crowd.move_goal", text="", icon="TRIA_UP").direction = "UP"
-            buttons.operator("crowd.move_goal", text="", icon="TRIA_DOWN").direction = "DOWN"
+            draw_arrows(buttons, "goal")
         layout.operator("crowd.add_exit", icon="EXPORT")
         if len(people.goals) > 1:
             draw_form(layout, people, "goal_order")
         if not people.goals:
             pastime = "stand still" if people.locomotion == "WALK" else "roam their bounds"
             draw_paragraph(layout, context, f"With no goal, agents {pastime}", "INFO")
-        elif people.active_goal < len(people.goals):
-            goal = people.goals[people.active_goal]
+        elif goal := active_row(people, "goal"):
             draw_form(layout, goal, *fields_of(people, goal)).row().prop(goal, "then", expand=True)
             if circles(people, goal):
                 draw_paragraph(layout, context, "Agents keep going round", "INFO")

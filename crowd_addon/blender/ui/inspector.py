@@ -7,6 +7,7 @@ from bpy.types import Panel
 
 from ... import api
 from ...core.data.scenario import DRIVES
+from ...core.data.wording import counted
 from .. import inspector
 from .layout import CrowdTab, draw_paragraph
 
@@ -53,7 +54,7 @@ def _draw_mind(
     for drive, level in zip(DRIVES, moment.drives, strict=True):
         bars.progress(factor=level, text=f"{drive.title()}  {level:.2f}")
     others = len(moment.seen_agents)
-    crowd = [f"{others} agent{'s' * (others > 1)}"] if others else []
+    crowd = [counted(others, "agent")] if others else []
     friends = [names[friend] for friend in trace.friends if friend in names]
     for label, icon, texts in (
         ("Sees", "HIDE_OFF", [*crowd, *moment.seen_objects] or ["nothing"]),

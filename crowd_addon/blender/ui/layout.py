@@ -79,6 +79,34 @@ def draw_form(layout: Any, owner: Any, *names: str, keyable: bool = False) -> An
     return column
 
 
+def draw_list(layout: Any, owner: Any, kind: str, rows: int = 2, look: str = "") -> Any:
+    """Returns the column beside it, for its buttons. `kind` is as `properties.rows` takes it."""
+    row, look = layout.row(), f"CROWD_UL_{look or kind}s"
+    row.template_list(look, "", owner, f"{kind}s", owner, f"active_{kind}", rows=rows)
+    return row.column(align=True)
+
+
+def draw_add_and_remove(buttons: Any, kind: str) -> None:
+    buttons.operator(f"crowd.add_{kind}", text="", icon="ADD")
+    buttons.operator(f"crowd.remove_{kind}", text="", icon="REMOVE")
+
+
+def draw_arrows(buttons: Any, kind: str) -> None:
+    buttons.separator()
+    for direction in ("UP", "DOWN"):
+        move = buttons.operator(f"crowd.move_{kind}", text="", icon=f"TRIA_{direction}")
+        move.direction = direction
+
+
+def draw_lost_target(layout: Any, row: Any, hint: str) -> bool:
+    """False, and nothing is drawn, if the row has its target."""
+    if row.target and row.target.users_collection:
+        return False
+    name = row.target.name if row.target else row.target_name
+    layout.label(text=f"{name} (deleted)" if name else hint, icon="ERROR")
+    return True
+
+
 def draw_paragraph(layout: Any, context: Any, text: str, icon: str) -> None:
     """Blender cuts a long label short, and does not wrap it."""
     width = context.region.width / context.preferences.system.ui_scale - _MARGINS

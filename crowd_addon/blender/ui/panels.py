@@ -31,7 +31,16 @@ from . import (
     vehicles,
 )
 from .characters import draw_characters
-from .layout import CrowdTab, MoverPart, PopulationPart, WalkerPart, draw_form, draw_paragraph
+from .layout import (
+    CrowdTab,
+    MoverPart,
+    PopulationPart,
+    WalkerPart,
+    draw_add_and_remove,
+    draw_form,
+    draw_list,
+    draw_paragraph,
+)
 from .variety import CROWD_PT_variety
 
 _EMISSION_FIELDS = {
@@ -56,13 +65,8 @@ class CROWD_PT_populations(CrowdTab, Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         crowd = settings_of(context.scene)
-        row = layout.row()
-        row.template_list(
-            "CROWD_UL_populations", "", crowd, "populations", crowd, "active_population", rows=2
-        )
-        buttons = row.column(align=True)
-        buttons.operator("crowd.add_population", text="", icon="ADD")
-        buttons.operator("crowd.remove_population", text="", icon="REMOVE")
+        buttons = draw_list(layout, crowd, "population")
+        draw_add_and_remove(buttons, "population")
         buttons.operator("crowd.import_trajectories", text="", icon="IMPORT")
         people = active_population(context.scene)
         if people is not None and finds_way(people):

@@ -6,8 +6,9 @@ from bpy.types import Panel, UIList
 
 from ..properties.placement import canvas_of, is_seated, seat_objects
 from ..properties.planning import plans
+from ..properties.rows import active_row
 from ..properties.settings import active_population
-from .layout import CrowdTab, PeoplePart, draw_form, draw_paragraph
+from .layout import CrowdTab, PeoplePart, draw_add_and_remove, draw_form, draw_list, draw_paragraph
 
 
 class CROWD_PT_placement(PeoplePart, Panel):
@@ -67,18 +68,13 @@ def _draw_paint(form: Any, owner: Any, name: str, what: str) -> None:
     row.operator("crowd.paint_placement", text="", icon="BRUSH_DATA").what = what
 
 
-def _draw_list(layout: Any, owner: Any, name: str) -> Any:
+def _draw_rows(layout: Any, owner: Any, kind: str) -> Any:
     """Returns its active row, if it has one."""
-    rows, index = getattr(owner, f"{name}s"), getattr(owner, f"active_{name}")
-    if not rows:
-        layout.operator(f"crowd.add_{name}", icon="ADD")
-        return None
-    row = layout.row()
-    row.template_list(f"CROWD_UL_{name}s", "", owner, f"{name}s", owner, f"active_{name}", rows=2)
-    buttons = row.column(align=True)
-    buttons.operator(f"crowd.add_{name}", text="", icon="ADD")
-    buttons.operator(f"crowd.remove_{name}", text="", icon="REMOVE")
-    return rows[index] if index < len(rows) else None
+    if getattr(owner, f"{kind}s"):
+        draw_add_and_remove(draw_list(layout, owner, kind), kind)
+    else:
+        layout.operator(f"crowd.add_{kind}", icon="ADD")
+    return active_row(owner, kind)
 
 
 class _SeatsPart(CrowdTab):
@@ -117,7 +113,7 @@ class CROWD_PT_sections(_SeatsPart, Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         people = active_population(context.scene)
-        if (section := _draw_list(layout, people.placement, "section")) is None:
+        if (section := _draw_rows(layout, people.placement, "section")) is None:
             return
         form = draw_form(layout, section)
         _draw_paint(form, section, "paint", "SECTION")
@@ -148,7 +144,7 @@ class CROWD_PT_cues(PeoplePart, Panel):
         layout: Any = self.layout
         people = active_population(context.scene)
         draw_form(layout, people.audience, "look_at")
-        if (cue := _draw_list(layout, people.audience, "cue")) is None:
+        if (cue := _draw_rows(layout, people.audience, "cue")) is None:
             return
         form = draw_form(layout, cue, "kind", *["clip"] * (cue.kind == "CLIP"), "frame")
         if cue.kind != "WAVE":

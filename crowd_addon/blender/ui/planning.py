@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Panel, UIList
 
 from ..properties.planning import MANEUVERS, STATES, follower_of, plans, state_of
+from ..properties.rows import active_row
 from ..properties.settings import active_population, settings_of
 from .layout import CrowdTab, Switched, WalkerPart, draw_form, draw_paragraph
 
@@ -38,8 +39,8 @@ class CROWD_PT_planning(Switched, WalkerPart, Panel):
         layout.template_list(
             "CROWD_UL_moves", "", planning, "moves", planning, "active_move", rows=6
         )
-        if planning.active_move < len(planning.moves):
-            _draw_move(layout, context, planning.moves[planning.active_move])
+        if move := active_row(planning, "move"):
+            _draw_move(layout, context, move)
         buttons = layout.row(align=True)
         buttons.operator("crowd.measure_moves", icon="VIEWZOOM")
         buttons.operator("crowd.reset_moves", icon="LOOP_BACK")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...core.data.wording import counted
 from .. import previewing
 from ..bake.ownership import baked_collections
 from .layout import draw_paragraph
@@ -25,7 +26,8 @@ def draw_preview(layout: Any, context: Any) -> None:
         draw_paragraph(layout.box(), context, preview.problem, "ERROR")
     elif preview.shown:
         recording, cut = preview.shown
-        layout.label(text=f"{recording.report.agents:,} agents, not baked", icon="CHECKMARK")
+        agents = counted(recording.report.agents, "agent")
+        layout.label(text=f"{agents}, not baked", icon="CHECKMARK")
         for warning in [*cut.warnings, *recording.report.warnings][:_MOST_WARNINGS]:
             draw_paragraph(layout.box(), context, warning.message, "ERROR")
     baked = baked_collections(context.scene)

@@ -5,6 +5,7 @@ from typing import Any
 
 from bpy.types import Panel, UIList
 
+from ...core.data.wording import counted
 from ...core.review import MOST_OF_A_KIND
 from ..properties.settings import settings_of
 from .layout import CrowdTab, draw_paragraph
@@ -25,7 +26,7 @@ _KINDS = {
 def _who(row: Any) -> str:
     ids = row.agents.split()
     if len(ids) > 2:
-        return f"{len(ids)} agents"
+        return counted(len(ids), "agent")
     return f"Agent{'s' * (len(ids) > 1)} {' and '.join(ids)}"
 
 

@@ -7,9 +7,17 @@ from bpy.types import Panel, UIList
 from ...core.data.behaviors import behavior_names
 from ..extract.minds import can_repeat, takes_clip
 from ..extract.references import subject_name, takes_target
+from ..properties.rows import active_row
 from ..properties.settings import active_population
 from .goals import shape_fields
-from .layout import SteeringPart, draw_form, draw_paragraph
+from .layout import (
+    SteeringPart,
+    draw_add_and_remove,
+    draw_arrows,
+    draw_form,
+    draw_list,
+    draw_paragraph,
+)
 
 _TRIGGER_FIELDS = {
     "FRAME": ("frame",),
@@ -67,18 +75,12 @@ class CROWD_PT_rules(SteeringPart, Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         people = active_population(context.scene)
-        row = layout.row()
-        row.template_list("CROWD_UL_rules", "", people, "rules", people, "active_rule", rows=3)
-        buttons = row.column(align=True)
-        buttons.operator("crowd.add_rule", text="", icon="ADD")
-        buttons.operator("crowd.remove_rule", text="", icon="REMOVE")
+        buttons = draw_list(layout, people, "rule", rows=3)
+        draw_add_and_remove(buttons, "rule")
         buttons.operator("crowd.duplicate_rule", text="", icon="DUPLICATE")
         if len(people.rules) > 1:
-            buttons.separator()
-            buttons.operator("crowd.move_rule", text="", icon="TRIA_UP").direction = "UP"
-            buttons.operator("crowd.move_rule", text="", icon="TRIA_DOWN").direction = "DOWN"
-        if people.active_rule < len(people.rules):
-            rule = people.rules[people.active_rule]
+            draw_arrows(buttons, "rule")
+        if rule := active_row(people, "rule"):
             _draw_trigger(layout.box(), context, rule)
             _draw_outcome(layout.box(), context, rule)
             repeat = ["repeat"] if can_repeat(rule) else []

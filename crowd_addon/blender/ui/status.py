@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...core.data.wording import counted
 from .. import surveying
 from ..bake import baked_agent_count
 from ..bake.ownership import baked_collections
@@ -43,8 +44,8 @@ def draw_bake_state(layout: Any, context: Any) -> None:
         draw_paragraph(layout, context, "Settings have changed since the last bake", "FILE_REFRESH")
     else:
         vehicles = len(settings_of(context.scene).vehicles)
-        rides = f" and {vehicles} vehicle{'s' * (vehicles > 1)}" if vehicles else ""
-        layout.label(text=f"{agents} agents{rides} baked", icon="CHECKMARK")
+        rides = f" and {counted(vehicles, 'vehicle')}" if vehicles else ""
+        layout.label(text=f"{counted(agents, 'agent')}{rides} baked", icon="CHECKMARK")
     warnings = last.warnings
     for index, warning in enumerate(warnings[:_MOST_WARNINGS]):
         box = layout.box()

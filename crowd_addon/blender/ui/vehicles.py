@@ -6,7 +6,7 @@ from bpy.types import Panel, UIList
 
 from ..properties.settings import active_vehicle, settings_of
 from ..properties.vehicle import KEYED, MODELS
-from .layout import CrowdTab, draw_form, draw_paragraph
+from .layout import CrowdTab, draw_form, draw_list, draw_paragraph
 
 _ICONS = {model: icon for model, _, _, icon, _ in MODELS}
 _DRIVE_FIELDS = {
@@ -31,11 +31,7 @@ class CROWD_PT_vehicles(CrowdTab, Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         crowd, vehicle = settings_of(context.scene), active_vehicle(context.scene)
-        row = layout.row()
-        row.template_list(
-            "CROWD_UL_vehicles", "", crowd, "vehicles", crowd, "active_vehicle", rows=2
-        )
-        buttons = row.column(align=True)
+        buttons = draw_list(layout, crowd, "vehicle")
         buttons.operator_menu_enum("crowd.add_vehicle", "model", text="", icon="ADD")
         buttons.operator("crowd.remove_vehicle", text="", icon="REMOVE")
         if vehicle is None:

@@ -11,21 +11,22 @@ from ....core.maths.rotations import unit
 from ....core.rigging.poses import nearest_rotation
 from .curves import ease, keyed, wave
 from .gaits import SHIN, THIGH
-from .limbs import planted_foot, pose_arm, pose_leg
+from .limbs import KNEE_REST, WRIST_REST, flat_hand, planted_foot, pose_arm, pose_leg
 from .posing import Poses, rotation, vectors
-from .skeleton import BONES, FORWARD, SIDES
+from .skeleton import BONES, SIDES
 
 SECONDS, DOWN_SECONDS, UP_SECONDS = 0.9, 1.4, 1.0
 STRIDE, DOWN_TRAVEL, UP_TRAVEL = 0.62, 1.5, 0.75
 _PHASE = np.linspace(0.0, 1.0, 61)
 _DUTY = 0.6  # of a cycle, for which a limb is down
 _HIPS, _HANDS = -0.25, 0.26  # where they are on average
-_KNEE, _WRIST = 0.058, 0.044  # m from the joint to the floor that it rests on
 _TUCKED, _TOES = 84.0, 30.0  # the pitch of a foot on its toes, and of those
 _TRACK, _HAND_TRACK = 0.095, 0.19
 _TRUNK = {"hips": 74.0, "spine": 83.0, "chest": 87.0, "neck": 66.0, "head": 42.0}  # pitch
 _ON_TOES = planted_foot("L", np.zeros(3), 0.0, [_TUCKED], [_TOES]).ankle[0]
-_SHIN_AND_FOOT = np.sqrt(SHIN**2 - (_ON_TOES[2] - _KNEE) ** 2) - _ON_TOES[1]  # knee to footprint
+_SHIN_AND_FOOT = (
+    np.sqrt(SHIN**2 - (_ON_TOES[2] - KNEE_REST) ** 2) - _ON_TOES[1]
+)  # knee to footprint
 
 
 class _Limb(NamedTuple):
@@ -39,7 +40,7 @@ def crawl_poses() -> Poses:
     for side, shift in (("L", 0.0), ("R", 0.5)):
         knee, lift = _step(_PHASE + shift)
         feet[side] = _Limb(_HIPS + knee - _SHIN_AND_FOOT, 0.05 * lift, whole)
-        hips[side] = _KNEE + 0.02 * lift + np.sqrt(THIGH**2 - knee**2)
+        hips[side] = KNEE_REST + 0.02 * lift + np.sqrt(THIGH**2 - knee**2)
         wrist, lift = _step(_PHASE + shift + 0.5)
         hands[side] = _Limb(_HANDS + wrist, 0.07 * lift, whole)
     # The pelvis rests on the thighs, so it rolls as they swing.
@@ -107,7 +108,7 @@ def _step(phase: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _kneeling() -> tuple[float, float, dict[str, float], dict[str, float]]:
     """The loop's first pose: the hips' height and roll, the footprints and the wrists."""
     front, rear = _step(np.array([0.0, 0.5]))[0].tolist()
-    left, right = (_KNEE + np.sqrt(THIGH**2 - knee**2) for knee in (front, rear))
+    left, right = (KNEE_REST + np.sqrt(THIGH**2 - knee**2) for knee in (front, rear))
     roll = np.degrees(np.arcsin((right - left) / (2 * BONES["thigh.L"].head[0])))
     prints = {"L": _HIPS + front - _SHIN_AND_FOOT, "R": _HIPS + rear - _SHIN_AND_FOOT}
     return (left + right) / 2, roll, prints, {"L": _HANDS + rear, "R": _HANDS + front}
@@ -135,7 +136,7 @@ def _poses(
             foot = planted_foot(side, spot, 0.0, _TUCKED * tucked, _TOES * tucked**3)
             pose_leg(poses, side, foot, vectors(0, -1, -0.8 * bow))
         knees = np.minimum(*(poses.position(f"shin.{side}")[:, 2] for side in SIDES))
-        poses.hips_offset[:, 2] += np.maximum(_KNEE - knees, 0)
+        poses.hips_offset[:, 2] += np.maximum(KNEE_REST - knees, 0)
     for side, hand in hands.items():
         _rest_on_hand(poses, side, hand, bow)
     return poses
@@ -148,11 +149,10 @@ def _rest_on_hand(poses: Poses, side: str, limb: _Limb, bow: np.ndarray) -> None
     shoulder, elbow, wrist = (
         poses.position(f"{n}.{side}") for n in ("upper_arm", "forearm", "hand")
     )
-    target = vectors(sign * _HAND_TRACK, -limb.place, _WRIST + limb.lift)
+    target = vectors(sign * _HAND_TRACK, -limb.place, WRIST_REST + limb.lift)
     pole = unit(elbow - (shoulder + wrist) / 2) * (1 - share) + share * (0.5 * sign, 1, 0)
     poses.reach(hand, wrist + share * (target - wrist), pole)
-    thumb = np.array([-sign, 0.0, 0.0])
-    flat = np.column_stack([np.cross(FORWARD, thumb), FORWARD, thumb]) @ BONES[hand].axes.T
+    flat = flat_hand(side)
     # A lifted hand hangs from its wrist.
     flat, loose = rotation(pitch=np.minimum(limb.lift, 0.15) * 250) @ flat, poses.orientation(hand)
     poses.orient(hand, nearest_rotation(loose + share[..., None] * (flat - loose)))

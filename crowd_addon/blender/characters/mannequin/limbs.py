@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from .posing import Poses, about, rotate, rotation
 from .skeleton import BONES, FORWARD, HEEL_Y, SIDES, TOE_TIP_Y
 
+KNEE_REST, WRIST_REST = 0.058, 0.044  # m from the joint to the floor that it rests on
 _ARM_X, _, _ARM_Z = BONES["upper_arm.L"].axes[:, 1]
 REST_ARM_SPREAD = float(np.degrees(np.arctan2(_ARM_X, -_ARM_Z)))
 REST_ELBOW_BEND = float(
@@ -46,6 +47,13 @@ def pose_leg(poses: Poses, side: str, foot: Foot, knee: np.ndarray = FORWARD) ->
     poses.reach(f"foot.{side}", foot.ankle, knee_direction)
     poses.orient(f"foot.{side}", rotation(pitch=foot.pitch, yaw=foot.yaw))
     poses.orient(f"toe.{side}", rotation(pitch=foot.toe_pitch, yaw=foot.yaw))
+
+
+def flat_hand(side: str) -> np.ndarray:
+    """The rotation that lays it palm down, with the fingers forward."""
+    thumb = np.array([-SIDES[side], 0.0, 0.0])
+    axes = np.column_stack([np.cross(FORWARD, thumb), FORWARD, thumb])
+    return axes @ BONES[f"hand.{side}"].axes.T
 
 
 def pose_arm(

@@ -9,12 +9,11 @@ from ....core.maths.rotations import unit
 from ....core.rigging.poses import nearest_rotation
 from .curves import ease, keyed
 from .idle import FOOTPRINTS, TOE_OUT
-from .limbs import planted_foot, pose_arm, pose_leg
+from .limbs import KNEE_REST, WRIST_REST, flat_hand, planted_foot, pose_arm, pose_leg
 from .posing import Poses, rotation, vectors
-from .skeleton import BONES, FORWARD, SIDES
+from .skeleton import BONES, SIDES
 
 _T = np.linspace(0.0, 1.0, 85)
-_KNEE, _WRIST = 0.058, 0.044  # m from the joint to the floor that it rests on
 _ARM = 0.993 * (BONES["upper_arm.L"].length + BONES["forearm.L"].length)  # an elbow never locks
 _TOE_CAP = 0.012  # on which a shoe lies once it has rolled past its tip
 _STANDING = 0.912  # of the hip joints
@@ -50,7 +49,7 @@ def face_down_poses() -> Poses:
     for side, leaves in (("L", 0.52), ("R", 0.45)):
         down = 1 - ease(_T, leaves, leaves + 0.16)
         on_knee = (1 - down) * (1 - ease(_T, 0.76, 0.92)) * (side == "R")
-        place = vectors(SIDES[side] * 0.29, -0.38, _WRIST + 0 * _T)
+        place = vectors(SIDES[side] * 0.29, -0.38, WRIST_REST + 0 * _T)
         _arm(poses, side, _Hand(place, down, on_knee, 0.75 * pitch))
     return poses
 
@@ -73,7 +72,7 @@ def face_up_poses() -> Poses:
         down = 1 - ease(_T, leaves, leaves + 0.18)
         on_knee = ease(_T, 0.6, 0.74) * (1 - ease(_T, 0.8, 0.93))
         ahead = _keys((0.08, -0.44), (0.26, back))
-        place = vectors(SIDES[side] * 0.33, -ahead, _WRIST + 0 * _T)
+        place = vectors(SIDES[side] * 0.33, -ahead, WRIST_REST + 0 * _T)
         reaching = _keys((0.3, 30), (0.56, 90 if side == "L" else 40), (0.76, 50), (0.96, 0))
         _arm(poses, side, _Hand(place, down, on_knee, reaching))
     return poses
@@ -109,7 +108,7 @@ def _legs(poses: Poses, feet: Mapping[str, tuple[np.ndarray, ...]], pitch: np.nd
             pole = np.cross(toward, (1.0, 0, 0)) + 0.2 * knees + (0.2 * SIDES[side], 0, 0)
             pose_leg(poses, side, foot, pole)
         lowest = np.minimum(*(poses.position(f"shin.{side}")[:, 2] for side in SIDES))
-        poses.hips_offset[:, 2] += np.maximum(_KNEE - lowest, 0)
+        poses.hips_offset[:, 2] += np.maximum(KNEE_REST - lowest, 0)
 
 
 def _arm(poses: Poses, side: str, hand: _Hand) -> None:
@@ -127,7 +126,6 @@ def _arm(poses: Poses, side: str, hand: _Hand) -> None:
     shoulder = poses.position(f"upper_arm.{side}")
     span = np.minimum(np.linalg.norm(target - shoulder, axis=1, keepdims=True), _ARM)
     poses.reach(name, shoulder + span * unit(target - shoulder), behind)
-    thumb = np.array([-sign, 0.0, 0.0])
-    flat = np.column_stack([np.cross(FORWARD, thumb), FORWARD, thumb]) @ BONES[name].axes.T
+    flat = flat_hand(side)
     loose = poses.orientation(name)
     poses.orient(name, nearest_rotation(loose + on_floor[..., None] ** 2 * (flat - loose)))

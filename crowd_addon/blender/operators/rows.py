@@ -1,0 +1,36 @@
+"""What the buttons beside a list share."""
+
+from typing import Any
+
+from bpy.props import EnumProperty
+
+from ..properties.rows import active_row, remove_active
+
+
+def direction_property() -> Any:
+    items = [("UP", "Up", "", 0), ("DOWN", "Down", "", 1)]
+    return EnumProperty(name="Direction", description="In the list", items=items)
+
+
+def move_active_row(owner: Any, kind: str, direction: str) -> set[Any]:
+    rows, index = getattr(owner, f"{kind}s"), getattr(owner, f"active_{kind}")
+    place = index + (-1 if direction == "UP" else 1)
+    if not 0 <= place < len(rows):
+        return {"CANCELLED"}
+    rows.move(index, place)
+    setattr(owner, f"active_{kind}", place)
+    return {"FINISHED"}
+
+
+def remove_active_row(owner: Any, kind: str) -> set[Any]:
+    if active_row(owner, kind) is None:
+        return {"CANCELLED"}
+    remove_active(owner, kind)
+    return {"FINISHED"}
+
+
+def remove_row(rows: Any, index: int) -> set[Any]:
+    if index >= len(rows):
+        return {"CANCELLED"}
+    rows.remove(index)
+    return {"FINISHED"}
