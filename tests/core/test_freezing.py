@@ -100,6 +100,13 @@ def test_a_flock_keeps_its_frozen_members_and_heeds_them():
     assert np.abs(again.position - api.simulate(changed).position)[-1, 10:].max() > 0.1
 
 
+def test_a_still_of_a_flock_can_be_frozen():
+    flock = api.Flock(bounds=api.Volume(center=(0, 0, 0), size=(20, 20, 8)))
+    scenario = api.Scenario(populations=[api.Population(count=5, flock=flock)], duration=0)
+    take = api.simulate(scenario)
+    assert_same(take, frozen_in(replace(scenario, seed=2), take, range(3)), range(3))
+
+
 def test_motion_of_another_length_is_refused():
     take = api.simulate(replace(crossing(), duration=1))
     with pytest.raises(api.CrowdError, match="frozen motion has 25 frames"):

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..data.frozen import Frozen
 from .swarm import Swarm
-from .vectors import lengths
+from .vectors import directions, lengths
 
 
 def hold(swarm: Swarm, frozen: Frozen, columns: np.ndarray, time: float) -> None:
@@ -12,18 +12,13 @@ def hold(swarm: Swarm, frozen: Frozen, columns: np.ndarray, time: float) -> None
     rows = np.flatnonzero(columns >= 0)
     motion, bodies = frozen.motion, swarm.bodies
     at = min(max(time * motion.fps, 0), len(motion.active) - 1)
-    frame = min(int(at), len(motion.active) - 2)
+    frame = max(min(int(at), len(motion.active) - 2), 0)
     rows = rows[time <= frozen.ends[columns[rows]]]
     own = columns[rows]
-    before, after = motion.position[frame : frame + 2, own]
+    before, after = motion.position[frame : frame + 2, own][[0, -1]]  # a still has one frame
     bodies.position[rows] = before + (at - frame) * (after - before)
     bodies.present[rows] = motion.active[frame, own]
     bodies.speed[rows], swarm.balked[rows] = lengths(after - before) * motion.fps, 0
     heading, pitch = motion.heading[frame, own], motion.pitch[frame, own]
-    swarm.heading[rows], swarm.pitch[rows], swarm.bank[rows] = (
-        heading,
-        pitch,
-        motion.bank[frame, own],
-    )
-    level = np.cos(pitch)
-    bodies.direction[rows] = np.c_[level * np.cos(heading), level * np.sin(heading), np.sin(pitch)]
+    swarm.heading[rows], swarm.pitch[rows] = heading, pitch
+    swarm.bank[rows], bodies.direction[rows] = motion.bank[frame, own], directions(heading, pitch)
