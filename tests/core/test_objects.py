@@ -281,3 +281,13 @@ def test_a_rules_target_that_is_not_known_is_searched_for(behavior, kind):
     guest = walker((1, 1), rules=[rule], mind=api.Mind(view_distance=5))
     recording = run([floor(0, 0, 12, 8)], [guest], 60, objects=[thing])
     assert [each.subject for each in recording.report.events] == ["Thing"]
+
+
+@pytest.mark.parametrize("behavior", ["queue", "use"])
+def test_a_gate_is_of_no_use_to_a_body_that_does_not_fit_beyond_it(behavior):
+    ground = [floor(0, 0, 20, 20), floor(20, 9.6, 26, 10.4)]
+    slim = people([(2, 2), (2, 4)], rules=[api.Rule(behavior="wait")])
+    wide = walker((17, 10), radius=0.6, rules=[api.Rule(behavior=behavior, target="Gate")])
+    recording = run(ground, [slim, wide], 8, objects=[gate(needs=[], capacity=1)])
+    assert "widen the way" in messages(recording, "unreachable")[0]
+    assert not events(recording, "pass")

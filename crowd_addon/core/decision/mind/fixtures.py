@@ -123,6 +123,10 @@ class Station:
             self._regions[terrain] = terrain.place(self.middle, 1.0)[1]
         return self._regions[terrain]
 
+    def used_from(self, terrain: Terrain) -> int:
+        """Its region, or -1 at a gate that has no ground beyond it for this body."""
+        return self.region(terrain) if self.opposite.region(terrain) >= 0 else -1
+
     def operator(self, terrain: Terrain) -> Operator:
         fixture = self.fixture
         regions = self.region(terrain), self.opposite.region(terrain)

@@ -51,7 +51,7 @@ class Means:
                 [
                     each
                     for each in stations
-                    if each.region(terrain) == region and each.fixture not in ruled_out
+                    if each.used_from(terrain) == region and each.fixture not in ruled_out
                     if each.fixture.condition.holds(facts)
                 ]
             )
@@ -97,7 +97,7 @@ class Means:
         needs, forbids = fixture.condition
         if also:
             needs, forbids = needs | also.needs, forbids | also.forbids
-        regions = frozenset(each.region(avatar.terrain) for each in fixture.entrances)
+        regions = frozenset(each.used_from(avatar.terrain) for each in fixture.entrances)
         return Aim(Condition(needs, forbids), regions)
 
     def plan(self, avatar: "Avatar", aim: Aim) -> Plan | None:
@@ -147,7 +147,6 @@ class Means:
         if terrain not in self._stations:
             found = self._stations[terrain] = {}
             for station in (each for fixture in self._fixtures for each in fixture.entrances):
-                operator = station.operator(terrain)
-                if min(operator.region, operator.leads_to) >= 0:
-                    found.setdefault(operator, []).append(station)
+                if station.used_from(terrain) >= 0:
+                    found.setdefault(station.operator(terrain), []).append(station)
         return self._stations[terrain]
