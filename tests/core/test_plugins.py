@@ -1,6 +1,7 @@
 """Behaviors that users write, and the example in the manual."""
 
 import re
+from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -127,3 +128,20 @@ def test_a_threat_closes_a_behavior_which_starts_afresh_later():
     bang = api.SmartObject(kind="threat", position=(2, 0, 0), start=2, end=3, loudness=20)
     with_behavior(behavior, 60, objects=[bang])
     assert log[0] == log[2] == "start" and 2 < log[1] < 3.5
+
+
+def test_an_area_made_on_the_spot_is_not_taken_for_an_earlier_one():
+    def trail_with(kept):
+        def patrol(agent, task):
+            for leg in range(8):
+                sides = [floor(-14, -14, -13, -13).triangles] * (leg % 2 * 3)
+                area = np.concatenate([*sides, floor(12, -14, 14, 14).triangles])
+                kept.append(area)
+                steps = agent.do("wander", api.Task(area=area))
+                for _ in range(3):
+                    yield next(steps)._replace(seconds=0.2)
+                del steps, area
+
+        return with_behavior(patrol).position
+
+    assert (trail_with([]) == trail_with(deque(maxlen=0))).all()

@@ -56,7 +56,8 @@ class Society:
         self.acts: list[Act] = []
         self.collapses: list[tuple[int, Task]] = []  # agents told to fall, for physics to take
         self.meetings = Claims()  # where people stand together, or are about to
-        self.areas: dict[int, np.ndarray] = {}  # running sizes of the areas wandered in, by id
+        # By id, each area wandered in and its running sizes. Held, so that no other gets its id.
+        self.areas: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         self.avatars: dict[int, Avatar] = {}
         # Handed in, since one stage does not import another.
         self._visible, self._exposed_to = visible, exposed_to

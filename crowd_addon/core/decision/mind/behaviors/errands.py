@@ -141,9 +141,9 @@ def _far_stop(agent: Avatar, area: np.ndarray | None, center: Place) -> Place:
 def _somewhere(agent: Avatar, area: np.ndarray | None, center: Place) -> Place:
     if area is None:
         return toward(center, agent.between(0, math.tau), ROAMING * math.sqrt(agent.random()))
-    sizes = agent.society.areas.get(id(area))
-    if sizes is None:
-        sizes = agent.society.areas[id(area)] = running_area(area)
+    if id(area) not in agent.society.areas:
+        agent.society.areas[id(area)] = area, running_area(area)
+    sizes = agent.society.areas[id(area)][1]
     a, b, c = area[min(sizes.searchsorted(agent.random() * sizes[-1]), len(area) - 1)].tolist()
     u, v = agent.random(), agent.random()
     u, v = (1 - u, 1 - v) if u + v > 1 else (u, v)
