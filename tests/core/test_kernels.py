@@ -50,9 +50,10 @@ def test_a_bundle_refuses_what_a_kernel_would_misread():
         inner.grid = np.zeros((3, 2)).T
 
 
-def test_an_edit_to_a_callee_in_another_file_is_never_served_stale(tmp_path, monkeypatch):
+@pytest.mark.parametrize("callee", ["callee.py", "callee/__init__.py"])
+def test_an_edit_to_a_callee_in_another_file_is_never_served_stale(tmp_path, monkeypatch, callee):
     package = tmp_path / "edited"
-    package.mkdir()
+    (package / callee).parent.mkdir(parents=True)
     head = "from crowd_addon.core.maths.kernel import inlined, kernel\n"
     (package / "caller.py").write_text(
         f"{head}from .callee import value\n@kernel\ndef call():\n    return value()\n"
@@ -61,7 +62,7 @@ def test_an_edit_to_a_callee_in_another_file_is_never_served_stale(tmp_path, mon
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(kernel_cache, "cache_root", lambda: tmp_path / "cache")
     for value in (1, 2):
-        (package / "callee.py").write_text(f"{head}@inlined\ndef value():\n    return {value}\n")
+        (package / callee).write_text(f"{head}@inlined\ndef value():\n    return {value}\n")
         kernel_cache._read.cache_clear()
         kernel_cache.cache_folder.cache_clear()
         assert importlib.import_module("edited.caller").call() == value

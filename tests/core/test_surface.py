@@ -1,4 +1,5 @@
 import os
+from dataclasses import fields
 from math import radians, tan
 
 import numpy as np
@@ -6,7 +7,9 @@ import pytest
 from core.shots import block, exit_at, floor, run, sheet, stairs, trail, walker, warned
 
 from crowd_addon import api
-from crowd_addon.core.world.surface import cache
+from crowd_addon.core.data.surface import Body
+from crowd_addon.core.world.surface import cache, tiling
+from crowd_addon.core.world.surface.assemble import Geometry, assemble
 
 
 def gets_there(ground, start, goal, obstacles=(), **body):
@@ -148,3 +151,30 @@ def test_nobody_drops_between_open_treads(climbing):
     x, _, z = shot.position[shot.active].T
     assert not shot.active[-1].any()
     assert np.abs(z - np.clip((x - 3.86) / 0.28, 0, 16) * 0.17).max() < 0.25
+
+
+def test_open_ground_is_worked_out_once_and_comes_out_the_same(monkeypatch):
+    sides = [(1, 1, 170, 80, 0.3), (1, 80.5, 170, 130, 0.3), (170, 1, 220, 130, 0.4)]
+    ground = [floor(*each) for each in [*sides, (100, 5, 150, 55, 0.3)]] + [floor(5, 90, 9, 94, 4)]
+    geometry = Geometry(
+        ground=np.concatenate([mesh.triangles for mesh in ground]),
+        cost=np.repeat([1.0, 1, 1, 3, 1], 2),
+        obstacles=block(30, 30, 32, 32).triangles,
+        detail=np.array([[70.0, 30, 72, 32]]),
+    )
+    worked, find_spots = [], tiling.find_spots
+    monkeypatch.setattr(tiling, "find_spots", lambda *args: worked.append(find_spots(*args)))
+
+    def made(threads):
+        worked.clear()
+        return assemble(geometry, Body(0.2, 1.8, 0.7, 0.3, 0.1), threads, lambda _: None), len(
+            worked
+        )
+
+    quick, few = made(2)
+    monkeypatch.setattr(tiling, "_plains", lambda *_: {})
+    plain, every = made(1)
+    assert few < 0.75 * every
+    for one, other in ((quick.graph, plain.graph), (quick.walls, plain.walls)):
+        for field in fields(one):
+            assert np.array_equal(getattr(one, field.name), getattr(other, field.name))

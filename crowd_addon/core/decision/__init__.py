@@ -1,1 +1,1 @@
-"""The decision model: motivation, then behavior."""
+"""The decision model: motivation, the mind, then behavior."""

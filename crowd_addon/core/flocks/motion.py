@@ -6,7 +6,9 @@ import numpy as np
 
 from ..data.scenario import Force
 from ..data.ticks import TICK
+from ..maths.rotations import wrapped
 from ..maths.signals import ease
+from ..world.fading import faded
 from .swarm import Swarm
 from .vectors import capped, directions, lengths, units
 
@@ -28,7 +30,7 @@ def _follow(value: np.ndarray, target: np.ndarray, lag: float | np.ndarray) -> n
 def turn(swarm: Swarm) -> None:
     bodies, flock = swarm.bodies, swarm.flock
     x, y, z = bodies.wanted.T
-    veer = (np.arctan2(y, x) - swarm.heading + np.pi) % (2 * np.pi) - np.pi
+    veer = wrapped(np.arctan2(y, x) - swarm.heading)
     # With its aim behind it, it keeps to the turn that it has begun.
     veer = np.where(np.abs(veer) > 2.6, np.copysign(veer, swarm.turning[:, 0]), veer)
     climb = np.arctan2(z, np.hypot(x, y)).clip(-flock.max_pitch, flock.max_pitch) - swarm.pitch
@@ -96,9 +98,8 @@ def _drift(position: np.ndarray, forces: Sequence[Force], time: float) -> np.nda
         columns = np.c_[force.positions, force.directions, force.strengths].T
         now = np.array([np.interp(time, force.times, column) for column in columns])
         offset, axis = position - now[:3], units(now[3:6])
-        distance = lengths(offset)
         ways = {"wind": axis, "vortex": np.cross(axis, offset), "radial": offset}
-        strength = np.clip(force.max_distance - distance, 0, 1) * now[6]
-        strength /= (1 + np.maximum(distance - force.min_distance, 0)) ** force.falloff
+        fade = force.falloff, force.min_distance, force.max_distance
+        strength = faded(now[6], lengths(offset), *fade)
         drift += capped(ways[force.kind], 1.0) * strength[:, None]
     return drift

@@ -42,6 +42,11 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(norm(vectors), 1e-12)[..., None]
 
 
+def wrapped(angles: np.ndarray | float) -> np.ndarray:
+    """Radians, brought within half a turn either way."""
+    return np.mod(angles + np.pi, 2 * np.pi) - np.pi
+
+
 def multiply(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return _pairs(a, b) @ _PRODUCT.reshape(16, 4)
 

@@ -10,6 +10,7 @@ from ..data.errors import CrowdError
 from ..data.model import Boxes
 from ..data.scenario import Scenario
 from ..data.ticks import TICK
+from ..maths.rotations import wrapped
 from .engine import load_mujoco
 
 _FASTEST = 400.0  # m/s; beyond it, a body has exploded
@@ -83,7 +84,7 @@ class World:
         if self._places is None:  # a box that jumped here would shoot out whatever it landed in
             self._places = now - TICK * np.pad(movers.velocity[rows], ((0, 0), (0, 2)))
         change = now - self._places
-        change[:, 3] = (change[:, 3] + np.pi) % (2 * np.pi) - np.pi
+        change[:, 3] = wrapped(change[:, 3])
         change[np.linalg.norm(change[:, :3], axis=1) > TELEPORT * TICK] = 0
         self._places = now
         self.data.qpos[len(self.qpos) :] = (now - change).ravel()

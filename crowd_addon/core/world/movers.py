@@ -1,4 +1,4 @@
-"""Moving obstacles, as kernels see them in one tick."""
+"""Moving obstacles, as they are in one tick."""
 
 import math
 
@@ -38,6 +38,14 @@ def from_box(movers: Boxes, mover: int, x: float, y: float) -> tuple[float, floa
     nu, nv = math.copysign(nu, u), math.copysign(nv, v)
     cos, sin = movers.axis[mover, 0], movers.axis[mover, 1]
     return gap, nu * cos - nv * sin, nu * sin + nv * cos
+
+
+def from_footprint(movers: Boxes, mover: int, points: np.ndarray) -> np.ndarray:
+    """For numpy: (..., 2) from the box's nearest point, seen from above. Zero inside it."""
+    cos, sin = movers.axis[mover]
+    axes, half = np.array([[cos, sin], [-sin, cos]]), movers.half_size[mover, :2]
+    own = (points[..., :2] - movers.center[mover, :2]) @ axes.T
+    return (own - np.clip(own, -half, half)) @ axes
 
 
 @routine

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...data.model import RADIAL, VORTEX, Model
 from ...data.state import PINNED, State
+from ...world.fading import faded
 
 CALM_EYE = 1.0  # m round a center within which a force fades, so that nobody spins there
 BALANCED = 0.15  # m/s; where a force all but cancels an agent's own wish, it stands
@@ -17,13 +18,10 @@ def add_forces(turn: np.ndarray, model: Model, state: State) -> None:
     for kind, fade, sample in zip(
         forces.kind, forces.fade, forces.samples[state.tick], strict=True
     ):
-        offset, direction, (falloff, nearest, farthest) = position - sample[:3], sample[3:6], fade
-        distance = np.linalg.norm(offset, axis=1)
+        offset, direction = position - sample[:3], sample[3:6]
         way = np.cross(direction, offset) if kind == VORTEX else offset
         way = way[:, :2] / np.maximum(np.linalg.norm(way[:, :2], axis=1, keepdims=True), CALM_EYE)
-        # Fading over the last metre keeps agents at the rim from twitching in and out.
-        strength = np.clip(farthest - distance, 0, 1) * sample[6]
-        strength /= (1 + np.maximum(distance - nearest, 0)) ** falloff
+        strength = faded(sample[6], np.linalg.norm(offset, axis=1), *fade)
         drift += (way if kind in (VORTEX, RADIAL) else direction[:2]) * strength[:, None]
     drift *= state.traits.force_response[turn, None]
     wanted = state.command.wanted[turn] + drift

@@ -47,9 +47,8 @@ class Avatar:
         self.speed = OWN_SPEED  # unless a rule has set one
         self.plan: list[str] = []
         self.circle: Any = None
-        self.appeals: dict[
-            str, float | None
-        ] = {}  # of each sight seen; None once it has gone there
+        # Of each sight seen; None once it has gone there.
+        self.appeals: dict[str, float | None] = {}
         self.acts: list[Act] = []  # that may not be over
         self._draws = 0
 

@@ -9,7 +9,7 @@ from ...data.state import CROWD_REACH, Movement, Percepts
 from ...maths.kernel import finite
 from ...maths.plane import clamp
 
-FREE = 1.3  # the weighted count of them at which slowing starts
+FREE = 1.3  # the weighted count of people ahead at which slowing starts
 JAMMED = 4.5  # and at which it would be complete
 ONCOMING = 0.3
 SHUFFLE = 0.27  # of the free speed, however dense the crowd
@@ -51,10 +51,8 @@ def speed_behind_others(
     dy: float,
     speed: float,
 ) -> float:
-    position, size = (
-        movement.position,
-        math.sqrt(agents.radius[agent] / 0.2),
-    )  # speeds go by its root
+    position = movement.position
+    size = math.sqrt(agents.radius[agent] / 0.2)  # speeds go by its root
     for index in range(percepts.near_count[agent]):
         other = np.uint32(percepts.agents[agent, index])
         px, py = position[other, 0] - position[agent, 0], position[other, 1] - position[agent, 1]

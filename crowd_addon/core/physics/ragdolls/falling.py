@@ -18,6 +18,7 @@ from ...maths.rotations import norm, unit
 from ...maths.streams import Purpose, draw_one, draws
 from ...pose.ground import MeshGround
 from ...pose.traits import Traits
+from ...world.movers import from_footprint
 from ..engine import load_mujoco
 from ..scenery import Scenery
 from .custody import Custody
@@ -35,7 +36,6 @@ from .knocks import (
     box_hits,
     drag_of,
     flow_at,
-    from_box,
     on_the_move,
     rooted,
 )
@@ -158,7 +158,7 @@ class Ragdolls(Dynamics):
             for mover in moving.tolist():
                 gaps = np.abs(doll.places[:, 2] - movers.center[mover, 2])
                 gaps = np.maximum(gaps - movers.half_size[mover, 2], 0)
-                gaps += norm(from_box(movers, mover, doll.places))
+                gaps += norm(from_footprint(movers, mover, doll.places))
                 if gaps.min() < 0.25 * doll.reach + 2 * TICK * norm(movers.velocity[mover]):
                     doll.rouse()
         return pushes

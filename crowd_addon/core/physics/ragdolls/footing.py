@@ -4,9 +4,7 @@ import numpy as np
 
 from ...data.surface import Surface
 from ...maths.kernel import kernel
-from ...world.locate import floor_height, nearest_place
-
-_ANY_REGION = np.zeros(0, np.bool_)
+from ...world.locate import ALL_REGIONS, floor_height, nearest_place
 
 
 def footing_near(
@@ -14,15 +12,13 @@ def footing_near(
 ) -> tuple[int, np.ndarray]:
     """The node and the place on its floor. The node is -1 if none is within reach."""
     place = np.array(point, float)
-    return _find(surface, place, float(reach), float(rise), _ANY_REGION), place
+    return _find(surface, place, float(reach), float(rise)), place
 
 
 @kernel
-def _find(
-    surface: Surface, place: np.ndarray, reach: float, rise: float, allowed: np.ndarray
-) -> int:
+def _find(surface: Surface, place: np.ndarray, reach: float, rise: float) -> int:
     graph = surface.graph
-    node, x, y = nearest_place(graph, place[0], place[1], place[2], reach, rise, allowed)
+    node, x, y = nearest_place(graph, place[0], place[1], place[2], reach, rise, ALL_REGIONS)
     if node >= 0:
         low, high = graph.heights[node, 0] + 0.0, graph.heights[node, 1] + 0.0
         z = floor_height(surface.floors, x, y, (low + high) / 2, (high - low) / 2 + 0.2)

@@ -10,6 +10,8 @@ from ...data.model import RADIAL, VORTEX, Boxes, Forces
 from ...data.ticks import TICK
 from ...maths.rotations import cross, dot, norm, unit
 from ...pose.footprints import Ground
+from ...world.fading import faded
+from ...world.movers import from_footprint
 
 GRIP = 0.2  # s in which a field brings a standing body to its own speed
 NUDGE = 0.25  # of its balance: a lesser knock is not felt
@@ -29,12 +31,10 @@ def flow_at(forces: Forces, tick: int, points: np.ndarray) -> np.ndarray:
     """(points, 3) m/s. Fields fade as they do for steering, but may also lift."""
     flow = np.zeros(points.shape)
     for index in np.flatnonzero(forces.samples[tick, :, 6]).tolist():
-        sample, (falloff, nearest, farthest) = forces.samples[tick, index], forces.fade[index]
+        sample = forces.samples[tick, index]
         offset, kind = points - sample[:3], forces.kind[index]
         way = cross(sample[3:6], offset) if kind == VORTEX else offset
-        distance = norm(offset)
-        strength = np.clip(farthest - distance, 0, 1) * sample[6]
-        strength /= (1 + np.maximum(distance - nearest, 0)) ** falloff
+        strength = faded(sample[6], norm(offset), *forces.fade[index])
         flow += (unit(way) if kind in (VORTEX, RADIAL) else sample[3:6]) * strength[:, None]
     return flow
 
@@ -51,14 +51,6 @@ def on_the_move(movers: Boxes) -> np.ndarray:
     return (norm(movers.velocity) > _CREEP) & movers.half_size.any(axis=1) & movers.solid
 
 
-def from_box(movers: Boxes, mover: int, points: np.ndarray) -> np.ndarray:
-    """(points, 2) from the nearest point of its footprint. Inside it, that is zero."""
-    cos, sin = movers.axis[mover]
-    axes, half = np.array([[cos, sin], [-sin, cos]]), movers.half_size[mover, :2]
-    own = (points[:, :2] - movers.center[mover, :2]) @ axes.T
-    return (own - np.clip(own, -half, half)) @ axes
-
-
 def box_hits(
     movers: Boxes, rows: np.ndarray, feet: np.ndarray, velocity: np.ndarray, bulk: np.ndarray
 ) -> Iterator[Knock]:
@@ -66,7 +58,7 @@ def box_hits(
     for mover in np.flatnonzero(on_the_move(movers)):
         own, middle, half = movers.velocity[mover], movers.center[mover], movers.half_size[mover]
         low, high = float(middle[2] - half[2]), float(middle[2] + half[2])
-        offset = from_box(movers, mover, feet)
+        offset = from_footprint(movers, mover, feet)
         way = np.where(offset.any(axis=1, keepdims=True), unit(offset), unit(own))
         # Whoever runs into the side of something is stopped by it, not struck.
         closing = np.minimum(way @ own, dot(way, own - velocity))

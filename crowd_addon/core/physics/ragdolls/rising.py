@@ -7,6 +7,7 @@ import numpy as np
 from ...data.ragdolls import FACE_DOWN, RISE_SECONDS
 from ...data.surface import Surface
 from ...data.ticks import TICK
+from ...maths.rotations import wrapped
 from ...maths.signals import ease
 from ...pose.postures import between_samples
 from .custody import Custody
@@ -46,7 +47,7 @@ def rise_of(doll: Doll, custody: Custody, surface: Surface, tick: int) -> Rise |
         heading = custody.heading
     else:
         heading = float(np.arctan2(y, x)) + (0 if side == FACE_DOWN else np.pi)
-    heading = custody.heading + (heading - custody.heading + np.pi) % (2 * np.pi) - np.pi
+    heading = custody.heading + float(wrapped(heading - custody.heading))
     point = doll.places[0] - stance_of(lying, np.zeros(3), heading, person.size).place
     node, place = footing_near(surface, point, REACH * doll.reach, REACH * doll.reach)
     if node < 0:

@@ -1,7 +1,8 @@
-"""A line to drive along, and how fast each part of it may be taken."""
+"""A line to drive along, and how sharply it bends."""
 
 import numpy as np
 
+from ...maths.polylines import points_along, running_length
 from ...maths.rotations import norm
 
 SPACING = 0.25  # m
@@ -12,11 +13,10 @@ class Lane:
 
     def __init__(self, path: np.ndarray) -> None:
         self.is_circuit = len(path) > 3 and bool(np.allclose(path[0], path[-1], 0, 1e-3))
-        along = np.r_[0, np.cumsum(norm(np.diff(path[:, :2], axis=0)))]
-        self.length = float(along[-1])
+        self.length = float(running_length(path)[-1])
         self.end = np.inf if self.is_circuit else self.length
         self.marks = np.linspace(0, self.length, max(round(self.length / SPACING), 2) + 1)
-        self._points = np.stack([np.interp(self.marks, along, axis) for axis in path.T], axis=1)
+        self._points = points_along(path, self.marks)
         self._steps = np.diff(self._points, axis=0)
 
     def at(self, marks: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...data.model import Boxes
 from ...maths.rotations import norm
+from ...world.movers import from_footprint
 
 FORESIGHT = np.linspace(0, 3, 13)  # s ahead at which others are imagined
 ELBOW_ROOM = 0.35  # m beside a person
@@ -54,10 +55,8 @@ def room_between(boxes: Boxes, own: int, corridor: Corridor) -> float:
     near[own] = False
     for row in np.flatnonzero(near):
         center, half, velocity = boxes.center[row], boxes.half_size[row], boxes.velocity[row]
-        cos, sin = boxes.axis[row]
-        places = center[:2] + velocity * FORESIGHT[:, None]
-        local = (points[:, :2] - places[:, None]) @ np.array([[cos, -sin], [sin, cos]])
-        gaps = norm(np.maximum(np.abs(local) - half[:2], 0))
+        relative = points[:, :2] - velocity * FORESIGHT[:, None, None]
+        gaps = norm(from_footprint(boxes, row, relative))
         level = np.abs(points[:, 2] - center[2]) < half[2] + LEVEL
         touches = (gaps < corridor.half_width + CLEARANCE) & level
         blocked = touches[0] & (offsets[row] @ corridor.ahead > 0)

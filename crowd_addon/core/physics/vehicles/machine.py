@@ -129,9 +129,8 @@ class Machine:
         self._handbrake[:] = self._brake * is_held
         # As in ODE, the slip is in proportion to the sideways force: of the turn, and of a slope.
         sideways = self.hubs[:, 1] - self.pivot[1]
-        slope = self.axes[2, 1] + self.qpos[7::3] @ sideways / (
-            sideways @ sideways
-        )  # less its sway
+        sway = self.qpos[7::3] @ sideways / (sideways @ sideways)
+        slope = self.axes[2, 1] + sway  # of the ground, not of the body
         load = self.qvel[5] * self.speed + self.physics.gravity * slope
         self._slip[:] = self.physics.side_slip * load
 

@@ -8,14 +8,11 @@ import numpy as np
 
 from ...data.surface import BLOCK, WALL_SIGHT, Body, Graph, Surface, Walls
 from ...maths.buckets import sort_into_squares
-from ...maths.jobs import run_jobs
 from .edges import join_nodes
 from .floors import floors_of, is_level_enough
-from .nodes import gather_nodes
-from .outline import trace_walls
-from .raster import find_spots, rasterize
 from .squeezes import raise_cost_of_squeezes
-from .tile import FLOOR, OBSTACLE, STEEP, TILE, Limits, Soup, new_tile
+from .tile import FLOOR, OBSTACLE, STEEP, TILE, Limits, Soup
+from .tiling import work_tiles
 
 
 class Geometry(NamedTuple):
@@ -48,7 +45,7 @@ def assemble(
         clearance=body.clearance / body.cell,
     )
     columns, rows = (int(far / body.cell + 2) // TILE + 1 for far in ground.max(axis=(0, 1))[:2])
-    walls, squares, values = _work_tiles(soup, limits, columns, rows, threads, progress)
+    walls, squares, values = work_tiles(soup, limits, columns, rows, threads, progress)
     columns, rows = columns * (TILE // BLOCK), rows * (TILE // BLOCK)
     block = squares[:, 1] // BLOCK * columns + squares[:, 0] // BLOCK
     order = np.argsort(block, kind="stable")
@@ -67,36 +64,6 @@ def assemble(
         node_area=(squares[:, 4] * body.cell**2).astype(np.float32),
         sealed=np.bincount(graph.region, weights=1 - squares[:, 5]) == 0,
     )
-
-
-def _work_tiles(
-    soup: Soup,
-    limits: Limits,
-    columns: int,
-    rows: int,
-    threads: int,
-    progress: Callable[[float], None],
-) -> list[np.ndarray]:
-    start, listed = sort_into_squares(soup.triangles, TILE, columns, rows, limits.halo)
-    floors_before = np.r_[0, np.cumsum(soup.kind[listed] == FLOOR)][start]
-    tiles = [new_tile(limits.halo, 4) for _ in range(threads)]
-
-    def work(thread: int, index: int) -> tuple[np.ndarray, ...]:
-        while True:
-            tile = tiles[thread]
-            tile.corner[:] = np.array([index % columns, index // columns]) * TILE - limits.halo
-            if rasterize(soup.triangles, listed[start[index] : start[index + 1]], tile):
-                find_spots(soup, limits, tile)
-                walls = trace_walls(soup, limits, tile)
-                if walls < len(tile.walls):
-                    break
-            tiles[thread] = new_tile(limits.halo, 2 * len(tile.walls) // tile.side**2)
-        nodes = gather_nodes(soup, limits, tile)
-        made = tile.walls[:walls], tile.node_squares[:nodes], tile.node_values[:nodes]
-        return tuple(array.copy() for array in made)
-
-    jobs = np.flatnonzero(np.diff(floors_before)).tolist() or [0]
-    return [np.concatenate(p) for p in zip(*run_jobs(work, jobs, threads, progress), strict=True)]
 
 
 def _graph(

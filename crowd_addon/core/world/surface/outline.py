@@ -15,6 +15,7 @@ from .tile import FLOOR, STEP_X, STEP_Y, Limits, Soup, Tile
 
 TOLERANCE = 0.1  # cells by which a wall may stray from the outline
 LONGEST = 256  # points in one wall, which bounds the quadratic work of straightening
+ONWARD, BACK = 1, -1  # along an outline
 
 
 @routine
@@ -63,25 +64,14 @@ def _place_edge(soup: Soup, limits: Limits, tile: Tile, edge: int, ends: Any) ->
 
 
 @inlined
-def _next_edge(tile: Tile, edge: int) -> int:
-    """Follow the outline with the floor on the left. It ends where a ledge becomes a step."""
+def _edge_beside(tile: Tile, edge: int, way: int) -> int:
+    """ONWARD has the floor on the left. The outline ends, in -1, where a ledge becomes a step."""
     spot, direction = edge >> 2, edge & 3
     for _ in range(3):
-        turned = (direction + 1) & 3
+        turned = (direction + way) & 3
         if tile.link[spot, turned] < 0:
             return 4 * spot + turned
-        spot, direction = tile.link[spot, turned], (direction + 3) & 3
-    return -1
-
-
-@inlined
-def _previous_edge(tile: Tile, edge: int) -> int:
-    spot, direction = edge >> 2, edge & 3
-    for _ in range(3):
-        turned = (direction + 3) & 3
-        if tile.link[spot, turned] < 0:
-            return 4 * spot + turned
-        spot, direction = tile.link[spot, turned], (direction + 1) & 3
+        spot, direction = tile.link[spot, turned], (direction - way) & 3
     return -1
 
 
@@ -100,10 +90,11 @@ def _is_within(tile: Tile, spot: int, border: int) -> bool:
 def _chain_start(limits: Limits, tile: Tile, start: int) -> int:
     edge = start
     for _ in range(len(tile.chain) // 2 - 2):
-        before = _previous_edge(tile, edge)
+        before = _edge_beside(tile, edge, BACK)
         if before < 0 or before == start or _is_done(tile, before):
             break
-        if not _is_within(tile, before >> 2, limits.halo) or _next_edge(tile, before) != edge:
+        is_own = _is_within(tile, before >> 2, limits.halo)
+        if not is_own or _edge_beside(tile, before, ONWARD) != edge:
             break
         edge = before
     return edge
@@ -174,7 +165,7 @@ def trace_walls(soup: Soup, limits: Limits, tile: Tile) -> int:
         if not _is_done(tile, start) and _is_within(tile, start >> 2, limits.halo):
             edge = _chain_start(limits, tile, start)
         while not _is_done(tile, edge) and points + 3 <= len(tile.chain):
-            spot, after = edge >> 2, _next_edge(tile, edge)
+            spot, after = edge >> 2, _edge_beside(tile, edge, ONWARD)
             tile.mark[spot] |= 1 << (edge & 3)
             _place_edge(soup, limits, tile, edge, ends)
             _place_edge(soup, limits, tile, after if after >= 0 else edge, following)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ....data.behaviors import Place, Steps
+from ....data.state import OWN_SPEED
 from ..avatar import Avatar
 from ..fixtures import Station
 from ..steps import FIRM
@@ -90,7 +91,7 @@ def _wait_in_line(agent: Avatar, station: Station) -> Steps:
                 elif index + 1 < len(waiting):  # the move runs down the line
                     waiting[index + 1].agenda.wake(waiting[index + 1].reaction())
                 standing_at = index
-                speed = SHUFFLING if gap(agent.position, slot) < 2 else -1.0
+                speed = SHUFFLING if gap(agent.position, slot) < 2 else OWN_SPEED
                 yield agent.walk_to(slot, within=0.15, speed=speed, seconds=6.0, wakes=True)
             else:
                 change = fixture.start if agent.time < fixture.start else fixture.spec.end
