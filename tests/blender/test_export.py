@@ -26,7 +26,7 @@ from crowd_addon import api, cli
 from crowd_addon.blender import exporting
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
 
-# The default heuristic shortens the bones of a scaled rig, and so moves what hangs from their tails.
+# The default heuristic shortens a scaled rig's bones, and so moves what hangs from their tails.
 GLTF = {"disable_bone_shape": True, "bone_heuristic": "TEMPERANCE"}
 IMPORTERS = {
     ".glb": lambda path: bpy.ops.import_scene.gltf(filepath=path, **GLTF),
