@@ -8,7 +8,7 @@ from core.shots import block, exit_at, floor, run, sheet, stairs, trail, walker,
 
 from crowd_addon import api
 from crowd_addon.core.data.surface import Body
-from crowd_addon.core.world.surface import cache, tiling
+from crowd_addon.core.world.surface import cache
 from crowd_addon.core.world.surface.assemble import Geometry, assemble
 
 
@@ -153,28 +153,24 @@ def test_nobody_drops_between_open_treads(climbing):
     assert np.abs(z - np.clip((x - 3.86) / 0.28, 0, 16) * 0.17).max() < 0.25
 
 
-def test_open_ground_is_worked_out_once_and_comes_out_the_same(monkeypatch):
-    sides = [(1, 1, 170, 80, 0.3), (1, 80.5, 170, 130, 0.3), (170, 1, 220, 130, 0.4)]
-    ground = [floor(*each) for each in [*sides, (100, 5, 150, 55, 0.3)]] + [floor(5, 90, 9, 94, 4)]
-    geometry = Geometry(
-        ground=np.concatenate([mesh.triangles for mesh in ground]),
-        cost=np.repeat([1.0, 1, 1, 3, 1], 2),
-        obstacles=block(30, 30, 32, 32).triangles,
-        detail=np.array([[70.0, 30, 72, 32]]),
-    )
-    worked, find_spots = [], tiling.find_spots
-    monkeypatch.setattr(tiling, "find_spots", lambda *args: worked.append(find_spots(*args)))
-
-    def made(threads):
-        worked.clear()
-        return assemble(geometry, Body(0.2, 1.8, 0.7, 0.3, 0.1), threads, lambda _: None), len(
-            worked
+def test_open_ground_comes_out_as_if_each_tile_were_worked():
+    def surface(obstacles, threads):
+        ground = [
+            *(floor(1, 1, 120, 60, 70.3), floor(1, 60.5, 120, 90, 70.3)),  # with a gap between
+            *(floor(120, 1, 165, 90, 70.4), floor(5, 70, 9, 74, 74)),
+            floor(70, 5, 118, 55, 70.3),  # which is dear
+        ]
+        geometry = Geometry(
+            ground=np.concatenate([mesh.triangles for mesh in ground]),
+            cost=np.repeat([1.0, 1, 1, 1, 3], 2),
+            obstacles=np.concatenate([mesh.triangles for mesh in obstacles]),
+            detail=np.array([[56.0, 30, 58, 32]]),
         )
+        return assemble(geometry, Body(0.2, 1.8, 0.7, 0.3, 0.1), threads, lambda _: None)
 
-    quick, few = made(2)
-    monkeypatch.setattr(tiling, "_plains", lambda *_: {})
-    plain, every = made(1)
-    assert few < 0.75 * every
-    for one, other in ((quick.graph, plain.graph), (quick.walls, plain.walls)):
+    # No tile is open above a sheet that lies far below them all, and yet it bars nothing.
+    kiosk, below = block(30, 30, 32, 32, z=70.3), floor(0, 0, 170, 100)
+    reused, worked = surface([kiosk], 2), surface([kiosk, below], 1)
+    for one, other in ((reused.graph, worked.graph), (reused.walls, worked.walls)):
         for field in fields(one):
             assert np.array_equal(getattr(one, field.name), getattr(other, field.name))
