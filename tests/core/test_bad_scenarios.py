@@ -54,6 +54,8 @@ def crowd(**settings):
         (crowd(goals=[api.Goal(name="Exit")]), "'Exit'.*exactly one of"),
         (crowd(goals=[api.Goal(path=[[1, 1], [1, 1]])]), "path of no length"),
         (crowd(goals=[exit_at(4, 4, weight=0)], goal_order="weighted"), "weight of 0"),
+        (crowd(goals=[exit_at(4, 4, weight=np.inf)]), "weight of inf"),
+        (crowd(characters=[api.Character(share=np.inf)]), "share of inf"),
         (crowd(goal_order="random"), "goal_order of 'random'. Use one of"),
         (crowd(characters=[api.Character(name="Bob", walk_stride=0)]), "'Bob' has a walk_stride"),
         (crowd(emitter=api.Emitter(rate=0)), "emitter of 'fans' has a rate of 0"),

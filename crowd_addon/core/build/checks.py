@@ -175,7 +175,7 @@ def _population(population: Population, index: int, objects: dict[str, SmartObje
         )
     for character in population.characters:
         label = f"Character '{character.name}'"
-        within(label, character, share=(0, math.inf), run_speed=(0, 1000))
+        within(label, character, share=(0, 10**9), run_speed=(0, 1000))
         within(label, character, walk_speed=(0.001, 1000), walk_stride=(0.001, 1000))
         within(label, character, run_stride=(0.001 if character.run_speed else 0, 1000))
     characters = population.characters or [Character()]

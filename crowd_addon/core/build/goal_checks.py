@@ -28,7 +28,7 @@ def checked_goal(
     """A goal at an object comes back with that object's place as well."""
     goal = replace(goal, name=goal.name or goal.object or label)
     owner = f"Goal '{goal.name}' of '{population}'"
-    within(owner, goal, radius=(0, 10_000), width=(0, 1000), weight=(0, math.inf))
+    within(owner, goal, radius=(0, 10_000), width=(0, 1000), weight=(0, 10**9))
     within(owner, goal, start=(-LONGEST, 1e9), wait=(0, 1e9), end=(-LONGEST, math.inf))
     choice(owner, "then", goal.then, ("stay", "leave"))
     if 0 < goal.start >= goal.end:
