@@ -145,3 +145,12 @@ def test_an_area_made_on_the_spot_is_not_taken_for_an_earlier_one():
         return with_behavior(patrol).position
 
     assert (trail_with([]) == trail_with(deque(maxlen=0))).all()
+
+
+def test_a_behavior_of_any_name_leaves_the_goals_to_return_to():
+    def pause(agent, task):
+        yield agent.wait(0.2)
+
+    api.register_behavior("goals", pause)
+    goal, rules = api.Goal(position=(2, 0, 0)), [api.Rule(behavior="goals")]
+    assert events(run(GROUND, [walker((0, 0), goal, rules=rules)], 5), "arrive")

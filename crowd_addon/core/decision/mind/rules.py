@@ -190,7 +190,7 @@ class Rules:
             intent.behavior = partial(accompany, alone=behavior, name=intent.name)
 
         def replaces(other: Intent) -> bool:
-            return other.name == intent.name or (standing and not other.itinerary)
+            return not other.itinerary and (standing or other.name == intent.name)
 
         avatar.agenda.push(intent, replaces)
 
