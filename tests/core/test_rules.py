@@ -13,6 +13,7 @@ from core.shots import (
     rows,
     run,
     speeds,
+    trail,
     walker,
 )
 
@@ -302,3 +303,30 @@ def test_a_rule_may_name_several_facts_and_one_that_nothing_gives_is_warned_of()
     assert pace(recording, 3.5) < 0.1
     (message,) = messages(recording, "rule")
     assert "Rule '2'" in message and "'tiket'" in message
+
+
+def test_a_mind_sets_out_on_whichever_frame_its_goal_starts():
+    wall, rules = [block(4, -3, 5, 3)], [api.Rule(then="fact", fact="ready")]
+    for frame in (4, 8, 32):  # whose seconds round up in float32
+        late = walker((0, 0), exit_at(9, 0, start=frame / 24), rules=rules)
+        assert pace(run([floor(-5, -5, 10, 5)], [late], 3, wall), 2.9) > 0.5
+
+
+def test_a_goal_that_is_seen_to_close_is_given_up_on_whichever_frame():
+    for frame in (20, 40):  # whose seconds round down in float32
+        goals = exit_at(9, 0, end=frame / 24), exit_at(-9, 0)
+        crowd = people([(0, -1), (0, 1)], *goals, mind=api.Mind(reaction=0.1))
+        recording = run([floor(-10, -5, 10, 5)], [crowd], 5)
+        assert (at(recording, 5)[:, 0] < at(recording, 4)[:, 0]).all()
+
+
+def test_an_object_may_come_and_go_within_the_pre_roll():
+    def shot(kind, **times):
+        thing = api.SmartObject(name="It", kind=kind, position=(1, 0, 0), loudness=9, **times)
+        rules = [api.Rule(behavior="use", target="It")] if kind == "use" else []
+        crowd = [walker((0, -2), rules=rules)]
+        return run(FIELD, crowd, 7, objects=[thing], pre_roll=10)
+
+    assert flights(shot("threat", start=-0.1))[0] < 1
+    assert not trail(shot("threat", start=-10, end=-10)).std(axis=0).any()
+    assert events(shot("use", start=-0.1), "use")[0].time > 2

@@ -148,8 +148,9 @@ def _things(
                 axes = [np.interp(times, each.track.times, axis) for axis in each.track.positions.T]
                 tracks[len(rows)] = np.stack(axes, axis=1) + lift
             center = tracks[len(rows)][0] if each.track else each.position + lift
-            start, fleeting = each.start if each.start > 0 else -np.inf, each.kind in FLEETING
-            end = max(each.end, start + IN_SIGHT) if fleeting else each.end  # a bang is not missed
+            start, fleeting = each.start or -np.inf, each.kind in FLEETING
+            # A bang is not missed.
+            end = max(each.end, start + IN_SIGHT) if fleeting and each.end > start else each.end
             reach, footprint = reach_of(each), footprint_of(each)
             rows.append([*center, reach, each.loudness, fleeting, start, end, *footprint])
     table = np.array(rows, float).reshape(-1, 11)

@@ -83,7 +83,9 @@ def _plan(
     first = intention.choices[leader, 0] if intention.mode[leader] == TRAVEL else -1
     if first >= 0:
         for goal in range(first, intention.choices[leader, 1]):
-            if goals.start[goal] > time or intention.shunned[leader] >> min(goal - first, 63) & 1:
+            # A mind has waited for the start itself, which in float32 may be a hair later.
+            is_early = goals.start[goal] > time and not agents.mindful[leader]
+            if is_early or intention.shunned[leader] >> min(goal - first, 63) & 1:
                 continue
             for anchor in range(goals.anchors[goal, 0], goals.anchors[goal, 1]):
                 point = goals.anchor_point[anchor]

@@ -31,7 +31,7 @@ class Fixture:
         self.gives, self.takes = condition_of(spec.gives).needs, condition_of(spec.takes).needs
         usual = USUAL_SECONDS.get(spec.kind, 0.0)
         self.duration = usual if spec.duration is None else spec.duration
-        self.start = spec.start if spec.start > 0 else -math.inf
+        self.start = spec.start or -math.inf
         self.reach = max(spec.size[0], spec.size[1]) / 2
         self.users: list[Any] = []
         self.crossing: list[Station] = []  # one entry for each who is in the gate, by their side

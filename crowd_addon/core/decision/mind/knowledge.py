@@ -3,6 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ...data.behaviors import Place
 from ...data.facts import Facts
 from ...data.listing import FLEETING, Topic
@@ -55,12 +57,15 @@ class Knowledge:
     def knows_closed(self, topic: Topic, end: float) -> bool:
         """That is never forgotten, or it would come back to find out, again and again."""
         number = self._society.topics.get(topic) if end < math.inf else None
-        return number is not None and self._society.senses.memory.time[self._index, number] >= end
+        if number is None:
+            return False
+        # The end is rounded as a memory's time is, or a look on that very tick would not count.
+        return bool(self._society.senses.memory.time[self._index, number] >= np.float32(end))
 
     def find_closed(self, topic: Topic) -> None:
         """It has come there without seeing that."""
         memory, number = self._society.senses.memory, self._society.topics[topic]
-        memory.time[self._index, number] = self._society.state.time + 1e-3
+        memory.time[self._index, number] = self._society.state.time
         memory.open[self._index, number] = False
 
     def can_use(self, fixture: Fixture) -> bool:
