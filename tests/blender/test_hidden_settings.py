@@ -40,6 +40,14 @@ def test_the_target_of_a_rule_that_sends_them_to_their_goals():
     assert read().populations[0].rules[0].target == ""
 
 
+def test_the_rules_of_those_who_plan():
+    people = square()
+    add_row(people.rules, when="MARKER")
+    add_row(people.rules, when="FRAME", frame=500)
+    people.planning.enabled = True
+    assert warnings() == []
+
+
 def test_a_formation_that_planning_ignores_is_told_of():
     people = square()
     people.placement.mode, people.planning.enabled = "FORMATION", True

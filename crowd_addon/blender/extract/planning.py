@@ -65,7 +65,6 @@ def with_planning(population: Population, people: Any, clock: Clock) -> Populati
         planning=_planning(people, population.characters, clock),
         goals=[replace(goal, needs=(), end=inf) for goal in population.goals],
         mind=Mind(),
-        rules=(),
         keys=(),
         companions=0.0,
         formation=None,

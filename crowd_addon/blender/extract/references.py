@@ -9,14 +9,15 @@ from ...core.data.behaviors import NEEDS_TARGET
 from ...core.data.errors import CrowdError
 from ..bake import is_baked
 from ..properties.placement import finds_way, walks
+from ..properties.planning import plans
 from ..properties.settings import settings_of
 
 _AIMLESS = {"CHAT", "DISBAND", "FALL", "RESUME"}
 
 
 def rules_of(people: Any) -> Iterator[tuple[str, Any]]:
-    """Those of walkers that are on, each with its name or else its number in the list."""
-    for number, rule in enumerate(people.rules if walks(people) else (), 1):
+    """Those that are shown and on, each with its name or else its number in the list."""
+    for number, rule in enumerate(people.rules if walks(people) and not plans(people) else (), 1):
         if rule.enabled:
             yield rule.name or str(number), rule
 
