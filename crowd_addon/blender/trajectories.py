@@ -31,7 +31,9 @@ def add_trajectories(scene: Scene, read: Trajectories, name: str, people: Any = 
         )
     is_first = not crowd.vehicles and all(each == people for each in crowd.populations)
     people = people or add_population(crowd, name[:48])
-    people.locomotion, people.placement.mode, people.count = "WALK", "TRAJECTORIES", read.count
+    if people.locomotion != "WALK":  # setting it forgets the clips that were picked
+        people.locomotion = "WALK"
+    people.placement.mode, people.count = "TRAJECTORIES", read.count
     settings = people.trajectories
     mesh = _mesh_of(read, places / meters_per_unit(scene), f"{people.name} Paths")
     if (paths := settings.paths) and paths.users_collection and paths.is_editable:

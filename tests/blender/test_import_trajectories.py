@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from blender.crowd_scenes import places, reload, rigs
 from blender.exported_scenes import bake, export, skins
+from blender.made_characters import action_of, person
 
 from crowd_addon import cli
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
@@ -86,3 +87,12 @@ def test_a_refused_file_adds_nothing_and_deleted_paths_are_named(scene, corridor
     bpy.data.objects.remove(people.trajectories.paths)
     with pytest.raises(RuntimeError, match="has no paths, or they were deleted"):
         bpy.ops.crowd.bake()
+
+
+def test_other_paths_leave_the_clips_that_were_picked(scene, corridor):
+    bpy.ops.crowd.import_trajectories(filepath=str(corridor))
+    character = scene.crowd.populations[0].characters.add()
+    character.rig = person(idle="Idle", walk="Walk")[0]
+    character.walk_action = picked = action_of("Limp", "walk")
+    bpy.ops.crowd.import_trajectories(filepath=str(corridor), replace=True)
+    assert character.walk_action == picked
