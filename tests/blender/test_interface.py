@@ -1,15 +1,18 @@
 """Every setting and button explains itself."""
 
 import re
+from itertools import chain
 from types import SimpleNamespace
 
 import bpy
 import pytest
-from blender.crowd_scenes import square
+from blender.crowd_scenes import add, curve, plane, square
 
 from crowd_addon.blender import registration, staleness
+from crowd_addon.blender.bake.ownership import TAG
 from crowd_addon.blender.framing import look_at
 from crowd_addon.blender.job import BakeJob
+from crowd_addon.blender.properties.goal import CrowdGoal
 
 GROUPS = [cls for cls in registration._CLASSES if issubclass(cls, bpy.types.PropertyGroup)]
 OPERATORS = [cls for cls in registration._CLASSES if issubclass(cls, bpy.types.Operator)]
@@ -72,6 +75,27 @@ def test_a_length_a_time_or_a_speed_names_its_unit():
         if not re.search(r"\(.+\)$|[Mm]eters", f"{each.description} {each.name}")
     ]
     assert bare == ratios
+
+
+def test_no_picker_lists_what_a_bake_made(scene):
+    made = {
+        "Object": [plane("Body", (1, 1)), add("Car", None), curve("Path", [(0, 0), (1, 0)])],
+        "Collection": [bpy.data.collections.new("Crowd")],
+        "Material": [bpy.data.materials.new("Top")],
+        "Action": [bpy.data.actions.new("Walk")],
+    }
+    for block in chain(*made.values()):
+        block[TAG] = 1
+    crowd, listing = scene.crowd, set()
+    for cls in GROUPS:
+        for name, each in shown([cls.bl_rna]):
+            if each.type == "POINTER":
+                poll = cls.__annotations__[each.identifier].keywords.get("poll", lambda *_: True)
+                blocks = made.get(each.fixed_type.identifier, ())
+                listing |= {name for block in blocks if poll(crowd, block)}
+    assert listing == {"CrowdEdit.target", "CrowdProtected.rig"}  # which are agents' rigs
+    poll = CrowdGoal.__annotations__["target"].keywords["poll"]
+    assert poll(crowd.edits.add().goals.add(), made["Object"][1])
 
 
 def linked_scene(folder):

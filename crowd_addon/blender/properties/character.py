@@ -6,10 +6,9 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ...core.rigging.anatomy import PARTS
-from ..bake import is_baked
 from ..characters import findings
 from ..characters.clip import ROLES, Role
-from .options import SETTING, is_own
+from .options import SETTING, is_own, own_of_type
 
 
 def _clip(role: Role, description: str) -> Any:
@@ -37,7 +36,7 @@ class CrowdCharacter(bpy.types.PropertyGroup):
         name="Rig",
         description="The character's armature. Its clips are found among the file's actions",
         type=bpy.types.Object,
-        poll=lambda _, obj: obj.type == "ARMATURE" and not is_baked(obj),
+        poll=own_of_type("ARMATURE"),
         update=lambda character, _: findings.rig_picked(character),
         **SETTING,
     )

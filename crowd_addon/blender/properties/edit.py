@@ -19,7 +19,7 @@ from ...core.data.errors import CrowdError
 from ...core.data.wording import counted
 from ..selection import rig_above, select_agents
 from .goal import CrowdGoal
-from .options import ANY_FRAME, HIDDEN, LAST_FRAME, LIST, POINTER, SETTING, remember_target
+from .options import ANY_FRAME, HIDDEN, LAST_FRAME, LIST, POINTER, SETTING, is_own, remember_target
 from .rows import active_row
 from .suggestions import CLIPS
 
@@ -89,7 +89,11 @@ class CrowdEditColor(PropertyGroup):
         **SETTING,
     )
     material: PointerProperty(
-        name="Material", description="Of the character. It is only read", type=Material, **POINTER
+        name="Material",
+        description="Of the character. It is only read",
+        type=Material,
+        poll=is_own,
+        **POINTER,
     )
     color: FloatVectorProperty(
         name="Color",
@@ -104,7 +108,11 @@ class CrowdEditColor(PropertyGroup):
 
 class CrowdEditPart(PropertyGroup):
     object: PointerProperty(
-        name="Part", description="An object of the character, such as a hat", type=Object, **POINTER
+        name="Part",
+        description="An object of the character, such as a hat",
+        type=Object,
+        poll=is_own,
+        **POINTER,
     )
     worn: BoolProperty(
         name="Worn", description="Whether the agents wear it", default=True, **SETTING

@@ -8,7 +8,7 @@ from bpy.types import Collection, Context, Object, PropertyGroup
 
 from ...core.data.scenario import Flock, Food, Population
 from ..characters import findings
-from .options import POINTER, SETTING
+from .options import POINTER, SETTING, is_own, own_of_type
 from .placement import is_measured, walks
 
 _USUAL_SPEEDS = {"WALK": Population.speed, "SWIM": 1.0, "FLY": 8.0}
@@ -75,7 +75,7 @@ class CrowdFlock(PropertyGroup):
         name="Bounds",
         description="A mesh or an empty. They stay in the upright box round it",
         type=Object,
-        poll=lambda _, candidate: candidate.type in {"MESH", "EMPTY"},
+        poll=own_of_type("MESH", "EMPTY"),
         **POINTER,
     )
     length: FloatProperty(
@@ -123,6 +123,7 @@ class CrowdFlock(PropertyGroup):
         name="Food",
         description="A collection. Hungry agents feed at the origins of its objects",
         type=Collection,
+        poll=is_own,
         **POINTER,
     )
     food_radius: FloatProperty(

@@ -10,8 +10,13 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup
 
-from .options import HIDDEN, LAST_FRAME, POINTER, SETTING, remember_target
+from .options import HIDDEN, LAST_FRAME, POINTER, SETTING, is_own, remember_target
 from .suggestions import FACTS
+
+
+def _can_be_target(goal: PropertyGroup, candidate: Object) -> bool:
+    """Edits come after the simulation, so only theirs may be a part of the bake."""
+    return is_own(goal, candidate) or goal.path_from_id().startswith("crowd.edits")
 
 
 class CrowdGoal(PropertyGroup):
@@ -22,6 +27,7 @@ class CrowdGoal(PropertyGroup):
             "anywhere on a mesh, or to the origin of any other object"
         ),
         type=Object,
+        poll=_can_be_target,
         update=remember_target,
         **POINTER,
     )

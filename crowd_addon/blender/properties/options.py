@@ -21,6 +21,11 @@ def is_own(_owner: Any, candidate: Any) -> bool:
     return not is_baked(candidate)
 
 
+def own_of_type(*types: str) -> Any:
+    """The same poll, for objects of these types."""
+    return lambda owner, candidate: candidate.type in types and is_own(owner, candidate)
+
+
 def remember_target(row: Any, _context: Any) -> None:
     """Blender empties the pointer to a deleted object; `target_name` lets a message name it."""
     row.target_name = row.target.name if row.target else ""

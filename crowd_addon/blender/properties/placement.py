@@ -16,7 +16,7 @@ from bpy.props import (
 from bpy.types import Collection, Context, Material, Object, PropertyGroup
 
 from ...core.data.placement import Clumps, Lineup, Seats, Section
-from .options import FACTOR, HIDDEN, LIST, POINTER, SETTING, is_own
+from .options import FACTOR, HIDDEN, LIST, POINTER, SETTING, is_own, own_of_type
 
 _MODES = [
     ("SURFACE", "On a Surface", "Scattered over the spawn area, as thickly as it is painted", 0),
@@ -92,10 +92,6 @@ def _paints(settings: Any, _context: Context, _text: str) -> Iterator[str]:
                 yield each.name
 
 
-def _of_type(kind: str) -> Any:
-    return lambda _settings, candidate: candidate.type == kind
-
-
 def _meters(name: str, description: str, default: float, least: float, usual: float) -> Any:
     limits: dict[str, Any] = {"min": least, "soft_max": usual, "max": 1000.0, "step": 5}
     return FloatProperty(
@@ -158,7 +154,7 @@ class CrowdPlacement(PropertyGroup):
         name="Curve",
         description="Along which they stand. The head of a queue is at its end",
         type=Object,
-        poll=_of_type("CURVE"),
+        poll=own_of_type("CURVE"),
         **POINTER,
     )
     width: _meters("Width", "Over which they are scattered. 0 is a single file", 0.0, 0.0, 10.0)
@@ -211,7 +207,11 @@ class CrowdPlacement(PropertyGroup):
         name="Object", description="That has the seats", type=Object, poll=is_own, **POINTER
     )
     seat_collection: PointerProperty(
-        name="Collection", description="Of chairs, or of empties", type=Collection, **POINTER
+        name="Collection",
+        description="Of chairs, or of empties",
+        type=Collection,
+        poll=is_own,
+        **POINTER,
     )
     occupancy: FloatProperty(
         name="Occupancy",
@@ -255,7 +255,7 @@ class CrowdPlacement(PropertyGroup):
         name="Paint On",
         description="A mesh near the seats that holds the paint. With none, their own object",
         type=Object,
-        poll=_of_type("MESH"),
+        poll=own_of_type("MESH"),
         **POINTER,
     )
     sections: CollectionProperty(name="Sections", type=CrowdSection, **LIST)
@@ -267,6 +267,7 @@ class CrowdPlacement(PropertyGroup):
         description="Of your own characters, which takes a section's color. With none, the "
         "first whose color is varied under Variety",
         type=Material,
+        poll=is_own,
         **POINTER,
     )
 

@@ -19,7 +19,7 @@ from .character import CrowdCharacter
 from .flock import CrowdFlock, locomotion_property
 from .goal import CrowdGoal
 from .mind import CrowdFormation, CrowdMind
-from .options import FACTOR, HIDDEN, KEYABLE, LAST_FRAME, LIST, POINTER, SETTING
+from .options import FACTOR, HIDDEN, KEYABLE, LAST_FRAME, LIST, POINTER, SETTING, own_of_type
 from .placement import CrowdPlacement
 from .planning import CrowdPlanning
 from .ragdoll import CrowdRagdoll
@@ -29,10 +29,6 @@ from .trajectories import CrowdTrajectories
 from .variety import CrowdVariety
 
 NO_KEY = -1
-
-
-def _has_faces(_population: PropertyGroup, candidate: Object) -> bool:
-    return candidate.type in {"MESH", "CURVE", "SURFACE", "FONT"}
 
 
 def _remember_spawn_area(population: Any, _context: Context) -> None:
@@ -63,7 +59,7 @@ class CrowdPopulation(PropertyGroup):
         name="Spawn Area",
         description="A mesh on or over the ground where agents start. With none, the whole ground",
         type=Object,
-        poll=_has_faces,
+        poll=own_of_type("MESH", "CURVE", "SURFACE", "FONT"),
         update=_remember_spawn_area,
         **POINTER,
     )

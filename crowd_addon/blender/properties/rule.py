@@ -14,7 +14,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...core.data.scenario import DRIVES, Rule
 from .goal import CrowdGoal
-from .options import ANY_FRAME, FACTOR, HIDDEN, POINTER, SETTING, is_own
+from .options import ANY_FRAME, FACTOR, HIDDEN, POINTER, SETTING, is_own, own_of_type
 from .subject import CrowdSubject
 from .suggestions import BEHAVIORS, CLIPS, FACTS
 
@@ -75,7 +75,7 @@ class CrowdRule(PropertyGroup):
         name="Area",
         description="A mesh on or over the ground",
         type=Object,
-        poll=lambda rule, each: each.type == "MESH" and is_own(rule, each),
+        poll=own_of_type("MESH"),
         update=_remember_objects,
         **POINTER,
     )

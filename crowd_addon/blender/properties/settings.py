@@ -20,7 +20,7 @@ from .edit import CrowdEdit, CrowdFrozen, CrowdProtected, readable_ids, select_a
 from .export import CrowdExport
 from .instances import CrowdInstances
 from .keep_out import CrowdKeepOut
-from .options import ANY_FRAME, HIDDEN, LIST, POINTER, SETTING
+from .options import ANY_FRAME, HIDDEN, LIST, POINTER, SETTING, is_own
 from .physics import CrowdPhysics
 from .planning import CrowdPassage
 from .population import NO_KEY, CrowdPopulation
@@ -46,6 +46,7 @@ class CrowdMaterialCost(PropertyGroup):
         name="Material",
         description="Ground with this material has the cost beside it",
         type=Material,
+        poll=is_own,
         **SETTING,
     )
     cost: FloatProperty(
@@ -84,18 +85,21 @@ class CrowdSettings(PropertyGroup):
         name="Ground",
         description="The collection of meshes that agents walk on",
         type=Collection,
+        poll=is_own,
         **POINTER,
     )
     obstacles: PointerProperty(
         name="Obstacles",
         description="The collection of objects that agents walk around, still or animated",
         type=Collection,
+        poll=is_own,
         **POINTER,
     )
     forces: PointerProperty(
         name="Forces",
         description="The collection of Wind, Vortex and Force fields that steer agents",
         type=Collection,
+        poll=is_own,
         **POINTER,
     )
     passages: CollectionProperty(name="Planned Obstacles", type=CrowdPassage, **LIST)

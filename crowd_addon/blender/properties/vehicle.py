@@ -16,7 +16,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...core.data.physics import Vehicle
 from ...core.data.vehicle_kinds import KINDS
-from .options import KEYABLE, LAST_FRAME, LIST, POINTER, SETTING, is_own
+from .options import KEYABLE, LAST_FRAME, LIST, POINTER, SETTING, is_own, own_of_type
 
 MODELS = [
     ("CAR", "Car", "The built-in car", "AUTO", 0),
@@ -32,10 +32,6 @@ def _model_picked(vehicle: Any, _context: Context) -> None:
         for name in ("mass", "speed"):
             if any(getattr(vehicle, name) == getattr(each, name) for each in KINDS.values()):
                 setattr(vehicle, name, getattr(kind, name))
-
-
-def _is_curve(owner: PropertyGroup, candidate: Object) -> bool:
-    return candidate.type == "CURVE" and is_own(owner, candidate)
 
 
 class CrowdWheel(PropertyGroup):
@@ -114,7 +110,7 @@ class CrowdVehicle(PropertyGroup):
         name="Curve",
         description="It joins the curve at the nearest point, and follows it to its end",
         type=Object,
-        poll=_is_curve,
+        poll=own_of_type("CURVE"),
         **POINTER,
     )
     goal: PointerProperty(
