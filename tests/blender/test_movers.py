@@ -211,6 +211,21 @@ def test_two_doors_on_one_rig_are_two_boxes(scene):
     assert sorted(m.centers[-1, 0] for m in read().movers) == pytest.approx([-1.51, 1.51], abs=1e-3)
 
 
+def test_a_rig_stands_for_skin_that_is_no_child_of_it(scene, people):
+    rig = skinned("Hero", HERO)
+    (skin,) = rig.children
+    skin.parent = None
+    key(rig.pose.bones["Root"], "location", DRIVE)
+    scene.crowd.obstacles.objects.link(rig)
+    people.goals[0].target = rig
+    scenario = read()
+    assert len(scenario.movers) == 1 and scenario.populations[0].goals[0].track is not None
+    people.goals.clear()
+    people.characters.add().rig = rig
+    scene.crowd.obstacles.objects.link(skin)
+    assert not read().movers
+
+
 @pytest.mark.parametrize("deforms", [False, True])
 @pytest.mark.parametrize("switch", ["hide_viewport", "hide_render"])
 def test_it_is_absent_while_it_is_hidden(scene, car, switch, deforms):

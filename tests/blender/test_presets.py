@@ -118,15 +118,17 @@ def test_loading_beside_a_crowd_keeps_ids_and_references_apart(scene, folder):
     assert populations[2].spawn_area != populations[0].spawn_area
 
 
-def test_a_preset_brings_its_character_and_keeps_it_out_of_sight(scene, folder):
+@pytest.mark.parametrize("is_child", [True, False])
+def test_a_preset_brings_its_character_and_keeps_it_out_of_sight(scene, folder, is_child):
     people = square()
     people.characters.add().rig = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
     body = plane("Body", (1, 1))
-    body.parent = people.characters[0].rig
+    body.modifiers.new("Rig", "ARMATURE").object = people.characters[0].rig
+    body.parent = people.characters[0].rig if is_child else None
     bpy.ops.crowd.save_preset(name="Own")
     scene = new_file()
     bpy.ops.crowd.load_preset(filepath=str(folder / "Own.blend"), bake=False)
-    assert scene.objects["Body"].parent == scene.crowd.populations[0].characters[0].rig
+    assert scene.objects["Body"].find_armature() == scene.crowd.populations[0].characters[0].rig
     assert not scene.objects["Body"].visible_get()
 
 

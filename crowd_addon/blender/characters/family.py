@@ -68,6 +68,14 @@ def is_skinned(obj: Object, rig: Object) -> bool:
     )
 
 
+def attached_to(member: Object) -> set[Object]:
+    """What hangs from it and, of a rig, the skin that only a modifier ties to it."""
+    found = set(member.children_recursive)
+    if member.type == "ARMATURE":
+        found |= {obj for obj in bpy.data.objects if is_skinned(obj, member) and obj.users}
+    return found
+
+
 def pose_bones(rig: Object) -> "bpy.types.bpy_prop_collection[bpy.types.PoseBone]":
     assert rig.pose is not None
     return rig.pose.bones

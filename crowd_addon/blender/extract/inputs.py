@@ -7,6 +7,7 @@ from bpy.types import Collection, Object, Scene
 
 from ...core.data.errors import CrowdError
 from ..bake import is_baked
+from ..characters.family import attached_to
 from ..libraries import check_libraries
 from ..properties.flock import needs_ground
 from ..properties.placement import finds_way, uses_spawn_area
@@ -34,7 +35,7 @@ class Inputs:
 def inputs_of(scene: Scene) -> Inputs:
     crowd = settings_of(scene)
     populations = crowd.populations
-    rigs = {character.rig for people in populations for character in people.characters}
+    rigs = {character.rig for people in populations for character in people.characters} - {None}
     ground, obstacles = _scenery(crowd.ground, rigs), _scenery(crowd.obstacles, rigs)
     obstacles |= _skins(crowd.obstacles, rigs)
     obstacles |= _furniture(scene, rigs) - ground
@@ -182,7 +183,7 @@ def meshes_of_rig(rig: Object) -> set[Object]:
     # Bone widgets are often children too, but no render shows them.
     return {
         child
-        for child in rig.children_recursive
+        for child in attached_to(rig)
         if child.type == "MESH" and (child.find_armature() or not child.hide_render)
     }
 
@@ -195,4 +196,7 @@ def _fields(collection: Collection | None) -> set[Object]:
 def _belongs_to(member: Object, rigs: set[Object]) -> bool:
     """What an agent carries is left out too, or each bake would depend on the last."""
     parent = member.parent
-    return parent is not None and (parent in rigs or is_baked(parent) or _belongs_to(parent, rigs))
+    modifiers: Any = member.modifiers
+    if parent in rigs or any(x.type == "ARMATURE" and x.object in rigs for x in modifiers):
+        return True
+    return parent is not None and (is_baked(parent) or _belongs_to(parent, rigs))

@@ -16,6 +16,7 @@ from ...core.data.errors import CrowdError
 from ...core.data.files import written_whole
 from ..bake import is_baked
 from ..characters.actions import take_of, users_actions
+from ..characters.family import attached_to, is_skinned
 from ..extract.geometry import meters_per_unit
 from ..markers import markers_of, new_collection
 from ..properties.flock import needs_ground
@@ -74,7 +75,7 @@ def save(scene: Scene, name: str) -> Path:
         for marker in _markers_named(scene, values):
             holder.timeline_markers.new(marker.name, frame=marker.frame)
         named = [each for each in _blocks_in(values) if isinstance(each, Object)]
-        for member in {part for each in named for part in (each, *each.children_recursive)}:
+        for member in {part for each in named for part in (each, *attached_to(each))}:
             if not is_baked(member):
                 holder.collection.objects.link(member)
         rigs = [each for each in named if each.type == "ARMATURE"]
@@ -122,6 +123,7 @@ def _house(scene: Scene, members: list[Object], values: Any) -> list[Object]:
     """Characters are only copied from, so they go out of sight. Returns what collections bring."""
     rigs: set[Any] = {row.get("rig") for row in _rows_in(values)} - {None}
     cast = {part for rig in rigs for part in (rig, *rig.children_recursive)}
+    cast |= {member for member in members for rig in rigs if is_skinned(member, rig)}
     markers, brought = markers_of(scene), list[Object]()
     backstage = new_collection(scene, "Crowd Characters") if cast else markers
     for member in members:

@@ -24,9 +24,8 @@ _TUCKED, _TOES = 84.0, 30.0  # the pitch of a foot on its toes, and of those
 _TRACK, _HAND_TRACK = 0.095, 0.19
 _TRUNK = {"hips": 74.0, "spine": 83.0, "chest": 87.0, "neck": 66.0, "head": 42.0}  # pitch
 _ON_TOES = planted_foot("L", np.zeros(3), 0.0, [_TUCKED], [_TOES]).ankle[0]
-_SHIN_AND_FOOT = (
-    np.sqrt(SHIN**2 - (_ON_TOES[2] - KNEE_REST) ** 2) - _ON_TOES[1]
-)  # knee to footprint
+# From the knee to the footprint.
+_SHIN_AND_FOOT = np.sqrt(SHIN**2 - (_ON_TOES[2] - KNEE_REST) ** 2) - _ON_TOES[1]
 
 
 class _Limb(NamedTuple):
