@@ -100,6 +100,11 @@ def watching(memory):
     )
 
 
+def test_an_endless_memory_holds_only_what_was_seen():
+    moments = api.inspect(watching(np.inf), [0])[0].moments
+    assert not moments[0].memories and moments[-1].memories
+
+
 @pytest.mark.parametrize("memory", [2, 6])
 def test_what_was_seen_is_remembered_for_a_while(memory):
     moments = api.inspect(watching(memory), [0])[0].moments

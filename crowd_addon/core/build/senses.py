@@ -91,7 +91,7 @@ def minds_of(
         topics_in=np.empty(0, np.uint16),
         drift=float(model.agents.radius.max() + model.agents.max_speed.max() * INTERVAL),
         hearing=each("hearing"),
-        span=each("memory"),
+        span=each("memory").clip(max=1e9),  # finite, since what was never seen is infinitely old
         topic=own_topic[roster.population],
         alarmed=np.zeros(count, bool),
         friends=friends,
