@@ -21,7 +21,6 @@ class Purpose(IntEnum):
     GAIT_PHASE = 6
     LANE = 7
     GOAL = 8
-    PATIENCE = 9
     SPOT = 10
     ENTRY = 11
     DRIVE = 12
