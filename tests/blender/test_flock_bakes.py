@@ -6,13 +6,14 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import add, box, census, collection, key, read, rigs, square
+from blender.crowd_scenes import add, box, census, collection, key, read, rigs, skinned, square
 from core.schools import groups
 from mathutils import Matrix
 
 from crowd_addon import api
 from crowd_addon.blender import workflow
 from crowd_addon.blender.bake.curves import assign, new_clip_action
+from crowd_addon.blender.characters.cast import cast_of
 from crowd_addon.blender.characters.clip import moving
 from crowd_addon.blender.characters.creatures import create_creature, creature_performer
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
@@ -110,6 +111,23 @@ def test_a_rig_is_found_to_face_its_way_and_is_sized_by_length(scene, name, turn
     assert played[:, 0, 0] == pytest.approx(1, abs=0.05)  # the nose
     assert np.abs(played[:, 0, 1:]).max() < 0.08
     assert np.ptp(recording.gait_phase[:, 0]) == pytest.approx(3, rel=0.25)  # at its own tempo
+
+
+def test_a_butterfly_of_flat_cards_is_sized_by_its_length_alone(scene):
+    people = add_flock(scene, "FLY")
+    wings = {side: ((0.4, 0.3, 0), (x, 0, 0)) for side, x in (("L", 0.3), ("R", -0.3))}
+    rig = skinned("Butterfly", {"Root": ((0.2, 0.4, 0), (0, 0, 0)), **wings})
+    wing = rig.pose.bones["L"]
+    for name, lift in (("Glide", 0), ("Flap", 0.2)):
+        rig.animation_data_create().action = bpy.data.actions.new(name)
+        key(wing, "location", {1: (0, 0, 0), 7: (0, 0, lift), 13: (0, 0, 0)})
+    character = people.characters.add()
+    character.rig, character.height = rig, 0.1
+    assert (character.idle_action.name, character.walk_action.name) == ("Glide", "Flap")
+    with pytest.raises(api.CrowdError, match="'Butterfly' is flat"):
+        cast_of(scene, people)
+    people.flock.length = 0.1
+    assert cast_of(scene, people)[0].length == pytest.approx(0.1)
 
 
 def test_a_rig_without_a_stroke_is_refused(scene):

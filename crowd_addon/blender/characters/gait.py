@@ -44,6 +44,7 @@ def measure_gait(skin: np.ndarray, seconds: float, travel: np.ndarray) -> Gait:
     skin = closed(skin)
     lowest = skin[:-1, :, 2].min(axis=1)
     height = float(np.median(skin[:-1, :, 2].max(axis=1) - lowest))
+    height = max(height, 1e-3 * float(np.ptp(skin[0], axis=0).max()), 1e-6)  # cards have none
     deepest = np.percentile(lowest, 10)
     grounded = lowest < deepest + FLIGHT_GAP * height
     floor = float(np.median(lowest[grounded]))

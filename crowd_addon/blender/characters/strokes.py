@@ -38,6 +38,7 @@ _OTHER = {
     *("takeoff", "turn", "up", "walk"),
 }
 _STILL = 1e-3  # of its size; a clip that moves less is a pose
+_FLAT = 1e-3  # of its length; a body that is no higher is made of cards
 
 
 def population_of(character: Any) -> Any:
@@ -125,8 +126,7 @@ def swimmer_or_flier(
     turn = Matrix.Rotation(-(facing_of(stage, beat) if facing is None else facing), 4, "Z")
     extents = np.ptp(moved(np.array(turn), beat.playback.skin), axis=1).max(axis=0) * unit
     own_length, own_height = float(extents[:2].max()), stage.rest_height * unit
-    size = character.height / own_height if character.height else 1.0
-    size = people.flock.length / own_length if people.flock.length else size
+    size = _size(character, own_length, own_height)
     # Nothing tells what a stroke covers, so these speeds are parts of the population's.
     speed, fast = 1.0, 2.0 if "run" in clips else 0.0
     periods = {role: clip.seconds / clip.cycles for role, clip in clips.items()}
@@ -153,6 +153,17 @@ def swimmer_or_flier(
         scale=(scale * size * unit)[:],
         fade_lifts={},
     )
+
+
+def _size(character: Any, own_length: float, own_height: float) -> float:
+    if length := population_of(character).flock.length:
+        return length / own_length
+    if character.height and own_height <= _FLAT * own_length:
+        raise CrowdError(
+            f"Rig '{character.rig.name}' is flat, so a height cannot size it. "
+            "Set its Height to 0, or give it a Length under Flock"
+        )
+    return character.height / own_height if character.height else 1.0
 
 
 def _in_order(roles: Iterable[Role]) -> list[Role]:
