@@ -1,5 +1,6 @@
 """Every panel draws, and names only settings, buttons, lists and icons that exist."""
 
+import re
 from types import SimpleNamespace
 
 import bpy
@@ -8,75 +9,55 @@ import pytest
 from crowd_addon.blender import registration
 from crowd_addon.blender.presets import PRESETS
 
-CLASSES = {cls.__name__: cls for cls in registration._CLASSES}
-ICONS = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items
+PANELS = [cls for cls in registration._CLASSES if issubclass(cls, bpy.types.Panel)]
 
 
-class Layout:
-    """Blender makes no layout without a window."""
+class Unfolded:
+    """Blender's own layout. A popover has no folding parts, so here they are always open."""
 
-    enabled = True
-
-    def __init__(self, context, drawn):
-        self._context, self._drawn = context, drawn
-
-    def _part(self, *_arguments, **_options):
-        return Layout(self._context, self._drawn)
-
-    row = column = split = box = grid_flow = separator = menu = _part
+    def __init__(self, layout):
+        vars(self)["layout"] = layout
 
     def panel(self, *_arguments, **_options):
-        return self._part(), self._part()
+        return self.row(), self.column()
 
-    def label(self, text="", icon="NONE", **_options):
-        assert icon in ICONS
-        self._drawn.append(text)
+    def __setattr__(self, name, value):
+        setattr(self.layout, name, value)
 
-    def prop(self, owner, name, *_arguments, icon="NONE", **_options):
-        self.label(owner.bl_rna.properties[name].identifier, icon)
+    def __getattr__(self, name):
+        def call(*arguments, **options):
+            made = member(*arguments, **options)
+            return Unfolded(made) if isinstance(made, bpy.types.UILayout) else made
 
-    prop_search = prop
+        member = getattr(self.layout, name)
+        return call if callable(member) else member
 
-    def operator(self, name, *_arguments, icon="NONE", **_options):
-        self.label(name, icon)
-        group, _, name = name.partition(".")
-        arguments = getattr(getattr(bpy.ops, group), name).get_rna_type().properties.keys()
-        return type("Arguments", (), {"__slots__": arguments})()
 
-    operator_menu_enum = operator
-
-    def enum_item_name(self, owner, name, item):
-        return owner.bl_rna.properties[name].enum_items[item].name
-
-    def template_list(self, kind, _id, owner, name, active_owner, active, **_options):
-        self.prop(active_owner, active)
-        draw = CLASSES[kind].draw_item
-        for index, row in enumerate(getattr(owner, name)):
-            given = (None, self._context, self._part(), owner, row, 0, active_owner, active, index)
-            draw(*given[: draw.__code__.co_argcount])
+@pytest.fixture(autouse=True)
+def no_complaints(capfd):
+    """Blender only prints an unknown name, or a fault in drawing a list's row."""
+    yield
+    printed = "".join(capfd.readouterr()).splitlines()
+    assert not [line for line in printed if re.search("not found|unknown|Traceback", line)]
 
 
 def draw_all():
-    drawn, shown = [], {None}
-    context = SimpleNamespace(
-        scene=bpy.context.scene,
-        view_layer=bpy.context.view_layer,
-        active_object=None,
-        mode="OBJECT",
-        space_data=None,
-        region=SimpleNamespace(width=4000),
-        preferences=SimpleNamespace(system=SimpleNamespace(ui_scale=1)),
-    )
-    for name, cls in CLASSES.items():
-        is_open = issubclass(cls, bpy.types.Panel) and getattr(cls, "bl_parent_id", None) in shown
-        if is_open and (not hasattr(cls, "poll") or cls.poll(context)):
-            shown.add(name)
-            own = {key: getattr(cls, key, "") for key in ("bl_label", "group")}
-            panel = SimpleNamespace(layout=Layout(context, drawn), **own)
-            for part in ("draw_header", "draw_header_preset", "draw"):
-                if hasattr(cls, part):
-                    getattr(cls, part)(panel, context)
-    return drawn
+    """Without a window Blender draws no sidebar, but it lays out a popover."""
+    context, shown = bpy.context, {None}
+    area = next(area for area in context.window.screen.areas if area.type == "VIEW_3D")
+    sidebar = next(region for region in area.regions if region.type == "UI")
+    with context.temp_override(area=area, region=sidebar):
+        layout = context.window_manager.popover_begin__internal().layout
+        for cls in PANELS:
+            is_open = getattr(cls, "bl_parent_id", None) in shown
+            if is_open and (not hasattr(cls, "poll") or cls.poll(context)):
+                shown.add(cls.__name__)
+                own = {key: getattr(cls, key, "") for key in ("bl_label", "group")}
+                panel = SimpleNamespace(layout=Unfolded(layout.column()), **own)
+                for part in ("draw_header", "draw_header_preset", "draw"):
+                    if hasattr(cls, part):
+                        getattr(cls, part)(panel, context)
+        return str(layout.introspect())
 
 
 def draw_each_choice(owner, name):
@@ -123,6 +104,6 @@ def test_a_lone_characters_share_shows_if_it_would_stop_the_bake(scene):
     bpy.ops.crowd.add_population()
     character = scene.crowd.populations[0].characters.add()
     character.rig = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
-    assert "share" not in draw_all()
+    assert ".share[" not in draw_all()
     character.share = 0
-    assert "share" in draw_all()
+    assert ".share[" in draw_all()

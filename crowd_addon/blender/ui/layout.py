@@ -109,7 +109,8 @@ def draw_lost_target(layout: Any, row: Any, hint: str) -> bool:
 
 def draw_paragraph(layout: Any, context: Any, text: str, icon: str) -> None:
     """Blender cuts a long label short, and does not wrap it."""
-    width = context.region.width / context.preferences.system.ui_scale - _MARGINS
+    scale = context.preferences.system.ui_scale or 1  # it is 0 without a window
+    width = context.region.width / scale - _MARGINS
     column = layout.column(align=True)
     column.scale_y = 0.85
     for number, line in enumerate(textwrap.wrap(text, max(16, int(width / _LETTER_WIDTH)))):
