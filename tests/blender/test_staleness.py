@@ -68,6 +68,22 @@ def test_a_node_input_changes_it(scene):
     assert scene_fingerprint(scene) != before
 
 
+@pytest.mark.parametrize("kind", ["CLOUDS", "IMAGE"])
+def test_a_lattice_or_a_texture_that_shapes_the_ground_changes_it(scene, kind, tmp_path):
+    lattice, texture = bpy.data.lattices.new("Cage"), bpy.data.textures.new("Hills", kind)
+    modifiers = bpy.data.objects["Floor"].modifiers
+    modifiers.new("Cage", "LATTICE").object = add("Cage", lattice)
+    modifiers.new("Hills", "DISPLACE").texture = texture
+    seen = {scene_fingerprint(scene)}
+    lattice.points[0].co_deform.z += 1
+    seen.add(scene_fingerprint(scene))
+    texture.contrast = 2
+    seen.add(last := scene_fingerprint(scene))
+    assert len(seen) == 3
+    scene.frame_set(20)
+    assert scene_fingerprint(reload(tmp_path / "shot.blend")) == last
+
+
 def test_deleting_a_goal_changes_it(scene):
     before = scene_fingerprint(scene)
     scene.collection.objects.unlink(bpy.data.objects["Exit"])

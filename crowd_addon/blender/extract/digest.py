@@ -27,6 +27,8 @@ _CURVE = (
     *("bevel_depth", "bevel_object", "body", "size"),
     *("use_path", "use_path_follow", "path_duration", "eval_time"),
 )
+_LATTICE = ("use_outside", *(f"interpolation_type_{axis}" for axis in "uvw"))
+_NOT_OF_THE_PATTERN = {"animation_data", "image_user", "use_preview_alpha"}
 _POSE_BONE = (*_OBJECT[:6], "constraints")
 _FIELD = (
     *("type", "strength", "falloff_type", "falloff_power"),
@@ -111,6 +113,14 @@ class Digests:
             for shape in block.key_blocks:
                 yield from self._settings(shape, ("value", "mute"), animated)
                 yield column(shape.data, "co", np.float32, 3)
+        elif isinstance(block, bpy.types.Lattice):
+            yield from self._settings(block, _LATTICE, animated)
+            yield column(block.points, "co_deform", np.float32, 3)
+            yield self.of(block.shape_keys)
+        elif isinstance(block, bpy.types.Texture):
+            common = set(bpy.types.ID.bl_rna.properties.keys()) | _NOT_OF_THE_PATTERN
+            own = [name for name in _setting_names(block) if name not in common]
+            yield from self._settings(block, own, animated)
         elif isinstance(block, bpy.types.Curve):
             yield from self._settings(block, _CURVE, animated)
         elif isinstance(block, bpy.types.Collection):
