@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from core.courses import planners
+from core.schools import TANK
 from core.shots import (
     arrivals,
     assert_sound,
@@ -251,3 +253,19 @@ def test_runners_who_came_round_one_corner_do_not_jam_at_a_wide_exit():
     recording = run([floor(-15, -7, 3, 13)], [runners], 20, [block(-15, 0, -3, 13)])
     near = recording.active[1:] & recording.active[:-1] & (recording.position[1:, :, 1] > 9)
     assert not recording.active[-1].any() and np.percentile(speeds(recording)[near], 5) > 2
+
+
+@pytest.mark.parametrize("kind", ["walker", "mind", "planner", "fish"])
+def test_a_negative_start_is_a_time_in_the_pre_roll(kind):
+    def head_start(start):
+        walks = kind != "fish"
+        goal = api.Goal(position=(9, 0, 0 if walks else 2), start=start)
+        one = {
+            "walker": walker((0, 0), goal),
+            "mind": walker((0, 0), goal, rules=[api.Rule(then="fact", fact="ready")]),
+            "planner": planners([(0, 0)], goal, speed=1.4),
+            "fish": walker((0, 0, 2), goal, flock=api.Flock(bounds=TANK)),
+        }[kind]
+        return run([floor(-2, -2, 11, 2)] * walks, [one], 8, pre_roll=4).position[0, 0, 0]
+
+    assert head_start(0) == head_start(-4) == head_start(-9) > head_start(-1) + 1

@@ -31,7 +31,7 @@ def checked_goal(
     within(owner, goal, radius=(0, 10_000), width=(0, 1000), weight=(0, 10**9))
     within(owner, goal, start=(-LONGEST, 1e9), wait=(0, 1e9), end=(-LONGEST, math.inf))
     choice(owner, "then", goal.then, ("stay", "leave"))
-    if 0 < goal.start >= goal.end:
+    if goal.start and goal.start >= goal.end:
         raise CrowdError(f"{owner} ends before it starts. Make its end later than its start")
     goal = replace(goal, needs=checked_facts(owner, "needs", goal.needs, may_deny=True))
     if goal.object:

@@ -59,7 +59,7 @@ def build_goals(
         kind=kinds,
         leaves=np.array([goal.then == "leave" for goal in goals], bool),
         radius=np.array([g.radius if g.path is None else g.width / 2 for g in goals], float),
-        start=np.array([goal.start if goal.start > 0 else -np.inf for goal in goals], np.float32),
+        start=np.array([goal.start or -np.inf for goal in goals], np.float32),
         escorted=np.array(stays, bool) & (kinds == TRACK),
         wait=np.array([goal.wait for goal in goals], float),
         weight=np.array([goal.weight for goal in goals], float),

@@ -86,7 +86,7 @@ class Goal:
     object: str = ""  # a smart object's name: it is used, sat on, passed or looked at
     radius: float = 0.5  # how near a position or a track counts as there
     width: float = 2.0  # of a path
-    start: float = 0.0  # nobody sets out for this goal earlier
+    start: float = 0.0  # nobody sets out for it earlier; below 0: in the pre-roll; 0: at once
     end: float = inf  # it closes; agents give it up once they see that
     needs: Sequence[str] = ()  # facts to get first; "not ticket" is the lack of one
     wait: float = 0.0  # spent here before the next goal, or before leaving

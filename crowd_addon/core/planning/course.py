@@ -130,7 +130,7 @@ def _destination(
     patches = np.unique(np.r_[patches, inside])
     spots = np.arange(*goals.spots[index])
     places, under = stand_at(search, goals.spot_point[spots, :3])
-    opens = tick_at(built, goal.start) if goal.start > 0 else 0
+    opens = tick_at(built, goal.start) if goal.start else 0
     return Destination(goal, opens, patches[patches >= 0], spots[under >= 0], places[under >= 0])
 
 

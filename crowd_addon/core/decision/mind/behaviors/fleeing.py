@@ -102,7 +102,7 @@ def _exits(agent: Avatar, danger: Place) -> list[int]:
             for goal in believed_open(agent, intent.itinerary.goals if intent.itinerary else [])
             if society.goals[goal].then == "leave"
             and not society.goals[goal].object
-            and not 0 < society.goals[goal].start > agent.time
+            and (society.goals[goal].start or -math.inf) <= agent.time
             and (plan := _gates_to(agent, goal)) is not None
             and any(
                 _passes_at(here, end, danger) > berth for end in _first_stops(agent, goal, plan)

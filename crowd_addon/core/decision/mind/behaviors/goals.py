@@ -193,11 +193,12 @@ def _reach(agent: Avatar, itinerary: Itinerary, choices: list[int]) -> Steps:
             society.troubles.withdraw(agent, trouble)
             trouble = None
         goals = _pick(agent, itinerary, list(feasible))
-        if 0 < (start := min(society.goals[goal].start for goal in goals)) > agent.time:
+        starts = {goal: society.goals[goal].start or -math.inf for goal in goals}
+        if (start := min(starts.values())) > agent.time:
             agent.plan = ["wait for the goal's start"]
             yield from _bide(agent, start - agent.time)
             continue
-        goals = [goal for goal in goals if not 0 < society.goals[goal].start > agent.time]
+        goals = [goal for goal in goals if starts[goal] <= agent.time]
         shortest = min((feasible[goal] for goal in goals), key=len)
         goals = [goal for goal in goals if feasible[goal] == shortest]
         names = " or ".join(society.goals[goal].name for goal in goals[:3])
