@@ -1,20 +1,24 @@
-"""From the binary glTF that Blender writes to one file in meters, binary or not."""
+"""From the binary glTF that Blender writes to one file in meters and seconds, binary or not."""
 
 import base64
 import json
 import struct
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 # The file's magic, version and length, and then the text's length and kind.
 _HEAD = struct.Struct("<4sIII4s")
 _CHUNK_HEAD = 8  # bytes
 
 
-def finish_gltf(source: Path, target: Path, unit: float) -> None:
+def finish_gltf(source: Path, target: Path, unit: float, fps_base: float) -> None:
     """A .gltf gets its data inside it, so that there is no side file to fall out of step."""
     data = source.read_bytes()
     end = _HEAD.size + _HEAD.unpack_from(data)[3]
-    document, binary = json.loads(data[_HEAD.size : end]), data[end:]
+    document, binary = json.loads(data[_HEAD.size : end]), bytearray(data[end:])
+    _stretch_times(document, binary, fps_base)
     if unit != 1:  # Blender's exporter takes a unit for a meter
         (scene,), nodes = document["scenes"], document["nodes"]
         nodes.append({"name": "Meters", "scale": [unit] * 3, "children": scene["nodes"]})
@@ -29,3 +33,16 @@ def finish_gltf(source: Path, target: Path, unit: float) -> None:
     text += b" " * (-len(text) % 4)
     head = _HEAD.pack(b"glTF", 2, _HEAD.size + len(text) + len(binary), len(text), b"JSON")
     target.write_bytes(head + text + binary)
+
+
+def _stretch_times(document: dict[str, Any], binary: bytearray, factor: float) -> None:
+    inputs = {x["input"] for each in document.get("animations", ()) for x in each["samplers"]}
+    stretched = set()  # accessors may share their data
+    for accessor in (document["accessors"][index] for index in inputs):
+        view = document["bufferViews"][accessor["bufferView"]]
+        offset = _CHUNK_HEAD + view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
+        times = np.frombuffer(binary, "<f4", accessor["count"], offset)
+        if offset not in stretched:
+            times *= factor
+            stretched.add(offset)
+        accessor.update(min=[float(times[0])], max=[float(times[-1])])

@@ -25,7 +25,8 @@ _SAMPLE_BYTES = 1000  # of an object in Alembic, besides its mesh
 
 def write_gltf(scene: Scene, bodies: Bodies, path: Path) -> None:
     with written_whole(path) as draft, TemporaryDirectory(prefix="crowd-") as folder:
-        with _shrinking(scene, bodies):
+        with _shrinking(scene, bodies) as own:
+            own.render.fps_base = 1  # the exporter multiplies the rate by it, and should divide
             run_exporter(
                 bpy.ops.export_scene.gltf,
                 "glTF",
@@ -33,6 +34,7 @@ def write_gltf(scene: Scene, bodies: Bodies, path: Path) -> None:
                 export_format="GLB",
                 use_active_scene=True,
                 use_selection=True,
+                export_current_frame=True,  # or it binds skins on frame 0, which may be in the shot
                 export_extras=True,
                 export_apply=True,
                 export_all_influences=True,
@@ -40,7 +42,7 @@ def write_gltf(scene: Scene, bodies: Bodies, path: Path) -> None:
                 export_anim_scene_split_object=False,
                 export_anim_slide_to_zero=False,
             )
-        finish_gltf(Path(folder, "crowd.glb"), draft, meters_per_unit(scene))
+        finish_gltf(Path(folder, "crowd.glb"), draft, meters_per_unit(scene), scene.render.fps_base)
 
 
 def write_fbx(scene: Scene, bodies: Bodies, path: Path) -> None:
@@ -106,7 +108,7 @@ def _own_meshes(objects: list[Object]) -> Iterator[None]:
 
 
 @contextmanager
-def _shrinking(scene: Scene, bodies: Bodies) -> Iterator[None]:
+def _shrinking(scene: Scene, bodies: Bodies) -> Iterator[Any]:
     """A studio in which those who are out of the shot are specks."""
     frames = frames_of(scene)
     before = frames[0] - 1  # where all have their size, for the exporter to bind their skins
@@ -121,5 +123,6 @@ def _shrinking(scene: Scene, bodies: Bodies) -> Iterator[None]:
                 undo.callback(curves.remove, curve)
                 sizes = np.r_[1, np.where(is_absent, SPECK, 1)] * rig.delta_scale[axis]
                 write_keys(curve, np.r_[before, frames], sizes, CONSTANT)
+        bpy.context.evaluated_depsgraph_get()  # makes it the one that poses the original objects
         own.frame_set(int(before))
-        yield
+        yield own
