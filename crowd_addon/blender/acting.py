@@ -95,8 +95,10 @@ def unplayable(recording: api.Recording, casts: list[list[Performer]]) -> list[a
 def _out_of_reach(recording: api.Recording, casts: list[list[Performer]]) -> list[api.Notice]:
     performers, ids = _performers(recording, casts), recording.agent_id.tolist()
     indices, missed = {each: index for index, each in enumerate(ids)}, []
-    for act in recording.acts:
-        if act.kind == "handshake" and act.other in indices:  # or the other is hidden
+    shakes = [act for act in recording.acts if act.kind == "handshake"]
+    pairs = {(act.agent, act.other) for act in shakes}
+    for act in shakes:
+        if (act.other, act.agent) in pairs:  # or an edit has taken the other away
             pair = [indices[act.agent], indices[act.other]]
             one, other = (performers[index] for index in pair)
             frame = np.clip(round(act.end * recording.fps) - 2, 0, len(recording.active) - 1)

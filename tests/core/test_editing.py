@@ -136,3 +136,48 @@ def test_one_of_a_flock_takes_its_own_goal():
     result, _ = edited(take, Reroute, scenario, goals=[api.Goal(position=goal)])
     assert np.linalg.norm(result.position[:, 0] - goal, axis=1).min() < 1.5
     np.testing.assert_array_equal(result.position[:, 1:], take.position[:, 1:])
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "parts"),
+    [
+        (Reroute, {"goals": [api.Goal(position=(5, 8, 0))], "start": 2.0}, False),
+        (Reroute, {"goals": [api.Goal(position=(5, 8, 0))], "start": 0.5}, True),
+        (Play, {"clip": "cheer", "start": 5.0, "end": 7.0, "whole_body": True}, False),
+        (Play, {"clip": "cheer", "start": 0.0, "end": 0.5, "whole_body": True}, True),
+        (Move, {"offset": (0, 0, 0)}, False),
+    ],
+)
+def test_a_handshake_that_an_edit_leaves_in_place_is_kept(take, kind, settings, parts):
+    acts = [api.Act("handshake", a, 1.0, 4.0, other=b) for a, b in ((0, 1), (1, 0))]
+    result, notices = edited(replace(take, acts=acts), kind, **settings)
+    assert len(notices) == parts
+    assert sum(act.kind == "handshake" for act in result.acts) == 2 - parts
+
+
+@pytest.mark.parametrize("delay", [0.0, 0.7])
+def test_one_with_own_goals_follows_each_cue_once(delay):
+    cues = [api.AudienceCue(kind="clap", time=time, duration=1.5, share=1) for time in (0.2, 6)]
+    scenario = replace(SCENARIO, populations=[replace(SCENARIO.populations[0], cues=cues)])
+    take, who = api.simulate(scenario), {"name": "Note", "agents": [0]}
+    edits = Retime(delay=delay, **who), Reroute(goals=[], start=4.0, **who)
+    result = revised(take, scenario, edits, api.simulate).agents
+    first, second = (act.start for act in take.acts if act.agent == 0)
+    assert [act.start for act in result.acts] == pytest.approx([first + delay, second])
+    assert [event.kind for event in result.report.events] == ["cue", "cue"]
+
+
+def test_own_goals_of_one_whom_only_freezing_keeps_are_warned_of(take):
+    frozen = api.Frozen(motion=api.excerpt(take, [2]))
+    scenario = replace(SCENARIO, populations=[people([(1, 2)])], frozen=frozen)
+    edit = Reroute(name="Note", agents=[2], goals=[api.Goal(position=(5, 8, 0))])
+    revision = revised(api.simulate(scenario), scenario, [edit], api.simulate)
+    np.testing.assert_array_equal(revision.agents.position, frozen.motion.position)
+    assert [each.agents for each in revision.notices] == [[2]]
+
+
+def test_two_who_are_turned_away_from_each_other_shake_no_hands(take):
+    acts = [api.Act("handshake", a, 1.0, 4.0, other=b) for a, b in ((0, 1), (1, 0))]
+    take, who = replace(take, acts=acts), {"name": "Note", "agents": [0, 1]}
+    for edit, kept in ((Turn(angle=0.2, **who), 0), (Move(offset=(1, 0, 0), **who), 2)):
+        assert len(revised(take, SCENARIO, [edit], api.simulate).agents.acts) == kept

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..acting.spectators import ON_FEET
 from ..data.acts import Act
-from ..data.excerpts import excerpt, spliced
+from ..data.excerpts import columns_of, excerpt, spliced
 from ..data.recording import Recording
 from ..data.report import Notice
 from ..data.scenario import Scenario, Track
@@ -23,6 +23,7 @@ ORDER = (Recast, Retime, Turn, Move, Reroute, Play, LookAt)
 STAND_IN = 4_000_000_000  # added to the id of an agent as the take has it; above every real id
 WALKING = 0.2  # of the move weight, from which one has to stop for a clip
 SHORTEST = 1.0  # s; less than this is not left over of an act that an edit cuts into
+SAME = 1e-3  # m or radians
 _PLAYED = ("clip", "gesture")
 
 
@@ -78,18 +79,39 @@ def revised(
             if isinstance(edit, kind) and len((own := excerpt(agents, edit.agents)).agent_id):
                 agents = spliced(agents, editor.apply(own, edit, number))
     agents, travels = excerpt(agents, known - hidden), editor.travels
-    parted = [
+    turns = {number for number, edit in enumerate(edits) if isinstance(edit, Turn)}
+    shakes = [act for act in take.acts if act.kind == "handshake" and act.agent not in hidden]
+    apart = [
         act
-        for act in take.acts
-        if act.kind == "handshake"
-        and (act.other in hidden or travels.get(act.agent) != travels.get(act.other))
-        and act.agent not in hidden
+        for act in shakes
+        if travels.get(act.agent) != travels.get(act.other)
+        or turns.intersection(travels.get(act.agent, ()))  # each about its own place
     ]
+    upset = _upset(apart, take, agents)
+    parted = [x for x in shakes if x.other in hidden or (x.agent, x.other) in upset]
     pairs = {(act.agent, act.other) for act in parted if act.agent in travels}
     acts = [x for x in agents.acts if x.kind != "handshake" or (x.agent, x.other) not in pairs]
     notices = [each for each in editor.notices if not hidden.issuperset(each.agents)]
     notices += _left_alone([act for act in parted if act.agent not in travels])
     return Revision(replace(agents, acts=acts), sorted(hidden), editor.subjects, travels, notices)
+
+
+def _upset(handshakes: list[Act], take: Recording, edited: Recording) -> set[tuple[int, int]]:
+    """The pairs of whom one is elsewhere for it, or does it at another time or not at all."""
+    kept = {(x.agent, round(x.start, 3)) for x in edited.acts if x.kind == "handshake"}
+    ids, pairs = [act.agent for act in handshakes], set()
+    columns = (columns_of(each.agent_id, ids) for each in (take, edited))
+    for act, old, new in zip(handshakes, *columns, strict=True):
+        if new < 0:
+            continue
+        during = slice(max(int(act.start * take.fps), 0), int(act.end * take.fps) + 1)
+        shifts = np.c_[
+            edited.position[during, new] - take.position[during, old],
+            edited.heading[during, new] - take.heading[during, old],
+        ]
+        if (act.agent, round(act.start, 3)) not in kept or (np.abs(shifts) > SAME).any():
+            pairs |= {(act.agent, act.other), (act.other, act.agent)}
+    return pairs
 
 
 def _left_alone(acts: list[Act]) -> list[Notice]:
@@ -152,8 +174,12 @@ class _Editor:
         self._warn(edit, own, sits, text)
         if sits.all():
             return own
-        self._note_travel(free := excerpt(own, own.agent_id[~sits]), number)
-        return rerouted(free, edit, self._take, self._scenario, self._simulate)
+        free = excerpt(own, own.agent_id[~sits])
+        sent = rerouted(free, edit, self._take, self._scenario, self._simulate)
+        self._note_travel(sent, number)
+        text = "is frozen and beyond its population's count, so it keeps its path. Raise the count"
+        self._warn(edit, free, ~np.isin(free.agent_id, sent.agent_id), text)
+        return sent
 
     def _note_travel(self, own: Recording, number: int) -> None:
         for agent in own.agent_id.tolist():

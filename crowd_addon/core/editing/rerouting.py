@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..data.acts import Act
 from ..data.excerpts import BY_FRAME, columns_of, excerpt, spliced
 from ..data.frozen import Frozen
 from ..data.ragdolls import RISE_SECONDS
@@ -24,7 +25,10 @@ def rerouted(
     scenario: Scenario,
     simulate: Callable[[Scenario], Recording],
 ) -> Recording:
-    """`own` has the edit's agents. Each keeps its path until it is free to set out."""
+    """`own` has the edit's agents. Each keeps its path until it is free to set out.
+
+    One that only freezing keeps in the shot has no place in its population, and is left out.
+    """
     starts, everyone = _free_from(own, edit.start), spliced(take, own)
     until = np.full(len(everyone.agent_id), np.inf)
     until[columns_of(everyone.agent_id, own.agent_id)] = starts
@@ -34,8 +38,7 @@ def rerouted(
     ]
     frozen = Frozen(motion=everyone, until=until)
     new = simulate(replace(scenario, populations=populations, frozen=frozen))
-    # One that only freezing keeps in the shot has no place in its population to set out from.
-    return spliced(own, _joined(excerpt(own, new.agent_id), excerpt(new, own.agent_id), edit))
+    return _joined(excerpt(own, new.agent_id), excerpt(new, own.agent_id), edit)
 
 
 def _joined(own: Recording, new: Recording, edit: Reroute) -> Recording:
@@ -48,15 +51,24 @@ def _joined(own: Recording, new: Recording, edit: Reroute) -> Recording:
         values = phase if name == "gait_phase" else getattr(new, name)
         arrays[name] = np.where(is_new.T, values.T, getattr(own, name).T).T.copy()
     start = dict(zip(own.agent_id.tolist(), starts.tolist(), strict=True))
-    acts = [replace(x, end=min(x.end, start[x.agent])) for x in own.acts]
+    # The new run has the cues of the whole shot again. One that is under way goes on.
+    olds, news = (set(map(_facts, each.acts)) for each in (own, new))
+    acts = [replace(x, end=min(x.end, start[x.agent])) for x in own.acts if _facts(x) not in news]
+    acts = [x for x in acts if x.end > max(x.start, 0)]
+    acts += [x for x in new.acts if x.start > start[x.agent] - TICK or _facts(x) in olds]
     events = [x for x in own.report.events if x.time < start[x.agents[0]]]
+    events += [x for x in new.report.events if x.time >= start[x.agents[0]]]
     return replace(
         own,
-        acts=[act for act in acts if act.end > max(act.start, 0)] + new.acts,
+        acts=acts,
         falls=[fall for fall in own.falls if fall.start < start[fall.agent]],
-        report=Report(len(last), new.report.warnings, events + new.report.events),
+        report=Report(len(last), new.report.warnings, events),
         **arrays,  # type: ignore[arg-type]
     )
+
+
+def _facts(act: Act) -> tuple[object, ...]:
+    return act.agent, act.kind, act.clip, act.start, act.end
 
 
 def _free_from(own: Recording, start: float) -> np.ndarray:
