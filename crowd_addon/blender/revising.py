@@ -110,6 +110,7 @@ def notes_of(
     if shot.amends:
         old, new = applied_signatures(last), shot.edits.signatures
         changed = {x for x in old.keys() | new.keys() if old.get(x) != new.get(x)}
+        changed = _with_company(changed, shot, take, revision)
         changed = (changed | set(shot.promoted)) - notes.protected
         restored = np.isin(take.agent_id, list(changed.difference(notes.withheld)))
         restored &= np.isin(take.agent_id, rigs) & baker.in_shot(take)
@@ -138,6 +139,15 @@ def notes_of(
             revision.travels,
         )
     return Notes(notes.edited, notes.hidden, notes.protected, likenesses, retouch, amendment)
+
+
+def _with_company(ids: set[int], shot: Shot, take: api.Recording, revision: "Revision") -> set[int]:
+    """And the edited agents who go round these on own goals, or shake their hands."""
+    for edit in shot.edits.motion:
+        if isinstance(edit, Reroute) and not ids.isdisjoint(edit.agents):
+            ids = ids.union(edit.agents)
+    partners = {act.agent for act in take.acts if act.kind == "handshake" and act.other in ids}
+    return ids | (partners & revision.travels.keys())
 
 
 def hide_at_once(scene: Scene, ids: list[int]) -> None:
