@@ -64,6 +64,9 @@ def test_time_height_and_absence_select():
     seconds, points = selection_of(recording, (2, 4), (-5, -3))
     assert (seconds[0], seconds[-1]) == (2, 4)
     assert np.flatnonzero(np.isfinite(points).all(axis=(0, 2))).tolist() == list(range(1, 10))
+    assert (
+        figure_of(recording, height=(-1, np.inf)).axes[1].get_title("left").endswith("above -1 m")
+    )
     walls = figure_of(recording, height=(-5, -3)).axes[1].collections[-1]
     assert len(walls.get_segments()) == 1
 

@@ -67,8 +67,8 @@ def figure_of(recording: Recording, time: Span = EVERYTHING, height: Span = EVER
         axes.ticklabel_format(useOffset=False, style="plain")
         axes.label_outer()
     title = f"{seconds[0]:.1f} to {seconds[-1]:.1f} s"
-    if height != EVERYTHING:
-        title += f", heights from {height[0]:g} to {height[1]:g} m"
+    for word, limit in zip(("above", "below"), height, strict=True):
+        title += f", {word} {limit:g} m" if np.isfinite(limit) else ""
     heat.set_title(f"Mean density, {title}", loc="left")
     return figure
 
