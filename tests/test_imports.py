@@ -1,6 +1,7 @@
 """Imports go one way, as docs/architecture.md draws it."""
 
 import ast
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -65,6 +66,18 @@ def against_the_flow(module):
 
 def test_imports_go_down():
     assert [(module, name) for module in MODULES for name in against_the_flow(module)] == []
+
+
+def test_no_two_parts_of_the_blender_layer_import_each_other():
+    order = TopologicalSorter()
+    for module in MODULES:
+        for name, _ in imports_of(module):
+            if module.startswith("blender.") and name.startswith("crowd_addon.blender."):
+                own, other = module.split(".")[1], name.split(".")[2]
+                order.add(own, *{other} - {own})
+    parts = list(order.static_order())  # a ring raises an error that names its parts
+    expected = ["access", "characters", "bake", "properties", "extract", "workflow", "operators"]
+    assert [part for part in parts if part in expected] == expected
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ from bpy.types import Object
 
 from ..core.data.errors import CrowdError
 from ..core.data.recording import IDS_PER_POPULATION
+from .access.animation import curves_of
+from .access.units import meters_per_unit
 from .bake.curves import ROOT_CHANNELS
 from .bake.instances import instanced_ids
 from .bake.ownership import baked_rigs, protected_rigs
-from .extract.animation import curves_of
 from .extract.clock import clock_of
-from .extract.geometry import meters_per_unit
 from .properties.edit import KINDS, ids_of, text_of
 from .properties.settings import population_keys, settings_of, stamp
 from .revising import applied_signatures

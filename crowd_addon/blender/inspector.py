@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from .. import api
 from . import staleness, workflow
-from .bake import is_baked
+from .access.tag import is_baked
 from .bake.ownership import AGENT_ID
 from .extract.clock import clock_of
 from .job import is_calm

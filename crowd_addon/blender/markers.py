@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
-from .extract.geometry import meters_per_unit
+from .access.units import meters_per_unit
 
 Size = Sequence[float] | np.ndarray
 

@@ -8,9 +8,9 @@ import numpy as np
 from bpy.types import Scene
 
 from ..core.data.errors import CrowdError
-from .extract.arrays import column, points_of, transformed
+from .access.arrays import column, points_of, transformed
+from .access.units import meters_per_unit
 from .extract.cost import PAINT
-from .extract.geometry import meters_per_unit
 from .extract.inputs import inputs_of
 
 _SPACING = 0.5  # meters between the vertices that a brush needs

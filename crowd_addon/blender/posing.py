@@ -6,12 +6,12 @@ import numpy as np
 from bpy.types import Scene
 
 from .. import api
+from .access.stage import staged
+from .access.units import meters_per_unit
 from .bake import Posing
 from .bake.presence import release_frames
 from .extract.cameras import cameras_of
 from .extract.clock import clock_of
-from .extract.geometry import meters_per_unit
-from .extract.stage import staged
 from .properties.settings import settings_of
 
 LOOKS = 4.0  # a second, at where the cameras are

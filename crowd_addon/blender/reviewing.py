@@ -1,17 +1,13 @@
-"""The review of the last bake, and going to what it found."""
+"""The review of the last bake."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from bpy.types import Scene
 
 from .. import api
 from ..core.review import review
-from .bake import instances
 from .bake.ownership import AGENT_ID, SLIP, baked_collections
-from .properties.edit import readable_ids
-from .selection import select_agents
 
 
 def remember_review(scene: Scene, rows: Any, shot: Any, recording: api.Recording) -> None:
@@ -41,21 +37,3 @@ def strike_from_review(last_bake: Any, hidden: Sequence[int]) -> None:
             rows.remove(index)
         else:
             row.agents = " ".join(left)
-
-
-def go_to(context: Any, ids: Sequence[int], frame: int) -> None:
-    """Select agents at a frame. The 3D cursor goes to the first instance, as a pin is small."""
-    scene = context.scene
-    scene.frame_set(min(frame, scene.frame_end))
-    select_agents(context, ids)
-    if instances.selected_count(scene):
-        shown, bodies = instances.shown_agents(scene, context.evaluated_depsgraph_get())
-        for body in bodies[np.isin(shown, ids)][:1]:
-            scene.cursor.location = body[0].tolist()
-
-
-def go_to_active(last_bake: Any, context: Any) -> None:
-    is_listed = last_bake.active_finding < len(last_bake.findings)
-    if is_listed and context.scene == last_bake.id_data and context.mode == "OBJECT":
-        row = last_bake.findings[last_bake.active_finding]
-        go_to(context, readable_ids(row), row.frame)

@@ -1,13 +1,14 @@
 """The agents that the user has singled out: selected rigs, and pinned instances."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
+from .access.tag import is_baked
 from .bake import instances
-from .bake.ownership import AGENT_ID, is_baked
+from .bake.ownership import AGENT_ID
 
 
 def rig_above(member: Object | None) -> Object | None:
@@ -42,6 +43,17 @@ def select_agents(context: Any, ids: Iterable[int]) -> None:
     if rigs:
         objects.active = min(rigs, key=lambda rig: ranks[rig[AGENT_ID]])
     instances.select(context.scene, ranks)
+
+
+def go_to(context: Any, ids: Sequence[int], frame: int) -> None:
+    """Select agents at a frame. The 3D cursor goes to the first instance, as a pin is small."""
+    scene = context.scene
+    scene.frame_set(min(frame, scene.frame_end))
+    select_agents(context, ids)
+    if instances.selected_count(scene):
+        shown, bodies = instances.shown_agents(scene, context.evaluated_depsgraph_get())
+        for body in bodies[np.isin(shown, ids)][:1]:
+            scene.cursor.location = body[0].tolist()
 
 
 def shown_places(context: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 
 from ..core.data.errors import CrowdError
-from .bake import is_baked
-from .extract.geometry import meters_per_unit
+from .access.tag import is_baked
+from .access.units import meters_per_unit
 from .extract.inputs import inputs_of
 from .markers import add_marker, new_collection
 from .properties.settings import settings_of

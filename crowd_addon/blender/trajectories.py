@@ -9,9 +9,9 @@ from bpy.types import Mesh, Scene
 
 from ..core.data.trajectories import Trajectories
 from ..core.data.wording import counted
+from .access.units import meters_per_unit
 from .bake.instances.tables import write_column
 from .extract.clock import clock_of
-from .extract.geometry import meters_per_unit
 from .markers import add_box, markers_of, new_collection
 from .properties.settings import add_population, settings_of
 from .properties.trajectories import HEADING, PERSON, TIME

@@ -17,8 +17,8 @@ from bpy.types import Mesh
 from ..core.data.errors import CrowdError
 from ..core.data.excerpts import BY_FRAME
 from ..core.data.recording import Recording
+from .access.tag import TAG
 from .bake.likeness import Likeness
-from .bake.ownership import TAG
 
 _MOTION, _LIKENESS = "crowd_motion", "crowd_likeness"
 

@@ -12,7 +12,7 @@ from mathutils.bvhtree import BVHTree
 
 from crowd_addon import api
 from crowd_addon.blender import workflow
-from crowd_addon.blender.bake.curves import new_action
+from crowd_addon.blender.access.keying import new_action
 from crowd_addon.core.data.acts import REACH_OUT
 
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from crowd_addon import api
 from crowd_addon.blender import workflow
-from crowd_addon.blender.extract.animation import curves_of
+from crowd_addon.blender.access.animation import curves_of
 from crowd_addon.blender.extract.scenario import read_scene
 
 

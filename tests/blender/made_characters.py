@@ -5,7 +5,8 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from crowd_addon.blender.bake.curves import assign, channelbag_of, new_clip_action, write_keys
+from crowd_addon.blender.access.keying import channelbag_of, write_keys
+from crowd_addon.blender.bake.curves import assign, new_clip_action
 from crowd_addon.blender.characters.mannequin import Wardrobe, create_mannequin, mannequin_performer
 
 FPS = 24

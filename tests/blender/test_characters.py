@@ -29,7 +29,7 @@ from blender.made_recordings import (
 )
 from mathutils import Quaternion
 
-from crowd_addon.blender.bake.curves import channelbag_of, new_action
+from crowd_addon.blender.access.keying import channelbag_of, new_action
 from crowd_addon.blender.characters.cast import fingerprint_of
 from crowd_addon.core.data.errors import CrowdError
 

@@ -9,7 +9,7 @@ from blender.made_characters import TRUTH, action_of, full_person, person, play
 from blender.made_recordings import add_character, first_performer
 from blender.made_rigs import animal, edit_bones, heads_of, seam, write_bvh
 
-from crowd_addon.blender.bake.curves import channelbag_of
+from crowd_addon.blender.access.keying import channelbag_of
 from crowd_addon.blender.characters.sources import _all_data
 from crowd_addon.core.data.errors import CrowdError
 

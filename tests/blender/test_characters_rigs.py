@@ -27,7 +27,8 @@ from blender.made_rigs import (
     write_rigify_human,
 )
 
-from crowd_addon.blender.bake.curves import assign, new_action
+from crowd_addon.blender.access.keying import new_action
+from crowd_addon.blender.bake.curves import assign
 from crowd_addon.blender.characters.cast import fingerprint_of
 from crowd_addon.blender.characters.stage import stage_for
 from crowd_addon.core.data.errors import CrowdError

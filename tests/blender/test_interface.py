@@ -9,7 +9,7 @@ import pytest
 from blender.crowd_scenes import add, curve, plane, square
 
 from crowd_addon.blender import registration, staleness
-from crowd_addon.blender.bake.ownership import TAG
+from crowd_addon.blender.access.tag import TAG
 from crowd_addon.blender.framing import look_at
 from crowd_addon.blender.job import BakeJob
 from crowd_addon.blender.properties.goal import CrowdGoal

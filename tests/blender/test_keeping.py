@@ -7,7 +7,7 @@ from blender.crowd_scenes import box, key, places, reload, rigs
 from blender.edited_scenes import WEST, bake, roots, shown, two_ways, warnings
 
 from crowd_addon.blender import selection, staleness, workflow
-from crowd_addon.blender.extract.animation import curves_in
+from crowd_addon.blender.access.animation import curves_in
 from crowd_addon.blender.job import BakeJob
 
 equal = np.testing.assert_equal

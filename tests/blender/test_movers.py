@@ -19,8 +19,8 @@ from blender.crowd_scenes import (
     warnings,
 )
 
+from crowd_addon.blender.access.stage import Stage
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
-from crowd_addon.blender.extract.stage import Stage
 
 DRIVE = {1: (0, 0, 0), 49: (0, 6, 0)}
 HERO = {

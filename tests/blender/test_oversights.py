@@ -18,7 +18,7 @@ from blender.crowd_scenes import (
     warnings,
 )
 
-from crowd_addon.blender.extract.animation import may_change
+from crowd_addon.blender.access.animation import may_change
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
 
 

@@ -11,8 +11,8 @@ from blender.made_recordings import add_character, footing, go_to, mannequin, sk
 from core.shots import floor
 
 from crowd_addon.blender import staleness
+from crowd_addon.blender.access.animation import curves_of
 from crowd_addon.blender.bake import Posing, write_bake
-from crowd_addon.blender.extract.animation import curves_of
 from crowd_addon.core.data.skeleton import LOCATION, ROTATION
 from crowd_addon.core.maths.rotations import multiply, quaternion_of
 from crowd_addon.core.pose.actor import Actor

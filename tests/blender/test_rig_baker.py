@@ -9,8 +9,8 @@ import pytest
 from blender.made_characters import TRUTH
 from blender.made_recordings import agents_of, bake, go_to, skins, walking
 
+from crowd_addon.blender.access.keying import channelbag_of
 from crowd_addon.blender.bake import baked_agent_count, write_bake
-from crowd_addon.blender.bake.curves import channelbag_of
 
 FRAMES = 90
 

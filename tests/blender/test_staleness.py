@@ -5,7 +5,7 @@ import pytest
 from blender.crowd_scenes import add, box, curve, key, reload, skinned, square
 from blender.made_characters import add_curve
 
-from crowd_addon.blender.bake.curves import new_action
+from crowd_addon.blender.access.keying import new_action
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
 
 

@@ -1,7 +1,7 @@
 """Writes a recording into a scene as plain Blender data, and takes it out again."""
 
 from .hiding import hide_agents
-from .ownership import baked_agent_count, clear, is_baked
+from .ownership import baked_agent_count, clear
 from .presence import in_shot
 from .rigs import Posing
 from .troupes import Acting
@@ -15,6 +15,5 @@ __all__ = [
     "clear",
     "hide_agents",
     "in_shot",
-    "is_baked",
     "write_bake",
 ]

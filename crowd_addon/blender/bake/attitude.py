@@ -6,7 +6,8 @@ import numpy as np
 from bpy.types import Action
 from mathutils import Euler
 
-from .curves import ROOT_TOLERANCE, channelbag_of, write_linear
+from ..access.keying import channelbag_of
+from .curves import ROOT_TOLERANCE, write_linear
 
 
 def eulers_of(

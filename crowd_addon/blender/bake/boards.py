@@ -7,9 +7,10 @@ from mathutils import Matrix
 
 from ...core.maths.rotations import dot
 from ...core.pose.trail import Trail
+from ..access.keying import channelbag_of, new_action
 from ..characters.mannequin.skating import DECK
 from .coachwork import Coachwork, Finish, Workshop
-from .curves import ROOT_TOLERANCE, assign, channelbag_of, new_action, write_linear
+from .curves import ROOT_TOLERANCE, assign, write_linear
 from .draft import Draft
 
 # Meters: the place along the deck, half of its width there, and the rise of its nose or tail.

@@ -1,32 +1,18 @@
-"""Fills F-curves from arrays, many times faster than inserting keys."""
+"""The actions of roots and clips, with no more keys than they need."""
 
 from collections.abc import Container, Iterable
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Action, FCurve
 
+from ..access.keying import LINEAR, channelbag_of, new_action, write_keys
 from ..characters.clip import TRANSFORMS, Clip, bone_path, split_path
 
-CONSTANT, LINEAR = 0, 1  # Keyframe.interpolation, as foreach_set takes it
 ROOT_CHANNELS = [("location", 0), ("location", 1), ("location", 2), ("rotation_euler", 2)]
 ROOT_TOLERANCE = 1e-4  # meters and radians
 LIFT_TOLERANCE = 1e-3  # meters
 POSE_TOLERANCE = 1e-6
-
-
-def new_action(name: str) -> Action:
-    """With one slot for an object, and no curves."""
-    action = bpy.data.actions.new(name)
-    strip: Any = action.layers.new("Layer").strips.new(type="KEYFRAME")
-    strip.channelbags.new(action.slots.new("OBJECT", "Agent"))
-    return action
-
-
-def channelbag_of(action: Action) -> Any:
-    strip: Any = action.layers[0].strips[0]
-    return strip.channelbags[0]
 
 
 def assign(user: Any, action: Action) -> None:
@@ -118,13 +104,3 @@ def write_curves(
         needed.flat[dropped[astray]] = True
     for curve, values, kept in zip(curves, rows, needed, strict=True):
         write_keys(curve, frames[kept], values[kept], LINEAR)
-
-
-def write_keys(curve: FCurve, frames: np.ndarray, values: np.ndarray, interpolation: int) -> None:
-    points = np.empty((len(frames), 2), np.float32)
-    points[:, 0], points[:, 1] = frames, values
-    keys: Any = curve.keyframe_points
-    keys.add(len(frames))
-    keys.foreach_set("co", points.ravel())
-    keys.foreach_set("interpolation", np.full(len(frames), interpolation, np.int32))
-    keys.handles_recalc()

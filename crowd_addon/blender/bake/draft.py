@@ -3,9 +3,9 @@
 import bpy
 from bpy.types import ID, Action, Collection, Object, Scene
 
+from ..access.tag import TAG
 from .ownership import (
     GIVEN_NAME,
-    TAG,
     Block,
     baked_collections,
     home_of_bake,

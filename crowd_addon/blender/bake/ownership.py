@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
+from ..access.tag import TAG, is_baked
 from ..characters.family import pointers_of, reparent, repoint
 
-TAG = "crowd_baked"  # holds a key that is unique in one bake, and the same in the next
 GIVEN_NAME = "crowd_baked_name"  # tells the bake's own from a copy, which has the tag too
 AGENT_ID, POPULATION = "crowd_agent_id", "crowd_population"
 SLIP = "crowd_slip"  # on a rig: its feet's worst slip in m/s, and when, in s into the shot
@@ -19,10 +19,6 @@ EDITED = "crowd_edited"  # on such an object, if its agents are edited ones
 _MARKS = (TAG, GIVEN_NAME, AGENT_ID, POPULATION, SLIP, VEHICLE, AGENT_COUNT, INSTANCE_COUNT, EDITED)
 
 Block = TypeVar("Block", bound=ID)
-
-
-def is_baked(block: ID) -> bool:
-    return block.get(TAG) is not None
 
 
 def baked_agent_count(scene: Scene) -> int:

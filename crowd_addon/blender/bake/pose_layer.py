@@ -8,9 +8,10 @@ from bpy.types import Action, AnimData
 from ...core.acting.falling import moved_bones
 from ...core.data.skeleton import LOCATION, REST, ROTATION
 from ...core.pose.performance import Performance, corrected_bones
+from ..access.keying import LINEAR, channelbag_of, new_action, write_keys
 from ..characters.clip import bone_path
 from ..characters.performer import Performer
-from .curves import LINEAR, channelbag_of, new_action, write_curves, write_keys
+from .curves import write_curves
 from .draft import Draft, Stock
 
 TRACK = "Pose"

@@ -16,19 +16,11 @@ from ...core.pose.holds import slope_under
 from ...core.pose.performance import perform, uncorrected
 from ...core.pose.script import Script
 from ...core.pose.trail import trail_of
+from ..access.keying import CONSTANT, channelbag_of, new_action, write_keys
 from ..characters.fades import lift_at
 from .attitude import eulers_of, write_tilt
 from .boards import Boards
-from .curves import (
-    CONSTANT,
-    assign,
-    channelbag_of,
-    new_action,
-    new_root_action,
-    write_keys,
-    write_lift,
-    write_root,
-)
+from .curves import assign, new_root_action, write_lift, write_root
 from .draft import Draft, Stock
 from .dressing import Dresser
 from .glancing import Glancer

@@ -9,8 +9,9 @@ from bpy.types import Collection, Scene
 
 from ...core.data.excerpts import narrowed
 from ...core.data.recording import Recording
+from ..access.tag import TAG
+from ..access.units import meters_per_unit
 from ..characters.performer import Performer
-from ..extract.geometry import meters_per_unit
 from .curves import keep_bones
 from .draft import Draft
 from .glancing import Glancer
@@ -29,7 +30,6 @@ from .ownership import (
     AGENT_COUNT,
     AGENT_ID,
     EDITED,
-    TAG,
     baked_collections,
     baked_object_count,
     baked_rigs,

@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 from bpy.types import Action, ActionSlot, FCurve, Object
 
-from ..bake import is_baked
-from ..extract.animation import channelbags_in
-from ..extract.arrays import column
+from ..access.animation import channelbags_in
+from ..access.arrays import column
+from ..access.tag import is_baked
 from .clip import Role, split_path
 from .family import pose_bones
 

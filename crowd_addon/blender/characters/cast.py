@@ -13,8 +13,8 @@ from ...core.data.errors import CrowdError
 from ...core.data.report import Notice
 from ...core.data.scenario import Character
 from ...core.rigging.anatomy import PARTS, with_soles
-from ..bake import is_baked
-from ..extract.geometry import frames_per_second, meters_per_unit
+from ..access.tag import is_baked
+from ..access.units import frames_per_second, meters_per_unit
 from ..libraries import check_libraries
 from .clip import ROLES, Role
 from .creatures import creature_for, creature_performer

@@ -7,7 +7,7 @@ from bpy.types import Action
 
 from ...core.data.errors import CrowdError
 from ...core.rigging.anatomy import PARTS
-from ..extract.geometry import meters_per_unit
+from ..access.units import meters_per_unit
 from .cast import check_rig, examiner_for, studies_of
 from .clip import ROLES, Role
 from .readings import erase, is_writing, own_writes, record

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Action, Bone, Object
 
-from ..bake import is_baked
+from ..access.tag import is_baked
 from .actions import assignments
 from .family import pose_bones
 from .study import Study

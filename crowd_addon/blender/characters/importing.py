@@ -10,8 +10,8 @@ from mathutils import Quaternion
 
 from ...core.data.errors import CrowdError
 from ...core.rigging.retarget import Retargeted, retarget
-from ..bake.curves import LINEAR, channelbag_of, new_action, write_keys
-from ..extract.geometry import frames_per_second
+from ..access.keying import LINEAR, channelbag_of, new_action, write_keys
+from ..access.units import frames_per_second
 from .actions import NOT_NUMBERS, mark_imported, names_other_movement
 from .cast import check_rig, examiner_for
 from .clip import TRANSFORMS, bone_path

@@ -19,7 +19,7 @@ from ...core.pose.stretch import evened
 from ...core.rigging.poses import carried, continuous
 from ...core.rigging.retarget import mimicked
 from ...core.rigging.skin import Skin
-from ..bake import is_baked
+from ..access.tag import is_baked
 from .actions import assignments, broken_channel, imported_for, take_of
 from .clip import aligned
 from .mannequin import PLAYABLE, mannequin_clip, mannequin_motion, mannequin_performer

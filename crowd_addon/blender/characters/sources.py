@@ -14,7 +14,7 @@ from bpy.types import ID, Action, Object, Scene
 from ...core.data.errors import CrowdError
 from ...core.rigging.hierarchy import deform_parents, parents_first
 from ...core.rigging.motion import Motion
-from ..extract.geometry import frames_per_second
+from ..access.units import frames_per_second
 from .actions import NOT_NUMBERS, Take, broken_channel, take_of
 from .family import Family, copy_family, pose_bones
 from .frame import is_plain, rest_of

@@ -10,6 +10,8 @@ from bpy.types import Material, Object, Scene
 
 from ...core.data.errors import CrowdError
 from ...export.point_instancer import Moment, Pose
+from ..access.stage import staged
+from ..access.units import meters_per_unit
 from ..bake.instances import instancers_of
 from ..bake.instances.levels import LEVELS
 from ..bake.instances.library import PAGE
@@ -20,9 +22,7 @@ from ..bake.instances.roster import HIDDEN, SIZE
 from ..bake.instances.tables import read_column
 from ..bake.ownership import AGENT_ID
 from ..bake.tints import color_inputs
-from ..extract.geometry import meters_per_unit
 from ..extract.placements import placements_of
-from ..extract.stage import staged
 from ..properties.settings import settings_of
 from .studio import frames_of
 

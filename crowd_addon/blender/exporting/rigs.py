@@ -13,9 +13,9 @@ from bpy.types import Mesh, Object, Scene
 from ...core.data.files import written_whole
 from ...core.data.room import check_disk
 from ...export.gltf import finish_gltf
-from ..bake.curves import CONSTANT, write_keys
-from ..extract.animation import curve_lists_of
-from ..extract.geometry import meters_per_unit
+from ..access.animation import curve_lists_of
+from ..access.keying import CONSTANT, write_keys
+from ..access.units import meters_per_unit
 from .bodies import Bodies, objects_of
 from .studio import absences_of, change, frames_of, run_exporter, studio
 

@@ -10,7 +10,7 @@ from mathutils import Euler, Matrix
 from ...core.data.errors import CrowdError
 from ...core.data.files import written_whole
 from ...export.bvh import Motion, bvh_lines
-from ..extract.arrays import transformed
+from ..access.arrays import transformed
 from ..extract.clock import clock_of
 from ..extract.placements import placements_of
 from .bodies import Bodies

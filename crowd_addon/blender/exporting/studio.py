@@ -11,9 +11,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
-from ..bake.ownership import GIVEN_NAME, SLIP, TAG
-from ..extract.animation import curves_of
-from ..headless.quiet import quietly
+from ..access.animation import curves_of
+from ..access.quiet import quietly
+from ..access.tag import TAG
+from ..bake.ownership import GIVEN_NAME, SLIP
 
 _SWITCHES = ("hide_viewport", "hide_render")
 

@@ -17,9 +17,9 @@ from ...core.data.files import written_whole
 from ...core.data.room import check_memory
 from ...export.plain_text import as_file_name
 from ...export.point_instancer import Prototypes, add_instancer, add_prototypes, read_color_from
+from ..access.units import meters_per_unit
 from ..bake.ownership import POPULATION
 from ..extract.clock import clock_of
-from ..extract.geometry import meters_per_unit
 from .bodies import Bodies, objects_of
 from .instances import Batch, batches_of, color_read_by, poses_of
 from .studio import absences_of, frames_of, run_exporter, studio

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import tree_of
+from ..access.arrays import tree_of
 
 _MOST_TRIANGLES = 50_000  # each takes a few rays
 _SKIN = 1e-4  # meters past a hit at which a ray goes on

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.data.acts import SEAT_DEPTH
 from ...core.maths.rotations import unit
-from .arrays import column, point_tree_of, points_of, transformed
+from ..access.arrays import column, point_tree_of, points_of, transformed
 
 LEVEL = 0.7  # the upward part of the normal of a face that can be sat on
 NARROWEST = 0.15  # of such a face; the top of a backrest is not one

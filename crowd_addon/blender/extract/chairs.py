@@ -9,10 +9,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
-from .arrays import corners_of, point_tree_of, points_of, transformed, tree_of
+from ..access.arrays import corners_of, point_tree_of, points_of, transformed, tree_of
+from ..access.stage import staged
+from ..access.units import meters_per_unit
 from .benches import Spots, front_of
-from .geometry import meters_per_unit
-from .stage import staged
 
 NARROWEST = 0.25  # meters, both ways; what is narrower is a leg or a backrest
 APART = 0.27  # meters, within which parts belong to one chair

@@ -6,8 +6,8 @@ from math import ceil
 import numpy as np
 from bpy.types import Scene
 
+from ..access.units import frames_per_second
 from ..properties.settings import settings_of
-from .geometry import frames_per_second
 
 _GLANCES = 16
 

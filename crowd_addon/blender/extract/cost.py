@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Material, Object
 
-from .arrays import column
+from ..access.arrays import column
 from .paint import paint_of, painted_values, refined
 
 PAINT = "crowd_cost"  # the name of the vertex group or attribute

@@ -12,9 +12,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..access.animation import animated_paths, curves_in, curves_of
+from ..access.arrays import column
 from ..compat import loose_modifier_inputs
-from .animation import animated_paths, curves_in, curves_of
-from .arrays import column
 
 _OBJECT = (
     *("location", "rotation_mode", "rotation_euler", "rotation_quaternion", "rotation_axis_angle"),

@@ -10,15 +10,15 @@ from bpy.types import Object, Scene
 from ...core.data.errors import CrowdError
 from ...core.data.scenario import Goal, Mesh, Track
 from ...core.editing import edits as core
+from ..access.animation import may_change
+from ..access.arrays import transformed
 from ..bake.ownership import protected_rigs
 from ..bake.restyling import Restyle
 from ..bake.variety import reference_to
 from ..characters.mannequin.surface import Part
 from ..properties.edit import ids_of
 from ..properties.settings import settings_of
-from .animation import may_change
 from .areas import sheet_of
-from .arrays import transformed
 from .clock import Clock, clock_of
 from .fingerprint import edit_signatures
 from .geometry import shapes_of

@@ -5,7 +5,8 @@ from typing import Any
 
 from bpy.types import Action, Scene
 
-from ..bake import is_baked
+from ..access.tag import is_baked
+from ..access.units import meters_per_unit
 from ..bake.ownership import protected_rigs
 from ..characters.cast import fingerprint_of
 from ..characters.clip import ROLES
@@ -17,7 +18,6 @@ from .cameras import cameras_of
 from .cost import cost_facts, prices_of
 from .digest import Digests, hash_of, setting_facts
 from .flocks import flock_facts
-from .geometry import meters_per_unit
 from .inputs import inputs_of, is_unseen, parts_of, present_objects
 from .keys import keyed_paths
 from .minds import frame_of, takes_clip

@@ -10,13 +10,14 @@ from bpy.types import Object, Scene
 from ...core.data.errors import CrowdError
 from ...core.data.report import Notice
 from ...core.data.scenario import Character, Flock, Food, Mesh, Mind, Population, Scenario, Volume
+from ..access.animation import may_change
+from ..access.arrays import transformed
+from ..access.stage import staged
+from ..access.units import meters_per_unit
 from ..characters.performer import Performer
 from ..properties.settings import settings_of
-from .animation import may_change
-from .arrays import transformed
 from .digest import Digests
-from .geometry import Shape, meters_per_unit
-from .stage import staged
+from .geometry import Shape
 
 _NUMBERS = [field.name for field in fields(Flock) if isinstance(field.default, float)]
 _CUBE = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], float)

@@ -7,9 +7,9 @@ from bpy.types import Object, Scene
 
 from ...core.data.report import Notice
 from ...core.data.scenario import Force
-from .animation import may_change
+from ..access.animation import may_change
+from ..access.units import meters_per_unit
 from .clock import Clock
-from .geometry import meters_per_unit
 from .placements import RATE, Placement, placements_of
 
 KINDS: dict[str, Any] = {"WIND": "wind", "VORTEX": "vortex", "FORCE": "radial"}

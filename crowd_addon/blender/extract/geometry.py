@@ -8,9 +8,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
-from .arrays import corners_of, points_of, transformed
+from ..access.arrays import corners_of, points_of, transformed
+from ..access.stage import staged
+from ..access.units import meters_per_unit
 from .cost import Prices, priced
-from .stage import staged
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,15 +19,6 @@ class Shape:
     origin: np.ndarray  # (3,) meters
     triangles: np.ndarray  # (triangles, 3, 3) meters; none for an empty, a light and the like
     cost: np.ndarray  # (triangles,)
-
-
-def meters_per_unit(scene: Scene) -> float:
-    units = scene.unit_settings
-    return 1.0 if units.system == "NONE" else units.scale_length
-
-
-def frames_per_second(scene: Scene) -> float:
-    return scene.render.fps / scene.render.fps_base
 
 
 def shapes_of(

@@ -12,6 +12,7 @@ from ...core.pose.style import JOG, TIRED_WALK, WAITING, Gesture
 from ...core.rigging.poses import continuous, looped
 from ...core.rigging.retarget import mimicked
 from ...core.rigging.slump import slumped
+from ..access.units import frames_per_second
 from ..bake.variety import Repertoire
 from ..characters.actions import take_of
 from ..characters.cast import examiner_for, studies_of
@@ -19,7 +20,6 @@ from ..characters.clip import aligned
 from ..characters.mannequin import mannequin_clip, mannequin_motion, mannequin_performer
 from ..characters.performer import Performer
 from ..characters.stage import stage_for
-from .geometry import frames_per_second
 
 Source = Action | str  # a user's action, or the name of one of the mannequin's clips
 

@@ -10,8 +10,8 @@ from bpy.types import Object, Scene
 
 from ...core.data.facts import facts_in
 from ...core.data.scenario import Goal, Mesh, Mover, Track
+from ..access.animation import may_change
 from ..properties.settings import settings_of
-from .animation import may_change
 from .clock import Clock
 from .geometry import Shape
 from .inputs import meshes_of_rig

@@ -6,13 +6,13 @@ from typing import Any
 from bpy.types import Collection, Object, Scene
 
 from ...core.data.errors import CrowdError
-from ..bake import is_baked
+from ..access.animation import animated_paths
+from ..access.tag import is_baked
 from ..characters.family import attached_to
 from ..libraries import check_libraries
 from ..properties.flock import needs_ground
 from ..properties.placement import finds_way, uses_spawn_area
 from ..properties.settings import settings_of
-from .animation import animated_paths
 from .references import all_goals, check_references, entered_areas, named_objects
 from .vehicle_parts import vehicle_parts
 

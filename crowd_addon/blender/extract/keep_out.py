@@ -8,12 +8,12 @@ from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.scenario import Mover
+from ..access.stage import staged
+from ..access.units import meters_per_unit
 from ..properties.settings import settings_of
 from .cameras import cameras_of
 from .clock import Clock
-from .geometry import meters_per_unit
 from .placements import RATE
-from .stage import staged
 
 _CLEARING = 4.0  # s before a cut at which the next camera's zone starts to grow
 _PIECES = 3  # of the line of sight, so that a tilted one stays over the heads that it clears

@@ -10,8 +10,8 @@ import numpy as np
 from bpy.types import Scene
 
 from ...core.data.scenario import KEYED, Keys
+from ..access.animation import animated_paths
 from ..properties.settings import settings_of
-from .animation import animated_paths
 from .clock import Clock
 from .placements import RATE
 

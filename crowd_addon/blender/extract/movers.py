@@ -9,13 +9,14 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.data.scenario import Mover
+from ..access.animation import may_change, may_deform
+from ..access.arrays import corners_of, points_of, transformed
+from ..access.stage import Stage, staged
+from ..access.units import meters_per_unit
 from . import boxes
-from .animation import may_change, may_deform
-from .arrays import corners_of, points_of, transformed
 from .clock import Clock
-from .geometry import check_finite, meters_per_unit, shapes_of
+from .geometry import check_finite, shapes_of
 from .placements import RATE, placements_of, switches_of
-from .stage import Stage, staged
 
 _POSE_RATE = 8.0  # samples a second of what deforms, which costs far more than a matrix
 _SPREAD = 400  # points followed on a deforming body, besides the outermost of each part

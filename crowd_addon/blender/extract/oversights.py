@@ -8,10 +8,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.data.report import Notice
+from ..access.animation import animated_paths, may_change, reads_scene_frame
 from ..properties.placement import finds_way
 from ..properties.planning import plans
 from ..properties.settings import settings_of
-from .animation import animated_paths, may_change, reads_scene_frame
 from .clock import Clock
 from .geometry import Shape
 from .goals import paths_in

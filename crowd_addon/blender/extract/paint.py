@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.data.errors import CrowdError
-from .arrays import column, corners_of, point_tree_of, points_of, transformed, tree_of
+from ..access.arrays import column, corners_of, point_tree_of, points_of, transformed, tree_of
 
 Color = Sequence[float]  # linear RGB
 

@@ -7,9 +7,10 @@ import numpy as np
 from bpy.types import Scene
 
 from ...core.data.errors import CrowdError
-from .arrays import points_of, transformed
-from .geometry import check_finite, meters_per_unit
-from .stage import staged
+from ..access.arrays import points_of, transformed
+from ..access.stage import staged
+from ..access.units import meters_per_unit
+from .geometry import check_finite
 
 _BENDING = {"ARMATURE", "CAST", "CURVE", "HOOK", "LATTICE", "SHRINKWRAP", "SIMPLE_DEFORM", "WARP"}
 

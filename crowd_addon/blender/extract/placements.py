@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object, Scene
 
-from .animation import animated_paths
-from .geometry import check_finite, meters_per_unit
-from .stage import staged
+from ..access.animation import animated_paths
+from ..access.stage import staged
+from ..access.units import meters_per_unit
+from .geometry import check_finite
 
 RATE = 30.0  # samples a second; a matrix is cheap, and a cut should fall on its frame
 

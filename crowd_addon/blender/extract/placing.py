@@ -11,18 +11,18 @@ from ...core.data.audience import AudienceCue
 from ...core.data.errors import CrowdError
 from ...core.data.placement import Clumps, Lineup
 from ...core.data.scenario import Mesh, Population, Scenario, Track
+from ..access.animation import may_change
+from ..access.arrays import corners_of, points_of, transformed
+from ..access.stage import staged
+from ..access.units import meters_per_unit
 from ..properties.placement import canvas_of, is_measured, is_seated, mode_of, seat_objects
 from ..properties.settings import settings_of
-from .animation import may_change
-from .arrays import corners_of, points_of, transformed
 from .clock import Clock
 from .digest import Digests, setting_facts
-from .geometry import meters_per_unit
 from .paint import paint_of, painted_values, refined
 from .paths import path_of
 from .placements import placements_of
 from .seats import no_paint, seats_of
-from .stage import staged
 from .trajectories import trajectories_of, trajectory_facts
 
 _GAZE_RATE = 12.0  # samples a second of what is looked at

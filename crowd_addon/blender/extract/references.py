@@ -7,7 +7,7 @@ from bpy.types import Object, Scene
 
 from ...core.data.behaviors import NEEDS_TARGET
 from ...core.data.errors import CrowdError
-from ..bake import is_baked
+from ..access.tag import is_baked
 from ..properties.placement import finds_way, walks
 from ..properties.planning import plans
 from ..properties.settings import settings_of

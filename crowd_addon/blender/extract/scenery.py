@@ -5,7 +5,7 @@ from bpy.types import Object
 from mathutils.bvhtree import BVHTree
 
 from ...core.data.scenario import Mesh, Population
-from .arrays import tree_of
+from ..access.arrays import tree_of
 from .geometry import Shape
 from .inputs import Inputs, is_unseen
 

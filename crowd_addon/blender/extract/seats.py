@@ -10,7 +10,9 @@ from ...core.data.errors import CrowdError
 from ...core.data.placement import Seats, Section
 from ...core.data.report import Notice
 from ...core.data.scenario import Scenario
-from ..bake import is_baked
+from ..access.stage import staged
+from ..access.tag import is_baked
+from ..access.units import meters_per_unit
 from ..bake.tints import can_be_tinted
 from ..bake.variety import Team, Variety, reference_to
 from ..characters.family import family_of
@@ -18,9 +20,8 @@ from ..properties.placement import canvas_of, seat_objects
 from ..properties.settings import settings_of
 from .benches import Spots, on_faces, on_vertices
 from .chairs import on_objects
-from .geometry import check_finite, meters_per_unit
+from .geometry import check_finite
 from .paint import Canvas, Color
-from .stage import staged
 
 _LACKS = {
     "FACES": "has no faces that point up. Give it some, or take the seats from its vertices",

@@ -11,9 +11,9 @@ from ...core.data.facts import facts_in
 from ...core.data.listing import USABLE
 from ...core.data.report import Notice
 from ...core.data.scenario import Mesh, SmartObject
+from ..access.animation import may_change
 from ..properties.settings import settings_of
 from ..properties.smart_object import FIELDS
-from .animation import may_change
 from .clock import Clock
 from .geometry import shapes_of
 from .goals import Place

@@ -8,9 +8,9 @@ from bpy.types import Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.trajectories import Trajectories
+from ..access.arrays import transformed
 from ..bake.instances.tables import read_column
 from ..properties.trajectories import HEADING, PERSON, TIME, holds_paths
-from .arrays import transformed
 from .clock import Clock
 from .digest import Digests, setting_facts
 from .placements import placements_of

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..bake import is_baked
+from ..access.tag import is_baked
 
 
 def parts_by_role(row: Any) -> list[list[Object]]:

@@ -8,16 +8,17 @@ from bpy.types import Object, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.physics import Chassis, Controls, Vehicle, Wheel
+from ..access.animation import animated_paths
+from ..access.arrays import transformed
+from ..access.stage import staged
+from ..access.units import meters_per_unit
 from ..bake.vehicles import Look
 from ..properties.settings import settings_of
 from ..properties.vehicle import KEYED
-from .animation import animated_paths
-from .arrays import transformed
 from .clock import Clock
-from .geometry import meters_per_unit, shapes_of
+from .geometry import shapes_of
 from .keys import sampled
 from .paths import path_of
-from .stage import staged
 from .vehicle_parts import parts_by_role
 
 _COPIED = ("mass", "speed", "acceleration", "braking", "max_steering", "suspension", "yields")

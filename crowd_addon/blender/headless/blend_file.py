@@ -11,9 +11,9 @@ from bpy.types import Scene
 from ...core.data.errors import CrowdError
 from ...core.data.files import written_whole
 from .. import registration
+from ..access.quiet import quietly
 from ..properties.settings import settings_of
 from .changing import change_setting
-from .quiet import quietly
 
 
 @contextmanager

@@ -21,8 +21,8 @@ from ...core.data.errors import CrowdError
 from ...core.data.files import written_whole
 from ...core.data.recording import Recording
 from .. import compat
-from ..extract.geometry import meters_per_unit
-from .quiet import quietly
+from ..access.quiet import quietly
+from ..access.units import meters_per_unit
 
 _STILL = (1280, 16)  # the longer side in pixels at most, and samples
 _VIDEO = (640, 4)

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context
 
-from ..bake import is_baked
+from ..access.tag import is_baked
 from ..characters.family import rig_of
 from ..characters.findings import find_clips
 from ..properties.rows import add_active

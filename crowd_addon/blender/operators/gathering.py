@@ -11,7 +11,8 @@ from gpu_extras.batch import batch_for_shader
 
 from ...api import CrowdError
 from ...core.data.wording import counted
-from ..bake import baked_agent_count, is_baked
+from ..access.tag import is_baked
+from ..bake import baked_agent_count
 from ..selection import select_agents, selected_ids, shown_places
 from ..sidebar import redraw_viewports
 from .manners import Performing, allows, enter_object_mode, is_local

@@ -10,7 +10,7 @@ from .. import inspector, surveying
 from ..bake import instances
 from ..properties.edit import readable_ids
 from ..properties.settings import settings_of
-from ..reviewing import go_to
+from ..selection import go_to
 from ..sidebar import redraw_viewports
 from .manners import allows, enter_object_mode
 

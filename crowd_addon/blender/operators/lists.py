@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import Context, Operator
 
 from .. import starter
-from ..extract.animation import curve_lists_of
+from ..access.animation import curve_lists_of
 from ..properties.rows import add_active
 from ..properties.settings import active_population, add_population, settings_of, stamp
 from .manners import PopulationEdit, SceneEdit, allows, enter_object_mode

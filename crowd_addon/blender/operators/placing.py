@@ -8,7 +8,7 @@ from bpy.types import Operator
 
 from ...api import CrowdError
 from .. import painting
-from ..extract.geometry import meters_per_unit
+from ..access.units import meters_per_unit
 from ..properties.placement import canvas_of, is_seated
 from ..properties.rows import add_active
 from ..properties.settings import active_population

@@ -6,7 +6,7 @@ from bpy.props import IntProperty
 from bpy.types import Operator
 
 from ...core.data.errors import CrowdError
-from ..bake import is_baked
+from ..access.tag import is_baked
 from ..characters.cast import cast_of
 from ..extract.planning import with_stunts
 from ..properties.planning import reset_moves

@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import EnumProperty
 from bpy.types import Object, Operator
 
-from ..bake import is_baked
+from ..access.tag import is_baked
 from ..properties.rows import copy_settings
 from ..properties.settings import settings_of, stamp
 from ..properties.smart_object import KINDS

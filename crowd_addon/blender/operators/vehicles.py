@@ -7,7 +7,7 @@ import numpy as np
 from bpy.props import EnumProperty, IntProperty
 from bpy.types import Object, Operator
 
-from ..bake import is_baked
+from ..access.tag import is_baked
 from ..properties.rows import add_active, unused_name
 from ..properties.settings import active_vehicle, settings_of, stamp
 from ..properties.vehicle import MODELS

@@ -9,8 +9,8 @@ from gpu_extras.batch import batch_for_shader
 
 from ...core.data.listing import USABLE
 from .. import inspector
-from ..extract.arrays import transformed
-from ..extract.geometry import meters_per_unit
+from ..access.arrays import transformed
+from ..access.units import meters_per_unit
 from ..extract.inputs import WITH_FACES, parts_of
 from ..extract.smart_objects import heading_of
 from ..properties.settings import settings_of

@@ -8,7 +8,7 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 
 from .. import previewing
-from ..extract.geometry import meters_per_unit
+from ..access.units import meters_per_unit
 from .proxies import proxies_of, with_vehicles
 
 _handlers: list[Any] = []

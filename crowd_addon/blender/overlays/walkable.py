@@ -9,7 +9,7 @@ from gpu_extras.batch import batch_for_shader
 
 from ...api import Survey
 from .. import surveying
-from ..extract.geometry import meters_per_unit
+from ..access.units import meters_per_unit
 from .picture import picture_of
 
 _TOWARD_EYE = 0.998  # of the distance, so that the floor does not flicker through from afar

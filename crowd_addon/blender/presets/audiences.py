@@ -9,10 +9,11 @@ import numpy as np
 from bpy.types import Collection, Scene
 
 from ...core.data.errors import CrowdError
+from ..access.arrays import points_of
+from ..access.units import meters_per_unit
 from ..characters.mannequin.wardrobe import paint
-from ..extract.arrays import points_of
 from ..extract.clock import clock_of
-from ..extract.geometry import meters_per_unit, shapes_of
+from ..extract.geometry import shapes_of
 from ..markers import BOX, add_box, new_collection
 from ..properties.placement import is_seated, seat_objects
 from ..properties.rows import add_row

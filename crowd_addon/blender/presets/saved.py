@@ -14,10 +14,10 @@ from bpy.types import ID, Collection, Object, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.files import written_whole
-from ..bake import is_baked
+from ..access.tag import is_baked
+from ..access.units import meters_per_unit
 from ..characters.actions import take_of, users_actions
 from ..characters.family import attached_to, is_skinned
-from ..extract.geometry import meters_per_unit
 from ..markers import markers_of, new_collection
 from ..properties.flock import needs_ground
 from ..properties.population import NO_KEY

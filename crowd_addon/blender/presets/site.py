@@ -10,9 +10,10 @@ from bpy.types import Object, Scene
 from mathutils import Vector
 
 from ...core.data.errors import CrowdError
-from ..bake import is_baked
+from ..access.tag import is_baked
+from ..access.units import meters_per_unit
 from ..characters.family import rig_of
-from ..extract.geometry import meters_per_unit, shapes_of
+from ..extract.geometry import shapes_of
 from ..extract.inputs import inputs_of
 from ..markers import add_box, add_empty, add_marker, new_collection
 from ..properties.settings import add_population, settings_of

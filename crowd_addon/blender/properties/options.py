@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..bake import is_baked
+from ..access.tag import is_baked
 
 # Not animatable, as a bake reads it once; editable on a library override.
 SETTING: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}

@@ -15,7 +15,7 @@ from bpy.types import Collection, Material, Mesh, PropertyGroup, Scene
 
 from ...core.data.errors import CrowdError
 from ...core.data.recording import IDS_PER_POPULATION
-from ..reviewing import go_to_active
+from ..selection import go_to
 from .edit import CrowdEdit, CrowdFrozen, CrowdProtected, readable_ids, select_active
 from .export import CrowdExport
 from .instances import CrowdInstances
@@ -30,6 +30,13 @@ from .vehicle import CrowdVehicle
 
 FORMAT_VERSION = 1
 _KEY_LIMIT = 2147  # an agent's id is a million times its key, and must fit Blender's 32 bits
+
+
+def _finding_picked(last_bake: Any, context: Any) -> None:
+    is_listed = last_bake.active_finding < len(last_bake.findings)
+    if is_listed and context.scene == last_bake.id_data and context.mode == "OBJECT":
+        row = last_bake.findings[last_bake.active_finding]
+        go_to(context, readable_ids(row), row.frame)
 
 
 class CrowdWarning(PropertyGroup):
@@ -69,7 +76,7 @@ class CrowdLastBake(PropertyGroup):
         name="Active Finding",
         description="Click a finding to select its agents, and go to its frame",
         min=0,
-        update=go_to_active,
+        update=_finding_picked,
         options=set(),
     )
     take: PointerProperty(name="Take", description="Holds the motion before any edit", type=Mesh)

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Panel, UIList
 
-from ..extract.animation import may_change
+from ..access.animation import may_change
 from ..extract.goals import circles, used_objects
 from ..properties.planning import plans
 from ..properties.rows import active_row

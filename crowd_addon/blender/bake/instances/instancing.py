@@ -12,8 +12,9 @@ from ....core.data.errors import CrowdError
 from ....core.pose.flipbook.catalog import Catalog
 from ....core.pose.flipbook.thinning import thinned
 from ....core.pose.traits import Traits
+from ...access.tag import TAG
 from ..draft import Draft
-from ..ownership import AGENT_ID, EDITED, INSTANCE_COUNT, POPULATION, TAG
+from ..ownership import AGENT_ID, EDITED, INSTANCE_COUNT, POPULATION
 from ..slices import at
 from ..staging import Staging
 from ..template import Template

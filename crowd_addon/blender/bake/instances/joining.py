@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Scene
 
-from ...extract.stage import staged
+from ...access.stage import staged
 from ..draft import Draft
 from .graph import Graph
 from .pieces import Bundle, Piece, default_layers

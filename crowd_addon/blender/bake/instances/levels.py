@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Mesh, Scene
 from mathutils.kdtree import KDTree
 
-from ...extract.stage import staged
+from ...access.stage import staged
 from ..draft import Draft
 from .tables import read_column, write_column
 

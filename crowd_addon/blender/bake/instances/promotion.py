@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ....core.data.errors import CrowdError
 from ....core.data.excerpts import columns_of
 from ....core.data.recording import Recording
-from ...extract.geometry import meters_per_unit
+from ...access.units import meters_per_unit
 from ..ownership import AGENT_ID, EDITED
 from .player import reels_of
 from .reels import origin_of

@@ -12,7 +12,7 @@ from bpy.types import Material, Mesh, Object, Scene
 
 from ....core.data.errors import CrowdError
 from ....core.data.skeleton import REST, Clip
-from ...extract.stage import Stage, staged
+from ...access.stage import Stage, staged
 from ..curves import assign, new_clip_action
 from ..draft import Draft
 from ..template import Template

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Scene
 
-from ...extract.geometry import meters_per_unit
+from ...access.units import meters_per_unit
 from ..draft import Draft
 from .graph import Graph, Socket
 from .levels import LEVELS

@@ -11,10 +11,11 @@ from mathutils import Matrix
 from ....core.data.errors import CrowdError
 from ....core.data.physics import Ride, Vehicle
 from ....core.data.vehicle_kinds import chassis_of
-from ...extract.geometry import meters_per_unit
-from ...extract.stage import staged
+from ...access.keying import channelbag_of, new_action
+from ...access.stage import staged
+from ...access.units import meters_per_unit
 from ..coachwork import Workshop
-from ..curves import ROOT_TOLERANCE, assign, channelbag_of, new_action, write_linear
+from ..curves import ROOT_TOLERANCE, assign, write_linear
 from ..draft import Draft
 from ..ownership import VEHICLE
 from .models import BODIES, fork_of, wheel_of

@@ -1,0 +1,32 @@
+"""Fills F-curves from arrays, many times faster than inserting keys."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, FCurve
+
+CONSTANT, LINEAR = 0, 1  # Keyframe.interpolation, as foreach_set takes it
+
+
+def new_action(name: str) -> Action:
+    """With one slot for an object, and no curves."""
+    action = bpy.data.actions.new(name)
+    strip: Any = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    strip.channelbags.new(action.slots.new("OBJECT", "Agent"))
+    return action
+
+
+def channelbag_of(action: Action) -> Any:
+    strip: Any = action.layers[0].strips[0]
+    return strip.channelbags[0]
+
+
+def write_keys(curve: FCurve, frames: np.ndarray, values: np.ndarray, interpolation: int) -> None:
+    points = np.empty((len(frames), 2), np.float32)
+    points[:, 0], points[:, 1] = frames, values
+    keys: Any = curve.keyframe_points
+    keys.add(len(frames))
+    keys.foreach_set("co", points.ravel())
+    keys.foreach_set("interpolation", np.full(len(frames), interpolation, np.int32))
+    keys.handles_recalc()
