@@ -28,9 +28,10 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
     )
     parser.add_argument("task", choices=("demo", "test", "lint", "benchmark"))
-    parser.add_argument("--blender", choices=PYTHON_OF_BLENDER, default="4.5", help="default: 4.5")
+    parser.add_argument("--blender", choices=PYTHON_OF_BLENDER, help="default: 4.5; benchmark: 5.2")
     options, rest = parser.parse_known_args()
-    python = set_up(options.blender, "test" if options.task == "demo" else options.task)
+    blender = options.blender or ("5.2" if options.task == "benchmark" else "4.5")
+    python = set_up(blender, "test" if options.task == "demo" else options.task)
     if options.task == "lint":
         run(python, "-m", "ruff", "check", ".")
         run(python, "-m", "ruff", "format", "--check", ".")

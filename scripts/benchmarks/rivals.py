@@ -1,6 +1,7 @@
 """Other simulators, each given our crowd as it starts, on one thread and at our tick."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -75,3 +76,5 @@ def boids(built: Built) -> Step:
 
 
 ALL = {"RVO2": rvo2, "JuPedSim": jupedsim, "Boids": boids}
+if not find_spec("jupedsim"):  # as beside Blender 4.5
+    del ALL["JuPedSim"]
