@@ -5,7 +5,9 @@ import pytest
 from core.shots import block, exit_at, exit_in, floor, run, speeds, walker
 
 from crowd_addon import api
+from crowd_addon.core.build import check
 from crowd_addon.core.maths.parallel import core_count
+from crowd_addon.core.motion.body.avoidance import avoid
 
 GROUND = [floor(0, 0, 120, 60)]
 NEAR = {"area": floor(1, 1, 12, 20), "goals": [exit_at(25, 10)]}
@@ -78,3 +80,23 @@ def test_a_set_far_from_the_origin_moves_as_smoothly():
     )
     assert speeds(shot)[72:] == pytest.approx(1.34, abs=0.002)
     assert shot.position[:, 0, 2] == pytest.approx(900, abs=1e-4)
+
+
+@pytest.mark.parametrize("number", [int, np.int64, np.float32])
+def test_a_number_of_another_type_gives_the_same_shot_without_compiling_again(number):
+    def shot(number):
+        giants = api.Population(count=3, radius=number(1), speed=number(2), **NEAR)
+        return run([floor(0, 0, 30, 20)], [giants], number(2))
+
+    plain = shot(float)
+    (loop,) = [c.cell_contents for c in avoid.__closure__ if hasattr(c.cell_contents, "signatures")]
+    compiled = list(loop.signatures)
+    assert_same(plain, shot(number))
+    assert loop.signatures == compiled
+
+
+def test_whole_numbers_become_floats_at_any_depth_and_counts_stay_whole():
+    people = api.Population(count=3, emitter=api.Emitter(rate=2, burst=2), **NEAR)
+    (people,) = check(api.Scenario(ground=GROUND, populations=[people], duration=1)).populations
+    values = people.emitter.rate, people.emitter.burst, people.count
+    assert [type(value) for value in values] == [float, int, int]

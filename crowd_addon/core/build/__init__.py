@@ -20,6 +20,7 @@ from ..perception.visibility import exposed_to, visible
 from ..world.surface.cache import surface_for
 from .bands import bands_of
 from .checks import checked
+from .floats import with_floats
 from .goals import build_goals
 from .locality import reordered, round_of, rows_by_place, shifts_of
 from .people import Roster, agents_of, roster_of, traits_of
@@ -43,7 +44,7 @@ class Built(NamedTuple):
 
 def check(scenario: Scenario) -> Scenario:
     """Refuse at once what can be refused without a surface. Returns it with defaults filled in."""
-    scenario = checked(scenario)
+    scenario = with_floats(checked(scenario))
     if bodies := [body_of(each, scenario) for each in scenario.populations if walks(each)]:
         check_size(scenario, bodies)
     return scenario
