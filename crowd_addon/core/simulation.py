@@ -49,7 +49,7 @@ Progress = Callable[[str, float], None]
 COLLECT_EVERY = 1000  # ticks
 PREPARING = 0.15  # the part of the progress bar that the set takes
 PLANNING = 0.6  # and that behavior planning takes
-COMPILING = "Compiling the simulator: once only, about a minute"
+COMPILING = "Compiling the simulator: once only, a minute or two"
 
 
 def decide(model: Model, state: State, parts: Sequence[Dynamics] = ()) -> None:
