@@ -6,7 +6,7 @@ import numpy as np
 
 from ..animation.actor import Limb
 from ..animation.foot_locking import UP, FootTargets, place_foot
-from ..animation.forward_kinematics import Figure
+from ..animation.forward_kinematics import Figure, binding_of
 from ..animation.skeleton import Anatomy, Clip, Skeleton
 from ..errors import CrowdError
 from ..maths.rotations import cross, norm, rotated, unit
@@ -33,7 +33,8 @@ def hands_of(skeleton: Skeleton, anatomy: Anatomy, skin: Skin, crawl: Clip) -> t
         if leg := leg_with_sole(
             joints, BoneTree(skeleton.parents).branch(arm[-1]), skin, posed, length
         ):
-            hands.append(Limb(leg, length, 0.995 * length, unit(hinge), np.zeros(3), {}))
+            palm = binding_of(skeleton, leg.sole, leg.sole_bones, leg.sole_weights)
+            hands.append(Limb(leg, palm, length, 0.995 * length, unit(hinge), np.zeros(3), {}))
     return tuple(hands)
 
 

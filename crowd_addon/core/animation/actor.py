@@ -10,7 +10,7 @@ import numpy as np
 from ..maths.rotations import cross, norm, rotated, unit
 from ..maths.signals import runs
 from ..scenario.population import Character
-from .forward_kinematics import Figure
+from .forward_kinematics import Binding, Figure, binding_of
 from .layers import sampled
 from .skeleton import Anatomy, Clip, Leg, Skeleton
 from .stretch import evened
@@ -27,6 +27,7 @@ class Limb(NamedTuple):
     """Describes a leg: its lengths, its knee's axis, and when in a gait cycle it is planted."""
 
     leg: Leg
+    sole: Binding
     length: float  # m from the hip to the ankle, with the leg straight
     reach: float  # m that it may be stretched to
     hinge: np.ndarray  # (3,) the knee's axis, in the thigh's own axes
@@ -48,6 +49,7 @@ class Actor:
         self.skeleton, self.anatomy, self.clips, self.motion = skeleton, anatomy, clips, motion
         self.standing = Figure(skeleton, clips["idle"].poses[:1])
         self.shapes = PoseShapes(skeleton, anatomy, clips)
+        self._arm_axes: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # resized actors share it
         self.scale = 1.0  # against `shapes`, which resized actors share
         cycle = np.arange(SAMPLES + 1) / SAMPLES
         self._gaits = {
@@ -75,8 +77,7 @@ class Actor:
     def resized(self, factor: float) -> "Actor":
         """Return the character larger or smaller, with its clips at the same tempo."""
         other, motion = copy(self), self.motion
-        stance = np.diag([factor, factor, factor, 1]) @ self.skeleton.stance
-        other.skeleton = replace(self.skeleton, stance=stance)
+        other.skeleton = self.skeleton.resized(factor)
         other.standing = Figure(other.skeleton, self.standing.poses)
         other.motion = replace(
             motion,
@@ -102,6 +103,11 @@ class Actor:
 
         They are measured in the walk, in which an elbow folds ahead and a palm faces in.
         """
+        if side not in self._arm_axes:
+            self._arm_axes[side] = self._measure_arm(side)
+        return self._arm_axes[side]
+
+    def _measure_arm(self, side: int) -> tuple[np.ndarray, np.ndarray]:
         walk, arm = self._gaits["walk"], self.anatomy.arms[side]
         upper, lower = unit(np.diff([walk.head(arm[joint]) for joint in (0, 1, -1)], axis=0))
         folds = cross(upper, lower) - np.array([0, 0.02, 0])
@@ -124,10 +130,11 @@ class Actor:
         }
         return Limb(
             leg=leg,
+            sole=binding_of(self.skeleton, leg.sole, leg.sole_bones, leg.sole_weights),
             length=length,
             reach=max(float(straightest), (0.985 if len(leg.joints) == 3 else 0.9) * length),
             hinge=unit(rotated(own_axes, folds).sum(axis=0)),
-            side=walk.axes(foot)[planted["walk"].argmax(), 1],
+            side=walk.axes(foot)[planted["walk"].argmax(), 1].copy(),
             planted=planted,
         )
 

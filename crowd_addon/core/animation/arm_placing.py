@@ -1,15 +1,27 @@
 """Puts a humanoid's hand at a point by two-bone IK, and blends that over its clips."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..maths.rotations import cross, dot, norm, rotated, turn_between, unit
+from ..maths.deferred import doubles, inlined, kernel
+from ..maths.rotations import rotated
+from ..maths.vectors import Quat, Vec, put, vec, vec_of
 from .actor import Actor
-from .forward_kinematics import Figure
-from .ik import bend_limb
+from .forward_kinematics import (
+    Bones,
+    Figure,
+    axes_at,
+    forget,
+    head_at,
+    refresh,
+    rotation_at,
+    set_rotation_at,
+    turn_at,
+)
+from .ik import bend
 from .layers import Layer
-from .skeleton import ROTATION
 
 SOFT, STRAIGHT = 0.96, 0.998  # of an arm's length: between these it slows, or the elbow would snap
 
@@ -37,41 +49,108 @@ def blend_arm(
 ) -> None:
     """Let `pose` change an arm in the frames that have weight, and mix its joints in by that."""
     if len(at := np.flatnonzero(weight > 1e-4)):
-        poses = figure.poses[at]
-        pose(part := Figure(figure.skeleton, poses, placement[at]), at)
+        pose(part := Figure(figure.skeleton, figure.poses[at], placement[at]), at)
         for bone in arm:
-            before, after = unit(poses[:, bone, ROTATION]), unit(part.poses[:, bone, ROTATION])
-            after *= np.where(dot(before, after) < 0, -1, 1)[:, None]
-            figure.set_rotation(bone, at, before + (after - before) * weight[at, None])
+            _mix_in(figure.bones, figure.index(bone), part.poses, at, doubles(weight))
+
+
+@kernel
+def _mix_in(bones: Bones, bone: int, poses: np.ndarray, at: np.ndarray, weight: np.ndarray) -> None:
+    """Move a bone's rotation toward the one in `poses`, which has a row for each of `at`."""
+    for row in range(len(at)):
+        old, new = (
+            rotation_at(bones.poses, bone, at[row]).unit(),
+            rotation_at(poses, bone, row).unit(),
+        )
+        a, b = 1 - weight[at[row]], -weight[at[row]] if old.dot(new) < 0 else weight[at[row]]
+        mixed = Quat(
+            a * old.w + b * new.w,
+            a * old.x + b * new.x,
+            a * old.y + b * new.y,
+            a * old.z + b * new.z,
+        )
+        set_rotation_at(bones.poses, bone, at[row], mixed)
+    forget(bones, bone)
 
 
 def place_hand(
     actor: Actor, figure: Figure, side: int, hand: np.ndarray, goal: np.ndarray, pole: np.ndarray
 ) -> None:
     """Put the middle of a hand on `goal` with a straight wrist, and the elbow toward `pole`."""
-    arm = actor.anatomy.arms[side]
-    shoulder, elbow, wrist = (figure.head(bone) for bone in (arm[0], arm[1], arm[-1]))
-    upper, forearm = norm(elbow - shoulder), norm(wrist - elbow)
-    lower, axis = forearm + norm(hand), unit(goal - shoulder)
-    span = norm(goal - shoulder) / (upper + lower)
-    past = (STRAIGHT - SOFT) * np.tanh((span - SOFT) / (STRAIGHT - SOFT))
-    span = np.where(span > SOFT, SOFT + past, np.maximum(span, 0.4)) * (upper + lower)
-    along = (upper**2 - lower**2 + span**2) / (2 * span)
-    aside = unit(pole - axis * dot(pole, axis)[:, None])
-    elbow = axis * along[:, None] + aside * np.sqrt(np.maximum(upper**2 - along**2, 0))[:, None]
-    pointing = unit(axis * span[:, None] - elbow)
-    wrist, hinge = elbow + pointing * forearm[:, None], actor.arm_axes(side)[0]
-    bend_limb(figure, (arm[0], arm[1], arm[-1]), hinge, shoulder + wrist)
+    upper, lower, end = (figure.index(actor.anatomy.arms[side][joint]) for joint in (0, 1, -1))
+    hand, hinge = doubles(hand), doubles(actor.arm_axes(side)[0])
+    goal, pole, room = figure.per_frame(goal), figure.per_frame(pole), np.empty((3, len(goal), 3))
+    _place_hand(figure.bones, upper, lower, end, hand, hinge, goal, pole, room)
+
+
+@kernel
+def _place_hand(
+    bones: Bones,
+    upper: int,
+    lower: int,
+    end: int,
+    hand: np.ndarray,
+    hinge: np.ndarray,
+    goal: np.ndarray,
+    pole: np.ndarray,
+    room: np.ndarray,
+) -> None:
+    wrists, pointing, hinges = room[0], room[1], room[2]
+    refresh(bones, end)
+    for frame in range(len(goal)):
+        shoulder, elbow = head_at(bones, upper, frame), head_at(bones, lower, frame)
+        top, forearm = (elbow - shoulder).norm(), (head_at(bones, end, frame) - elbow).norm()
+        bottom, way = forearm + vec_of(hand).norm(), vec(goal, frame) - shoulder
+        axis, span = way.unit(), _softened(way.norm() / (top + bottom)) * (top + bottom)
+        along = (top**2 - bottom**2 + span**2) / (2 * span)
+        aside = (vec(pole, frame) - axis * vec(pole, frame).dot(axis)).unit()
+        elbow = axis * along + aside * math.sqrt(max(top**2 - along**2, 0.0))
+        put(pointing, frame, (axis * span - elbow).unit())
+        put(wrists, frame, shoulder + elbow + vec(pointing, frame) * forearm)
+        put(hinges, frame, aside.cross(axis))
+    bend(bones, upper, lower, end, vec_of(hinge), wrists)
+    refresh(bones, upper)
     # The hinge, unlike the elbow's place, is well defined on an arm that is nearly straight.
-    roll(figure, [arm[0]], unit(wrist), rotated(figure.axes(arm[0]), hinge), cross(aside, axis))
-    figure.turn(arm[-1], turn_between(rotated(figure.axes(arm[-1]), hand), pointing))
+    for frame in range(len(goal)):
+        axis = (vec(wrists, frame) - head_at(bones, upper, frame)).unit()
+        own = axes_at(bones, upper, frame).apply(vec_of(hinge))
+        turn_at(bones, upper, frame, axis * _angle_about(axis, own, vec(hinges, frame)))
+    forget(bones, upper)
+    refresh(bones, end)
+    for frame in range(len(goal)):
+        own = axes_at(bones, end, frame).apply(vec_of(hand))
+        turn_at(bones, end, frame, own.turn_to(vec(pointing, frame)))
+    forget(bones, end)
+
+
+@inlined
+def _softened(span: float) -> float:
+    """Return the share of its length that an arm reaches, when this share is asked of it."""
+    if span > SOFT:
+        return SOFT + (STRAIGHT - SOFT) * math.tanh((span - SOFT) / (STRAIGHT - SOFT))
+    return max(span, 0.4)
 
 
 def roll(
     figure: Figure, bones: Sequence[int], axis: np.ndarray, start: np.ndarray, end: np.ndarray
 ) -> None:
     """Turn bones about an axis, in equal shares, to bring one direction round to another."""
-    cosine = dot(start, end) - dot(start, axis) * dot(end, axis)
-    angle = np.arctan2(dot(cross(start, end), axis), cosine)
+    turns = np.empty((len(figure.poses), 3))
+    _turns_about(figure.per_frame(axis), figure.per_frame(start), figure.per_frame(end), turns)
     for bone in bones:
-        figure.turn(bone, axis * angle[:, None] / len(bones))
+        figure.turn(bone, turns / len(bones))
+
+
+@kernel
+def _turns_about(axes: np.ndarray, start: np.ndarray, end: np.ndarray, turns: np.ndarray) -> None:
+    for row in range(len(turns)):
+        put(
+            turns,
+            row,
+            vec(axes, row) * _angle_about(vec(axes, row), vec(start, row), vec(end, row)),
+        )
+
+
+@inlined
+def _angle_about(axis: Vec, start: Vec, end: Vec) -> float:
+    return math.atan2(start.cross(end).dot(axis), start.dot(end) - start.dot(axis) * end.dot(axis))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..maths.deferred import doubles
 from .agent_path import Trail
 from .gaze import Target
 from .girth import Girth
@@ -35,6 +36,7 @@ class Grip(NamedTuple):
 class Limits(NamedTuple):
     """Holds the upright planes that part an agent from its neighbors. Each array has a row each."""
 
+    frame: np.ndarray
     sample: np.ndarray  # the frame, over `stride_of`
     way: np.ndarray  # (rows, 3) level, toward the neighbor
     room: np.ndarray  # m from the root
@@ -55,8 +57,12 @@ class Awareness(NamedTuple):
 
     def limits(self, trail: Trail) -> Limits:
         frames, values = self._of(LIMIT)
-        way = np.pad(values[:, :2], ((0, 0), (0, 1)))
-        return Limits(frames // stride_of(trail.fps), way, values[:, 2], values[:, 3])
+        if len(frames) and not 0 <= frames.min() <= frames.max() < len(trail.position):
+            raise IndexError("A limit lies outside the agent's trail")
+        way = np.zeros((len(frames), 3))
+        way[:, :2] = values[:, :2]
+        room, margin = doubles(values[:, 2]), doubles(values[:, 3])
+        return Limits(frames, frames // stride_of(trail.fps), way, room, margin)
 
     def facing(self, trail: Trail) -> np.ndarray:
         (frames, values), yaw = self._of(FACING), np.zeros(len(trail.position))
@@ -73,7 +79,7 @@ class Awareness(NamedTuple):
 
     def _of(self, kind: int) -> tuple[np.ndarray, np.ndarray]:
         rows = self.rows[self.rows[:, -1] == kind]
-        return rows[:, 0].astype(int), rows[:, 1:-1]
+        return rows[:, 0].astype(np.int64), rows[:, 1:-1]
 
 
 def rows_of(kind: int, frames: np.ndarray, *values: np.ndarray) -> np.ndarray:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.rotations import dot, norm, unit
+from ..maths.deferred import doubles, kernel
+from ..maths.rotations import dot, norm
 from ..maths.signals import ease
+from ..maths.vectors import Vec, smoothstep, vec
 from ..recording.falls import RISE_SECONDS
 from ..recording.recording import Recording
 from ..runtime.ticks import TICK
@@ -44,6 +46,10 @@ class Company:
     def __init__(self, recording: Recording, members: Sequence[Member]) -> None:
         self.recording, self.members = recording, members
         self._widths = np.array([x.girth.half_width if x.girth else np.nan for x in members])
+        self._roots = (
+            np.require(recording.position, np.float32, "CWE"),
+            np.require(recording.active, bool, "CWE"),
+        )
         self._groups = defaultdict(list)
         for agent in np.flatnonzero(recording.group >= 0).tolist():
             self._groups[recording.group[agent]].append(agent)
@@ -73,22 +79,16 @@ class Company:
 
         Two neighbors share their gap by their widths. If each keeps to its share, they never meet.
         """
-        recording, stride = self.recording, stride_of(trail.fps)
-        at = slice(trail.first, trail.first + len(trail.position), stride)
-        offsets = recording.position[at] - trail.position[::stride, None]
         share = np.nan_to_num(girth.half_width / (girth.half_width + self._widths), nan=0.5)
-        room = norm(offsets[..., :2]) * share
-        near = (room < WITHIN * girth.half_width) & (
-            np.abs(offsets[..., 2]) < 0.8 * girth.shoulder[2]
-        )
-        near &= recording.active[at] & ~recording.in_flock & (np.arange(len(share)) != agent)
-        samples, others = np.nonzero(near)
-        frames = samples * stride
-        ends = np.clip(trail.first + frames + [[-1], [1]], 0, len(recording.active) - 1)
-        theirs = np.diff(recording.position[ends, others], axis=0)[0] * trail.fps
-        theirs /= np.maximum(ends[1] - ends[0], 1)[:, None]
-        margin = MARGIN * ease(norm(theirs - trail.velocity[frames]) / BRISK)
-        return rows_of(LIMIT, frames, unit(offsets[near][:, :2]), room[near], margin)
+        share[self.recording.in_flock | (np.arange(len(share)) == agent)] = np.inf
+        own = doubles(trail.position), doubles(trail.velocity), trail.first, float(trail.fps)
+        bounds = WITHIN * girth.half_width, 0.8 * float(girth.shoulder[2])
+        stride, found = stride_of(trail.fps), np.empty((0, 5))
+        count = 4 * len(trail.position)
+        while count > len(found):
+            found = np.empty((count, 5))
+            count = _find_limits(*self._roots, share, *own, stride, *bounds, found)
+        return rows_of(LIMIT, found[:count, 0], found[:count, 1:])
 
     def turns(self, trail: Trail, agent: int, gaze: Target) -> tuple[Target, np.ndarray]:
         """Return a gaze with looks at companions over it, and the rows of the chest's turns.
@@ -126,3 +126,42 @@ class Company:
             point[at] += (face - point[at]) * (share / np.maximum(weight[at], 1e-9))[:, None]
         at = np.flatnonzero(chest)
         return Target(point, weight), rows_of(FACING, at, chest[at])
+
+
+@kernel
+def _find_limits(
+    position: np.ndarray,
+    active: np.ndarray,
+    share: np.ndarray,
+    root: np.ndarray,
+    velocity: np.ndarray,
+    first: int,
+    fps: float,
+    stride: int,
+    farthest: float,
+    highest: float,
+    found: np.ndarray,
+) -> int:
+    """Fill in as many limits as fit: frame, way, room and margin. Return how many there are."""
+    count = 0
+    for frame in range(0, min(len(root), len(position) - first), stride):
+        now, own = first + frame, vec(root, frame)
+        places, before, after = position[now], max(now - 1, 0), min(now + 1, len(position) - 1)
+        for other in range(len(share)):
+            way = Vec(places[other, 0] - own.x, places[other, 1] - own.y, 0.0)
+            is_near = way.dot(way) * share[other] ** 2 < farthest**2
+            if not (is_near and active[now, other] and abs(places[other, 2] - own.z) < highest):
+                continue
+            if count < len(found):
+                last, next_ = position[before, other], position[after, other]
+                moved = Vec(
+                    1.0 * (next_[0] - last[0]),
+                    1.0 * (next_[1] - last[1]),
+                    1.0 * (next_[2] - last[2]),
+                )
+                closing = (moved * (fps / max(after - before, 1)) - vec(velocity, frame)).norm()
+                row = found[count]
+                row[0], row[1], row[2] = frame, way.unit().x, way.unit().y
+                row[3], row[4] = way.norm() * share[other], MARGIN * smoothstep(closing / BRISK)
+            count += 1
+    return count

@@ -12,11 +12,12 @@ from ..maths.signals import ease, runs, smoothed, upper_envelope
 from .actor import Actor, Limb
 from .agent_path import Trail
 from .cues import strength_of
-from .foot_locking import MOST_STRAY, UP, FootTargets, place_foot
+from .foot_locking import UP, FootTargets, place_foot
 from .footprints import Ground
 from .forward_kinematics import Figure
 from .posture import DEEPEST, hanging
 from .script import ManeuverSpan
+from .stances import MOST_STRAY
 
 # Meters, for a person.
 SUPPORTS = np.array([(0.3, 0.15), (0.3, -0.15), (-0.3, 0.15), (-0.3, -0.15)])  # ahead, and left

@@ -1,15 +1,17 @@
 """Finds poses that no one who stands, walks or runs would take."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.rotations import cross, dot, norm, unit
+from ..maths.deferred import kernel, routine
+from ..maths.rotations import norm
+from ..maths.vectors import Vec, Z, clamped, vec
 from .forward_kinematics import Figure
 from .skeleton import Anatomy, Skeleton
 
-UP = np.array([0.0, 0, 1])
 # Degrees. A sprinter or a very old person leans ahead by less, and nobody leans back as far.
 STOOP, TILT = 50.0, 28.0
 BACKWARD_KNEE, BACKWARD_ELBOW = 20.0, 35.0
@@ -29,44 +31,61 @@ def worst_fault(skeleton: Skeleton, anatomy: Anatomy, poses: np.ndarray) -> Faul
     if not (anatomy.legs and len(poses)):
         return None
     faults = [
-        Fault(float(values.max() / limit), int(values.argmax()), text.format(values.max()))
+        Fault(worst / limit, int(values.argmax()), text.format(worst))
         for values, limit, text in _measures(Figure(skeleton, poses), anatomy)
+        if (worst := float(values.max())) > limit
     ]
-    return max((fault for fault in faults if fault.excess > 1), default=None)
+    return max(faults, default=None)
 
 
 def _measures(figure: Figure, anatomy: Anatomy) -> Iterator[tuple[np.ndarray, float, str]]:
     """Yield each measure by sample, with its limit and the words for it."""
     legs = [np.array([figure.head(bone) for bone in leg.joints]) for leg in anatomy.legs]
-    length = float(norm(np.diff(legs[0], axis=0)).sum(axis=0).mean())
-    hips = np.mean([leg[0] for leg in legs], axis=0)
-    reach = float(norm(legs[0][0] - legs[-1][0]).mean()) * (len(legs) > 2) / 2
-    yield norm(hips[:, :2]), STRAY * length + reach, "hips are {:.2f} m from the root"
+    length = float(norm(legs[0][1:] - legs[0][:-1]).sum()) / legs[0].shape[1]
+    hips = sum(leg[0] for leg in legs[1:]) + legs[0][0]
+    reach = float(norm(legs[0][0] - legs[-1][0]).mean()) / 2 if len(legs) > 2 else 0.0
+    yield norm(hips[:, :2]) / len(legs), STRAY * length + reach, "hips are {:.2f} m from the root"
     if len(legs) != 2 or len(anatomy.arms) != 2:
         return
-    arms = [np.array([figure.head(bone) for bone in arm]) for arm in anatomy.arms]
-    left = unit((legs[0][0] - legs[1][0]) * (1, 1, 0))
-    trunk = unit((arms[0][0] + arms[1][0]) / 2 - hips)
-    pitch = np.degrees(np.arctan2(dot(trunk, cross(left, UP)), trunk @ UP))
+    limbs = [*(leg.joints for leg in anatomy.legs), *anatomy.arms]
+    joints = np.array([(limb[0], limb[1], limb[-1]) for limb in limbs])
+    rest = (figure.skeleton.stance @ figure.skeleton.rest[joints])[..., :3, 3]
+    places = [[figure.head(bone) for bone in limb] for limb in joints.tolist()]
+    # The rest pose goes along as a last sample.
+    places_by_sample = np.concatenate([np.array(places).transpose(2, 0, 1, 3), rest[None]])
+    angles = np.empty((6, len(places_by_sample)))
+    _measure_angles(np.ascontiguousarray(places_by_sample), angles)
+    (pitch, bank, *folds), resting = angles[:, :-1], angles[2:, -1]
     yield pitch, STOOP, "trunk leans {:.0f}° ahead"
     yield -pitch, TILT, "trunk leans {:.0f}° back"
-    yield np.degrees(np.arcsin(np.abs(dot(trunk, left)))), TILT, "trunk leans {:.0f}° aside"
-    rest = (figure.skeleton.stance @ figure.skeleton.rest)[:, :3, 3]
-    across = unit(rest[anatomy.legs[0].joints[0]] - rest[anatomy.legs[1].joints[0]])
-    for side, leg, own, arm in zip(("left", "right"), legs, anatomy.legs, arms, strict=True):
+    yield bank, TILT, "trunk leans {:.0f}° aside"
+    for side, name in enumerate(("left", "right")):
         # The legs of a bird or a satyr are built the other way round.
-        if len(leg) == 3 and _fold(rest[list(own.joints)], across) > -BACKWARD_KNEE / 2:
-            yield -_fold(leg, left), BACKWARD_KNEE, f"{side} knee bends {{:.0f}}° the wrong way"
-        # A raised arm may be turned so that its elbow folds any way.
-        hangs = unit(arm[0] - arm[1]) @ UP > 0.7
-        yield (
-            _fold(arm, left) * hangs,
-            BACKWARD_ELBOW,
-            f"{side} elbow bends {{:.0f}}° the wrong way",
-        )
+        if len(legs[side]) == 3 and resting[side] > -BACKWARD_KNEE / 2:
+            yield -folds[side], BACKWARD_KNEE, f"{name} knee bends {{:.0f}}° the wrong way"
+        yield folds[2 + side], BACKWARD_ELBOW, f"{name} elbow bends {{:.0f}}° the wrong way"
 
 
-def _fold(joints: np.ndarray, left: np.ndarray) -> np.ndarray:
+@kernel
+def _measure_angles(places: np.ndarray, angles: np.ndarray) -> None:
+    """Fill in the degrees of the trunk's pitch and bank, and of the fold of both legs and arms.
+
+    `places` is (samples, limbs, joints, 3).
+    """
+    for sample in range(len(places)):
+        limbs = places[sample]
+        left = (vec(limbs[0], 0) - vec(limbs[1], 0)).level().unit()
+        trunk = (vec(limbs[2], 0) + vec(limbs[3], 0) - vec(limbs[0], 0) - vec(limbs[1], 0)).unit()
+        angles[0, sample] = math.degrees(math.atan2(trunk.dot(left.cross(Z)), trunk.z))
+        angles[1, sample] = math.degrees(math.asin(min(abs(trunk.dot(left)), 1.0)))
+        for limb in range(4):
+            # A raised arm may be turned so that its elbow folds any way.
+            counts = limb < 2 or (vec(limbs[limb], 0) - vec(limbs[limb], 1)).unit().z > 0.7
+            angles[2 + limb, sample] = _fold(limbs[limb], left) * counts
+
+
+@routine
+def _fold(joints: np.ndarray, left: Vec) -> float:
     """Return the degrees by which a limb's lower half points farther back than its upper."""
-    upper, lower = unit(np.diff(joints, axis=0))
-    return np.degrees(np.arcsin(np.clip(dot(cross(upper, lower), left), -1, 1)))
+    upper, lower = vec(joints, 1) - vec(joints, 0), vec(joints, 2) - vec(joints, 1)
+    return math.degrees(math.asin(clamped(upper.unit().cross(lower.unit()).dot(left), -1.0, 1.0)))

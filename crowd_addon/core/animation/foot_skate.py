@@ -1,13 +1,15 @@
 """Measures how fast planted feet slide over the ground in finished poses."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..maths.rotations import norm
+from ..maths.deferred import kernel
+from ..maths.vectors import ZERO, vec
 from .actor import Actor
 from .foot_locking import FootTargets
-from .forward_kinematics import Figure
+from .forward_kinematics import Binding, Bones, Figure, refresh_skin, skin_at
 
 CONTACT = 0.015  # m over the lowest point of a sole
 LASTING = 0.25  # s, less than which nobody notices
@@ -20,13 +22,32 @@ def slip_of(actor: Actor, figure: Figure, feet: Sequence[FootTargets], fps: floa
     """
     slip = np.zeros(len(figure.poses))
     for limb, foot in zip(actor.limbs, feet, strict=True):
-        sole = figure.skin(limb.leg.sole, limb.leg.sole_bones, limb.leg.sole_weights)
-        height = sole[1:, :, 2] + sole[:-1, :, 2]
-        bears = (
-            height < height.min(axis=1, keepdims=True, initial=np.inf) + 2 * CONTACT * actor.bulk
-        )
-        speed = np.where(bears, norm(np.diff(sole[..., :2], axis=0)) * fps, np.inf).min(axis=1)
-        planted = (foot.support[1:] > 0.999) & (foot.support[:-1] > 0.999)
-        slip[1:] = np.maximum(slip[1:], speed * planted)
+        soles, depth = np.empty((2, limb.sole.points, 3)), 2 * CONTACT * actor.bulk
+        _measure_slip(figure.bones, limb.sole, foot.support > 0.999, depth, soles, slip)
     window = min(max(1, round(LASTING * fps)), len(slip))
-    return np.convolve(slip, np.full(window, 1 / window), "same")
+    return np.convolve(slip, np.full(window, fps / window), "same")
+
+
+@kernel
+def _measure_slip(
+    bones: Bones,
+    binding: Binding,
+    planted: np.ndarray,
+    depth: float,
+    soles: np.ndarray,
+    slip: np.ndarray,
+) -> None:
+    """Raise `slip` to the meters that a planted sole has slid since the frame before."""
+    refresh_skin(bones, binding)
+    for frame in range(len(slip)):
+        now, before = soles[frame % 2], soles[1 - frame % 2]
+        if planted[frame]:
+            skin_at(bones, binding, frame, ZERO, now)
+        if frame and planted[frame] and planted[frame - 1]:
+            lowest = least = math.inf
+            for point in range(len(now)):
+                lowest = min(lowest, now[point, 2] + before[point, 2])
+            for point in range(len(now)):
+                if now[point, 2] + before[point, 2] < lowest + depth:
+                    least = min(least, (vec(now, point) - vec(before, point)).level().norm())
+            slip[frame] = max(slip[frame], least)

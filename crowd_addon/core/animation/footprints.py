@@ -1,15 +1,19 @@
 """Fits footprints to the ground: tilted on a slope, and moved onto one tread of a stair."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from ..maths.deferred import doubles, kernel, routine
+from ..maths.vectors import put, vec
+
 Ground = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """For points (..., 3) and a rise (...): the highest floor within that of each z, else that z."""
 
-POINTS = np.array([9, 3])  # along a foot, and across it
-SHIFTS = np.array([7, 2])  # places to try each way, as far apart as the points
+ALONG, ACROSS = 9, 3  # points under a foot
+SHIFTS = 7, 2  # places to try each way, as far apart as the points
 MARGIN = 0.06  # of the sole's length, all round, so that it does not touch a riser
 UNEVEN = 0.05  # of its length off a plane, past which there is an edge under the foot
 FAR = 0.45  # of the leg's length: moving a foot that much is as bad as having no support
@@ -46,12 +50,13 @@ def fit_footprints(
 
     `axes` is (prints, 2, 3), ahead and to the left.
     """
-    fits = _fits(ground, center, axes, outline, 0 * SHIFTS, step)
-    fitted, grade = np.c_[center[:, :2], fits.height], fits.grade[:, 0]
+    fits = _fits(ground, center, axes, outline, (0, 0), step)
+    fitted, grade = np.hstack([center[:, :2], fits.height]), fits.grade[:, 0]
     astride = np.flatnonzero(fits.unsupported)
     if len(astride):
         fits = _fits(ground, center[astride], axes[astride], outline, SHIFTS, step)
-        shifts = _lattice(2 * SHIFTS + 1, outline).reshape(-1, 2)
+        places = np.indices([2 * count + 1 for count in SHIFTS]).reshape(2, -1).T
+        shifts = (places - SHIFTS) * _spacing(outline)
         moves = np.hypot(np.hypot(*shifts.T), (fits.height - center[astride, 2:]) / 2)
         costs = fits.unsupported + (moves / (FAR * leg)) ** 2
         best = np.arange(len(astride)), costs.argmin(axis=1)
@@ -66,31 +71,79 @@ def _fits(
     center: np.ndarray,
     axes: np.ndarray,
     outline: Outline,
-    shifts: np.ndarray,
+    shifts: tuple[int, int],
     step: float,
 ) -> _Fits:
-    """Rate the ground under each footprint at nearby places.
-
-    A sole lies in the plane under it, or else level on the highest thing there.
-    """
-    offsets, own = _lattice(POINTS + 2 * shifts, outline), _lattice(POINTS, outline).reshape(-1, 2)
-    points = center[:, None, None] + offsets @ axes[:, None]
-    rise = np.broadcast_to(step + np.linalg.norm(offsets, axis=-1), points.shape[:-1])
-    windows = np.lib.stride_tricks.sliding_window_view(ground(points, rise), (1, *POINTS))
-    under = windows.reshape(len(center), -1, len(own))
-    grade = under @ own / (own**2).sum(axis=0)
-    residual, tolerance = under - grade @ own.T, UNEVEN * outline.sole
-    even = np.ptp(residual, axis=2) < tolerance
-    top = np.where(even, residual.max(axis=2), under.max(axis=2))
-    hangs = under < top[..., None] - tolerance
-    # What only the margin or the rolling toe is over bears no weight, and the foot would float.
-    from_heel = own[:, 0] + outline.extent[0] / 2
-    bears = (from_heel > 0) & (from_heel < outline.sole) & (own[:, 1] == 0)
-    unsupported = hangs.mean(axis=2) + 2 * hangs[..., bears].all(axis=2)
-    return _Fits(top, grade * even[..., None], unsupported * ~even)
+    """Rate the ground under each footprint, and at as many places each way as `shifts` says."""
+    grid, spacing = (len(center), ALONG + 2 * shifts[0], ACROSS + 2 * shifts[1]), _spacing(outline)
+    points, rise = np.empty((*grid, 3)), np.empty(grid)
+    _lay_grids(doubles(center), doubles(axes), spacing, float(step), points, rise)
+    places = len(center), (2 * shifts[0] + 1) * (2 * shifts[1] + 1)
+    fits = _Fits(np.empty(places), np.empty((*places, 2)), np.empty(places))
+    heel = -float(outline.extent[0]) / 2
+    _rate(doubles(ground(points, rise)), spacing, heel, float(outline.sole), fits)
+    return fits
 
 
-def _lattice(counts: np.ndarray, outline: Outline) -> np.ndarray:
-    """Return (along, across, 2) points of a grid round the origin."""
-    spacing = (outline.extent + 2 * MARGIN * outline.sole) / (POINTS - 1)
-    return (np.indices(counts.tolist()).transpose(1, 2, 0) - (counts - 1) / 2) * spacing
+def _spacing(outline: Outline) -> np.ndarray:
+    """Return the meters between the points under a foot: along it, and across."""
+    return (outline.extent + 2 * MARGIN * outline.sole) / (ALONG - 1, ACROSS - 1)
+
+
+@kernel
+def _lay_grids(
+    center: np.ndarray,
+    axes: np.ndarray,
+    spacing: np.ndarray,
+    step: float,
+    points: np.ndarray,
+    rise: np.ndarray,
+) -> None:
+    """Fill in a grid round each footprint, and how far from each point its floor may be."""
+    prints, rows, columns = rise.shape
+    for own in range(prints):
+        for row in range(rows):
+            ahead = vec(axes[own], 0) * ((row - (rows - 1) / 2) * spacing[0])
+            for column in range(columns):
+                way = ahead + vec(axes[own], 1) * ((column - (columns - 1) / 2) * spacing[1])
+                put(points[own, row], column, vec(center, own) + way)
+                rise[own, row, column] = step + way.norm()
+
+
+@kernel
+def _rate(floors: np.ndarray, spacing: np.ndarray, heel: float, sole: float, fits: _Fits) -> None:
+    """Fill in the fits. A sole lies in the plane under it, or else level on the highest thing."""
+    across = floors.shape[2] - ACROSS + 1
+    for own in range(len(floors)):
+        for place in range(fits.height.shape[1]):
+            under = floors[own, place // across :, place % across :]
+            ahead, left, low, high, top = _plane_through(under, spacing)
+            is_even = high - low < UNEVEN * sole
+            fits.height[own, place] = high if is_even else top
+            fits.grade[own, place, 0], fits.grade[own, place, 1] = ahead * is_even, left * is_even
+            hanging, floats = 0, True
+            for row in range(0 if is_even else ALONG):
+                for column in range(ACROSS):
+                    hanging += under[row, column] < top - UNEVEN * sole
+                # What only the margin or the rolling toe is over bears no weight.
+                if 0 < (row - ALONG // 2) * spacing[0] - heel < sole:
+                    floats &= under[row, ACROSS // 2] < top - UNEVEN * sole
+            fits.unsupported[own, place] = 0 if is_even else hanging / (ALONG * ACROSS) + 2 * floats
+
+
+@routine
+def _plane_through(under: np.ndarray, spacing: np.ndarray) -> tuple[float, ...]:
+    """Return the two grades of the plane under a foot, the range over it, and the top floor."""
+    ahead = left = lengths = widths = 0.0
+    for row in range(ALONG):
+        for column in range(ACROSS):
+            x, y = (row - ALONG // 2) * spacing[0], (column - ACROSS // 2) * spacing[1]
+            ahead, left = ahead + under[row, column] * x, left + under[row, column] * y
+            lengths, widths = lengths + x * x, widths + y * y
+    ahead, left, low, high, top = ahead / lengths, left / widths, math.inf, -math.inf, -math.inf
+    for row in range(ALONG):
+        for column in range(ACROSS):
+            x, y = (row - ALONG // 2) * spacing[0], (column - ACROSS // 2) * spacing[1]
+            height = under[row, column] - ahead * x - left * y
+            low, high, top = min(low, height), max(high, height), max(top, under[row, column])
+    return ahead, left, low, high, top

@@ -1,97 +1,255 @@
 """Computes forward kinematics as Blender does, over many frames at once."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..maths.inverses import inverted, inverted_affine
-from ..maths.rotations import matrix_of, multiply, norm, quaternion_of, rotated, unit
-from .skeleton import LOCATION, ROTATION, SCALE, Skeleton
+from ..maths.deferred import doubles, inlined, kernel, routine
+from ..maths.vectors import ZERO, Mat, Quat, Vec, put, vec
+from .skeleton import ROTATION, Skeleton
+
+
+class Bones(NamedTuple):
+    """Holds a figure's arrays, for kernels. A transform is (4, 3): its axes, then its origin."""
+
+    parents: np.ndarray  # (bones,)
+    relative: np.ndarray  # (bones, 4, 3) each bone at rest, in its parent's space
+    armature: np.ndarray  # (frames, 4, 3) from armature space to the world
+    poses: np.ndarray  # (frames, bones, 10)
+    world: np.ndarray  # (bones, frames, 4, 3)
+    is_fresh: np.ndarray  # (bones,) whether its rows of `world` follow from the poses
+    handedness: float  # -1 for a mirrored rig
+
+
+class Binding(NamedTuple):
+    """Holds points of skin as kernels read them: a row for each point and bone that moves it."""
+
+    points: int  # their number
+    point: np.ndarray  # (rows,)
+    bone: np.ndarray  # (rows,) in rising order
+    local: np.ndarray  # (rows, 4) the point in the bone's space and a 1, times the weight
+
+
+def binding_of(
+    skeleton: Skeleton, points: np.ndarray, bones: np.ndarray, weights: np.ndarray
+) -> Binding:
+    """Bind points of armature space to weighted bones."""
+    point, slot = np.nonzero(weights > 0)
+    order = bones[point, slot].argsort(kind="stable")
+    point, slot = point[order], slot[order]
+    bone, resting = bones[point, slot].astype(np.int64), np.ones((len(point), 4))
+    resting[:, :3] = points[point]
+    local = np.einsum("rij,rj->ri", skeleton.unrest[bone], resting) * weights[point, slot, None]
+    return Binding(len(points), point.astype(np.int64), bone, doubles(local))
 
 
 class Figure:
-    """Holds a skeleton in a series of poses, which can be read and changed in world space."""
+    """Holds a skeleton in a series of poses, which can be read and changed in world space.
+
+    Only bones that are asked for are computed.
+    """
 
     def __init__(
         self, skeleton: Skeleton, poses: np.ndarray, placement: np.ndarray | None = None
     ) -> None:
         """`poses` is (frames, bones, 10). `placement`, (frames, 4, 4), moves the stance."""
-        self.skeleton, self.poses = skeleton, np.array(poses, float)
-        self._parents: list[int] = skeleton.parents.tolist()
-        self._object = skeleton.stance if placement is None else placement @ skeleton.stance
-        self._handedness = np.sign(np.linalg.det(skeleton.stance))
-        self._unrest = inverted_affine(skeleton.rest)
-        is_child = (skeleton.parents >= 0)[:, None, None]
-        self._relative = np.where(
-            is_child, self._unrest[skeleton.parents] @ skeleton.rest, skeleton.rest
+        self.skeleton, self.poses = skeleton, np.array(poses, float, order="C")
+        frames, bones = self.poses.shape[:2]
+        armature = np.empty((frames, 4, 3))
+        matrices = skeleton.stance if placement is None else placement @ skeleton.stance
+        armature[:] = matrices[..., :3, :].swapaxes(-1, -2)
+        self.bones = Bones(
+            np.array(skeleton.parents, np.int64),
+            skeleton.relative,
+            armature,
+            self.poses,
+            np.empty((bones, frames, 4, 3)),
+            np.zeros(bones, bool),
+            skeleton.handedness,
         )
-        self._local: dict[int, np.ndarray] = {}
-        self._world: dict[int, np.ndarray] = {}
 
     def matrix(self, bone: int) -> np.ndarray:
-        """Return a bone's (frames, 4, 4) in world space.
-
-        Only bones that are asked for are computed.
-        """
-        if bone not in self._world:
-            if bone not in self._local:
-                pose, own = self.poses[:, bone], np.zeros((len(self.poses), 4, 4))
-                own[:, :3, :3] = matrix_of(pose[:, ROTATION]) * pose[:, None, SCALE]
-                own[:, :3, 3], own[:, 3, 3] = pose[:, LOCATION], 1
-                self._local[bone] = self._relative[bone] @ own
-            self._world[bone] = self._above(bone) @ self._local[bone]
-        return self._world[bone]
+        """Return a bone's (frames, 4, 4) in world space."""
+        matrices = np.zeros((len(self.poses), 4, 4))
+        matrices[:, :3], matrices[:, 3, 3] = self._transforms(bone).swapaxes(1, 2), 1
+        return matrices
 
     def head(self, bone: int) -> np.ndarray:
         """Return (frames, 3) the place of a bone's head, in world space."""
-        return self.matrix(bone)[:, :3, 3]
+        return self._transforms(bone)[:, 3].copy()
 
     def axes(self, bone: int) -> np.ndarray:
         """Return (frames, 3, 3) a bone's axes, as columns of unit length."""
-        return unit(self.matrix(bone)[:, :3, :3].swapaxes(1, 2)).swapaxes(1, 2)
+        axes = np.empty((len(self.poses), 3, 3))
+        _read_axes(self.bones, self.index(bone), axes)
+        return axes
 
     def skin(self, points: np.ndarray, bones: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return (frames, points, 3): where weighted bones move points of armature space."""
-        frames, (own, slots) = len(self.poses), np.nonzero(weights > 0)
-        used, ranks = np.unique(bones[own, slots], return_inverse=True)
-        if not len(used):
-            return np.zeros((frames, len(points), 3))
-        # One product for all bones and frames is many times as fast as a sum over the bones.
-        shares = np.zeros((len(used), len(points)))
-        np.add.at(shares, (ranks, own), weights[own, slots])
-        resting = shares[:, None] * np.r_[points.T, np.ones((1, len(points)))]
-        moves = [self.matrix(bone)[:, :3] @ self._unrest[bone] for bone in used.tolist()]
-        posed = np.dstack(moves).reshape(-1, 4 * len(used)) @ resting.reshape(-1, len(points))
-        return posed.reshape(frames, 3, len(points)).swapaxes(1, 2)
+        posed = np.empty((len(self.poses), len(points), 3))
+        _skin(self.bones, binding_of(self.skeleton, points, bones, weights), posed)
+        return posed
 
     def turn(self, bone: int, turns: np.ndarray) -> None:
         """Rotate a bone about its head by (frames, 3), in world space."""
-        own = rotated(self.axes(bone).swapaxes(1, 2), turns)
-        own = unit(own) * norm(turns)[:, None] * self._handedness
-        self.poses[:, bone, ROTATION] = multiply(self.poses[:, bone, ROTATION], quaternion_of(own))
-        self._forget(bone)
+        _turn(self.bones, self.index(bone), self.per_frame(turns))
 
     def shift(self, offsets: np.ndarray) -> None:
         """Move the whole body by (frames, 3), in world space."""
-        for bone in np.flatnonzero(self.skeleton.parents < 0).tolist():
-            space = (self._object @ self._relative[bone])[..., :3, :3]
-            self.poses[:, bone, LOCATION] += rotated(inverted(space), offsets)
-            self._forget(bone)
+        _shift(self.bones, self.per_frame(offsets))
 
     def set_rotation(self, bone: int, frames: np.ndarray, quaternions: np.ndarray) -> None:
         self.poses[frames, bone, ROTATION] = quaternions
-        self._forget(bone)
+        _forget(self.bones, self.index(bone))
 
     def set_poses(self, frames: np.ndarray, poses: np.ndarray) -> None:
         self.poses[frames] = poses
-        self._local.clear()
-        self._world.clear()
+        self.bones.is_fresh[:] = False
 
-    def _above(self, bone: int) -> np.ndarray:
-        return self._object if self._parents[bone] < 0 else self.matrix(self._parents[bone])
+    def index(self, bone: int) -> int:
+        """Return a bone's index, and refuse one that kernels would read past their arrays for."""
+        return range(len(self.bones.parents))[bone]
 
-    def _forget(self, changed: int) -> None:
-        self._local.pop(changed, None)
-        stale = {changed}
-        for bone in sorted(self._world):
-            if bone in stale or self._parents[bone] in stale:
-                stale.add(bone)
-                del self._world[bone]
+    def per_frame(self, vectors: np.ndarray) -> np.ndarray:
+        """Return vectors as a (frames, 3) array for kernels."""
+        shape = len(self.poses), 3
+        return doubles(vectors if np.shape(vectors) == shape else np.broadcast_to(vectors, shape))
+
+    def _transforms(self, bone: int) -> np.ndarray:
+        if not self.bones.is_fresh[bone]:
+            _refresh(self.bones, self.index(bone))
+        return self.bones.world[bone]
+
+
+@inlined
+def head_at(bones: Bones, bone: int, frame: int) -> Vec:
+    """Return the place of a fresh bone's head."""
+    return vec(bones.world[bone, frame], 3)
+
+
+@inlined
+def axes_at(bones: Bones, bone: int, frame: int) -> Mat:
+    """Return a fresh bone's axes, at unit length."""
+    own = bones.world[bone, frame]
+    return Mat(vec(own, 0).unit(), vec(own, 1).unit(), vec(own, 2).unit())
+
+
+@inlined
+def rotation_at(poses: np.ndarray, bone: int, frame: int) -> Quat:
+    pose = poses[frame, bone]
+    return Quat(pose[3], pose[4], pose[5], pose[6])
+
+
+@inlined
+def set_rotation_at(poses: np.ndarray, bone: int, frame: int, rotation: Quat) -> None:
+    pose = poses[frame, bone]
+    pose[3], pose[4], pose[5], pose[6] = rotation
+
+
+@inlined
+def turn_at(bones: Bones, bone: int, frame: int, turn: Vec) -> None:
+    """Rotate a fresh bone in one frame, in world space. Call `forget` after the last frame."""
+    angle = turn.norm()
+    if angle != 0:
+        own = axes_at(bones, bone, frame).transposed().apply(turn).unit()
+        change = (own * (angle * bones.handedness)).quaternion()
+        set_rotation_at(bones.poses, bone, frame, rotation_at(bones.poses, bone, frame) * change)
+
+
+@routine
+def skin_at(bones: Bones, binding: Binding, frame: int, origin: Vec, out: np.ndarray) -> None:
+    """Fill in (points, 3) skin whose bones are fresh, as seen from an origin."""
+    for point in range(binding.points):
+        put(out, point, ZERO - origin)
+    for row in range(len(binding.bone)):
+        own, point = bones.world[np.uint64(binding.bone[row]), frame], np.uint64(binding.point[row])
+        moved = _linear(own).apply(vec(binding.local, row)) + vec(own, 3) * binding.local[row, 3]
+        put(out, point, vec(out, point) + moved)
+
+
+@routine
+def refresh(bones: Bones, bone: int) -> None:
+    """Compute a bone's transforms, and first those of the bones above it, unless they are fresh."""
+    while not bones.is_fresh[bone]:
+        top = bone
+        while bones.parents[top] >= 0 and not bones.is_fresh[bones.parents[top]]:
+            top = bones.parents[top]
+        above = bones.armature if bones.parents[top] < 0 else bones.world[bones.parents[top]]
+        rest, offset = _linear(bones.relative[top]), vec(bones.relative[top], 3)
+        for frame in range(len(bones.poses)):
+            pose, out, parent = bones.poses[frame, top], bones.world[top, frame], above[frame]
+            axes = _linear(parent) * (rest * rotation_at(bones.poses, top, frame).matrix())
+            place = rest.apply(Vec(pose[0], pose[1], pose[2])) + offset
+            put(out, 3, _linear(parent).apply(place) + vec(parent, 3))
+            put(out, 0, axes.x * pose[7])
+            put(out, 1, axes.y * pose[8])
+            put(out, 2, axes.z * pose[9])
+        bones.is_fresh[top] = True
+
+
+@routine
+def refresh_skin(bones: Bones, binding: Binding) -> None:
+    """Compute the transforms of the bones that move some skin."""
+    for bone in binding.bone:
+        if not bones.is_fresh[bone]:
+            refresh(bones, bone)
+
+
+@routine
+def forget(bones: Bones, changed: int) -> None:
+    """Mark a bone whose pose has changed as not fresh, and all below it."""
+    bones.is_fresh[changed] = False
+    for bone in range(changed + 1, len(bones.parents)):
+        if bones.parents[bone] >= 0 and not bones.is_fresh[bones.parents[bone]]:
+            bones.is_fresh[bone] = False
+
+
+@inlined
+def _linear(transform: np.ndarray) -> Mat:
+    return Mat(vec(transform, 0), vec(transform, 1), vec(transform, 2))
+
+
+@kernel
+def _refresh(bones: Bones, bone: int) -> None:
+    refresh(bones, bone)
+
+
+@kernel
+def _forget(bones: Bones, bone: int) -> None:
+    forget(bones, bone)
+
+
+@kernel
+def _read_axes(bones: Bones, bone: int, out: np.ndarray) -> None:
+    refresh(bones, bone)
+    for frame in range(len(out)):
+        rows = axes_at(bones, bone, frame).transposed()
+        for row in range(3):
+            put(out[frame], row, rows[row])
+
+
+@kernel
+def _skin(bones: Bones, binding: Binding, out: np.ndarray) -> None:
+    refresh_skin(bones, binding)
+    for frame in range(len(out)):
+        skin_at(bones, binding, frame, ZERO, out[frame])
+
+
+@kernel
+def _turn(bones: Bones, bone: int, turns: np.ndarray) -> None:
+    refresh(bones, bone)
+    for frame in range(len(turns)):
+        turn_at(bones, bone, frame, vec(turns, frame))
+    forget(bones, bone)
+
+
+@kernel
+def _shift(bones: Bones, offsets: np.ndarray) -> None:
+    """Move the root bones. The fresh transforms stay fresh, as they only move along."""
+    for bone in range(len(bones.parents)):
+        for frame in range(len(offsets) if bones.parents[bone] < 0 else 0):
+            space = _linear(bones.armature[frame]) * _linear(bones.relative[bone])
+            poses = bones.poses[frame]
+            put(poses, bone, vec(poses, bone) + space.inverse().apply(vec(offsets, frame)))
+        for frame in range(len(offsets) if bones.is_fresh[bone] else 0):
+            put(bones.world[bone, frame], 3, head_at(bones, bone, frame) + vec(offsets, frame))

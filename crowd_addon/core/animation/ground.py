@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..maths.deferred import doubles
 from ..maths.kernel import kernel
 from ..runtime.navmesh import Floors
 from ..scenario.geometry import Mesh
@@ -35,10 +36,11 @@ class MeshGround:
         )
 
     def __call__(self, points: np.ndarray, rise: np.ndarray) -> np.ndarray:
-        local = (points - self._origin).reshape(-1, 3).copy(order="C")
-        local[:, :2] = np.clip(local[:, :2], 0, self._far)
-        _drop(self._floors, local, np.array(rise, float).ravel())
-        return local[:, 2].reshape(points.shape[:-1]) + self._origin[2]
+        heights = np.empty(points.shape[:-1])
+        rise = rise if np.shape(rise) == heights.shape else np.broadcast_to(rise, heights.shape)
+        points, rise = doubles(points).reshape(-1, 3), doubles(rise).ravel()
+        _drop(self._floors, self._origin, self._far, points, rise, heights.ravel())
+        return heights
 
     def near(self, points: np.ndarray, reaches: Sequence[float]) -> np.ndarray:
         """Return the height of a floor near each point, or NaN."""
@@ -53,8 +55,16 @@ class MeshGround:
 
 
 @kernel
-def _drop(floors: Floors, points: np.ndarray, rise: np.ndarray) -> None:
+def _drop(
+    floors: Floors,
+    origin: np.ndarray,
+    far: np.ndarray,
+    points: np.ndarray,
+    rise: np.ndarray,
+    heights: np.ndarray,
+) -> None:
     for index in range(len(points)):
-        points[index, 2] = floor_height(
-            floors, points[index, 0], points[index, 1], points[index, 2], rise[index]
-        )
+        x = min(max(points[index, 0] - origin[0], 0.0), far[0])
+        y = min(max(points[index, 1] - origin[1], 0.0), far[1])
+        z = points[index, 2] - origin[2]
+        heights[index] = floor_height(floors, x, y, z, rise[index]) + origin[2]

@@ -1,29 +1,44 @@
 """Raises the heel of a trailing foot, as people do to make a step longer."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
-from ..maths.inverses import inverted
-from ..maths.rotations import (
-    cross,
-    dot,
-    matrix_of,
-    multiply,
-    norm,
-    quaternion_of,
-    rotated,
-    turn_of,
-    unit,
-)
+from ..maths.deferred import doubles, kernel, routine
 from ..maths.signals import ease, smoothed
+from ..maths.vectors import ZERO, Vec, clamped, mat, put, smoothstep, vec, vec_of
 from .actor import Limb
 from .agent_path import Trail
-from .foot_locking import TOUCH, FootTargets
-from .forward_kinematics import Figure
+from .foot_locking import FootTargets
+from .forward_kinematics import (
+    Binding,
+    Bones,
+    Figure,
+    axes_at,
+    head_at,
+    refresh,
+    refresh_skin,
+    skin_at,
+)
+from .stances import TOUCH, lowest_along
 
-MOST_TIPTOE = np.radians(24)  # by which a heel is raised beyond the clip's
+MOST_TIPTOE = math.radians(24)  # by which a heel is raised beyond the clip's
 # The knee opens first: by this share of its bend, and by this share of the leg's length at most.
 STRAIGHTENING, MOST_STRAIGHTENING = 0.7, 0.03
 SINKING = 0.15  # s of the swing in which the foot returns to the clip's tilt
+
+
+class _Foot(NamedTuple):
+    """Holds what the kernels need of one foot."""
+
+    bone: int
+    binding: Binding
+    side: np.ndarray  # as in a Limb
+    animated: np.ndarray  # (frames, 3, 3) its axes in the clips
+    ankle: np.ndarray  # (frames, 3) and the turn, as in FootTargets
+    turn: np.ndarray
+    sole: np.ndarray  # (points, 3) room for one frame's
 
 
 def with_heel_raised(
@@ -33,34 +48,78 @@ def with_heel_raised(
 
     `animated` has the foot's axes in the clips.
     """
-    leg, bone, is_planted = limb.leg, limb.leg.joints[-1], foot.support > 0.999
-    hip = figure.head(leg.joints[0])
-    to_hip, span = hip - foot.ankle, norm(hip - figure.head(bone))
-    span += np.clip(STRAIGHTENING * (limb.reach - span), 0, MOST_STRAIGHTENING * limb.length)
-    behind = ease(dot(to_hip, trail.ahead) / (0.12 * limb.length) - 0.5)
-    short = (norm(to_hip) - span) * behind * is_planted
-    if short.max() <= 0:
+    hip, bone = figure.head(limb.leg.joints[0]), figure.index(limb.leg.joints[-1])
+    is_planted, angle = foot.support > 0.999, np.zeros(len(hip))
+    ankle, turn = figure.per_frame(foot.ankle).copy(), figure.per_frame(foot.turn).copy()
+    sole = np.empty((limb.sole.points, 3))
+    own = _Foot(bone, limb.sole, limb.side, doubles(animated), ankle, turn, sole)
+    _find_angles(figure.bones, own, hip, trail.ahead, is_planted, limb.length, limb.reach, angle)
+    if not angle.any():
         return foot
-    turned = matrix_of(quaternion_of(foot.turn))
-    sole = figure.skin(leg.sole, leg.sole_bones, leg.sole_weights) - figure.head(bone)[:, None]
-    sole = sole @ (turned @ animated @ inverted(figure.axes(bone))).swapaxes(1, 2)
-    normal, side = turned[..., 2], rotated(turned @ animated, limb.side)  # of the ground
-    side = unit(side - normal * dot(side, normal)[:, None])
-
-    def heights_after(turn: np.ndarray) -> np.ndarray:
-        return dot(sole @ matrix_of(quaternion_of(turn)).swapaxes(1, 2), normal[:, None])
-
-    heights = heights_after(side * MOST_TIPTOE / 2)
-    weights = np.exp((heights.min(axis=1, keepdims=True) - heights) / TOUCH)
-    tip = np.einsum("fp,fpi->fi", weights / weights.sum(axis=1, keepdims=True), sole)
-    gain = np.maximum(dot(cross(tip, side), unit(to_hip)), 0.1 * limb.length)  # m a radian
-    frames = np.arange(len(short))
+    frames = np.arange(len(angle))
     lifted = np.maximum.accumulate(frames * is_planted)
-    angle = np.clip(short / gain, 0, MOST_TIPTOE)[lifted]
-    angle *= 1 - ease((frames - lifted) / (SINKING * trail.fps))
-    extra = side * smoothed(angle, 0.03 * trail.fps)[:, None]
-    move = tip - rotated(matrix_of(quaternion_of(extra)), tip)
-    rise = heights_after(0 * extra).min(axis=1) - heights_after(extra).min(axis=1)
-    move += normal * (rise - dot(move, normal))[:, None]
-    turn = turn_of(multiply(quaternion_of(extra), quaternion_of(foot.turn)))
-    return FootTargets(foot.ankle + move, turn, foot.support)
+    angle = angle[lifted] * (1 - ease((frames - lifted) / (SINKING * trail.fps)))
+    _raise_heel(figure.bones, own, smoothed(angle, 0.03 * trail.fps))
+    return FootTargets(ankle, turn, foot.support)
+
+
+@kernel
+def _find_angles(
+    bones: Bones,
+    foot: _Foot,
+    hips: np.ndarray,
+    ahead: np.ndarray,
+    is_planted: np.ndarray,
+    length: float,
+    reach: float,
+    angle: np.ndarray,
+) -> None:
+    """Fill in how far a planted heel must rise for the leg to reach it."""
+    refresh(bones, foot.bone)
+    refresh_skin(bones, foot.binding)
+    for frame in range(len(angle)):
+        to_hip = vec(hips, frame) - vec(foot.ankle, frame)
+        span = (vec(hips, frame) - head_at(bones, foot.bone, frame)).norm()
+        span += clamped(STRAIGHTENING * (reach - span), 0.0, MOST_STRAIGHTENING * length)
+        behind = smoothstep(to_hip.dot(vec(ahead, frame)) / (0.12 * length) - 0.5)
+        short = (to_hip.norm() - span) * behind
+        if is_planted[frame] and short > 0:
+            _, side, tip = _tiptoe(bones, foot, frame)
+            gain = max(tip.cross(side).dot(to_hip.unit()), 0.1 * length)  # m a radian
+            angle[frame] = min(short / gain, MOST_TIPTOE)
+
+
+@kernel
+def _raise_heel(bones: Bones, foot: _Foot, angle: np.ndarray) -> None:
+    """Turn the foot's targets about the tip of its sole, which stays on the ground."""
+    for frame in range(len(angle)):
+        if angle[frame] != 0:
+            normal, side, tip = _tiptoe(bones, foot, frame)
+            extra = (side * angle[frame]).quaternion()
+            move, tilted = tip - extra.matrix().apply(tip), extra.conjugate().matrix().apply(normal)
+            rise = lowest_along(foot.sole, normal) - lowest_along(foot.sole, tilted)
+            move = move + normal * (rise - move.dot(normal))
+            put(foot.ankle, frame, vec(foot.ankle, frame) + move)
+            put(foot.turn, frame, (extra * vec(foot.turn, frame).quaternion()).turn())
+
+
+@routine
+def _tiptoe(bones: Bones, foot: _Foot, frame: int) -> tuple[Vec, Vec, Vec]:
+    """Return the ground's normal, the axis that a heel rises about, and the point that stays.
+
+    It fills in the sole as it lies on its targets, from the ankle.
+    """
+    turned, sole = vec(foot.turn, frame).quaternion().matrix(), foot.sole
+    normal, wanted = turned.z, turned * mat(foot.animated[frame])
+    laid = wanted * axes_at(bones, foot.bone, frame).inverse()
+    skin_at(bones, foot.binding, frame, head_at(bones, foot.bone, frame), sole)
+    for point in range(len(sole)):
+        put(sole, point, laid.apply(vec(sole, point)))
+    side = wanted.apply(vec_of(foot.side))
+    side = (side - normal * side.dot(normal)).unit()
+    halfway = (side * (-MOST_TIPTOE / 2)).quaternion().matrix().apply(normal)
+    lowest, total, tip = lowest_along(sole, halfway), 0.0, ZERO
+    for point in range(len(sole)):
+        weight = math.exp((lowest - vec(sole, point).dot(halfway)) / TOUCH)
+        total, tip = total + weight, tip + vec(sole, point) * weight
+    return normal, side, tip * (1 / total)

@@ -1,12 +1,15 @@
 """Solves inverse kinematics. A target out of reach is pointed at, and results are always finite."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from ..maths.deferred import doubles, kernel, routine
 from ..maths.inverses import inverted
-from ..maths.rotations import cross, dot, norm, rotated, turn_between, unit
-from .forward_kinematics import Figure
+from ..maths.rotations import cross, norm, rotated, unit
+from ..maths.vectors import Vec, clamped, vec, vec_of
+from .forward_kinematics import Bones, Figure, axes_at, forget, head_at, refresh, turn_at
 
 DAMPING = 0.03  # of the chain's length: keeps steps small where the chain is straight
 LONGEST_STEP = 0.2  # of the chain's length
@@ -19,18 +22,40 @@ def bend_limb(figure: Figure, joints: Sequence[int], hinge: np.ndarray, target: 
     `hinge` is in the upper bone's own axes, and turning about it folds the limb. With that
     known, a straight limb still bends the right way.
     """
-    upper, lower, end = joints
-    axis = unit(rotated(figure.axes(upper), hinge))
-    u, v = figure.head(lower) - figure.head(upper), figure.head(end) - figure.head(lower)
-    # After a turn by t about the axis, u . v is fixed + radius * cos(fold + t).
-    fixed = dot(u, axis) * dot(v, axis)
-    cosine, sine = dot(u, v) - fixed, dot(cross(u, v), axis)
-    radius, fold = np.hypot(cosine, sine), np.arctan2(sine, cosine)
-    reach = target - figure.head(upper)
-    needed = (dot(reach, reach) - dot(u, u) - dot(v, v)) / 2 - fixed
-    wanted = np.arccos(np.clip(needed / np.maximum(radius, 1e-12), -0.97, 1))
-    figure.turn(lower, axis * np.where(radius > 1e-10, wanted - fold, 0)[:, None])
-    figure.turn(upper, turn_between(figure.head(end) - figure.head(upper), reach))
+    upper, lower, end = map(figure.index, joints)
+    _bend_limb(figure.bones, upper, lower, end, doubles(hinge), figure.per_frame(target))
+
+
+@kernel
+def _bend_limb(
+    bones: Bones, upper: int, lower: int, end: int, hinge: np.ndarray, target: np.ndarray
+) -> None:
+    bend(bones, upper, lower, end, vec_of(hinge), target)
+
+
+@routine
+def bend(bones: Bones, upper: int, lower: int, end: int, hinge: Vec, target: np.ndarray) -> None:
+    """Do what `bend_limb` does, from a kernel."""
+    refresh(bones, end)
+    for frame in range(len(target)):
+        top, middle = head_at(bones, upper, frame), head_at(bones, lower, frame)
+        axis = axes_at(bones, upper, frame).apply(hinge).unit()
+        u, v, reach = middle - top, head_at(bones, end, frame) - middle, vec(target, frame) - top
+        # After a turn by t about the axis, u . v is fixed + radius * cos(fold + t).
+        fixed = u.dot(axis) * v.dot(axis)
+        cosine, sine = u.dot(v) - fixed, u.cross(v).dot(axis)
+        radius = math.sqrt(cosine**2 + sine**2)
+        if radius > 1e-10:
+            needed = (reach.dot(reach) - u.dot(u) - v.dot(v)) / 2 - fixed
+            wanted = math.acos(clamped(needed / radius, -0.97, 1.0))
+            turn_at(bones, lower, frame, axis * (wanted - math.atan2(sine, cosine)))
+    forget(bones, lower)
+    refresh(bones, end)
+    for frame in range(len(target)):
+        top = head_at(bones, upper, frame)
+        turn = (head_at(bones, end, frame) - top).turn_to(vec(target, frame) - top)
+        turn_at(bones, upper, frame, turn)
+    forget(bones, upper)
 
 
 def bend_chain(

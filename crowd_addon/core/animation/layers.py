@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..maths.signals import runs, slope
+from ..maths.deferred import doubles, kernel
+from ..maths.signals import interpolated, runs, slope
 from .agent_path import Trail
 from .skeleton import Clip
 from .style import JOG, TIRED_WALK, WAITING
@@ -94,11 +95,7 @@ def _entered(
 
 def sampled(samples: np.ndarray, loops: np.ndarray) -> np.ndarray:
     """Interpolate a loop's samples linearly. Its last sample repeats its first."""
-    position = loops % 1 * (len(samples) - 1)
-    before = np.minimum(position.astype(int), len(samples) - 2)
-    share = (position - before).reshape(-1, *[1] * (samples.ndim - 1))
-    start = samples[before]
-    return start + share * (samples[before + 1] - start)
+    return interpolated(samples, loops % 1 * (len(samples) - 1))
 
 
 def blended(
@@ -108,14 +105,37 @@ def blended(
 
     Like Blender, it mixes quaternions by component.
     """
-    poses = np.zeros((len(layers[0].loops), *clips["idle"].poses.shape[1:])) + below
+    poses = np.full((len(layers[0].loops), *clips["idle"].poses.shape[1:]), below, float)
+    rows = poses.reshape(len(poses), -1)
     for layer in layers:
-        at = np.flatnonzero(layer.shows)
-        own, share = (
-            sampled(clips[layer.role].poses, layer.loops[at]),
-            layer.influence[at, None, None],
-        )
+        samples, shares = doubles(clips[layer.role].poses), np.ones(poses.shape[1:])
+        if samples.shape[1:] != shares.shape:
+            raise ValueError(f"Clip '{layer.role}' is for another skeleton")
         if layer.bones is not None:
-            share = share * np.isin(np.arange(poses.shape[1]), layer.bones)[:, None]
-        poses[at] = own if (share == 1).all() else poses[at] + share * (own - poses[at])
+            shares[:] = 0
+            shares[list(layer.bones)] = 1
+        at = layer.shows.nonzero()[0]
+        places = doubles(layer.loops[at] % 1 * (len(samples) - 1))
+        samples, influence = samples.reshape(len(samples), -1), doubles(layer.influence[at])
+        _blend(samples, at, places, influence, shares.ravel(), rows)
     return poses
+
+
+@kernel
+def _blend(
+    samples: np.ndarray,
+    at: np.ndarray,
+    places: np.ndarray,
+    influence: np.ndarray,
+    shares: np.ndarray,
+    poses: np.ndarray,
+) -> None:
+    """Mix a clip into the frames `at`. `places` are its samples there, and `shares` by channel."""
+    for row in range(len(at)):
+        place, pose = places[row] if places[row] > 0 else 0.0, poses[at[row]]
+        before, after = samples[int(place)], samples[min(int(place) + 1, len(samples) - 1)]
+        part = place - int(place)
+        for channel in range(len(pose)):
+            own = before[channel] + part * (after[channel] - before[channel])
+            share = influence[row] * shares[channel]
+            pose[channel] = own if share == 1 else pose[channel] + share * (own - pose[channel])

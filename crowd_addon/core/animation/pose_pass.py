@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.rotations import conjugate, multiply, unit
+from ..maths.deferred import doubles, kernel
 from ..maths.signals import ease, smoothed, upper_envelope
+from ..maths.vectors import put, vec
 from .actor import Actor
 from .agent_path import Trail
 from .arm_placing import moved_by
+from .arm_tucking import tuck_arm
 from .awareness import Awareness
 from .cadence import Cadence, cadence_of
 from .contact_locking import hold_on, lay_on_slope
@@ -20,18 +22,18 @@ from .faults import Fault, worst_fault
 from .foot_locking import FootTargets, foot_targets_of, loosened, place_foot
 from .foot_skate import slip_of
 from .footprints import Ground
-from .forward_kinematics import Figure
+from .forward_kinematics import Figure, rotation_at
 from .gaze import Target, look, with_looks
 from .gestures import gesture_layers, hold_layers
 from .hand_holding import hold_hand, without_held_arms
 from .heel_raise import with_heel_raised
 from .layers import Layer, blended, gait_layers
 from .matched import Matched
-from .passing import Dodge, dodge_of, give_way, tuck_arm
+from .passing import Dodge, dodge_of, give_way
 from .posture import fit_pelvis, glide, lean, vary_arm_swing
 from .script import Correction, Script
 from .sitting import seated, settle
-from .skeleton import LOCATION, ROTATION, Anatomy, Skeleton
+from .skeleton import Anatomy, Skeleton
 from .stretch import evened, unstretched
 from .style import PLAIN, Style
 
@@ -248,12 +250,28 @@ def differences(
     before: np.ndarray, after: np.ndarray
 ) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
     """Return, by bone, the turns and the shifts that lead from some poses to others."""
-    turns, shifts = {}, {}
-    for bone in np.flatnonzero((before != after).any(axis=(0, 2))).tolist():
-        turn = unit(multiply(conjugate(before[:, bone, ROTATION]), after[:, bone, ROTATION]))
-        shift = after[:, bone, LOCATION] - before[:, bone, LOCATION]
-        if np.abs(turn[:, 1:]).max() > UNCHANGED:
-            turns[bone] = turn
-        if np.abs(shift).max() > UNCHANGED:
-            shifts[bone] = shift
-    return turns, shifts
+    frames, bones = before.shape[:2]
+    turns, shifts = np.empty((bones, frames, 4)), np.empty((bones, frames, 3))
+    largest = np.zeros((2, bones))
+    _differences(doubles(before), doubles(after.reshape(before.shape)), turns, shifts, largest)
+    turned, shifted = ((each > UNCHANGED).nonzero()[0].tolist() for each in largest)
+    return {x: turns[x].copy() for x in turned}, {x: shifts[x].copy() for x in shifted}
+
+
+@kernel
+def _differences(
+    before: np.ndarray,
+    after: np.ndarray,
+    turns: np.ndarray,
+    shifts: np.ndarray,
+    largest: np.ndarray,
+) -> None:
+    for frame in range(len(before)):
+        for bone in range(before.shape[1]):
+            old, new = rotation_at(before, bone, frame), rotation_at(after, bone, frame)
+            turn, out = (old.conjugate() * new).unit(), turns[bone, frame]
+            shift = vec(after[frame], bone) - vec(before[frame], bone)
+            out[0], out[1], out[2], out[3] = turn
+            put(shifts[bone], frame, shift)
+            largest[0, bone] = max(largest[0, bone], abs(turn.x), abs(turn.y), abs(turn.z))
+            largest[1, bone] = max(largest[1, bone], abs(shift.x), abs(shift.y), abs(shift.z))

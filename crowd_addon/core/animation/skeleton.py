@@ -1,8 +1,12 @@
 """Defines a character as the pose pass knows it: bones, what they are for, and clips."""
 
+from copy import copy
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+
+from ..maths.inverses import inverted_affine
 
 # A pose is (bones, 10): each bone's own transform, as Blender's pose bones hold it.
 LOCATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
@@ -19,6 +23,30 @@ class Skeleton:
     parents: np.ndarray  # (bones,) -1 for a root; a parent comes before its children
     rest: np.ndarray  # (bones, 4, 4) in armature space
     stance: np.ndarray  # (4, 4) from armature space to metres, standing on the origin, facing +X
+
+    @cached_property
+    def unrest(self) -> np.ndarray:
+        """Return (bones, 4, 4) from armature space to each bone's own, at rest."""
+        return inverted_affine(self.rest)
+
+    @cached_property
+    def relative(self) -> np.ndarray:
+        """Return (bones, 4, 3) each bone's axes and origin at rest, in its parent's space."""
+        is_child = (self.parents >= 0)[:, None, None]
+        matrices = np.where(is_child, self.unrest[self.parents] @ self.rest, self.rest)
+        return np.ascontiguousarray(matrices[:, :3].swapaxes(1, 2), float)
+
+    @cached_property
+    def handedness(self) -> float:
+        """Return -1 if the stance mirrors the bones, or else 1."""
+        return float(np.sign(np.linalg.det(self.stance)))
+
+    def resized(self, factor: float) -> "Skeleton":
+        """Return the skeleton larger or smaller, sharing what was derived from its bones."""
+        other, stance = copy(self), self.stance.copy()
+        stance[:3] *= factor
+        vars(other).update(stance=stance, relative=self.relative, handedness=self.handedness)
+        return other
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
