@@ -25,8 +25,23 @@ def channelbag_of(action: Action) -> ActionChannelbag:
 def write_keys(curve: FCurve, frames: np.ndarray, values: np.ndarray, interpolation: int) -> None:
     points = np.empty((len(frames), 2), np.float32)
     points[:, 0], points[:, 1] = frames, values
+    write_points(curve, points.ravel(), interpolation)
+
+
+def write_points(curve: FCurve, points: np.ndarray, interpolation: int) -> None:
+    """Fill an empty F-curve with keys, from 32-bit frames and values that are interleaved."""
     keys: Any = curve.keyframe_points
-    keys.add(len(frames))
-    keys.foreach_set("co", points.ravel())
-    keys.foreach_set("interpolation", np.full(len(frames), interpolation, np.int32))
+    keys.add(count := len(points) // 2)
+    keys.foreach_set("co", points)
+    # As bytes, which Blender copies without a call for each key.
+    keys.foreach_set("interpolation", bytearray((interpolation,)) * count)
     keys.handles_recalc()
+
+
+def new_curve(bag: ActionChannelbag, path: str, index: int = 0, group: Any = None) -> FCurve:
+    """Add an empty F-curve for linear keys, whose handles need no smoothing."""
+    curve = bag.fcurves.new(path, index=index)
+    curve.auto_smoothing = "NONE"
+    if group is not None:
+        curve.group = group
+    return curve

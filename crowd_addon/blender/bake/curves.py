@@ -7,7 +7,8 @@ import numpy as np
 from bpy.types import Action, FCurve
 from mathutils import Euler
 
-from ..access.keying import LINEAR, channelbag_of, new_action, write_keys
+from ...core.maths.thinning import thinned
+from ..access.keying import LINEAR, channelbag_of, new_action, new_curve, write_points
 from ..characters.clips.clip import TRANSFORMS, Clip, bone_path, split_path
 
 ROOT_CHANNELS = [("location", 0), ("location", 1), ("location", 2), ("rotation_euler", 2)]
@@ -31,7 +32,7 @@ def new_root_action(name: str) -> Action:
     bag = channelbag_of(action)
     group = bag.groups.new("Object Transforms")
     for path, index in ROOT_CHANNELS:
-        bag.fcurves.new(path, index=index).group = group
+        new_curve(bag, path, index, group)
     return action
 
 
@@ -51,8 +52,7 @@ def write_lift(action: Action, frames: np.ndarray, lift: np.ndarray, unit: float
     """Key a root's height apart from its location, unless that height is constant."""
     if np.ptp(lift) > LIFT_TOLERANCE:
         bag = channelbag_of(action)
-        curve = bag.fcurves.new("delta_location", index=2)
-        curve.group = bag.groups[0]
+        curve = new_curve(bag, "delta_location", 2, bag.groups[0])
         write_linear(curve, frames, lift / unit, LIFT_TOLERANCE / unit)
 
 
@@ -73,13 +73,12 @@ def new_clip_action(
             if keyed[bone, columns].any():
                 path = bone_path(bones[bone], transform)
                 for index, values in enumerate(clip.poses[:, bone, columns].T):
-                    curves.append(bag.fcurves.new(path, index=index))
-                    curves[-1].group = group
+                    curves.append(new_curve(bag, path, index, group))
                     rows.append(values)
     if curves:
         write_curves(curves, frames, np.array(rows), np.full(len(rows), POSE_TOLERANCE))
     for (path, index), values in clip.extras.items():
-        write_linear(bag.fcurves.new(path, index=index), frames, values, POSE_TOLERANCE)
+        write_linear(new_curve(bag, path, index), frames, values, POSE_TOLERANCE)
     action.use_frame_range = action.use_cyclic = True
     action.frame_start, action.frame_end = 0, frames[-1]
     return action
@@ -110,19 +109,8 @@ def write_curves(
 
     Samples that their neighbors reproduce are left out.
     """
-    needed = np.ones(rows.shape, dtype=bool)
-    slopes = rows[:, 1:] - rows[:, :-1]
-    needed[:, 1:-1] = np.abs(slopes[:, 1:] - slopes[:, :-1]) > tolerances[:, None]
-    # A gentle bend passes that test at every sample, and still strays over many.
-    # Every row keeps its ends, so the rows can be interpolated as one.
-    while len(dropped := np.flatnonzero(~needed)):
-        guesses = np.interp(dropped, np.flatnonzero(needed), rows[needed])
-        astray = np.abs(guesses - rows[~needed]) > tolerances[dropped // len(frames)]
-        if not astray.any():
-            break
-        needed.flat[dropped[astray]] = True
-    for curve, values, kept in zip(curves, rows, needed, strict=True):
-        write_keys(curve, frames[kept], values[kept], LINEAR)
+    for curve, points in zip(curves, thinned(frames, rows, tolerances), strict=True):
+        write_points(curve, points, LINEAR)
 
 
 def eulers_of(
@@ -147,6 +135,5 @@ def write_tilt(action: Action, frames: np.ndarray, angles: np.ndarray) -> None:
     """Key pitch and bank, which a walker's root has no keys for."""
     bag = channelbag_of(action)
     for axis in (0, 1):
-        curve = bag.fcurves.new("rotation_euler", index=axis)
-        curve.group = bag.groups[0]
+        curve = new_curve(bag, "rotation_euler", axis, bag.groups[0])
         write_linear(curve, frames, angles[:, axis], ROOT_TOLERANCE)

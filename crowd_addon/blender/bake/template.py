@@ -18,11 +18,10 @@ from ..characters.clips.clip import Role, moving, split_path
 from ..characters.clips.skills import checked_rig_of, skin_of
 from ..characters.creatures import create_creature
 from ..characters.mannequin import Wardrobe, create_mannequin
-from ..characters.mannequin.anatomy import skin_of_surface
 from ..characters.mannequin.body import create_body
 from ..characters.mannequin.holding import GRIPS
 from ..characters.people.person import MANNEQUIN, person_of
-from ..characters.people.surface import surface_of
+from ..characters.people.surface import skin_of_person, surface_of
 from ..characters.performer import Performer
 from ..characters.props.fitting import built_in_prop, held_object
 from ..characters.rig.armatures import add_plain_bones
@@ -112,11 +111,9 @@ class Template:
         clips: Mapping[Any, Clip] = self.performer.clips
         own.colored, own.props = set(self.colored), {}
         if person != MANNEQUIN:
-            surface = surface_of(person, any(prop.clip in GRIPS for prop in props))
-            own.members[1], skin = (
-                create_body(rig, surface, self.wardrobe),
-                skin_of_surface(surface),
-            )
+            grips = any(prop.clip in GRIPS for prop in props)
+            own.members[1] = create_body(rig, surface_of(person, grips), self.wardrobe)
+            skin = skin_of_person(person, grips)
             own.names[0] = person_of(person).who.title
             self._adopt(own.members[1], f"{own.names[0]} {len(self._people) + 1}")
         for prop, hold in props.items():

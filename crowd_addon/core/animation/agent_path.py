@@ -1,7 +1,8 @@
 """Holds one agent's path through a recording, and derives its speed, slope and axes."""
 
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Trail:
     @cached_property
     def is_walking(self) -> np.ndarray:
         """Flag the frames in which the legs, and no clip, answer for the root's motion."""
-        return ~np.broadcast_to(self.is_carried, len(self.heading))
+        return ~np.full(len(self.heading), self.is_carried, bool)
 
     @cached_property
     def speed(self) -> np.ndarray:
@@ -46,20 +47,25 @@ class Trail:
     def grade(self) -> np.ndarray:
         """Return the rise per meter walked, with stairs evened out."""
         rise, run = (smoothed(each, 0.3 * self.fps) for each in (self.velocity[:, 2], self.speed))
-        return np.clip(rise * run / (run**2 + 0.01), -1, 1)
+        return (rise * run / (run**2 + 0.01)).clip(-1, 1)
 
     @cached_property
     def ahead(self) -> np.ndarray:
-        return np.c_[np.cos(self.heading), np.sin(self.heading), 0 * self.heading]
+        ahead = np.zeros((len(self.heading), 3))
+        ahead[:, 0], ahead[:, 1] = np.cos(self.heading), np.sin(self.heading)
+        return ahead
 
     @cached_property
     def left(self) -> np.ndarray:
-        return np.c_[-self.ahead[:, 1], self.ahead[:, 0], self.ahead[:, 2]]
+        left = np.zeros((len(self.heading), 3))
+        left[:, 0], left[:, 1] = -self.ahead[:, 1], self.ahead[:, 0]
+        return left
 
     @cached_property
     def placement(self) -> np.ndarray:
         """Return (frames, 4, 4) the root's matrices."""
-        matrices = np.tile(np.eye(4), (len(self.position), 1, 1))
+        matrices = np.zeros((len(self.position), 4, 4))
+        matrices[:, 2, 2] = matrices[:, 3, 3] = 1
         matrices[:, :3, 0], matrices[:, :3, 1], matrices[:, :3, 3] = (
             self.ahead,
             self.left,
@@ -69,15 +75,31 @@ class Trail:
 
     def trait(self, index: int) -> float:
         """Return one of the agent's own random traits, from -1 to 1."""
-        return float(self.stream(index).uniform(-1, 1))
+        return 2 * _first_draw(self._seed, index) - 1
 
     def draw(self, index: int, frame: int) -> float:
         """Return a random number from 0 to 1, for a choice that the agent makes at a frame."""
-        return float(self.stream(index, frame).random())
+        return _first_draw(self._seed, index, frame)
 
     def stream(self, *key: int) -> np.random.Generator:
         """Return the agent's own random generator for a purpose."""
-        return np.random.default_rng([round(self.idle_phase * 2**24), *key])
+        return np.random.default_rng([self._seed, *key])
+
+    def with_matched_share(self, share: np.ndarray) -> "Trail":
+        """Return the trail with this share, and with all that was derived from its path."""
+        other = copy(self)
+        vars(other)["matched_share"] = share
+        return other
+
+    @property
+    def _seed(self) -> int:
+        return round(self.idle_phase * 2**24)
+
+
+@lru_cache(maxsize=2**14)
+def _first_draw(*key: int) -> float:
+    """Return a generator's first number. Seeding one takes as long as a small kernel."""
+    return float(np.random.default_rng(key).random())
 
 
 def trail_of(recording: Recording, agent: int, size: float = 1.0) -> Trail:

@@ -28,6 +28,7 @@ class Index(Bundle, fixed_rows=True):
     bounds: np.ndarray  # (clips, 3) the first and the last sample that play, and whether it loops
     entries: np.ndarray  # (entries,) samples, in groups of like poses
     groups: np.ndarray  # (groups + 1,) where each starts among the entries
+    of_entries: np.ndarray  # the columns of `path` and `gait` at the entries, one after another
 
 
 def index_of(cuts: Sequence[Cut]) -> tuple[list[LibraryClip], Index] | None:
@@ -52,7 +53,8 @@ def index_of(cuts: Sequence[Cut]) -> tuple[list[LibraryClip], Index] | None:
     group = _group_of(pose[entries], owner[entries])
     order = group.argsort(kind="stable")
     groups = np.r_[0, np.flatnonzero(np.diff(group[order])) + 1, len(order)]
-    return clips, Index(pose, path, gait, owner, bounds, entries[order], groups)
+    of_entries = np.hstack([path, gait])[entries[order]].T.ravel()
+    return clips, Index(pose, path, gait, owner, bounds, entries[order], groups, of_entries)
 
 
 def _playable(cuts: Sequence[Cut]) -> Iterator[tuple[LibraryClip, np.ndarray, np.ndarray]]:

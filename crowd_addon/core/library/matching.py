@@ -20,7 +20,7 @@ from ..runtime.ticks import TICK
 from .clips import RATE, SHORTEST_IDLE, Cut, has_idle, joints_of, on_ground
 from .features import AHEAD, path_features, path_weights, pose_features
 from .index import index_of
-from .search import LOOPS, LOOPS_ONLY, STEP, Query, search
+from .search import DRAWS, LOOPS, LOOPS_ONLY, STEP, Query, search
 from .segments import Segment
 from .tagging import STANDING
 
@@ -32,7 +32,6 @@ CLEARANCE = 0.4  # s between a matched clip and what needs the loops
 OTHER_SIDE = 0.12  # the cost of a step in a clip that is mirrored against the agent's habit
 HABIT = 0.12  # the most that it costs for an agent's own taste, so that a crowd uses all clips
 JUST_PLAYED = 0.5  # the cost of a step in the idle whose turn has just passed
-DRAWS = 1021
 SIDE_STREAM, LUCK_STREAM, TEMPO_STREAM, HABIT_STREAM = range(11, 15)  # of an agent's random draws
 
 

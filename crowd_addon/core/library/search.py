@@ -7,7 +7,7 @@ character's own loops, so that a way exists whatever the library lacks.
 import numpy as np
 
 from ..maths.bundle import Bundle
-from ..maths.kernel import inlined, kernel, routine
+from ..maths.kernel import inlined, kernel, routine, stack_doubles
 from .clips import RATE
 from .features import PATH_FEATURES, POSE_FEATURES
 from .index import Index
@@ -15,6 +15,7 @@ from .index import Index
 STEP = 0.2  # s
 BEAM, SOURCES = 128, 20  # hypotheses that are kept, and the best of them, which may join a clip
 MOST_GROUPS = 88
+DRAWS = 1021  # of an agent's luck
 LOOPS_ONLY = -1.0  # in place of their cost: no clip may play
 LOOPS = -1.0  # in place of a sample: the character's own loops play
 JOIN, REPEAT = 1.5, 3.0  # costs of a join between equal poses, and of one back into the same idle
@@ -36,7 +37,7 @@ class Query(Bundle, fixed_rows=True):
     pose: np.ndarray  # (steps, POSE_FEATURES) of the character's own loops
     loops_cost: np.ndarray  # (steps,) of playing those, or LOOPS_ONLY
     dislike: np.ndarray  # (steps, clips) the agent's own cost for playing each
-    luck: np.ndarray  # (draws,) from 0 to 1
+    luck: np.ndarray  # (DRAWS,) from 0 to 1
     first_step: int  # since the start of the shot
     idle_tempo: float
 
@@ -53,6 +54,7 @@ def search(index: Index, query: Query) -> tuple[np.ndarray, np.ndarray]:
         np.empty((_ROOM, 5)),
         row_of,
         np.empty(SOURCES + 1, np.int64),
+        np.empty(len(index.entries), np.float32),
         samples,
         joins,
     )
@@ -67,6 +69,7 @@ def _search(
     rows: np.ndarray,
     row_of: np.ndarray,
     sources: np.ndarray,
+    costs: np.ndarray,
     samples: np.ndarray,
     joins: np.ndarray,
 ) -> None:
@@ -77,7 +80,8 @@ def _search(
         chosen = _choose_sources(rows, count, sources)
         played = count
         if query.loops_cost[step] >= 0:
-            count = _join_clips(index, query, step, rows, count, sources, chosen)
+            _rate_entries(index, query, step, costs)
+            count = _join_clips(index, query, step, rows, count, sources[:chosen], costs)
         _join_loops(index, query, step, rows, played)
         for row in range(count):
             local = _step_cost(index, query, step, rows[row, _SAMPLE])
@@ -141,6 +145,38 @@ def _choose_sources(rows: np.ndarray, count: int, sources: np.ndarray) -> int:
 
 
 @routine
+def _rate_entries(index: Index, query: Query, step: int, costs: np.ndarray) -> None:
+    """Fill in what `_step_cost` says of each entry, but for the agent's dislike of its clip.
+
+    It goes through one feature of all entries at a time, which the processor does eight at once.
+    """
+    table, count = index.of_entries, len(costs)
+    speeds, running = table[-4 * count :], table[-3 * count :]
+    stepping, own = table[-2 * count :], table[-count:]
+    speed, runs, steps, zero = (
+        query.gait[step, 0],
+        query.gait[step, 1],
+        query.gait[step, 2],
+        np.float32(0),
+    )
+    lunge = np.float32(LUNGE / (0.5 + speed) ** 2)
+    for entry in range(len(costs)):
+        slower, stiller, gap = speed - speeds[entry], steps - stepping[entry], running[entry] - runs
+        slower, stiller = slower if slower > 0 else zero, stiller if stiller > 0 else zero
+        gait = np.float32(RUNNING) * gap * gap + np.float32(STANDING) * stiller * stiller
+        costs[entry] = own[entry] + gait + lunge * slower * slower
+    for column in range(PATH_FEATURES):
+        values, wanted, weight = (
+            table[column * count :],
+            query.path[step, column],
+            query.weights[step, column],
+        )
+        for entry in range(len(costs)):
+            gap = values[entry] - wanted
+            costs[entry] += weight * gap * gap
+
+
+@routine
 def _join_clips(
     index: Index,
     query: Query,
@@ -148,26 +184,30 @@ def _join_clips(
     rows: np.ndarray,
     count: int,
     sources: np.ndarray,
-    chosen: int,
+    costs: np.ndarray,
 ) -> int:
     """Add a row for the entry of each group that best follows the path, from its best source."""
+    dislike, offset = query.dislike[step], (query.first_step + step) * 61
     for group in range(len(index.groups) - 1):
         entry, least = 0, np.inf
         for place in range(index.groups[group], index.groups[group + 1]):
-            luck = query.luck[(place * 7 + (query.first_step + step) * 61) % len(query.luck)]
-            cost = _step_cost(index, query, step, index.entries[place]) + 0.1 * luck
-            if cost < least:
-                entry, least = index.entries[place], cost
-        luck = query.luck[(entry + (query.first_step + step) * 61) % len(query.luck)]
+            if costs[np.uint32(place)] < least:  # dislike and luck only add to that
+                cost = costs[place] + dislike[index.clip[index.entries[place]]]
+                cost += 0.1 * query.luck[(place * 7 + offset) % DRAWS]
+                if cost < least:
+                    entry, least = index.entries[place], cost
+        luck = query.luck[(entry + offset) % DRAWS]
         if step == 0:
             _set(rows, count, entry, 3 * luck, 0.0, 0)
             count += 1
-        elif chosen:
+        elif len(sources):
             source, least = 0, np.inf
-            for place in range(chosen):
-                cost = _join_cost(index, query, step, rows, sources[place], entry)
+            for row in sources:
+                if rows[row, _COST] + JOIN >= least:  # and so do the rest, which cost more
+                    break
+                cost = _join_cost(index, query, step, rows, row, entry)
                 if cost < least:
-                    source, least = sources[place], cost
+                    source, least = row, cost
             for near in range(max(entry - 2, index.bounds[index.clip[entry], 0]), entry + 3):
                 if near < index.bounds[index.clip[entry], 1]:
                     cost = _join_cost(index, query, step, rows, source, near)
@@ -194,11 +234,13 @@ def _keep_best(rows: np.ndarray, count: int, kept: np.ndarray) -> int:
     low = np.inf
     for row in range(count):
         low = min(low, rows[row, _RANK])
-    high = low + 40.0
+    high, ranks = low + 40.0, stack_doubles(_ROOM)
+    for row in range(count):
+        ranks[row] = rows[row, _RANK]
     for _ in range(14):
         middle, below = (low + high) / 2, 0
         for row in range(1, count):
-            below += rows[row, _RANK] <= middle
+            below += ranks[row] <= middle
         low, high = (low, middle) if below > BEAM else (middle, high)
     done = 0
     for row in range(count):
@@ -246,10 +288,13 @@ def _join_cost(
 
 @inlined
 def _distance(one: np.ndarray, other: np.ndarray) -> float:
-    total = np.float32(0)
-    for column in range(POSE_FEATURES):
-        total += (one[column] - other[column]) ** 2
-    return 2.0 * float(total)
+    a = b = c = d = np.float32(0)  # four sums, which do not wait for each other
+    for column in range(0, POSE_FEATURES, 4):
+        a += (one[column] - other[column]) ** 2
+        b += (one[column + 1] - other[column + 1]) ** 2
+        c += (one[column + 2] - other[column + 2]) ** 2
+        d += (one[column + 3] - other[column + 3]) ** 2
+    return 2.0 * float((a + b) + (c + d))
 
 
 @inlined

@@ -13,9 +13,8 @@ from ....core.animation.minding import table_of
 from ....core.recording.excerpts import narrowed
 from ....core.recording.recording import COUPLE, FAMILY
 from ...characters.clips.skills import is_humanoid, skin_of
-from ...characters.mannequin.anatomy import skin_of_surface
 from ...characters.people.person import MANNEQUIN
-from ...characters.people.surface import surface_of
+from ...characters.people.surface import skin_of_person
 from ...characters.performer import Performer
 from ...looks.look import Look
 from ...plan.bake_plan import BakePlan
@@ -70,5 +69,5 @@ def _member_of(performer: Performer, person: int) -> Member:
     eyes = float(standing.head(anatomy.neck[-1])[0, 2]) if anatomy.neck else 0.0
     if not is_humanoid(performer):
         return Member(eyes)
-    skin = skin_of(performer) if person == MANNEQUIN else skin_of_surface(surface_of(person, False))
+    skin = skin_of(performer) if person == MANNEQUIN else skin_of_person(person, False)
     return Member(eyes, girth_of(skeleton, anatomy, clips["walk"].poses, skin))

@@ -1,7 +1,7 @@
 """Turns a modeled surface into a Blender mesh, skinned to the rig."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import bmesh
 import bpy
@@ -16,6 +16,7 @@ from .skeleton import BONES, SIDES
 from .wardrobe import Wardrobe
 
 MAX_INFLUENCES = 4  # what game engines and glTF take by default
+MOST_MODELS = 48  # that are kept between bakes, at about a megabyte each
 
 
 @cache
@@ -53,25 +54,28 @@ def _create_mesh(surface: MeshBuilder, wardrobe: Wardrobe) -> bpy.types.Mesh:
     for material in wardrobe.outfit((0, 0, 0))[: max(surface.parts) + 1]:
         mesh.materials.append(material)
 
-    draft = bmesh.new()
-    try:
-        deform = draft.verts.layers.deform.new()
-        vertices = [draft.verts.new(position) for position in surface.positions.tolist()]
-        weights = _strongest(surface.weights)
-        rows, bones = np.nonzero(weights)
-        for vertex, bone, weight in zip(
-            rows.tolist(), bones.tolist(), weights[rows, bones].tolist(), strict=True
-        ):
-            vertices[vertex][deform][bone] = weight
-        for corners, part in zip(surface.faces, surface.parts, strict=True):
-            face = draft.faces.new([vertices[corner] for corner in corners])
-            face.material_index = part
-            face.smooth = True
-        bmesh.ops.recalc_face_normals(draft, faces=list(draft.faces))
-        draft.to_mesh(mesh)
-    finally:
-        draft.free()
+    _modeled(surface).to_mesh(mesh)
     return mesh
+
+
+@lru_cache(maxsize=MOST_MODELS)
+def _modeled(surface: MeshBuilder) -> bmesh.types.BMesh:
+    """Return a finished surface as a BMesh, which is no part of the file and so outlives a bake."""
+    draft = bmesh.new()
+    deform = draft.verts.layers.deform.new()
+    vertices = [draft.verts.new(position) for position in surface.positions.tolist()]
+    weights = _strongest(surface.weights)
+    rows, bones = np.nonzero(weights)
+    for vertex, bone, weight in zip(
+        rows.tolist(), bones.tolist(), weights[rows, bones].tolist(), strict=True
+    ):
+        vertices[vertex][deform][bone] = weight
+    for corners, part in zip(surface.faces, surface.parts, strict=True):
+        face = draft.faces.new([vertices[corner] for corner in corners])
+        face.material_index = part
+        face.smooth = True
+    bmesh.ops.recalc_face_normals(draft, faces=list(draft.faces))
+    return draft
 
 
 def _strongest(weights: np.ndarray) -> np.ndarray:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
+from ....core.rigging.skin import Skin
+from ..mannequin.anatomy import skin_of_surface
 from ..mannequin.figure import cross_axes, model_figure
 from ..mannequin.head import add_face
 from ..mannequin.mesh_builder import BodyPart, MeshBuilder
@@ -41,6 +43,12 @@ def surface_of(number: int, grips: bool, /) -> MeshBuilder:
         rows[:, :3] += (rows[:, :3] - HEAD_MIDDLE) * (CHILDS_HEAD - 1) * head
         surface.vertices = list(rows)
     return surface
+
+
+@lru_cache(maxsize=256)
+def skin_of_person(number: int, grips: bool, /) -> Skin:
+    """Return the skin of the surface that `surface_of` models."""
+    return skin_of_surface(surface_of(number, grips))
 
 
 def _add_fingers(surface: MeshBuilder, side: str, grips: bool) -> None:
