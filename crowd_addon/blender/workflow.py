@@ -18,6 +18,7 @@ from ..core.scenario.kinds import Kind
 from ..core.system.dependencies import load_numba
 from .access.slices import at, finish, within
 from .access.units import keyed_range
+from .bake import unchanged
 from .bake.instances.promotion import check_same_paths
 from .bake.writing import write_bake
 from .characters.cast import Performer, casts_of
@@ -57,7 +58,7 @@ from .properties.settings import (
 from .session import file_handlers, staleness
 from .session.review import remember_review, strike_from_review
 from .session.staleness import applied_signatures, remember_signatures
-from .session.store import digest_of, store
+from .session.store import MOST_STORED, digest_of, store
 
 if TYPE_CHECKING:
     from ..core.editing.applying import Revision
@@ -67,7 +68,6 @@ Progress = Callable[[str, float], None]
 WRITING = "Writing the bake"
 SIMULATION_SHARE = 0.4  # of the progress bar
 MOST_PROMOTED = 1000
-MOST_STORED = 1_000_000  # agents times frames of a recording that is kept in the file
 
 
 def bake(
@@ -191,21 +191,27 @@ def plan_and_write(
     scene: Scene, shot: Shot, recording: api.Recording
 ) -> Generator[float, None, api.Recording]:
     """Plan and write the bake of a simulated recording, and yield the progress between steps."""
+    signature = unchanged.signature_of_bake(scene, shot, recording)
+    if result := unchanged.unchanged_result(scene, signature):
+        return result
     plan = yield from at(SIMULATION_SHARE, plan_bake(shot, recording))
-    return (yield from within(SIMULATION_SHARE, write(scene, plan)))
+    return (yield from within(SIMULATION_SHARE, write(scene, plan, signature)))
 
 
-def write(scene: Scene, plan: BakePlan) -> Generator[float, None, api.Recording]:
+def write(
+    scene: Scene, plan: BakePlan, signature: bytes | None = None
+) -> Generator[float, None, api.Recording]:
     """Write a plan, note it as the last bake, and return the edited recording.
 
-    It yields the progress between steps.
+    It yields the progress between steps. By `signature`, a later bake knows that it is the same.
     """
-    appearance = yield from write_bake(scene, plan)
+    appearance, states = yield from write_bake(scene, plan)
     shot, recording = plan.shot, plan.parts[0].recording
     _remember_bake(scene, shot, recording, appearance)
     result = result_of(shot, recording, plan.revision)
     remember_review(scene, shot.scenario, shot.casts, result)
     _remember_warnings(scene, shot, recording, result.report.warnings)
+    unchanged.remember(scene, signature, result, states)
     return result
 
 
@@ -231,8 +237,6 @@ def _remember_bake(
         stored = recording if recording.active.size <= MOST_STORED else None
         last.take = stored_recordings.store("Crowd Take", stored, appearance)
     store.baked = {last.digest: recording}
-    if instancers_of(scene):  # so that promoting one of them need not simulate again
-        store.latest = {last.digest: recording}
     remember_signatures(last, shot.edits.signatures)
     staleness.forget()
 
@@ -300,7 +304,7 @@ def _amendment(scene: Scene, promoted: Sequence[int] = ()) -> Amendment:
 def _casts(scene: Scene) -> list[list[Performer]]:
     """Return each population's performers, with their physiques and maneuvers."""
     populations = settings_of(scene).populations
-    casts = with_physiques(populations, casts_of(scene, populations))
+    casts = with_physiques(populations, casts_of(scene, populations, store.performers))
     casts = with_library_clips(scene, casts, store.libraries)
     return [with_maneuvers(scene, *each) for each in zip(populations, casts, strict=True)]
 

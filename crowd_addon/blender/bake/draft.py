@@ -27,6 +27,8 @@ class Draft:
         # By session_uid, which is safe to hold even if an undo or a load frees the data.
         self._names: dict[int, str] = {}
         self._scaffolding: set[int] = set()
+        self._kept: set[int] = set()
+        self._holder = ""  # the name of the scaffolding that refers to those
 
     def add(self, block: Block, name: str, key: str | None = None) -> Block:
         """Add a data-block to the draft.
@@ -50,6 +52,16 @@ class Draft:
         self._scaffolding.add(block.session_uid)
         return block
 
+    def keep(self, block: Block) -> Block:
+        """Keep a data-block of the last bake in the file, for the draft to use."""
+        holder = bpy.data.actions.get((self._holder, None)) if self._holder else None
+        if holder is None:
+            holder = self.add_scaffolding(bpy.data.actions.new("Crowd Draft Holder"))
+            self._holder = holder.name
+        holder[str(block.session_uid)] = block
+        self._kept.add(block.session_uid)
+        return block
+
     def displace(self, scene: Scene) -> Collection:
         """Remove the scene's last bake, and return the collection that held it."""
         home = home_of_bake(scene)
@@ -71,6 +83,8 @@ class Draft:
         objects = list(top.all_objects)
         placed = dict(self._move_in(top, home, emptied))
         bpy.data.batch_remove(_blocks_with_uids(self._scaffolding))
+        # The inventory counts as one user.
+        bpy.data.batch_remove([x for x in _blocks_with_uids(self._kept) if x.users == 1])
         made = remove_unused(
             _blocks_with_uids(set(self._names))
         )  # such as clips that no agent plays

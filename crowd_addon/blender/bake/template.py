@@ -35,8 +35,11 @@ from ..characters.rig.family import Wiring, copy_family, family_of, pose_bones
 from ..last_bake.ownership import HIDDEN_COLLECTION, SHAPES
 from ..looks.variety import Prop
 from ..plan.bake_plan import Part
-from .curves import new_clip_action
+from ..session.signatures import Signer
+from .curves import keep_bones, new_clip_action
 from .draft import Draft, new_hidden_collection
+from .reuse import Reuse
+from .rigs.pose_layer import held_channels, key_held_channels
 
 # The root keys and the visibility keys own these.
 OWN_CHANNELS = ("location", "rotation_", "scale", "delta_", "hide_")
@@ -150,15 +153,25 @@ class Template:
         """Return the objects and their data. What is the user's never refers to these objects."""
         return [block for obj in self.members for block in blocks_of(obj)]
 
-    def write_clips(self, fps: float, namesakes: int) -> Iterator[None]:
+    def write_clips(
+        self, reuse: Reuse, fps: float, namesakes: int, is_posed: bool
+    ) -> Iterator[None]:
         """Write each clip's action, and yield. `namesakes` counts the rig's earlier templates."""
-        performer = self.performer
+        performer, sign = self.performer, Signer()
         keyed = moving(list(performer.clips.values()))
+        held = held_channels(performer) if is_posed else []
         for role, clip in performer.clips.items():
             name = f"Crowd {self.names[0][:40]} {title_of(role)}"
             name += f" {namesakes + 1}" if namesakes else ""
-            action = new_clip_action("Crowd Draft", clip, performer.bones, keyed, fps)
-            self.actions[role] = self._draft.add(action, name)
+            only = self.partial.get(role)
+            signature = sign(name, clip, performer.bones, keyed, fps, held, only)
+            if (action := reuse.find(signature)) is None:
+                action = new_clip_action("Crowd Draft", clip, performer.bones, keyed, fps)
+                key_held_channels(action, held)
+                if only is not None:
+                    keep_bones(action, {performer.bones[bone] for bone in only})
+                reuse.note(signature, self._draft.add(action, name))
+            self.actions[role] = action
             yield
 
 

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Collection, Scene
 
 from ..access.slices import at
+from ..access.states import States
 from ..access.tag import TAG
 from ..access.units import meters_per_unit
 from ..last_bake.ownership import (
@@ -21,11 +22,10 @@ from ..last_bake.roster import instanced_ids, instancers_of, show_only
 from ..looks.appearance import Appearance, appearance_of
 from ..plan.bake_plan import BakePlan
 from ..plan.rig_choice import Form
-from .curves import keep_bones
 from .draft import Draft
 from .instances.instancing import write_instances
 from .instances.promotion import check_same_paths, hand_over
-from .rigs.pose_layer import key_held_bones
+from .reuse import Reuse
 from .rigs.rigger import COPYING_SHARE, Rigger
 from .rigs.surroundings import Surroundings
 from .template import PreparedPart, templates_of
@@ -36,9 +36,10 @@ MANY_OBJECTS = 1000
 INSTANCES_PER_RIG = 200  # that take as long to write, for the progress
 
 
-def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearance]:
+def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, tuple[Appearance, States]]:
     """Write a plan into a scene, yield the progress from 0 to 1, and return how agents look.
 
+    It also returns the states of the actions that it has read.
     The last bake is replaced only in the final slice. After an error or `close()` it is still
     there, and nothing of this one is. With no window and a large last bake, that slice is long.
     """
@@ -55,8 +56,8 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearanc
         if not shot.amendment:
             rides = write_vehicles(draft, scene, top, recording.rides, shot.vehicles, first)
             yield from (0.0 for _ in rides)
-        surroundings = Surroundings(plan)
-        home = yield from _write_parts(draft, scene, plan, parts, surroundings)
+        surroundings, reuse = Surroundings(plan), Reuse(draft, scene)
+        home = yield from _write_parts(draft, scene, plan, parts, surroundings, reuse)
         if shot.amendment:
             home = _remove_replaced(draft, scene, plan, top)
         draft.publish(scene, home or draft.displace(scene), top)
@@ -64,7 +65,7 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearanc
         draft.discard()
         raise
     _show_and_count(scene, plan)
-    return appearance_of(recording, plan.parts[0].looks, surroundings.tables)
+    return appearance_of(recording, plan.parts[0].looks, surroundings.tables), reuse.remember()
 
 
 def _write_parts(
@@ -73,26 +74,28 @@ def _write_parts(
     plan: BakePlan,
     parts: list[PreparedPart],
     surroundings: Surroundings,
+    reuse: Reuse,
 ) -> Generator[float, None, Collection | None]:
     """Write all agents into the draft. Return the last bake's home, if that bake is gone."""
     efforts = [x.instanced.any() * 50 + x.instanced.sum() / INSTANCES_PER_RIG for x in plan.parts]
     rigs = [int(part.rigged.sum()) for part in plan.parts]
     total, past = max(float(sum(efforts) + sum(rigs)), 1.0), 0.0
     for prepared, effort in zip(parts, efforts, strict=True):
-        yield from (past / total for _ in _write_clips(prepared))
+        yield from (past / total for _ in _write_clips(prepared, reuse))
         if prepared.part.instanced.any():
             for done in write_instances(draft, scene, prepared, plan.shot.policy.flipbook_bytes):
                 yield (past + effort * done) / total
         past += effort
-    riggers = [Rigger(draft, plan, prepared) for prepared in parts]
+    riggers = [Rigger(draft, plan, prepared, reuse) for prepared in parts]
     for rigger, count in zip(riggers, rigs, strict=True):
+        yield from (past / total for _ in rigger.look_around(surroundings))
         yield from ((past + COPYING_SHARE * count * done) / total for done in rigger.copy_objects())
         past += COPYING_SHARE * count
     home = (
         draft.displace(scene) if not plan.shot.amendment and _is_slow_to_displace(scene) else None
     )
     for rigger, count in zip(riggers, rigs, strict=True):
-        for done in rigger.animate(surroundings):
+        for done in rigger.animate():
             if home is None:  # otherwise it is too late to cancel
                 yield (past + (1 - COPYING_SHARE) * count * done) / total
         past += (1 - COPYING_SHARE) * count
@@ -133,18 +136,14 @@ def _add_collections(
     return top, collections
 
 
-def _write_clips(prepared: PreparedPart) -> Iterator[None]:
+def _write_clips(prepared: PreparedPart, reuse: Reuse) -> Iterator[None]:
     """Write the actions of each character that has rigs, and yield after each."""
     part, names = prepared.part, list[str]()
     performers = (x.performer for x in part.character_groups if part.rigged[x.agents].any())
     for performer in dict.fromkeys(performers):
-        template = prepared.templates[performer]
-        yield from template.write_clips(part.recording.fps, names.count(performer.motion.name))
+        template, namesakes = prepared.templates[performer], names.count(performer.motion.name)
+        yield from template.write_clips(reuse, part.recording.fps, namesakes, part.posed.any())
         names.append(performer.motion.name)
-        if part.posed.any():
-            key_held_bones(template.actions.values(), performer)
-        for role, bones in template.partial.items():
-            keep_bones(template.actions[role], {performer.bones[bone] for bone in bones})
 
 
 def _is_slow_to_displace(scene: Scene) -> bool:

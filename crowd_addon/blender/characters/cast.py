@@ -3,10 +3,13 @@
 Nothing in the file changes but the measurements that the panel shows.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from math import pi
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Scene
 from mathutils import Matrix
@@ -16,6 +19,8 @@ from ...core.recording.report import Notice
 from ...core.rigging.anatomy import PARTS, with_soles
 from ...core.scenario.population import Character
 from ..access.libraries import check_libraries
+from ..access.states import States
+from ..access.tag import is_baked
 from ..access.units import frames_per_second, meters_per_unit
 from .clips.clip import ROLES, Role
 from .clips.clip_mismatch import misfit
@@ -38,17 +43,21 @@ FACINGS = {"POS_X": 0.0, "POS_Y": pi / 2, "NEG_X": pi, "NEG_Y": -pi / 2}
 TALLEST = 1000.0  # m that the simulation takes
 
 
-def casts_of(scene: Scene, populations: Any) -> list[list[Performer]]:
+def casts_of(
+    scene: Scene, populations: Any, measured: dict[bytes, Performer] | None = None
+) -> list[list[Performer]]:
     """Return the performers of each population.
 
     Populations that walk with the same characters share their performers, and so their poses.
+    `measured` keeps the performers of walking characters from one call to the next.
     """
     casts, known = [], dict[Any, list[Performer]]()
+    measure = _Measurer(scene, {} if measured is None else measured)
     for index, people in enumerate(populations):
         is_shared = people.locomotion == "WALK" and people.characters
         key = tuple(map(fingerprint_of, people.characters)) if is_shared else index
         if key not in known:
-            known[key] = cast_of(scene, people)
+            known[key] = cast_of(scene, people, measure)
         own = known[key][: len(people.characters)]
         built_in = known[key][len(own) :] or [mannequin_performer()]
         casts.append(own + built_in * (len(demographics_of(people)) - len(own)))
@@ -68,7 +77,9 @@ def demographics_of(people: Any) -> list[Demographic | None]:
     return [*own, *([None] if people.built_in.wardrobe == "MANNEQUIN" else Demographic)]
 
 
-def cast_of(scene: Scene, population: Any) -> list[Performer]:
+def cast_of(
+    scene: Scene, population: Any, measure: Callable[[Any], Performer] | None = None
+) -> list[Performer]:
     """Return one performer for each of the population's characters, or else a built-in one."""
     if not population.characters and population.locomotion != "WALK":
         return [creature_performer(creature_for(population), population.flock.length)]
@@ -84,7 +95,38 @@ def cast_of(scene: Scene, population: Any) -> list[Performer]:
         raise CrowdError(
             f"Every character of population '{population.name}' has a share of 0. Raise one"
         )
-    return [_performer(scene, character) for character in population.characters]
+    return list(map(measure or partial(_performer, scene), population.characters))
+
+
+class _Measurer:
+    """Measures walking characters, unless nothing that they are measured from has changed."""
+
+    def __init__(self, scene: Scene, measured: dict[bytes, Performer]) -> None:
+        self._scene, self._earlier, self._measured = scene, dict(measured), measured
+        self._states = States()
+        measured.clear()
+
+    def __call__(self, character: Any) -> Performer:
+        check_rig(character.rig)
+        if not (key := self._state_of(character)):
+            return _performer(self._scene, character)
+        settings = self._states.of_settings(character)
+        performer = self._earlier.get(key + settings) or _performer(self._scene, character)
+        if self._states.of_settings(character) == settings:  # measuring fills in empty fields
+            self._measured[key + settings] = performer
+        return performer
+
+    def _state_of(self, character: Any) -> bytes | None:
+        """Return a hash of a walker's objects, and of all actions, since any may be its clip."""
+        if population_of(character).locomotion != "WALK":
+            return None
+        rig, scene = character.rig, self._scene
+        family, actions = family_of(rig), (x for x in bpy.data.actions if not is_baked(x))
+        assigned = (x for x in self._states.referred_to_by(character) if x != rig)
+        state = self._states.of_all([*family.members, *actions, *assigned])
+        stance = np.array(parent_space(rig) @ rig.matrix_basis).tolist()
+        facts = family.shown, stance, frames_per_second(scene), meters_per_unit(scene)
+        return state and state + repr(([x.session_uid for x in family.members], facts)).encode()
 
 
 def fingerprint_of(character: Any) -> str:

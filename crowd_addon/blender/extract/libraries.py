@@ -1,7 +1,7 @@
 """Reads a scene's motion libraries, and each population's choice among them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bpy.types import Scene
 
@@ -19,9 +19,10 @@ from .digest import hash_of
 def library_choices(scene: Scene, known: dict[str, Library]) -> list[LibraryChoice]:
     """Return each population's choice. `known` keeps the libraries by digest, once unpacked."""
     crowd, choices = settings_of(scene), []
-    available = tuple(_read(row, known) for row in crowd.libraries)
+    by_row = {row: _read(row, known) for row in crowd.libraries}
+    available = tuple(by_row.values())
     for people in crowd.populations:
-        imported = _read(row, known) if (row := library_of(people)) else None
+        imported = by_row[row] if (row := library_of(people)) else None
         choices.append(
             LibraryChoice(
                 imported=imported,
@@ -57,13 +58,16 @@ def library_facts(people: CrowdPopulation) -> Iterator[object]:
         yield own and _digest(own), [(x.digest, [clip.name for clip in x.clips]) for x in libraries]
 
 
+@dataclass(eq=False)
 class _ClipsByName(Mapping[str, LibraryClip]):
     """Finds the takes of libraries by name, and unpacks none until one is asked for."""
 
-    def __init__(self, libraries: Sequence[Library]) -> None:
+    libraries: Sequence[Library]
+
+    def __post_init__(self) -> None:
         self._places = {
             row.name: (library, row.clip)
-            for library in libraries[::-1]
+            for library in self.libraries[::-1]
             for row in library.rows[::-1]
         }
 

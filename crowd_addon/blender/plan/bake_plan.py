@@ -19,7 +19,7 @@ from .clip_fitting import Acting, fit_clips
 from .edited_looks import edited_looks, edited_sizes
 from .look_choice import choose_looks, sizes_of
 from .memory_budget import check_room_to_write
-from .motion_choice import NO_MOTION, ChosenMotion, choose_motion
+from .motion_choice import NO_MOTION, ChosenMotion, Earlier, choose_motion
 from .people_choice import leave_off_cumbersome_props
 from .rig_choice import Form
 from .rows import Rows, choose_rows
@@ -78,11 +78,19 @@ def plan_bake(shot: Shot, recording: api.Recording) -> Generator[None, None, Bak
         parts.append((yield from _edited_part(shot, edited, rows, revision, parts[0])))
     stands = rows.is_written & rows.is_posed & ~_on_seats(shot)[recording.population]
     ground = MeshGround(shot.scenario.ground) if stands.any() else None
+    earlier = Earlier(keeps_all=shot.amendment is not None)
     for number, part in enumerate(parts):
         grounds = partial(_ground_under, shot, ground, part)
-        written = part.rigged | part.instanced
+        forms = part.rigged, part.instanced
         groups, motion = yield from choose_motion(
-            shot, part.recording, part.character_groups, written, part.looks, part.scripts, grounds
+            shot,
+            part.recording,
+            part.character_groups,
+            forms,
+            part.looks,
+            part.scripts,
+            grounds,
+            earlier,
         )
         parts[number] = part._replace(character_groups=groups, motion=motion)
     blinking = blinking_agents(shot, recording, rows.unedited_form == Form.RIG)

@@ -1,8 +1,8 @@
 """Gives each agent a manner from its library, and matches the paths of posed rigs to its clips."""
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Container, Generator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,12 +11,15 @@ from ...core.actions.fall_poses import without_falls
 from ...core.animation.actor import Actor
 from ...core.animation.agent_path import trail_of
 from ...core.animation.footprints import Ground
+from ...core.animation.pose_pass import Timed, timed_loops, with_carried_frames
 from ...core.animation.script import Script
 from ...core.animation.skeleton import Clip
 from ...core.animation.style import JOG, WAITING
 from ...core.animation.traits import RandomTraits
 from ...core.library.clips import Cut, Manner
 from ...core.library.segments import LOOP_ROLE, Segment, role_of
+from ...core.maths.jobs import run_as_they_come
+from ...core.recording.excerpts import BY_FRAME
 from ...core.recording.recording import Recording
 from ...core.scenario.population import Character
 from ..characters.clips.clip import ROLES
@@ -27,7 +30,8 @@ from ..characters.library.fitting import fitted, size_of, sole_heights
 from ..characters.mannequin.manners import WALKERS
 from ..characters.people.casting import walks_at
 from ..characters.performer import Performer
-from ..looks.look import Looks, manner_key
+from ..looks.look import Look, Looks, manner_key
+from ..session.signatures import Signer
 from ..session.store import store
 from .character_groups import CharacterGroup
 from .shot import Shot
@@ -37,8 +41,13 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 _VARIANTS = {"idle": WAITING, "run": JOG}  # which a library's loop replaces too
+_NO_SCRIPT = Script()
 FEWEST_MANNERS = 3  # of one character in a large cast
 MOST_MATCHERS = 64  # that the store keeps
+MOST_FITTED = 2**28  # bytes of clips that it keeps
+LOT = 12  # agents for each thread who are matched in one slice
+
+Fit = Callable[[np.ndarray, float, bool], Clip]  # of poses, seconds and whether they loop
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,60 +83,143 @@ class ChosenMotion(NamedTuple):
     gaits: list[Gaits]
     numbers: np.ndarray  # (agents,) into `gaits`
     segments: dict[int, list[Segment]]  # by column
+    timed: dict[int, Timed]  # likewise, of those who were matched just now
+    signatures: dict[int, bytes]  # of all that a rig's motion follows from, but for its neighbors
 
     def gaits_of(self, agent: int) -> Gaits:
         return self.gaits[self.numbers[agent]]
 
 
-NO_MOTION = ChosenMotion([], np.empty(0, int), {})
+class Earlier:
+    """Hands on the fitted clips and segments of the last plan, and stores those of this one."""
+
+    def __init__(self, keeps_all: bool) -> None:
+        self._fitted, self._segments = store.fitted, store.segments
+        if not keeps_all:
+            store.fitted, store.segments = {}, {}
+        self._bytes = sum(clip.poses.nbytes for clip in store.fitted.values())
+
+    def fitted(self, sign: Signer, body: bytes, performer: Performer, *source: Any) -> Clip:
+        """Return a library clip on a performer, whose signature is `body`."""
+        signature = sign(body, *source)
+        clip = self._fitted.get(signature) or fitted(performer, *source)
+        self._bytes += clip.poses.nbytes
+        if self._bytes <= MOST_FITTED:
+            store.fitted[signature] = clip
+        return clip
+
+    def segments(self, signature: bytes) -> list[Segment] | None:
+        return self._segments.get(signature)
+
+
+NO_MOTION = ChosenMotion([], np.empty(0, int), {}, {}, {})
 
 
 def choose_motion(
     shot: Shot,
     recording: Recording,
     groups: list[CharacterGroup],
-    written: np.ndarray,
+    forms: tuple[np.ndarray, np.ndarray],
     looks: Looks,
     scripts: Mapping[int, Script],
     ground_under: Callable[[int], Ground | None],
+    earlier: Earlier,
 ) -> Generator[None, None, tuple[list[CharacterGroup], ChosenMotion]]:
-    """Choose the motion of the `written` agents, in short slices.
+    """Choose the motion of the agents that `forms` flags as rigs and as instances, in slices.
 
     The groups come back with copies of their performers, to which the needed clips are added.
     """
     draws = RandomTraits(recording.agent_id, recording.variation).uniform("Manner")
-    chosen = ChosenMotion([], np.zeros(len(draws), int), {})
+    chosen = ChosenMotion([], np.zeros(len(draws), int), {}, {}, {})
     performers = {x.performer: replace(x.performer, clips=dict(x.performer.clips)) for x in groups}
     groups = [group._replace(performer=performers[group.performer]) for group in groups]
     numbers: dict[tuple[Performer, int], int] = {}  # of the gaits, by the key of their manner
-    actors = cache(Gaits.actor)
+    actors, sign, (rigged, instanced) = cache(Gaits.actor), Signer(), forms
+    written, ground = rigged | instanced, sign(shot.scenario.ground) if rigged.any() else b""
+    cued = {cue.role for script in scripts.values() for cue in script.cues}
+    bodies = {x: _signature_of(sign, x, cued) for x in performers.values()}
     for group in groups:
         performer, agents = group.performer, group.agents[written[group.agents]]
+        fit = partial(earlier.fitted, sign, bodies[performer], performer)
         manners = _deal_manners(shot, group, looks, draws)
         for key in np.unique(looks.manner[agents]).tolist():
             own, manner = agents[looks.manner[agents] == key], manners[key]
             if (performer, key) not in numbers:
                 numbers[performer, key] = len(chosen.gaits)
-                chosen.gaits.append(_add_loops(performer, manner))
+                chosen.gaits.append(_add_loops(performer, manner, fit))
             chosen.numbers[own], gaits = (
                 numbers[performer, key],
                 chosen.gaits[numbers[performer, key]],
             )
             yield
-            posed = {x: ground for x in own.tolist() if (ground := ground_under(x)) is not None}
-            if not (posed and (cuts := manner.list_cuts())):
-                continue
-            actor, matcher = actors(gaits, performer, True), _matcher_of(cuts)
-            for agent, ground in posed.items():
+            posed = {x: under for x in own.tolist() if (under := ground_under(x)) is not None}
+            matcher = _matcher_of(cuts) if posed and (cuts := manner.list_cuts()) else None
+            played = [performer.clips[role] for role in gaits.roles.values()]
+            shared = sign(bodies[performer], gaits, played, matcher, ground, recording.fps)
+            paths = []
+            for agent in own[rigged[own]].tolist():
                 look = group.look_of(looks, agent)
-                script = scripts.get(int(recording.agent_id[agent])) or Script()
-                trail = without_falls(trail_of(recording, agent, look.size), script.tumbles)
-                segments = matcher.segments(
-                    actor.resized(look.size), trail, ground, look.style, script
-                )
-                chosen.segments[agent] = segments
-                yield from _add_clips(performer, segments)
+                script = scripts.get(int(recording.agent_id[agent])) or _NO_SCRIPT
+                path = [getattr(recording, name)[:, agent] for name in BY_FRAME]
+                roles = [cue.role for cue in script.cues]
+                acts = script, [performer.clips.get(role) for role in roles]
+                who = recording.variation[agent], recording.in_flock[agent], look.size, look.style
+                chosen.signatures[agent] = sign(shared, *path, *who, *acts, agent in posed)
+                if matcher and agent in posed:
+                    paths.append(_Path(agent, look, script, posed[agent]))
+            if matcher:
+                actor = partial(actors, gaits, performer, True)
+                yield from _match(matcher, actor, recording, paths, chosen, earlier)
+            for each in paths:
+                yield from _add_clips(performer, chosen.segments[each.agent], fit)
     return groups, chosen
+
+
+class _Path(NamedTuple):
+    """Holds what is needed to match one agent."""
+
+    agent: int
+    look: Look
+    script: Script
+    ground: Ground
+
+
+def _match(
+    matcher: "Matcher",
+    actor_of: Callable[[], Actor],
+    recording: Recording,
+    paths: list[_Path],
+    chosen: ChosenMotion,
+    earlier: Earlier,
+) -> Generator[None, None, None]:
+    """Fill in the segments of some agents, and search for those that the last plan did not have."""
+    from ...core.maths.parallel import core_count  # loads numba, which registering must not
+
+    def search_for(path: _Path) -> Callable[[], list[Segment]]:
+        agent, look, script, ground = path
+        trail = without_falls(trail_of(recording, agent, look.size), script.tumbles)
+        trail, actor = with_carried_frames(trail, script), actor_of().resized(look.size)
+        timed = chosen.timed[agent] = timed_loops(actor, trail, ground, look.style, script)
+        return matcher.search_for(actor, trail, ground, look.style, script, timed)
+
+    for path in paths:
+        if (known := earlier.segments(chosen.signatures[path.agent])) is not None:
+            chosen.segments[path.agent] = known
+    new, threads = [x for x in paths if x.agent not in chosen.segments], core_count()
+    for first in range(0, len(new), LOT * threads):
+        lot = new[first : first + LOT * threads]
+        found = run_as_they_come(map(search_for, lot), min(threads, len(lot)))
+        chosen.segments.update(zip((path.agent for path in lot), found, strict=True))
+        yield
+    store.segments |= {chosen.signatures[x.agent]: chosen.segments[x.agent] for x in paths}
+
+
+def _signature_of(sign: Signer, performer: Performer, cued: Container[str]) -> bytes:
+    """Hash a performer without the clips of acts, each of which only some of its agents play."""
+    clips = {
+        role: clip for role, clip in performer.clips.items() if role not in cued or role in ROLES
+    }
+    return sign(replace(performer, clips=clips, library_clips={}, warnings=[]))
 
 
 def _deal_manners(
@@ -172,7 +264,7 @@ def _matcher_of(cuts: tuple[Cut, ...]) -> "Matcher":
     return store.matchers[cuts]
 
 
-def _add_loops(performer: Performer, manner: Manner) -> Gaits:
+def _add_loops(performer: Performer, manner: Manner, fit: Fit) -> Gaits:
     """Add a manner's loops to a performer's clips, and return the gaits that they make."""
     clips: dict[Any, Clip] = performer.clips
     roles, motion = {}, performer.motion
@@ -181,7 +273,7 @@ def _add_loops(performer: Performer, manner: Manner) -> Gaits:
             continue
         roles[role] = name = LOOP_ROLE + loop.name
         if name not in clips:
-            clips[name] = fitted(performer, loop.poses, loop.seconds, is_loop=True)
+            clips[name] = fit(loop.poses, loop.seconds, True)
         if _VARIANTS.get(role) in clips:
             roles[_VARIANTS[role]] = name
         if stride := loop.stride * size_of(performer):
@@ -196,11 +288,12 @@ def _add_loops(performer: Performer, manner: Manner) -> Gaits:
     return Gaits(motion, fade_lifts(own, lambda poses: sole_heights(performer, poses)), roles)
 
 
-def _add_clips(performer: Performer, segments: list[Segment]) -> Generator[None, None, None]:
+def _add_clips(
+    performer: Performer, segments: list[Segment], fit: Fit
+) -> Generator[None, None, None]:
     """Add the clips of segments to a performer's, and yield after each."""
     clips: dict[Any, Clip] = performer.clips
     for clip in (segment.clip for segment in segments):
         if role_of(clip) not in clips:
-            clips[role_of(clip)] = fitted(performer, clip.poses, clip.seconds, clip.is_loop)
+            clips[role_of(clip)] = fit(clip.poses, clip.seconds, clip.is_loop)
             yield
-    yield

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,21 +12,43 @@ from ...worker.process import runs_elsewhere
 from ..extract.digest import hash_of
 
 if TYPE_CHECKING:
+    from ...core.animation.pose_pass import Performance
+    from ...core.animation.skeleton import Clip
     from ...core.editing.applying import Revision
     from ...core.library.clips import Cut
     from ...core.library.matching import Matcher
+    from ...core.library.segments import Segment
     from ..characters.library.storage import Library
+    from ..characters.performer import Performer
+
+MOST_STORED = 1_000_000  # agents times frames of a recording that is kept in the file
+
+
+class WrittenAction(NamedTuple):
+    """Describes an action as a bake left it."""
+
+    uid: int
+    state: bytes
+    performance: "Performance | None"  # of a pose action, without the corrections that it holds
+
+
+class WrittenBake(NamedTuple):
+    """Describes a whole bake as it was left."""
+
+    signature: bytes
+    state: bytes
+    result: api.Recording
 
 
 class Store:
-    """Caches recordings, revisions and fingerprints for the session."""
+    """Caches recordings, revisions, measurements and what bakes have written, for the session."""
 
     def __init__(self) -> None:
         self.clear()
 
     def clear(self) -> None:
         # Recordings by their scenario's digest. The first two hold one at the most.
-        self.latest: dict[str, api.Recording] = {}  # of the preview, or of a bake with instances
+        self.latest: dict[str, api.Recording] = {}  # of the preview
         self.baked: dict[str, api.Recording] = {}  # of the last bake
         self.reroutes: dict[str, api.Recording] = {}  # of Own Goals, in the last revision
         # For each simulated recording its last revision, with the digest of the edits.
@@ -35,14 +57,20 @@ class Store:
         self.libraries: dict[str, Library] = {}  # those of the last bake, by their digests
         self.matchers: dict[tuple[Cut, ...], Matcher] = {}  # likewise, by the cuts that they search
         self.fingerprints: dict[int, str] = {}  # by a scene's session uid
+        # By signature. Each holds what the last bake used.
+        self.performers: dict[bytes, Performer] = {}
+        self.fitted: dict[bytes, Clip] = {}
+        self.segments: dict[bytes, list[Segment]] = {}
+        self.actions: dict[bytes, WrittenAction] = {}
+        self.bake: WrittenBake | None = None
 
     def recording_of(self, scenario: api.Scenario) -> api.Recording | None:
-        """Return the latest recording if it is of this scenario.
+        """Return the latest or the last baked recording, if it is of this scenario.
 
         One with a custom behavior never is, as its script may have changed since.
         """
-        is_usable = self.latest and runs_elsewhere(scenario)
-        return self.latest.get(digest_of(scenario)) if is_usable else None
+        known = self.baked | self.latest
+        return known.get(digest_of(scenario)) if known and runs_elsewhere(scenario) else None
 
 
 store = Store()

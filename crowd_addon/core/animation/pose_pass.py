@@ -43,6 +43,8 @@ SETTLING = 0.25  # s: half of the fade between walking legs and those of an act
 IDLE, ALONE = Script(), Awareness()
 INTENT = np.radians(25)  # of the shoulders' turn to pass, by which a glance has ended
 
+Timed = tuple[Cadence, list[Layer]]  # an agent's steps, and its loops in time with them
+
 
 class Performance(NamedTuple):
     """Holds an agent's layers, and the corrections on top of them.
@@ -86,18 +88,20 @@ def perform(
     script: Script = IDLE,
     matched: Matched | None = None,
     awareness: Awareness = ALONE,
+    timed: Timed | None = None,
 ) -> Performance:
     """Return an agent's layers and corrections.
 
-    `gaze` is where the agent looks when its script does not say.
+    `gaze` is where the agent looks when its script does not say. `timed` is what `timed_loops`
+    returns, if that is known already.
     """
     trail = with_carried_frames(trail, script)
     girth, limits = awareness.girth, awareness.limits(trail)
     grips = list(awareness.grips(trail)) if girth else []
     if matched:
-        trail = replace(trail, matched_share=matched.share)
+        trail = trail.with_matched_share(matched.share)
     if actor.limbs:
-        cadence, gait = timed_loops(actor, trail, ground, style, script)
+        cadence, gait = timed or timed_loops(actor, trail, ground, style, script)
         if matched:
             cadence, gait = matched.over(cadence, gait)
         acts = cued(script, trail, _standing(cadence.move > 0.02, trail))
@@ -187,9 +191,7 @@ def with_carried_frames(trail: Trail, script: Script) -> Trail:
     return replace(trail, is_carried=np.any([(a < times) & (times < b) for a, b in spans], 0))
 
 
-def timed_loops(
-    actor: Actor, trail: Trail, ground: Ground, style: Style, script: Script
-) -> tuple[Cadence, list[Layer]]:
+def timed_loops(actor: Actor, trail: Trail, ground: Ground, style: Style, script: Script) -> Timed:
     """Return an agent's steps, and the layers of its idle, walk and run in time with them."""
     cadence = cadence_of(actor, trail, ground, script.maneuvers)
     pace = smoothed(trail.speed, 0.2 * trail.fps) / max(actor.motion.run_speed, 1e-6)

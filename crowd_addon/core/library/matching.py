@@ -1,6 +1,7 @@
 """Chooses the stretches of a manner's clips that one agent plays along its path."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..animation.cadence import Cadence, risers_of
 from ..animation.cues import strength_of
 from ..animation.footprints import Ground
 from ..animation.layers import Layer
-from ..animation.pose_pass import timed_loops, with_carried_frames
+from ..animation.pose_pass import Timed, timed_loops, with_carried_frames
 from ..animation.run_ups import approaching
 from ..animation.script import Script
 from ..animation.style import Style
@@ -19,7 +20,7 @@ from ..recording.falls import RISE_SECONDS
 from ..runtime.ticks import TICK
 from .clips import RATE, SHORTEST_IDLE, Cut, has_idle, joints_of, on_ground
 from .features import AHEAD, path_features, path_weights, pose_features
-from .index import index_of
+from .index import Index, index_of
 from .search import DRAWS, LOOPS, LOOPS_ONLY, STEP, Query, search
 from .segments import Segment
 from .tagging import STANDING
@@ -52,18 +53,28 @@ class Matcher:
         self, actor: Actor, trail: Trail, ground: Ground, style: Style, script: Script
     ) -> list[Segment]:
         """Return what a humanoid plays of the clips, in order. Its own loops fill the gaps."""
-        if self._index is None or len(trail.heading) < 2:
-            return []
         trail = with_carried_frames(trail, script)
-        cadence, loops = timed_loops(actor, trail, ground, style, script)
-        barred = _barred(actor, trail, ground, cadence, style, script)
+        timed = timed_loops(actor, trail, ground, style, script)
+        return self.search_for(actor, trail, ground, style, script, timed)()
+
+    def search_for(
+        self, actor: Actor, trail: Trail, ground: Ground, style: Style, script: Script, timed: Timed
+    ) -> Callable[[], list[Segment]]:
+        """Return a job that does the rest of `segments`, and leaves Python to other threads."""
+        if self._index is None or len(trail.heading) < 2:
+            return list
+        barred = _barred(actor, trail, ground, timed[0], style, script)
         if barred.all():
-            return []
+            return list
         # On the shot's own grid, so that an agent's choices do not depend on when it enters.
         first, last = int(trail.seconds[0] // STEP), int(np.ceil(trail.seconds[-1] / STEP))
         times = np.arange(first, last + 1) * STEP
-        query = self._query(actor, trail, cadence, loops, barred, times)
-        samples, joins = search(self._index, query)
+        return partial(
+            self._search, self._index, self._query(actor, trail, *timed, barred, times), times
+        )
+
+    def _search(self, index: Index, query: Query, times: np.ndarray) -> list[Segment]:
+        samples, joins = search(index, query)
         starts = np.flatnonzero(joins).tolist()
         return [
             self._segment(times[start : end + 1], samples[start:end], start == 0, end == len(times))

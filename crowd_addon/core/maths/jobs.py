@@ -1,6 +1,6 @@
 """Shares uneven jobs, such as route searches, among threads that end with the call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from typing import TypeVar
@@ -45,3 +45,16 @@ def run_jobs(
         for other in others:
             other.result()
     return [results[index] for index in range(len(jobs))]
+
+
+def run_as_they_come(jobs: Iterable[Callable[[], Result]], threads: int) -> list[Result]:
+    """Return the results of jobs, which other threads start on while this one makes the next.
+
+    Once all are made, this thread takes on those that have not started.
+    """
+    if threads < 2:
+        return [job() for job in jobs]
+    with ThreadPoolExecutor(threads - 1) as pool:
+        futures = [(job, pool.submit(job)) for job in jobs]
+        own = {at: job() for at, (job, future) in [*enumerate(futures)][::-1] if future.cancel()}
+        return [own[at] if at in own else future.result() for at, (_, future) in enumerate(futures)]

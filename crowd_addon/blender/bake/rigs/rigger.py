@@ -9,10 +9,11 @@ from bpy.types import Action, Collection, Object
 
 from ....core.actions.fall_poses import with_falls, without_falls
 from ....core.animation.actor import Actor
-from ....core.animation.agent_path import trail_of
+from ....core.animation.agent_path import Trail, trail_of
+from ....core.animation.awareness import Awareness
 from ....core.animation.contact_locking import slope_under
 from ....core.animation.footprints import Ground
-from ....core.animation.pose_pass import perform, uncorrected
+from ....core.animation.pose_pass import ALONE, Performance, Timed, perform, uncorrected
 from ....core.animation.script import Script
 from ....core.library.segments import Segment, matched_of
 from ....core.recording.excerpts import narrowed
@@ -24,12 +25,14 @@ from ...last_bake.ownership import AGENT_ID, FAULT, POPULATION, SLIP, STANDING
 from ...looks.look import Look
 from ...plan.bake_plan import BakePlan
 from ...plan.motion_choice import Gaits
+from ...session.signatures import Signer
 from ..curves import assign, eulers_of, new_root_action, write_lift, write_root, write_tilt
 from ..draft import Draft, Stock
 from ..dressing import Dresser
+from ..reuse import Reuse
 from ..template import PreparedPart, Template
 from .blinking import write_blinks
-from .pose_layer import PoseLayers
+from .pose_layer import PoseLayers, add_pose_track
 from .skateboards import Boards
 from .strips import write_strips
 from .surroundings import Surroundings
@@ -52,14 +55,20 @@ class _Agent:
     gaits: Gaits
     segments: Sequence[Segment] | None  # None: it has no library to match
     ground: Ground | None  # None: it does not get the pose pass
+    signature: bytes  # of its motion
+    timed: Timed | None  # if the plan has timed its loops
+    awareness: Awareness = ALONE
+    path: Action | None = None  # of the last bake, if that serves
+    pose: Action | None = None
     members: list[Object] = field(default_factory=list)  # the rig first
 
 
 class Rigger:
-    """Writes the rigs of one part of a plan in two steps, each of which yields its progress."""
+    """Writes the rigs of one part of a plan in three steps, each of which yields often."""
 
-    def __init__(self, draft: Draft, plan: BakePlan, prepared: PreparedPart) -> None:
+    def __init__(self, draft: Draft, plan: BakePlan, prepared: PreparedPart, reuse: Reuse) -> None:
         self._draft, self._prepared, chosen = draft, prepared, prepared.part.rigged
+        self._recording, self._reuse = narrowed(prepared.part.recording, chosen), reuse
         self._dresser, self._agents = Dresser(draft), list[_Agent]()
         self._blinking = plan.blinking
         ranks = np.cumsum(chosen) - 1
@@ -80,9 +89,29 @@ class Rigger:
                     gaits=prepared.part.motion.gaits_of(index),
                     segments=prepared.part.motion.segments.get(index),
                     ground=plan.ground_under(prepared.part, index),
+                    signature=prepared.part.motion.signatures[index],
+                    timed=prepared.part.motion.timed.pop(index, None),
                 )
                 self._agents.append(agent)
         self._agents.sort(key=lambda agent: agent.index)
+
+    def look_around(self, surroundings: Surroundings) -> Iterator[None]:
+        """Give each posed agent its awareness, and find the last bake's actions that serve."""
+        sign, prepared = Signer(), self._prepared
+        for agent in self._agents:
+            placing = agent.name, prepared.frame_start, prepared.unit
+            agent.signature = sign(agent.signature, *placing)
+            agent.path = self._reuse.find(agent.signature)
+            if agent.ground:
+                trail = trail_of(self._recording, agent.index, agent.look.size)
+                agent.awareness = surroundings.awareness_of(
+                    agent.id,
+                    agent.template.performer,
+                    agent.look,
+                    without_falls(trail, agent.script.tumbles),
+                )
+                agent.pose = self._reuse.find(_pose_signature(agent))
+            yield
 
     def copy_objects(self) -> Iterator[float]:
         """Copy the template's objects for every agent, and yield the progress."""
@@ -90,10 +119,10 @@ class Rigger:
         for done, _ in enumerate(_copy_objects(self._draft, self._agents, self._dresser)):
             yield done / copies
 
-    def animate(self, surroundings: Surroundings) -> Iterator[float]:
+    def animate(self) -> Iterator[float]:
         """Dress and animate every agent's rig, and yield the progress."""
         draft, prepared, agents = self._draft, self._prepared, self._agents
-        recording = narrowed(prepared.part.recording, prepared.part.rigged)
+        recording, reuse = self._recording, self._reuse
         frames = prepared.frame_start + np.arange(len(recording.position), dtype=float)
         roots = Stock(draft, new_root_action("Crowd Draft"))
         visibilities = Stock(draft, new_action("Crowd Draft"))
@@ -103,9 +132,14 @@ class Rigger:
             _assemble(agent, self._dresser)
             actor = actors(agent.gaits, agent.template.performer, agent.segments is not None)
             board = _add_board(agent, actor, boards)
-            root = _key_path(agent, roots, recording, frames, prepared.unit)
-            _key_presence(agent, root, visibilities, recording.active[:, agent.index], frames)
-            _write_performance(agent, actor, recording, frames, layers, surroundings)
+            if agent.path is None:
+                agent.path = _key_path(agent, roots, recording, frames, prepared.unit)
+                reuse.note(agent.signature, agent.path)
+            rig = agent.members[0]
+            rig[STANDING] = [*agent.template.performer.rotation, rig.delta_location.z]
+            assign(rig.animation_data_create(), agent.path)
+            _key_presence(agent, visibilities, recording.active[:, agent.index], frames)
+            _write_performance(agent, actor, recording, frames, layers, reuse)
             if agent.ground and agent.id in self._blinking:
                 write_blinks(draft, agent.members, trail_of(recording, agent.index), frames[0])
             if board and agent.ground:
@@ -152,8 +186,8 @@ def _add_board(agent: _Agent, actor: Actor, boards: Boards) -> Object | None:
 def _key_path(
     agent: _Agent, roots: Stock, recording: Recording, frames: np.ndarray, unit: float
 ) -> Action:
-    """Key an agent's location and rotation on its rig, and return the action."""
-    rig, performer = agent.members[0], agent.template.performer
+    """Return a new action with an agent's location, rotation and presence."""
+    performer, active = agent.template.performer, recording.active[:, agent.index]
     position = recording.position[:, agent.index].astype(float)
     turn = recording.heading[:, agent.index].astype(float) + performer.rotation[2]
     root = roots.draw(f"{agent.name} Path")
@@ -163,7 +197,6 @@ def _key_path(
         angles = eulers_of(heading, pitch, bank, performer.rotation)
         turn = angles[:, 2]
     write_root(root, frames, position, turn, unit)
-    rig[STANDING] = [*performer.rotation, rig.delta_location.z]
     if in_flock:
         write_tilt(root, frames, angles)
     elif agent.ground is None:  # the pose pass keeps feet out of the ground by itself
@@ -172,7 +205,8 @@ def _key_path(
         )
         lift = lift_at(agent.gaits.lifts, _phase_of(agent, recording), move, run)
         write_lift(root, frames, (performer.lift + lift) * agent.look.size, unit)
-    assign(rig.animation_data_create(), root)
+    if not active.all():
+        _key_visibility(root, frames, active)
     return root
 
 
@@ -185,11 +219,10 @@ def _phase_of(agent: _Agent, recording: Recording) -> np.ndarray:
 
 
 def _key_presence(
-    agent: _Agent, root: Action, visibilities: Stock, active: np.ndarray, frames: np.ndarray
+    agent: _Agent, visibilities: Stock, active: np.ndarray, frames: np.ndarray
 ) -> None:
-    """Key an agent's objects as hidden on the frames when it is absent."""
+    """Key an agent's parts as hidden on the frames when it is absent."""
     if not active.all():
-        _key_visibility(root, frames, active)
         visibility = visibilities.draw(f"{agent.name} Visibility")
         _key_visibility(visibility, frames, active)
         for part in agent.members[1:]:
@@ -203,36 +236,46 @@ def _write_performance(
     recording: Recording,
     frames: np.ndarray,
     layers: PoseLayers,
-    surroundings: Surroundings,
+    reuse: Reuse,
 ) -> None:
     """Write an agent's clips as NLA strips, with the pose pass's corrections if it gets any."""
     trail, template = trail_of(recording, agent.index, agent.look.size), agent.template
-    actor = actor.resized(agent.look.size)
-    if (ground := agent.ground) is None:
+    frames, rig = frames[trail.first : trail.first + len(trail.heading)], agent.members[0]
+    if agent.ground is None:
         phase = _phase_of(agent, recording)[trail.first :][: len(trail.heading)]
-        performance = uncorrected(
-            actor, replace(trail, gait_phase=phase), agent.look.style, agent.script
-        )
+        sized, timed = actor.resized(agent.look.size), replace(trail, gait_phase=phase)
+        performance = uncorrected(sized, timed, agent.look.style, agent.script)
+    elif agent.pose and (known := reuse.performance_of(_pose_signature(agent))):
+        performance = known
     else:
-        walked = without_falls(trail, agent.script.tumbles)
-        look, style = agent.look, agent.look.style
-        aware = surroundings.awareness_of(agent.id, template.performer, look, walked)
-        matched = matched_of(agent.segments or (), actor, walked)
-        performance = perform(
-            actor, walked, ground, aware.gaze(walked), style, agent.script, matched, aware
-        )
-        if (slip := performance.slip) is not None and not agent.script.tumbles:
-            agent.members[0][SLIP] = float(slip.max()), float(trail.seconds[slip.argmax()])
-        if (fault := performance.fault) and not agent.script.tumbles:
-            time = float(trail.seconds[fault.sample])
-            agent.members[0][FAULT] = {"excess": fault.excess, "time": time, "detail": fault.detail}
-        if agent.script.tumbles:
-            performance = with_falls(performance, actor, trail, ground, agent.script.tumbles)
-    frames = frames[trail.first : trail.first + len(trail.heading)]
-    animation = agent.members[0].animation_data_create()
-    actions = agent.gaits.replacing(template.actions)
+        performance = _posed(agent, actor.resized(agent.look.size), trail, agent.ground)
+        if pose := layers.write(agent.name, template.performer, performance, frames):
+            reuse.note(_pose_signature(agent), pose, performance._replace(turns={}, shifts={}))
+        agent.pose, agent.timed = pose, None
+    if (slip := performance.slip) is not None and not agent.script.tumbles:
+        rig[SLIP] = float(slip.max()), float(trail.seconds[slip.argmax()])
+    if (fault := performance.fault) and not agent.script.tumbles:
+        time = float(trail.seconds[fault.sample])
+        rig[FAULT] = {"excess": fault.excess, "time": time, "detail": fault.detail}
+    animation, actions = rig.animation_data_create(), agent.gaits.replacing(template.actions)
     write_strips(animation, performance.layers, frames, recording.fps, actor.clips, actions)
-    layers.write(animation, agent.name, template.performer.bones, performance, frames)
+    if agent.pose:
+        add_pose_track(animation, agent.pose, frames[0])
+
+
+def _posed(agent: _Agent, actor: Actor, trail: Trail, ground: Ground) -> Performance:
+    """Run the pose pass for an agent, and lay its falls over that."""
+    script, aware = agent.script, agent.awareness
+    walked = without_falls(trail, script.tumbles)
+    matched, gaze = matched_of(agent.segments or (), actor, walked), aware.gaze(walked)
+    done = perform(
+        actor, walked, ground, gaze, agent.look.style, script, matched, aware, agent.timed
+    )
+    return with_falls(done, actor, trail, ground, script.tumbles) if script.tumbles else done
+
+
+def _pose_signature(agent: _Agent) -> bytes:
+    return Signer()(agent.signature, agent.awareness)
 
 
 def _key_visibility(action: Action, frames: np.ndarray, active: np.ndarray) -> None:
