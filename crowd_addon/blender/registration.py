@@ -55,7 +55,7 @@ from .properties import (
     variety,
     vehicle,
 )
-from .session import file_handlers, staleness
+from .session import file_handlers, staleness, tampering
 from .ui import characters as character_lists
 from .ui import panels, status
 
@@ -122,6 +122,7 @@ def register(command: Callable[[list[str]], int] | None = None) -> None:
     bake_job.register()
     file_handlers.register()
     staleness.register()
+    tampering.register()
     live_survey.switch.register()
     inspector.register()
     live_preview.switch.register()
@@ -137,6 +138,7 @@ def unregister() -> None:
     live_preview.switch.unregister()
     inspector.unregister()
     live_survey.switch.unregister()
+    tampering.unregister()
     staleness.unregister()
     file_handlers.unregister()
     bake_job.unregister()

@@ -205,13 +205,13 @@ def write(
 
     It yields the progress between steps. By `signature`, a later bake knows that it is the same.
     """
-    appearance, states = yield from write_bake(scene, plan)
+    appearance = yield from write_bake(scene, plan)
     shot, recording = plan.shot, plan.parts[0].recording
     _remember_bake(scene, shot, recording, appearance)
     result = result_of(shot, recording, plan.revision)
     remember_review(scene, shot.scenario, shot.casts, result)
     _remember_warnings(scene, shot, recording, result.report.warnings)
-    unchanged.remember(scene, signature, result, states)
+    unchanged.remember(scene, signature, result)
     return result
 
 

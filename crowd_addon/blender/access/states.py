@@ -21,9 +21,7 @@ from bpy.types import ID
 from .animation import channelbags_in
 from .arrays import column
 from .keying import channelbag_of, new_action
-from .tag import is_baked
 
-WEIGHT_STRIDE = 16  # a bake's own meshes are sampled: a brush stroke changes many vertices
 _FEW = 8  # items, up to which a list of numbers is read item by item
 _OF_ANY_BLOCK = {
     *("rna_type", "original", "preview", "asset_data", "override_library", "library"),
@@ -53,13 +51,8 @@ _DERIVED = {
         *("texspace_location", "texspace_size"),
     },
 }
-# For the types that a bake makes by the thousand, all that is read of those.
-_OF_BAKED = {
-    "PoseBone": {"location", "rotation_quaternion", "rotation_mode", "scale", "constraints"},
-    "VertexGroup": {"name"},
-    "NodeSocket": {"default_value"},
-}
 _READ_ONLY = {"Bone": {"matrix_local", "length", "use_connect"}}  # outside of Edit Mode
+_OF_CURVE = attrgetter("array_index", "mute", "extrapolation")
 _KINDS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": np.bool_}
 _OPAQUE = bpy.types.Scene, bpy.types.Image, bpy.types.Text, bpy.types.WindowManager
 
@@ -106,28 +99,25 @@ class States:
 
     def of_settings(self, settings: Any) -> bytes:
         """Return the hash of a group of settings, in which data-blocks count by identity."""
-        reader = _Reader(frozenset(), False)
+        reader = _Reader(frozenset())
         reader.add(settings)
         return _hashed(reader.values)
 
     def referred_to_by(self, settings: Any) -> set[ID]:
         """Return the data-blocks that a group of settings points to."""
-        reader = _Reader(frozenset(), False)
+        reader = _Reader(frozenset())
         reader.add(settings)
         return reader.others
-
-    def paths_in(self, action: ID) -> frozenset[str]:
-        """Return the data paths that an action animates."""
-        return self._read(action).paths
 
     def _read(self, block: Any) -> _Read:
         if (uid := block.session_uid) not in self._known:
             if isinstance(block, bpy.types.Action):
-                self._known[uid] = _read_action(block)
+                read = _read_action(block)
+                self._known[uid] = read._replace(state=_hashed([block.name, read.state]))
             elif isinstance(block, _OPAQUE):
                 self._known[uid] = _Read(b"", set())
             else:
-                reader = _Reader(self._animated(block), is_baked(block))
+                reader = _Reader(self._animated(block))
                 reader.add(block)
                 if isinstance(block, bpy.types.Mesh):
                     reader.values += _faces_and_weights(block)
@@ -140,17 +130,22 @@ class States:
             return frozenset()
         users = animation, *(strip for track in animation.nla_tracks for strip in track.strips)
         driven = frozenset(curve.data_path for curve in animation.drivers if not curve.mute)
-        return driven.union(*(self.paths_in(each.action) for each in users if each.action))
+        return driven.union(*(self._read(each.action).paths for each in users if each.action))
+
+
+def state_of_action(action: ID) -> bytes:
+    """Return the hash of an action's curves and settings, without its name."""
+    return _read_action(action).state
 
 
 class _Reader:
     """Collects the values of one data-block's structs."""
 
-    def __init__(self, animated: frozenset[str], is_of_bake: bool) -> None:
+    def __init__(self, animated: frozenset[str]) -> None:
         self.values: list[Any] = []
         self.others: set[ID] = set()
         self._animated, self._by_owner = animated, _by_owner(animated)
-        self._is_of_bake, self._seen = is_of_bake, dict[tuple[type, int], int]()
+        self._seen: dict[tuple[type, int], int] = {}
 
     def add(self, owner: Any) -> None:
         """Add a struct's values, and those of the structs in it."""
@@ -162,7 +157,7 @@ class _Reader:
         skipped = self._by_owner.get(path)
         if kind is bpy.types.NlaStrip and owner.use_animated_influence:
             skipped = frozenset(["influence"])
-        layout = _layout_of(kind, skipped, self._is_of_bake)
+        layout = _layout_of(kind, skipped)
         values.append(layout.plain(owner))
         for name in layout.arrays:
             array = getattr(owner, name)[:]
@@ -193,7 +188,7 @@ class _Reader:
         elif not isinstance(value, ID):
             self.add(value)
         elif value.is_embedded_data:  # such as a material's node tree, with its own animation
-            inner = _Reader(States()._animated(value), self._is_of_bake)
+            inner = _Reader(States()._animated(value))
             inner.add(value)
             self.values.append(inner.values)
             self.others |= inner.others
@@ -247,27 +242,25 @@ def _by_owner(paths: frozenset[str]) -> Mapping[str | None, frozenset[str]]:
     return {owner: frozenset(own) for owner, own in names.items()}
 
 
-def _properties_of(kind: Any, is_of_bake: bool) -> list[Any]:
+def _properties_of(kind: Any) -> list[Any]:
     """Return the properties in which a type of struct stores something."""
     bases = [base.__name__ for base in kind.__mro__]
     skipped = _OF_ANY_BLOCK.union(*(_DERIVED.get(base, ()) for base in bases))
     stored = set[str]().union(*(_READ_ONLY.get(base, ()) for base in bases))
-    only = next((_OF_BAKED[base] for base in bases if is_of_bake and base in _OF_BAKED), None)
     return [
         each
         for each in kind.bl_rna.properties
         if (not each.is_readonly or each.identifier in stored or hasattr(each, "fixed_type"))
         and each.identifier not in skipped
         and not each.identifier.startswith(_SELECTION)
-        and (only is None or each.identifier in only)
         and (each.identifier not in ("keyframe_points", "group") or kind is not bpy.types.FCurve)
     ]
 
 
 @cache
-def _layout_of(kind: type, animated: frozenset[str] | None, is_of_bake: bool) -> _Layout:
+def _layout_of(kind: type, animated: frozenset[str] | None) -> _Layout:
     names = defaultdict(list)
-    for each in _properties_of(kind, is_of_bake):
+    for each in _properties_of(kind):
         if each.identifier not in (animated or ()):
             names["ARRAY" if getattr(each, "is_array", False) else each.type].append(
                 each.identifier
@@ -280,7 +273,7 @@ def _layout_of(kind: type, animated: frozenset[str] | None, is_of_bake: bool) ->
 @cache
 def _numbers_of(kind: type) -> list[tuple[str, Any, int]]:
     """Return the columns of a type of item that holds nothing but numbers, such as a point."""
-    properties = _properties_of(kind, False)
+    properties = _properties_of(kind)
     if issubclass(kind, ID) or any(each.type not in _KINDS for each in properties):
         return []
     return [(x.identifier, _KINDS[x.type], max(x.array_length, 1)) for x in properties]
@@ -288,22 +281,20 @@ def _numbers_of(kind: type) -> list[tuple[str, Any, int]]:
 
 def _faces_and_weights(mesh: Any) -> list[Any]:
     """Return what a mesh stores besides its attributes."""
-    vertices, stride = mesh.vertices, WEIGHT_STRIDE if is_baked(mesh) else 1
-    groups = (vertices[index].groups for index in range(0, len(vertices), stride))
-    weights = [(each.group, each.weight) for own in groups for each in own]
+    weights = [(each.group, each.weight) for vertex in mesh.vertices for each in vertex.groups]
     return [zlib.crc32(column(mesh.polygons, "loop_start", np.int32)), weights]
 
 
 def _read_action(action: Any) -> _Read:
-    values = [action.name, action.use_frame_range, action.frame_start, action.frame_end]
+    values = [action.use_frame_range, action.frame_start, action.frame_end]
     values += action.use_cyclic, action.use_fake_user, [slot.identifier for slot in action.slots]
-    reader, paths = _Reader(frozenset(), False), set()
+    reader, paths = _Reader(frozenset()), set()
     reader._add_custom(action, "")
     for bag in channelbags_in(action):
         values.append([group.mute for group in bag.groups])
         for curve in bag.fcurves:
             paths.add(path := curve.data_path)
-            values += path, curve.array_index, curve.mute, curve.extrapolation, _keys_of(curve)
+            values += path, _OF_CURVE(curve), _keys_of(curve)
             if curve.modifiers:
                 reader._add_list(curve.modifiers)
     return _Read(_hashed([values, reader.values]), reader.others, frozenset(paths))

@@ -4,8 +4,8 @@ import bpy
 from bpy.types import Action, Scene
 
 from ...core.animation.pose_pass import Performance
-from ..access.states import States
-from ..last_bake.inventory import inventory_of
+from ..access.states import state_of_action
+from ..last_bake.inventory import inventory_of, is_renamed
 from ..last_bake.sharing import copies_of
 from ..session.store import WrittenAction, store
 from .draft import Draft
@@ -15,11 +15,15 @@ class Reuse:
     """Finds actions by signature: a hash of all that an action's name and keys follow from."""
 
     def __init__(self, draft: Draft, scene: Scene) -> None:
-        self._draft, self._states = draft, States()
+        self._draft = draft
         # A bake that other scenes list too may stay as theirs.
-        listed = () if copies_of(scene) else inventory_of(scene).data
-        self._names = {x.session_uid: x.name for x in listed if isinstance(x, Action)}
-        self._made: dict[bytes, tuple[int, Performance | None]] = {}
+        listed = {} if copies_of(scene) else inventory_of(scene).data
+        self._names = {
+            block.session_uid: block.name
+            for block, name in listed.items()
+            if isinstance(block, Action) and not is_renamed(block, name)
+        }
+        self._made: dict[bytes, WrittenAction] = {}
 
     def find(self, signature: bytes) -> Action | None:
         """Return the last bake's action, and keep it in the file, unless it has been changed."""
@@ -29,7 +33,7 @@ class Reuse:
         action = bpy.data.actions.get((self._names.pop(written.uid), None))
         if action is None or action.session_uid != written.uid:
             return None
-        return self._draft.keep(action) if self._states.of(action) == written.state else None
+        return self._draft.keep(action) if state_of_action(action) == written.state else None
 
     def performance_of(self, signature: bytes) -> Performance | None:
         """Return the layers, slip and fault that go with a pose action that was found."""
@@ -38,15 +42,12 @@ class Reuse:
     def note(
         self, signature: bytes, action: Action, performance: Performance | None = None
     ) -> None:
-        """Note a new action, for the next bake to find."""
-        self._made[signature] = action.session_uid, performance
+        """Note a finished action, for the next bake to find."""
+        self._made[signature] = WrittenAction(
+            action.session_uid, state_of_action(action), performance
+        )
 
-    def remember(self) -> States:
-        """Store how the new actions are once they are published. Return the states read so far."""
-        alive = {action.session_uid: action for action in bpy.data.actions}
-        store.actions = {x: each for x, each in store.actions.items() if each.uid in alive}
-        for signature, (uid, performance) in self._made.items():
-            if uid in alive:
-                state = self._states.of(alive[uid])
-                store.actions[signature] = WrittenAction(uid, state, performance)
-        return self._states
+    def remember(self) -> None:
+        """Store the new actions once they are published, and drop those that are gone."""
+        alive, known = {x.session_uid for x in bpy.data.actions}, store.actions | self._made
+        store.actions = {signature: each for signature, each in known.items() if each.uid in alive}

@@ -1,17 +1,17 @@
-"""Tells when a bake of rigs would only write what the scene has already."""
+"""Tells when a bake would only write what the scene has already."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from bpy.types import ID, Scene
+from bpy.types import ID, Action, Scene
 
 from ... import api
+from ..access.animation import curves_in
 from ..access.states import States
 from ..characters.clips.skills import checked_rig_of
 from ..characters.rig.family import family_of
 from ..last_bake.inventory import inventory_of
-from ..last_bake.ownership import baked_collections
-from ..last_bake.roster import instancers_of
+from ..last_bake.ownership import AGENT_ID, POPULATION, baked_collections
 from ..last_bake.sharing import copies_of
 from ..plan.shot import Shot
 from ..properties.settings import settings_of
@@ -21,7 +21,7 @@ from ..session.store import MOST_STORED, WrittenBake, store
 
 def signature_of_bake(scene: Scene, shot: Shot, recording: api.Recording) -> bytes | None:
     """Return a hash of all that a whole bake follows from, or None if that cannot be told."""
-    if shot.amendment or shot.policy.mode == "INSTANCES" or recording.active.size > MOST_STORED:
+    if shot.amendment or recording.active.size > MOST_STORED:
         return None
     states = States()
     families = [family_of(checked_rig_of(x)) for cast in shot.casts for x in cast if x.source]
@@ -33,16 +33,20 @@ def signature_of_bake(scene: Scene, shot: Shot, recording: api.Recording) -> byt
 
 def unchanged_result(scene: Scene, signature: bytes | None) -> api.Recording | None:
     """Return the last bake's result, if it has this signature and is still as it was written."""
-    written = store.bake
-    if signature is None or written is None or written.signature != signature:
+    written = store.untouched
+    if written is None or (written.scene, written.signature) != (scene.session_uid, signature):
         return None
-    return written.result if written.state == _state_of_bake(scene, States()) else None
+    if not _is_evaluated(scene) or written.state != _state_of_bake(scene):
+        return None
+    store.written = written
+    return written.result
 
 
-def remember(scene: Scene, signature: bytes | None, result: api.Recording, states: States) -> None:
-    """Store how a bake is that was just written. `states` may know its actions."""
-    state = signature and _state_of_bake(scene, states)
-    store.bake = WrittenBake(signature, state, result) if signature and state else None
+def remember(scene: Scene, signature: bytes | None, result: api.Recording) -> None:
+    """Store how a bake is that was just written."""
+    store.written = store.untouched = None
+    if signature and not copies_of(scene):
+        store.written = WrittenBake(scene.session_uid, signature, _state_of_bake(scene), result)
 
 
 def _other_sources(scene: Scene, shot: Shot, states: States) -> Iterator[ID]:
@@ -54,18 +58,25 @@ def _other_sources(scene: Scene, shot: Shot, states: States) -> Iterator[ID]:
     yield from (obj for obj in scene.objects if obj.name_full in names) if names else ()
 
 
-def _state_of_bake(scene: Scene, states: States) -> bytes | None:
-    """Return a hash of the bake as it is now. Instances would take too long to read."""
-    if copies_of(scene) or instancers_of(scene):
-        return None
+def _is_evaluated(scene: Scene) -> bool:
+    """Tell whether Blender evaluates all of the bake, since it reports no change of the rest."""
+    graphs = [layer.depsgraph for layer in scene.view_layers if layer.depsgraph]
+    objects = inventory_of(scene).objects
+    return any(all(obj.evaluated_get(graph).is_evaluated for obj in objects) for graph in graphs)
+
+
+def _state_of_bake(scene: Scene) -> bytes:
+    """Return a hash of those things about a bake whose changes Blender does not report."""
     last, (objects, data) = settings_of(scene).last_bake, inventory_of(scene)
-    blocks: list[Any] = [*objects, *data, *baked_collections(scene)]
-    hidden: list[bool] = []
-    for layer in scene.view_layers:
-        hidden += [x.hide_get(view_layer=layer) for x in objects.keys() & layer.objects.values()]
-    return Signer()(
-        scene.session_uid,
-        b"".join(sorted(b"%d %b" % (x.session_uid, states.of(x)) for x in blocks)),
-        any(hidden),
+    blocks: list[Any] = [*objects, *data]
+    layers = [(layer, objects.keys() & layer.objects.values()) for layer in scene.view_layers]
+    curves = (x for block in data if isinstance(block, Action) for x in curves_in(block))
+    facts = (
+        [(block.session_uid, block.name, block.users, len(block.keys())) for block in blocks],
+        [(obj.get(AGENT_ID), obj.get(POPULATION)) for obj in objects],
+        any(obj.hide_get(view_layer=layer) for layer, own in layers for obj in own),
+        any(curve.modifiers for curve in curves),
+        sorted(each.session_uid for each in (*baked_collections(scene), *copies_of(scene))),
         (last.fingerprint, last.signatures, last.take and last.take.session_uid),
     )
+    return Signer()(repr(facts))

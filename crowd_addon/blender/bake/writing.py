@@ -6,7 +6,6 @@ import bpy
 from bpy.types import Collection, Scene
 
 from ..access.slices import at
-from ..access.states import States
 from ..access.tag import TAG
 from ..access.units import meters_per_unit
 from ..last_bake.ownership import (
@@ -36,10 +35,9 @@ MANY_OBJECTS = 1000
 INSTANCES_PER_RIG = 200  # that take as long to write, for the progress
 
 
-def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, tuple[Appearance, States]]:
+def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearance]:
     """Write a plan into a scene, yield the progress from 0 to 1, and return how agents look.
 
-    It also returns the states of the actions that it has read.
     The last bake is replaced only in the final slice. After an error or `close()` it is still
     there, and nothing of this one is. With no window and a large last bake, that slice is long.
     """
@@ -65,7 +63,8 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, tuple[App
         draft.discard()
         raise
     _show_and_count(scene, plan)
-    return appearance_of(recording, plan.parts[0].looks, surroundings.tables), reuse.remember()
+    reuse.remember()
+    return appearance_of(recording, plan.parts[0].looks, surroundings.tables)
 
 
 def _write_parts(

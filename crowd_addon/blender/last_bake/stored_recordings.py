@@ -9,6 +9,7 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import bpy
 import numpy as np
@@ -48,8 +49,11 @@ def remove_unused() -> None:
 
 
 def store_appearance(mesh: Mesh, appearance: Appearance) -> None:
-    arrays: dict[str, Any] = appearance.to_arrays()
-    np.savez_compressed(file := io.BytesIO(), **arrays)
+    # As np.savez_compressed writes it, at a level that takes a third of the time.
+    with ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, values in appearance.to_arrays().items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                np.save(entry, values, allow_pickle=False)
     mesh.pop(_APPEARANCE, None)  # Blender cuts bytes that replace others at the first zero
     mesh[_APPEARANCE] = file.getvalue()
 

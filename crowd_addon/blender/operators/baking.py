@@ -14,6 +14,7 @@ from ..background.bake_job import BakeJob
 from ..extract.references import has_custom_behavior
 from ..properties.edit import named
 from ..properties.settings import settings_of
+from ..session import tampering
 from .base import Status, allows, enter_object_mode, is_idle, refuse, refuses_errors
 
 _TICK = 0.05  # seconds
@@ -46,7 +47,9 @@ class Baking:
     def execute(self: Any, context: Any) -> Status:
         enter_object_mode(context)
         promoted = self.promoted(context)
-        return _announce(self, workflow.bake(context.scene, promoted=promoted), promoted)
+        recording = workflow.bake(context.scene, promoted=promoted)
+        tampering.watch(context.scene)
+        return _announce(self, recording, promoted)
 
     def invoke(self: Any, context: Any, event: Event) -> Status:
         # A custom behavior is a function that only this process has.

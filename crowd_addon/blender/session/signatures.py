@@ -11,8 +11,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ...core.animation.skeleton import Clip
+
 _PLAIN = str, int, float, complex, Enum, np.generic, range, slice, type, type(None)
 _NUMBERS = count()
+_CLIPS = WeakKeyDictionary[Clip, bytes]()  # which are large, never change, and outlive a bake
 _IDENTITIES = WeakKeyDictionary[Any, int]()
 
 
@@ -36,9 +39,13 @@ class Signer:
         if isinstance(value, bytes):
             return hashlib.sha256(value).digest()
         if isinstance(value, np.ndarray):
-            digest = hashlib.sha256(f"{value.dtype}{value.shape}".encode())
-            digest.update(np.ascontiguousarray(value).reshape(-1).view(np.uint8))
+            digest = hashlib.sha256(f"{value.dtype.str}{value.shape}".encode())
+            digest.update(value.tobytes())
             return digest.digest()
+        if isinstance(value, Clip) and value not in _CLIPS:
+            _CLIPS[value] = self(*self._parts_of(value))
+        if isinstance(value, Clip):
+            return _CLIPS[value]
         if id(value) not in self._known:
             self._known[id(value)] = value, b"a ring"
             self._known[id(value)] = value, self(type(value).__name__, *self._parts_of(value))

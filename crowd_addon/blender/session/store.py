@@ -12,6 +12,7 @@ from ...worker.process import runs_elsewhere
 from ..extract.digest import hash_of
 
 if TYPE_CHECKING:
+    from ...core.animation.company import Member
     from ...core.animation.pose_pass import Performance
     from ...core.animation.skeleton import Clip
     from ...core.editing.applying import Revision
@@ -35,8 +36,9 @@ class WrittenAction(NamedTuple):
 class WrittenBake(NamedTuple):
     """Describes a whole bake as it was left."""
 
+    scene: int  # its session uid
     signature: bytes
-    state: bytes
+    state: bytes  # of what Blender reports no change of
     result: api.Recording
 
 
@@ -62,7 +64,9 @@ class Store:
         self.fitted: dict[bytes, Clip] = {}
         self.segments: dict[bytes, list[Segment]] = {}
         self.actions: dict[bytes, WrittenAction] = {}
-        self.bake: WrittenBake | None = None
+        self.members: dict[bytes, Member] = {}
+        self.written: WrittenBake | None = None  # the last bake, until Blender has taken it in
+        self.untouched: WrittenBake | None = None  # and from then, until any of it is changed
 
     def recording_of(self, scenario: api.Scenario) -> api.Recording | None:
         """Return the latest or the last baked recording, if it is of this scenario.

@@ -19,6 +19,8 @@ from ...characters.performer import Performer
 from ...looks.look import Look
 from ...plan.bake_plan import BakePlan
 from ...plan.rig_choice import Form
+from ...session.signatures import Signer
+from ...session.store import store
 
 
 class Surroundings:
@@ -28,7 +30,8 @@ class Surroundings:
     """
 
     def __init__(self, plan: BakePlan) -> None:
-        self._plan, self._members = plan, cache(_member_of)
+        self._plan, self._sign, self._members = plan, Signer(), cache(self._measured)
+        self._earlier, store.members = store.members, {}
         kept = (each.awareness.items() for each in plan.shot.appearances)
         self._kept = {agent: rows for each in kept for agent, rows in each}
         self.tables = dict(self._kept)
@@ -45,6 +48,13 @@ class Surroundings:
     def _member(self, performer: Performer, look: Look) -> Member:
         person = MANNEQUIN if performer.source else look.person
         return self._members(performer, person).resized(look.size)
+
+    def _measured(self, performer: Performer, person: int) -> Member:
+        clips = performer.clips["idle"], performer.clips["walk"]
+        body = performer.skeleton, performer.anatomy, performer.body
+        signature = self._sign(*body, *clips, person)
+        store.members[signature] = self._earlier.get(signature) or _member_of(performer, person)
+        return store.members[signature]
 
     @cached_property
     def _company(self) -> Company:

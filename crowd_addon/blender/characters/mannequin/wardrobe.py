@@ -5,6 +5,7 @@ same outfit as a render does.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import bpy
@@ -69,8 +70,11 @@ class Wardrobe:
         palette: Palette = MANNEQUIN_PALETTE,
     ) -> list[Material]:
         """Return a material for each `BodyPart`, from three numbers in [0, 1)."""
-        outfits = _srgb_outfits(np.array([draws], float), paints or {}, palette)
-        colors = dict(zip(BodyPart, outfits[0].tolist(), strict=True))
+        if paints:
+            outfit = _srgb_outfits(np.array([draws], float), paints, palette)[0].tolist()
+        else:
+            outfit = _drawn_outfit(tuple(draws), palette)
+        colors = dict(zip(BodyPart, outfit, strict=True))
         sleeves = (
             BodyPart.TOP if colors[BodyPart.FOREARMS] == colors[BodyPart.TOP] else BodyPart.SKIN
         )
@@ -103,6 +107,11 @@ def outfit_colors(draws: np.ndarray, paints: Paints, palette: Palette) -> np.nda
     colors, at = np.unique(outfits, return_inverse=True)
     table = np.array([_linear(color) for color in colors.tolist()], np.float32)
     return table[at.reshape(outfits.shape)]
+
+
+@lru_cache(maxsize=2**12)
+def _drawn_outfit(draws: tuple[float, ...], palette: Palette) -> list[int]:
+    return list(_srgb_outfits(np.array([draws], float), {}, palette)[0].tolist())
 
 
 def _srgb_outfits(draws: np.ndarray, paints: Paints, palette: Palette) -> np.ndarray:
