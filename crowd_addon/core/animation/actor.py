@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,6 @@ class Actor:
         self, skeleton: Skeleton, anatomy: Anatomy, clips: Mapping[Any, Clip], motion: Character
     ) -> None:
         self.skeleton, self.anatomy, self.clips, self.motion = skeleton, anatomy, clips, motion
-        self.standing = Figure(skeleton, clips["idle"].poses[:1])
         self.shapes = PoseShapes(skeleton, anatomy, clips)
         self._arm_axes: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # resized actors share it
         self.scale = 1.0  # against `shapes`, which resized actors share
@@ -61,10 +61,20 @@ class Actor:
         head = self._gaits["walk"].axes(anatomy.neck[-1] if anatomy.neck else 0)
         self.face = unit(head[:, 0].sum(axis=0))
         self.limbs = [self._limb(leg) for leg in anatomy.legs if len(leg.joints) >= 3]
+        # The phases at which a foot lifts off in the walk, and at which one has just struck.
+        edges = [np.diff(np.sign(limb.planted["walk"] + 1e-9)) for limb in self.limbs[:2]]
+        self.lifts = np.array([x for edge in edges for x in np.flatnonzero(edge < 0)]) / SAMPLES
+        struck = np.array([x for edge in edges for x in np.flatnonzero(edge > 0)])
+        self.strikes = (struck + 2) / SAMPLES
         self.size = max((limb.length for limb in self.limbs), default=0.85) / 0.85  # 1 for a person
         # The same, unless short legs end in large feet, which need more room.
         soles = (self.standing.skin(x.sole, x.sole_bones, x.sole_weights) for x in anatomy.legs)
         self.bulk = max([self.size, *(float(np.ptp(sole[0, :, 0])) / FOOT for sole in soles)])
+
+    @cached_property
+    def standing(self) -> Figure:
+        """Return the character in the first pose of its idle."""
+        return Figure(self.skeleton, self.clips["idle"].poses[:1])
 
     @property
     def step(self) -> float:
@@ -78,7 +88,7 @@ class Actor:
         """Return the character larger or smaller, with its clips at the same tempo."""
         other, motion = copy(self), self.motion
         other.skeleton = self.skeleton.resized(factor)
-        other.standing = Figure(other.skeleton, self.standing.poses)
+        vars(other).pop("standing", None)
         other.motion = replace(
             motion,
             walk_speed=motion.walk_speed * factor,
@@ -95,7 +105,7 @@ class Actor:
         """Return the character scaled evenly, as inverse kinematics needs it."""
         other = copy(self)
         other.skeleton = evened(self.skeleton)
-        other.standing = Figure(other.skeleton, self.standing.poses)
+        vars(other).pop("standing", None)
         return other
 
     def arm_axes(self, side: int) -> tuple[np.ndarray, np.ndarray]:

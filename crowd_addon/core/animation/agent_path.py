@@ -1,14 +1,32 @@
 """Holds one agent's path through a recording, and derives its speed, slope and axes."""
 
-from copy import copy
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.rotations import norm
-from ..maths.signals import slope, smoothed
+from ..maths.deferred import kernel
+from ..maths.signals import smooth_into
+from ..maths.vectors import Vec, Z, clamped, put, slope_of
 from ..recording.recording import Recording
+
+
+class Root(NamedTuple):
+    """Holds a trail's arrays, for kernels. Each has a row for each frame."""
+
+    fps: float
+    position: np.ndarray
+    ahead: np.ndarray
+    left: np.ndarray
+    velocity: np.ndarray  # none where a clip carries the root
+    heading: np.ndarray
+    move: np.ndarray
+    run: np.ndarray
+    matched: np.ndarray
+    speed: np.ndarray  # over the ground, smoothed
+    grade: np.ndarray  # the rise per meter walked, with stairs evened out
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,35 +49,40 @@ class Trail:
         return (self.first + np.arange(len(self.heading))) / self.fps
 
     @cached_property
-    def velocity(self) -> np.ndarray:
-        return (slope(self.position).T * self.is_walking).T * self.fps
-
-    @cached_property
     def is_walking(self) -> np.ndarray:
         """Flag the frames in which the legs, and no clip, answer for the root's motion."""
         return ~np.full(len(self.heading), self.is_carried, bool)
 
     @cached_property
+    def root(self) -> Root:
+        """Return the path with what follows from it, as kernels read it."""
+        frames = len(self.heading)
+        given = self.heading, self.move_weight, self.run_weight, self.matched_share
+        rows, vectors = np.empty((8, frames)), np.empty((4, frames, 3))
+        rows[0], rows[1], rows[2], rows[3], vectors[0] = *given, self.position
+        root = Root(float(self.fps), *vectors, *rows[:6])
+        _derive(root, self.is_walking, rows[6:])
+        return root
+
+    @property
+    def velocity(self) -> np.ndarray:
+        return self.root.velocity
+
+    @property
     def speed(self) -> np.ndarray:
-        return smoothed(norm(self.velocity[:, :2]), 0.08 * self.fps)
+        return self.root.speed
 
-    @cached_property
+    @property
     def grade(self) -> np.ndarray:
-        """Return the rise per meter walked, with stairs evened out."""
-        rise, run = (smoothed(each, 0.3 * self.fps) for each in (self.velocity[:, 2], self.speed))
-        return (rise * run / (run**2 + 0.01)).clip(-1, 1)
+        return self.root.grade
 
-    @cached_property
+    @property
     def ahead(self) -> np.ndarray:
-        ahead = np.zeros((len(self.heading), 3))
-        ahead[:, 0], ahead[:, 1] = np.cos(self.heading), np.sin(self.heading)
-        return ahead
+        return self.root.ahead
 
-    @cached_property
+    @property
     def left(self) -> np.ndarray:
-        left = np.zeros((len(self.heading), 3))
-        left[:, 0], left[:, 1] = -self.ahead[:, 1], self.ahead[:, 0]
-        return left
+        return self.root.left
 
     @cached_property
     def placement(self) -> np.ndarray:
@@ -85,15 +108,28 @@ class Trail:
         """Return the agent's own random generator for a purpose."""
         return np.random.default_rng([self._seed, *key])
 
-    def with_matched_share(self, share: np.ndarray) -> "Trail":
-        """Return the trail with this share, and with all that was derived from its path."""
-        other = copy(self)
-        vars(other)["matched_share"] = share
-        return other
-
     @property
     def _seed(self) -> int:
         return round(self.idle_phase * 2**24)
+
+
+@kernel
+def _derive(root: Root, is_walking: np.ndarray, room: np.ndarray) -> None:
+    """Fill in a root's axes, velocity, speed and grade."""
+    pace, rise = room[0], room[1]
+    for frame in range(len(pace)):
+        ahead = Vec(math.cos(root.heading[frame]), math.sin(root.heading[frame]), 0.0)
+        velocity = slope_of(root.position, frame) * (root.fps * is_walking[frame])
+        put(root.ahead, frame, ahead)
+        put(root.left, frame, Z.cross(ahead))
+        put(root.velocity, frame, velocity)
+        pace[frame], rise[frame] = velocity.level().norm(), velocity.z
+    smooth_into(pace, 0.08 * root.fps, root.speed)
+    smooth_into(root.speed, 0.3 * root.fps, pace)
+    smooth_into(rise, 0.3 * root.fps, root.grade)
+    for frame in range(len(pace)):
+        grade = root.grade[frame] * pace[frame] / (pace[frame] ** 2 + 0.01)
+        root.grade[frame] = clamped(grade, -1.0, 1.0)
 
 
 @lru_cache(maxsize=2**14)

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.deferred import doubles, inlined, kernel
+from ..maths.deferred import doubles, inlined, kernel, routine
 from ..maths.rotations import rotated
 from ..maths.vectors import Quat, Vec, put, vec, vec_of
 from .actor import Actor
@@ -24,6 +25,7 @@ from .ik import bend
 from .layers import Layer
 
 SOFT, STRAIGHT = 0.96, 0.998  # of an arm's length: between these it slows, or the elbow would snap
+LEAST_WEIGHT = 1e-4  # of a pose that is mixed in
 
 
 def moved_by(layers: Sequence[Layer], arm: Sequence[int]) -> np.ndarray:
@@ -48,7 +50,7 @@ def blend_arm(
     pose: Callable[[Figure, np.ndarray], None],
 ) -> None:
     """Let `pose` change an arm in the frames that have weight, and mix its joints in by that."""
-    if len(at := np.flatnonzero(weight > 1e-4)):
+    if len(at := np.flatnonzero(weight > LEAST_WEIGHT)):
         pose(part := Figure(figure.skeleton, figure.poses[at], placement[at]), at)
         for bone in arm:
             _mix_in(figure.bones, figure.index(bone), part.poses, at, doubles(weight))
@@ -58,46 +60,61 @@ def blend_arm(
 def _mix_in(bones: Bones, bone: int, poses: np.ndarray, at: np.ndarray, weight: np.ndarray) -> None:
     """Move a bone's rotation toward the one in `poses`, which has a row for each of `at`."""
     for row in range(len(at)):
-        old, new = (
-            rotation_at(bones.poses, bone, at[row]).unit(),
-            rotation_at(poses, bone, row).unit(),
-        )
-        a, b = 1 - weight[at[row]], -weight[at[row]] if old.dot(new) < 0 else weight[at[row]]
-        mixed = Quat(
-            a * old.w + b * new.w,
-            a * old.x + b * new.x,
-            a * old.y + b * new.y,
-            a * old.z + b * new.z,
-        )
-        set_rotation_at(bones.poses, bone, at[row], mixed)
+        old, new = rotation_at(bones.poses, bone, at[row]), rotation_at(poses, bone, row)
+        set_rotation_at(bones.poses, bone, at[row], mixed(old, new, weight[at[row]]))
     forget(bones, bone)
+
+
+@inlined
+def mixed(old: Quat, new: Quat, share: float) -> Quat:
+    """Return a rotation that is a share of the way from one to another, the shorter way round."""
+    old, new = old.unit(), new.unit()
+    a, b = 1 - share, -share if old.dot(new) < 0 else share
+    return Quat(
+        a * old.w + b * new.w, a * old.x + b * new.x, a * old.y + b * new.y, a * old.z + b * new.z
+    )
 
 
 def place_hand(
     actor: Actor, figure: Figure, side: int, hand: np.ndarray, goal: np.ndarray, pole: np.ndarray
 ) -> None:
     """Put the middle of a hand on `goal` with a straight wrist, and the elbow toward `pole`."""
-    upper, lower, end = (figure.index(actor.anatomy.arms[side][joint]) for joint in (0, 1, -1))
-    hand, hinge = doubles(hand), doubles(actor.arm_axes(side)[0])
     goal, pole, room = figure.per_frame(goal), figure.per_frame(pole), np.empty((3, len(goal), 3))
-    _place_hand(figure.bones, upper, lower, end, hand, hinge, goal, pole, room)
+    _place_hand(figure.bones, arm_of(actor, figure, side, hand), goal, pole, room)
+
+
+class Arm(NamedTuple):
+    """Describes an arm, for kernels."""
+
+    upper: int
+    lower: int
+    end: int
+    hand: np.ndarray  # (3,) its middle, in the last bone's own axes
+    hinge: np.ndarray  # (3,) the elbow's axis, in the first bone's
+
+
+def arm_of(actor: Actor, figure: Figure, side: int, hand: np.ndarray) -> Arm:
+    upper, lower, end = (figure.index(actor.anatomy.arms[side][joint]) for joint in (0, 1, -1))
+    return Arm(upper, lower, end, doubles(hand), doubles(actor.arm_axes(side)[0]))
 
 
 @kernel
 def _place_hand(
-    bones: Bones,
-    upper: int,
-    lower: int,
-    end: int,
-    hand: np.ndarray,
-    hinge: np.ndarray,
-    goal: np.ndarray,
-    pole: np.ndarray,
-    room: np.ndarray,
+    bones: Bones, arm: Arm, goal: np.ndarray, pole: np.ndarray, room: np.ndarray
 ) -> None:
+    reach(bones, arm, goal, pole, room)
+
+
+@routine
+def reach(bones: Bones, arm: Arm, goal: np.ndarray, pole: np.ndarray, room: np.ndarray) -> None:
+    """Do what `place_hand` does, from a kernel. A frame whose goal is NaN stays as it is."""
+    upper, lower, end, hand, hinge = arm
     wrists, pointing, hinges = room[0], room[1], room[2]
     refresh(bones, end)
     for frame in range(len(goal)):
+        if math.isnan(goal[frame, 0]):
+            wrists[frame, 0] = math.nan
+            continue
         shoulder, elbow = head_at(bones, upper, frame), head_at(bones, lower, frame)
         top, forearm = (elbow - shoulder).norm(), (head_at(bones, end, frame) - elbow).norm()
         bottom, way = forearm + vec_of(hand).norm(), vec(goal, frame) - shoulder
@@ -112,12 +129,16 @@ def _place_hand(
     refresh(bones, upper)
     # The hinge, unlike the elbow's place, is well defined on an arm that is nearly straight.
     for frame in range(len(goal)):
+        if math.isnan(goal[frame, 0]):
+            continue
         axis = (vec(wrists, frame) - head_at(bones, upper, frame)).unit()
         own = axes_at(bones, upper, frame).apply(vec_of(hinge))
         turn_at(bones, upper, frame, axis * _angle_about(axis, own, vec(hinges, frame)))
     forget(bones, upper)
     refresh(bones, end)
     for frame in range(len(goal)):
+        if math.isnan(goal[frame, 0]):
+            continue
         own = axes_at(bones, end, frame).apply(vec_of(hand))
         turn_at(bones, end, frame, own.turn_to(vec(pointing, frame)))
     forget(bones, end)

@@ -70,7 +70,7 @@ class Awareness(NamedTuple):
         return yaw
 
     def grips(self, trail: Trail) -> Iterator[Grip]:
-        for number in range(4):
+        for number in range(4 if len(self.rows) and self.rows[:, -1].max() >= GRIP else 0):
             frames, values = self._of(GRIP + number)
             if len(frames):
                 point, weight = trail.position.copy(), np.zeros(len(trail.position))

@@ -3,15 +3,18 @@
 The clips are timed to that cadence, and the footwork then makes their strides fit.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.rotations import dot, norm
-from ..maths.signals import runs, slope, smoothed
-from .actor import FOOT, SAMPLES, Actor, Limb
-from .agent_path import Trail
+from ..maths.deferred import inlined, kernel
+from ..maths.rotations import norm
+from ..maths.signals import runs, slope_at, smooth_into, smoothed
+from ..maths.vectors import clamped, vec
+from .actor import FOOT, Actor, Limb
+from .agent_path import Root, Trail
 from .footprints import Ground
 from .layers import idle_of, sampled
 from .run_ups import approaching, in_step, marks_of
@@ -50,32 +53,19 @@ def cadence_of(
     actor: Actor, trail: Trail, ground: Ground, spans: Sequence[ManeuverSpan] = ()
 ) -> Cadence:
     """Return the timing of an agent's steps along its path."""
-    motion, speed, fps = actor.motion, trail.speed, trail.fps
-    natural = motion.walk_speed / motion.walk_stride
-    stride = _warped(speed, motion.walk_speed, motion.walk_stride, *WALK_WARP)
+    motion, fps, frames = actor.motion, trail.fps, len(trail.heading)
+    natural, longest, least = motion.walk_speed / motion.walk_stride, math.inf, 0.0
     if len(actor.limbs) == 2:
         # An outsized foot adds to the leg as it rolls.
         longest = LONGEST_STRIDE * (actor.limbs[0].length + FOOT * (actor.bulk - actor.size) / 2)
-        stride = np.minimum(stride, max(longest, SHORTEST_FULL_STRIDE * motion.walk_stride))
-    if motion.run_speed:
-        running = _warped(speed, motion.run_speed, motion.run_stride, *RUN_WARP)
-        stride += (running - stride) * trail.run_weight
-    stride *= 1 + 0.03 * trail.trait(0)
-    steepness = np.minimum(np.abs(trail.grade) / STAIRS, 1) ** 1.5
-    stride += np.minimum(STAIR_STRIDE * motion.walk_stride - stride, 0) * steepness
-    turning = smoothed(np.abs(slope(trail.heading)) * fps * trail.is_walking, 0.1 * fps)
-    stepping = _is_stepping(speed / actor.size + TURNING * turning, trail.move_weight, fps)
+        longest = max(longest, SHORTEST_FULL_STRIDE * motion.walk_stride)
+        least = min(SHUFFLING / math.sqrt(actor.size), natural)
+    gaits = motion.walk_speed, motion.walk_stride, motion.run_speed, motion.run_stride
+    own = _Walker(*map(float, (*gaits, longest, least, actor.size, 1 + 0.03 * trail.trait(0))))
+    rate, move, drift = np.empty((3, frames))
+    _find_rates(own, trail.root, trail.is_walking, np.empty((3, frames)), rate, move, drift)
+    stepping = _is_stepping(drift, trail.move_weight, fps)
     stepping |= trail.is_carried  # so that the feet are planted anew where the clip leaves them
-    least = natural * np.minimum(SLOWEST + 0.3 * turning, 1.2)
-    if len(actor.limbs) == 2:
-        least = np.maximum(least, min(SHUFFLING / np.sqrt(actor.size), natural))
-    aside = smoothed(np.abs(dot(trail.velocity, trail.left)), 0.15 * fps)
-    least = np.maximum(least, np.minimum(aside / (SIDE_STRIDE * actor.size), 1.7 * natural))
-    rate = np.maximum(speed / np.maximum(stride, 1e-3), least)
-    fits = speed / rate / (SHORTEST_FULL_STRIDE * motion.walk_stride)
-    fits += (np.maximum(fits, STAIR_WEIGHT) - fits) * steepness
-    move = np.minimum(trail.move_weight, np.clip(smoothed(fits, 0.1 * fps), 0, 1))
-    move[move > 1 - 1e-6] = 1
     risers = risers_of(actor, trail, ground)
     risers = risers[~approaching(spans, trail.seconds[risers])]
     marks = marks_of(actor, trail, spans)
@@ -93,12 +83,62 @@ def _contact(limb: Limb, trail: Trail, phase: np.ndarray) -> np.ndarray:
     return walking + (running - walking) * trail.run_weight
 
 
-def _warped(
-    speed: np.ndarray, own_speed: float, stride: float, power: float, least: float, most: float
-) -> np.ndarray:
-    change = np.log(np.maximum(speed, 1e-9) / own_speed)
-    change -= TEMPO_ONLY * np.tanh(change / TEMPO_ONLY)
-    return stride * np.clip(np.exp(power * change), least, most)
+class _Walker(NamedTuple):
+    """Holds what an agent's cadence follows from, besides its path."""
+
+    walk_speed: float
+    walk_stride: float
+    run_speed: float
+    run_stride: float
+    longest: float  # m of a walking stride
+    least: float  # cycles a second
+    size: float
+    habit: float  # by which its strides are longer than its clips'
+
+
+@kernel
+def _find_rates(
+    own: _Walker,
+    root: Root,
+    is_walking: np.ndarray,
+    room: np.ndarray,
+    rate: np.ndarray,
+    move: np.ndarray,
+    drift: np.ndarray,
+) -> None:
+    """Fill in the cycles a second, the weight of the steps, and how fast the feet must move."""
+    raw, turning, aside, natural = room[0], room[1], room[2], own.walk_speed / own.walk_stride
+    for frame in range(len(rate)):
+        raw[frame] = abs(slope_at(root.heading, frame)) * root.fps * is_walking[frame]
+        drift[frame] = abs(vec(root.velocity, frame).dot(vec(root.left, frame)))
+    smooth_into(raw, 0.1 * root.fps, turning)
+    smooth_into(drift, 0.15 * root.fps, aside)
+    for frame in range(len(rate)):
+        speed, steep = root.speed[frame], min(abs(root.grade[frame]) / STAIRS, 1.0) ** 1.5
+        stride = min(own.walk_stride * _warp(speed / own.walk_speed, WALK_WARP), own.longest)
+        if own.run_speed and root.run[frame]:
+            running = own.run_stride * _warp(speed / own.run_speed, RUN_WARP)
+            stride += (running - stride) * root.run[frame]
+        stride *= own.habit
+        stride += min(STAIR_STRIDE * own.walk_stride - stride, 0.0) * steep
+        least = max(natural * min(SLOWEST + 0.3 * turning[frame], 1.2), own.least)
+        least = max(least, min(aside[frame] / (SIDE_STRIDE * own.size), 1.7 * natural))
+        rate[frame] = max(speed / max(stride, 1e-3), least)
+        fits = speed / rate[frame] / (SHORTEST_FULL_STRIDE * own.walk_stride)
+        raw[frame] = fits + (max(fits, STAIR_WEIGHT) - fits) * steep
+        drift[frame] = speed / own.size + TURNING * turning[frame]
+    smooth_into(raw, 0.1 * root.fps, move)
+    for frame in range(len(rate)):
+        weight = min(root.move[frame], clamped(move[frame], 0.0, 1.0))
+        move[frame] = 1.0 if weight > 1 - 1e-6 else weight
+
+
+@inlined
+def _warp(pace: float, warp: tuple[float, float, float]) -> float:
+    """Return by how much a clip's stride grows at this share of its speed."""
+    change = math.log(max(pace, 1e-9))
+    change -= TEMPO_ONLY * math.tanh(change / TEMPO_ONLY)
+    return clamped(math.exp(warp[0] * change), warp[1], warp[2])
 
 
 def _is_stepping(drift: np.ndarray, move: np.ndarray, fps: float) -> np.ndarray:
@@ -155,9 +195,7 @@ def _in_whole_steps(
 
     `marks` are phases to reach by some frames.
     """
-    edges = [np.diff(np.sign(limb.planted["walk"] + 1e-9)) for limb in actor.limbs[:2]]
-    lifts = np.concatenate([np.flatnonzero(edge < 0) for edge in edges]) / SAMPLES
-    strikes = (np.concatenate([np.flatnonzero(edge > 0) for edge in edges]) + 2) / SAMPLES
+    lifts, strikes = actor.lifts, actor.strikes
     phase = np.full(len(gains), trail.gait_phase[0])
     gains = gains.copy()
     for first, end in runs(stepping):

@@ -8,8 +8,13 @@ import numpy as np
 
 from ..maths.deferred import kernel, routine
 from ..maths.rotations import norm
-from ..maths.vectors import Vec, Z, clamped, vec
-from .forward_kinematics import Figure
+from ..maths.vectors import Vec, Z, clamped, put, vec
+from .forward_kinematics import (
+    Bones,
+    Figure,
+    head_at,
+    refresh,
+)
 from .skeleton import Anatomy, Skeleton
 
 # Degrees. A sprinter or a very old person leans ahead by less, and nobody leans back as far.
@@ -40,21 +45,23 @@ def worst_fault(skeleton: Skeleton, anatomy: Anatomy, poses: np.ndarray) -> Faul
 
 def _measures(figure: Figure, anatomy: Anatomy) -> Iterator[tuple[np.ndarray, float, str]]:
     """Yield each measure by sample, with its limit and the words for it."""
-    legs = [np.array([figure.head(bone) for bone in leg.joints]) for leg in anatomy.legs]
-    length = float(norm(legs[0][1:] - legs[0][:-1]).sum()) / legs[0].shape[1]
-    hips = sum(leg[0] for leg in legs[1:]) + legs[0][0]
-    reach = float(norm(legs[0][0] - legs[-1][0]).mean()) / 2 if len(legs) > 2 else 0.0
-    yield norm(hips[:, :2]) / len(legs), STRAY * length + reach, "hips are {:.2f} m from the root"
-    if len(legs) != 2 or len(anatomy.arms) != 2:
-        return
-    limbs = [*(leg.joints for leg in anatomy.legs), *anatomy.arms]
-    joints = np.array([(limb[0], limb[1], limb[-1]) for limb in limbs])
-    rest = (figure.skeleton.stance @ figure.skeleton.rest[joints])[..., :3, 3]
-    places = [[figure.head(bone) for bone in limb] for limb in joints.tolist()]
+    legs = [leg.joints for leg in anatomy.legs]
+    is_humanoid = len(legs) == len(anatomy.arms) == 2
+    limbs = [*legs, *anatomy.arms] if is_humanoid else legs
+    joints = figure.indices(
+        limb[joint] for limb in limbs for joint in (0, min(1, len(limb) - 1), -1)
+    )
     # The rest pose goes along as a last sample.
-    places_by_sample = np.concatenate([np.array(places).transpose(2, 0, 1, 3), rest[None]])
-    angles = np.empty((6, len(places_by_sample)))
-    _measure_angles(np.ascontiguousarray(places_by_sample), angles)
+    places, chain = np.empty((len(figure.poses) + 1, len(limbs), 3, 3)), figure.indices(legs[0])
+    places[-1].flat = (figure.skeleton.stance @ figure.skeleton.rest[joints])[:, :3, 3]
+    length = _read_joints(figure.bones, joints, chain, places)
+    hips = places[:-1, : len(legs), 0]
+    reach = float(norm(hips[:, 0] - hips[:, -1]).mean()) / 2 if len(legs) > 2 else 0.0
+    stray = norm(hips[..., :2].sum(axis=1)) / len(legs)
+    yield stray, STRAY * length + reach, "hips are {:.2f} m from the root"
+    if not is_humanoid:
+        return
+    _measure_angles(places, angles := np.empty((6, len(places))))
     (pitch, bank, *folds), resting = angles[:, :-1], angles[2:, -1]
     yield pitch, STOOP, "trunk leans {:.0f}° ahead"
     yield -pitch, TILT, "trunk leans {:.0f}° back"
@@ -64,6 +71,20 @@ def _measures(figure: Figure, anatomy: Anatomy) -> Iterator[tuple[np.ndarray, fl
         if len(legs[side]) == 3 and resting[side] > -BACKWARD_KNEE / 2:
             yield -folds[side], BACKWARD_KNEE, f"{name} knee bends {{:.0f}}° the wrong way"
         yield folds[2 + side], BACKWARD_ELBOW, f"{name} elbow bends {{:.0f}}° the wrong way"
+
+
+@kernel
+def _read_joints(bones: Bones, joints: np.ndarray, leg: np.ndarray, places: np.ndarray) -> float:
+    """Fill in the places of three joints of each limb, and return a leg's mean length."""
+    frames, length = len(bones.poses), 0.0
+    for at in range(len(joints)):
+        refresh(bones, joints[at])
+        for frame in range(frames):
+            put(places[frame, at // 3], at % 3, head_at(bones, joints[at], frame))
+    for at in range(1, len(leg)):
+        for frame in range(frames):
+            length += (head_at(bones, leg[at], frame) - head_at(bones, leg[at - 1], frame)).norm()
+    return length / frames
 
 
 @kernel

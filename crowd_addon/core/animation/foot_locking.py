@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.deferred import doubles, kernel
+from ..maths.deferred import doubles, kernel, routine
 from ..maths.inverses import inverted
 from ..maths.rotations import matrix_of, norm, quaternion_of, turn_of_matrix
 from ..maths.signals import ease
@@ -30,12 +30,13 @@ from .forward_kinematics import (
     skin_at,
     turn_at,
 )
-from .ik import bend_chain, bend_limb
+from .ik import bend, bend_chain
 from .stances import held_foot
 from .swings import HIGH_CLEARANCE, swung_foot
 
 UP = np.array([0.0, 0, 1])
 KNEE_FOLLOWS = 0.7  # of the foot's twist
+PLANTED = 0.999  # the support past which a foot is down
 
 
 class FootTargets(NamedTuple):
@@ -54,8 +55,12 @@ def foot_targets_of(
     frames, foot, pivot = len(planted), limb.leg.joints[-1], doubles(cadence.pivot[index])
     if not planted.any():
         return FootTargets(figure.head(foot), np.zeros((frames, 3)), np.zeros(frames))
-    ankle, sole, yaw = figure.head(foot), np.empty((frames, limb.sole.points, 3)), np.empty(frames)
-    _read_foot(figure.bones, limb.sole, figure.index(foot), limb.side, sole, yaw)
+    ankle, sole, yaw = (
+        np.empty((frames, 3)),
+        np.empty((frames, limb.sole.points, 3)),
+        np.empty(frames),
+    )
+    _read_foot(figure.bones, limb.sole, figure.index(foot), limb.side, ankle, sole, yaw)
     change = held_foot(actor, limb, trail, ground, planted, (ankle, sole, yaw - pivot), pivot)
     return FootTargets(
         *swung_foot(actor, trail, ground, planted, cadence.stepping, (ankle, sole), change)
@@ -64,13 +69,20 @@ def foot_targets_of(
 
 @kernel
 def _read_foot(
-    bones: Bones, binding: Binding, foot: int, side: np.ndarray, sole: np.ndarray, yaw: np.ndarray
+    bones: Bones,
+    binding: Binding,
+    foot: int,
+    side: np.ndarray,
+    ankle: np.ndarray,
+    sole: np.ndarray,
+    yaw: np.ndarray,
 ) -> None:
-    """Fill in the sole as seen from the ankle, and the foot's yaw without jumps."""
+    """Fill in the ankle, the sole as seen from there, and the foot's yaw without jumps."""
     refresh(bones, foot)
     refresh_skin(bones, binding)
     for frame in range(len(yaw)):
         skin_at(bones, binding, frame, head_at(bones, foot, frame), sole[frame])
+        put(ankle, frame, head_at(bones, foot, frame))
         left = axes_at(bones, foot, frame).apply(vec_of(side))
         yaw[frame] = math.atan2(-left.x, left.y)
         if frame:
@@ -79,30 +91,46 @@ def _read_foot(
 
 def place_foot(figure: Figure, limb: Limb, foot: FootTargets, animated: np.ndarray) -> None:
     """Bend a leg to put its foot on its targets."""
-    joints, turn = limb.leg.joints, figure.per_frame(foot.turn)
-    ankle = figure.per_frame(foot.ankle).copy()
+    joints, turn = figure.indices(limb.leg.joints), figure.per_frame(foot.turn)
+    ankle, shape = figure.per_frame(foot.ankle), (len(turn), 3, 3)
+    animated = doubles(animated if animated.shape == shape else np.broadcast_to(animated, shape))
+    targets = FootTargets(ankle, turn, np.empty(0))
     # A knee that locks and unlocks pops, so a swinging leg stops short of straight.
-    _aim_thigh(figure.bones, figure.index(joints[0]), turn, 1.001 * limb.reach, ankle)
+    reach, near = 1.001 * limb.reach, np.empty((len(turn), 3))
+    _place_foot(figure.bones, joints, doubles(limb.hinge), reach, targets, animated, near)
+    if len(joints) != 3:
+        bend_chain(figure, limb.leg.joints, near)
+        _level_foot(figure.bones, int(joints[-1]), turn, animated)
+
+
+@kernel
+def _place_foot(
+    bones: Bones,
+    joints: np.ndarray,
+    hinge: np.ndarray,
+    reach: float,
+    foot: FootTargets,
+    animated: np.ndarray,
+    near: np.ndarray,
+) -> None:
+    """Aim the thigh, and fill in the ankle's targets within reach. Finish a leg of three joints."""
+    refresh(bones, joints[0])
+    for frame in range(len(near)):
+        hip = head_at(bones, joints[0], frame)
+        turn_at(bones, joints[0], frame, Z * (KNEE_FOLLOWS * foot.turn[frame, 2]))
+        put(near, frame, hip + (vec(foot.ankle, frame) - hip).at_most(reach))
+    forget(bones, joints[0])
     if len(joints) == 3:
-        bend_limb(figure, joints, limb.hinge, ankle)
-    else:
-        bend_chain(figure, joints, ankle)
-    animated = doubles(np.broadcast_to(animated, (len(turn), 3, 3)))
-    _turn_foot(figure.bones, figure.index(joints[-1]), turn, animated)
+        bend(bones, joints[0], joints[1], joints[2], vec_of(hinge), near)
+        _turn_foot(bones, joints[2], foot.turn, animated)
 
 
 @kernel
-def _aim_thigh(bones: Bones, thigh: int, turn: np.ndarray, reach: float, ankle: np.ndarray) -> None:
-    """Let the knee follow the foot's twist, and bring the ankle's target within reach."""
-    refresh(bones, thigh)
-    for frame in range(len(ankle)):
-        hip = head_at(bones, thigh, frame)
-        turn_at(bones, thigh, frame, Z * (KNEE_FOLLOWS * turn[frame, 2]))
-        put(ankle, frame, hip + (vec(ankle, frame) - hip).at_most(reach))
-    forget(bones, thigh)
+def _level_foot(bones: Bones, foot: int, turn: np.ndarray, animated: np.ndarray) -> None:
+    _turn_foot(bones, foot, turn, animated)
 
 
-@kernel
+@routine
 def _turn_foot(bones: Bones, foot: int, turn: np.ndarray, animated: np.ndarray) -> None:
     refresh(bones, foot)
     for frame in range(len(turn)):

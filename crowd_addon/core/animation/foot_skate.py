@@ -8,7 +8,7 @@ import numpy as np
 from ..maths.deferred import kernel
 from ..maths.vectors import ZERO, vec
 from .actor import Actor
-from .foot_locking import FootTargets
+from .foot_locking import PLANTED, FootTargets
 from .forward_kinematics import Binding, Bones, Figure, refresh_skin, skin_at
 
 CONTACT = 0.015  # m over the lowest point of a sole
@@ -23,7 +23,7 @@ def slip_of(actor: Actor, figure: Figure, feet: Sequence[FootTargets], fps: floa
     slip = np.zeros(len(figure.poses))
     for limb, foot in zip(actor.limbs, feet, strict=True):
         soles, depth = np.empty((2, limb.sole.points, 3)), 2 * CONTACT * actor.bulk
-        _measure_slip(figure.bones, limb.sole, foot.support > 0.999, depth, soles, slip)
+        _measure_slip(figure.bones, limb.sole, foot.support > PLANTED, depth, soles, slip)
     window = min(max(1, round(LASTING * fps)), len(slip))
     return np.convolve(slip, np.full(window, fps / window), "same")
 

@@ -1,12 +1,15 @@
 """Computes forward kinematics as Blender does, over many frames at once."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..maths.deferred import doubles, inlined, kernel, routine
-from ..maths.vectors import ZERO, Mat, Quat, Vec, put, vec
+from ..maths.vectors import ZERO, Mat, Quat, Vec, mat, put, vec
 from .skeleton import ROTATION, Skeleton
+
+_UNMOVED = np.eye(4)[None]
 
 
 class Bones(NamedTuple):
@@ -56,10 +59,10 @@ class Figure:
         self.skeleton, self.poses = skeleton, np.array(poses, float, order="C")
         frames, bones = self.poses.shape[:2]
         armature = np.empty((frames, 4, 3))
-        matrices = skeleton.stance if placement is None else placement @ skeleton.stance
-        armature[:] = matrices[..., :3, :].swapaxes(-1, -2)
+        placement = doubles(_UNMOVED if placement is None else placement).reshape(-1, 4, 4)
+        _place(placement, doubles(skeleton.stance), armature)
         self.bones = Bones(
-            np.array(skeleton.parents, np.int64),
+            skeleton.parents.astype(np.int64),
             skeleton.relative,
             armature,
             self.poses,
@@ -105,6 +108,9 @@ class Figure:
     def set_poses(self, frames: np.ndarray, poses: np.ndarray) -> None:
         self.poses[frames] = poses
         self.bones.is_fresh[:] = False
+
+    def indices(self, bones: Iterable[int]) -> np.ndarray:
+        return np.array([self.index(bone) for bone in bones], np.int64)
 
     def index(self, bone: int) -> int:
         """Return a bone's index, and refuse one that kernels would read past their arrays for."""
@@ -154,6 +160,15 @@ def turn_at(bones: Bones, bone: int, frame: int, turn: Vec) -> None:
         own = axes_at(bones, bone, frame).transposed().apply(turn).unit()
         change = (own * (angle * bones.handedness)).quaternion()
         set_rotation_at(bones.poses, bone, frame, rotation_at(bones.poses, bone, frame) * change)
+
+
+@routine
+def yaw_bone(bones: Bones, bone: int, angles: np.ndarray, share: float) -> None:
+    """Turn a bone about the world's up, by a share of an angle for each frame."""
+    refresh(bones, bone)
+    for frame in range(len(angles)):
+        turn_at(bones, bone, frame, Vec(0.0, 0.0, share * angles[frame]))
+    forget(bones, bone)
 
 
 @routine
@@ -210,6 +225,20 @@ def _linear(transform: np.ndarray) -> Mat:
 
 
 @kernel
+def _place(placement: np.ndarray, stance: np.ndarray, armature: np.ndarray) -> None:
+    """Fill in the transforms of the armature. One placement may serve all frames."""
+    for frame in range(len(armature)):
+        own = placement[min(frame, len(placement) - 1)]
+        for axis in range(4):
+            moved = mat(own).apply(Vec(stance[0, axis], stance[1, axis], stance[2, axis]))
+            put(
+                armature[frame],
+                axis,
+                moved + Vec(own[0, 3], own[1, 3], own[2, 3]) * stance[3, axis],
+            )
+
+
+@kernel
 def _refresh(bones: Bones, bone: int) -> None:
     refresh(bones, bone)
 
@@ -237,6 +266,12 @@ def _skin(bones: Bones, binding: Binding, out: np.ndarray) -> None:
 
 @kernel
 def _turn(bones: Bones, bone: int, turns: np.ndarray) -> None:
+    turn_bone(bones, bone, turns)
+
+
+@routine
+def turn_bone(bones: Bones, bone: int, turns: np.ndarray) -> None:
+    """Do what `Figure.turn` does, from a kernel."""
     refresh(bones, bone)
     for frame in range(len(turns)):
         turn_at(bones, bone, frame, vec(turns, frame))
@@ -245,6 +280,11 @@ def _turn(bones: Bones, bone: int, turns: np.ndarray) -> None:
 
 @kernel
 def _shift(bones: Bones, offsets: np.ndarray) -> None:
+    shift_body(bones, offsets)
+
+
+@routine
+def shift_body(bones: Bones, offsets: np.ndarray) -> None:
     """Move the root bones. The fresh transforms stay fresh, as they only move along."""
     for bone in range(len(bones.parents)):
         for frame in range(len(offsets) if bones.parents[bone] < 0 else 0):

@@ -1,17 +1,28 @@
 """Turns heads toward what agents look at."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.rotations import cross, dot, norm, rotated, unit
-from ..maths.signals import ease, smoothed
+from ..maths.deferred import doubles, inlined, kernel
+from ..maths.rotations import norm, unit
+from ..maths.signals import ease, smooth_into, value_at
+from ..maths.vectors import Vec, Z, clamped, put, smoothstep, vec, vec_of
 from ..recording.recording import Recording
 from .actor import Actor
-from .agent_path import Trail
+from .agent_path import Root, Trail
 from .foot_locking import UP
-from .forward_kinematics import Figure
+from .forward_kinematics import (
+    Bones,
+    Figure,
+    axes_at,
+    head_at,
+    refresh,
+    turn_bone,
+    yaw_bone,
+)
 from .script import GazeCue
 
 MOST_YAW, MOST_PITCH = np.radians(65), np.radians(30)
@@ -84,30 +95,59 @@ def look(actor: Actor, figure: Figure, trail: Trail, target: Target | None) -> N
 
     With nothing to look at, the head leads the body into turns.
     """
-    neck, frames = actor.anatomy.neck[-2:], np.arange(len(trail.position))
-    if not neck:
-        return
-    yaw = np.interp(frames + LEAD * trail.fps, frames, trail.heading) - trail.heading
-    yaw *= 1 - trail.matched_share
-    (pitch, own_yaw, own_pitch), left = np.zeros((3, len(yaw))), trail.left
-    if target is not None and target.weight.any():
-        toward, up = _angles(target.point - figure.head(neck[-1]), trail)
-        weight = target.weight * ease((GIVES_UP - np.abs(toward)) / (GIVES_UP - MOST_YAW))
-        yaw += (toward - yaw) * weight
-        pitch = up * weight
-        # The clips' own glances are undone, and their nods are kept.
-        face = smoothed(rotated(figure.axes(neck[-1]), actor.face), NOD * trail.fps)
-        ahead = smoothed(trail.ahead, NOD * trail.fps)
-        own_yaw = np.arctan2(cross(ahead, face)[:, 2], dot(ahead, face)) * weight
-        own_pitch, left = _angles(face, trail)[1] * weight, unit(cross(UP, face))
-    yaw = smoothed(np.clip(yaw, -MOST_YAW, MOST_YAW) - own_yaw, 0.1 * trail.fps)
-    pitch = smoothed(np.clip(pitch, -MOST_PITCH, MOST_PITCH) - own_pitch, 0.1 * trail.fps)
-    figure.turn(neck[-1], -left * pitch[:, None])
+    if neck := actor.anatomy.neck[-2:]:
+        frames = len(figure.poses)
+        point, weight = target or (trail.position, np.zeros(frames))
+        gaze = Target(figure.per_frame(point), doubles(weight))
+        room = np.empty((3, frames)), np.empty((3, frames, 3))
+        _look(figure.bones, figure.indices(neck), doubles(actor.face), trail.root, gaze, *room)
+
+
+@kernel
+def _look(
+    bones: Bones,
+    neck: np.ndarray,
+    face: np.ndarray,
+    root: Root,
+    target: Target,
+    room: np.ndarray,
+    vectors: np.ndarray,
+) -> None:
+    head, yaws, pitches, eased = neck[-1], room[0], room[1], room[2]
+    turns, faces, aheads = vectors[0], vectors[1], vectors[2]
+    refresh(bones, head)
+    for frame in range(len(yaws)):
+        put(turns, frame, axes_at(bones, head, frame).apply(vec_of(face)))
+    # The clips' own glances are undone, and their nods are kept.
+    smooth_into(turns, NOD * root.fps, faces)
+    smooth_into(root.ahead, NOD * root.fps, aheads)
+    for frame in range(len(yaws)):
+        yaw = value_at(root.heading, frame + LEAD * root.fps) - root.heading[frame]
+        yaw *= 1 - root.matched[frame]
+        yaws[frame], pitches[frame] = clamped(yaw, -MOST_YAW, MOST_YAW), 0.0
+        if target.weight[frame] != 0:
+            way, own = vec(target.point, frame) - head_at(bones, head, frame), vec(faces, frame)
+            toward = _yaw_from(vec(root.ahead, frame), way)
+            weight = smoothstep((GIVES_UP - abs(toward)) / (GIVES_UP - MOST_YAW))
+            weight *= target.weight[frame]
+            yaw = clamped(yaw + (toward - yaw) * weight, -MOST_YAW, MOST_YAW)
+            yaws[frame] = yaw - _yaw_from(vec(aheads, frame), own) * weight
+            pitch = clamped(_pitch_of(way) * weight, -MOST_PITCH, MOST_PITCH)
+            pitches[frame] = pitch - _pitch_of(own) * weight
+    smooth_into(pitches, 0.1 * root.fps, eased)
+    for frame in range(len(yaws)):
+        put(turns, frame, Z.cross(vec(faces, frame)).unit() * -eased[frame])
+    turn_bone(bones, head, turns)
+    smooth_into(yaws, 0.1 * root.fps, eased)
     for bone in neck:
-        figure.turn(bone, np.outer(yaw / len(neck), UP))
+        yaw_bone(bones, bone, eased, 1 / len(neck))
 
 
-def _angles(way: np.ndarray, trail: Trail) -> tuple[np.ndarray, np.ndarray]:
-    """Return the angles of a direction to the agent's left, and up."""
-    aside = np.arctan2(dot(way, trail.left), dot(way, trail.ahead))
-    return aside, np.arctan2(way[:, 2], norm(way[:, :2]))
+@inlined
+def _yaw_from(ahead: Vec, way: Vec) -> float:
+    return math.atan2(ahead.cross(way).z, ahead.dot(way))
+
+
+@inlined
+def _pitch_of(way: Vec) -> float:
+    return math.atan2(way.z, way.level().norm())

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths.deferred import doubles, kernel, routine
-from ..maths.signals import ease, smoothed
+from ..maths.signals import smooth_into
 from ..maths.vectors import ZERO, Vec, clamped, mat, put, smoothstep, vec, vec_of
 from .actor import Limb
-from .agent_path import Trail
-from .foot_locking import FootTargets
+from .agent_path import Root, Trail
+from .foot_locking import PLANTED, FootTargets
 from .forward_kinematics import (
     Binding,
     Bones,
@@ -48,28 +48,49 @@ def with_heel_raised(
 
     `animated` has the foot's axes in the clips.
     """
-    hip, bone = figure.head(limb.leg.joints[0]), figure.index(limb.leg.joints[-1])
-    is_planted, angle = foot.support > 0.999, np.zeros(len(hip))
-    ankle, turn = figure.per_frame(foot.ankle).copy(), figure.per_frame(foot.turn).copy()
-    sole = np.empty((limb.sole.points, 3))
+    thigh, bone = figure.index(limb.leg.joints[0]), figure.index(limb.leg.joints[-1])
+    ankle, turn = np.empty((2, len(figure.poses), 3))
+    sole, angles = np.empty((limb.sole.points, 3)), np.zeros((2, len(ankle)))
     own = _Foot(bone, limb.sole, limb.side, doubles(animated), ankle, turn, sole)
-    _find_angles(figure.bones, own, hip, trail.ahead, is_planted, limb.length, limb.reach, angle)
-    if not angle.any():
-        return foot
-    frames = np.arange(len(angle))
-    lifted = np.maximum.accumulate(frames * is_planted)
-    angle = angle[lifted] * (1 - ease((frames - lifted) / (SINKING * trail.fps)))
-    _raise_heel(figure.bones, own, smoothed(angle, 0.03 * trail.fps))
+    given = FootTargets(
+        figure.per_frame(foot.ankle), figure.per_frame(foot.turn), doubles(foot.support)
+    )
+    _tiptoe_where_needed(
+        figure.bones, thigh, own, given, trail.root, limb.length, limb.reach, angles
+    )
     return FootTargets(ankle, turn, foot.support)
 
 
 @kernel
+def _tiptoe_where_needed(
+    bones: Bones,
+    thigh: int,
+    foot: _Foot,
+    given: FootTargets,
+    root: Root,
+    length: float,
+    reach: float,
+    angles: np.ndarray,
+) -> None:
+    angle, lifted = angles[0], 0
+    for frame in range(len(angle)):
+        put(foot.ankle, frame, vec(given.ankle, frame))
+        put(foot.turn, frame, vec(given.turn, frame))
+    _find_angles(bones, foot, thigh, root.ahead, given.support, length, reach, angle)
+    for frame in range(len(angle)):
+        lifted = frame if given.support[frame] > PLANTED else lifted
+        angle[frame] = angle[lifted] * (1 - smoothstep((frame - lifted) / (SINKING * root.fps)))
+    smooth_into(angle, 0.03 * root.fps, angles[1])
+    _raise_heel(bones, foot, angles[1])
+
+
+@routine
 def _find_angles(
     bones: Bones,
     foot: _Foot,
-    hips: np.ndarray,
+    thigh: int,
     ahead: np.ndarray,
-    is_planted: np.ndarray,
+    support: np.ndarray,
     length: float,
     reach: float,
     angle: np.ndarray,
@@ -78,18 +99,18 @@ def _find_angles(
     refresh(bones, foot.bone)
     refresh_skin(bones, foot.binding)
     for frame in range(len(angle)):
-        to_hip = vec(hips, frame) - vec(foot.ankle, frame)
-        span = (vec(hips, frame) - head_at(bones, foot.bone, frame)).norm()
+        to_hip = head_at(bones, thigh, frame) - vec(foot.ankle, frame)
+        span = (head_at(bones, thigh, frame) - head_at(bones, foot.bone, frame)).norm()
         span += clamped(STRAIGHTENING * (reach - span), 0.0, MOST_STRAIGHTENING * length)
         behind = smoothstep(to_hip.dot(vec(ahead, frame)) / (0.12 * length) - 0.5)
         short = (to_hip.norm() - span) * behind
-        if is_planted[frame] and short > 0:
+        if support[frame] > PLANTED and short > 0:
             _, side, tip = _tiptoe(bones, foot, frame)
             gain = max(tip.cross(side).dot(to_hip.unit()), 0.1 * length)  # m a radian
             angle[frame] = min(short / gain, MOST_TIPTOE)
 
 
-@kernel
+@routine
 def _raise_heel(bones: Bones, foot: _Foot, angle: np.ndarray) -> None:
     """Turn the foot's targets about the tip of its sole, which stays on the ground."""
     for frame in range(len(angle)):

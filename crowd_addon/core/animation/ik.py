@@ -35,9 +35,11 @@ def _bend_limb(
 
 @routine
 def bend(bones: Bones, upper: int, lower: int, end: int, hinge: Vec, target: np.ndarray) -> None:
-    """Do what `bend_limb` does, from a kernel."""
+    """Do what `bend_limb` does, from a kernel. A frame whose target is NaN stays as it is."""
     refresh(bones, end)
     for frame in range(len(target)):
+        if math.isnan(target[frame, 0]):
+            continue
         top, middle = head_at(bones, upper, frame), head_at(bones, lower, frame)
         axis = axes_at(bones, upper, frame).apply(hinge).unit()
         u, v, reach = middle - top, head_at(bones, end, frame) - middle, vec(target, frame) - top
@@ -52,6 +54,8 @@ def bend(bones: Bones, upper: int, lower: int, end: int, hinge: Vec, target: np.
     forget(bones, lower)
     refresh(bones, end)
     for frame in range(len(target)):
+        if math.isnan(target[frame, 0]):
+            continue
         top = head_at(bones, upper, frame)
         turn = (head_at(bones, end, frame) - top).turn_to(vec(target, frame) - top)
         turn_at(bones, upper, frame, turn)

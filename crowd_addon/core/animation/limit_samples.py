@@ -1,11 +1,12 @@
 """Makes smooth choices on the samples at which an agent's limits are known."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.deferred import kernel
-from ..maths.signals import interpolated, smoothed
+from ..maths.deferred import routine
+from ..maths.signals import smooth_level_into, value_at
 from .agent_path import Trail
 from .awareness import stride_of
 
@@ -18,52 +19,63 @@ def sample_count(trail: Trail) -> int:
     return -(-len(trail.position) // stride_of(trail.fps))
 
 
-def cheapest_angles(
-    trail: Trail, angles: np.ndarray, costs: np.ndarray, efforts: np.ndarray
-) -> np.ndarray:
-    """Return an angle for each sample, for the least cost over the whole shot (Viterbi).
+class Choice(NamedTuple):
+    """Holds the angles to choose among on each sample, and room for that choice."""
 
-    A sample has the highest `costs` of those around it, and each angle's effort. A choice for each
-    sample alone would flip between two that are nearly as good.
-    """
-    rate, chosen = trail.fps / stride_of(trail.fps), np.empty(len(costs), np.int64)
-    change = np.abs(angles[:, None] - angles) * rate
+    angles: np.ndarray
+    efforts: np.ndarray  # (angles,) what each costs on any sample
+    moving: np.ndarray  # (angles, angles) what it costs to change from one to another
+    reach: int  # samples before and after, whose highest costs count too
+    costs: np.ndarray  # (samples, angles) to add up
+    totals: np.ndarray
+    chosen: np.ndarray  # (samples,) angles
+
+
+def choice_among(trail: Trail, angles: np.ndarray, efforts: np.ndarray) -> Choice:
+    """Return a choice whose costs are still zero."""
+    rate, samples = trail.fps / stride_of(trail.fps), sample_count(trail)
+    change, costs = np.abs(angles[:, None] - angles) * rate, np.zeros((2, samples, len(angles)))
     moving = HASTE * (change**2 + change)
-    _find_cheapest(costs, round(AHEAD * rate), efforts, moving, np.empty_like(costs), chosen)
-    return angles[chosen]
+    return Choice(angles, efforts, moving, round(AHEAD * rate), *costs, np.empty(samples))
 
 
-@kernel
-def _find_cheapest(
-    costs: np.ndarray,
-    reach: int,
-    efforts: np.ndarray,
-    moving: np.ndarray,
-    totals: np.ndarray,
-    chosen: np.ndarray,
-) -> None:
-    samples, angles = costs.shape
+@routine
+def choose(choice: Choice) -> None:
+    """Fill in an angle for each sample, for the least cost over the whole shot (Viterbi).
+
+    A choice for each sample alone would flip between two that are nearly as good.
+    """
+    (samples, angles), totals, moving = choice.costs.shape, choice.totals, choice.moving
     for sample in range(samples):
+        total = totals[sample]
         for angle in range(angles):
-            highest, least = -math.inf, math.inf if sample else 0.0
-            for near in range(max(sample - reach, 0), min(sample + reach + 1, samples)):
-                highest = costs[near, angle] if costs[near, angle] > highest else highest
-            for earlier in range(angles if sample else 0):
-                total = totals[sample - 1, earlier] + moving[angle, earlier]
-                least = total if total < least else least
-            totals[sample, angle] = highest + efforts[angle] + least
+            total[angle] = math.inf if sample else 0.0
+        for earlier in range(angles if sample else 0):
+            before, moves = totals[sample - 1, earlier], moving[earlier]
+            for angle in range(angles):
+                own = before + moves[angle]
+                total[angle] = own if own < total[angle] else total[angle]
+        near = choice.costs[max(sample - choice.reach, 0) : sample + choice.reach + 1]
+        for angle in range(angles):
+            highest = -math.inf
+            for row in range(len(near)):
+                highest = near[row, angle] if near[row, angle] > highest else highest
+            total[angle] += highest + choice.efforts[angle]
+    later = -1
     for sample in range(samples - 1, -1, -1):
-        chosen[sample], least = 0, math.inf
+        best, least = 0, math.inf
         for angle in range(angles):
-            total = totals[sample, angle]
-            total += moving[chosen[sample + 1], angle] if sample < samples - 1 else 0.0
-            if total < least:
-                chosen[sample], least = angle, total
+            cost = totals[sample, angle] + (moving[later, angle] if later >= 0 else 0.0)
+            if cost < least:
+                best, least = angle, cost
+        later, choice.chosen[sample] = best, choice.angles[best]
 
 
-def by_frame(trail: Trail, samples: np.ndarray, seconds: float) -> np.ndarray:
-    """Return samples at every frame, smoothed over some seconds, and level at both ends."""
-    width = seconds * trail.fps
-    pad = int(3 * width) + 1
-    frames = np.arange(-pad, len(trail.position) + pad)
-    return smoothed(interpolated(samples, frames / stride_of(trail.fps)), width)[pad:-pad]
+@routine
+def spread(
+    samples: np.ndarray, stride: int, width: float, room: np.ndarray, out: np.ndarray
+) -> None:
+    """Fill in samples at every frame, smoothed over `width` frames, and level at both ends."""
+    for frame in range(len(out)):
+        room[frame] = value_at(samples, frame / stride)
+    smooth_level_into(room, width, out)

@@ -5,10 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..maths.deferred import doubles, kernel
 from .actor import Actor
 from .cadence import Cadence
-from .foot_locking import UP
-from .forward_kinematics import Figure
+from .forward_kinematics import (
+    Bones,
+    Figure,
+    shift_body,
+    yaw_bone,
+)
 from .layers import Layer
 
 
@@ -36,5 +41,11 @@ class Matched(NamedTuple):
 
     def lead_root(self, actor: Actor, figure: Figure) -> None:
         """Move a figure off its root, by the offset and the turn."""
-        figure.turn(actor.anatomy.hips or 0, np.outer(self.turn, UP))
-        figure.shift(self.offset)
+        hips = figure.index(actor.anatomy.hips or 0)
+        _lead_root(figure.bones, hips, doubles(self.turn), figure.per_frame(self.offset))
+
+
+@kernel
+def _lead_root(bones: Bones, hips: int, turn: np.ndarray, offset: np.ndarray) -> None:
+    yaw_bone(bones, hips, turn, 1.0)
+    shift_body(bones, offset)

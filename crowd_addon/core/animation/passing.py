@@ -6,19 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.deferred import doubles, inlined, kernel
-from ..maths.rotations import norm, unit
+from ..maths.deferred import doubles, inlined, kernel, routine
 from ..maths.vectors import Vec, Z, put, vec
 from .actor import Actor
-from .agent_path import Trail
-from .awareness import MARGIN, Limits
-from .foot_locking import UP
-from .forward_kinematics import Figure
+from .agent_path import Root, Trail
+from .awareness import MARGIN, Limits, stride_of
+from .forward_kinematics import (
+    Bones,
+    Figure,
+    head_at,
+    refresh,
+    shift_body,
+    yaw_bone,
+)
 from .girth import Girth
-from .limit_samples import EFFORT, by_frame, cheapest_angles, sample_count
+from .limit_samples import EFFORT, Choice, choice_among, choose, spread
 
 YAWS = np.radians(np.linspace(-50, 50, 21))  # of the shoulders, that are tried
-_COSINES, _SINES = np.cos(YAWS), np.sin(YAWS)
+_COSINES, _SINES, _YAW_EFFORTS = np.cos(YAWS), np.sin(YAWS), EFFORT * YAWS**2
 HIPS, HEAD = 0.35, 0.85  # of the shoulders' turn: what the hips join in, and the neck takes back
 MOST_SHIFT = 0.035  # m, for a person
 PRESS = 0.005  # m by which clothes give
@@ -45,42 +50,81 @@ def dodge_of(
 
     `free` and each of `free_arms` are (frames,) from 0 to 1. A free arm counts as tucked in.
     """
-    arms, samples = actor.anatomy.arms, sample_count(trail)
-    joints = np.array([figure.head(bone) for arm in arms for bone in arm[:2]])
-    middle = (joints[0] + joints[2]) / 2
-    joints -= middle
-    for side, share in enumerate(free_arms):
-        shoulder, elbow = joints[2 * side : 2 * side + 2]
-        elbow += (unit(shoulder) * girth.elbow - elbow) * share[:, None]
-    middle, slack = doubles(middle - trail.position), PRESS - float(girth.sleeve)
-    pushes, costs = np.zeros((samples, 3)), np.zeros((samples, len(YAWS)))
-    _add_pushes(limits, joints, middle, slack, pushes)
-    shift, most = by_frame(trail, pushes, 0.25), MOST_SHIFT * actor.size
-    shift = unit(shift) * (most * np.tanh(norm(shift) / most) * free)[:, None]
-    if not _add_yaw_costs(limits, joints, middle, slack, shift, actor.size, costs):
-        return Dodge(np.zeros(len(free)), shift)
-    yaw = cheapest_angles(trail, YAWS, costs, EFFORT * YAWS**2)
-    return Dodge(by_frame(trail, yaw, 0.16) * free, shift)
+    frames, choice = len(figure.poses), choice_among(trail, YAWS, _YAW_EFFORTS)
+    arms = figure.indices(bone for arm in actor.anatomy.arms for bone in arm[:2])
+    joints, dodge = np.empty((5, frames, 3)), Dodge(np.zeros(frames), np.empty((frames, 3)))
+    _read_joints(figure.bones, arms, trail.root, doubles(free_arms), float(girth.elbow), joints)
+    sizes = PRESS - float(girth.sleeve), float(actor.size), stride_of(trail.fps), float(trail.fps)
+    room = np.zeros((3, len(choice.chosen))), np.empty((2, frames))
+    _dodge(limits, joints, doubles(free), *sizes, choice, *room, dodge)
+    return dodge
 
 
 @kernel
-def _add_pushes(
-    limits: Limits, joints: np.ndarray, middle: np.ndarray, slack: float, pushes: np.ndarray
+def _read_joints(
+    bones: Bones, arms: np.ndarray, root: Root, free: np.ndarray, elbow: float, joints: np.ndarray
 ) -> None:
+    """Fill in each shoulder and elbow from between the shoulders, and that place from the root."""
+    for bone in arms:
+        refresh(bones, bone)
+    for frame in range(joints.shape[1]):
+        middle = (head_at(bones, arms[0], frame) + head_at(bones, arms[2], frame)) * 0.5
+        put(joints[4], frame, middle - vec(root.position, frame))
+        for side in range(2):
+            shoulder = head_at(bones, arms[2 * side], frame) - middle
+            own = head_at(bones, arms[2 * side + 1], frame) - middle
+            put(joints[2 * side], frame, shoulder)
+            put(
+                joints[2 * side + 1],
+                frame,
+                own + (shoulder.unit() * elbow - own) * free[side, frame],
+            )
+
+
+@kernel
+def _dodge(
+    limits: Limits,
+    joints: np.ndarray,
+    free: np.ndarray,
+    slack: float,
+    size: float,
+    stride: int,
+    fps: float,
+    choice: Choice,
+    pushes: np.ndarray,
+    room: np.ndarray,
+    dodge: Dodge,
+) -> None:
+    _add_pushes(limits, joints, slack, pushes)
+    for axis in range(3):
+        spread(pushes[axis], stride, 0.25 * fps, room[0], room[1])
+        for frame in range(len(free)):
+            dodge.shift[frame, axis] = room[1, frame]
+    for frame in range(len(free)):
+        push, most = vec(dodge.shift, frame), MOST_SHIFT * size
+        put(dodge.shift, frame, push.unit() * (most * math.tanh(push.norm() / most) * free[frame]))
+    if _add_yaw_costs(limits, joints, slack, dodge.shift, size, choice.costs):
+        choose(choice)
+        spread(choice.chosen, stride, 0.16 * fps, room[0], dodge.yaw)
+        for frame in range(len(free)):
+            dodge.yaw[frame] *= free[frame]
+
+
+@routine
+def _add_pushes(limits: Limits, joints: np.ndarray, slack: float, pushes: np.ndarray) -> None:
     """Add up, for each sample, the shifts that would bring the joints within each limit."""
     for row in range(len(limits.room)):
         frame, sample, way = limits.frame[row], limits.sample[row], vec(limits.way, row)
-        room, excess = limits.room[row] + slack - vec(middle, frame).dot(way), 0.0
-        for joint in joints:
-            excess = max(excess, vec(joint, frame).dot(way) - room)
-        put(pushes, sample, vec(pushes, sample) - way * excess)
+        room = limits.room[row] + slack - vec(joints[4], frame).dot(way)
+        excess = max(_extent(joints, frame, way) - room, 0.0)
+        pushes[0, sample] -= way.x * excess
+        pushes[1, sample] -= way.y * excess
 
 
-@kernel
+@routine
 def _add_yaw_costs(
     limits: Limits,
     joints: np.ndarray,
-    middle: np.ndarray,
     slack: float,
     shift: np.ndarray,
     size: float,
@@ -90,7 +134,7 @@ def _add_yaw_costs(
     overlaps = False
     for row in range(len(limits.room)):
         frame, way, margin = limits.frame[row], vec(limits.way, row), limits.margin[row]
-        room = limits.room[row] + slack - vec(middle, frame).dot(way)
+        room = limits.room[row] + slack - vec(joints[4], frame).dot(way)
         # Those who pass at speed turn, and do not count on having leaned away.
         room -= vec(shift, frame).dot(way) * (1 - margin / MARGIN) + margin
         square = max(_extent(joints, frame, way) - room, 0.0) / size
@@ -120,14 +164,19 @@ def give_way(actor: Actor, dodge: Dodge, facing: np.ndarray, figure: Figure) -> 
 
     `facing` is a further turn of the chest, in which the head joins.
     """
-    anatomy, neck = actor.anatomy, actor.anatomy.neck[-2:]
-    if dodge.shift.any():
-        figure.shift(dodge.shift)
-    if dodge.yaw.any() or facing.any():
-        figure.turn(anatomy.hips or 0, np.outer(HIPS * dodge.yaw, UP))
-        for bones, yaw in (
-            (anatomy.spine, (1 - HIPS) * dodge.yaw + facing),
-            (neck, -HEAD * dodge.yaw),
-        ):
-            for bone in bones:
-                figure.turn(bone, np.outer(yaw / len(bones), UP))
+    anatomy = actor.anatomy
+    spine, neck = figure.indices(anatomy.spine), figure.indices(anatomy.neck[-2:])
+    hips, chest = figure.index(anatomy.hips or 0), (1 - HIPS) * dodge.yaw + facing
+    _give_way(figure.bones, hips, spine, neck, dodge, doubles(chest))
+
+
+@kernel
+def _give_way(
+    bones: Bones, hips: int, spine: np.ndarray, neck: np.ndarray, dodge: Dodge, chest: np.ndarray
+) -> None:
+    shift_body(bones, dodge.shift)
+    yaw_bone(bones, hips, dodge.yaw, HIPS)
+    for bone in spine:
+        yaw_bone(bones, bone, chest, 1 / len(spine))
+    for bone in neck:
+        yaw_bone(bones, bone, dodge.yaw, -HEAD / len(neck))

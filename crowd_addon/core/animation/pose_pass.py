@@ -99,7 +99,7 @@ def perform(
     girth, limits = awareness.girth, awareness.limits(trail)
     grips = list(awareness.grips(trail)) if girth else []
     if matched:
-        trail = trail.with_matched_share(matched.share)
+        trail = replace(trail, matched_share=matched.share)
     if actor.limbs:
         cadence, gait = timed or timed_loops(actor, trail, ground, style, script)
         if matched:
@@ -119,7 +119,7 @@ def perform(
     figure = Figure(actor.skeleton, under, trail.placement)
     slip, free = None, (1 - acts.busy) * (1 - seated(script.seats, trail.seconds))
     arms = [free * (1 - moved_by(layers, arm)) for arm in actor.anatomy.arms]
-    dodge = Dodge(0 * free, 0 * trail.position)
+    dodge = Dodge(np.zeros(len(free)), np.zeros((len(free), 3)))
     vary_arm_swing(actor, figure.poses, trail)
     if matched:
         matched.lead_root(actor, figure)

@@ -41,11 +41,18 @@ class Skeleton:
         """Return -1 if the stance mirrors the bones, or else 1."""
         return float(np.sign(np.linalg.det(self.stance)))
 
+    @cached_property
+    def is_even(self) -> bool:
+        """Tell whether the stance scales the bones alike in all directions."""
+        scales = np.linalg.svd(self.stance[:3, :3], compute_uv=False)
+        return bool(scales[-1] > 0.999 * scales[0])
+
     def resized(self, factor: float) -> "Skeleton":
         """Return the skeleton larger or smaller, sharing what was derived from its bones."""
         other, stance = copy(self), self.stance.copy()
         stance[:3] *= factor
-        vars(other).update(stance=stance, relative=self.relative, handedness=self.handedness)
+        shared = ("relative", "handedness", "is_even")
+        vars(other).update({name: getattr(self, name) for name in shared}, stance=stance)
         return other
 
 

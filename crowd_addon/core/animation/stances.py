@@ -1,6 +1,7 @@
 """Holds a planted foot on its footprint. It rolls as in the clip, but never slides or twists."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,18 @@ MOST_TWIST = math.radians(40)  # between a foot and the clip's; past it the foot
 MOST_STRAY = 0.45  # of the leg's length; past it the foot slides
 TOUCH = 0.004  # m over the lowest point of a sole within which points bear weight
 BEHIND = 0.5  # of what a stride is made longer by ahead, which is moved behind
+
+
+class _Held(NamedTuple):
+    """Holds a foot's stances on level ground."""
+
+    stances: np.ndarray  # (stances, 2) the first frame and the end
+    twist: np.ndarray  # (frames,) radians from the clip's yaw
+    sole: np.ndarray  # (frames, points, 3) so twisted, from the ankle
+    place: np.ndarray  # (frames, 3) of the ankle, over a floor at zero
+    axes: np.ndarray  # (stances, 2, 3) ahead, and left
+    center: np.ndarray  # (stances, 3) of all that the sole covers, at the height of the root
+    extent: np.ndarray  # (stances, 2) of that
 
 
 def held_foot(
@@ -35,10 +48,9 @@ def held_foot(
     place, twist = np.empty((len(ankle), 3)), np.empty(len(ankle))
     center, extent = np.empty((len(stances), 3)), np.empty((len(stances), 2))
     axes, twisted = np.empty((len(stances), 2, 3)), np.empty_like(sole)
-    _twist(yaw, pivot, sole, stances, twist, twisted, axes)
-    behind, most = BEHIND * (len(actor.limbs) == 2), MOST_STRAY * limb.length
-    _roll(ankle, twisted, stances, axes, TOUCH * actor.bulk, behind, most, place)
-    length = _outline(place, twisted, doubles(trail.position), stances, axes, center, extent)
+    sizes = TOUCH * actor.bulk, BEHIND * (len(actor.limbs) == 2), MOST_STRAY * limb.length
+    held = _Held(stances, twist, twisted, place, axes, center, extent)
+    length = _hold(ankle, sole, yaw, pivot, trail.root.position, *sizes, held)
     length, extent = max(length, 0.05 * actor.size), np.sort(extent, axis=0)
     median = (extent[(len(extent) - 1) // 2] + extent[len(extent) // 2]) / 2
     outline = Outline(np.maximum(median, [length, 0.2 * length]), length)
@@ -49,6 +61,25 @@ def held_foot(
 
 
 @kernel
+def _hold(
+    ankle: np.ndarray,
+    sole: np.ndarray,
+    yaw: np.ndarray,
+    pivot: np.ndarray,
+    root: np.ndarray,
+    touch: float,
+    behind: float,
+    most: float,
+    held: _Held,
+) -> float:
+    """Fill in how a foot stands on level ground, and return the greatest length of its sole."""
+    stances, twist, twisted, place, axes, center, extent = held
+    _twist(yaw, pivot, sole, stances, twist, twisted, axes)
+    _roll(ankle, twisted, stances, axes, touch, behind, most, place)
+    return _outline(place, twisted, root, stances, axes, center, extent)
+
+
+@routine
 def _twist(
     yaw: np.ndarray,
     pivot: np.ndarray,
@@ -72,7 +103,7 @@ def _twist(
                 put(twisted[frame], point, turned.apply(vec(sole[frame], point)))
 
 
-@kernel
+@routine
 def _roll(
     ankle: np.ndarray,
     sole: np.ndarray,
@@ -107,12 +138,13 @@ def _rolled(before: np.ndarray, after: np.ndarray, touch: float) -> Vec:
     for point in range(len(before)):
         lowest = min(lowest, before[point, 2] + after[point, 2])
     for point in range(len(before)):
-        weight = math.exp((lowest - before[point, 2] - after[point, 2]) / touch)
+        depth = (lowest - before[point, 2] - after[point, 2]) / touch
+        weight = math.exp(depth) if depth > -20 else 0.0
         total, way = total + weight, way + (vec(before, point) - vec(after, point)) * weight
     return way * (1 / total)
 
 
-@kernel
+@routine
 def _outline(
     place: np.ndarray,
     sole: np.ndarray,

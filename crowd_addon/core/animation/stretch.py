@@ -16,9 +16,9 @@ def evened(skeleton: Skeleton) -> Skeleton:
 
     The very same skeleton if it is scaled evenly.
     """
-    left, scales, right = np.linalg.svd(skeleton.stance[:3, :3])
-    if scales[-1] > 0.999 * scales[0]:
+    if skeleton.is_even:
         return skeleton
+    left, _, right = np.linalg.svd(skeleton.stance[:3, :3])
     stance = skeleton.stance.copy()
     stance[:3, :3] = left @ right * np.linalg.norm(stance[2, :3])
     return replace(skeleton, stance=stance)

@@ -1,14 +1,15 @@
 """Carries a swinging foot from one footprint to the next, clear of the ground."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ..maths.deferred import doubles, inlined, kernel, routine
-from ..maths.signals import ease, upper_envelope
+from ..maths.signals import envelop_into
 from ..maths.vectors import ZERO, Vec, Z, put, smoothstep, vec
 from .actor import Actor
-from .agent_path import Trail
+from .agent_path import Root, Trail
 from .footprints import Ground
 from .stances import lowest_along
 
@@ -35,34 +36,96 @@ def swung_foot(
     `foot` is the animated ankle and the sole from there. `change` is what `held_foot` returns.
     All three are overwritten.
     """
-    (ankle, sole), frames, fps = foot, np.arange(len(planted)), float(trail.fps)
-    ends, at = _neighbors(planted.nonzero()[0], frames), (~planted).nonzero()[0]
-    swing, stride = np.zeros((2, len(frames)))
-    _ease_through_swings(change, planted, ends, ankle, fps, swing, stride)
-    _move_foot(change, ends, swing, actor.bulk, ankle, sole)
-
-    walks = trail.matched_share * (1 - trail.run_weight)
-    arc = np.minimum(
-        (CLEARANCE + (MATCHED_CLEARANCE - CLEARANCE) * walks) * actor.bulk, 0.35 * stride
-    )
-    _shape_arc(sole, at, ends, swing, doubles(trail.run_weight), SCUFF * actor.bulk, arc)
-    rested = np.maximum.accumulate(np.where(stepping, -np.inf, frames))
-    arc *= ease((frames - rested) / (FIRST_LIFT * fps))
+    (ankle, sole), frames, at = foot, len(planted), (~planted).nonzero()[0]
+    swing = _Swing(at, np.empty((frames, 2), np.int64), *np.zeros((3, frames)))
     under, rise = np.empty((len(at), *sole.shape[1:])), np.empty((len(at), sole.shape[1]))
-    _probe(sole, at, doubles(trail.position), 0.65 * actor.step, under, rise)
-    lack = np.zeros(len(frames))
-    lack[at] = np.maximum((ground(under, rise) - sole[at, :, 2]).max(axis=1) + arc[at], 0)
-    since = np.minimum(np.abs(frames - ends[:, 0]), np.abs(frames - ends[:, 1])) / fps
-    ankle[:, 2] += np.maximum(lack, upper_envelope(lack, 0.09 * fps) * ease(since / 0.12))
-    return ankle, change[:, 1].copy(), 1 - ease(since / 0.15)
+    _carry(
+        trail.root, planted, change, actor.bulk, 0.65 * actor.step, ankle, sole, swing, under, rise
+    )
+    floors, turn, support = doubles(ground(under, rise)), np.empty((frames, 3)), np.empty(frames)
+    stepping = np.array(stepping, bool)
+    _clear(float(trail.fps), stepping, floors, sole, change, swing, ankle, turn, support)
+    return ankle, turn, support
 
 
-def _neighbors(at: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """Return (frames, 2) the planted frame at or before each frame, and the next one."""
-    return at.take(at.searchsorted(frames, side="right")[:, None] - (1, 0), mode="clip")
+class _Swing(NamedTuple):
+    """Holds what is known of a foot's swings. All but the first have a row for each frame."""
+
+    at: np.ndarray  # the frames in which it swings
+    ends: np.ndarray  # the planted frame at or before it, and the next one
+    part: np.ndarray  # how far it is through its swing
+    stride: np.ndarray  # the length of that swing
+    arc: np.ndarray  # the clearance that it needs
 
 
 @kernel
+def _carry(
+    root: Root,
+    planted: np.ndarray,
+    change: np.ndarray,
+    size: float,
+    step: float,
+    ankle: np.ndarray,
+    sole: np.ndarray,
+    swing: _Swing,
+    under: np.ndarray,
+    rise: np.ndarray,
+) -> None:
+    """Move a foot from print to print, and fill in where to look for the floor under it."""
+    _find_ends(planted, swing.ends)
+    _ease_through_swings(change, planted, swing.ends, ankle, root.fps, swing.part, swing.stride)
+    _move_foot(change, swing.ends, swing.part, size, ankle, sole)
+    for frame in swing.at:
+        walks = root.matched[frame] * (1 - root.run[frame])
+        clearance = (CLEARANCE + (MATCHED_CLEARANCE - CLEARANCE) * walks) * size
+        swing.arc[frame] = min(clearance, 0.35 * swing.stride[frame])
+    _shape_arc(sole, swing.at, swing.ends, swing.part, root.run, SCUFF * size, swing.arc)
+    _probe(sole, swing.at, root.position, step, under, rise)
+
+
+@kernel
+def _clear(
+    fps: float,
+    stepping: np.ndarray,
+    floors: np.ndarray,
+    sole: np.ndarray,
+    change: np.ndarray,
+    swing: _Swing,
+    ankle: np.ndarray,
+    turn: np.ndarray,
+    support: np.ndarray,
+) -> None:
+    """Lift a swinging foot clear of the floors under it, and fill in its turn and its support."""
+    lack, envelope, rested = swing.part, swing.stride, -math.inf
+    for frame in range(len(lack)):
+        rested = rested if stepping[frame] else 1.0 * frame
+        swing.arc[frame] *= smoothstep((frame - rested) / (FIRST_LIFT * fps))
+    for row in range(len(swing.at)):
+        frame, deepest = swing.at[row], -math.inf
+        for point in range(floors.shape[1]):
+            deepest = max(deepest, floors[row, point] - sole[frame, point, 2])
+        lack[frame] = max(deepest + swing.arc[frame], 0.0)
+    envelop_into(lack, 0.09 * fps, support, envelope)
+    for frame in range(len(lack)):
+        since = min(abs(frame - swing.ends[frame, 0]), abs(frame - swing.ends[frame, 1])) / fps
+        ankle[frame, 2] += max(lack[frame], envelope[frame] * smoothstep(since / 0.12))
+        support[frame] = 1 - smoothstep(since / 0.15)
+        put(turn, frame, vec(change[frame], 1))
+
+
+@routine
+def _find_ends(planted: np.ndarray, ends: np.ndarray) -> None:
+    """Fill in the planted frames round each frame. Where there is only one, it is both."""
+    before = after = -1
+    for frame in range(len(planted)):
+        before = ends[frame, 0] = frame if planted[frame] else before
+    for frame in range(len(planted) - 1, -1, -1):
+        ends[frame, 1] = after if after >= 0 else before
+        ends[frame, 0] = ends[frame, 0] if ends[frame, 0] >= 0 else after
+        after = frame if planted[frame] else after
+
+
+@routine
 def _ease_through_swings(
     change: np.ndarray,
     planted: np.ndarray,
@@ -103,7 +166,7 @@ def _drift(change: np.ndarray, planted: np.ndarray, frame: int, part: int) -> Ve
     return ZERO
 
 
-@kernel
+@routine
 def _move_foot(
     change: np.ndarray,
     ends: np.ndarray,
@@ -151,7 +214,7 @@ def _climbing(start: Vec, end: Vec, swing: float, size: float) -> Vec:
     return start + way.level() * forward + Z * height
 
 
-@kernel
+@routine
 def _shape_arc(
     points: np.ndarray,
     at: np.ndarray,
@@ -177,7 +240,7 @@ def _shape_arc(
         arc[frame] *= max(math.sin(math.pi * swing[frame]) ** 0.6, early)
 
 
-@kernel
+@routine
 def _probe(
     points: np.ndarray,
     at: np.ndarray,

@@ -3,9 +3,13 @@
 Lengths are those of the reference body.
 """
 
+import math
+
 import numpy as np
 
-from ..maths.signals import interpolated
+from ..maths.deferred import doubles, inlined, kernel
+from ..maths.signals import slope_at, value_at
+from ..maths.vectors import clamped
 
 POSE_FEATURES = 16
 CONTACTS = 10, 11  # the columns of the two feet's contacts
@@ -21,11 +25,23 @@ HAND = np.array([0.22, 0.2])  # m ahead and up
 
 def pose_features(joints: np.ndarray, contact: np.ndarray, rate: float) -> np.ndarray:
     """Return (samples, POSE_FEATURES), of joints in place that have `rate` samples a second."""
-    feet, count = joints[:, :2], len(joints)
-    speeds = np.gradient(feet[..., :2], axis=0) * rate
-    columns = feet / FOOT, speeds / FOOT_SPEED, np.clip(contact / CONTACT, -1, 1)
-    hands = joints[:, 2:, ::2] / HAND
-    return np.column_stack([each.reshape(count, -1) for each in (*columns, hands)])
+    features = np.empty((len(joints), POSE_FEATURES))
+    _describe_poses(doubles(joints), doubles(contact), float(rate), features)
+    return features
+
+
+@kernel
+def _describe_poses(joints: np.ndarray, contact: np.ndarray, rate: float, out: np.ndarray) -> None:
+    for sample in range(len(out)):
+        before, after = max(sample - 1, 0), min(sample + 1, len(out) - 1)
+        for side in range(2):
+            for axis in range(3):
+                out[sample, 3 * side + axis] = joints[sample, side, axis] / FOOT[axis]
+            for axis in range(2):
+                way = joints[after, side, axis] - joints[before, side, axis]
+                out[sample, 6 + 2 * side + axis] = way / (after - before) * rate / FOOT_SPEED[axis]
+                out[sample, 12 + 2 * side + axis] = joints[sample, 2 + side, 2 * axis] / HAND[axis]
+            out[sample, CONTACTS[side]] = clamped(contact[sample, side] / CONTACT, -1.0, 1.0)
 
 
 def path_features(place: np.ndarray, heading: np.ndarray, rate: float) -> np.ndarray:
@@ -33,14 +49,32 @@ def path_features(place: np.ndarray, heading: np.ndarray, rate: float) -> np.nda
 
     The path goes on straight beyond its ends.
     """
-    now = np.arange(len(place))[:, None]
-    then = now + AHEAD * rate
-    beyond = then - np.clip(then, 0, len(place) - 1)
-    steps = np.where(beyond < 0, place[1] - place[0], place[-1] - place[-2])
-    way = interpolated(place, then.ravel()).reshape(then.shape) + beyond * steps - place[:, None]
-    way *= np.exp(-1j * heading)[:, None] / AHEAD
-    turn = (interpolated(heading, then.ravel()).reshape(then.shape) - heading[:, None]) / AHEAD
-    return np.column_stack([way.real, way.imag, turn])
+    features = np.empty((len(place), PATH_FEATURES))
+    _describe_path(
+        doubles(place.real), doubles(place.imag), doubles(heading), float(rate), features
+    )
+    return features
+
+
+@kernel
+def _describe_path(
+    x: np.ndarray, y: np.ndarray, heading: np.ndarray, rate: float, out: np.ndarray
+) -> None:
+    for now in range(len(out)):
+        cosine, sine = math.cos(heading[now]), math.sin(heading[now])
+        for at in range(len(AHEAD)):
+            then = now + AHEAD[at] * rate
+            east, north = _going_on(x, then) - x[now], _going_on(y, then) - y[now]
+            out[now, at] = (east * cosine + north * sine) / AHEAD[at]
+            out[now, len(AHEAD) + at] = (north * cosine - east * sine) / AHEAD[at]
+            out[now, 2 * len(AHEAD) + at] = (value_at(heading, then) - heading[now]) / AHEAD[at]
+
+
+@inlined
+def _going_on(values: np.ndarray, at: float) -> float:
+    """Interpolate values, which go on straight beyond their ends."""
+    beyond = at - clamped(at, 0.0, len(values) - 1.0)
+    return value_at(values, at) + beyond * slope_at(values, 0 if beyond < 0 else len(values) - 1)
 
 
 def path_weights(path: np.ndarray) -> np.ndarray:
@@ -48,7 +82,7 @@ def path_weights(path: np.ndarray) -> np.ndarray:
 
     The faster a body goes or turns, the more of a difference the pose pass can hide.
     """
-    ahead, aside, turn = np.abs(np.split(path, 3, axis=1))
+    ahead, aside, turn = np.abs(path).reshape(len(path), 3, -1).swapaxes(0, 1)
     speed = np.hypot(ahead, aside).max(axis=1, keepdims=True)
     spin = turn.max(axis=1, keepdims=True)
     slack = 0.13 + 0.26 * speed + 0.06 * spin

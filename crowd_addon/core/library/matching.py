@@ -1,7 +1,7 @@
 """Chooses the stretches of a manner's clips that one agent plays along its path."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -142,11 +142,14 @@ class Matcher:
         return Segment(clip, start, end, times[: len(own)], own)
 
 
+_joints_of = lru_cache(maxsize=16)(joints_of)  # which the agents of a manner share
+
+
 def _joints_in(actor: Actor, loops: Sequence[Layer]) -> np.ndarray:
     """Return (frames, 4, 3) the ankles and wrists of an agent who plays its loops."""
     joints = np.zeros((len(loops[0].loops), 4, 3))
     for layer in loops:
-        own = joints_of(actor.shapes.figure(layer.role), actor.anatomy)
+        own = _joints_of(actor.shapes.figure(layer.role), actor.anatomy)
         own = interpolated(own, layer.loops % 1 * (len(own) - 1))
         joints += (own - joints) * (layer.influence * layer.shows)[:, None, None]
     return joints

@@ -1,23 +1,37 @@
 """Turns the stretches that matching chose into layers, contacts and a body's lead on its root."""
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..animation.actor import Actor
-from ..animation.agent_path import Trail
+from ..animation.agent_path import Root, Trail
 from ..animation.layers import Layer
 from ..animation.matched import Matched
-from ..maths.signals import ease, interpolated, slope, smoothed, upper_envelope
-from .clips import RATE, LibraryClip, on_ground
+from ..maths.deferred import doubles, kernel
+from ..maths.signals import (
+    ease,
+    envelop_into,
+    interpolated,
+    slope,
+    slope_at,
+    smooth_into,
+    smoothed,
+    value_at,
+)
+from ..maths.vectors import ZERO, Vec, Z, put, vec
+from .clips import RATE, LibraryClip
 from .features import STEPPING
 
 LOOPS_FADE, FADE, STANDING_FADE = 0.32, 0.5, 0.9  # s; into the loops, and between two clips
 TEMPO_WIDTH = 0.2  # s over which a change of tempo is spread
 CATCHING_UP = 0.4  # s in which a body returns to its root
 MOST_OFFSET, MOST_TURN = 0.08, np.radians(22)  # m for a person
+_AROUND = np.linspace(-0.5, 0.5, 9)
 TRACK = "Library"
 ROLE, LOOP_ROLE = "library ", "loop "  # which start the keys among a character's clips
 
@@ -33,7 +47,10 @@ class Segment(NamedTuple):
 
     def samples_at(self, seconds: np.ndarray) -> np.ndarray:
         """Return the clip's samples at any times. Beyond its own, it keeps its tempo."""
-        tempos = np.diff(self.samples) / np.diff(self.times) if len(self.times) > 1 else [RATE]
+        times, samples = self.times, self.samples
+        tempos = (
+            (samples[1:] - samples[:-1]) / (times[1:] - times[:-1]) if len(times) > 1 else [RATE]
+        )
         before, after = (
             np.minimum(seconds - self.times[0], 0),
             np.maximum(seconds - self.times[-1], 0),
@@ -59,39 +76,85 @@ def matched_of(segments: Sequence[Segment], actor: Actor, trail: Trail) -> Match
         return None
     frames, fps = len(trail.heading), trail.fps
     size = actor.limbs[0].length / segments[0].clip.body.leg_length
-    contact, pivot = np.zeros((2, frames, 2))
-    velocity, turning, played = np.zeros(frames, complex), np.zeros(frames), []
+    mix, played = _Mix(*np.zeros((2, 2, frames)), *np.zeros((2, frames, 3)), np.zeros(frames)), []
     for segment, weight in zip(segments, _weights(segments, trail.seconds), strict=True):
-        clip, at = segment.clip, np.flatnonzero(weight)
+        clip, at = segment.clip, weight.nonzero()[0]
         if not len(at):
             continue
-        near = np.arange(max(at[0] - 1, 0), min(at[-1] + 2, frames))
+        near, last = np.arange(max(at[0] - 1, 0), min(at[-1] + 2, frames)), len(clip.poses) - 1
         samples = smoothed(segment.samples_at(trail.seconds[near]), TEMPO_WIDTH * fps)
-        last = len(clip.poses) - 1
-        samples = samples if clip.is_loop else np.clip(samples, 0.01, last - 0.01)
-        own, tempo = samples % last, slope(samples) * fps / RATE * weight[near]
-        contact[near] += interpolated(clip.contact, own) * weight[near, None]
-        pivot[near] += interpolated(clip.pivot, own) * tempo[:, None]
-        velocity[near] += interpolated(clip.velocity, own) * tempo * size
-        turning[near] += interpolated(np.gradient(clip.heading), own) * tempo * RATE
+        samples = samples if clip.is_loop else samples.clip(0.01, last - 0.01)
+        _mix_in(_table_of(clip), samples, weight, int(near[0]), fps / RATE, size, mix)
         played.append((clip, weight, near, np.interp(np.arange(frames), near, samples / last)))
-    share = np.minimum(np.sum([weight for _, weight, _, _ in played], axis=0), 1)
-    share[share > 1 - 1e-9] = 1
-    lead = velocity * np.exp(1j * trail.heading) - share * on_ground(trail.velocity)
-    lead = np.column_stack([lead.real, lead.imag, turning - share * slope(trail.heading) * fps])
-    lead = np.cumsum(lead, axis=0) / fps
-    lead -= smoothed(lead, CATCHING_UP * fps)
-    limits = np.array([MOST_OFFSET * size, MOST_OFFSET * size, MOST_TURN])
-    lead = limits * np.tanh(lead / limits) * (1 - upper_envelope(1 - share, 0.2 * fps))[:, None]
-    return Matched(
-        layers=_layers(played, 1 - share),
-        share=share,
-        contact=contact.T,
-        pivot=np.cumsum(pivot, axis=0).T / fps,
-        offset=lead * (1, 1, 0),
-        turn=lead[:, 2],
-        stepping=upper_envelope(1.0 * (contact < 0).any(axis=1), STEPPING * fps / 4) > 0,
-    )
+    turn, stepping = np.empty(frames), np.empty(frames)
+    _follow(trail.root, MOST_OFFSET * size, mix, turn, stepping)
+    layers = _layers(played, 1 - mix.share)
+    return Matched(layers, mix.share, mix.contact, mix.pivot, mix.offset, turn, stepping > 0)
+
+
+class _Mix(NamedTuple):
+    """Holds the weighted sums of what an agent's clips say on each frame."""
+
+    contact: np.ndarray  # (2, frames)
+    pivot: np.ndarray  # (2, frames) radians a second, until they are added up
+    motion: np.ndarray  # (frames, 3) m/s ahead and to the left, and radians a second
+    offset: np.ndarray  # (frames, 3)
+    share: np.ndarray
+
+
+@lru_cache(maxsize=1024)
+def _table_of(clip: LibraryClip) -> np.ndarray:
+    """Return (7, samples) a clip's contacts, pivots, velocity and turning."""
+    motion = clip.velocity.real, clip.velocity.imag, slope(clip.heading) * RATE
+    return doubles([*clip.contact.T, *clip.pivot.T, *motion])
+
+
+@kernel
+def _mix_in(
+    table: np.ndarray,
+    samples: np.ndarray,
+    weight: np.ndarray,
+    first: int,
+    frame_rate: float,
+    size: float,
+    mix: _Mix,
+) -> None:
+    """Add a clip that plays these samples from a frame on. `frame_rate` is against the clip's."""
+    for at in range(len(samples)):
+        frame, sample = first + at, samples[at] % (table.shape[1] - 1)
+        tempo = slope_at(samples, at) * frame_rate * weight[frame]
+        mix.share[frame] += weight[frame]
+        for side in range(2):
+            mix.contact[side, frame] += value_at(table[side], sample) * weight[frame]
+            mix.pivot[side, frame] += value_at(table[2 + side], sample) * tempo
+            mix.motion[frame, side] += value_at(table[4 + side], sample) * tempo * size
+        mix.motion[frame, 2] += value_at(table[6], sample) * tempo
+
+
+@kernel
+def _follow(root: Root, most: float, mix: _Mix, turn: np.ndarray, stepping: np.ndarray) -> None:
+    """Fill in how far the body leads its root to move as its clips do, and when it steps."""
+    lead, leads, share, fps = ZERO, mix.motion, mix.share, root.fps
+    for frame in range(len(share)):
+        share[frame] = 1.0 if share[frame] > 1 - 1e-9 else share[frame]
+        own = vec(mix.motion, frame)
+        gain = vec(root.ahead, frame) * own.x + vec(root.left, frame) * own.y + Z * own.z
+        path = vec(root.velocity, frame).level() + Z * (slope_at(root.heading, frame) * fps)
+        lead = lead + (gain - path * share[frame]) * (1 / fps)
+        put(leads, frame, lead)
+        turn[frame] = 1 - share[frame]
+        for side in range(2):
+            before = mix.pivot[side, frame - 1] if frame else 0.0
+            mix.pivot[side, frame] = before + mix.pivot[side, frame] / fps
+    smooth_into(leads, CATCHING_UP * fps, mix.offset)
+    envelop_into(turn, 0.2 * fps, stepping, turn)
+    for frame in range(len(share)):
+        lead, shown = vec(leads, frame) - vec(mix.offset, frame), 1 - turn[frame]
+        offset = Vec(math.tanh(lead.x / most), math.tanh(lead.y / most), 0.0)
+        put(mix.offset, frame, offset * (most * shown))
+        turn[frame] = MOST_TURN * math.tanh(lead.z / MOST_TURN) * shown
+        stepping[frame] = min(mix.contact[0, frame], mix.contact[1, frame]) < 0
+    envelop_into(stepping, STEPPING * fps / 4, leads.reshape(leads.size), stepping)
 
 
 def _weights(segments: Sequence[Segment], seconds: np.ndarray) -> list[np.ndarray]:
@@ -112,7 +175,7 @@ def _weights(segments: Sequence[Segment], seconds: np.ndarray) -> list[np.ndarra
 
 def _stands(segment: Segment, time: float, seconds: float) -> bool:
     """Tell whether both feet are down for all of these seconds around a time."""
-    samples = segment.samples_at(time + np.linspace(-0.5, 0.5, 9) * seconds)
+    samples = segment.samples_at(time + _AROUND * seconds)
     return bool((interpolated(segment.clip.contact, samples) > 0).all())
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .deferred import doubles, kernel
+from .deferred import doubles, inlined, kernel, routine
 
 
 def smoothed(values: np.ndarray, width: float) -> np.ndarray:
@@ -12,67 +12,106 @@ def smoothed(values: np.ndarray, width: float) -> np.ndarray:
 
     A steady slope stays as it is, at the ends too.
     """
-    reach = min(int(3 * width), len(values) - 1)
-    if reach < 1:
-        return values.astype(float)
     if values.dtype.kind == "c":
         return smoothed(values.real, width) + 1j * smoothed(values.imag, width)
-    result, columns = np.empty(values.shape), values.size // len(values)
-    padded = np.empty(values.size + 2 * reach * columns)
-    _smooth(doubles(values).ravel(), columns, reach, float(width), padded, result.ravel())
+    result = np.empty(values.shape)
+    if result.size:
+        rows = doubles(values).reshape(len(values), -1)
+        _smooth(rows, float(width), result.reshape(rows.shape))
     return result
 
 
 @kernel
-def _smooth(
-    values: np.ndarray, columns: int, reach: int, width: float, padded: np.ndarray, out: np.ndarray
+def _smooth(rows: np.ndarray, width: float, out: np.ndarray) -> None:
+    smooth_into(rows, width, out)
+
+
+@inlined
+def smooth_into(values: np.ndarray, width: float, out: np.ndarray) -> None:
+    """Do what `smoothed` does, from a kernel."""
+    reach = min(int(3 * width), len(values) - 1)
+    _convolve(values.reshape(values.size), len(values), reach, width, 1.0, out.reshape(out.size))
+
+
+@inlined
+def smooth_level_into(values: np.ndarray, width: float, out: np.ndarray) -> None:
+    """Smooth a signal that stays level beyond its ends, from a kernel."""
+    flat = values.reshape(values.size)
+    _convolve(flat, len(values), int(3 * width), width, 0.0, out.reshape(out.size))
+
+
+@routine
+def _convolve(
+    values: np.ndarray, rows: int, reach: int, width: float, mirror: float, out: np.ndarray
 ) -> None:
-    """Smooth rows of `columns` values, which are mirrored through the first and the last."""
-    size, margin = len(values), reach * columns
+    """Smooth rows of values. With a `mirror` of 1, they go on mirrored through their ends."""
+    size, columns, total = len(values), len(values) // rows, 1.0
     for at in range(size):
-        padded[margin + at] = out[at] = values[at]
-    total = 1.0
+        out[at] = values[at]
     for away in range(1, reach + 1):
-        step = away * columns
-        for first in range(columns):
-            last = size - columns + first
-            padded[margin + first - step] = 2 * values[first] - values[first + step]
-            padded[margin + last + step] = 2 * values[last] - values[last - step]
-        weight = math.exp(-0.5 * (away / width) ** 2)
-        total += 2 * weight
-        before, after = padded[margin - step :], padded[margin + step :]
-        for at in range(size):
-            out[at] += weight * (before[at] + after[at])
+        weight, step = math.exp(-0.5 * (away / width) ** 2), min(away * columns, size)
+        total, later, later_out = total + 2 * weight, values[step:], out[step:]
+        for at in range(len(later)):
+            later_out[at] += weight * values[at]
+        for at in range(len(later)):
+            out[at] += weight * later[at]
+        for row in range(min(away, rows)):
+            near, far = row * columns, min(away - row, rows - 1) * columns
+            for first in range(columns):
+                last = size - columns + first
+                out[first + near] += weight * (
+                    values[first] + mirror * (values[first] - values[first + far])
+                )
+                out[last - near] += weight * (
+                    values[last] + mirror * (values[last] - values[last - far])
+                )
     for at in range(size):
         out[at] /= total
 
 
 def upper_envelope(values: np.ndarray, width: float) -> np.ndarray:
     """Return a smooth curve that is nowhere below the values, and on them where they are level."""
-    reach, result = max(round(width), 1), np.empty(len(values))
-    _envelop(doubles(values), reach, np.empty(len(values) + 2 * reach), result)
+    result = np.empty(len(values))
+    _envelop(doubles(values), float(width), np.empty(len(values)), result)
     return result
 
 
 @kernel
-def _envelop(values: np.ndarray, reach: int, highest: np.ndarray, out: np.ndarray) -> None:
-    """Take the highest value within `reach` of each, and smooth those by a Hann window."""
-    size = len(values)
-    for at in range(len(highest)):
-        highest[at] = values[min(max(at - reach, 0), size - 1)]
+def _envelop(values: np.ndarray, width: float, highest: np.ndarray, out: np.ndarray) -> None:
+    envelop_into(values, width, highest, out)
+
+
+@routine
+def envelop_into(values: np.ndarray, width: float, highest: np.ndarray, out: np.ndarray) -> None:
+    """Do what `upper_envelope` does, from a kernel. `out` may be `values`; `highest` is room."""
+    size, reach = len(values), max(round(width), 1)
     for at in range(size):
-        out[at] = values[at]
-    for shift in range(2 * reach + 1):
-        others = highest[shift:]
-        for at in range(size):
-            out[at] = others[at] if others[at] > out[at] else out[at]
-    for at in range(len(highest)):
-        highest[at] = out[min(max(at - reach, 0), size - 1)]
-    for shift in range(2 * reach + 1):
-        weight = math.sin(math.pi * (shift + 1) / (2 * reach + 2)) ** 2 / (reach + 1)
-        others, own = highest[shift:], highest[reach:]
+        top = values[at]
+        for other in values[max(at - reach, 0) : at + reach + 1]:
+            top = other if other > top else top
+        highest[at] = top
+    for at in range(size):
+        out[at] = highest[at]
+    for away in range(1, reach + 1):
+        weight = math.cos(math.pi * away / (2 * reach + 2)) ** 2 / (reach + 1)  # a Hann window
         for at in range(size):  # by differences, so that a level stretch stays exact
-            out[at] += weight * (others[at] - own[at])
+            beside = highest[max(at - away, 0)] + highest[min(at + away, size - 1)]
+            out[at] += weight * (beside - 2 * highest[at])
+
+
+@inlined
+def slope_at(values: np.ndarray, sample: int) -> float:
+    """Return what `slope` does, at one sample of a row of numbers."""
+    before, after = max(sample - 1, 0), min(sample + 1, len(values) - 1)
+    return (values[after] - values[before]) / max(after - before, 1)
+
+
+@inlined
+def value_at(values: np.ndarray, at: float) -> float:
+    """Return what `interpolated` does, at one place in a row of numbers."""
+    place = min(at, len(values) - 1.0) if at > 0 else 0.0
+    before = values[int(place)]
+    return before + (place - int(place)) * (values[math.ceil(place)] - before)
 
 
 def slope(values: np.ndarray) -> np.ndarray:

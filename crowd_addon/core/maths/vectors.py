@@ -164,6 +164,13 @@ def put(rows: np.ndarray, row: int, vector: Vec) -> None:
 
 
 @inlined
+def slope_of(rows: np.ndarray, row: int) -> Vec:
+    """Return what `signals.slope` does, at one row of a (rows, 3) array."""
+    before, after = max(row - 1, 0), min(row + 1, len(rows) - 1)
+    return (vec(rows, after) - vec(rows, before)) * (1 / max(after - before, 1))
+
+
+@inlined
 def mat(rows: np.ndarray) -> Mat:
     """Return the first three rows and columns of an array."""
     return Mat(vec(rows, 0), vec(rows, 1), vec(rows, 2)).transposed()
