@@ -1,7 +1,7 @@
 """Evaluates objects in a scratch scene: the user's frame stays, and no baked rig is posed."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +38,36 @@ class ScratchScene:
             # The faces of a curve or a text come as a mesh instance of it.
             if owner in sources and instance.object.type == "MESH":
                 yield sources[owner], instance
+
+
+class _OwnScene(ScratchScene):
+    """Stands for a scratch scene, with objects that the user's own has evaluated just the same."""
+
+    def at(self, frame: int) -> Any:
+        return self.scene.view_layers[0].depsgraph
+
+
+def as_evaluated(scene: Scene, objects: Iterable[Object]) -> AbstractContextManager[ScratchScene]:
+    """Provide what `in_scratch_scene` does, and make no scene for objects that are plain and shown.
+
+    Making one has Blender evaluate every baked rig again.
+    """
+    objects, layer = list(objects), scene.view_layers[0]
+    if scene == bpy.context.scene and layer.depsgraph and all(map(_is_plain, objects)):
+        layer.update()
+        if all(obj.visible_get(view_layer=layer) for obj in objects):
+            return nullcontext(_OwnScene(scene, {obj: obj for obj in objects}))
+    return in_scratch_scene(scene, objects)
+
+
+def _is_plain(obj: Any) -> bool:
+    """Tell whether an object is a mesh or an empty that nothing moves, shapes or repeats."""
+    data = obj.data if obj.type == "MESH" else None
+    if data and (data.shape_keys or data.animation_data or data.is_editmode):
+        return False
+    is_moved = obj.parent or obj.constraints or obj.animation_data or obj.rigid_body
+    is_single = obj.instance_type == "NONE" and not obj.modifiers
+    return obj.type in ("MESH", "EMPTY") and is_single and not is_moved
 
 
 @contextmanager

@@ -18,7 +18,7 @@ import bpy
 import numpy as np
 from bpy.types import ID
 
-from .animation import channelbags_in
+from .animation import channelbags_in, curves_in
 from .arrays import column
 from .keying import channelbag_of, new_action
 
@@ -51,6 +51,17 @@ _DERIVED = {
         *("texspace_location", "texspace_size"),
     },
 }
+_RARELY_USED = frozenset(
+    (
+        "pose",
+        "vertex_groups",
+        "display",
+        "lineart",
+        "animation_visualization",
+        "image_user",
+        "cycles",
+    )
+)
 _READ_ONLY = {"Bone": {"matrix_local", "length", "use_connect"}}  # outside of Edit Mode
 _OF_CURVE = attrgetter("array_index", "mute", "extrapolation")
 _KINDS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": np.bool_}
@@ -133,6 +144,18 @@ class States:
         return driven.union(*(self._read(each.action).paths for each in users if each.action))
 
 
+def state_of_objects(objects: Iterable[Any]) -> bytes:
+    """Return a hash of the objects of a bake, without their poses and the data that they use."""
+    values = []
+    for obj in objects:
+        action = obj.animation_data and obj.animation_data.action
+        keyed = frozenset(curve.data_path for curve in (curves_in(action) if action else ()))
+        reader = _Reader(keyed, _RARELY_USED)
+        reader.add(obj)
+        values.append(reader.values)
+    return _hashed(values)
+
+
 def state_of_action(action: ID) -> bytes:
     """Return the hash of an action's curves and settings, without its name."""
     return _read_action(action).state
@@ -141,10 +164,10 @@ def state_of_action(action: ID) -> bytes:
 class _Reader:
     """Collects the values of one data-block's structs."""
 
-    def __init__(self, animated: frozenset[str]) -> None:
+    def __init__(self, animated: frozenset[str], unread: frozenset[str] = frozenset()) -> None:
         self.values: list[Any] = []
         self.others: set[ID] = set()
-        self._animated, self._by_owner = animated, _by_owner(animated)
+        self._animated, self._by_owner, self._unread = animated, _by_owner(animated), unread
         self._seen: dict[tuple[type, int], int] = {}
 
     def add(self, owner: Any) -> None:
@@ -157,7 +180,7 @@ class _Reader:
         skipped = self._by_owner.get(path)
         if kind is bpy.types.NlaStrip and owner.use_animated_influence:
             skipped = frozenset(["influence"])
-        layout = _layout_of(kind, skipped)
+        layout = _layout_of(kind, skipped, self._unread)
         values.append(layout.plain(owner))
         for name in layout.arrays:
             array = getattr(owner, name)[:]
@@ -175,7 +198,11 @@ class _Reader:
         """Return a struct's data path, unless no property of such a struct is animated."""
         if isinstance(owner, ID):
             return ""
-        if self._animated and not isinstance(owner, bpy.types.FCurve | bpy.types.NlaStrip):
+        if (
+            not self._unread
+            and self._animated
+            and not isinstance(owner, bpy.types.FCurve | bpy.types.NlaStrip)
+        ):
             try:
                 return str(owner.path_from_id())
             except ValueError:  # what has no path cannot be animated
@@ -258,10 +285,10 @@ def _properties_of(kind: Any) -> list[Any]:
 
 
 @cache
-def _layout_of(kind: type, animated: frozenset[str] | None) -> _Layout:
+def _layout_of(kind: type, animated: frozenset[str] | None, unread: frozenset[str]) -> _Layout:
     names = defaultdict(list)
     for each in _properties_of(kind):
-        if each.identifier not in (animated or ()):
+        if each.identifier not in unread.union(animated or ()):
             names["ARRAY" if getattr(each, "is_array", False) else each.type].append(
                 each.identifier
             )
@@ -308,7 +335,7 @@ def _keys_of(curve: Any) -> int:
     keys = curve.keyframe_points
     if not (count := len(keys)):
         return 0
-    return zlib.crc32((ctypes.c_char * (count * _key_size())).from_address(keys[0].as_pointer()))
+    return hash(ctypes.string_at(keys[0].as_pointer(), count * _key_size()))
 
 
 @cache

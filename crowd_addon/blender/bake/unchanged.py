@@ -7,11 +7,11 @@ from bpy.types import ID, Action, Scene
 
 from ... import api
 from ..access.animation import curves_in
-from ..access.states import States
+from ..access.states import States, state_of_objects
 from ..characters.clips.skills import checked_rig_of
 from ..characters.rig.family import family_of
 from ..last_bake.inventory import inventory_of
-from ..last_bake.ownership import AGENT_ID, POPULATION, baked_collections
+from ..last_bake.ownership import baked_collections
 from ..last_bake.sharing import copies_of
 from ..plan.shot import Shot
 from ..properties.settings import settings_of
@@ -66,17 +66,18 @@ def _is_evaluated(scene: Scene) -> bool:
 
 
 def _state_of_bake(scene: Scene) -> bytes:
-    """Return a hash of those things about a bake whose changes Blender does not report."""
+    """Return a hash of those things about a bake whose changes `tampering` cannot notice."""
     last, (objects, data) = settings_of(scene).last_bake, inventory_of(scene)
     blocks: list[Any] = [*objects, *data]
     layers = [(layer, objects.keys() & layer.objects.values()) for layer in scene.view_layers]
     curves = (x for block in data if isinstance(block, Action) for x in curves_in(block))
     facts = (
         [(block.session_uid, block.name, block.users, len(block.keys())) for block in blocks],
-        [(obj.get(AGENT_ID), obj.get(POPULATION)) for obj in objects],
+        state_of_objects(objects),
         any(obj.hide_get(view_layer=layer) for layer, own in layers for obj in own),
         any(curve.modifiers for curve in curves),
-        sorted(each.session_uid for each in (*baked_collections(scene), *copies_of(scene))),
+        sorted((x.session_uid, len(x.objects), len(x.children)) for x in baked_collections(scene)),
+        len(copies_of(scene)),
         (last.fingerprint, last.signatures, last.take and last.take.session_uid),
     )
     return Signer()(repr(facts))

@@ -11,7 +11,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ...core.errors import CrowdError
 from ..access.arrays import points_of, transformed
-from ..access.scratch_scene import ScratchScene, in_scratch_scene
+from ..access.scratch_scene import ScratchScene, as_evaluated, in_scratch_scene
 from ..access.units import meters_per_unit
 from .cost import Prices, priced
 from .instanced import prototypes_of
@@ -44,7 +44,7 @@ def shapes_of(
 ) -> dict[Object, ObjectShape]:
     """Read each object with its modifiers and instances, hidden or not."""
     scale, trimmed = meters_per_unit(scene), trimming.objects if trimming else set()
-    with in_scratch_scene(scene, objects) as stage:
+    with as_evaluated(scene, objects) as stage:
         depsgraph = stage.at(frame)
         whole = [source for source in stage.stand_ins if source not in trimmed]
         shapes = _read(stage, depsgraph, whole, scale, prices, None)

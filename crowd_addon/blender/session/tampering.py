@@ -1,10 +1,10 @@
-"""Notices when anything of the last bake is changed, since reading it all back would be slow."""
+"""Notices when the last bake's keys, meshes or materials change, as reading them back is slow."""
 
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Scene
+from bpy.types import Armature, Collection, Object, Scene
 
 from ..access.tag import is_baked
 from .store import store
@@ -22,8 +22,18 @@ def watch(scene: Scene) -> None:
 
 @persistent
 def _after_update(_scene: Any, depsgraph: Any) -> None:
-    if store.untouched and any(is_baked(each.id.original) for each in depsgraph.updates):
-        store.untouched = None
+    """Note a change of the bake.
+
+    Any new object or relation in the file updates the scene and all its objects. That tells nothing
+    of the bake's objects, so those are read back.
+    """
+    if store.untouched:
+        blocks = [each.id.original for each in depsgraph.updates]
+        if any(isinstance(block, Scene) for block in blocks):
+            blocks = [block for block in blocks if not isinstance(block, Object | Collection)]
+        # A change of pose updates the armature, which may be the user's.
+        if any(is_baked(block) or isinstance(block, Armature) for block in blocks):
+            store.untouched = None
 
 
 @persistent

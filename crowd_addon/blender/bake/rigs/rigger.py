@@ -60,7 +60,6 @@ class _Agent:
     awareness: Awareness = ALONE
     path: Action | None = None  # of the last bake, if that serves
     pose: Action | None = None
-    performance: Performance | None = None
     members: list[Object] = field(default_factory=list)  # the rig first
 
 
@@ -130,23 +129,6 @@ class Rigger:
         actors = cache(Gaits.actor)
         layers, boards = PoseLayers(draft), Boards(draft)
         for done, agent in enumerate(agents):
-            if done % 24 == 0:
-                lot = [x for x in agents[done : done + 24] if x.ground and not x.pose]
-
-                def pose(_: int, x: _Agent) -> None:
-                    own = actors(x.gaits, x.template.performer, x.segments is not None)
-                    x.performance = _posed(
-                        x,
-                        own.resized(x.look.size),
-                        trail_of(recording, x.index, x.look.size),
-                        x.ground,
-                    )
-
-                import os
-
-                from ....core.maths.jobs import run_jobs
-
-                run_jobs(pose, lot, int(os.environ.get("TH", 1)))
             _assemble(agent, self._dresser)
             actor = actors(agent.gaits, agent.template.performer, agent.segments is not None)
             board = _add_board(agent, actor, boards)
@@ -266,7 +248,7 @@ def _write_performance(
     elif agent.pose and (known := reuse.performance_of(_pose_signature(agent))):
         performance = known
     else:
-        performance, agent.performance = agent.performance, None
+        performance = _posed(agent, actor.resized(agent.look.size), trail, agent.ground)
         if pose := layers.write(agent.name, template.performer, performance, frames):
             reuse.note(_pose_signature(agent), pose, performance._replace(turns={}, shifts={}))
         agent.pose, agent.timed = pose, None
