@@ -1,11 +1,14 @@
 """Takes over those actions of the last bake that a new one would only write again."""
 
+from typing import Any
+
 import bpy
 from bpy.types import Action, Scene
 
 from ...core.animation.pose_pass import Performance
 from ..access.states import state_of_action
 from ..last_bake.inventory import inventory_of, is_renamed
+from ..last_bake.ownership import own_objects
 from ..last_bake.sharing import copies_of
 from ..session.store import WrittenAction, store
 from .draft import Draft
@@ -16,13 +19,7 @@ class Reuse:
 
     def __init__(self, draft: Draft, scene: Scene) -> None:
         self._draft = draft
-        # A bake that other scenes list too may stay as theirs.
-        listed = {} if copies_of(scene) else inventory_of(scene).data
-        self._names = {
-            block.session_uid: block.name
-            for block, name in listed.items()
-            if isinstance(block, Action) and not is_renamed(block, name)
-        }
+        self._names = _own_actions(scene) if store.actions else {}
         self._made: dict[bytes, WrittenAction] = {}
 
     def find(self, signature: bytes) -> Action | None:
@@ -51,3 +48,13 @@ class Reuse:
         """Store the new actions once they are published, and drop those that are gone."""
         alive, known = {x.session_uid for x in bpy.data.actions}, store.actions | self._made
         store.actions = {signature: each for signature, each in known.items() if each.uid in alive}
+
+
+def _own_actions(scene: Scene) -> dict[int, str]:
+    """Return, by session uid, the names of the last bake's actions that nothing else uses."""
+    if copies_of(scene):  # the bake may stay as theirs
+        return {}
+    listed, replaced = inventory_of(scene).data, {scene, *own_objects(scene)}
+    actions = [x for x, name in listed.items() if isinstance(x, Action) and not is_renamed(x, name)]
+    users: Any = bpy.data.user_map(subset=actions) if actions else {}
+    return {action.session_uid: action.name for action in actions if users[action] <= replaced}
