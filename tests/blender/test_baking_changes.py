@@ -190,7 +190,7 @@ def test_whatever_is_changed_in_the_bake_the_next_one_puts_it_right():
 
 
 def test_a_bake_follows_each_change_of_a_character_that_is_out_of_sight():
-    rig, body = town()
+    rig, _ = town()
     bpy.ops.crowd.bake()
     for change in SOURCES.values():
         rig.hide_viewport = True

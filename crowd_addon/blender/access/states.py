@@ -172,7 +172,8 @@ class _Reader:
 
     def add(self, owner: Any) -> None:
         """Add a struct's values, and those of the structs in it."""
-        values, kind = self.values, type(owner)
+        kind: Any = type(owner)
+        values = self.values
         if (place := (kind, owner.as_pointer())) in self._seen:
             values.append(self._seen[place])
             return
@@ -225,8 +226,8 @@ class _Reader:
 
     def _add_list(self, items: Any) -> None:
         self.values.append(count := len(items))
-        if count > _FEW and (numbers := _numbers_of(type(items[0]))):
-            self.values += [zlib.crc32(column(items, *each)) for each in numbers]
+        if count > _FEW and (numbers := _numbers_of(items[0].__class__)):
+            self.values += [zlib.crc32(column(items, *each).data) for each in numbers]
         elif count:
             for item in items:
                 self._add_any(item)
@@ -309,7 +310,7 @@ def _numbers_of(kind: type) -> list[tuple[str, Any, int]]:
 def _faces_and_weights(mesh: Any) -> list[Any]:
     """Return what a mesh stores besides its attributes."""
     weights = [(each.group, each.weight) for vertex in mesh.vertices for each in vertex.groups]
-    return [zlib.crc32(column(mesh.polygons, "loop_start", np.int32)), weights]
+    return [zlib.crc32(column(mesh.polygons, "loop_start", np.int32).data), weights]
 
 
 def _read_action(action: Any) -> _Read:

@@ -137,11 +137,11 @@ def _add_collections(
 
 def _write_clips(prepared: PreparedPart, reuse: Reuse) -> Iterator[None]:
     """Write the actions of each character that has rigs, and yield after each."""
-    part, names = prepared.part, list[str]()
+    part, names, is_posed = prepared.part, list[str](), bool(prepared.part.posed.any())
     performers = (x.performer for x in part.character_groups if part.rigged[x.agents].any())
     for performer in dict.fromkeys(performers):
         template, namesakes = prepared.templates[performer], names.count(performer.motion.name)
-        yield from template.write_clips(reuse, part.recording.fps, namesakes, part.posed.any())
+        yield from template.write_clips(reuse, part.recording.fps, namesakes, is_posed)
         names.append(performer.motion.name)
 
 

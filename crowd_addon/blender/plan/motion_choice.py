@@ -154,7 +154,8 @@ def choose_motion(
             yield
             posed = {x: under for x in own.tolist() if (under := ground_under(x)) is not None}
             matcher = _matcher_of(cuts) if posed and (cuts := manner.list_cuts()) else None
-            played = [performer.clips[role] for role in gaits.roles.values()]
+            clips: Mapping[Any, Clip] = performer.clips
+            played = [clips[role] for role in gaits.roles.values()]
             shared = sign(bodies[performer], gaits, played, matcher, ground, recording.fps)
             paths = []
             for agent in own[rigged[own]].tolist():
@@ -162,7 +163,7 @@ def choose_motion(
                 script = scripts.get(int(recording.agent_id[agent])) or _NO_SCRIPT
                 path = [getattr(recording, name)[:, agent] for name in BY_FRAME]
                 roles = [cue.role for cue in script.cues]
-                acts = script, [performer.clips.get(role) for role in roles]
+                acts = script, [clips.get(role) for role in roles]
                 who = recording.variation[agent], recording.in_flock[agent], look.size, look.style
                 chosen.signatures[agent] = sign(shared, *path, *who, *acts, agent in posed)
                 if matcher and agent in posed:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.deferred import doubles, kernel
+from ..maths.deferred import kernel
 from ..maths.rotations import dot, norm
 from ..maths.signals import ease
 from ..maths.vectors import Vec, smoothstep, vec
 from ..recording.falls import RISE_SECONDS
 from ..recording.recording import Recording
 from ..runtime.ticks import TICK
-from .agent_path import Trail
+from .agent_path import Root, Trail
 from .awareness import FACING, LIMIT, MARGIN, rows_of, stride_of
 from .foot_locking import UP
 from .gaze import MOST_YAW, TURNING, Target
@@ -47,8 +47,8 @@ class Company:
         self.recording, self.members = recording, members
         self._widths = np.array([x.girth.half_width if x.girth else np.nan for x in members])
         self._roots = (
-            np.require(recording.position, np.float32, "CWE"),
-            np.require(recording.active, bool, "CWE"),
+            np.require(recording.position, np.float32, ["C", "W", "E"]),
+            np.require(recording.active, bool, ["C", "W", "E"]),
         )
         self._groups = defaultdict(list)
         for agent in np.flatnonzero(recording.group >= 0).tolist():
@@ -81,13 +81,13 @@ class Company:
         """
         share = np.nan_to_num(girth.half_width / (girth.half_width + self._widths), nan=0.5)
         share[self.recording.in_flock | (np.arange(len(share)) == agent)] = np.inf
-        own = doubles(trail.position), doubles(trail.velocity), trail.first, float(trail.fps)
+        (position, active), own = self._roots, (trail.root, trail.first)
         bounds = WITHIN * girth.half_width, 0.8 * float(girth.shoulder[2])
         stride, found = stride_of(trail.fps), np.empty((0, 5))
         count = 4 * len(trail.position)
         while count > len(found):
             found = np.empty((count, 5))
-            count = _find_limits(*self._roots, share, *own, stride, *bounds, found)
+            count = _find_limits(position, active, share, *own, stride, *bounds, found)
         return rows_of(LIMIT, found[:count, 0], found[:count, 1:])
 
     def turns(self, trail: Trail, agent: int, gaze: Target) -> tuple[Target, np.ndarray]:
@@ -133,10 +133,8 @@ def _find_limits(
     position: np.ndarray,
     active: np.ndarray,
     share: np.ndarray,
-    root: np.ndarray,
-    velocity: np.ndarray,
+    root: Root,
     first: int,
-    fps: float,
     stride: int,
     farthest: float,
     highest: float,
@@ -144,8 +142,8 @@ def _find_limits(
 ) -> int:
     """Fill in as many limits as fit: frame, way, room and margin. Return how many there are."""
     count = 0
-    for frame in range(0, min(len(root), len(position) - first), stride):
-        now, own = first + frame, vec(root, frame)
+    for frame in range(0, min(len(root.position), len(position) - first), stride):
+        now, own = first + frame, vec(root.position, frame)
         places, before, after = position[now], max(now - 1, 0), min(now + 1, len(position) - 1)
         for other in range(len(share)):
             way = Vec(places[other, 0] - own.x, places[other, 1] - own.y, 0.0)
@@ -159,7 +157,9 @@ def _find_limits(
                     1.0 * (next_[1] - last[1]),
                     1.0 * (next_[2] - last[2]),
                 )
-                closing = (moved * (fps / max(after - before, 1)) - vec(velocity, frame)).norm()
+                closing = (
+                    moved * (root.fps / max(after - before, 1)) - vec(root.velocity, frame)
+                ).norm()
                 row = found[count]
                 row[0], row[1], row[2] = frame, way.unit().x, way.unit().y
                 row[3], row[4] = way.norm() * share[other], MARGIN * smoothstep(closing / BRISK)

@@ -177,9 +177,9 @@ def skin_at(bones: Bones, binding: Binding, frame: int, origin: Vec, out: np.nda
     for point in range(binding.points):
         put(out, point, ZERO - origin)
     for row in range(len(binding.bone)):
-        own, point = bones.world[np.uint64(binding.bone[row]), frame], np.uint64(binding.point[row])
+        own, at = bones.world[binding.bone[row], frame], binding.point[row]
         moved = _linear(own).apply(vec(binding.local, row)) + vec(own, 3) * binding.local[row, 3]
-        put(out, point, vec(out, point) + moved)
+        put(out, at, vec(out, at) + moved)
 
 
 @routine

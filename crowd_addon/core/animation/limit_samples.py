@@ -36,7 +36,9 @@ def choice_among(trail: Trail, angles: np.ndarray, efforts: np.ndarray) -> Choic
     rate, samples = trail.fps / stride_of(trail.fps), sample_count(trail)
     change, costs = np.abs(angles[:, None] - angles) * rate, np.zeros((2, samples, len(angles)))
     moving = HASTE * (change**2 + change)
-    return Choice(angles, efforts, moving, round(AHEAD * rate), *costs, np.empty(samples))
+    return Choice(
+        angles, efforts, moving, round(AHEAD * rate), costs[0], costs[1], np.empty(samples)
+    )
 
 
 @routine

@@ -76,7 +76,8 @@ def matched_of(segments: Sequence[Segment], actor: Actor, trail: Trail) -> Match
         return None
     frames, fps = len(trail.heading), trail.fps
     size = actor.limbs[0].length / segments[0].clip.body.leg_length
-    mix, played = _Mix(*np.zeros((2, 2, frames)), *np.zeros((2, frames, 3)), np.zeros(frames)), []
+    (contact, pivot), (motion, offset) = np.zeros((2, 2, frames)), np.zeros((2, frames, 3))
+    mix, played = _Mix(contact, pivot, motion, offset, np.zeros(frames)), []
     for segment, weight in zip(segments, _weights(segments, trail.seconds), strict=True):
         clip, at = segment.clip, weight.nonzero()[0]
         if not len(at):

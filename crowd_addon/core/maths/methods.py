@@ -5,7 +5,7 @@ from collections.abc import Callable
 from inspect import Signature, isfunction, signature
 from typing import Any
 
-from numba.core import types
+from numba.core.types.containers import NamedUniTuple
 from numba.extending import overload, overload_method
 
 _OPERATORS = "__add__", "__sub__", "__mul__"
@@ -33,4 +33,4 @@ def _register(name: str, parameters: Signature) -> None:
     if name in _OPERATORS:
         overload(getattr(operator, name), jit_options=_OPTIONS, strict=False)(choose)
     else:
-        overload_method(types.NamedUniTuple, name, jit_options=_OPTIONS, strict=False)(choose)
+        overload_method(NamedUniTuple, name, jit_options=_OPTIONS, strict=False)(choose)
