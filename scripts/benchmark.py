@@ -1,6 +1,6 @@
 """Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
 
-python run.py benchmark [step] [table] [minds] [keys] [city] [bake] [preview] [instances]
+python run.py benchmark [step] [table] [minds] [keys] [city] [bake] [rebake] [preview] [instances]
                         [cast] [library] [planning] [ragdolls]
 """
 
@@ -128,6 +128,19 @@ def bake() -> Iterator[Line]:
     )
 
 
+def rebake() -> Iterator[Line]:
+    from benchmarks import rebaking
+
+    seconds = rebaking.measure()
+    for change, most in (("goal", 7), ("color", 7), ("nothing", 1)):
+        ratio = seconds[change] / seconds["keys"]
+        yield (
+            f"Bake of {rebaking.AGENTS} rigs after a change of {change}: {seconds[change]:.2f} s, "
+            f"{ratio:.1f} times as long as writing keys (target {most})",
+            ratio <= most,
+        )
+
+
 def cast() -> Iterator[Line]:
     from benchmarks import casting
 
@@ -230,6 +243,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "keys": keys,
     "city": city,
     "bake": bake,
+    "rebake": rebake,
     "cast": cast,
     "preview": preview,
     "instances": instances,
