@@ -19,6 +19,8 @@ from .core.recording.survey import Survey
 from .core.recording.trace import Moment, Trace
 from .core.scenario.audience import AudienceCue
 from .core.scenario.behaviors import Agent, Task, register_behavior
+from .core.scenario.conveyors import Conveyor
+from .core.scenario.doors import Door
 from .core.scenario.flocks import Flock, Food
 from .core.scenario.frozen import Frozen
 from .core.scenario.geometry import Mesh, Track, Volume
@@ -34,6 +36,7 @@ from .core.scenario.root_motion import RootMotion
 from .core.scenario.routing import Routing
 from .core.scenario.scenario import Scenario
 from .core.scenario.scenery import Force, Mover, SmartObject
+from .core.scenario.streets import Crossing, TrafficLane
 from .core.scenario.trajectories import Trajectories
 from .core.scenario_files.exact_form import write_scenario
 from .core.scenario_files.reader import read_scenario
@@ -48,7 +51,10 @@ __all__ = [
     "Chassis",
     "Clumps",
     "Controls",
+    "Conveyor",
+    "Crossing",
     "CrowdError",
+    "Door",
     "Emitter",
     "Event",
     "Fall",
@@ -88,6 +94,7 @@ __all__ = [
     "Task",
     "Trace",
     "Track",
+    "TrafficLane",
     "Trajectories",
     "Vehicle",
     "Volume",

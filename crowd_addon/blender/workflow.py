@@ -275,7 +275,7 @@ def result_of(
 def summary_of(recording: api.Recording) -> str:
     """Say how many agents were baked: those of the simulated who are ever in the shot."""
     baked, simulated = int(in_shot(recording).sum()), recording.report.agents
-    rides = len(recording.rides)
+    rides = sum(bool(ride.shown.any()) for ride in recording.rides)
     vehicles = f"{counted(rides, 'vehicle')} and " if rides else ""
     if baked == simulated:
         return f"Baked {vehicles}{counted(baked, 'agent')}"

@@ -16,6 +16,7 @@ from .controllers.audiences.controller import Seats
 from .controllers.audiences.cues import with_cues
 from .controllers.audiences.seated import seat_everyone
 from .controllers.clips import Clips
+from .controllers.conveyors import Conveyors, Lifts
 from .controllers.escapes import Escapes
 from .controllers.flocks.controller import Flocks
 from .controllers.frozen.controller import FrozenReplay
@@ -25,6 +26,8 @@ from .controllers.motion_planning.controller import MotionPlanning
 from .controllers.ragdolls.controller import Ragdolls
 from .controllers.ragdolls.inattention import Inattention
 from .controllers.steering import Steering
+from .controllers.streets.crossings import Crossings
+from .controllers.streets.traffic import Traffic
 from .controllers.vehicles.controller import Vehicles
 from .decision import mind, motivation
 from .errors import CrowdError
@@ -88,7 +91,7 @@ def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recordin
         return kind_of(each) is Kind.AUDIENCE and not has_rows(each, whole)
 
     parts = []
-    if whole.vehicles or not all(map(is_still, whole.populations)):
+    if whole.vehicles or whole.lanes or not all(map(is_still, whole.populations)):
         parts.append(_record(_prepare(whole, threads, progress), whole))
     if any(map(is_still, whole.populations)):
         parts.append(numbered(seat_everyone(with_only(whole, is_still)), whole))
@@ -172,14 +175,19 @@ def _assemble(
             trees,
             lambda part: progress("Planning", PREPARING + part * PLANNING),
         )
+    crossings = Crossings(built, len(scenario.movers))
     controllers = [
-        Vehicles(built) if scenario.vehicles else None,  # first, as people must avoid them
+        Traffic(built, crossings) if scenario.lanes else None,  # first, as all others avoid them
+        Vehicles(built, crossings) if scenario.vehicles else None,
         Inattention(built) if falls else None,
         frozen,
         planning,
         seats,
         clips,
-        Steering(),  # it gives way to where those above have moved to
+        Conveyors(built) if scenario.conveyors else None,
+        # It gives way to where those above have moved to.
+        Steering(crossings if scenario.crossings else None),
+        Lifts(built) if any(each.kind == "lift" for each in scenario.objects) else None,
         Escapes(built) if populations and (scenario.movers or scenario.vehicles) else None,
         Ragdolls(built, seats, clips) if falls else None,  # they take over from any of those
         Flocks(built, scenario) if any(each.flock for each in scenario.populations) else None,

@@ -13,12 +13,15 @@ from ..core.recording.survey import Survey
 from ..core.recording.trace import Moment, Trace
 from ..core.scenario import (
     audience,
+    conveyors,
+    doors,
     flocks,
     motion_planning,
     physics,
     placement,
     population,
     ragdolls,
+    streets,
 )
 from ..core.scenario import scenario as definitions
 
@@ -28,6 +31,9 @@ _CLASSES: dict[str, Any] = {
     name: value
     for module in (
         definitions,
+        conveyors,
+        doors,
+        streets,
         population,
         flocks,
         acts,

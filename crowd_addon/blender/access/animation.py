@@ -10,6 +10,7 @@ import bpy
 from bpy.types import ID, Object, bpy_struct
 
 from ..compat import loose_modifier_inputs
+from .tag import baked_tracks
 
 _TIMED_MODIFIERS = {"BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE"}
 _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput", "GeometryNodeBake"}
@@ -34,12 +35,16 @@ def channelbags_in(action: Any) -> list[Any]:
 
 
 def curve_lists_of(block: ID) -> Iterator[Any]:
-    """Yield a data-block's collections of F-curves: its drivers, and each action's."""
+    """Yield a data-block's collections of F-curves: its drivers, and each action's.
+
+    A track with which the bake opens a door is no animation of the user's.
+    """
     animation = getattr(block, "animation_data", None)
     if animation is None:
         return
     yield animation.drivers
-    strips = [strip for track in animation.nla_tracks for strip in track.strips]
+    tracks = (x for x in animation.nla_tracks if x not in baked_tracks(block))
+    strips = [strip for track in tracks for strip in track.strips]
     for strip in strips:  # the list grows by what meta strips hold
         strips.extend(strip.strips)
     for player in (animation, *strips):

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Scene
 
 from ... import api
+from ...core.scenario.streets import BODIES, cars_of
 from ...core.scenario.vehicle_kinds import bounds_of, chassis_of
 from ...worker.process import Understudy, runs_elsewhere
 from .. import workflow
@@ -91,6 +92,9 @@ class Preview(BackgroundWork):
         scenario, is_plain = shot.scenario, runs_elsewhere(shot.scenario)
         sizes = np.array([(each.radius, each.headroom) for each in scenario.populations])
         boxes = [bounds_of(chassis_of(each)) for each in scenario.vehicles]
+        cars = cars_of(scenario.lanes, scenario.seed, scenario.pre_roll + scenario.duration)
+        halves = (np.array(BODIES[car.body].size) / 2 for car in cars)
+        boxes += [(half * (0, 0, 1), half) for half in halves]
         info = DrawInfo(shot.frame_start, sizes, shot.warnings, boxes, shot)
         digest = digest_of(scenario)
         is_same, self._digest = is_plain and digest == self._digest, digest

@@ -10,6 +10,8 @@ from ..access.animation import curves_in
 from ..access.states import States, state_of_objects
 from ..characters.clips.skills import checked_rig_of
 from ..characters.rig.family import family_of
+from ..extract.inputs import parts_of
+from ..last_bake.door_tracks import opened_doors
 from ..last_bake.inventory import inventory_of
 from ..last_bake.ownership import baked_collections
 from ..last_bake.sharing import copies_of
@@ -54,6 +56,8 @@ def _other_sources(scene: Scene, shot: Shot, states: States) -> Iterator[ID]:
     for people in settings_of(scene).populations:
         for settings in (people.variety, *people.props):
             yield from states.referred_to_by(settings)
+    for row in (each for each in settings_of(scene).objects if each.kind == "LIFT"):
+        yield from parts_of(row.target)
     names = {name for look in shot.vehicles for part in look.parts for name in part}
     yield from (obj for obj in scene.objects if obj.name_full in names) if names else ()
 
@@ -74,6 +78,10 @@ def _state_of_bake(scene: Scene) -> bytes:
     facts = (
         [(block.session_uid, block.name, block.users, len(block.keys())) for block in blocks],
         state_of_objects(objects),
+        [
+            (x.session_uid, x.location[:], track.mute, track.strips[0].frame_start)
+            for x, track in opened_doors(scene)
+        ],
         any(obj.hide_get(view_layer=layer) for layer, own in layers for obj in own),
         any(curve.modifiers for curve in curves),
         sorted((x.session_uid, len(x.objects), len(x.children)) for x in baked_collections(scene)),

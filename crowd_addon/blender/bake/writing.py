@@ -19,6 +19,7 @@ from ..last_bake.ownership import (
 )
 from ..last_bake.roster import instanced_ids, instancers_of, show_only
 from ..looks.appearance import Appearance, appearance_of
+from ..plan.apply_edits import edited_recording
 from ..plan.bake_plan import BakePlan
 from ..plan.rig_choice import Form
 from .draft import Draft
@@ -29,6 +30,10 @@ from .rigs.rigger import COPYING_SHARE, Rigger
 from .rigs.surroundings import Surroundings
 from .template import PreparedPart, templates_of
 from .vehicles.writing import write_vehicles
+from .ways.doors import Doors
+from .ways.fittings import write_fittings
+from .ways.parts import Parts
+from .ways.traffic import write_traffic
 
 TOP = "Crowd"  # the collection's name and key
 MANY_OBJECTS = 1000
@@ -52,19 +57,35 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearanc
             templates = yield from at(0.0, templates_of(draft, part, scene))
             parts.append(PreparedPart(part, templates, first, unit, names, collections))
         if not shot.amendment:
-            rides = write_vehicles(draft, scene, top, recording.rides, shot.vehicles, first)
-            yield from (0.0 for _ in rides)
+            yield from (0.0 for _ in _write_set(draft, scene, top, plan))
+        doors = Doors(draft, scene)
+        if shot.scenario.doors:
+            edited = edited_recording(recording, plan.revision)
+            yield from (0.0 for _ in doors.write(shot.scenario, edited, first))
         surroundings, reuse = Surroundings(plan), Reuse(draft, scene)
         home = yield from _write_parts(draft, scene, plan, parts, surroundings, reuse)
         if shot.amendment:
             home = _remove_replaced(draft, scene, plan, top)
-        draft.publish(scene, home or draft.displace(scene), top)
+        home = home or draft.displace(scene)
+        doors.play()
+        draft.publish(scene, home, top)
     except BaseException:  # closing the generator is one too
         draft.discard()
         raise
     _show_and_count(scene, plan)
     reuse.remember()
     return appearance_of(recording, plan.parts[0].looks, surroundings.tables)
+
+
+def _write_set(draft: Draft, scene: Scene, top: Collection, plan: BakePlan) -> Iterator[None]:
+    """Write the vehicles, the traffic, and what moves of escalators, lifts and lights."""
+    shot, rides, unit = plan.shot, plan.parts[0].recording.rides, meters_per_unit(scene)
+    first, vehicles = shot.frame_start, len(shot.vehicles)
+    yield from write_vehicles(draft, scene, top, rides[:vehicles], shot.vehicles, first)
+    yield from write_traffic(
+        Parts(draft, top, "Traffic", first, unit), shot.scenario, rides[vehicles:]
+    )
+    yield from write_fittings(Parts(draft, top, "Fittings", first, unit), scene, shot.scenario)
 
 
 def _write_parts(

@@ -14,6 +14,7 @@ from ..access.animation import animated_paths, curves_of, may_change, reads_scen
 from ..properties.kinds import kind_of, populations_of_kind, supports
 from ..properties.population import CrowdPopulation
 from ..properties.settings import settings_of
+from ..properties.smart_object import WAYS
 from .clock import Clock
 from .geometry import ObjectShape
 from .goals import paths_in
@@ -99,7 +100,7 @@ def _late(scene: Scene, clock: Clock) -> Iterator[str]:
     """Yield warnings about smart objects and rules that start after the shot ends."""
     crowd, late = settings_of(scene), f"after the shot's last frame, {clock.last}"
     for row in crowd.objects:
-        if row.start_frame > clock.last:
+        if row.start_frame > clock.last and row.kind not in WAYS:
             yield (
                 f"Smart object '{row.target.name}' starts at frame {row.start_frame}, {late}. "
                 "Lower its Start Frame"

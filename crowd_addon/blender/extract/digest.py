@@ -15,6 +15,7 @@ from bpy.types import ID, Mesh, PropertyGroup
 
 from ..access.animation import animated_paths, curves_in, curves_of
 from ..access.arrays import column
+from ..access.tag import baked_tracks, rest_of
 from ..compat import loose_modifier_inputs
 
 _OBJECT = (
@@ -125,7 +126,9 @@ class Digests:
         animated = animated_paths(block)
         yield from self._animation(block)
         if isinstance(block, bpy.types.Object):
-            yield from self._settings(block, _OBJECT, animated)
+            rest = rest_of(block)
+            for name in _OBJECT:
+                yield from rest[name] if name in rest else self._settings(block, (name,), animated)
             for bone in block.pose.bones if block.pose else ():
                 yield from self._settings(bone, _POSE_BONE, animated)
             if block.field and block.field.type != "NONE":
@@ -183,6 +186,8 @@ class Digests:
                     yield from (fact for end in variable.targets for fact in self._input(end))
         animation = getattr(block, "animation_data", None)
         for track in animation.nla_tracks if animation else ():
+            if track in baked_tracks(block):
+                continue
             yield track.mute
             for strip in track.strips:
                 yield from self._settings(strip, _STRIP, set())

@@ -116,6 +116,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
     for row in crowd.objects:
         yield _values(row), _body(row.target, digests), row.target in present
     yield [(row.kind, _body(row.target, digests)) for row in crowd.passages]
+    yield from ((_values(x), digests.of(x.target), x.target in present) for x in crowd.lanes)
     yield from _vehicle_facts(scene, digests, present)
     paths = keyed_paths(scene)
     yield any(paths) and digests.of(scene)

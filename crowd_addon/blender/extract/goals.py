@@ -19,6 +19,7 @@ from ..properties.kinds import populations_of_kind, supports
 from ..properties.population import CrowdPopulation
 from ..properties.rows import crowd_of
 from ..properties.settings import CrowdSettings, settings_of
+from ..properties.smart_object import WAYS
 from .clock import Clock
 from .geometry import ObjectShape
 from .inputs import meshes_of_rig
@@ -84,7 +85,7 @@ def places_of(
 
 def used_objects(crowd: CrowdSettings) -> set[Object]:
     """Return the smart objects that, as goals, are used or looked at and not just walked to."""
-    return {row.target for row in crowd.objects if row.kind not in {"THREAT", "LANDMARK"}}
+    return {row.target for row in crowd.objects if row.kind not in {"THREAT", "LANDMARK", *WAYS}}
 
 
 def paths_in(goals: Iterable[Any]) -> set[Object]:

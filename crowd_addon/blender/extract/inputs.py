@@ -15,6 +15,7 @@ from ..properties.goal import CrowdGoal
 from ..properties.kinds import needs_ground
 from ..properties.placement import uses_spawn_area
 from ..properties.settings import settings_of
+from ..properties.smart_object import WAYS
 from .references import all_goals, check_references, entered_areas, named_objects, shown_goals
 from .vehicle_parts import vehicle_parts
 
@@ -43,7 +44,7 @@ def inputs_of(scene: Scene) -> Inputs:
     ground, obstacles = _scenery(crowd.ground, rigs), _scenery(crowd.obstacles, rigs)
     obstacles |= _skins(crowd.obstacles, rigs)
     obstacles |= _furniture(scene, rigs) - ground
-    cutters = _cutters(ground | obstacles) | vehicle_parts(crowd)
+    cutters = _cutters(ground | obstacles) | vehicle_parts(crowd) | _moving_parts(scene)
     ground, obstacles = ground - cutters, obstacles - cutters
     # Where one collection is inside the other, the inner one decides what an object is.
     if crowd.ground and crowd.obstacles in crowd.ground.children_recursive:
@@ -57,7 +58,7 @@ def inputs_of(scene: Scene) -> Inputs:
             if people.spawn_area and uses_spawn_area(people)
         },
         {goal.target for goal in all_goals(crowd) if goal.target}
-        | {row.target for row in crowd.objects if row.target}
+        | {row.target for row in crowd.objects if row.target and row.kind not in WAYS}
         | named_objects(crowd)
         | entered_areas(crowd),
         _fields(crowd.forces),
@@ -72,7 +73,7 @@ def check_inputs(scene: Scene, inputs: Inputs) -> None:
             "There is no ground. Put the meshes that agents walk on in a collection, "
             "and pick it as Ground in the Crowd tab"
         )
-    if not (crowd.populations or crowd.vehicles):
+    if not (crowd.populations or crowd.vehicles or crowd.lanes):
         raise CrowdError("There is no population. Add one in the Crowd tab")
     for collection in filter(None, (crowd.ground, crowd.obstacles, crowd.forces)):
         _check_links(collection)
@@ -156,6 +157,16 @@ def _furniture(scene: Scene, rigs: set[Object]) -> set[Object]:
         if (part.type in WITH_FACES or part.instance_type == "COLLECTION")
         and not (is_unseen(part) or is_baked(part) or _belongs_to(part, rigs))
     }
+
+
+def _moving_parts(scene: Scene) -> set[Object]:
+    """Return the parts of doors, conveyors and lifts, and the crossings and lanes.
+
+    They are neither ground nor obstacles, in whichever collection.
+    """
+    crowd = settings_of(scene)
+    models = [x.target for x in crowd.objects if x.target and x.kind in (*WAYS, "LIFT")]
+    return {*(part for each in models for part in parts_of(each)), *(x.target for x in crowd.lanes)}
 
 
 def _cutters(scenery: set[Object]) -> set[Object]:

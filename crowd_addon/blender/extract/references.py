@@ -1,12 +1,14 @@
 """Finds and checks what rules and goals refer to. Fields that the panel hides do not count."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from bpy.types import Object, Scene
 
 from ...core.errors import CrowdError
 from ...core.scenario.behaviors import NEEDS_TARGET
 from ...core.scenario.kinds import Feature
+from ..access.animation import animated_paths
 from ..access.tag import is_baked
 from ..properties.goal import CrowdGoal
 from ..properties.kinds import supports
@@ -79,9 +81,30 @@ def check_references(scene: Scene, present: set[Object]) -> None:
         if row.target in listed:
             raise CrowdError(f"'{row.target.name}' is twice in Smart Objects. Remove one of them")
         listed.add(row.target)
+        if row.kind == "DOOR":
+            _check_door(row)
+    for number, lane in enumerate(crowd.lanes, 1):
+        _check_object(lane.target, lane.target_name, f"Lane {number}", "curve", present)
+        if sum(other.target == lane.target for other in crowd.lanes) > 1:
+            raise CrowdError(f"'{lane.target.name}' is twice in Traffic. Remove one of them")
     for people in crowd.populations:
         for name, rule in rules_of(people):
             _check_rule(scene, rule, f"Rule '{name}' of population '{people.name}'", present)
+
+
+def _check_door(row: Any) -> None:
+    """Refuse a door that the bake cannot move."""
+    door, owner = row.target, f"Door '{row.target.name}'"
+    if not door.is_editable:
+        raise CrowdError(f"{owner} is linked, so the bake cannot open it. Make it local")
+    if any(path.startswith("delta_") for path in animated_paths(door)):
+        raise CrowdError(
+            f"{owner} has keys on its Delta Transform, which the bake opens it by. Clear them"
+        )
+    if door.rotation_mode == "AXIS_ANGLE" and row.opening == "SWING":
+        raise CrowdError(
+            f"{owner} rotates by Axis Angle, which cannot swing. Pick another rotation mode"
+        )
 
 
 def _check_rule(scene: Scene, rule: CrowdRule, owner: str, present: set[Object]) -> None:

@@ -46,6 +46,7 @@ from .references import all_goals
 from .scenery import meshes_of, real_ground, solid_obstacles
 from .smart_objects import smart_objects_of
 from .vehicles import Garage, garage_of
+from .ways import ways_of
 
 _USUAL_HEIGHT = 1.75  # meters, for which the core's default headroom is meant
 # Fields that the panels show with a feature, though the core takes them from every kind.
@@ -122,6 +123,7 @@ def read_scene(
         physics=Physics(**values_for(Physics, crowd.physics)),
         vehicles=garage.vehicles,
         first_frame=clock.first,
+        **ways_of(scene, ground, clock),
         **values_for(Scenario, crowd, but=["cell_size"]),
     )
     scenario = with_flocks(scene, with_passages(crowd, scenario), casts, shapes, warnings)
@@ -137,7 +139,7 @@ def _shapes(
     crowd = settings_of(scene)
 
     def reach(shapes: dict[Object, ObjectShape]) -> Reach:
-        heights = [_VEHICLE_HEIGHT] * len(crowd.vehicles) + [
+        heights = [_VEHICLE_HEIGHT] * (len(crowd.vehicles) + len(crowd.lanes)) + [
             headroom_of(people, cast)
             + (_JUMP_ROOM if kind_of(people) is Kind.PLANNER else _ARM_ROOM)
             for people, cast in zip(crowd.populations, casts, strict=True)

@@ -13,8 +13,9 @@ from ...core.scenario.scenery import SmartObject
 from ..access.animation import may_change
 from ..properties.declaration import values_for
 from ..properties.settings import settings_of
-from ..properties.smart_object import FIELDS, CrowdObject
+from ..properties.smart_object import FIELDS, WAYS, CrowdObject
 from .clock import Clock
+from .floors import Floor
 from .geometry import shapes_of
 from .goals import Place
 from .inputs import parts_of
@@ -32,11 +33,11 @@ def smart_objects_of(
 ) -> tuple[list[SmartObject], list[Notice]]:
     """Return the scene's smart objects, and a landmark for each other object that a rule names."""
     crowd = settings_of(scene)
-    rows = {row.target: row for row in crowd.objects}
+    rows = {row.target: row for row in crowd.objects if row.kind not in WAYS}
     members = [*rows, *sorted(named_objects(crowd) - set(rows), key=lambda each: each.name_full)]
     if not members:
         return [], []
-    floor = _Floor(ground)
+    floor = Floor(ground)
     boxes, warnings = {}, []
     spans = _spans(scene, members, clock)
     for frame in {frame for frame, _, _ in spans.values()}:
@@ -103,6 +104,8 @@ def _described(
         return SmartObject(name=member.name_full, kind="landmark", start=start, end=end)
     if row.kind == "GATE":  # a door that is hidden has opened rather than closed
         start, end = 0.0, inf
+    if row.kind == "LIFT":
+        return SmartObject(name=member.name_full, kind="lift", rise=row.rise, capacity=row.capacity)
     if row.start_frame:
         start = max(float(clock.seconds(row.start_frame)), -clock.pre_roll) or _SOON
     if row.end_frame:
@@ -118,7 +121,7 @@ def _described(
 
 
 def _measured(
-    box: SmartObject, matrix: np.ndarray, front: str, triangles: np.ndarray, floor: "_Floor"
+    box: SmartObject, matrix: np.ndarray, front: str, triangles: np.ndarray, floor: Floor
 ) -> SmartObject:
     """Return a smart object with the position, heading and size that its meshes give."""
     heading, origin = heading_of(matrix, front), matrix[:3, 3]
@@ -132,14 +135,29 @@ def _measured(
     local = (triangles - origin) @ axes.T
     low, high = local.min(axis=(0, 1)), local.max(axis=(0, 1))
     position = origin + (low + high) / 2 @ axes
-    level = floor.under(position) if box.kind in USABLE else None
+    level = floor.under(position) if box.kind in USABLE and box.kind != "lift" else None
     position[2] = origin[2] + low[2] if level is None else level
     low[2] = position[2] - origin[2]
     height = box.seat_height
     if is_seat and not height:
         height = _seat_height(local, low, high)
     size = np.maximum(high - low, 0)
+    if box.kind == "lift":
+        box, position[2] = _with_floors(
+            box, position + np.multiply(ahead, size[1] / 2 + 0.5), floor
+        )
     return replace(box, position=position, heading=heading, size=size, seat_height=height)
+
+
+def _with_floors(lift: SmartObject, landing: np.ndarray, floor: Floor) -> tuple[SmartObject, float]:
+    """Return a lift with its rise, and the height of the floor at which its cabin stands."""
+    levels = np.sort(floor.levels(landing))
+    levels = levels[np.diff(levels, append=inf) > 1] - landing[2]  # of a slab, only the top
+    if not len(levels):
+        return lift, float(landing[2])
+    own = levels[np.abs(levels).argmin()]
+    others = [*levels[levels > own], *levels[levels < own][::-1], own]
+    return replace(lift, rise=lift.rise or float(others[0] - own)), float(landing[2] + own)
 
 
 def _seat_height(local: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
@@ -147,7 +165,7 @@ def _seat_height(local: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
 
     Slats leave gaps, so there are many rays.
     """
-    top = _Floor([Mesh(triangles=local)])
+    top = Floor([Mesh(triangles=local)])
     hits = [
         top.under(low + (high - low) * (across, ahead, 1))
         for across in np.linspace(0.23, 0.77, 4)
@@ -156,23 +174,3 @@ def _seat_height(local: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
     heights = [hit - low[2] for hit in hits if hit is not None]
     height = float(np.median(heights)) if heights else 0.0
     return min(height, 10.0) if height > 0.05 else SmartObject.seat_height
-
-
-class _Floor:
-    """Finds the height of a surface under a point."""
-
-    def __init__(self, meshes: list[Mesh]) -> None:
-        self._triangles = np.concatenate([np.empty((0, 3, 3)), *(m.triangles for m in meshes)])
-        self._low, self._high = self._triangles.min(axis=1), self._triangles.max(axis=1)
-
-    def under(self, point: np.ndarray) -> float | None:
-        """Return the height of the nearest surface under a point, or None."""
-        near = ((self._low[:, :2] <= point[:2]) & (point[:2] <= self._high[:, :2])).all(axis=1)
-        corners = self._triangles[near] - point
-        b, c = np.roll(corners, -1, axis=1), np.roll(corners, -2, axis=1)
-        weights = b[..., 0] * c[..., 1] - b[..., 1] * c[..., 0]
-        areas = weights.sum(axis=1)
-        inside = (weights * areas[:, None] >= 0).all(axis=1) & (np.abs(areas) > 1e-12)
-        heights = (weights * corners[..., 2]).sum(axis=1)[inside] / areas[inside]
-        below = heights[heights < 0.01]
-        return float(below.max() + point[2]) if len(below) else None

@@ -15,6 +15,7 @@ from .attachments import (
     referred_to,
     repoint_objects,
 )
+from .door_tracks import close_doors
 from .inventory import (
     KINDS,
     Inventory,
@@ -79,6 +80,7 @@ def remove_bake(scene: Scene, successors: Successors, reused: Container[str]) ->
             scene, Inventory({obj: x for obj, x in listed.items() if obj not in gone}, data)
         )
     claim(scene)
+    close_doors(scene)
     needed = _needed(scene, collections)
     kept = {c for c in collections if c[TAG] in reused or needed & {c, *c.children_recursive}}
     for holder in all_holders():

@@ -84,7 +84,9 @@ def _fronts(context: Context, unit: float) -> list[sketches.Stroke]:
             _corners(row.target) * unit, heading_of(np.array(row.target.matrix_world), row.front)
         )
         for index, row in enumerate(crowd.objects)
-        if row.target and row.kind.lower() in USABLE and row.target.visible_get()
+        if row.target
+        and row.kind.lower() in (*USABLE, "door", "walkway")
+        and row.target.visible_get()
         if row.target.select_get() or (index == crowd.active_object and _shows_tab(context))
     ]
 

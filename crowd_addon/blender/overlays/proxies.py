@@ -104,7 +104,7 @@ def with_vehicles(
     order = np.repeat(_SIDES, 2, axis=1)[:, np.r_[1:8, 0]] if triangles is None else np.arange(8)
     corners = _CORNERS[order.ravel()]
     shades = np.c_[np.outer(0.5 + corners @ [0.2, 0, 0.2], [0.8, 0.9, 1]), np.ones(len(corners))]
-    for ride, (center, half) in zip(rides, boxes, strict=True):
+    for ride, (center, half) in (x for x in zip(rides, boxes, strict=True) if x[0].shown[frame]):
         if triangles is not None:
             halves = len(points) + np.r_[_SIDES[:, :3], _SIDES[:, [0, 2, 3]]]
             triangles = np.r_[triangles, halves].astype(np.int32)

@@ -10,6 +10,7 @@ import numpy as np
 from ...core.actions.fall_poses import without_falls
 from ...core.animation.actor import Actor
 from ...core.animation.agent_path import trail_of
+from ...core.animation.carriage import carried_on, moving_ground
 from ...core.animation.footprints import Ground
 from ...core.animation.pose_pass import Timed, timed_loops, with_carried_frames
 from ...core.animation.script import Script
@@ -22,6 +23,7 @@ from ...core.maths.jobs import run_as_they_come
 from ...core.recording.excerpts import BY_FRAME
 from ...core.recording.recording import Recording
 from ...core.scenario.population import Character
+from ...core.scenario.scenario import Scenario
 from ..characters.clips.clip import ROLES
 from ..characters.clips.fades import Lifts, fade_lifts
 from ..characters.clips.skills import is_humanoid
@@ -135,7 +137,10 @@ def choose_motion(
     groups = [group._replace(performer=performers[group.performer]) for group in groups]
     numbers: dict[tuple[Performer, int], int] = {}  # of the gaits, by the key of their manner
     actors, sign, (rigged, instanced) = cache(Gaits.actor), Signer(), forms
-    written, ground = rigged | instanced, sign(shot.scenario.ground) if rigged.any() else b""
+    written, ground = (
+        rigged | instanced,
+        sign(shot.scenario.ground, moving_ground(shot.scenario)) if rigged.any() else b"",
+    )
     cued = {cue.role for script in scripts.values() for cue in script.cues}
     bodies = {x: _signature_of(sign, x, cued) for x in performers.values()}
     for group in groups:
@@ -170,7 +175,7 @@ def choose_motion(
                     paths.append(_Path(agent, look, script, posed[agent]))
             if matcher:
                 actor = partial(actors, gaits, performer, True)
-                yield from _match(matcher, actor, recording, paths, chosen, earlier)
+                yield from _match(matcher, actor, shot.scenario, recording, paths, chosen, earlier)
             for each in paths:
                 yield from _add_clips(performer, chosen.segments[each.agent], fit)
     return groups, chosen
@@ -188,6 +193,7 @@ class _Path(NamedTuple):
 def _match(
     matcher: "Matcher",
     actor_of: Callable[[], Actor],
+    scenario: Scenario,
     recording: Recording,
     paths: list[_Path],
     chosen: ChosenMotion,
@@ -199,6 +205,7 @@ def _match(
     def search_for(path: _Path) -> Callable[[], list[Segment]]:
         agent, look, script, ground = path
         trail = without_falls(trail_of(recording, agent, look.size), script.tumbles)
+        trail = carried_on(trail, ground, *moving_ground(scenario))
         trail, actor = with_carried_frames(trail, script), actor_of().resized(look.size)
         timed = chosen.timed[agent] = timed_loops(actor, trail, ground, look.style, script)
         return matcher.search_for(actor, trail, ground, look.style, script, timed)

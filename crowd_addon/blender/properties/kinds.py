@@ -32,4 +32,4 @@ def populations_of_kind(crowd: "CrowdSettings", kind: Kind) -> list["CrowdPopula
 def needs_ground(crowd: "CrowdSettings") -> bool:
     """Return whether the scene cannot be baked without a ground."""
     kinds = set(map(kind_of, crowd.populations))
-    return bool(kinds - {Kind.FLOCK, Kind.AUDIENCE} or crowd.vehicles or not kinds)
+    return bool(kinds - {Kind.FLOCK, Kind.AUDIENCE} or crowd.vehicles or crowd.lanes or not kinds)

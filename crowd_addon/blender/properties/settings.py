@@ -26,6 +26,7 @@ from .export import CrowdExport
 from .instances import CrowdInstances
 from .keep_out import CrowdKeepOut
 from .kinds import kind_of
+from .lane import CrowdLane
 from .library import CrowdLibrary
 from .motion_planning import CrowdPassage
 from .options import ANY_FRAME, HIDDEN, SETTING, active_index, is_own, picker
@@ -189,6 +190,8 @@ class CrowdSettings(PropertyGroup):
     last_bake: PointerProperty(name="Last Bake", type=CrowdLastBake, options={"HIDDEN"})
     libraries: Rows[CrowdLibrary]
     active_library: active_index("Library")
+    lanes: Rows[CrowdLane]
+    active_lane: active_index("Lane")
 
 
 def settings_of(scene: Scene | None) -> CrowdSettings:

@@ -2,10 +2,13 @@
 
 from typing import Annotated
 
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Object, PropertyGroup
 
+from ...core.scenario.conveyors import Conveyor
+from ...core.scenario.doors import Door
 from ...core.scenario.scenery import SmartObject
+from ...core.scenario.streets import Crossing
 from .declaration import From, property_group
 from .options import (
     HIDDEN,
@@ -24,7 +27,16 @@ KINDS: list[IconItem] = [
     ("SIGHT", "Sight", "The curious gather round it", "HIDE_OFF", 3),
     ("THREAT", "Threat", "Those who see or hear it flee", "GHOST_ENABLED", 4),
     ("LANDMARK", "Landmark", "Means only what rules make of it", "PINNED", 5),
+    ("DOOR", "Door", "One leaf, which opens for whoever comes", "MOD_MIRROR", 6),
+    ("ESCALATOR", "Escalator", "Its modeled steps. It carries people up", "IPO_CONSTANT", 7),
+    ("WALKWAY", "Moving Walkway", "A level belt, entered from its front", "FORWARD", 8),
+    ("LIFT", "Lift", "Its cabin, which goes to one other floor", "EMPTY_SINGLE_ARROW", 9),
+    ("CROSSING", "Crossing", "A flat mesh across a road, from curb to curb", "ALIGN_JUSTIFY", 10),
 ]
+# The kinds that are part of the way, and that no mind needs to know of.
+WAYS = {
+    kind: label for kind, label, *_ in KINDS if kind in ("DOOR", "ESCALATOR", "WALKWAY", "CROSSING")
+}
 _USED = ("needs", "gives", "takes", "capacity", "duration")
 # Those that each kind reads, besides its frames.
 FIELDS = {
@@ -34,10 +46,15 @@ FIELDS = {
     "SIGHT": ("capacity", "duration", "clip", "loudness"),
     "THREAT": ("loudness",),
     "LANDMARK": ("known", "loudness"),
+    "DOOR": ("opening", "side"),
+    "ESCALATOR": ("reverse", "speed", "walking"),
+    "WALKWAY": ("reverse", "speed", "walking"),
+    "LIFT": ("rise", "capacity"),
+    "CROSSING": ("lights", "drive_time", "walk_time", "offset"),
 }
 
 
-@property_group(SmartObject)
+@property_group(SmartObject, Door, Conveyor, Crossing)
 class CrowdObject(PropertyGroup):
     target: picker(
         Object,
@@ -85,6 +102,20 @@ class CrowdObject(PropertyGroup):
     )
     loudness: float
     known: bool
+    opening: str
+    side: str
+    reverse: BoolProperty(
+        name="Reverse", description="It runs down, or toward its front", **SETTING
+    )
+    speed: float
+    walking: float
+    rise: Annotated[
+        float, From(description="To its other floor. 0 finds the next one in front of it")
+    ]
+    lights: bool
+    drive_time: float
+    walk_time: float
+    offset: float
 
 
 CLASSES = (CrowdObject,)

@@ -9,6 +9,7 @@ from bpy.types import Context, PropertyGroup, UILayout, UIList
 from ...core.scenario.kinds import Feature, Kind
 from ..properties.goal import CrowdGoal
 from ..properties.kinds import kind_of, supports
+from ..properties.lane import CrowdLane
 from ..properties.options import Icon
 from ..properties.settings import active_population
 from ..properties.smart_object import CrowdObject
@@ -108,7 +109,7 @@ def draw_arrows(buttons: UILayout, kind: str) -> None:
     buttons.operator(f"crowd.move_{kind}", text="", icon="TRIA_DOWN").direction = "DOWN"
 
 
-def draw_lost_target(layout: UILayout, row: CrowdGoal | CrowdObject, hint: str) -> bool:
+def draw_lost_target(layout: UILayout, row: CrowdGoal | CrowdObject | CrowdLane, hint: str) -> bool:
     """Draw an error label if a row's target is unset or deleted, and tell whether it is."""
     if row.target and row.target.users_collection:
         return False

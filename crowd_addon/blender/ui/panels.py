@@ -34,6 +34,7 @@ from . import (
     rules,
     scenery,
     smart_objects,
+    traffic,
     vehicles,
 )
 from .characters import draw_characters
@@ -154,6 +155,7 @@ CLASSES = (
     *rules.CLASSES,
     *smart_objects.CLASSES,
     *vehicles.CLASSES,
+    *traffic.CLASSES,
     *physics.CLASSES,
     *inspector.CLASSES,
     *export.CLASSES,

@@ -1,16 +1,17 @@
 """Holds one agent's path through a recording, and derives its speed, slope and axes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.deferred import kernel
+from ..maths.deferred import doubles, kernel
 from ..maths.signals import smooth_into
 from ..maths.vectors import Vec, Z, clamped, put, slope_of
 from ..recording.recording import Recording
+from .footprints import Ground
 
 
 class Root(NamedTuple):
@@ -20,13 +21,20 @@ class Root(NamedTuple):
     position: np.ndarray
     ahead: np.ndarray
     left: np.ndarray
-    velocity: np.ndarray  # none where a clip carries the root
+    velocity: np.ndarray  # of its own steps: none where a clip or the ground carries it
     heading: np.ndarray
     move: np.ndarray
     run: np.ndarray
     matched: np.ndarray
     speed: np.ndarray  # over the ground, smoothed
     grade: np.ndarray  # the rise per meter walked, with stairs evened out
+
+
+class Carriage(NamedTuple):
+    """Says how moving ground has carried an agent."""
+
+    offsets: np.ndarray  # (frames, 3) since its first frame
+    ground: Ground  # under the path without them
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,6 +51,16 @@ class Trail:
     idle_phase: float
     is_carried: np.ndarray | bool = False  # (frames,) a clip moves the root, and not the legs
     matched_share: np.ndarray | float = 0.0  # (frames,) of library clips, which lean and look ahead
+    carriage: Carriage | None = None
+
+    def on_foot(self, ground: Ground) -> tuple["Trail", Ground]:
+        """Return the part of the path that its legs make, and the ground under that."""
+        return (self._without_carriage, self.carriage.ground) if self.carriage else (self, ground)
+
+    @cached_property
+    def _without_carriage(self) -> "Trail":
+        offsets = self.carriage.offsets if self.carriage else 0.0
+        return replace(self, position=self.position - offsets, carriage=None)
 
     @cached_property
     def seconds(self) -> np.ndarray:
@@ -56,6 +74,8 @@ class Trail:
     @cached_property
     def root(self) -> Root:
         """Return the path with what follows from it, as kernels read it."""
+        if self.carriage:
+            return self._without_carriage.root._replace(position=doubles(self.position))
         frames = len(self.heading)
         given = self.heading, self.move_weight, self.run_weight, self.matched_share
         rows, vectors = np.empty((8, frames)), np.empty((4, frames, 3))

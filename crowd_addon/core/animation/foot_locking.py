@@ -61,10 +61,13 @@ def foot_targets_of(
         np.empty(frames),
     )
     _read_foot(figure.bones, limb.sole, figure.index(foot), limb.side, ankle, sole, yaw)
+    carried = trail.carriage.offsets if trail.carriage else 0.0
+    (trail, ground), ankle = trail.on_foot(ground), ankle - carried
     change = held_foot(actor, limb, trail, ground, planted, (ankle, sole, yaw - pivot), pivot)
-    return FootTargets(
-        *swung_foot(actor, trail, ground, planted, cadence.stepping, (ankle, sole), change)
+    ankle, turn, support = swung_foot(
+        actor, trail, ground, planted, cadence.stepping, (ankle, sole), change
     )
+    return FootTargets(ankle + carried, turn, support)
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths.deferred import doubles, kernel
-from ..maths.signals import ease, smoothed, upper_envelope
+from ..maths.signals import ease, slope, smoothed, upper_envelope
 from ..maths.vectors import put, vec
 from .actor import Actor
 from .agent_path import Trail
@@ -136,6 +136,8 @@ def perform(
         turning = partial(give_way, actor, dodge, awareness.facing(trail) * free)
         figure = _on_feet(actor, trail, figure, walker, feet, acts.loose, script, turning)
         slip = slip_of(actor, figure, feet, trail.fps) * (acts.loose == 0)
+        if trail.carriage:  # there, a foot that stays where it is would slide
+            slip *= upper_envelope(slope(trail.carriage.offsets).any(axis=1), trail.fps / 4) == 0
         for layer in over:
             slip *= layer.influence == 0
     else:
@@ -193,7 +195,7 @@ def with_carried_frames(trail: Trail, script: Script) -> Trail:
 
 def timed_loops(actor: Actor, trail: Trail, ground: Ground, style: Style, script: Script) -> Timed:
     """Return an agent's steps, and the layers of its idle, walk and run in time with them."""
-    cadence = cadence_of(actor, trail, ground, script.maneuvers)
+    cadence = cadence_of(actor, *trail.on_foot(ground), script.maneuvers)
     pace = smoothed(trail.speed, 0.2 * trail.fps) / max(actor.motion.run_speed, 1e-6)
     jog = ease((JOG_UNTIL[1] - pace) / (JOG_UNTIL[1] - JOG_UNTIL[0]))
     return cadence, gait_layers(

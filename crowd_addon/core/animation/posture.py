@@ -81,7 +81,9 @@ def _lean(bones: Bones, hips: int, root: Root, is_upright: bool, room: np.ndarra
 def glide(actor: Actor, figure: Figure, trail: Trail) -> None:
     """Carry the body evenly over stairs, and on two legs keep it over the lower foot."""
     leg = actor.limbs[0].length if len(actor.limbs) == 2 else 0.0
-    _glide(figure.bones, trail.root, leg, np.empty((len(figure.poses), 3)))
+    root, carriage = trail.root, trail.carriage
+    root = root._replace(position=root.position - carriage.offsets) if carriage else root
+    _glide(figure.bones, root, leg, np.empty((len(figure.poses), 3)))
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..decision.behavior.one_ways import OneWays
 from ..decision.behavior.varied_routes import Splicer
 from ..decision.mind import MindPool
 from ..maths.streams import Purpose, draws
@@ -14,6 +15,7 @@ from ..runtime.model import SHIFTS, Agents, Cohort, Model
 from ..runtime.navmesh import BodySize, Navmesh
 from ..runtime.state import State, new_state
 from ..runtime.ticks import TICK, TICK_RATE
+from ..scenario.conveyors import Belt
 from ..scenario.numbering import has_rows, with_only
 from ..scenario.scenario import Scenario
 from ..scenario.seating import taken_seats
@@ -30,6 +32,7 @@ from .scenery import body_of, check_size, check_walkable, local_geometry, origin
 from .seats import seat_poses, zone_of
 from .timelines import forces_by_tick, movers_by_tick, parked_at_end, resting_places, tick_times
 from .vehicles import box_of, stopping_places
+from .ways import costly_places, with_costs, with_ways
 
 
 class Built(NamedTuple):
@@ -60,7 +63,7 @@ def check(scenario: Scenario) -> Scenario:
 
 def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Built:
     """Make the model and its first state from a scenario that `check` has returned."""
-    scenario, bystanders = _on_the_ground(scenario)
+    scenario, bystanders = _on_the_ground(with_ways(scenario, tick_times(scenario)))
     populations = scenario.populations
     bodies = [body_of(population, scenario) for population in populations]
     kinds = list(dict.fromkeys(bodies))
@@ -70,6 +73,7 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     ticks, vehicles = len(times) - 2, [box_of(each, times[0]) for each in scenario.vehicles]
     movers = movers_by_tick([*scenario.movers, *vehicles], times, origin)
     detail = np.r_[resting_places(movers, kinds), stopping_places(scenario.vehicles, origin)]
+    detail = np.r_[detail, costly_places(scenario, origin)]
     navmeshes: dict[BodySize, Navmesh] = {}
     for body in kinds:
         navmeshes[body] = navmesh_for(
@@ -78,6 +82,7 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
             threads,
             lambda part: progress((len(navmeshes) + part) / len(kinds)),
         )
+    navmeshes = {body: with_costs(each, scenario, origin) for body, each in navmeshes.items()}
     own_navmeshes = [navmeshes[body] for body in bodies]
     for population, navmesh in zip(populations, own_navmeshes, strict=True):
         if population.count:
@@ -112,6 +117,8 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
         for population, rows in zip(populations, roster.rows, strict=True)
         if population.routing
     ]
+    if scenario.conveyors:
+        state.one_ways = OneWays([Belt(each, origin) for each in scenario.conveyors], model)
     if needs_senses(model) or (vehicles and cohorts):  # a vehicle may come to rest anywhere
         state.minds = minds_of(scenario, roster, bands_of(grouping, position), times, model, state)
     if agents.mindful.any():

@@ -26,6 +26,7 @@ class Owner(IntEnum):
     SEAT = 3
     RAGDOLL = 4
     CLIP = 5
+    CONVEYOR = 6
 
 
 class Roots:

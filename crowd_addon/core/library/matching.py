@@ -63,6 +63,7 @@ class Matcher:
         """Return a job that does the rest of `segments`, and leaves Python to other threads."""
         if self._index is None or len(trail.heading) < 2:
             return list
+        trail, ground = trail.on_foot(ground)
         barred = _barred(actor, trail, ground, timed[0], style, script)
         if barred.all():
             return list

@@ -37,6 +37,8 @@ class Purpose(IntEnum):
     SEAT = 21
     CUE = 22
     NATURAL = 23
+    CONVEYOR = 24
+    CURB = 25
     SPLICE = 30
     FALL = 40
 

@@ -208,6 +208,7 @@ class State(Bundle):
     searches: dict[tuple[int, int], Any] = field(default_factory=dict)  # by cohort and thread
     minds: Any = None  # `minds.Minds`, in a shot where agents must see or think
     splicers: list[Any] = field(default_factory=list)  # one for each population with varied routes
+    one_ways: Any = None  # `one_ways.OneWays`, in a shot with conveyors
 
 
 def new_state(

@@ -19,7 +19,7 @@ from .scenery import SmartObject
 from .vehicle_kinds import is_parked
 
 FLEETING = ("sight", "threat")
-USABLE = ("use", "gate", "seat")
+USABLE = ("use", "gate", "seat", "lift")
 _RUNNING = ("flee", "pursue")
 _CLEAR = 0.05  # m round an object, so that its own faces do not hide it
 

@@ -7,12 +7,15 @@ A point or an area means the floor that it stands on or hovers over.
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from .conveyors import Conveyor
+from .doors import Door
 from .frozen import Frozen
 from .geometry import Mesh
 from .physics import Physics, Vehicle
 from .population import Population
 from .scenery import Force, Mover, SmartObject
 from .setting import LONGEST, setting
+from .streets import Crossing, TrafficLane
 
 FINEST_CELL = 0.001  # m
 
@@ -44,3 +47,7 @@ class Scenario:
     physics: Physics = field(default_factory=Physics)
     frozen: Frozen | None = None
     first_frame: int = 1  # what messages call the frame at time 0
+    doors: Sequence[Door] = ()
+    conveyors: Sequence[Conveyor] = ()
+    crossings: Sequence[Crossing] = ()
+    lanes: Sequence[TrafficLane] = ()

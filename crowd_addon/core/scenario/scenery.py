@@ -53,10 +53,11 @@ class SmartObject:
 
     Of the kinds, "use" is used from the front, "seat" is sat on, and "gate" is a wall that its
     users pass. A "sight" draws the curious, a "threat" frightens, and a "landmark" is only there.
+    A "lift" is a cabin that goes to and from another floor, and is entered from the front at both.
     """
 
     name: str = ""
-    kind: Literal["use", "gate", "seat", "sight", "threat", "landmark"] = "use"
+    kind: Literal["use", "gate", "seat", "sight", "threat", "landmark", "lift"] = "use"
     position: Point | None = None  # the middle of its base
     track: Track | None = None  # the same, for a sight, a threat or a landmark that moves
     # The way that its front faces.
@@ -96,4 +97,8 @@ class SmartObject:
     )
     known: bool = setting(
         True, label="Known", help="Agents are told where it is. Otherwise they must see it first",
+    )
+    rise: float = setting(
+        0.0, label="Rise", unit="m", limits=(-1000, 1000), slider=(-20, 20),
+        help="From the floor where the cabin stands to its other one",
     )

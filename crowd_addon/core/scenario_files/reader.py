@@ -21,9 +21,10 @@ from .physics_table import VEHICLE, read_physics, read_vehicle
 from .population_table import POPULATION, read_population
 from .settings import keys_of, read_settings
 from .shape_tables import read_outline, read_track
+from .way_tables import WAYS, read_ways
 
 _LISTS = ("ground", "obstacles", "movers", "forces", "objects", "populations", "vehicles")
-_SCENARIO = keys_of(Scenario, "version", "form", "physics", *_LISTS, but="first_frame")
+_SCENARIO = keys_of(Scenario, "version", "form", "physics", *_LISTS, *WAYS, but="first_frame")
 _SHAPE = ("name", "polygon", "mesh", "up")
 _MOVER = keys_of(Mover, "size", "times", "positions", "headings")
 _FORCE = keys_of(Force, "position", "direction", "times", "strength")
@@ -60,6 +61,7 @@ def read_scenario(path: str | Path, *, changes: Mapping[str, Any] | None = None)
         ],
         vehicles=[read_vehicle(row) for row in top.tables("vehicles", VEHICLE)],
         physics=read_physics(top),
+        **read_ways(top),
     )
 
 

@@ -47,6 +47,11 @@ def _checked_object(each: SmartObject) -> SmartObject:
         choice(owner, "satisfies", each.satisfies, ("hunger", "tiredness"))
     if 0 < each.start >= each.end:
         raise CrowdError(f"{owner} ends before it starts. Make its end later than its start")
+    if each.kind == "lift" and abs(each.rise) < 1:
+        raise CrowdError(
+            f"Lift '{each.name}' joins nothing: no other floor is in front of it. "
+            "Set its rise, or turn its front"
+        )
     if (each.position is None) == (each.track is None):
         raise CrowdError(f"{owner} needs exactly one of position and track")
     if each.track is not None and each.kind in USABLE:

@@ -26,6 +26,7 @@ from .ragdolls import check_ragdoll
 from .ranges import check_settings, checked_area, checked_array, checked_mesh, checked_times, within
 from .trajectories import checked_trajectories
 from .vehicles import checked_vehicle
+from .ways import with_checked_ways
 
 MOST_IN_A_HEAP = 1000  # the time of a tick grows with the square of this
 MOST_SAMPLES = 5_000_000_000  # agents times frames: about 150 GB of recording
@@ -39,9 +40,12 @@ def checked(scenario: Scenario) -> Scenario:
         within("The scenario", scenario, cell_size=(FINEST_CELL, math.inf))
     ground = [checked_mesh(mesh, f"Ground '{mesh.name}'") for mesh in scenario.ground]
     none_walk = scenario.populations and not any(map(walks, scenario.populations))
-    if not ((none_walk and not scenario.vehicles) or any(len(mesh.triangles) for mesh in ground)):
+    if not (
+        (none_walk and not (scenario.vehicles or scenario.lanes))
+        or any(len(mesh.triangles) for mesh in ground)
+    ):
         raise CrowdError("There is no ground to walk on. Add a ground with at least one face")
-    if not (scenario.populations or scenario.vehicles):
+    if not (scenario.populations or scenario.vehicles or scenario.lanes):
         raise CrowdError("There is no population. Add one")
     for mesh in scenario.obstacles:
         check_settings(f"Obstacle '{mesh.name}'", mesh)
@@ -74,7 +78,7 @@ def checked(scenario: Scenario) -> Scenario:
             f"{agents:,} agents over {frames:,} frames are more than {MOST_SAMPLES:,} samples. "
             "Lower a count, the duration or the frame rate"
         )
-    return replace(
+    scenario = replace(
         scenario,
         ground=ground,
         obstacles=[checked_mesh(mesh, f"Obstacle '{mesh.name}'") for mesh in scenario.obstacles],
@@ -84,6 +88,7 @@ def checked(scenario: Scenario) -> Scenario:
         populations=populations,
         vehicles=[checked_vehicle(each, index) for index, each in enumerate(scenario.vehicles)],
     )
+    return with_checked_ways(scenario)
 
 
 def _checked_mover(mover: Mover, index: int) -> Mover:

@@ -11,6 +11,7 @@ from ....core.actions.fall_poses import with_falls, without_falls
 from ....core.animation.actor import Actor
 from ....core.animation.agent_path import Trail, trail_of
 from ....core.animation.awareness import Awareness
+from ....core.animation.carriage import carried_on, moving_ground
 from ....core.animation.contact_locking import slope_under
 from ....core.animation.footprints import Ground
 from ....core.animation.pose_pass import ALONE, Performance, Timed, perform, uncorrected
@@ -19,6 +20,7 @@ from ....core.library.segments import Segment, matched_of
 from ....core.recording.excerpts import narrowed
 from ....core.recording.recording import IDS_PER_POPULATION, Recording
 from ....core.runtime.gait_rule import extra_cycles
+from ....core.scenario.scenario import Scenario
 from ...access.keying import CONSTANT, channelbag_of, new_action, write_keys
 from ...characters.clips.fades import lift_at
 from ...last_bake.ownership import AGENT_ID, FAULT, POPULATION, SLIP, STANDING
@@ -56,6 +58,7 @@ class _Agent:
     segments: Sequence[Segment] | None  # None: it has no library to match
     ground: Ground | None  # None: it does not get the pose pass
     signature: bytes  # of its motion
+    scenario: Scenario
     timed: Timed | None  # if the plan has timed its loops
     awareness: Awareness = ALONE
     path: Action | None = None  # of the last bake, if that serves
@@ -90,6 +93,7 @@ class Rigger:
                     segments=prepared.part.motion.segments.get(index),
                     ground=plan.ground_under(prepared.part, index),
                     signature=prepared.part.motion.signatures[index],
+                    scenario=plan.shot.scenario,
                     timed=prepared.part.motion.timed.pop(index, None),
                 )
                 self._agents.append(agent)
@@ -266,7 +270,9 @@ def _write_performance(
 def _posed(agent: _Agent, actor: Actor, trail: Trail, ground: Ground) -> Performance:
     """Run the pose pass for an agent, and lay its falls over that."""
     script, aware = agent.script, agent.awareness
-    walked = without_falls(trail, script.tumbles)
+    walked = carried_on(
+        without_falls(trail, script.tumbles), ground, *moving_ground(agent.scenario)
+    )
     matched, gaze = matched_of(agent.segments or (), actor, walked), aware.gaze(walked)
     done = perform(
         actor, walked, ground, gaze, agent.look.style, script, matched, aware, agent.timed

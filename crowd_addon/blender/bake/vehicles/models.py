@@ -5,6 +5,7 @@ from math import cos, pi, sin, sqrt, tau
 import numpy as np
 
 from ....core.scenario.physics import Wheel
+from ....core.scenario.streets import Body
 from ....core.scenario.vehicle_kinds import KINDS
 from ..prop_meshes import Finish, PropMesh
 
@@ -15,6 +16,13 @@ LAMP = Finish("Lamp", (1.0, 0.92, 0.7), 0.2)
 TAIL_LAMP = Finish("Tail Lamp", (0.7, 0.01, 0.01), 0.2)
 LEATHER = Finish("Leather", (0.16, 0.07, 0.03), 0.6)
 _ARCH = 0.41  # m, the radius of the car's wheel arches
+# X of the windshield's foot and top, and of the rear window's top and foot.
+_CABINS = {
+    "Hatchback": (0.92, 0.25, -1.22, -1.72),
+    "Sedan": (0.85, 0.2, -0.8, -1.42),
+    "SUV": (0.9, 0.4, -1.65, -1.88),
+    "Van": (1.45, 0.95, -1.86, -1.92),
+}
 
 Color = tuple[float, ...]
 
@@ -37,7 +45,21 @@ def wheel_of(wheel: Wheel) -> PropMesh:
     return work
 
 
-def _car(color: Color) -> PropMesh:
+def car_of(body: Body, color: Color) -> PropMesh:
+    """Build one kind of car in traffic: the built-in one, drawn out round its wheel arches."""
+    work, (length, width, height) = _car(color, _CABINS[body.name]), body.size
+    points, axle = np.array(work.points), KINDS["car"].chassis.wheels[0].center[0]
+    own = np.array([0, axle - _ARCH, axle + _ARCH, 2.06])
+    wanted = [0, body.wheelbase / 2 - _ARCH, body.wheelbase / 2 + _ARCH, length / 2]
+    points[:, 0] = np.sign(points[:, 0]) * np.interp(np.abs(points[:, 0]), own, wanted)
+    points[:, 1] *= width / 1.76
+    waist = 0.95 + 0.35 * (height - 1.44)
+    points[:, 2] = np.interp(points[:, 2], [0, 0.73, 0.95, 1.45], [0, 0.73, waist, height])
+    work.points = points.tolist()
+    return work
+
+
+def _car(color: Color, cabin: tuple[float, ...] = _CABINS["Hatchback"]) -> PropMesh:
     work, paint = PropMesh(), Finish("Paint", color, 0.25)
     axles = sorted({wheel.center[0] for wheel in KINDS["car"].chassis.wheels})
     outline = np.array(  # X, half width, sill and waist
@@ -59,7 +81,7 @@ def _car(color: Color) -> PropMesh:
         stations.append((x, half, 0.31 + sqrt(inside) if inside > 1e-6 else sill, waist))
     work.hull(paint, stations)
     work.hull(RUBBER, [(-1.85, 0.62, 0.25, 0.75), (1.8, 0.62, 0.25, 0.75)])
-    _cabin(work, paint)
+    _cabin(work, paint, cabin)
     for end, lamp, height in ((1, LAMP, 0.6), (-1, TAIL_LAMP, 0.68)):
         work.hull(RUBBER, [(end * 1.8, 0.83, 0.27, 0.45), (end * 2.06, 0.72, 0.3, 0.45)])
         for y in (-0.53, 0.53):
@@ -70,19 +92,20 @@ def _car(color: Color) -> PropMesh:
     return work
 
 
-def _cabin(work: PropMesh, paint: Finish) -> None:
+def _cabin(work: PropMesh, paint: Finish, cabin: tuple[float, ...]) -> None:
     """Add the windows, posts and roof to the car's mesh."""
-    posts = [((0.92, 0.76), (0.25, 0.62)), ((-0.35, 0.78), (-0.4, 0.63))]
-    posts.append(((-1.72, 0.74), (-1.22, 0.61)))
+    foot, front, back, tail = cabin
+    posts = [((foot, 0.76), (front, 0.62)), ((-0.35, 0.78), (-0.4, 0.63))]
+    posts.append(((tail, 0.74), (back, 0.61)))
     rings = []
     for level, z in enumerate((0.92, 1.39)):
         side = [(*post[level], z) for post in posts]
         rings.append([*side, *((x, -y, z) for x, y, _ in side[::-1])])
     work.loft(GLASS, rings)
-    for foot, head in zip(*rings, strict=True):
-        work.tube(paint, foot, head, 0.045)
-    roof = [(-1.3, 0.6, 1.37, 1.41), (-1.1, 0.67, 1.35, 1.44), (0.12, 0.68, 1.35, 1.44)]
-    work.hull(paint, [*roof, (0.31, 0.63, 1.36, 1.41)])
+    for low, high in zip(*rings, strict=True):
+        work.tube(paint, low, high, 0.045)
+    roof = [(back - 0.08, 0.6, 1.37, 1.41), (back + 0.12, 0.67, 1.35, 1.44)]
+    work.hull(paint, [*roof, (front - 0.13, 0.68, 1.35, 1.44), (front + 0.06, 0.63, 1.36, 1.41)])
 
 
 def _tricycle(color: Color) -> PropMesh:

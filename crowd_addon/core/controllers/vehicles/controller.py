@@ -18,6 +18,7 @@ from ...runtime.state import State
 from ...runtime.ticks import TICK_RATE
 from ...scenario.vehicle_kinds import is_parked
 from ..people import people_in
+from ..streets.crossings import Crossings
 from .driver import Driver
 from .log import Logbook
 from .mujoco_vehicle import MujocoVehicle
@@ -36,7 +37,7 @@ SETTLING = TICK_RATE // 2  # ticks of standing, after which walkers treat it as 
 class Vehicles(Controller):
     """Steps all vehicles in one MuJoCo model. Each fills in a last row of the moving obstacles."""
 
-    def __init__(self, built: Built) -> None:
+    def __init__(self, built: Built, crossings: Crossings) -> None:
         scenario, origin, movers = built.scenario, built.model.origin, built.model.movers
         self._built, start, threads = built, built.model.start_time, built.state.threads
         load_mujoco()
@@ -59,7 +60,7 @@ class Vehicles(Controller):
             path = vehicle.path if vehicle.goal is None else route_of(vehicle, scenario, threads)
             if path is not None:
                 row = self._rows.start + index
-                self._drivers[index] = Driver(self._machines[index], path - origin, row)
+                self._drivers[index] = Driver(self._machines[index], path - origin, row, crossings)
             elif vehicle.goal is not None:
                 self._log.note_no_way(index)
         self._still = np.array([SETTLING * is_parked(each) for each in scenario.vehicles])
@@ -100,7 +101,10 @@ class Vehicles(Controller):
 
     def recorded(self, recording: Recording) -> Recording:
         log = self._log
-        return replace(extended(recording, (), log.events, log.warnings), rides=log.rides())
+        return replace(
+            extended(recording, (), log.events, log.warnings),
+            rides=[*log.rides(), *recording.rides],
+        )
 
     def _new_world(self, places: np.ndarray) -> World:
         """Compile a model of the vehicles, with only the part of the set that is near them."""

@@ -8,6 +8,7 @@ from ...maths.rotations import norm, unit
 from ...runtime.model import Boxes
 from ...runtime.ticks import TICK
 from ..people import People
+from ..streets.crossings import STOP_LINE, Crossings
 from .clearance import Corridor, room_among, room_before, room_between
 from .lane import SPACING, Lane
 from .mujoco_vehicle import ROLLING, MujocoVehicle
@@ -25,10 +26,14 @@ LEAST_SHUNT = 2.0  # s
 class Driver:
     """Steers one vehicle along a path, and chooses its speed."""
 
-    def __init__(self, machine: MujocoVehicle, path: np.ndarray, row: int) -> None:
+    def __init__(
+        self, machine: MujocoVehicle, path: np.ndarray, row: int, crossings: Crossings
+    ) -> None:
         """Start at the nearest point of a path. `row` is the vehicle's own among the boxes."""
         self._machine, self._lane, self._row = machine, Lane(path), row
         self._mark = self._lane.nearest(machine.at(machine.pivot), self._lane.marks)
+        self._crossings, marks = crossings, self._lane.marks
+        self._lines, self._crossed = crossings.stop_lines(self._lane.at(marks), marks)
         vehicle, physics = machine.vehicle, machine.physics
         stance = np.abs(machine.hubs[:, 1] - machine.pivot[1]).mean()
         tipping = stance / max(machine.weight_center[2], stance / 10)
@@ -80,8 +85,24 @@ class Driver:
                     room, room_among(people, corridor), room_between(boxes, self._row, corridor)
                 )
             wanted = min(wanted, math.sqrt(2 * self._slowing * max(room - STOP_SHORT, 0)))
+        if machine.vehicle.yields and self._way > 0:
+            wanted = min(wanted, math.sqrt(2 * self._slowing * self._room_to_line()))
         self._speed = min(wanted, self._speed + machine.vehicle.acceleration * GRIP * 2 * TICK)
         machine.drive(self._way * self._speed, angle)
+
+    def _room_to_line(self) -> float:
+        """Return the meters to the line at which it stops for a crossing, or infinity."""
+        machine, lane = self._machine, self._lane
+        room = (
+            self._lines[:, 0]
+            - self._mark
+            - (machine.center[0] + machine.half[0] - machine.pivot[0])
+        )
+        room = room % lane.length if lane.is_circuit else room
+        stops = self._crossings.must_stop(self._crossed, room, np.array(machine.speed))
+        left = max(float(room[stops].min(initial=math.inf)) - STOP_LINE - SPACING, 0.0)
+        self.idle *= left > 1  # waiting for a light is not being stuck
+        return left
 
     def _remaining(self, pivot: np.ndarray) -> float:
         """Return the meters until the vehicle's middle is at the lane's end."""

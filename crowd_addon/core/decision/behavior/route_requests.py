@@ -37,12 +37,14 @@ def serve_requests(turn: np.ndarray, cohort: Cohort, model: Model, state: State)
     if not len(asking):
         return lost
     unseen = state.movers.resting & ~state.percepts.seen_at_rest[asking]
+    one_ways = state.one_ways
+    suits = one_ways.suit(asking, model, state) if one_ways else unseen[:, :0]
     wishes = np.c_[
         np.where(intention.mode[asking] == TRAVEL, intention.choices[asking, 0], -1 - asking),
         intention.choices[asking, 1],
         intention.shunned[asking],
         routes.request[asking],
-        np.packbits(unseen, axis=1),
+        np.packbits(np.c_[unseen, suits], axis=1),
     ]
     order = np.lexsort(wishes.T)
     changes = np.diff(wishes[order], axis=0).any(axis=1)
@@ -51,6 +53,10 @@ def serve_requests(turn: np.ndarray, cohort: Cohort, model: Model, state: State)
     def work(thread: int, group: np.ndarray) -> None:
         calm, with_jams = costs_known_to(group[0], cohort, model, state)
         node_cost = with_jams if routes.request[group[0]] == DOUBTFUL else calm
+        if one_ways:
+            own = one_ways.suit(group[:1], model, state)[0]
+            calm = one_ways.opened(calm, cohort, own, prefers=False)
+            node_cost = one_ways.opened(node_cost, cohort, own, prefers=True)
         _plan(group, cohort, model, state, search_of(cohort, thread, state), node_cost, calm)
 
     run_jobs(work, groups, state.threads if nodes > NODES_FOR_THREADS else 1)

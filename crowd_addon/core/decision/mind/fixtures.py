@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .behaviors.gathering import Audience
 
 USUAL_SECONDS = {"use": 3.0, "gate": 0.6, "seat": 20.0, "sight": 12.0}
-WIDTH_OF_ONE = {"use": 0.8, "gate": 0.9, "seat": 0.55}  # m
+WIDTH_OF_ONE = {"use": 0.8, "gate": 0.9, "seat": 0.55, "lift": 0.5}  # m
 ELBOW, FOREARM = 0.12, 0.25  # m between a user and the object; the second if hands work on it
 IN_LINE = 3.3  # radii from one to the next in a queue
 WALKING = 10.0  # s that a plan reckons for getting to any object
@@ -51,8 +51,8 @@ class Fixture:
         if spec.kind in USABLE:
             fits = int(spec.size[0] / WIDTH_OF_ONE[spec.kind] + 0.2)
             self.users = [None] * (spec.capacity or max(fits, 1))
-            sides = (0.0, math.pi) if spec.kind == "gate" else (0.0,)
-            self.stations = [Station(self, side, terrain, radius, lines) for side in sides]
+            far = {"gate": [(math.pi, 0.0)], "lift": [(0.0, spec.rise)]}.get(spec.kind, [])
+            self.stations = [Station(self, x, terrain, radius, lines) for x in [(0.0, 0.0), *far]]
 
     @property
     def entrances(self) -> list["Station"]:
@@ -92,9 +92,21 @@ class Station:
     """Holds one side from which a smart object is used, with its places and its queue."""
 
     def __init__(
-        self, fixture: Fixture, side: float, terrain: NavmeshQueries, radius: float, lines: Claims
+        self,
+        fixture: Fixture,
+        where: tuple[float, float],
+        terrain: NavmeshQueries,
+        radius: float,
+        lines: Claims,
     ) -> None:
-        spec, count = fixture.spec, len(fixture.users)
+        """Take `where`: radians from the object's front, and meters above its base."""
+        spec, count, (side, rise), (x, y, z) = (
+            fixture.spec,
+            len(fixture.users),
+            where,
+            fixture.base(0),
+        )
+        self.boarded = 0  # of a lift: those who have got in here, and are not yet out
         self.fixture, self.outward = fixture, spec.heading + side
         self.waiting: list[Avatar] = []
         self.since: dict[Avatar, float] = {}
@@ -103,7 +115,7 @@ class Station:
         self._regions: dict[NavmeshQueries, int] = {}
         apart = max(spec.size[0] / count, 2.3 * radius)
         middles = [
-            toward(fixture.base(0), spec.heading + math.pi / 2, (place - (count - 1) / 2) * apart)
+            toward((x, y, z + rise), spec.heading + math.pi / 2, (place - (count - 1) / 2) * apart)
             for place in range(count)
         ]
         depth = spec.size[1] / 2
@@ -126,7 +138,7 @@ class Station:
 
     @property
     def opposite(self) -> "Station":
-        """Return the far side of a gate, or this side of any other object."""
+        """Return the far side of a gate or a lift, or this side of any other object."""
         stations = self.fixture.stations
         return stations[-1] if self is stations[0] else stations[0]
 

@@ -12,6 +12,7 @@ from ..fixtures import Fixture, Station
 from ..navmesh_queries import bearing, gap, toward
 from ..steps import FIRM, Step
 from ..task_planner import Aim, Operator
+from .lifts import ride
 from .queuing import get_place, wake_first
 
 FARTHEST = 60.0  # m that anyone goes for a drive
@@ -100,7 +101,8 @@ def describe(agent: Avatar, action: Operator) -> str:
     if action.leads_to == action.region and action.gives:
         return f"get {' and '.join(sorted(action.gives))}"
     name = agent.pool.means.stations(agent, action)[0].fixture.name
-    return f"use {name}" if action.leads_to == action.region else "pass a gate"
+    is_gate = agent.pool.fixtures[name].kind == "gate" and action.leads_to != action.region
+    return "pass a gate" if is_gate else f"use {name}"
 
 
 def perform(agent: Avatar, action: Operator, onward: Place) -> Steps:
@@ -142,7 +144,7 @@ def take_turn(
                 return None
             if seconds is None:
                 seconds = fixture.duration * agent.between(0.75, 1.25)
-            manner = {"gate": _pass, "seat": _sit}.get(fixture.kind, _operate)
+            manner = {"gate": _pass, "seat": _sit, "lift": _ride}.get(fixture.kind, _operate)
             yield from manner(agent, station, place, seconds)
     finally:
         _give_back(agent, station, place)
@@ -202,6 +204,10 @@ def _pass(agent: Avatar, station: Station, place: int, seconds: float) -> Steps:
         finally:
             fixture.crossing.remove(station)
         agent.pool.state.routes.region[agent.index] = far.region(agent.terrain)
+
+
+def _ride(agent: Avatar, station: Station, place: int, _seconds: float) -> Steps:
+    yield from ride(agent, station, place, lambda: _give_back(agent, station, place))
 
 
 def _sit(agent: Avatar, station: Station, place: int, seconds: float) -> Steps:

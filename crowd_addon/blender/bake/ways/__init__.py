@@ -1,0 +1,1 @@
+"""Writes what moves in the set: doors, steps, cabins, lights and traffic."""

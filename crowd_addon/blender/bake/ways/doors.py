@@ -1,0 +1,107 @@
+"""Opens the user's doors, each on an NLA track of the bake's own."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object, Scene
+from mathutils import Euler, Matrix, Quaternion
+
+from .... import api
+from ....core.errors import CrowdError
+from ....core.maths.signals import ease
+from ....core.scenario.doors import axes_of
+from ....core.world.doorways import Leaf, doorways_of, openness
+from ...access.keying import channelbag_of, new_action, new_curve
+from ...access.tag import REST, rest_of
+from ...access.units import meters_per_unit
+from ...characters.rig.family import parent_space
+from ...last_bake.door_tracks import HAD_ANIMATION, close_doors, opened_doors
+from ..curves import ROOT_TOLERANCE, write_curves
+from ..draft import Draft
+
+TRACK = "Crowd Door"
+SWING = np.pi / 2
+LEAD = 2  # frames before the shot, on the first of which a door is closed
+
+
+class Doors:
+    """Writes the doors' actions into a draft, and plays them once that is to be published."""
+
+    def __init__(self, draft: Draft, scene: Scene) -> None:
+        self._draft, self._scene, self._written = draft, scene, list[tuple[str, str]]()
+
+    def write(self, scenario: api.Scenario, recording: api.Recording, first: int) -> Iterator[None]:
+        """Write an action for each leaf that opens, and yield after each doorway."""
+        for doorway in doorways_of(scenario.doors):
+            shares = openness(doorway, recording)
+            shares = np.r_[0, np.full(LEAD - 1, shares[0]), shares]
+            for leaf in doorway if shares.any() else ():
+                action = self._action_of(leaf, shares, first - LEAD + np.arange(len(shares)))
+                self._written.append((leaf.door.name, action.name))
+            yield
+
+    def play(self) -> None:
+        """Take the last bake's tracks off the doors, and put this one's on."""
+        doors = [(self._object(door), bpy.data.actions[action]) for door, action in self._written]
+        replaced = [track.strips[0].action for _, track in opened_doors(self._scene)]
+        close_doors(self._scene)
+        bpy.data.batch_remove([x for x in replaced if x.users == 1])  # that is the inventory
+        for door, action in doors:
+            action[HAD_ANIMATION] = door.animation_data is not None
+            track = door.animation_data_create().nla_tracks.new()
+            strip = track.strips.new(TRACK, int(action.frame_range[0]), action)
+            track.name, strip.name, strip.action_slot = TRACK, TRACK, action.slots[0]
+
+    def _object(self, name: str) -> Object:
+        for obj in (each for each in self._scene.objects if each.name_full == name):
+            return obj
+        raise CrowdError(f"Door '{name}' was removed or renamed during the bake. Bake again")
+
+    def _action_of(self, leaf: Leaf, shares: np.ndarray, frames: np.ndarray) -> Action:
+        door, unit = self._object(leaf.door.name), meters_per_unit(self._scene)
+        turn = (
+            "delta_rotation_quaternion"
+            if door.rotation_mode == "QUATERNION"
+            else "delta_rotation_euler"
+        )
+        paths = ["delta_location", *[turn] * (leaf.door.opening == "swing")]
+        rest = {x: list(rest_of(door).get(x, getattr(door, x))) for x in ("delta_location", turn)}
+        levels, at = np.unique(shares, return_inverse=True)
+        rows = np.array(
+            [_deltas(door, rest, turn, _motion(leaf, share, unit)) for share in levels]
+        )[at]
+        action = self._draft.add(
+            new_action(f"Crowd Draft {len(self._written)}"), f"{door.name[:50]} Opening"
+        )
+        action[REST], bag = {path: rest[path] for path in paths}, channelbag_of(action)
+        curves = [new_curve(bag, path, index) for path in paths for index in range(len(rest[path]))]
+        write_curves(
+            curves, frames, rows.T[: len(curves)], np.full(len(curves), ROOT_TOLERANCE / 10)
+        )
+        return action
+
+
+def _motion(leaf: Leaf, share: float, unit: float) -> Matrix:
+    """Return what moves a leaf in the world, when it is open by this share."""
+    right, front, _ = axes_of(leaf.door)
+    if leaf.door.opening == "swing":
+        hinge = Matrix.Translation((leaf.hinge / unit).tolist())
+        return hinge @ Matrix.Rotation(leaf.side * SWING * share, 4, "Z") @ hinge.inverted()
+    way = right * leaf.side * leaf.travel * share + front * leaf.track * ease(np.array(12 * share))
+    return Matrix.Translation((way / unit).tolist())
+
+
+def _deltas(door: Any, rest: dict[str, list[float]], turn: str, motion: Matrix) -> list[float]:
+    """Return the delta location and rotation that move a door so, in its parent's space."""
+    space = parent_space(door)
+    own = space.inverted_safe() @ motion @ space
+    place = np.array(door.location) + rest["delta_location"]
+    matrix = np.array(own)
+    location = rest["delta_location"] + (matrix[:3, :3] - np.eye(3)) @ place + matrix[:3, 3]
+    if turn == "delta_rotation_quaternion":
+        return [*location, *(own.to_quaternion() @ Quaternion(rest[turn]))[:]]
+    order = door.rotation_mode if door.rotation_mode != "AXIS_ANGLE" else "XYZ"
+    before = Euler(rest[turn], order)
+    return [*location, *(own.to_quaternion() @ before.to_quaternion()).to_euler(order, before)[:]]

@@ -1,0 +1,1 @@
+"""Runs the streets: crossings, and the traffic on lanes."""
