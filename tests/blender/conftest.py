@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 import crowd_addon
+from crowd_addon.core.animation.flipbook.catalog import Catalog
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -17,3 +18,9 @@ def registered():
 def scene(registered):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     return bpy.context.scene
+
+
+@pytest.fixture
+def unplanted(monkeypatch):
+    """Instances keep to the recorded path and tempo, so that plain rigs can be their reference."""
+    monkeypatch.setattr(Catalog, "footing", lambda *_: None)

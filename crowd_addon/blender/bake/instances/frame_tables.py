@@ -6,15 +6,19 @@ first, so that any moment lies within one.
 
 from collections.abc import Iterator
 from math import tau
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
-from ....core.animation.flipbook.catalog import GAIT_ROLES, Catalog, GaitBlend
+from ....core.animation.flipbook.catalog import GAIT_ROLES, NOBODY, Catalog, GaitBlend
+from ....core.animation.flipbook.planting import Footing, Planter, Travel
 from ....core.animation.flipbook.schedule import gestured, held, overlays_of, scripted
+from ....core.animation.flipbook.strides import StrideFit
 from ....core.animation.traits import RandomTraits
 from ....core.recording.recording import Recording
 from ....core.runtime.gait_rule import extra_cycles
+from ...access.attributes import read_column
 from ...plan.character_groups import CharacterGroup
 from ...plan.presence import release_frames
 from ..draft import Draft
@@ -23,6 +27,7 @@ from .tables import new_table
 
 # Two numbers of 15 bits in each: the pose plus one, or 0, and the heading; pitch and bank.
 STATE, TILT = "crowd_state", "crowd_tilt"
+PATH_ENDS = "crowd_path_ends"  # on the last table: where the paths end, without any planting
 STEPS = 2**15
 FRAME_TABLE_POINTS = 2**22
 BLOCK_POINTS, BLOCK_FRAMES = 2**18, 64  # worked on at a time
@@ -38,7 +43,8 @@ class FrameTables:
     def __init__(self, prepared: PreparedPart, group: CharacterGroup, agents: np.ndarray) -> None:
         self._prepared, self._group, self.agents = prepared, group, agents
         recording = self._recording = prepared.part.recording
-        self.frames, self.tilts = len(recording.position), bool(recording.in_flock[agents[0]])
+        self.frames, self.in_flock = len(recording.position), bool(recording.in_flock[agents[0]])
+        self.tilts, self._walks = self.in_flock, False
         self.length = max(FRAME_TABLE_POINTS // len(agents) - 1, 1)  # frames to the next table
         self.origin = origin_of(recording, agents, prepared.unit)
         self.objects: list[Object] = []
@@ -67,16 +73,19 @@ class FrameTables:
         }
         tempos = np.array([each.tempos(self._group.performer, 0.0) for each in gaits])[own].T
         tempos[0] += (1 - tempos[0]) * tiredness
+        strides = [(each.roles, each.motion) for each in gaits]
+        fit = None if self.in_flock else StrideFit(catalog, strides, own, tiredness)
         extra, last = np.zeros(len(agents)), 0
         for frame_table in self._spans():
             self._numbers.append(np.empty((len(frame_table), len(agents)), np.int32))
             for frames, rows in self._blocks(frame_table):
                 # From the last frame of the block before, so that the cycles add up.
-                phase, run = (
+                phase, move, run = (
                     x[last : frames.stop, agents]
-                    for x in (recording.gait_phase, recording.run_weight)
+                    for x in (recording.gait_phase, recording.move_weight, recording.run_weight)
                 )
-                extras = (extra + extra_cycles(phase, run, *tempos))[frames.start - last :]
+                fitted = map(np.multiply, tempos, fit.tempos(move)) if fit else tempos
+                extras = (extra + extra_cycles(phase, run, *fitted))[frames.start - last :]
                 extra, last = extras[-1], frames.stop - 1
                 gait = GaitBlend(
                     seconds=np.arange(frames.start, frames.stop)[:, None] / fps,
@@ -89,33 +98,54 @@ class FrameTables:
                     roles=roles,
                 )
                 self._numbers[-1][rows] = catalog.number(gait, overlays_of(schedule, gait))
+                self._walks |= not self.in_flock and bool(gait.move.any())
                 yield gait.active.size
 
-    def write(self, draft: Draft, name: str, poses: np.ndarray) -> Iterator[int]:
-        """Write the tables. `poses` has the flipbook's index for each of the catalog's numbers."""
+    def write(
+        self, draft: Draft, name: str, poses: np.ndarray, footing: Footing | None
+    ) -> Iterator[int]:
+        """Write the tables. `poses` has the flipbook's index for each of the catalog's numbers.
+
+        With a `footing`, those who walk are moved and tilted so that their feet stay planted.
+        """
         recording, agents = self._recording, self.agents
-        stored = np.append(poses + 1, 0) * STEPS  # the last is what NOBODY reads
+        sizes = self._prepared.part.looks.size[agents]
+        planter = Planter(footing, sizes, recording.fps) if footing and self._walks else None
+        self.tilts = self.in_flock or planter is not None
+        shown = np.append(poses, NOBODY).astype(np.int32)  # the last is what NOBODY reads
         for frame_table in self._spans():
-            state = self._numbers.pop(0)
-            position = np.empty((*state.shape, 3), np.float32)
+            numbers = self._numbers.pop(0)
+            position, state = np.empty((*numbers.shape, 3), np.float32), np.empty_like(numbers)
             columns = {"position": position.reshape(-1, 3), STATE: state.ravel()}
             if self.tilts:
                 tilt = np.empty_like(state)
                 columns[TILT] = tilt.ravel()
-            for frames, rows in self._blocks(frame_table):
-                position[rows] = self.positions(frames)
-                state[rows] = stored[state[rows]] + _in_steps(recording.heading[frames, agents])
+            for block, own in self._blocks(frame_table):
+                # From the frame before, against which a foot's slip is measured.
+                frames, rows = (slice(x.start - (own.start > 0), x.stop) for x in (block, own))
+                pose, heading = shown[numbers[rows]], recording.heading[frames, agents]
+                meters = recording.position[frames, agents] - self.origin * self._prepared.unit
+                if planter:
+                    move = recording.move_weight[frames, agents]
+                    offset, pitch, bank = planter.plant(Travel(meters, heading, move, pose))
+                    meters[..., :2] += offset
+                elif self.in_flock:
+                    pitch, bank = recording.pitch[frames, agents], recording.bank[frames, agents]
+                position[rows] = self._rounded(meters)
+                state[rows] = (pose + 1) * STEPS + _in_steps(heading)
                 if self.tilts:
-                    tilt[rows] = _in_steps(recording.pitch[frames, agents]) * STEPS
-                    tilt[rows] += _in_steps(recording.bank[frames, agents])
-                yield state[rows].size
+                    tilt[rows] = _in_steps(pitch) * STEPS + _in_steps(bank)
+                yield state[own].size
             self.objects.append(new_table(draft, f"{name} Reel {len(self.objects) + 1}", columns))
+        self.objects[-1][PATH_ENDS] = self.positions(slice(-1, None)).ravel().tolist()
 
     def positions(self, frames: slice) -> np.ndarray:
-        """Return the agents' rounded positions on some frames, in Blender units from the origin."""
-        unit = self._prepared.unit
-        meters = self._recording.position[frames, self.agents] - self.origin * unit
-        return np.rint(meters / GRAIN) * (GRAIN / unit)
+        """Return the recorded positions on some frames, in Blender units from the origin."""
+        origin = self.origin * self._prepared.unit
+        return self._rounded(self._recording.position[frames, self.agents] - origin)
+
+    def _rounded(self, meters: np.ndarray) -> np.ndarray:
+        return np.rint(meters / GRAIN) * (GRAIN / self._prepared.unit)
 
     def _spans(self) -> Iterator[range]:
         """Yield the range of frames that each table covers."""
@@ -134,6 +164,13 @@ class FrameTables:
 def origin_of(recording: Recording, agents: np.ndarray, unit: float) -> np.ndarray:
     """Return a whole-numbered point near the agents, from which their places keep precision."""
     return np.rint(recording.position[0, agents].mean(axis=0, dtype=float) / unit)
+
+
+def path_ends(last_table: Any, agents: int) -> np.ndarray:
+    """Return where the recorded paths of an instancer's agents end, from its origin."""
+    if PATH_ENDS in last_table:
+        return np.reshape(last_table[PATH_ENDS], (-1, 3))
+    return read_column(last_table.data, "position")[-agents:]  # earlier releases planted no feet
 
 
 def _in_steps(angles: np.ndarray) -> np.ndarray:

@@ -79,7 +79,9 @@ def write_instances(
     pin.diffuse_color = PIN_COLOR
     for number, character in enumerate(characters, 1):
         selection = yield from at(done, thinned(character.catalog, room))
-        skins = yield from at(done, character.puppet.posed(character.catalog.poses(selection.kept)))
+        poses = character.catalog.poses(selection.kept)
+        skins = yield from at(done, character.puppet.posed(poses))
+        footing = character.catalog.footing(poses.poses)
         done += POSING / len(characters)
         name = f"Crowd {character.template.names[0][:32]} {number}"
         pickers = yield from at(done, write_flipbook(draft, name, skins, character.bundles))
@@ -90,7 +92,7 @@ def write_instances(
             name = f"{population[:24]} {character.template.names[0][:20]}"
             name += f" {number}" * (character.template.person != MANNEQUIN)
             name += " Edited" * prepared.part.is_edited
-            for count in frame_tables.write(draft, name, selection.stand_ins):
+            for count in frame_tables.write(draft, name, selection.stand_ins, footing):
                 done = min(done + WRITING * count / points, 1.0)
                 yield done
             made = _add_instancer(
@@ -196,7 +198,7 @@ def _add_instancer(
         prepared.names[group.population],
         len(agents),
     )
-    instancer[HEIGHT] = 0.0 if frame_tables.tilts else group.performer.height / prepared.unit
+    instancer[HEIGHT] = 0.0 if frame_tables.in_flock else group.performer.height / prepared.unit
     add_nodes(instancer, new_player(draft, f"{name} Instances", frame_tables, batches, setup))
     collection.objects.link(instancer)
     return instancer

@@ -14,7 +14,7 @@ from ...access.attributes import read_column
 from ...access.units import meters_per_unit
 from ...last_bake.ownership import AGENT_ID, EDITED
 from ...last_bake.roster import instancers_of
-from .frame_tables import origin_of
+from .frame_tables import origin_of, path_ends
 from .player import frame_tables_of
 
 STRAY = 0.01  # m; two simulations that differ at all soon differ by more
@@ -28,7 +28,7 @@ def check_same_paths(scene: Scene, recording: Recording, ids: np.ndarray) -> Non
     unit = meters_per_unit(scene)
     for instancer, own, columns, origin in _instancers(scene, recording):
         for frame_table in frame_tables_of(instancer)[-1:]:
-            ends = (read_column(frame_table.data, "position")[-len(own) :] + origin) * unit
+            ends = (path_ends(frame_table, len(own)) + origin) * unit
             gaps = np.linalg.norm(recording.position[-1, columns] - ends, axis=1)
             if len(strays := own[np.isin(own, ids) & (gaps > STRAY)]):
                 raise _other_path_error(strays[0])

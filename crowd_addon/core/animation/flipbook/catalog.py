@@ -9,6 +9,7 @@ from ..forward_kinematics import Figure
 from ..layers import sampled, waits
 from ..skeleton import Anatomy, Clip, Skeleton
 from ..style import TIRED_WALK, WAITING
+from .planting import Footing
 
 NOBODY = -1  # in place of a pose's number
 # Shares of the body's size that a joint may move from one pose to the next.
@@ -57,7 +58,7 @@ class Catalog:
     ) -> None:
         """`partial` has the bones of those clips that move only some. `size` is in meters."""
         self.clips, self.roles = clips, {role: index for index, role in enumerate(clips)}
-        self._skeleton, self._anatomy, self._size = skeleton, anatomy, size
+        self._skeleton, self._anatomy, self._size, self.fps = skeleton, anatomy, size, fps
         self._extras = list(dict.fromkeys(key for clip in clips.values() for key in clip.extras))
         self._rows = [self._as_rows(clip) for clip in clips.values()]
         self._moved = np.array([self._columns_of(role, partial.get(role)) for role in clips])
@@ -103,6 +104,12 @@ class Catalog:
         bones = len(self._skeleton.parents)
         poses = self._blended(numbers)[:, : bones * 10].reshape(-1, bones, 10)
         return self._joints(poses).reshape(len(numbers), -1).astype(np.float32)
+
+    def footing(self, poses: np.ndarray) -> Footing | None:
+        """Measure the soles in a flipbook's poses, unless the character has none."""
+        figure, legs = Figure(self._skeleton, poses), self._anatomy.legs
+        soles = [figure.skin(x.sole, x.sole_bones, x.sole_weights) for x in legs if len(x.sole)]
+        return Footing(soles, self._size) if soles and len(poses) else None
 
     def is_plain(self, numbers: np.ndarray) -> np.ndarray:
         """Flag the numbered poses that are of one clip alone."""
