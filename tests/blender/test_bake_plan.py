@@ -64,6 +64,7 @@ def test_an_amendment_plans_to_write_only_the_agents_who_change(scene):
 
 
 @pytest.mark.parametrize("mode", ["RIGS", "INSTANCES"])
+@pytest.mark.usefixtures("unplanted")
 def test_nothing_simulates_inside_a_write(scene, monkeypatch, mode):
     two_ways(mode)
     send_to_kiosk(0)

@@ -57,6 +57,7 @@ def height(agent, frame=0):
 
 
 @MODES
+@pytest.mark.usefixtures("unplanted")
 def test_each_edit_shows_changes_nobody_else_and_lasts(mode, tmp_path, monkeypatch):
     scene = two_ways(mode, count=6)
     scene.crowd.instances.pose_memory = 8  # so that the library is thinned
@@ -230,6 +231,7 @@ def test_hiding_a_rig_near_the_camera_makes_no_instance_a_rig(scene, monkeypatch
     assert list(rigs()) == [1]
 
 
+@pytest.mark.usefixtures("unplanted")
 def test_an_edited_instance_can_be_promoted(scene):
     two_ways("INSTANCES", count=2)
     add_edit("MOVE", 0, 1, offset=(0, 3, 0))

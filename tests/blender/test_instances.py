@@ -39,6 +39,7 @@ def setting_off(frames=72, agents=2):
     return walking(TRUTH.motion, agents, frames, move_weight=move, run_weight=run)
 
 
+@pytest.mark.usefixtures("unplanted")
 def test_instances_follow_the_recording_between_frames_and_across_reels(monkeypatch):
     monkeypatch.setattr(frame_tables, "FRAME_TABLE_POINTS", 18)
     turning = np.linspace(-1, 9, 22)[:, None] + np.arange(3)
@@ -56,6 +57,7 @@ def test_instances_follow_the_recording_between_frames_and_across_reels(monkeypa
         np.testing.assert_allclose(matrices[:, :2, 0], ahead, atol=2e-4)
 
 
+@pytest.mark.usefixtures("unplanted")
 def test_skins_are_those_of_rigs_through_idle_walk_and_run():
     frames = range(1, 73)
     write(TRUTH, setting_off(), rigged=True)
@@ -69,6 +71,7 @@ def test_skins_are_those_of_rigs_through_idle_walk_and_run():
 
 
 @pytest.mark.parametrize(("shutter", "opens"), [("CENTER", -0.25), ("START", 0), ("END", -0.5)])
+@pytest.mark.usefixtures("unplanted")
 def test_the_pose_is_held_while_the_shutter_is_open(scene, shutter, opens):
     scene.render.motion_blur_position = shutter
     write(TRUTH, walking(TRUTH.motion, 1))
@@ -103,6 +106,7 @@ def test_far_from_the_origin_in_centimeters(scene):
     np.testing.assert_allclose(instanced_skins([20]), expected, atol=0.05)
 
 
+@pytest.mark.usefixtures("unplanted")
 def test_sitting_and_a_cheer_are_those_of_the_rig(scene):
     stage(seconds=9)[0].variety.height_spread = 0
     scene.crowd.pose_pass, scene.crowd.instances.viewport.level = "OFF", "FULL"
@@ -167,7 +171,8 @@ def flipbook_bytes():
     depsgraph = bpy.context.evaluated_depsgraph_get()
     count = sum(len(mesh.vertices) for mesh in bpy.data.meshes if "Poses" in mesh.name)
     for obj in bpy.data.objects:
-        if obj.modifiers and not obj.users_scene:
+        # An outfit's meshes share their vertices with those of the flipbook.
+        if obj.modifiers and not obj.users_scene and "Outfit" not in obj.name:
             geometry = obj.evaluated_get(depsgraph).evaluated_geometry()
             count += sum(len(each.mesh.vertices) for each in geometry.instance_references() if each)
     return 12 * count
@@ -235,6 +240,7 @@ for each in bpy.context.evaluated_depsgraph_get().object_instances:
 """
 
 
+@pytest.mark.usefixtures("unplanted")
 def test_the_command_saves_a_file_that_plays_without_the_add_on(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     square()
@@ -243,4 +249,6 @@ def test_the_command_saves_a_file_that_plays_without_the_add_on(tmp_path, monkey
     command = [sys.executable, "-c", WITHOUT_ADD_ON, tmp_path / "out.blend"]
     output = subprocess.check_output(command, text=True)
     found = np.array([line.split()[1:] for line in output.splitlines() if line[:3] == "at "], float)
-    np.testing.assert_allclose(found, api.Recording.load("out.npz").position[29], atol=2e-4)
+    expected = api.Recording.load("out.npz").position[29]
+    found, expected = (each[each[:, 0].argsort()] for each in (found, expected))
+    np.testing.assert_allclose(found, expected, atol=2e-4)

@@ -126,7 +126,7 @@ def test_auto_makes_rigs_of_a_small_crowd_and_of_the_nearest_in_a_large_one(scen
 
 def test_the_estimate_covers_what_a_bake_stores():
     write(TRUTH, walking(TRUTH.motion, 3000, 200), flipbook_bytes=8 * 2**20)
-    stored = sum(len(mesh.vertices) for mesh in bpy.data.meshes if "Reel" in mesh.name) * 16
+    stored = sum(len(mesh.vertices) for mesh in bpy.data.meshes if "Reel" in mesh.name) * 20
     more = memory_budget.instance_bytes(3000, 200, 0) - memory_budget.instance_bytes(3000, 0, 0)
     assert stored <= more < 2 * stored
 
@@ -153,6 +153,7 @@ def test_rigs_that_come_and_go_are_judged_by_the_frames_they_show_in(scene, monk
     assert census() == blocks
 
 
+@pytest.mark.usefixtures("unplanted")
 def test_a_promoted_rig_takes_its_instances_place_for_good(scene, tmp_path):
     square(count=5, frames=30).variety.height_spread = 0.1
     scene.crowd.pose_pass, scene.crowd.instances.viewport.level = "OFF", "FULL"

@@ -107,6 +107,7 @@ def light_and_frame(scene, distance):
     add("Sun", bpy.data.lights.new("Sun", "SUN")).rotation_euler.x = 1.2
 
 
+@pytest.mark.usefixtures("unplanted")
 def test_cycles_gives_instances_the_colors_and_the_motion_blur_of_rigs(scene, tmp_path):
     light_and_frame(scene, 9)
     still = walking(TRUTH.motion, 3, 5, speed=0.0, heading=0.0)

@@ -64,6 +64,7 @@ def test_what_touches_the_ground_stays_there_and_nothing_pops(grade, turn):
     assert tracks >= {"Jump", "Duck", "Crawl Down", "Crawl", "Crawl Up", "Pose"}
 
 
+@pytest.mark.usefixtures("unplanted")
 def test_instances_play_the_same_clips_as_rigs(scene):
     planners()
     scene.crowd.pose_pass, scene.crowd.instances.viewport.level = "OFF", "FULL"

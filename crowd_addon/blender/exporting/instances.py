@@ -14,9 +14,9 @@ from ..access.arrays import column
 from ..access.attributes import read_column
 from ..access.scratch_scene import in_scratch_scene
 from ..access.units import meters_per_unit
-from ..bake.instances.flipbook import PAGE
+from ..bake.instances.flipbook import OTHER_OUTFIT, PAGE
 from ..bake.instances.frame_tables import STATE, STEPS, TILT
-from ..bake.instances.player import WEARS, frame_tables_of
+from ..bake.instances.player import LIMB_BLUR, WEARS, frame_tables_of
 from ..extract.transforms import placements_of
 from ..last_bake.ownership import AGENT_ID
 from ..last_bake.quality import LEVELS, NODE
@@ -129,7 +129,8 @@ def _pose_pages_of(instancer: Object) -> list[list[Object]]:
     """
 
     def nodes(tree: Any, kind: str) -> list[Any]:
-        return [x for x in tree.nodes if x.type == kind and x.name != NODE] if tree else []
+        found = [x for x in tree.nodes if x.type == kind and x.name != NODE] if tree else []
+        return [each for each in found if each.label not in (LIMB_BLUR, OTHER_OUTFIT)]
 
     players = [getattr(each, "node_group", None) for each in instancer.modifiers[:1]]
     pickers = [node.node_tree for player in players for node in nodes(player, "GROUP")]

@@ -50,6 +50,11 @@ class Colorist:
             self._undyed[reference] = material
         return self._undyed[reference]
 
+    def solid(self, dye: Dealt, agents: np.ndarray) -> np.ndarray:
+        """Return (agents, 3) the colors that rigs with a dye have in Solid view."""
+        own = material_of(dye.material).diffuse_color[:]
+        return np.array([tinted(own, tint) for tint in dye.options])[dye.choice[agents]]
+
     def dyed(self, dye: Dealt, agents: np.ndarray) -> tuple[Material, Columns]:
         """Return a material that reads its tint from the instance, and the agents' tint values."""
         is_color = any(tint.color is not None for tint in dye.options)

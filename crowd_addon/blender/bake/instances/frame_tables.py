@@ -45,6 +45,7 @@ class FrameTables:
         recording = self._recording = prepared.part.recording
         self.frames, self.in_flock = len(recording.position), bool(recording.in_flock[agents[0]])
         self.tilts, self._walks = self.in_flock, False
+        self._gait_shares = np.empty(0)  # by the catalog's number
         self.length = max(FRAME_TABLE_POINTS // len(agents) - 1, 1)  # frames to the next table
         self.origin = origin_of(recording, agents, prepared.unit)
         self.objects: list[Object] = []
@@ -100,6 +101,7 @@ class FrameTables:
                 self._numbers[-1][rows] = catalog.number(gait, overlays_of(schedule, gait))
                 self._walks |= not self.in_flock and bool(gait.move.any())
                 yield gait.active.size
+        self._gait_shares = np.append(catalog.gait_shares(), 0)  # the last is what NOBODY reads
 
     def write(
         self, draft: Draft, name: str, poses: np.ndarray, footing: Footing | None
@@ -126,7 +128,8 @@ class FrameTables:
                 pose, heading = shown[numbers[rows]], recording.heading[frames, agents]
                 meters = recording.position[frames, agents] - self.origin * self._prepared.unit
                 if planter:
-                    move = recording.move_weight[frames, agents]
+                    # An act, such as a jump, must happen just where it was planned.
+                    move = recording.move_weight[frames, agents] * self._gait_shares[numbers[rows]]
                     offset, pitch, bank = planter.plant(Travel(meters, heading, move, pose))
                     meters[..., :2] += offset
                 elif self.in_flock:

@@ -30,18 +30,22 @@ from ...plan.character_groups import CharacterGroup
 from ..draft import Draft, new_hidden_collection
 from ..template import PreparedPart, Template
 from .coloring import Colorist
-from .flipbook import FEWEST_POSES, MOST_POSES, pose_bytes, write_flipbook
+from .flipbook import FEWEST_POSES, MOST_POSES, Placers, outfit_bytes, pose_bytes, write_flipbook
 from .frame_tables import FrameTables
 from .joining import joined
 from .level_of_detail import levels_of
 from .pieces import Attire, Bundle, attire_of
-from .player import WEARS, Batch, Setup, new_player
+from .player import OUTFIT, WEARS, Batch, Setup, new_player
 from .puppet import Puppet
 from .quality import new_quality_group
+from .solid_colors import MOST_OUTFITS, OutfitPicker, Outfits
 from .tables import add_nodes, new_table
 
 CHOOSING, POSING, WRITING = 0.4, 0.35, 0.25  # shares of the time, for the progress
 POSES_OF_A_WALK = 100  # with its share of the fades; a smaller flipbook holds fewer walks
+# Of the memory for poses, what Solid view's outfits may take on top. They slow each frame down, so
+# random colors get little.
+FOR_RANDOM_COLORS, FOR_CHOSEN_COLORS = 0.2, 0.8
 PIN_COLOR = (1.0, 0.75, 0.0, 1.0)
 
 
@@ -75,6 +79,8 @@ def write_instances(
                 yield done
     wanted = [np.count_nonzero(each.catalog.uses) for each in characters]
     room, quality = _room(wanted, costs, flipbook_bytes), new_quality_group(draft, scene)
+    outfit_picker = OutfitPicker(draft)
+    most_outfits = _room_for_outfits(characters, np.minimum(wanted, room), flipbook_bytes)
     pin = draft.add(bpy.data.materials.new("Crowd Draft"), "Crowd Pin")
     pin.diffuse_color = PIN_COLOR
     for number, character in enumerate(characters, 1):
@@ -84,10 +90,15 @@ def write_instances(
         footing = character.catalog.footing(poses.poses)
         done += POSING / len(characters)
         name = f"Crowd {character.template.names[0][:32]} {number}"
-        pickers = yield from at(done, write_flipbook(draft, name, skins, character.bundles))
+        outfits = _outfits(outfit_picker, character, most_outfits)
+        materials = {bundle: own.materials for bundle, own in outfits.items()}
+        placers = yield from at(
+            done, write_flipbook(draft, name, skins, character.bundles, materials)
+        )
         reach = float(max(skins.max(), -skins.min()))
         setup = Setup(prepared.frame_start, scene.render.motion_blur_position, reach, quality, pin)
         for group, frame_tables, attire in character.groups:
+            choices = {bundle: outfits[bundle].choices.pop(0) for bundle in attire.bundles}
             population = prepared.names[group.population]
             name = f"{population[:24]} {character.template.names[0][:20]}"
             name += f" {number}" * (character.template.person != MANNEQUIN)
@@ -96,7 +107,7 @@ def write_instances(
                 done = min(done + WRITING * count / points, 1.0)
                 yield done
             made = _add_instancer(
-                draft, prepared, name, group, frame_tables, attire, pickers, setup
+                draft, prepared, name, group, frame_tables, attire, choices, placers, setup
             )
             instancers.append(made)
     hidden = new_hidden_collection(
@@ -164,6 +175,23 @@ def _room(wanted: list[Any], costs: list[int], budget: int) -> int:
     return int(rooms[np.minimum(rooms[:, None], wanted) @ costs <= budget][-1])
 
 
+def _room_for_outfits(characters: list[_Character], poses: np.ndarray, budget: int) -> int:
+    """Return the most outfits that a mesh may have in Solid view. `poses` is by character."""
+    cost = outfit_bytes(int(poses @ [len(each.bundles) for each in characters]))
+    is_chosen = any(x.solid_colors.chosen for each in characters for _, _, x in each.groups)
+    share = FOR_CHOSEN_COLORS if is_chosen else FOR_RANDOM_COLORS
+    return min(1 + int(share * budget / max(cost, 1)), MOST_OUTFITS)
+
+
+def _outfits(picker: OutfitPicker, character: _Character, most: int) -> dict[Bundle, Outfits]:
+    """Pick each bundle's outfits for Solid view, with choices for the groups that wear it."""
+    outfits, attires = {}, [attire for _, _, attire in character.groups]
+    for bundle, meshes in character.bundles.items():
+        groups = [(x.solid_colors, x.bundles[bundle]) for x in attires if bundle in x.bundles]
+        outfits[bundle] = picker.outfits(meshes[0], groups, most)
+    return outfits
+
+
 def _add_instancer(
     draft: Draft,
     prepared: PreparedPart,
@@ -171,7 +199,8 @@ def _add_instancer(
     group: CharacterGroup,
     frame_tables: FrameTables,
     attire: Attire,
-    pickers: dict[Bundle, Any],
+    outfits: dict[Bundle, np.ndarray],
+    placers: dict[Bundle, Placers],
     setup: Setup,
 ) -> Object:
     agents, nobody = frame_tables.agents, np.zeros(len(frame_tables.agents), bool)
@@ -182,9 +211,10 @@ def _add_instancer(
     }
     batches = []
     for number, (bundle, wearers) in enumerate(attire.bundles.items(), 1):
-        batches.append(Batch("" if wearers.all() else WEARS.format(number), pickers[bundle]))
-        if batches[-1].wearers:
-            columns[batches[-1].wearers] = wearers
+        flag = "" if wearers.all() else WEARS.format(number)
+        outfit = OUTFIT.format(number) if outfits[bundle].any() else ""
+        batches.append(Batch(flag, outfit, placers[bundle]))
+        columns |= {key: own for key, own in ((flag, wearers), (outfit, outfits[bundle])) if key}
     collection = prepared.collections[group.population]
     instancer = new_table(draft, f"{name} Instances", columns | attire.colors)
     instancer[TAG] = f"Instances {group.character} of {collection[TAG]}"

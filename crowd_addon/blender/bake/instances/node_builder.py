@@ -73,6 +73,30 @@ class NodeBuilder:
         inputs = {"Switch": condition, "True": if_so, "False": if_not}
         return self.out("Switch", inputs, input_type=kind)
 
+    def pick(self, index: Socket, geometries: list[Socket]) -> Socket:
+        """Add an Index Switch node, and return its output."""
+        switch = self.node("IndexSwitch", {0: index}, data_type="GEOMETRY")
+        for number, geometry in enumerate(geometries):
+            if number >= len(switch.index_switch_items):
+                switch.index_switch_items.new()
+            self.feed(switch.inputs[number + 1], geometry)
+        return switch.outputs[0]
+
+    def for_each(self, points: Socket) -> tuple[Any, Any]:
+        """Add a zone that runs once for each point, and return its first and last nodes."""
+        first, last = (self.node(f"ForeachGeometryElement{end}") for end in ("Input", "Output"))
+        first.pair_with_output(last)
+        self.feed(first.inputs["Geometry"], points)
+        return first, last
+
+    def instances_from(self, last: Any, geometry: Socket) -> Socket:
+        """End a `for_each` zone, and return an instance of the geometry from each of its runs."""
+        last.generation_items[0].domain = "INSTANCE"
+        # Blender translates the name of this socket.
+        (result,) = (each for each in last.inputs if each.type == "GEOMETRY")
+        self.feed(result, self.out("GeometryToInstance", {0: geometry}))
+        return [each for each in last.outputs if each.type == "GEOMETRY"][-1]
+
     def attribute(self, name: str, kind: str) -> Socket:
         return self.out("InputNamedAttribute", {"Name": name}, data_type=kind)
 

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Material, Mesh
 
+from ...characters.mannequin.mesh_builder import BodyPart
 from ...characters.people.palettes import palette_of
 from ...looks.look import Dealt, Looks
 from ...looks.variety import Reference, reference_to
 from ..template import Template
 from .coloring import Colorist, Columns
 from .puppet import PosedMesh
+from .solid_colors import SolidColors
 
 
 class Piece(NamedTuple):
@@ -30,6 +32,7 @@ class Attire(NamedTuple):
 
     bundles: dict[Bundle, np.ndarray]  # with flags for those who wear it
     colors: Columns
+    solid_colors: SolidColors
 
 
 def attire_of(
@@ -45,6 +48,7 @@ def attire_of(
     """
     pieces: dict[Piece, np.ndarray] = {}
     colors: Columns = {}
+    solid = SolidColors({}, set())
     swaps, dyes = _rows_in_use(looks.swaps, agents), _rows_in_use(looks.dyes, agents)
 
     def add(index: int, slots: dict[int, Reference | None], wearers: np.ndarray) -> None:
@@ -55,6 +59,9 @@ def attire_of(
             if reference in dyes:
                 materials[slot], columns = colorist.dyed(dyes[reference], agents)
                 colors.update(columns)
+                solid.colors[materials[slot]] = colorist.solid(dyes[reference], agents)
+                if any(tint.color for tint in dyes[reference].options):
+                    solid.chosen.add(materials[slot])
             elif reference:
                 materials[slot] = colorist.undyed(reference)
         own = frozenset(slots) if len(slots) < len(materials) else None
@@ -72,6 +79,10 @@ def attire_of(
             drawn = looks.draws[agents], paints, palette_of(template.person)
             clothes, columns = colorist.dressed(surface.materials, *drawn)
             colors |= columns
+            for body_part, worn, own in zip(BodyPart, clothes, columns.values(), strict=False):
+                solid.colors[worn] = own[:, :3]
+                if body_part in paints and not np.isnan(paints[body_part]).all():
+                    solid.chosen.add(worn)
             pieces |= {Piece(index, None, tuple(clothes)): wearers} if wearers.any() else {}
             continue
         slots = {i: reference_to(own) if own else None for i, own in enumerate(surface.materials)}
@@ -82,7 +93,7 @@ def attire_of(
             changed = [slot for slot, own in slots.items() if own == material]
             for option, other in enumerate(others if changed else ()):
                 add(index, dict.fromkeys(changed, other), wearers & (choice[agents] == option))
-    return Attire(_bundled(pieces, surfaces), colors)
+    return Attire(_bundled(pieces, surfaces), colors, solid)
 
 
 def default_layers(mesh: Mesh) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """Builds the node group that picks each instance's level of detail, or culls it.
 
-Its named values are the scene's settings.
+Its named values are the scene's settings, but for those of limb blur and Solid view's colors.
 """
 
 from bpy.types import NodeTree, Scene
@@ -10,19 +10,24 @@ from ..draft import Draft
 from .node_builder import NodeBuilder, Socket
 
 CULLED = -1
+BLUR_SHARE = 0.5  # of the distance at which a render's full detail ends: nearer limbs blur
 _WITHOUT_CAMERA = LEVELS.index("REDUCED")
 
 
 def new_quality_group(draft: Draft, scene: Scene) -> NodeTree:
-    """Build the nodes that turn an agent's position and reach into its level, or CULLED."""
-    graph = NodeBuilder(
-        draft, "Crowd Quality", {"Position": "Vector", "Reach": "Float"}, {"Level": "Int"}
-    )
+    """Build the nodes that turn an agent's position and reach into its level, or CULLED.
+
+    They also tell whether its limbs blur, whether any may, and whether Solid view's outfits show.
+    """
+    outputs = {"Level": "Int", "Blurs": "Bool", "Any Blur": "Bool", "Outfits": "Bool"}
+    graph = NodeBuilder(draft, "Crowd Quality", {"Position": "Vector", "Reach": "Float"}, outputs)
     in_viewport = graph.out("IsViewport")
 
-    def setting(name: str) -> Socket:
+    def setting(name: str, defaults: tuple[float, float] = (0, 0)) -> Socket:
         labels = (value_label(use, name) for use in ("viewport", "render"))
         values = [graph.out("ShaderNodeValue", name=label, label=label) for label in labels]
+        for value, default in zip(values, defaults, strict=True):
+            value.default_value = default
         return graph.choose("FLOAT", in_viewport, *values)
 
     camera = graph.out("InputActiveCamera")
@@ -31,8 +36,9 @@ def new_quality_group(draft: Draft, scene: Scene) -> NodeTree:
     has_camera = graph.math("GREATER_THAN", lens["Clip End"], 0)
     offset = graph.vector("SUBTRACT", graph.inputs["Position"], stand["Location"])
     distance, level = graph.vector("LENGTH", offset), 0
-    for index, name in enumerate(DISTANCES, 1):
-        level = graph.choose("INT", graph.math("LESS_THAN", distance, setting(name)), level, index)
+    limits = [setting(name) for name in DISTANCES]
+    for index, limit in enumerate(limits, 1):
+        level = graph.choose("INT", graph.math("LESS_THAN", distance, limit), level, index)
     level = graph.choose("INT", has_camera, level, _WITHOUT_CAMERA)
     fixed = setting("level")
     level = graph.choose("INT", graph.math("LESS_THAN", fixed, 0), level, fixed)
@@ -42,9 +48,15 @@ def new_quality_group(draft: Draft, scene: Scene) -> NodeTree:
     margin = graph.math("ADD", setting("cull_margin"), graph.inputs["Reach"])
     outside = _is_outside(graph, seen, lens["Projection Matrix"], margin)
     culls = graph.logic("AND", has_camera, setting("use_culling"))
-    tree = graph.finish(
-        graph.choose("INT", culls, graph.choose("INT", outside, CULLED, level), level)
-    )
+    level = graph.choose("INT", culls, graph.choose("INT", outside, CULLED, level), level)
+
+    blur_distance = graph.math("MULTIPLY", limits[0], setting("blur_share", (0, BLUR_SHARE)))
+    is_near = graph.math("LESS_THAN", distance, blur_distance)
+    is_unseen = _is_outside(graph, seen, lens["Projection Matrix"], graph.inputs["Reach"])
+    blurs = graph.logic("NIMPLY", is_near, is_unseen)
+    # Other renderers read each agent's colors, and would only need more memory for the outfits.
+    outfits = setting("solid_colors", (1, scene.render.engine == "BLENDER_WORKBENCH"))
+    tree = graph.finish(level, blurs, graph.logic("AND", has_camera, blur_distance), outfits)
     set_values(tree, scene)
     return tree
 

@@ -63,6 +63,7 @@ class Catalog:
         self._rows = [self._as_rows(clip) for clip in clips.values()]
         self._moved = np.array([self._columns_of(role, partial.get(role)) for role in clips])
         self._is_whole = np.array([role not in partial for role in clips])
+        self._is_gait = np.zeros(len(clips), bool)  # it has played as someone's gait
         ways = (np.diff(self._joints(clip.poses), axis=0) for clip in clips.values())
         self._travel = np.array([np.linalg.norm(way, axis=2).sum(axis=0).max() for way in ways])
         self._most_steps = np.array([min(2 * c.seconds * fps, TICKS / 2) for c in clips.values()])
@@ -111,6 +112,16 @@ class Catalog:
         soles = [figure.skin(x.sole, x.sole_bones, x.sole_weights) for x in legs if len(x.sole)]
         return Footing(soles, self._size) if soles and len(poses) else None
 
+    def gait_shares(self) -> np.ndarray:
+        """Return by number the share of each pose's legs that no act has taken from the gait."""
+        under, role, _, weight = np.unravel_index(self._keys, _SHAPE)
+        left = 1 - weight / WEIGHTS * (self._is_whole & ~self._is_gait)[role]
+        shares, below = left.copy(), under - 1
+        while (at := below >= 0).any():
+            shares[at] *= left[below[at]]
+            below[at] = under[below[at]] - 1
+        return shares
+
     def is_plain(self, numbers: np.ndarray) -> np.ndarray:
         """Flag the numbered poses that are of one clip alone."""
         return np.unravel_index(self._keys[numbers], _SHAPE)[0] == 0
@@ -120,6 +131,8 @@ class Catalog:
     ) -> np.ndarray:
         """Number the blends of idle, walk and run that `layers.gait_layers` would make."""
         roles, numbers = gait.roles, np.full(move.shape, NOBODY, np.int32)
+        for played in roles.values():
+            self._is_gait[played] = True
         idle = np.where(waits(gait.idle_phase), roles.get(WAITING, roles["idle"]), roles["idle"])
         timing = [(max(x.seconds, 1e-3), x.cycles, x.strike) for x in self.clips.values()]
         seconds, cycles, strike = np.transpose(timing)

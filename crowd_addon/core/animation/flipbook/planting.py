@@ -1,7 +1,7 @@
 """Moves instances by a few centimeters, so that the foot on the ground stays where it is.
 
 A flipbook's poses advance in steps, and a path does not. The feet take up the difference at once.
-The chest follows them smoothly, and the body leans a little between the two.
+The head follows them smoothly, and the body leans a little between the two.
 """
 
 from collections.abc import Sequence
@@ -15,13 +15,13 @@ CONTACT = 0.002  # the height over which a sole's points stop counting, above th
 AIRBORNE = 0.02  # the height from which a foot bears no weight
 SWINGING = 0.02  # that the point which moves most forward counts as higher: it may skim the ground
 SPREAD = 0.2  # that a foot moves as the idle fades into a stride
-CHEST = 0.8  # the height that travels smoothly
+HEAD = 0.9  # the height that travels smoothly
 NEAR, FARTHEST = 0.045, 0.07  # from the path: past the first, feet slide back to it sooner
 
 MOST_LEAN = 0.035  # radians
 STEPPING = 0.4  # the weight of the gait from which feet are fully planted
 RETURN, FREE_RETURN = 0.35, 8.0  # 1/s at which an offset fades, on a planted foot and on none
-SMOOTHING = 0.06  # s, of each of the two filters between the feet and the chest
+SMOOTHING = 0.06  # s, of each of the two filters between the feet and the head
 MOST_POINTS = 96  # of the soles
 LOT = 4096  # pairs of poses worked on at a time
 
@@ -91,7 +91,7 @@ class Planter:
     def __init__(self, footing: Footing, sizes: np.ndarray, fps: float) -> None:
         """`sizes` has each agent's scale."""
         self._footing, self._sizes, self._fps = footing, sizes.astype(np.float32), fps
-        # Offsets from the path as complex numbers: the feet's, a filter's, and the chest's.
+        # Offsets from the path as complex numbers: the feet's, a filter's, and the head's.
         self._offsets = np.zeros((3, len(sizes)), np.complex64)
 
     def plant(self, travel: Travel) -> Planting:
@@ -105,18 +105,18 @@ class Planter:
         # One who slows to a stop ends on the path, where a seat or a partner expects it.
         kept *= np.minimum(move[1:] / move[:-1].clip(1e-6), 1) ** 2
         height = self._footing.size * self._sizes
-        near, most_lean = NEAR * height, MOST_LEAN * CHEST * height
+        near, most_lean = NEAR * height, MOST_LEAN * HEAD * height
         follows, pull = (1 - exp(-rate / self._fps) for rate in (1 / SMOOTHING, FREE_RETURN))
         feet, lean = np.empty_like(ahead), np.empty_like(ahead)
-        foot, filtered, chest = self._offsets
-        feet[0], lean[0] = foot, chest - foot
+        foot, filtered, head = self._offsets
+        feet[0], lean[0] = foot, head - foot
         for frame, (share, way) in enumerate(zip(kept, slip * grip, strict=True), 1):
             foot += pull * (_capped(foot, near) - foot)
             foot[:] = _capped(foot * share - way, FARTHEST * height)
             filtered += follows * (foot - filtered)
-            chest += follows * (filtered - chest)
-            feet[frame], lean[frame] = foot, chest - foot
-        lean = _capped(lean, most_lean) * ahead.conj() / (CHEST * height)
+            head += follows * (filtered - head)
+            feet[frame], lean[frame] = foot, head - foot
+        lean = _capped(lean, most_lean) * ahead.conj() / (HEAD * height)
         return Planting(np.stack([feet.real, feet.imag], axis=-1), -lean.real, lean.imag)
 
     def _slip(
