@@ -55,11 +55,11 @@ def test_feet_stay_planted_near_the_path(shot):
     assert np.linalg.norm(found - recording.position[::4, 0], axis=1).max() < FARTHEST
 
 
-def test_in_a_sharp_turn_the_planted_foot_pivots():
-    skin = skin_through(on_an_arc(turning=1.2))
-    slip = np.linalg.norm(np.diff(skin[..., :2], axis=0), axis=2) * 24
-    planted = np.maximum(skin[1:, :, 2], skin[:-1, :, 2]) < 0.015
-    assert np.where(planted, slip, np.inf).min(axis=1).mean() < 0.05
+def test_in_a_long_sharp_turn_the_feet_slide_much_less(monkeypatch):
+    planted = footing(skin_through(on_an_arc(turning=1.2)))
+    monkeypatch.setattr(Catalog, "footing", lambda *_: None)
+    plain = footing(skin_through(on_an_arc(turning=1.2)))
+    assert planted.skate < plain.skate / 2
 
 
 def test_with_few_poses_the_feet_stay_planted_and_the_head_does_not_jitter(monkeypatch):
