@@ -6,9 +6,9 @@ from bpy.types import Object, Scene
 
 from ...core.errors import CrowdError
 from ..access.units import keyed_range, meters_per_unit
+from ..extract.upright_boxes import box_of
 from ..extract.geometry import shapes_of
 from ..extract.inputs import parts_of
-from ..extract.ways import box_of
 
 TWO_WAY = 5.0  # m of width from which a road has a lane each way
 ROAD = 40.0  # m to either side of a crossing, whose road is not known

@@ -158,6 +158,7 @@ def _vehicle_facts(scene: Scene, digests: Digests, present: Container[Any]) -> I
 def _actions(crowd: CrowdSettings) -> set[Action]:
     """Return all actions that agents may play. A bake's copies of them do not follow an edit."""
     names, picked = {row.clip or "use" * (row.kind == "USE") for row in crowd.objects}, set()
+    names |= {"eat", "read"} if any(row.kind == "TABLE" for row in crowd.objects) else set()
     for people in crowd.populations:
         names |= {rule.clip for _, rule in rules_of(people) if takes_clip(rule)}
         names |= {cue.clip or cue.kind.rpartition("_")[2] for cue in people.audience.cues}

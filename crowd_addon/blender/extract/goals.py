@@ -85,7 +85,11 @@ def places_of(
 
 def used_objects(crowd: CrowdSettings) -> set[Object]:
     """Return the smart objects that, as goals, are used or looked at and not just walked to."""
-    return {row.target for row in crowd.objects if row.kind not in {"THREAT", "LANDMARK", *WAYS}}
+    return {
+        row.target
+        for row in crowd.objects
+        if row.kind not in {"THREAT", "LANDMARK", "TABLE", *WAYS}
+    }
 
 
 def paths_in(goals: Iterable[Any]) -> set[Object]:

@@ -146,8 +146,10 @@ def parts_of(member: Object) -> list[Object]:
 
 
 def _furniture(scene: Scene, rigs: set[Object]) -> set[Object]:
-    """Return the parts of machines and seats, which are obstacles in whichever collection."""
-    rows = [row for row in settings_of(scene).objects if row.kind in {"USE", "SEAT"}]
+    """Return the parts of machines, seats, tables and rails: obstacles in any collection."""
+    rows = [
+        row for row in settings_of(scene).objects if row.kind in {"USE", "SEAT", "TABLE", "RAIL"}
+    ]
     present = set(scene.objects) if rows else set()
     return {
         part

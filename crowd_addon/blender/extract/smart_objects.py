@@ -1,19 +1,20 @@
 """Reads smart objects as the upright boxes that their meshes fill."""
 
 from dataclasses import replace
-from math import atan2, cos, inf, sin
+from math import atan2, cos, inf, pi, sin
 
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.recording.report import Notice
 from ...core.scenario.geometry import Mesh
-from ...core.scenario.numbering import USABLE
+from ...core.scenario.numbering import STANDING, USABLE
 from ...core.scenario.scenery import SmartObject
 from ..access.animation import may_change
 from ..properties.declaration import values_for
 from ..properties.settings import settings_of
 from ..properties.smart_object import FIELDS, WAYS, CrowdObject
+from .upright_boxes import box_of
 from .clock import Clock
 from .floors import Floor
 from .geometry import shapes_of
@@ -26,6 +27,8 @@ _AXES = {"NEG_Y": (1, -1), "POS_Y": (1, 1), "NEG_X": (0, -1), "POS_X": (0, 1)}
 _SEAT_SIZE = (0.55, 0.5, 0.45)  # of a seat with no mesh
 _SOON = 1e-3  # seconds; a start of 0 would mean the beginning of the pre-roll
 _NEVER = 1e9
+_BEFORE = 0.5  # m from an object at which the floor in front of it is found
+_HIGHEST_SILL = 1.3  # m
 
 
 def smart_objects_of(
@@ -50,7 +53,7 @@ def smart_objects_of(
             boxes[member] = _measured(box, placement.matrices[0], front, triangles, floor)
     for member in members:
         track = places[member].where.get("track")
-        if track and boxes[member].kind not in USABLE:
+        if track and boxes[member].kind not in (*USABLE, "table"):
             boxes[member] = replace(boxes[member], position=None, track=track)
         elif track:
             message = (
@@ -130,12 +133,16 @@ def _measured(
         size = _SEAT_SIZE if is_seat else SmartObject.size
         height = box.seat_height or SmartObject.seat_height
         return replace(box, position=origin, heading=heading, size=size, seat_height=height)
+    if box.kind in ("window", "rail"):
+        heading = _open_side(triangles, heading, floor)
     across, ahead = (-sin(heading), cos(heading), 0), (cos(heading), sin(heading), 0)
     axes = np.array([across, ahead, (0, 0, 1)])
     local = (triangles - origin) @ axes.T
     low, high = local.min(axis=(0, 1)), local.max(axis=(0, 1))
     position = origin + (low + high) / 2 @ axes
-    level = floor.under(position) if box.kind in USABLE and box.kind != "lift" else None
+    before = np.multiply(ahead, (high - low)[1] / 2 + _BEFORE) * (box.kind in STANDING)
+    stands = box.kind in (*USABLE, "table") and box.kind != "lift"
+    level = floor.under(position + before) if stands else None
     position[2] = origin[2] + low[2] if level is None else level
     low[2] = position[2] - origin[2]
     height = box.seat_height
@@ -147,6 +154,17 @@ def _measured(
             box, position + np.multiply(ahead, size[1] / 2 + 0.5), floor
         )
     return replace(box, position=position, heading=heading, size=size, seat_height=height)
+
+
+def _open_side(triangles: np.ndarray, front: float, floor: Floor) -> float:
+    """Return the heading of the long side that is nearer to a front, unless it has no floor."""
+    along, base, size = box_of(triangles)
+    sides = sorted((along + pi / 2, along - pi / 2), key=lambda side: -cos(side - front))
+    for side in sides:
+        level = floor.under(base + np.array([cos(side), sin(side), 1]) * (size[1] / 2 + _BEFORE))
+        if level is not None and base[2] - level < _HIGHEST_SILL:
+            return side
+    return sides[0]
 
 
 def _with_floors(lift: SmartObject, landing: np.ndarray, floor: Floor) -> tuple[SmartObject, float]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
-from mathutils.geometry import box_fit_2d
 
 from ...core.errors import CrowdError
 from ...core.scenario.conveyors import LEVEL, Conveyor
@@ -17,6 +16,7 @@ from ..access.tag import baked_tracks
 from ..properties.declaration import values_for
 from ..properties.settings import settings_of
 from ..properties.smart_object import WAYS, CrowdObject
+from .upright_boxes import axes_along, box_of
 from .clock import Clock
 from .floors import Floor
 from .geometry import shapes_of
@@ -67,24 +67,6 @@ def closed_frame(member: Object, first: int) -> int:
     )
 
 
-def box_of(triangles: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """Return the tightest upright box: its longer side's heading, its base's middle, its size."""
-    origin = triangles[0, 0]
-    points = np.unique((triangles - origin).reshape(-1, 3).round(5), axis=0)
-    heading = -float(box_fit_2d(points[:, :2].tolist()))
-    for heading in (heading, heading + pi / 2):  # noqa: B020
-        axes = _axes(heading)
-        low, high = (points @ axes.T).min(axis=0), (points @ axes.T).max(axis=0)
-        if high[0] - low[0] >= high[1] - low[1]:
-            break
-    return heading, origin + np.r_[(low + high)[:2] / 2, low[2]] @ axes, high - low
-
-
-def _axes(heading: float) -> np.ndarray:
-    cos, sin = np.cos(heading), np.sin(heading)
-    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-
-
 def _nearer(heading: float, wanted: float) -> float:
     """Return a heading or its opposite, whichever is nearer to another."""
     return heading + pi * (np.cos(heading - wanted) < -1e-6)
@@ -101,7 +83,7 @@ def _door(row: CrowdObject, triangles: np.ndarray, matrix: np.ndarray) -> Door:
         **values_for(Door, row),
     )
     # A leaf that was modeled to swing has its origin on its hinge.
-    hinge = float((matrix[:3, 3] - base) @ _axes(heading)[1]) / size[0]
+    hinge = float((matrix[:3, 3] - base) @ axes_along(heading)[1]) / size[0]
     if (door.opening, door.side) == ("swing", "auto") and 0.4 < abs(hinge) < 0.6:
         return replace(door, side="right" if hinge > 0 else "left")
     return door
@@ -131,7 +113,7 @@ def _conveyor(
     """Measure the steps along the middle of the model, where no rail is."""
     heading, base, size = box_of(triangles)
     heading = _nearer(heading, heading_of(matrix, row.front) + pi + 0.01)
-    axes = _axes(heading)
+    axes = axes_along(heading)
     top = Floor([Mesh(triangles=(triangles - base) @ axes.T)])
 
     def heights(xs: Any, ys: Any) -> np.ndarray:

@@ -32,6 +32,10 @@ KINDS: list[IconItem] = [
     ("WALKWAY", "Moving Walkway", "A level belt, entered from its front", "FORWARD", 8),
     ("LIFT", "Lift", "Its cabin, which goes to one other floor", "EMPTY_SINGLE_ARROW", 9),
     ("CROSSING", "Crossing", "A flat mesh across a road, from curb to curb", "ALIGN_JUSTIFY", 10),
+    ("TABLE", "Table", "People talk, eat or read on the seats that face it", "MESH_CYLINDER", 11),
+    ("WINDOW", "Shop Window", "Passers-by stop in front of it, and look in", "MESH_PLANE", 12),
+    ("RAIL", "Rail", "Passers-by lean on it from its front", "MOD_ARRAY", 13),
+    ("STOP", "Stop", "People wait in front of it, with their backs to it", "TIME", 14),
 ]
 # The kinds that are part of the way, and that no mind needs to know of.
 WAYS = {
@@ -46,6 +50,8 @@ FIELDS = {
     "SIGHT": ("capacity", "duration", "clip", "loudness"),
     "THREAT": ("loudness",),
     "LANDMARK": ("known", "loudness"),
+    "TABLE": ("appeal", "duration", "clip", "laid"),
+    **dict.fromkeys(("WINDOW", "RAIL", "STOP"), ("appeal", "capacity", "duration")),
     "DOOR": ("opening", "side"),
     "ESCALATOR": ("reverse", "speed", "walking"),
     "WALKWAY": ("reverse", "speed", "walking"),
@@ -102,6 +108,8 @@ class CrowdObject(PropertyGroup):
     )
     loudness: float
     known: bool
+    appeal: float
+    laid: bool
     opening: str
     side: str
     reverse: BoolProperty(

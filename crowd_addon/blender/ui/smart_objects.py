@@ -28,7 +28,7 @@ class CROWD_PT_smart_objects(CrowdTab, Panel):
         buttons.operator_menu_enum("crowd.add_smart_object", "kind", text="", icon="ADD")
         buttons.operator("crowd.remove_smart_object", text="", icon="REMOVE")
         if not crowd.objects:
-            hint = "Select doors, escalators, crossings, seats, machines or sights, and add them"
+            hint = "Select doors, escalators, crossings, seats, tables or windows, and add them"
             draw_paragraph(layout, context, hint, "INFO")
         elif each := active_row(crowd, "object"):
             form = draw_form(layout, each, "target", "kind")

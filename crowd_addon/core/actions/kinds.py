@@ -12,7 +12,7 @@ from ..animation.script import Correction
 from ..animation.skeleton import Anatomy, Clip, Skeleton
 from ..recording.acts import CLASP, REACH_OUT, SIT_DOWN, STAND_UP, Act
 from ..scenario.audience import ARMS_UP
-from . import audience_cues, distance_matching, handshakes, looks, named_clips, seats
+from . import audience_cues, distance_matching, handshakes, looks, named_clips, rails, seats
 from .scripts import ScriptWriter
 
 SEATED, RAISED = 0.72, 1.2  # of a standing figure's height
@@ -82,6 +82,15 @@ ACTIONS = {
         verb="sit down",
         ways=(SIT_DOWN, STAND_UP),
         is_seated=True,
+    ),
+    "lean": Action(
+        layer=3,
+        limbs="whole body",
+        fit=rails.fit_lean,
+        clips=("lean",),
+        verb="lean on a rail",
+        ways=(rails.SETTLING, rails.SETTLING),
+        can_break_off=True,
     ),
     "clip": Action(
         layer=4,

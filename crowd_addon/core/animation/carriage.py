@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..scenario.conveyors import Belt, Conveyor
+from ..scenario.numbering import is_over
 from ..scenario.scenario import Scenario
 from ..scenario.scenery import SmartObject
 from .agent_path import Carriage, Trail
@@ -32,11 +33,7 @@ def carried_on(
             moves[is_on] = belt.at(marks[is_on] + gone) - belt.at(marks[is_on])
             belts.append(belt)
     for lift in lifts:
-        x, y, z = (trail.position - lift.position).T
-        cos, sin = np.cos(lift.heading), np.sin(lift.heading)
-        inside = (np.abs(x * cos + y * sin) < lift.size[1] / 2) & (
-            np.abs(y * cos - x * sin) < lift.size[0] / 2
-        )
+        inside, z = is_over(lift, trail.position), (trail.position - lift.position)[:, 2]
         in_lift |= inside & (np.abs(z - lift.rise / 2) < abs(lift.rise) / 2 + 0.5)
     moves[in_lift[1:], 2] = (after - before)[in_lift[1:], 2]
     if not (belts or in_lift.any()):

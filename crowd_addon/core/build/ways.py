@@ -16,7 +16,7 @@ from ..world.doorways import Leaf, doorways_of
 from ..world.roads import Rectangles, crossings_of, roads_of
 from .scenery import box_mesh
 
-ROAD = 40.0  # the cost of walking on one
+ROAD, WITHOUT_CROSSINGS = 200.0, 5.0  # the cost of walking on a road
 AGAINST = 30.0  # the cost of a conveyor, but for those who go its way
 RAIL = 0.05, 1.0  # m thick and high
 
@@ -113,7 +113,7 @@ def with_costs(navmesh: Navmesh, scenario: Scenario, origin: np.ndarray) -> Navm
         return navmesh
     cost, centers = navmesh.graph.cost.copy(), navmesh.graph.center + origin
     is_road, is_crossing = roads_of(scenario).cover(centers), crossings_of(scenario).cover(centers)
-    cost[is_road] = np.maximum(cost[is_road], ROAD)
+    cost[is_road] = np.maximum(cost[is_road], ROAD if scenario.crossings else WITHOUT_CROSSINGS)
     cost[is_crossing] = 1
     for conveyor in scenario.conveyors:
         cost[Belt(conveyor).locate(centers)[2]] = AGAINST

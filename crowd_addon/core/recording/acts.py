@@ -23,6 +23,7 @@ class Act:
     - "gesture": the upper body plays `clip`.
     - "look": at the agent `other`, else at the smart object `subject`, else at `point`.
     - "sit": `point` is on the seat, under the hips.
+    - "lean": `point` is on top of the rail, between the hands.
     - "handshake": with the agent `other`; the right hands meet near `point`, as their arms allow.
     - "maneuver": one jump, or a whole stretch of ducking, crawling or riding with the ways into and
       out of it. `clip` names one of the character's maneuvers.
@@ -30,7 +31,9 @@ class Act:
     - "react": one who watches follows a cue, whose kind is `clip`.
     """
 
-    kind: Literal["clip", "gesture", "look", "sit", "handshake", "maneuver", "watch", "react"]
+    kind: Literal[
+        "clip", "gesture", "look", "sit", "lean", "handshake", "maneuver", "watch", "react"
+    ]
     agent: int  # id
     start: float  # s from the first frame; it may lie in the pre-roll
     end: float  # it may lie after the last frame

@@ -19,7 +19,9 @@ from .scenery import SmartObject
 from .vehicle_kinds import is_parked
 
 FLEETING = ("sight", "threat")
-USABLE = ("use", "gate", "seat", "lift")
+STANDING = ("window", "rail", "stop")  # at which passers-by stand for a while
+USABLE = ("use", "gate", "seat", "lift", *STANDING)
+_WIDTH_OF_ONE = {"gate": 0.9, "seat": 0.55, "lift": 0.5}  # m, and 0.8 for the other kinds
 _RUNNING = ("flee", "pursue")
 _CLEAR = 0.05  # m round an object, so that its own faces do not hide it
 
@@ -141,6 +143,19 @@ def named_by(population: Population) -> set[str]:
     """Return the names of the objects and populations that a population's rules see or target."""
     seen = {rule.subject for rule in population.rules if rule.when == "see"}
     return seen | {rule.target for rule in population.rules if rule.then == "behavior"} - {""}
+
+
+def places_at(each: SmartObject) -> int:
+    """Return how many agents can use a smart object side by side."""
+    return each.capacity or max(int(each.size[0] / _WIDTH_OF_ONE.get(each.kind, 0.8) + 0.2), 1)
+
+
+def is_over(each: SmartObject, points: np.ndarray) -> np.ndarray:
+    """Flag the (points, 3) that lie over or under a smart object that stands still."""
+    x, y, _ = (points - each.position).T
+    cos, sin = np.cos(each.heading), np.sin(each.heading)
+    is_abreast = np.abs(y * cos - x * sin) <= each.size[0] / 2
+    return np.asarray(is_abreast & (np.abs(x * cos + y * sin) <= each.size[1] / 2))
 
 
 def reach_of(each: SmartObject) -> float:

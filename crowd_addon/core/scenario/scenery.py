@@ -54,10 +54,15 @@ class SmartObject:
     Of the kinds, "use" is used from the front, "seat" is sat on, and "gate" is a wall that its
     users pass. A "sight" draws the curious, a "threat" frightens, and a "landmark" is only there.
     A "lift" is a cabin that goes to and from another floor, and is entered from the front at both.
+    Passers-by stop to look into a "window", to lean on a "rail", to wait with their backs to a
+    "stop", and to take the seats that face a "table".
     """
 
     name: str = ""
-    kind: Literal["use", "gate", "seat", "sight", "threat", "landmark", "lift"] = "use"
+    kind: Literal[
+        "use", "gate", "seat", "sight", "threat", "landmark", "lift",
+        "table", "window", "rail", "stop",
+    ] = "use"
     position: Point | None = None  # the middle of its base
     track: Track | None = None  # the same, for a sight, a threat or a landmark that moves
     # The way that its front faces.
@@ -97,6 +102,13 @@ class SmartObject:
     )
     known: bool = setting(
         True, label="Known", help="Agents are told where it is. Otherwise they must see it first",
+    )
+    appeal: float = setting(
+        0.35, label="Appeal", limits=(0, 1),
+        help="The share of those who pass nearby that stop, if there is room for their company",
+    )
+    laid: bool = setting(
+        True, label="Lay It", help="The bake puts a plate and a cup, or a book, before each seat",
     )
     rise: float = setting(
         0.0, label="Rise", unit="m", limits=(-1000, 1000), slider=(-20, 20),

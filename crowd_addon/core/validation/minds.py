@@ -11,6 +11,7 @@ from ..scenario.numbering import USABLE, places_of
 from ..scenario.population import KEYED, Keys, Population
 from ..scenario.scenery import SmartObject
 from ..scenario.setting import settings_by_name
+from ..scenario.tables import covers_of
 from .goals import checked_goal
 from .ranges import (
     check_settings,
@@ -37,6 +38,11 @@ def checked_objects(objects: Sequence[SmartObject]) -> dict[str, SmartObject]:
         each = _checked_object(replace(each, name=each.name or f"object {number}"))
         if named.setdefault(each.name, each) is not each:
             raise CrowdError(f"Two objects are named '{each.name}'. Give each its own name")
+    laid = {cover.table.name for cover in covers_of(list(named.values())).values()}
+    for table in (x for x in named.values() if x.kind == "table" and x.name not in laid):
+        raise CrowdError(
+            f"No seat faces table '{table.name}'. Add its chairs as seats, with their fronts to it"
+        )
     return named
 
 
@@ -54,7 +60,7 @@ def _checked_object(each: SmartObject) -> SmartObject:
         )
     if (each.position is None) == (each.track is None):
         raise CrowdError(f"{owner} needs exactly one of position and track")
-    if each.track is not None and each.kind in USABLE:
+    if each.track is not None and each.kind in (*USABLE, "table"):
         raise CrowdError(
             f"{owner} moves, and only a sight, a threat or a landmark can. Keep it still"
         )

@@ -16,6 +16,7 @@ from ...access.scratch_scene import in_scratch_scene
 from ...extract.inputs import parts_of
 from ..prop_meshes import Finish, PropMesh, Workshop
 from .parts import Parts
+from .tableware import write_tableware
 
 ALUMINUM = Finish("Step", (0.2, 0.21, 0.22), 0.45)
 YELLOW = Finish("Edge", (0.8, 0.6, 0.03), 0.5)
@@ -24,7 +25,7 @@ PROUD = 0.004  # m over a floor, so that the two do not flicker
 
 
 def write_fittings(parts: Parts, scene: Scene, scenario: api.Scenario) -> Iterator[None]:
-    """Write all that a scenario's conveyors, lifts and crossings show, and yield between them."""
+    """Write all that a scenario's conveyors, lifts, tables and crossings show."""
     times, workshop = (
         np.arange(frame_count(scenario)) / scenario.fps,
         Workshop(parts.draft, "Escalator"),
@@ -35,6 +36,7 @@ def write_fittings(parts: Parts, scene: Scene, scenario: api.Scenario) -> Iterat
     for lift in (each for each in scenario.objects if each.kind == "lift"):
         _write_cabin(parts, scene, lift, times)
         yield
+    write_tableware(parts, scenario.objects)
     for crossing in (each for each in scenario.crossings if each.lights):
         lights = parts.add(f"{crossing.name[:50]} Lights")
         lights.location = np.array(crossing.position) / parts.unit

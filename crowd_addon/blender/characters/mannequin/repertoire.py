@@ -16,6 +16,7 @@ from . import (
     idle,
     jumping,
     paired,
+    pastimes,
     rising,
     sitting,
     skating,
@@ -36,6 +37,7 @@ CLIPS: dict[str, tuple[Callable[[], Poses], float]] = {
     "talk": (gestures.talk_poses, gestures.TALK_SECONDS),
     "cheer": (gestures.cheer_poses, gestures.CHEER_SECONDS),
     "use": (gestures.use_poses, gestures.USE_SECONDS),
+    **pastimes.CLIPS,
     **paired.CLIPS,
     **{
         name: (partial(holding.holding_poses, x), holding.SECONDS)
@@ -73,7 +75,7 @@ TRAVEL = {
     "skate": np.array([0, skating.STRIDE]),
 }
 # That a rule, an object or a cue may ask for.
-PLAYABLE = ("wave", "talk", "cheer", "use", "waiting", "clap", "arms up")
+PLAYABLE = ("wave", "talk", "cheer", "use", "waiting", "clap", "arms up", "eat", "read")
 
 
 @cache
@@ -86,7 +88,6 @@ def mannequin_clip(name: str) -> Clip:
 
 def rows_of(poses: Poses) -> np.ndarray:
     """Return (samples, bones, 10) the poses as a clip holds them."""
-    """Convert the mannequin's poses to the (samples, bones, 10) array that a clip holds."""
     rows = np.tile(REST, (len(poses), len(BONES), 1))
     for index, (name, bone) in enumerate(BONES.items()):
         in_bone_space = bone.axes.T @ poses.local[name] @ bone.axes

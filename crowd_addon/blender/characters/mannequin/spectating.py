@@ -87,11 +87,11 @@ def _clapping(poses: Poses) -> Poses:
         wrist = _by_chest(poses, sign * (0.042 + 0.085 * apart), -0.27, 0.07 - 0.012 * sign * apart)
         poses.reach(f"hand.{side}", wrist, np.array([0.45 * sign, 0.3, -1.0]))
         along = unit(vectors(-sign * (0.14 - 0.3 * apart), -0.75, 0.65))
-        _aim_hand(poses, side, rotate(poses.orientation("chest"), along))
+        aim_hand(poses, side, rotate(poses.orientation("chest"), along))
     return poses
 
 
-def _aim_hand(poses: Poses, side: str, along: np.ndarray) -> None:
+def aim_hand(poses: Poses, side: str, along: np.ndarray) -> None:
     """Aim a hand by the shortest turn."""
     name = f"hand.{side}"
     now = poses.orientation(name)

@@ -46,7 +46,7 @@ SHOVE = 0.7  # of a light hit's speed, which the root takes on
 SWOON = 0.9  # m/s at the head, that decide which way a faint goes
 DAZE = 0.75  # the share by which down times differ, so that a crowd does not rise as one
 IN_A_GATE = 0.1  # m from a gate within which a falling pelvis is passing it
-FURNITURE = ("use", "seat", "sight")  # the smart objects that nobody gets up inside
+FURNITURE = ("use", "seat", "sight", "table")  # the smart objects that nobody gets up inside
 FLYING = 1.5  # m/s from which a body knocks others
 
 

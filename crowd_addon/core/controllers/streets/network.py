@@ -17,6 +17,7 @@ CELL = 0.4  # m
 HALF_WIDTH = 1.25  # m from a lane's middle within which something is in the way
 MEETING = 2.0  # m between two lanes on which cars could touch
 LONGEST_JUNCTION = 12.0  # m; lanes that run on together have merged by then
+WAITING_ROOM = 7.0  # m that a car needs to stand clear of a junction
 _COLUMNS = 2**20
 
 
@@ -86,7 +87,7 @@ class Network:
                 for start, stop in runs(close[first:end].any(axis=0)).tolist():
                     if first or start:  # lanes that start together only part
                         found.append([major[[start, stop - 1]], minor[[first, end - 1]]])
-        return np.array(found).reshape(-1, 2, 2) * SPACING
+        return _joined(np.array(found).reshape(-1, 2, 2) * SPACING)
 
     def _index_cells(self) -> None:
         """List, for each cell of the ground that lanes cover, a sample of each pass over it."""
@@ -103,6 +104,16 @@ class Network:
         keys, samples = keys[order], samples[order]
         is_new = np.r_[True, (np.diff(keys) != 0) | (np.diff(samples) > 8)]
         self._keys, self._samples = keys[is_new], samples[is_new]
+
+
+def _joined(zones: np.ndarray) -> np.ndarray:
+    """Widen junctions on the lane that gives way, where no car could wait between two."""
+    zones = zones[zones[:, 1, 0].argsort(kind="stable")]
+    reached = np.maximum.accumulate(zones[:, 1, 1])
+    group = np.cumsum(zones[:, 1, 0] > np.r_[-np.inf, reached[:-1]] + WAITING_ROOM)
+    for own in (group == each for each in np.unique(group)):
+        zones[own, 1] = zones[own, 1, 0].min(), zones[own, 1, 1].max()
+    return zones
 
 
 def _keys_of(points: np.ndarray) -> np.ndarray:

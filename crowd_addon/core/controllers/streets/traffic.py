@@ -16,16 +16,16 @@ from ...runtime.ticks import TICK
 from ...scenario.streets import BODIES, cars_of
 from ..people import people_in
 from .crossings import STOP_LINE, Crossings
-from .network import SIGHT, SPACING, Network
+from .network import SIGHT, SPACING, WAITING_ROOM, Network
 from .rides import rides_of
 
 ACCELERATION, COMFORT, HARDEST = 1.8, 2.2, 8.0  # m/s²
 HEADWAY, STANDING_GAP = 1.2, 1.8  # s, and m between two bumpers
 GAP_WANTED = 2.0  # s before the next car on the lane that goes first
 BEFORE_JUNCTION = 1.5  # m
+PATIENCE = 10.0  # s of waiting there, after which someone lets a car in
 LONGEST_FILLING = 120.0  # s of traffic before the shot, so that it opens on full streets
 FILLING_TICK = 0.125  # s
-_ROOM = 7.0  # m that a car needs beyond a crossing or a junction, so as not to stop on it
 _CORNERS = np.array([(0, 0), (1, 0.8), (1, -0.8), (-1, 0.8), (-1, -0.8)])
 
 
@@ -48,7 +48,7 @@ class Traffic(Controller):
         self._mark, self._speed = net.start[self._lane], np.zeros(len(cars))  # of its middle
         self._is_on, self._left_at = np.zeros(len(cars), bool), np.full(len(cars), -np.inf)
         self._lines, self._crossed = crossings.stop_lines(net.points, net.marks)
-        self._junctions = net.junctions()
+        self._junctions, self._waited = net.junctions(), np.zeros(len(cars))
         self._draws = [
             np.random.default_rng([scenario.seed % 2**64, n, 1]) for n in range(len(net.start))
         ]
@@ -113,12 +113,15 @@ class Traffic(Controller):
         gap, closing = marks[ahead] - front, speed - speeds[ahead]
         stop = np.minimum(
             self._room_to_crossings(cars, front, marks, speeds),
-            self._room_to_junctions(cars, front, marks, speeds),
+            self._room_to_junctions(cars, front, marks, speeds, seconds),
         )
         wanted = net.limit[(self._mark[cars] / SPACING).astype(int)] * self._habit[cars]
-        pressure = np.maximum(
-            _pressure(gap, speed, closing), _pressure(stop + STANDING_GAP, speed, speed)
+        # A line does not brake, so a car that is late for one brakes no harder than it must.
+        enough = 1 + np.maximum(0.6 * speed**2 / np.maximum(stop, 0.1), COMFORT) / ACCELERATION
+        for_line = np.minimum(
+            _pressure(stop + STANDING_GAP, speed, speed), enough - (speed / wanted) ** 4
         )
+        pressure = np.maximum(_pressure(gap, speed, closing), for_line)
         change = np.maximum(ACCELERATION * (1 - (speed / wanted) ** 4 - pressure), -HARDEST)
         # It does not creep up to where it stops, and it never runs into anything.
         speed = np.where((speed < 0.15) & (change < 0.25), 0, speed + change * seconds)
@@ -184,7 +187,12 @@ class Traffic(Controller):
         )
 
     def _room_to_junctions(
-        self, cars: np.ndarray, front: np.ndarray, marks: np.ndarray, speeds: np.ndarray
+        self,
+        cars: np.ndarray,
+        front: np.ndarray,
+        marks: np.ndarray,
+        speeds: np.ndarray,
+        seconds: float,
     ) -> np.ndarray:
         """Return the meters to where each car waits at a junction, or infinity."""
         stop, zones = np.full(len(cars), np.inf), self._junctions
@@ -209,7 +217,13 @@ class Traffic(Controller):
             / ACCELERATION
         )
         is_due = is_coming[:, 0] & (room[:, 0] < speed[coming[:, 0]] * (needed + GAP_WANTED))
-        waits = np.c_[is_in[:, 1], is_in[:, 0] | is_due]
+        # One who has waited long is let in by those who can stop in comfort.
+        is_let_in = is_coming[:, 1] & (self._waited[cars[coming[:, 1]]] > PATIENCE)
+        lets_in = is_let_in & (room[:, 0] > speed[coming[:, 0]] ** 2 / (2.6 * COMFORT) + 0.5)
+        waits = np.c_[is_in[:, 1] | lets_in, is_in[:, 0] | (is_due & ~lets_in)]
+        is_first = is_coming[:, 1] & (room[:, 1] < 2 * BEFORE_JUNCTION)
+        self._waited[cars[coming[is_first, 1]]] += seconds
+        self._waited[cars[speed > 4]] = 0
         waits |= _would_block(zones, room, speed[coming], marks, speeds)
         waits &= is_coming
         np.minimum.at(stop, coming[waits], room[waits] - BEFORE_JUNCTION)
@@ -240,7 +254,7 @@ def _would_block(
 ) -> np.ndarray:
     """Flag the cars that can stop before a span, and would have to stand on it behind a queue."""
     beyond = marks.searchsorted(spans[..., 1])
-    is_full = (marks[beyond] < spans[..., 1] + _ROOM) & (speeds[beyond] < 1)
+    is_full = (marks[beyond] < spans[..., 1] + WAITING_ROOM) & (speeds[beyond] < 1)
     return np.asarray(is_full & (room > speed**2 / (4 * COMFORT) + 0.3))
 
 

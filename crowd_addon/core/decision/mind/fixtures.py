@@ -9,7 +9,7 @@ from ...errors import CrowdError
 from ...recording.acts import LOOKED_AT, SEAT_BEHIND, SEAT_DEPTH
 from ...scenario.behaviors import Place
 from ...scenario.facts import condition_of
-from ...scenario.numbering import FLEETING, USABLE
+from ...scenario.numbering import FLEETING, STANDING, USABLE, places_at
 from ...scenario.scenery import SmartObject
 from .claims import Claims
 from .navmesh_queries import NavmeshQueries, bearing, gap, toward
@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from .behaviors.gathering import Audience
 
 USUAL_SECONDS = {"use": 3.0, "gate": 0.6, "seat": 20.0, "sight": 12.0}
-WIDTH_OF_ONE = {"use": 0.8, "gate": 0.9, "seat": 0.55, "lift": 0.5}  # m
-ELBOW, FOREARM = 0.12, 0.25  # m between a user and the object; the second if hands work on it
+USUAL_SECONDS |= {"table": 60.0, "window": 9.0, "rail": 25.0, "stop": 45.0}
+ELBOW = 0.12  # m between a user and the object, unless its kind needs more
+ROOM = {"use": 0.25, "window": 0.45, "rail": 0.2, "stop": 0.3}
+_NO_GROUND = "no ground"  # in place of a user
 IN_LINE = 3.3  # radii from one to the next in a queue
 WALKING = 10.0  # s that a plan reckons for getting to any object
 FLAT = 0.3  # m
@@ -49,8 +51,7 @@ class Fixture:
         self.watchers = 0
         self.area = _area_of(spec)
         if spec.kind in USABLE:
-            fits = int(spec.size[0] / WIDTH_OF_ONE[spec.kind] + 0.2)
-            self.users = [None] * (spec.capacity or max(fits, 1))
+            self.users = [None] * places_at(spec)
             far = {"gate": [(math.pi, 0.0)], "lift": [(0.0, spec.rise)]}.get(spec.kind, [])
             self.stations = [Station(self, x, terrain, radius, lines) for x in [(0.0, 0.0), *far]]
 
@@ -100,12 +101,8 @@ class Station:
         lines: Claims,
     ) -> None:
         """Take `where`: radians from the object's front, and meters above its base."""
-        spec, count, (side, rise), (x, y, z) = (
-            fixture.spec,
-            len(fixture.users),
-            where,
-            fixture.base(0),
-        )
+        spec, count = fixture.spec, len(fixture.users)
+        (side, rise), (x, y, z) = where, fixture.base(0)
         self.boarded = 0  # of a lift: those who have got in here, and are not yet out
         self.fixture, self.outward = fixture, spec.heading + side
         self.waiting: list[Avatar] = []
@@ -119,10 +116,14 @@ class Station:
             for place in range(count)
         ]
         depth = spec.size[1] / 2
-        room = FOREARM if spec.kind == "use" else ELBOW
+        room = ROOM.get(spec.kind, ELBOW)
         wanted = [toward(middle, self.outward, depth + radius + room) for middle in middles]
         places, regions = terrain.places(np.array(wanted), 1.0)
-        if (regions < 0).any():
+        is_bare = regions < 0
+        if spec.kind in STANDING:  # a pillar or a planter may stand before part of it
+            is_bare |= np.linalg.norm((places - wanted)[:, :2], axis=1) > 0.3
+            fixture.users = [_NO_GROUND if bare else None for bare in is_bare]
+        if is_bare.all() or (is_bare.any() and spec.kind not in STANDING):
             raise CrowdError(
                 f"There is no walkable ground {'behind' if side else 'in front of'} object "
                 f"'{spec.name}'. Turn it, move it onto the ground, or lower its capacity"
@@ -130,7 +131,7 @@ class Station:
         self.places: list[Place] = list(map(tuple, places.tolist()))
         self.seats = [toward(m, self.outward, max(depth - SEAT_DEPTH, 0.0)) for m in middles]
         self.seat_marks = [toward(seat, self.outward, SEAT_BEHIND) for seat in self.seats]
-        self.middle = self.places[count // 2]
+        self.middle = self.places[np.flatnonzero(~is_bare)[(~is_bare).sum() // 2]]
         for place in self.places:
             lines.take(place)
         self._line = [terrain.probe(self.middle, self.outward, 1.3 * self._pitch)]

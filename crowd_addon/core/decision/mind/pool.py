@@ -15,8 +15,10 @@ from ...scenario.facts import condition_of
 from ...scenario.numbering import Topic, footprint_of, places_of
 from ...scenario.root_motion import RootMotion
 from ...scenario.scenario import Scenario
+from ...scenario.tables import covers_of
 from ..motivation import drives
 from ..motivation.orders import obey
+from .attractions import Attractions
 from .avatar import Avatar
 from .behaviors.first_intents import first_intents
 from .behaviors.goals import Itinerary
@@ -85,7 +87,9 @@ class MindPool:
             spec.name: Fixture(spec, usual.terrain, usual.radius, lines)
             for spec in scenario.objects
         }
-        self.means = ObjectPlans(self)
+        self.means, self.covers = ObjectPlans(self), covers_of(scenario.objects)
+        self.at_table: dict[Avatar, str] = {}  # the name of the table at which each sits
+        self._attractions = Attractions(self)
         self._hand_out_goals()
         self._begun = ~model.agents.mindful
         self._ended = np.empty(len(self._begun), np.int32)
@@ -145,6 +149,7 @@ class MindPool:
                 if index in self.avatars:
                     on_urge(self.avatars[index], drive)
             drives.focus(self.minds)
+        self._attractions.draw_passers_by()
         scheduler.run()
         for turn, cohort in thinking:
             # Twice where an order ends, so that the next one follows without a turn's pause.

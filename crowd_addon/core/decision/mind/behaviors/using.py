@@ -13,6 +13,7 @@ from ..navmesh_queries import bearing, gap, toward
 from ..steps import FIRM, Step
 from ..task_planner import Aim, Operator
 from .lifts import ride
+from .pastimes import lean, leave_table, look_in, pass_time_at_table, wait_at_stop
 from .queuing import get_place, wake_first
 
 FARTHEST = 60.0  # m that anyone goes for a drive
@@ -135,6 +136,11 @@ def take_turn(
     if not found:
         return None
     station, place = found
+    return (yield from use_place(agent, station, place, seconds))
+
+
+def use_place(agent: Avatar, station: Station, place: int, seconds: float | None) -> Steps:
+    """Walk to a place that the agent holds, and use it. Return its object, or None."""
     fixture = station.fixture
     try:
         with agent.committed(FIRM):
@@ -144,8 +150,7 @@ def take_turn(
                 return None
             if seconds is None:
                 seconds = fixture.duration * agent.between(0.75, 1.25)
-            manner = {"gate": _pass, "seat": _sit, "lift": _ride}.get(fixture.kind, _operate)
-            yield from manner(agent, station, place, seconds)
+            yield from _MANNERS[fixture.kind](agent, station, place, seconds)
     finally:
         _give_back(agent, station, place)
     return fixture
@@ -224,8 +229,16 @@ def _sit(agent: Avatar, station: Station, place: int, seconds: float) -> Steps:
             _take_effect(agent, fixture, "sit")
             until = agent.time + seconds
             while agent.time < until and not agenda.is_called_away:
-                yield Step("sit", CARRY_ON, seconds=until - agent.time, wakes=True)
+                left = until - agent.time
+                if cover := agent.pool.covers.get((fixture.name, place)):
+                    left = pass_time_at_table(agent, cover, left)
+                yield Step("sit", CARRY_ON, seconds=left, wakes=True)
+            leave_table(agent)
             act.end = agent.time + STAND_UP
             yield Step("stand up", CARRY_ON, seconds=STAND_UP)
         clear = toward(station.places[place], station.outward, 0.3)
         yield agent.glide_to(clear, station.outward, SHUFFLE, within=0.33)
+
+
+_MANNERS = {"use": _operate, "gate": _pass, "seat": _sit, "lift": _ride}
+_MANNERS |= {"window": look_in, "rail": lean, "stop": wait_at_stop}
