@@ -20,6 +20,7 @@ from samples import (  # noqa: E402
     hero,
     obstacle_course,
     panic,
+    plaza,
     ragdoll,
     reef,
     sidewalk,
@@ -34,6 +35,7 @@ import crowd_addon  # noqa: E402
 SAMPLES = {
     "street": street.build,
     "station": station.build,
+    "plaza": plaza.build,
     "sidewalk": sidewalk.build,
     "panic": panic.build,
     "ragdoll": ragdoll.build,

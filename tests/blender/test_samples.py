@@ -53,6 +53,17 @@ def test_the_station_has_queues_for_tickets():
     assert len(events(recording, "use")) >= 4 and len(events(recording, "pass")) >= 15
 
 
+def test_the_plaza_is_lived_in():
+    recording = api.simulate(shot_of("plaza"))
+    assert not recording.report.warnings
+    acts = {(act.kind, act.clip) for act in recording.acts}
+    assert {("sit", ""), ("lean", ""), ("gesture", "eat"), ("gesture", "talk")} <= acts
+    assert sum("Window" in event.subject for event in events(recording, "use")) >= 4
+    _, y, z = np.moveaxis(recording.position, -1, 0)
+    for is_there in (np.abs(z - 1.7) < 0.5, np.abs(y + 3.5) < 1, np.abs(y - 11.1) < 0.2):
+        assert (is_there & recording.active).any(axis=0).sum() >= 3  # escalator, crossing, doors
+
+
 def test_friends_meet_on_the_sidewalk_on_any_seed():
     scenario = shot_of("sidewalk")
     for seed in range(8):
