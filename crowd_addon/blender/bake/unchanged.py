@@ -28,7 +28,8 @@ def signature_of_bake(scene: Scene, shot: Shot, recording: api.Recording) -> byt
     members = [member for family in families for member in family.members]
     sources = states.of_all([*members, *_other_sources(scene, shot, states)])
     parts = [([x.session_uid for x in each.members], each.shown) for each in families]
-    return sources and Signer()(shot, recording, sources, parts)
+    render = scene.render.engine, scene.render.motion_blur_position  # instances depend on both
+    return sources and Signer()(shot, recording, sources, parts, render)
 
 
 def unchanged_result(scene: Scene, signature: bytes | None) -> api.Recording | None:

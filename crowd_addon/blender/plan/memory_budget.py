@@ -14,7 +14,7 @@ from .shot import RigPolicy, Shot
 
 # Bytes, measured on mannequins: of a rig, of each frame it shows in, and more if that is posed.
 RIG, RIG_FRAME, POSED_FRAME = 250_000, 550, 5600
-INSTANCE, INSTANCE_FRAME, WORKING = 2000, 20, 200 * 2**20
+INSTANCE, INSTANCE_FRAME, WORKING = 2000, 24, 200 * 2**20
 SAVED_FRAME = 12  # of an agent in a compressed file, as an instance; a rig takes more
 
 
