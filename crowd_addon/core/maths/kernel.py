@@ -1,34 +1,69 @@
 """Defines the decorators that compile hot loops, and what those loops may use.
 
 Kernels cannot allocate. Without reference counts, arrays cost little to pass on.
+
+The cache and the link-only compiler use numba's internals. Where those are not as expected,
+numba compiles as it does by default, in each process anew.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import numba
-from numba.core import cgutils, event, types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.core.types.misc import CPointer, unliteral
+from numba import types
+from numba.core import cgutils, event
 from numba.extending import intrinsic
 
 from ..system.garbage_collector import collector_paused
-from .kernel_files import KernelFiles
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+KERNELS: dict[tuple[str, str], Any] = {}  # all that are cached, by module and name
+
 _FUNCTIONS: set[Callable[..., Any]] = set()
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
+
+
+def _accepted(**options: Any) -> dict[str, Any]:
+    """Return those of numba's undocumented options that it has. They only save time."""
+    with suppress(ImportError):
+        from numba.core.cpu import CPUTargetOptions
+
+        return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
+    return {}
+
+
+_OPTIONS = {"error_model": "numpy", "nogil": True, **_accepted(_nrt=False, no_cfunc_wrapper=True)}
+_CALLEE_OPTIONS = _accepted(no_cpython_wrapper=True)
+with suppress(Exception):  # changed internals fail in any way
+    from .link_only import callee_compiler
+
+    _CALLEE_OPTIONS["pipeline_class"] = callee_compiler
 
 
 def cached(function: Function, **options: Any) -> Function:
     """Compile a function with numba, and keep its machine code in the cache on disk."""
     _FUNCTIONS.add(function)
     compiled = numba.njit(**_OPTIONS, **options)(function)
-    compiled._cache = KernelFiles(function)
+    KERNELS[function.__module__, function.__qualname__] = compiled
+    # numba's own cache is no fallback, as it returns stale code after an edit to a callee.
+    with suppress(Exception):
+        from .kernel_files import KernelFiles
+
+        compiled._cache = KernelFiles(function)
     return compiled
+
+
+def is_stored(compiled: Any, arguments: tuple[Any, ...]) -> bool:
+    """Tell whether a kernel is on disk for these argument types, in the cache or as shipped."""
+    with suppress(Exception):
+        return bool(compiled._cache.holds(arguments, compiled.targetctx))
+    return False
+
+
+def has_cache(compiled: Any) -> bool:
+    """Tell whether a kernel that one process compiles can be loaded by another."""
+    return hasattr(getattr(compiled, "_cache", None), "holds")
 
 
 def kernel(function: Function) -> Function:
@@ -36,44 +71,9 @@ def kernel(function: Function) -> Function:
     return cached(function)
 
 
-class _LinkOnlyLibrary(JITCodeLibrary):
-    """Holds a callee's code as it is, for the kernels that link it in to optimize.
-
-    numba would optimize and assemble every function anew at each level of callers above it.
-    """
-
-    def add_ir_module(self, module: Any) -> None:
-        for function in module.functions:
-            if function.blocks and "alwaysinline" not in function.attributes:
-                function.attributes.add("noinline")
-        super().add_ir_module(module)
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _LinkOnlyCompiler(Compiler):
-    """Compiles a callee only as far as kernels need to link it in."""
-
-    def compile_extra(self, function: Any) -> Any:
-        state = self.state
-        state.library = _LinkOnlyLibrary(state.targetctx.codegen(), function.__qualname__)
-        state.flags.no_compile = True
-        result = super().compile_extra(function)
-        key = object().__sizeof__  # numba files a function under a unique built-in
-        result.target_context.insert_user_function(key, result.fndesc, [result.library])
-        return result._replace(entry_point=key)
-
-
 def _widen(kind: Any) -> Any:
     """Return the 64-bit type for a numba number type, and any other type as it is."""
-    kind = unliteral(kind)
+    kind = types.unliteral(kind)
     if isinstance(kind, types.Float):
         return types.float64
     if isinstance(kind, types.Integer) and kind != types.uint64:
@@ -83,13 +83,11 @@ def _widen(kind: Any) -> Any:
 
 def _callee(function: Function, **options: Any) -> Function:
     """Compile a function that only other compiled code may call."""
-    compiled = numba.njit(
-        no_cpython_wrapper=True, pipeline_class=_LinkOnlyCompiler, **_OPTIONS, **options
-    )(function)
+    compiled = numba.njit(**_CALLEE_OPTIONS, **_OPTIONS, **options)(function)
     _FUNCTIONS.add(function)
-    template = compiled.get_call_template
     # One compilation, not one for each mix of number widths and constants among its callers.
-    compiled.get_call_template = lambda args, kws: template(tuple(map(_widen, args)), kws)
+    if template := getattr(compiled, "get_call_template", None):
+        compiled.get_call_template = lambda args, kws: template(tuple(map(_widen, args)), kws)
     return compiled
 
 
@@ -126,7 +124,7 @@ def _stack_allocator(element: Any) -> Callable[[int], Any]:
                 builder, context.get_data_type(element), size=length.literal_value
             )
 
-        return CPointer(element)(length), generate
+        return types.CPointer(element)(length), generate
 
     return intrinsic(prefer_literal=True)(allocate)
 

@@ -15,6 +15,8 @@ from functools import cache
 from pathlib import Path
 
 _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+# kernel.py imports these only if numba allows, which the pattern above does not see.
+_OPTIONAL_IMPORTS = {"kernel.py": ("kernel_files.py", "link_only.py")}
 
 
 def _user_cache() -> Path:
@@ -44,6 +46,7 @@ def _read(source: Path) -> tuple[bytes, list[Path]]:
         base = source.parents[len(dots) - 1].joinpath(*module.decode().split("."))
         imported += [base, *(base / name for name in re.findall(r"\w+", names.decode()))]
     files = [file for path in imported for file in (path.with_suffix(".py"), path / "__init__.py")]
+    files += map(source.with_name, _OPTIONAL_IMPORTS.get(source.name, ()))
     return text, [path for path in files if path.is_file()]
 
 

@@ -86,13 +86,25 @@ class KernelFiles(caching.FunctionCache):
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
+    def holds(self, arguments: Any, context: Any) -> bool:
+        """Tell whether the kernel is in the cache or came with the add-on, and load nothing."""
+        function = self._py_func
+        return (
+            shipped_kernels.path_of(function.__module__, function.__qualname__, arguments).exists()
+            or self._cache_file.load(self._index_key(arguments, context.codegen())) is not None
+        )
+
     def load_overload(self, arguments: Any, context: Any) -> Any:
         """Load the kernel from the cache, or else from those that came with the add-on."""
-        if (cached := super().load_overload(arguments, context)) is not None:
-            return cached
-        function = self._py_func
-        shipped = shipped_kernels.load(function.__module__, function.__qualname__, arguments)
-        return shipped and self._impl.rebuild(context, shipped)
+        with suppress(Exception):  # changed internals fail in any way, and it is then compiled
+            if (cached := super().load_overload(arguments, context)) is not None:
+                return cached
+        with suppress(Exception):
+            function = self._py_func
+            shipped = shipped_kernels.load(function.__module__, function.__qualname__, arguments)
+            return shipped and self._impl.rebuild(context, shipped)
+        return None
 
-    def _guard_against_spurious_io_errors(self) -> suppress:
-        return suppress(OSError)
+    def save_overload(self, arguments: Any, compiled: Any) -> None:
+        with suppress(Exception):  # a full disk, or changed internals
+            super().save_overload(arguments, compiled)

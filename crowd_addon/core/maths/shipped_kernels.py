@@ -27,10 +27,15 @@ _BUILT_AS = "crowd_addon"
 def file_name(module: str, kernel: str, arguments: tuple[Any, ...]) -> str:
     """Return a name that changes with all that a kernel's machine code depends on."""
     path = module.removeprefix(_PACKAGE).split(".")
-    source = FOLDER.parent.joinpath(*path).with_suffix(".py")
+    source = Path(str(sys.modules[module].__file__))
     system = sys.platform, platform.machine(), sys.implementation.cache_tag, numba.__version__
     facts = path, kernel, source_digest(source), list(map(_described, arguments)), system
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def path_of(module: str, kernel: str, arguments: tuple[Any, ...]) -> Path:
+    """Return where a kernel is if it was shipped."""
+    return FOLDER / file_name(module, kernel, arguments)
 
 
 def save(folder: Path, arguments: tuple[Any, ...], compiled: tuple[Any, ...]) -> None:
@@ -42,7 +47,7 @@ def save(folder: Path, arguments: tuple[Any, ...], compiled: tuple[Any, ...]) ->
 def load(module: str, kernel: str, arguments: tuple[Any, ...]) -> tuple[Any, ...] | None:
     """Return a shipped kernel as numba's cache holds one, or None. zlib refuses a damaged file."""
     with suppress(OSError, zlib.error):
-        packed = (FOLDER / file_name(module, kernel, arguments)).read_bytes()
+        packed = path_of(module, kernel, arguments).read_bytes()
         compiled: tuple[Any, ...] = _Renaming(io.BytesIO(zlib.decompress(packed))).load()
         compiled[1].modname = module
         return compiled
