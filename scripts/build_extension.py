@@ -6,8 +6,8 @@ Needs Python 3.11 or later, and no Blender.
 
 import argparse
 import json
-import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -23,6 +23,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PYTHONS = ["3.11", "3.13"]
 FIRST_BLENDER_WITH_3_13 = "5.1.0"
 KERNELS = ROOT / ".tools" / "kernels"  # kept, so that the next build compiles only what has changed
+ENVIRONMENTS = (".venv-*/bin/python", ".venv-*/Scripts/python.exe")
 IN_BLENDER = ("numpy-", "charset_normalizer-")  # a second copy would replace Blender's own
 WHEEL_TAGS = {
     "linux-x64": ["manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux2014_x86_64"],
@@ -43,21 +44,22 @@ def main() -> None:
     parser.add_argument(
         "--compile-with",
         nargs="*",
-        type=Path,
-        default=sorted(
-            [*ROOT.glob(".venv-*/bin/python"), *ROOT.glob(".venv-*/Scripts/python.exe")]
-        ),
-        metavar="PYTHON",
-        help="Pythons with bpy that compile the kernels; default: those that run.py has set up",
+        type=command_of,
+        default=[
+            [str(python)] for pattern in ENVIRONMENTS for python in sorted(ROOT.glob(pattern))
+        ],
+        metavar="COMMAND",
+        help="Pythons with bpy that compile the kernels, such as 'wine C:/Python311/python.exe'; "
+        "default: those that run.py has set up",
     )
     options = parser.parse_args()
     KERNELS.mkdir(parents=True, exist_ok=True)
     for outdated in KERNELS.glob("*-python*[0-9]"):
         shutil.rmtree(outdated)
-    for compiler in options.compile_with:
-        script, home = (os.path.relpath(x) for x in (ROOT / "scripts/compile_kernels.py", KERNELS))
-        subprocess.run([compiler, script, home], check=True)
-    for platform, python in product(options.platform or WHEEL_TAGS, options.python or PYTHONS):
+    targets = list(product(options.platform or WHEEL_TAGS, options.python or PYTHONS))
+    for command in options.compile_with:
+        compile_kernels(command, [f"{platform}-python{python}" for platform, python in targets])
+    for platform, python in targets:
         kernels = sorted((KERNELS / f"{platform}-python{python}").glob("*"))
         with tempfile.TemporaryDirectory() as folder:
             download_wheels(platform, python, Path(folder))
@@ -66,6 +68,23 @@ def main() -> None:
             archive = write_zip(platform, python, wheels, kernels, options.output)
         note = "" if kernels else "; it has no kernels, so its first bake will compile them"
         print(f"{archive} ({archive.stat().st_size / 1e6:.0f} MB{note})")
+
+
+def command_of(text: str) -> list[str]:
+    """Split a command into its words, unless it is the path of a file, which may have spaces."""
+    if Path(text).is_file():
+        return [str(Path(text).absolute())]
+    return shlex.split(text.replace("\\", "/"))
+
+
+def compile_kernels(command: list[str], targets: Sequence[str]) -> None:
+    """Have a Python compile the kernels, if its platform and version are among the targets."""
+    # Relative paths mean the same under Wine.
+    script = ["scripts/compile_kernels.py", KERNELS.relative_to(ROOT).as_posix(), *targets]
+    try:
+        subprocess.run([*command, *script], cwd=ROOT, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"Could not compile the kernels with `{shlex.join(command)}`: {error}")
 
 
 def download_wheels(platform: str, python: str, folder: Path) -> None:

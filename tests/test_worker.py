@@ -17,9 +17,9 @@ ROOT = Path(__file__).parents[1]
 PARENT = """
 import os, numpy
 from crowd_addon.api import Mesh, Population, Scenario
-from crowd_addon.worker.process import Worker
+from crowd_addon.worker.process import Understudy
 ground = Mesh(triangles=numpy.array([[[0.0, 0, 0], [9, 0, 0], [0, 9, 0]]]))
-worker = Worker(Scenario(ground=[ground], populations=[Population(count=1)]))
+worker = Understudy(Scenario(ground=[ground], populations=[Population(count=1)]))
 assert os.listdir(os.environ["TMPDIR"])
 os._exit(0)
 """

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from . import compat
-from .background import bake_job, inspector, live_preview, live_survey
+from .background import compiling, inspector, job, live_preview, live_survey, simulating
 from .operators import (
     agents,
     baking,
@@ -119,7 +119,8 @@ def register(command: Callable[[list[str]], int] | None = None) -> None:
         name="Crowd", type=settings.CrowdSettings, override={"LIBRARY_OVERRIDABLE"}
     )
     bpy.types.STATUSBAR_HT_header.prepend(status.draw_status_bar)
-    bake_job.register()
+    job.register()
+    compiling.register()
     file_handlers.register()
     staleness.register()
     live_survey.switch.register()
@@ -139,7 +140,9 @@ def unregister() -> None:
     live_survey.switch.unregister()
     staleness.unregister()
     file_handlers.unregister()
-    bake_job.unregister()
+    compiling.unregister()
+    job.unregister()
+    simulating.stop_worker()
     bpy.types.STATUSBAR_HT_header.remove(status.draw_status_bar)
     del bpy.types.Scene.crowd  # type: ignore[attr-defined]
     for cls in reversed(_CLASSES):

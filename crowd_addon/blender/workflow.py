@@ -87,18 +87,26 @@ def bake_shot(scene: Scene, shot: Shot, threads: int | None, progress: Progress)
         threads=threads,
         progress=lambda label, fraction: progress(label, fraction * SIMULATION_SHARE),
     )
+    from ..worker.compiling import compile_for_bake  # loads numba, which registering must not
+
+    compile_for_bake(threads, lambda label, _: progress(label, SIMULATION_SHARE))
     return finish(plan_and_write(scene, shot, recording), lambda done: progress(WRITING, done))
 
 
 def update(scene: Scene) -> None:
     """Bring the edited agents of the last bake up to date, and touch nobody else."""
+    shot = prepare_update(scene)
+    finish(plan_and_write(scene, shot, last_recording(scene)))
+
+
+def prepare_update(scene: Scene) -> Shot:
+    """Read a scene for an update, and refuse if more than its edits has changed."""
     check_not_lent(scene)
     upgrade(settings_of(scene))
     settings, _, _ = parts_in(_fingerprint_of_bake(scene))
     if parts_in(scene_fingerprint(scene))[0] != settings:
         raise api.CrowdError("Settings have changed since the last bake. Bake to see the edits")
-    shot = replace(prepare(scene), amendment=_amendment(scene))
-    finish(plan_and_write(scene, shot, last_recording(scene)))
+    return replace(prepare(scene), amendment=_amendment(scene))
 
 
 def hide(scene: Scene, ids: list[int]) -> None:
@@ -135,7 +143,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     upgrade(crowd)  # a script may have opened the file before it registered the add-on
     if promoted:
         _check_promotion(scene, promoted)
-    _choose_cache_folder()
+    choose_cache_folder()
     load_numba()
     casts = _casts(scene)
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
@@ -178,7 +186,7 @@ def prepare_survey(scene: Scene) -> api.Scenario:
     """
     crowd = settings_of(scene)
     check_version(crowd)
-    _choose_cache_folder()
+    choose_cache_folder()
     if populations_of_kind(crowd, Kind.PLANNER):
         scenario = read_scene(scene, _casts(scene)).scenario
     else:
@@ -347,7 +355,7 @@ def _check_editable(scene: Scene) -> None:
         )
 
 
-def _choose_cache_folder() -> None:
+def choose_cache_folder() -> None:
     """Keep an extension's compiled code in its own folder, which goes when it is uninstalled."""
     package = __name__.removesuffix(".blender.workflow")
     if package.startswith("bl_ext.") and "CROWD_CACHE_DIR" not in os.environ:

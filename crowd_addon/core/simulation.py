@@ -78,7 +78,7 @@ def decide(model: Model, state: State, controllers: Sequence[Controller] = (Stee
 
 def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recording:
     """Simulate a whole shot, and return its recording."""
-    _check_threads(threads)
+    check_threads(threads)
     scenario = check(scenario)
     check_room(scenario)
     scenario = with_measured(scenario)
@@ -102,7 +102,7 @@ def prepare(
 
     With `trees`, so many motion planners of each population keep their search trees.
     """
-    _check_threads(threads)
+    check_threads(threads)
     scenario = with_stand_ins(with_measured(check(scenario)))
     if not any(has_rows(each, scenario) for each in scenario.populations):
         raise CrowdError("Only walkers can be inspected, and this shot has none. Add some")
@@ -191,6 +191,7 @@ def _assemble(
     )
 
 
-def _check_threads(threads: int | None) -> None:
+def check_threads(threads: int | None) -> None:
+    """Refuse a number of threads that is neither None nor a positive integer."""
     if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
         raise CrowdError(f"Cannot run on {threads} threads. Use 1 or more")

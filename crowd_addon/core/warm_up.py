@@ -1,19 +1,17 @@
 """Runs small shots that use every kernel, so that compiling is over before a real run."""
 
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from .animation.ground import MeshGround
+from .animation.spread_traits import dealt
 from .build import check
 from .io.polygons import extrude, triangulate
 from .maths.kernel import on_compile
-from .maths.kernel_cache import cache_folder
 from .maths.parallel import SMALLEST_SHARE
+from .maths.warm_up_notes import is_warmed_up, note_warmed_up
 from .scenario.flocks import Flock
 from .scenario.geometry import Mesh, Volume
 from .scenario.goals import Goal
@@ -28,13 +26,11 @@ from .scenario.scenery import Mover, SmartObject
 
 Progress = Callable[[str, float], None]
 
-COMPILING = "Compiling the simulator: once only, a minute or two"
+COMPILING = "Compiling the simulator: once only"
 
 
-def compile_once(
-    scenario: Scenario, run: Callable[[Scenario], None], progress: Progress
-) -> Progress:
-    """Run the warm-ups that a shot needs and the cache lacks, and return the progress left."""
+def needed_by(scenario: Scenario) -> list[str]:
+    """Name the warm-ups whose kernels the simulation of a checked scenario uses."""
     populations = scenario.populations
     walks = any(has_rows(each, scenario) for each in populations)
     needed = {
@@ -44,30 +40,32 @@ def compile_once(
         routing_warm_up: any(each.routing for each in populations),
         planning_warm_up: any(each.planning for each in populations),
     }
-    for warm_up in filter(needed.get, needed):
-        progress = _compile(warm_up, run, progress)
+    return [warm_up.__name__ for warm_up in needed if needed[warm_up]]
+
+
+def compile_once(
+    scenario: Scenario, run: Callable[[Scenario], None], progress: Progress
+) -> Progress:
+    """Run the warm-ups that a shot needs and the cache lacks, and return the progress left."""
+    for name in needed_by(scenario):
+        if not is_warmed_up(name):
+            progress = _compile(name, run, progress)
     return progress
 
 
-def _compile(
-    warm_up: Callable[[], Scenario], run: Callable[[Scenario], None], progress: Progress
-) -> Progress:
-    """Run one warm-up shot unless its kernels are cached, and return the progress left."""
-    # The loop imports every kernel, so its folder changes whenever one of them does.
-    folder = cache_folder(__name__, Path(__file__).with_name("simulation.py"))
-    done = folder / f"{warm_up.__name__}-{sys.implementation.cache_tag}"
-    with suppress(OSError):
-        if done.exists():
-            return progress
-    share = 0.85 if warm_up is walking_warm_up else 0.5  # of the progress bar
-    with on_compile(lambda part: progress(COMPILING, part * share)):
-        run(sample := check(warm_up()))
-        if sample.ground:  # for the pose pass
-            MeshGround(sample.ground)(np.zeros((1, 3)), np.ones(1))
-    with suppress(OSError):
-        done.parent.mkdir(parents=True, exist_ok=True)
-        done.touch()
-    return lambda stage, part: progress(stage, 1 - (1 - part) * (1 - share))
+def _compile(name: str, run: Callable[[Scenario], None], progress: Progress) -> Progress:
+    """Run one warm-up, and return the progress left."""
+    share, parts = 0.85 if name == walking_warm_up.__name__ else 0.5, []  # of the progress bar
+
+    def tell(part: float) -> None:
+        parts.append(part)
+        progress(COMPILING, part * share)
+
+    with on_compile(tell):
+        if sample := WARM_UPS[name]():
+            run(check(sample))
+    note_warmed_up(name)
+    return (lambda stage, part: progress(stage, share + part * (1 - share))) if parts else progress
 
 
 def walking_warm_up() -> Scenario:
@@ -124,3 +122,31 @@ def flocking_warm_up() -> Scenario:
     school = Population(name="school", count=2 * SMALLEST_SHARE, flock=flock)
     hunter = Population(count=1, flock=replace(flock, prey=["school"]))
     return Scenario(duration=0.1, populations=[school, hunter])
+
+
+def ground_warm_up() -> None:
+    """Call the kernel that finds the ground under feet."""
+    MeshGround(check(walking_warm_up()).ground)(np.zeros((1, 3)), np.ones(1))
+
+
+def looks_warm_up() -> None:
+    """Call the kernel that deals looks out among neighbors."""
+    dealt(np.zeros((9, 3)), np.ones(3), np.random.default_rng(0))
+
+
+# Each calls kernels that a bake uses after the simulation, with the argument types of a bake.
+# After a change here or to a kernel's arguments, run scripts/list_kernels.py.
+BAKE_WARM_UPS: list[Callable[[], None]] = [ground_warm_up, looks_warm_up]
+
+# By name, the most used first. One that returns a scenario is run by simulating that.
+WARM_UPS: dict[str, Callable[[], Scenario | None]] = {
+    warm_up.__name__: warm_up
+    for warm_up in (
+        walking_warm_up,
+        *BAKE_WARM_UPS,
+        thinking_warm_up,
+        flocking_warm_up,
+        routing_warm_up,
+        planning_warm_up,
+    )
+}

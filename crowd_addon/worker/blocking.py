@@ -2,21 +2,43 @@
 
 import subprocess
 import sys
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from ..core.errors import CrowdError
 from ..core.recording.recording import Recording
 from ..core.scenario.behaviors import BUILT_IN, behavior_named, behavior_names
+from ..core.scenario.scenario import Scenario
 from ..core.system.dependencies import load_numba
 from . import transfer
 from .link import ClosedError, Link
 from .process import Process
 from .runs import Progress, Run, has_physics, run_here
 
+Source = Callable[[Scenario], Recording | None]
+
+_source: ContextVar[Source] = ContextVar("source", default=lambda scenario: None)
+
+
+@contextmanager
+def simulations_by(source: Source) -> Iterator[None]:
+    """Ask `source` for each recording in a block, and simulate only if it returns None.
+
+    A window uses this to keep the simulations inside a call from blocking it.
+    """
+    token = _source.set(source)
+    try:
+        yield
+    finally:
+        _source.reset(token)
+
 
 def run_and_wait(run: Run, progress: Progress) -> Any:
     """Do a run here, or in the worker if MuJoCo needs that, and return its result."""
+    if run.kind == "simulate" and (recording := _source.get()(run.scenario)) is not None:
+        return recording
     if may_load_mujoco() or not has_physics(run.scenario):
         return run_here(run, progress)
     load_numba()

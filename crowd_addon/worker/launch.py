@@ -15,11 +15,12 @@ def main(folder: Path) -> None:
     """Load the add-on, and do the task that the folder's job.json names."""
     job = json.loads((folder / "job.json").read_text())
     sys.path[:] = job["path"]
-    _load_cpp_runtime(folder)
+    if "bpy" not in sys.modules:  # Blender has loaded its own
+        _load_cpp_runtime(folder)
     _load_package(job["package"], Path(__file__).parents[1])
     lifeline = importlib.import_module(f"{job['package']}.lifeline")
     lines = lifeline.end_with_parent(lambda: shutil.rmtree(folder, ignore_errors=True))
-    importlib.import_module(f"{job['package']}.worker.task").run(folder, job["task"], lines)
+    importlib.import_module(f"{job['package']}.{job['module']}").run(folder, job["task"], lines)
 
 
 def _load_cpp_runtime(folder: Path) -> None:
@@ -50,4 +51,4 @@ def _load_package(name: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[-1]))

@@ -1,6 +1,7 @@
 """Starts and polls the worker from the parent, through files, which never block a window."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -30,13 +31,6 @@ def runs_elsewhere(scenario: Scenario) -> bool:
     return all(rule.then != "behavior" or rule.behavior in BUILT_IN for rule in rules)
 
 
-def _no_start(error: OSError) -> CrowdError:
-    """Return the error for a worker that could not be started."""
-    return CrowdError(
-        f"Could not start the simulation: {error}. Check that the temporary folder has room"
-    )
-
-
 class Process:
     """Runs one task in a worker process.
 
@@ -45,23 +39,35 @@ class Process:
 
     _task: str
     _output: int | None = None  # where its standard output goes, if not to the log
+    _module = "worker.task"  # whose `run` does the task
+    _work = "simulation"  # for messages
 
     def __init__(
-        self, scenario: Scenario, python_options: Sequence[str] = (), detail: Any = None
+        self, scenario: Scenario | None, python_options: Sequence[str] = (), detail: Any = None
     ) -> None:
         self.stage, self.fraction = "Starting", 0.0
         self._read = self._request = 0
         try:
             self._folder = Path(tempfile.mkdtemp(prefix="crowd-"))
         except OSError as error:
-            raise _no_start(error) from error
+            raise self._no_start(error) from error
         try:
             transfer.save(scenario, self._folder / "scenario-0")
             transfer.save(detail, self._folder / "detail")
             self._process = self._start(python_options)
         except OSError as error:
             shutil.rmtree(self._folder, ignore_errors=True)
-            raise _no_start(error) from error
+            raise self._no_start(error) from error
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def _no_start(self, error: OSError) -> CrowdError:
+        """Return the error for a worker that could not be started."""
+        return CrowdError(
+            f"Could not start the {self._work}: {error}. Check that the temporary folder has room"
+        )
 
     def _has_finished(self) -> bool:
         """Read the worker's progress, and tell whether it has ended. Raise if it failed."""
@@ -79,14 +85,14 @@ class Process:
         print(log, file=sys.stderr)
         reason = log.splitlines()[-1] if log else f"exit code {code}"
         if "MemoryError" in reason or code == -getattr(signal, "SIGKILL", 0):
-            cure = "If memory ran out, bake fewer agents or frames"
+            cure = "If memory ran out, use fewer agents or frames"
         elif self.stage == LOADING:
             reinstall = "Remove any other extension that brings MuJoCo, and install this one again"
             cure = RUNTIME_CURE if sys.platform == "win32" else reinstall
             return CrowdError(f"MuJoCo crashed as it loaded ({reason}). {cure}")
         else:
             cure = "Try again, and report it if it happens twice: the system console has details"
-        return CrowdError(f"The simulation stopped unexpectedly ({reason}). {cure}")
+        return CrowdError(f"The {self._work} stopped unexpectedly ({reason}). {cure}")
 
     def close(self) -> None:
         """End the worker, and delete its temporary folder."""
@@ -98,18 +104,30 @@ class Process:
         """Write the job's description, and launch the worker process."""
         # The same package name as here, because the cache of compiled code is keyed by it.
         package = __name__.removesuffix(".worker.process")
-        job = {"package": package, "task": self._task, "path": [str(entry) for entry in sys.path]}
+        path = [str(entry) for entry in sys.path]
+        job = {"package": package, "module": self._module, "task": self._task, "path": path}
         (self._folder / "job.json").write_text(json.dumps(job))
         (self._folder / "messages.jsonl").touch()
-        launcher = Path(__file__).with_name("launch.py")
         with (self._folder / "log.txt").open("wb") as log:
             return subprocess.Popen(
-                [sys.executable, *python_options, "-P", launcher, self._folder],
+                [
+                    *self._command(Path(__file__).with_name("launch.py"), python_options),
+                    self._folder,
+                ],
+                env=os.environ | self._environment(),
                 stdin=subprocess.PIPE,  # it closes when this process ends
                 stdout=self._output or log,
                 stderr=log,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
+
+    def _command(self, launcher: Path, python_options: Sequence[str]) -> list[str | Path]:
+        """Return the command that runs the launcher, to which the folder is added."""
+        return [sys.executable, *python_options, "-P", launcher]
+
+    def _environment(self) -> dict[str, str]:
+        """Return the environment variables in which the worker differs from this process."""
+        return {}
 
     def _read_messages(self) -> None:
         """Update the stage and the fraction from the worker's new messages, or raise its error."""
@@ -126,24 +144,30 @@ class Process:
             self.stage, self.fraction = message["stage"], message["fraction"]
 
 
-class Worker(Process):
-    """Simulates one scenario in a worker process."""
+class Compiler(Process):
+    """Compiles kernels into the cache, for `ALL_WARM_UPS` or for `BAKE_WARM_UPS`.
 
-    _task = "simulate"
+    Given a list of names, it only helps the process that compiles for those warm-ups.
+    """
 
-    def poll(self) -> Recording | None:
-        """Return the recording, or None while the worker still runs."""
-        return Recording.load(self._folder / "recording-0.npz") if self._has_finished() else None
+    _task = "compile"
+
+    def __init__(self, warm_ups: str | list[str]) -> None:
+        # Blender's Python ignores the environment, and so must the workers that it starts.
+        super().__init__(None, ["-I"] if sys.flags.isolated else [], warm_ups)
+
+    def poll(self) -> bool:
+        """Tell whether it has finished."""
+        return self._has_finished()
 
 
 class Understudy(Process):
-    """Keeps a worker running for further scenarios, each of which replaces the one before."""
+    """Keeps a worker running for further scenarios, each of which replaces the one before.
+
+    It may start without one. It leaves a core to the viewport, unless `detail` is `ALL_CORES`.
+    """
 
     _task = "stand by"
-
-    @property
-    def has_ended(self) -> bool:
-        return self._process.poll() is not None
 
     def submit(self, scenario: Scenario) -> None:
         """Give the worker a new scenario in place of its current one."""
@@ -151,8 +175,8 @@ class Understudy(Process):
             transfer.save(scenario, self._folder / f"scenario-{self._request + 1}")
             (self._folder / f"ready-{self._request + 1}").touch()
         except OSError as error:
-            raise _no_start(error) from error
-        self._request, self.fraction = self._request + 1, 0.0
+            raise self._no_start(error) from error
+        self._request, self.stage, self.fraction = self._request + 1, "Starting", 0.0
 
     def poll(self) -> Recording | None:
         """Return the recording of the latest scenario, or None until it is ready."""

@@ -23,8 +23,12 @@ def run_here(run: Run, progress: Progress) -> Any:
     load_numba()
     from ..core import simulation
     from ..core.analysis import inspection, survey
+    from .compiling import compile_for
 
     kind, scenario, threads, detail = run
+    simulation.check_threads(threads)
+    if kind in ("simulate", "inspect"):  # the others use few of the kernels
+        progress = compile_for(scenario, threads, progress)
     if kind == "simulate":
         return simulation.run(scenario, threads, progress)
     if kind == "inspect":

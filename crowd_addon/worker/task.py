@@ -1,8 +1,10 @@
 """Does the worker's task: reads a scenario, runs it, and writes the result."""
 
+import ctypes
 import gc
 import json
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -17,7 +19,11 @@ from .link import Link
 from .runs import Progress, Run, has_physics, run_here
 
 LOADING = "Loading the physics engine"
-_LISTEN = 0.02  # seconds between two looks for a new request
+ALL_CORES = "all cores"
+# Sets of warm-ups, by the names under which the cache notes that they have run.
+ALL_WARM_UPS, BAKE_WARM_UPS = "everything", "bakes"
+_BELOW_NORMAL = 0x4000  # a priority class of Windows
+_LISTEN = 0.01  # seconds between two looks for a new request
 
 
 class _SupersededError(Exception):
@@ -27,7 +33,7 @@ class _SupersededError(Exception):
 
 
 def run(folder: Path, task: str, lines: Iterator[bytes]) -> None:
-    """Do the worker's task: one run, serving a waiting parent, or standing by for scenarios.
+    """Do the worker's task: one run, serving a waiting parent, standing by, or compiling.
 
     `lines` are what the parent writes.
     """
@@ -37,11 +43,13 @@ def run(folder: Path, task: str, lines: Iterator[bytes]) -> None:
     with (folder / "messages.jsonl").open("a") as messages:
         if task == "stand by":
             _stand_by(folder, messages)
+        elif task == "compile":
+            _compile(Request(folder, 0, messages))
         else:
-            _do(_Request(folder, 0, messages), task)
+            _do(Request(folder, 0, messages), task)
 
 
-class _Request:
+class Request:
     """Reports one scenario's progress to the parent, and notices when a newer one is ready."""
 
     def __init__(self, folder: Path, number: int, messages: IO[str]) -> None:
@@ -60,7 +68,7 @@ class _Request:
         return (self.folder / f"ready-{self.number + 1}").exists()
 
 
-def _do(request: _Request, kind: str, threads: int | None = None) -> None:
+def _do(request: Request, kind: str, threads: int | None = None) -> None:
     """Run a request and save its result, or send its error to the parent."""
     try:
         _run_and_save(request.folder, request.number, kind, threads, request.progress)
@@ -86,6 +94,31 @@ def _run_and_save(
         run_here(run, progress).save(path)
     else:
         transfer.save(run_here(run, progress), folder / "result")
+
+
+def _compile(request: Request) -> None:
+    """Compile for the warm-ups that a `Compiler` names."""
+    warm_ups = transfer.load(request.folder / "detail")
+    if warm_ups == ALL_WARM_UPS:
+        _lower_priority()
+    load_numba()
+    from . import compiling
+
+    if warm_ups == ALL_WARM_UPS:
+        compiling.compile_everything(None, request.progress)
+    elif warm_ups == BAKE_WARM_UPS:
+        compiling.compile_for_bake(None, request.progress)
+    else:
+        compiling.help_compile(warm_ups)
+
+
+def _lower_priority() -> None:
+    """Let the user's own work go before this process, and before those that it starts."""
+    if sys.platform == "win32":
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL)
+    else:
+        os.nice(5)
 
 
 def _serve(folder: Path, lines: Iterator[bytes]) -> None:
@@ -115,13 +148,27 @@ def _as_generator_function(remote: Callable[..., Steps]) -> Callable[..., Steps]
     return behavior
 
 
+def _load_simulator(request: Request) -> None:
+    """Load the kernels of walking from the disk, until a scenario comes."""
+    with suppress(CrowdError):  # the scenario's run reports it
+        load_numba()
+        from .compiling import loading_kernels
+
+        for _ in loading_kernels():
+            if request.is_superseded():
+                return
+
+
 def _stand_by(folder: Path, messages: IO[str]) -> None:
     """Simulate the newest scenario, over and over: starting up takes longer than a small shot."""
-    request = _Request(folder, 0, messages)
-    threads = max((os.cpu_count() or 1) - 1, 1)  # the viewport is busy playing
+    request = Request(folder, 0, messages)
+    is_preview = transfer.load(folder / "detail") != ALL_CORES
+    threads = max((os.cpu_count() or 1) - 1, 1) if is_preview else None  # the viewport is playing
+    if not is_preview:  # it starts before there is a scenario
+        _load_simulator(request)
     while True:
         with suppress(_SupersededError):
-            if not request.is_superseded():
+            if not request.is_superseded() and (is_preview or request.number):
                 _do(request, "simulate", threads)
         while not request.is_superseded():
             time.sleep(_LISTEN)

@@ -213,8 +213,7 @@ def test_an_agent_whose_path_comes_out_otherwise_is_not_promoted(scene, monkeypa
     store.clear()
 
 
-def test_promoting_from_a_click_can_be_cancelled(scene, monkeypatch):
-    monkeypatch.setattr(bake_job, "_WRITE_TIME", 0)
+def test_promoting_from_a_click_can_be_cancelled(scene):
     square(frames=4)
     bake_as("INSTANCES")
     blocks, promotion = census(), bake_job.BakeJob(scene, [2])

@@ -11,7 +11,7 @@ from blender.crowd_scenes import add, curve, plane, square
 from crowd_addon.blender import registration
 from crowd_addon.blender.access.tag import TAG
 from crowd_addon.blender.authoring.viewport import look_at
-from crowd_addon.blender.background.bake_job import BakeJob
+from crowd_addon.blender.background.job import Job
 from crowd_addon.blender.properties.goal import CrowdGoal
 from crowd_addon.blender.session import staleness
 
@@ -116,7 +116,7 @@ def test_a_disabled_button_says_why(state, scene, tmp_path, monkeypatch):
     if state == "linked":
         scene = linked_scene(tmp_path)
     if state == "baking":
-        monkeypatch.setattr(BakeJob, "running", object())
+        monkeypatch.setattr(Job, "running", object())
     reasons = {}
     with bpy.context.temp_override(scene=scene):
         for cls in OPERATORS:

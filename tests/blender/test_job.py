@@ -7,15 +7,16 @@ import pytest
 from blender.crowd_scenes import assert_same_poses, census, poses, rigs, square
 
 from crowd_addon.api import CrowdError
-from crowd_addon.blender.background import bake_job
+from crowd_addon.blender.background import job
 from crowd_addon.blender.background.bake_job import BakeJob
+from crowd_addon.blender.operators.background import turn_after
 from crowd_addon.blender.session import staleness
 
 
 @pytest.fixture(autouse=True)
 def people(scene):
     yield square()
-    bake_job.cancel()
+    job.cancel()
 
 
 def run(bake, until=lambda: False):
@@ -40,8 +41,7 @@ def test_it_bakes_what_a_script_bakes_and_ignores_edits_made_meanwhile(scene, pe
     assert staleness.is_stale(scene)
 
 
-def test_cancelling_while_it_writes_keeps_the_last_bake(scene, people, monkeypatch):
-    monkeypatch.setattr(bake_job, "_WRITE_TIME", 0)
+def test_cancelling_while_it_writes_keeps_the_last_bake(scene, people):
     bpy.ops.crowd.bake()
     played, blocks = poses(40), census()
     people.count = 12
@@ -72,3 +72,15 @@ def test_opening_a_file_cancels_it(scene):
     BakeJob(scene)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     assert BakeJob.running is None
+
+
+def test_an_undo_cancels_it(scene):
+    bake = BakeJob(scene)
+    for handler in bpy.app.handlers.undo_pre:
+        handler(scene)
+    assert BakeJob.running is None and bake.is_undone
+
+
+def test_a_slow_window_is_redrawn_less_often_but_never_stops():
+    quick, slow, slowest = map(turn_after, (0.001, 0.3, 100))
+    assert 0.1 < quick < 0.3 and slow >= 5 * 0.3 and slowest < 5

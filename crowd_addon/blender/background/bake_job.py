@@ -1,131 +1,61 @@
-"""Runs a bake a little at a time, while the window stays in use."""
+"""Defines the steps of a bake and of an update that run while the window stays in use."""
 
-import time
-from collections.abc import Generator, Sequence
-from typing import Any, ClassVar
+from collections.abc import Sequence
 
 import bpy
-from bpy.app.handlers import persistent
 from bpy.types import Scene
 
 from ... import api
-from ...worker.process import Worker
 from .. import workflow
+from ..last_bake.selection import select_agents, selected_ids
+from ..plan.apply_edits import revision_of
+from ..plan.shot import Shot
 from ..session.store import store
+from . import compiling
+from .job import Job, Steps, Waiting, until_writable
+from .simulating import simulated, simulated_for, start_worker
 
-_WRITE_TIME = 0.15  # seconds of writing between two redraws
 
-
-class BakeJob:
+class BakeJob(Job[api.Recording]):
     """Simulates in a second process, and then writes the bake a little at a time.
 
-    Until it writes, it holds no Blender data, so the user may edit anything meanwhile.
+    It reads the scene at once, so the user may edit anything until it writes.
     """
-
-    running: ClassVar["BakeJob | None"] = None
 
     def __init__(self, scene: Scene, promoted: Sequence[int] = ()) -> None:
-        self._scene_uid = scene.session_uid
-        self._shot = workflow.prepare_bake(scene, promoted)
-        self._recording = store.recording_of(self._shot.scenario)
-        self._worker = None if self._recording else Worker(self._shot.scenario, bpy.app.python_args)
-        self._slices: Generator[float, None, api.Recording] | None = None
-        self.status, self.fraction = "Starting", 0.0
-        BakeJob.running = self
-
-    @property
-    def is_writing(self) -> bool:
-        return self._slices is not None
-
-    def advance(self) -> api.Recording | None:
-        """Do the next step of the bake, and return the recording once it is in the scene."""
-        if self._recording is None:
-            assert self._worker is not None
-            self._recording = self._worker.poll()
-            self.status = self._worker.stage
-            self.fraction = self._worker.fraction * workflow.SIMULATION_SHARE
-            return None
-        if self._slices is None:
-            hindrance = _hindrance()
-            self.status = hindrance or workflow.WRITING
-            if not hindrance:
-                self._slices = workflow.plan_and_write(self._scene(), self._shot, self._recording)
-            return None
-        deadline = time.monotonic() + _WRITE_TIME
-        try:
-            self.fraction = next(self._slices)
-            while time.monotonic() <= deadline:
-                self.fraction = next(self._slices)
-        except StopIteration as end:
-            return end.value
-        return None
-
-    def close(self) -> None:
-        """End the job. Unless it had finished, the last bake stays."""
-        if BakeJob.running is self:
-            BakeJob.running = None
-            if self._worker is not None:
-                self._worker.close()
-            if self._slices is not None:
-                self._slices.close()
-
-    def _scene(self) -> Scene:
-        """Return the scene that is being baked, and refuse if it was deleted."""
-        for scene in bpy.data.scenes:
-            if scene.session_uid == self._scene_uid:
-                return scene
-        raise api.CrowdError(
-            "The scene was deleted while its crowd was baking. Undo to get it back"
-        )
+        super().__init__("Bake", scene, _baking(scene, promoted))
 
 
-def is_calm() -> bool:
-    """Tell whether the scene may be read now.
-
-    Reading adds and removes a scene, which must not happen under a running tool or render.
-    """
-    context: Any = bpy.context
-    tools = [tool for window in context.window_manager.windows for tool in window.modal_operators]
-    return not (
-        BakeJob.running
-        or context.mode.startswith("EDIT")
-        or bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
-        or any(
-            tool.bl_idname.startswith(("TRANSFORM_OT", "PAINT_OT", "SCULPT_OT")) for tool in tools
-        )
-    )
+def _baking(scene: Scene, promoted: Sequence[int]) -> Steps[api.Recording]:
+    if not store.latest:  # it starts while the scene is read
+        workflow.choose_cache_folder()
+        start_worker()
+    shot = workflow.prepare_bake(scene, promoted)
+    if recording := store.recording_of(shot.scenario):
+        yield Waiting("Starting", 0.0)
+    else:
+        recording = yield from simulated(shot.scenario)
+    yield from _until_ready(shot, recording)
+    return (yield from workflow.plan_and_write(scene, shot, recording))
 
 
-def _hindrance() -> str:
-    """Say why objects cannot be added and removed just now, if there is a reason."""
-    context: Any = bpy.context
-    if context.mode != "OBJECT":
-        return "Return to Object Mode to finish the bake"
-    if bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
-        return "Waiting for the render to end"
-    tools = [tool for window in context.window_manager.windows for tool in window.modal_operators]
-    if any(tool.bl_idname.startswith("TRANSFORM_OT") for tool in tools):
-        return "Waiting for the transform to end"
-    return ""
+def updating(scene: Scene) -> Steps[api.Recording]:
+    """Do what `workflow.update` does, and select the same agents again afterward."""
+    shot = workflow.prepare_update(scene)
+    yield Waiting("Starting", 0.0)
+    yield from until_writable()
+    recording = yield from simulated_for(lambda: workflow.last_recording(scene))
+    yield from _until_ready(shot, recording)
+    selected = selected_ids(bpy.context) if bpy.context.scene == scene else []
+    result = yield from workflow.plan_and_write(scene, shot, recording)
+    if selected:
+        select_agents(bpy.context, selected)
+    return result
 
 
-@persistent
-def cancel(*_arguments: object) -> None:
-    if BakeJob.running is not None:
-        BakeJob.running.close()
-
-
-def _interruptions() -> list[list[Any]]:
-    """Return the handler lists of the events that replace the data of a running bake."""
-    return [bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre, bpy.app.handlers.load_pre]
-
-
-def register() -> None:
-    for handlers in _interruptions():
-        handlers.append(cancel)
-
-
-def unregister() -> None:
-    cancel()
-    for handlers in _interruptions():
-        handlers.remove(cancel)
+def _until_ready(shot: Shot, recording: api.Recording) -> Steps[None]:
+    """Wait for all that writing would hold up the window with: kernels, and Own Goals."""
+    yield from compiling.until_bakes_are_compiled()
+    yield from simulated_for(lambda: revision_of(shot, recording))  # which the store keeps
+    yield from until_writable()
+    yield workflow.SIMULATION_SHARE

@@ -18,7 +18,7 @@ from ..last_bake.ownership import AGENT_ID
 from ..last_bake.selection import active_rig, agent_rigs
 from ..properties.settings import settings_of
 from ..session import staleness
-from .bake_job import is_calm
+from .job import is_calm
 from .timer import BackgroundWork, Switch
 
 _TICK = 0.2  # seconds

@@ -1,7 +1,7 @@
 """Keeps a simulation of the scene up to date while the preview is on. It changes no data."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -16,7 +16,8 @@ from ..plan.apply_edits import edited_recording, revision_of
 from ..plan.shot import Shot
 from ..session import staleness
 from ..session.store import digest_of, store
-from .bake_job import is_calm
+from .job import is_calm
+from .simulating import NotSimulatedError, with_recordings
 from .timer import BackgroundWork, Switch
 
 _TICK = 0.05  # seconds
@@ -51,6 +52,9 @@ class Preview(BackgroundWork):
     _digest: str = ""  # of the scenario that is shown, or on its way
     _coming: DrawInfo | None = None
     _simulated: api.Recording | None = None  # what is shown, before the edits
+    # While the worker simulates Own Goals: that scenario's digest, and the shot's recording.
+    _rerouting: tuple[str, api.Recording] | None = None
+    _reroutes: dict[str, api.Recording] = field(default_factory=dict)
 
     @property
     def is_running(self) -> bool:
@@ -68,13 +72,25 @@ class Preview(BackgroundWork):
             if (self.is_requested or (self.is_quick and self.is_stale(scene))) and is_calm():
                 self._start(scene)
             elif self.worker and self._coming and (recording := self.worker.poll()):
+                if self._rerouting:
+                    digest, whole = self._rerouting
+                    self._reroutes[digest], recording = recording, whole
                 self._show(recording, self._coming)
         except api.CrowdError as error:
             self.shown, self.problem, self._digest, self._coming = None, str(error), "", None
 
     def _show(self, recording: api.Recording, info: DrawInfo) -> None:
-        """Apply the edits to a recording, and make it the one that is drawn."""
-        edited = edited_recording(recording, revision_of(info.shot, recording))
+        """Apply the edits to a recording, and make it the one that is drawn.
+
+        If an Own Goals edit has yet to be simulated, the worker gets that first.
+        """
+        try:
+            revision = with_recordings(lambda: revision_of(info.shot, recording), self._reroutes)
+        except NotSimulatedError as interruption:
+            self._submit(interruption.scenario)
+            self._coming, self._rerouting = info, (digest_of(interruption.scenario), recording)
+            return
+        edited, self._rerouting, self._reroutes = edited_recording(recording, revision), None, {}
         self.shown, self._simulated, self._coming = (edited, info), recording, None
         store.latest = {self._digest: recording}
 
@@ -94,7 +110,9 @@ class Preview(BackgroundWork):
         info = DrawInfo(shot.frame_start, sizes, shot.warnings, boxes, shot)
         digest = digest_of(scenario)
         is_same, self._digest = is_plain and digest == self._digest, digest
-        if is_same and self.shown and self._simulated and not self._coming:
+        if is_same and self._coming and self._rerouting:
+            self._show(self._rerouting[1], info)
+        elif is_same and self.shown and self._simulated and not self._coming:
             # Only looks or edits differ.
             self._show(self._simulated, info)
         elif not is_plain:  # the window waits for this too
@@ -105,11 +123,17 @@ class Preview(BackgroundWork):
                 self.is_quick &= time.monotonic() - started < _QUICK
         else:
             self._coming = info
-            if self.worker is None or self.worker.has_ended:
-                self.stop_worker()
-                self.worker = Understudy(scenario, bpy.app.python_args)
-            elif not is_same:
-                self.worker.submit(scenario)
+            if not is_same or self.worker is None or self.worker.has_ended:
+                self._submit(scenario)
+
+    def _submit(self, scenario: api.Scenario) -> None:
+        """Give the worker a scenario in place of its current one, or start one with it."""
+        self._rerouting = None
+        if self.worker is None or self.worker.has_ended:
+            self.stop_worker()
+            self.worker = Understudy(scenario, bpy.app.python_args)
+        else:
+            self.worker.submit(scenario)
 
 
 def _displayed_state(current: Preview) -> tuple[Any, ...]:

@@ -12,7 +12,7 @@ from ...worker.process import Surveyor
 from .. import workflow
 from ..properties.settings import population_keys, settings_of
 from ..session import staleness
-from .bake_job import is_calm
+from .job import is_calm
 from .timer import BackgroundWork, Switch
 
 _TICK = 0.2  # seconds

@@ -33,8 +33,12 @@ def export(
     wanted: str | None = None,
     agent_ids: Collection[int] | None = None,
     vehicles: Collection[str] = (),
+    motion: api.Recording | None = None,
 ) -> ExportResult:
-    """Export the bake to a file. `agent_ids` limits it to these agents and the named vehicles."""
+    """Export the bake to a file. `agent_ids` limits it to these agents and the named vehicles.
+
+    `motion` is the result of `baked_motion`, if the caller has it already.
+    """
     name = format_of(path, wanted)
     label = FORMATS[name].label
     check_writable(path)
@@ -43,7 +47,8 @@ def export(
         return ExportResult("Exported the scenario", [])
     bodies, warnings = bodies_of(scene, agent_ids, vehicles), []
     if not FORMATS[name].needs_blender:
-        recording, first = baked_motion(scene), settings_of(scene).last_bake.frame_start
+        recording = motion or baked_motion(scene)
+        first = settings_of(scene).last_bake.frame_start
         ids = bodies.ids.intersection(recording.agent_id.tolist())
         recording = as_placed(scene, recording, first, ids)
         count = api.export_recording(recording, path, format=name, agent_ids=ids, first_frame=first)

@@ -66,10 +66,6 @@ def entered_areas(crowd: CrowdSettings) -> set[Object]:
     return {rule.area for rule in _all_rules(crowd) if rule.when == "ENTER" and rule.area}
 
 
-def has_custom_behavior(crowd: CrowdSettings) -> bool:
-    return any(rule.then == "BEHAVIOR" and rule.behavior == "CUSTOM" for rule in _all_rules(crowd))
-
-
 def check_references(scene: Scene, present: set[Object]) -> None:
     """Refuse a smart object or a rule that refers to something missing."""
     crowd = settings_of(scene)

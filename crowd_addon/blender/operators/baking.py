@@ -8,15 +8,12 @@ from bpy.types import Context, Event, Operator
 from ... import api
 from ...core.errors import counted
 from .. import workflow
-from ..access.redraw import redraw_sidebars
-from ..background import bake_job, live_preview
+from ..background import job, live_preview
 from ..background.bake_job import BakeJob
-from ..extract.references import has_custom_behavior
+from ..background.job import Job
 from ..properties.edit import named
-from ..properties.settings import settings_of
+from .background import InBackground
 from .base import Status, allows, enter_object_mode, is_idle, refuse, refuses_errors
-
-_TICK = 0.05  # seconds
 
 
 def _announce(operator: Operator, recording: api.Recording, promoted: list[int]) -> Status:
@@ -35,7 +32,7 @@ def _announce(operator: Operator, recording: api.Recording, promoted: list[int])
     return {"FINISHED"}
 
 
-class Baking:
+class Baking(InBackground):
     """Lets an operator bake: at once from a script, and as a background job from a click."""
 
     def promoted(self, context: Context) -> list[int]:
@@ -49,52 +46,17 @@ class Baking:
         return _announce(self, workflow.bake(context.scene, promoted=promoted), promoted)
 
     def invoke(self: Any, context: Any, event: Event) -> Status:
-        # A custom behavior is a function that only this process has.
-        if bpy.app.background or has_custom_behavior(settings_of(context.scene)):
+        if bpy.app.background:
             return self.execute(context)
         enter_object_mode(context)
         try:
             self._promoted = self.promoted(context)
-            self._job = BakeJob(context.scene, self._promoted)
+            return self.run(context, BakeJob(context.scene, self._promoted))
         except api.CrowdError as error:
             return refuse(self, error)
-        self._shown = ("", 0.0)
-        self._timer = context.window_manager.event_timer_add(_TICK, window=context.window)
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
 
-    def modal(self: Any, context: Context, event: Event) -> Status:
-        is_over = BakeJob.running != self._job
-        if is_over or (event.type, event.value) == ("ESC", "PRESS"):
-            self.cancel(context)
-            self.report({"INFO"}, "Bake cancelled")
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"RUNNING_MODAL"} if self._job.is_writing else {"PASS_THROUGH"}
-        try:
-            recording = self._job.advance()
-        except Exception as error:
-            self.cancel(context)
-            if isinstance(error, api.CrowdError):
-                return refuse(self, error)
-            raise
-        if recording is not None:
-            self.cancel(context)
-            return _announce(self, recording, self._promoted)
-        shown = (self._job.status, round(self._job.fraction, 2))
-        if shown != self._shown:  # a redraw takes time from the simulation
-            self._shown = shown
-            _redraw(context)
-        return {"PASS_THROUGH"}
-
-    def cancel(self: Any, context: Any) -> None:
-        """Stop the job and its timer.
-
-        Blender calls this too, when the window closes or another file is opened.
-        """
-        self._job.close()
-        context.window_manager.event_timer_remove(self._timer)
-        _redraw(context)
+    def conclude(self: Any, context: Context, result: api.Recording) -> Status:
+        return _announce(self, result, self._promoted)
 
 
 class CROWD_OT_bake(Baking, Operator):
@@ -109,24 +71,18 @@ class CROWD_OT_bake(Baking, Operator):
         return is_idle(cls)
 
 
-def _redraw(context: Context) -> None:
-    redraw_sidebars()
-    if context.workspace is not None:
-        context.workspace.status_text_set_internal(None)  # the only way to repaint the status bar
-
-
 class CROWD_OT_cancel_bake(Operator):
-    """Stop baking, and keep the last bake"""
+    """Stop the bake, update or export. The last bake and any file stay as they were"""
 
     bl_idname = "crowd.cancel_bake"
-    bl_label = "Cancel Bake"
+    bl_label = "Cancel"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return allows(cls, BakeJob.running is not None, "No bake is running")
+        return allows(cls, Job.running is not None, "No bake, update or export is running")
 
     def execute(self, context: Context) -> Status:
-        bake_job.cancel()
+        job.cancel()
         return {"FINISHED"}
 
 

@@ -9,7 +9,7 @@ from bpy.props import IntProperty
 from bpy.types import Context, Operator
 
 from ...api import CrowdError
-from ..background.bake_job import BakeJob
+from ..background.job import Job
 from ..last_bake.selection import selected_ids
 from ..properties.settings import active_population
 
@@ -25,8 +25,8 @@ def allows(operator: Any, is_met: object, otherwise: str) -> bool:
 
 
 def is_idle(operator: Any) -> bool:
-    """Tell a poll whether no bake is running."""
-    return allows(operator, BakeJob.running is None, "A bake is running")
+    """Tell a poll whether no bake, update or export is running."""
+    return allows(operator, Job.running is None, "A bake, an update or an export is running")
 
 
 def is_local(operator: Any, context: Any) -> bool:

@@ -2,17 +2,21 @@
 
 from typing import Any
 
+import bpy
 from bpy.props import EnumProperty, IntProperty
-from bpy.types import Context, Operator, OperatorProperties
+from bpy.types import Context, Operator, OperatorProperties, Scene
 
-from ...api import CrowdError
+from ...api import CrowdError, Recording
 from .. import workflow
 from ..authoring import add_edits
+from ..background.bake_job import updating
+from ..background.job import Job, Steps
 from ..last_bake.selection import select_agents, selected_ids
 from ..properties.edit import KINDS, CrowdEdit, active_edit, ids_of, named, text_of
 from ..properties.rows import remove_active
 from ..properties.settings import settings_of
 from ..session import staleness
+from .background import InBackground
 from .base import AgentEdit, Status, allows, can_edit, enter_object_mode, refuses_errors
 from .rows import remove_row
 
@@ -24,30 +28,42 @@ _ROWS: list[Any] = [
 
 
 def _update(context: Any) -> None:
-    """Update the bake with the edits, and select the same agents again afterward."""
+    """Update the bake with the edits at once, and select the same agents again afterward."""
     selected = selected_ids(context)
-    if context.window:
-        context.window.cursor_set("WAIT")
-    try:
-        workflow.update(context.scene)
-    finally:
-        if context.window:
-            context.window.cursor_set("DEFAULT")
+    workflow.update(context.scene)
     if selected:
         select_agents(context, selected)
 
 
-def _update_or_warn(operator: Operator, context: Context) -> None:
-    """Update any bake with the edits, and only warn if that fails, so the change stands."""
-    staleness.forget()
-    if settings_of(context.scene).last_bake.fingerprint:
-        try:
-            _update(context)
-        except CrowdError as error:
-            operator.report({"WARNING"}, str(error))
+def _is_clicked(operator: Operator) -> bool:
+    """Tell whether an operator was called from a window, which must not wait for it."""
+    return operator.options.is_invoke and not bpy.app.background
 
 
-class _OnActiveEdit:
+class _Updating(InBackground):
+    """Lets an operator update the bake after a change, which stands even if the update does not."""
+
+    def update_bake(self: Any, context: Any) -> Status:
+        """Update any bake with the edits, and only warn if that fails."""
+        staleness.forget()
+        scene = context.scene
+        if settings_of(scene).last_bake.fingerprint:
+            try:
+                if _is_clicked(self):
+                    return self.run(context, Job("Update", scene, updating(scene)))
+                _update(context)
+            except CrowdError as error:
+                self.report({"WARNING"}, str(error))
+        return {"FINISHED"}
+
+    def give_up(self: Any, job: Job[Any], error: CrowdError | None) -> Status:
+        if job.is_undone:  # another undo step would drop those that can be redone
+            return {"CANCELLED"}
+        self.report({"WARNING"}, str(error or "Update cancelled. Click Update to see the edits"))
+        return {"FINISHED"}
+
+
+class _OnActiveEdit(_Updating):
     """Runs an operator's `change` on the active edit, and then updates the bake."""
 
     bl_options: Any = {"UNDO"}
@@ -64,8 +80,7 @@ class _OnActiveEdit:
     def execute(self: Any, context: Any) -> Status:
         enter_object_mode(context)
         self.change(context, active_edit(context.scene))
-        _update_or_warn(self, context)
-        return {"FINISHED"}
+        return self.update_bake(context)
 
 
 class CROWD_OT_hide_agent(AgentEdit, Operator):
@@ -75,10 +90,10 @@ class CROWD_OT_hide_agent(AgentEdit, Operator):
     bl_label = "Hide"
 
     def perform(self, context: Context) -> str:
-        return _add(self, context, "HIDE")
+        return _hide(context, self.chosen(context))
 
 
-class CROWD_OT_add_edit(AgentEdit, Operator):
+class CROWD_OT_add_edit(_Updating, AgentEdit, Operator):
     """Change the selected agents, in later bakes too. Nobody else changes"""
 
     bl_idname = "crowd.add_edit"
@@ -90,24 +105,31 @@ class CROWD_OT_add_edit(AgentEdit, Operator):
     def description(cls, context: Context, properties: OperatorProperties) -> str:
         return next(text for kind, _, text, *_ in KINDS if kind == properties.kind)
 
-    def perform(self, context: Context) -> str:
-        return _add(self, context, self.kind)
+    @refuses_errors
+    def execute(self, context: Context) -> Status:
+        enter_object_mode(context)
+        if self.kind == "HIDE":
+            self.report({"INFO"}, _hide(context, self.chosen(context)))
+            return {"FINISHED"}
+        edit = add_edits.add_edit(context, self.kind, self.chosen(context))
+        self.report({"INFO"}, f"Added '{edit.name}'")
+        return self.update_bake(context) if _has_effect(edit) else {"FINISHED"}
 
 
-def _add(operator: Any, context: Any, kind: str) -> str:
-    """Add an edit of a kind for the chosen agents, show it, and return a message."""
-    edit = add_edits.add_edit(context, kind, operator.chosen(context))
-    name, ids = edit.name, ids_of(edit)
-    if kind == "HIDE":
-        workflow.hide(context.scene, ids)
-        return f"Hid {named(ids)}"
+def _hide(context: Any, ids: list[int]) -> str:
+    """Add an edit that hides agents, take them out of the bake, and return a message."""
+    ids = ids_of(add_edits.add_edit(context, "HIDE", ids))
+    workflow.hide(context.scene, ids)
+    return f"Hid {named(ids)}"
+
+
+def _has_effect(edit: CrowdEdit) -> bool:
+    """Tell whether a new edit has the settings that it needs to change anything."""
     given = {"MOVE": any(edit.offset), "TURN": edit.angle, "RETIME": False, "LOOK_AT": edit.target}
-    if given.get(kind, all(goal.target for goal in edit.goals)):  # or there is nothing to see yet
-        _update_or_warn(operator, context)
-    return f"Added '{name}'"
+    return bool(given.get(edit.kind, all(goal.target for goal in edit.goals)))
 
 
-class CROWD_OT_update_edits(Operator):
+class CROWD_OT_update_edits(InBackground, Operator):
     """Show the edits in the bake. Only the edited agents are written again"""
 
     bl_idname = "crowd.update_edits"
@@ -121,8 +143,10 @@ class CROWD_OT_update_edits(Operator):
         )
 
     @refuses_errors
-    def execute(self, context: Context) -> Status:
+    def execute(self, context: Any) -> Status:
         enter_object_mode(context)
+        if _is_clicked(self):
+            return self.run(context, Job("Update", context.scene, updating(context.scene)))
         _update(context)
         return {"FINISHED"}
 
@@ -183,9 +207,25 @@ class CROWD_OT_move_edit_to_cursor(_OnActiveEdit, Operator):
     bl_idname = "crowd.move_edit_to_cursor"
     bl_label = "To 3D Cursor"
 
-    def change(self, context: Context, edit: CrowdEdit) -> None:
+    @refuses_errors
+    def execute(self, context: Any) -> Status:
+        enter_object_mode(context)
+        scene = context.scene
+        if _is_clicked(self):
+            return self.run(context, Job("Update", scene, _moving_to_cursor(scene)))
         _update(context)  # it measures from where the offset has put them
-        add_edits.move_to_cursor(context, edit)
+        add_edits.move_to_cursor(context, active_edit(scene))
+        return self.update_bake(context)
+
+
+def _moving_to_cursor(scene: Scene) -> Steps[Recording]:
+    """Update the bake, move the active edit's agents to the 3D cursor, and update it again."""
+    index = settings_of(scene).active_edit
+    yield from updating(scene)
+    if bpy.context.scene != scene or settings_of(scene).active_edit != index:
+        raise CrowdError("Another edit or scene was selected meanwhile. Click To 3D Cursor again")
+    add_edits.move_to_cursor(bpy.context, active_edit(scene))
+    return (yield from updating(scene))
 
 
 class CROWD_OT_add_edit_row(_OnActiveEdit, Operator):

@@ -8,16 +8,18 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator
 
 from ...api import CrowdError
-from ...export.formats import FORMATS, SUFFIXES
+from ...export.formats import FORMATS, SUFFIXES, format_of
 from ...export.plain_text import as_file_name
-from ..exporting import export
+from ..exporting import ExportResult, export
+from ..exporting.second_blender import ExportJob
 from ..last_bake.ownership import VEHICLE
 from ..last_bake.selection import selected_ids
 from ..properties.export import FORMAT_ITEMS, SELECTED_ONLY
-from .base import Performing, Status, is_idle
+from .background import InBackground
+from .base import Status, enter_object_mode, is_idle, refuses_errors
 
 
-class CROWD_OT_export(Performing, Operator):
+class CROWD_OT_export(InBackground, Operator):
     """Write the crowd as it is baked, with its vehicles and without the set"""
 
     bl_idname = "crowd.export"
@@ -69,22 +71,36 @@ class CROWD_OT_export(Performing, Operator):
         self.filepath += own.suffixes[0]
         return True
 
-    def perform(self, context: Any) -> str:
+    @refuses_errors
+    def execute(self, context: Any) -> Status:
+        enter_object_mode(context)
         if not self.filepath:
             raise CrowdError("No file was named. Give the export a path")
-        ids, vehicles = None, []
-        if self.agent_id >= 0:
-            ids = [self.agent_id]
-        elif self.selected_only and self.format != "SCENARIO":
-            ids = selected_ids(context)
-            vehicles = list(filter(None, map(_vehicle_above, context.view_layer.objects.selected)))
-            if not (ids or vehicles):
-                raise CrowdError("No agent is selected. Select some, or untick Selected Only")
-        path, wanted = Path(bpy.path.abspath(self.filepath)), self.format.lower()
-        done = export(context.scene, path, None if wanted == "auto" else wanted, ids, vehicles)
-        for warning in done.warnings:
+        path = Path(bpy.path.abspath(self.filepath))
+        name = format_of(path, None if self.format == "AUTO" else self.format.lower())
+        arguments = context.scene, path, name, *self._chosen(context)
+        # The file browser calls this too. A scenario takes no longer than reading the scene.
+        if self.options.is_invoke and not bpy.app.background and name != "scenario":
+            return self.run(context, ExportJob(*arguments))
+        return self.conclude(context, export(*arguments))
+
+    def conclude(self, context: Context, result: ExportResult) -> Status:
+        for warning in result.warnings:
             self.report({"WARNING"}, warning)
-        return f"{done.summary}: {path.name}"
+        self.report({"INFO"}, f"{result.summary}: {Path(bpy.path.abspath(self.filepath)).name}")
+        return {"FINISHED"}
+
+    def _chosen(self, context: Any) -> tuple[list[int] | None, list[str]]:
+        """Return the ids of the agents to export, or None for all, and the vehicles' names."""
+        if self.agent_id >= 0:
+            return [self.agent_id], []
+        if not self.selected_only or self.format == "SCENARIO":
+            return None, []
+        ids = selected_ids(context)
+        vehicles = list(filter(None, map(_vehicle_above, context.view_layer.objects.selected)))
+        if not (ids or vehicles):
+            raise CrowdError("No agent is selected. Select some, or untick Selected Only")
+        return ids, vehicles
 
 
 def _vehicle_above(obj: Object | None) -> str:

@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Panel
 
-from ..background.bake_job import BakeJob
+from ..background.job import Job
 from ..properties.settings import settings_of
 from .layout import CrowdTab, draw_form
 from .preview import draw_preview
@@ -14,8 +14,8 @@ class CROWD_PT_bake(CrowdTab, Panel):
 
     def draw(self, context: Context) -> None:
         layout = self.layout
-        if BakeJob.running is not None:
-            draw_progress(layout, context, BakeJob.running)
+        if Job.running is not None:
+            draw_progress(layout, context, Job.running)
             return
         row = layout.split(factor=0.7, align=True)
         row.scale_y = 1.5

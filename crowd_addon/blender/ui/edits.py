@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
+from ..background.job import Job
 from ..extract.fingerprint import parts_in
 from ..last_bake.selection import selected_ids
 from ..properties.edit import KINDS, CrowdEdit, active_edit, named
@@ -12,6 +13,7 @@ from ..properties.settings import active_population, settings_of
 from ..session.staleness import settled_fingerprint
 from .goals import shape_fields
 from .layout import CrowdTab, draw_form, draw_list, draw_paragraph
+from .status import draw_progress
 
 _FROZEN_BUTTONS: dict[str, Icon] = {"select_frozen": "RESTRICT_SELECT_OFF", "unfreeze_agents": "X"}
 _ICONS = {kind: icon for kind, _, _, icon, _ in KINDS}
@@ -70,7 +72,10 @@ class CROWD_PT_edits(CrowdTab, Panel):
             buttons.operator("crowd.remove_edit", text="", icon="REMOVE")
         if (edit := active_edit(context.scene)) is not None:
             _draw_edit(layout, context, edit)
-        _draw_update(layout, context)
+        if Job.running is not None and Job.running.name == "Update":
+            draw_progress(layout, context, Job.running)
+        else:
+            _draw_update(layout, context)
 
 
 def _draw_edit(layout: UILayout, context: Context, edit: CrowdEdit) -> None:

@@ -3,8 +3,10 @@
 from bpy.types import Context, Panel
 
 from ...export.formats import FORMATS
+from ..background.job import Job
 from ..properties.settings import settings_of
 from .layout import CrowdTab, draw_form, draw_paragraph
+from .status import draw_progress
 
 
 class CROWD_PT_export(CrowdTab, Panel):
@@ -13,6 +15,9 @@ class CROWD_PT_export(CrowdTab, Panel):
 
     def draw(self, context: Context) -> None:
         layout = self.layout
+        if Job.running is not None and Job.running.name == "Export":
+            draw_progress(layout, context, Job.running)
+            return
         crowd = settings_of(context.scene)
         settings, needs_bake = crowd.export, crowd.export.format != "SCENARIO"
         draw_form(layout, settings, "format")

@@ -1,4 +1,4 @@
-"""Draws the running bake's progress, how the last one went, and how current the overlay is."""
+"""Draws the running job's progress, how the last one went, and how current the overlay is."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from bpy.types import Context, UILayout
 
 from ...core.errors import counted
 from ..background import live_survey
-from ..background.bake_job import BakeJob
+from ..background.job import Job
 from ..last_bake.ownership import baked_agent_count, baked_collections
 from ..properties.settings import settings_of
 from ..session.staleness import is_stale, needs_only_update
@@ -15,21 +15,21 @@ from .layout import draw_paragraph
 _MOST_WARNINGS = 5
 
 
-def draw_progress(layout: UILayout, context: Context, job: BakeJob) -> None:
+def draw_progress(layout: UILayout, context: Context, job: Job[Any]) -> None:
     row = layout.row(align=True)
     row.scale_y = 1.5
-    row.progress(factor=job.fraction, text=f"{job.fraction:.0%}  (Esc cancels)")
+    row.progress(factor=job.fraction, text=f"{job.name} {job.fraction:.0%}  (Esc cancels)")
     row.operator("crowd.cancel_bake", text="", icon="X")
     draw_paragraph(layout, context, job.status, "TIME")
 
 
 def draw_status_bar(header: Any, context: Context) -> None:
-    job = BakeJob.running
+    job = Job.running
     if job is not None:
         row = header.layout.row()
         bar = row.row()
         bar.ui_units_x = 8
-        bar.progress(factor=job.fraction, text=f"Crowd {job.fraction:.0%}")
+        bar.progress(factor=job.fraction, text=f"{job.name} {job.fraction:.0%}")
         row.label(text=f"{job.status}  (Esc cancels)")
 
 

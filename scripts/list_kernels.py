@@ -1,0 +1,37 @@
+"""List the argument types with which each warm-up calls its kernels, in kernel_signatures.json.
+
+Run it after changing a warm-up, a kernel's arguments, or a bundle's fields. It needs no bpy.
+"""
+
+import os
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def current_text() -> str:
+    """Run every warm-up, and return the list's text. No kernel may have run in this process."""
+    os.environ["NUMBA_NUM_THREADS"] = "2"  # so that the parallel loops run on any machine
+    sys.path.insert(0, str(ROOT))
+    from crowd_addon.core.maths.kernel_signatures import Signature, signatures_in_use, text_of
+    from crowd_addon.core.warm_up import WARM_UPS
+    from crowd_addon.core.world.navmesh import cache
+    from crowd_addon.worker.compiling import run_warm_up
+
+    listed: dict[str, list[Signature]] = {}
+    # A navmesh that comes from the cache would leave its kernels out.
+    with TemporaryDirectory() as empty, patch.object(cache, "cache_root", lambda: Path(empty)):
+        for name in WARM_UPS:
+            before = set(signatures_in_use())
+            run_warm_up(name)
+            listed[name] = [each for each in signatures_in_use() if each not in before]
+    return text_of(listed)
+
+
+if __name__ == "__main__":
+    target = ROOT / "crowd_addon/core/maths/kernel_signatures.json"
+    path = Path(sys.argv[1]) if len(sys.argv) > 1 else target
+    path.write_text(current_text(), encoding="utf-8", newline="\n")
