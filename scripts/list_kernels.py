@@ -3,6 +3,7 @@
 Run it after changing a warm-up, a kernel's arguments, or a bundle's fields. It needs no bpy.
 """
 
+import multiprocessing
 import os
 import sys
 from pathlib import Path
@@ -32,6 +33,10 @@ def current_text() -> str:
 
 
 if __name__ == "__main__":
+    # Compiling a kernel also compiles those that it calls, so the list is made from a full cache.
+    filling = multiprocessing.get_context("spawn").Process(target=current_text)
+    filling.start()
+    filling.join()
     target = ROOT / "crowd_addon/core/maths/kernel_signatures.json"
     path = Path(sys.argv[1]) if len(sys.argv) > 1 else target
     path.write_text(current_text(), encoding="utf-8", newline="\n")
