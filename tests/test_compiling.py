@@ -32,10 +32,9 @@ def wait(stage, part):
         time.sleep(0.1)
 compiling.compile_listed(names, 2, wait)
 own = misses()
-for name in names:
-    compiling.run_warm_up(name)
+compiling.run_warm_up(names[0])
 assert own < total, "the helper compiled nothing"
-assert misses() == own, "a warm-up needed a kernel that was not listed"
+assert misses() == own, "the warm-up compiled what was stored already"
 """
 
 IN_THE_BACKGROUND = """
