@@ -83,4 +83,4 @@ def test_an_undo_cancels_it(scene):
 
 def test_a_slow_window_is_redrawn_less_often_but_never_stops():
     quick, slow, slowest = map(turn_after, (0.001, 0.3, 100))
-    assert 0.1 < quick < 0.3 and slow >= 5 * 0.3 and slowest < 5
+    assert 0.1 < quick < 0.3 and slow >= 5 * 0.3 and slowest < 10

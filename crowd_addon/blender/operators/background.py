@@ -12,7 +12,7 @@ from ..background.job import Job
 from .base import Status, refuse
 
 _TICK = 0.02  # seconds
-_SHORTEST_TURN, _LONGEST_TURN = 0.2, 4.0  # seconds between two redraws
+_SHORTEST_TURN, _LONGEST_TURN = 0.2, 8.0  # seconds between two redraws
 _WORK_PER_REDRAW = 6  # the job gets this many times as long as the window last took
 _SLOW = 0.1  # seconds between two timer events, from which the window is busy drawing
 _UNATTENDED = 1.0  # seconds without input
