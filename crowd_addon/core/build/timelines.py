@@ -84,7 +84,7 @@ def forces_by_tick(forces: Sequence[Force], times: np.ndarray, origin: np.ndarra
         samples[:, index, 6] = np.interp(times, force.times, force.strengths)
     kinds = {"wind": WIND, "vortex": VORTEX, "radial": RADIAL}
     return Forces(
-        kind=np.array([kinds[force.kind] for force in forces], int),
+        kind=np.array([kinds[force.kind] for force in forces], np.int64),
         fade=np.array([[f.falloff, f.min_distance, f.max_distance] for f in forces], float).reshape(
             -1, 3
         ),
