@@ -43,6 +43,8 @@ def main(home: Path, wanted: list[str]) -> None:
             import_module(compiled[1].modname)
             save(shipped, arguments, compiled)
     print(f"Compiled {len(list(shipped.iterdir()))} kernels for {name}", flush=True)
+    for file in cache.glob("kernels/library-*/*.npz"):  # the built-in walks
+        shutil.copy(file, shipped)
 
 
 def run_everything() -> None:
@@ -52,11 +54,15 @@ def run_everything() -> None:
     import crowd_addon
     from crowd_addon import api
     from crowd_addon.blender import workflow
+    from crowd_addon.blender.characters.mannequin.library import built_in_walks
+    from crowd_addon.blender.characters.mannequin.manners import WALKERS
     from crowd_addon.blender.properties.settings import settings_of
     from crowd_addon.worker.compiling import compile_everything
 
     print("Compiling what the warm-ups need", flush=True)
     compile_everything(None, lambda stage, part: None)
+    for number in range(len(WALKERS)):
+        built_in_walks(number)
     crowd_addon.register()
     try:
         for path in sorted((ROOT / "sample_blends").glob("*.blend")):

@@ -20,6 +20,8 @@ from blender.made_libraries import (
 )
 from blender.made_recordings import add_character, footing, skins
 
+from crowd_addon.blender.characters.mannequin import library_files
+from crowd_addon.blender.characters.mannequin.library import built_in_walks
 from crowd_addon.blender.characters.mannequin.manners import WALKERS
 
 STOOPED = {"spine": (0, 22, 0)}
@@ -223,3 +225,25 @@ def test_built_in_idles_move_the_feet_and_neither_loop_nor_go_in_unison(scene):
         feet = [rig.pose.bones.find(f"foot.{side}") for side in "LR"]
         assert np.ptp(joints[:, feet], axis=0).max() > 0.03
     assert all(np.std(one - other) > 0.004 for one, other in combinations(agents, 2))
+
+
+def test_the_built_in_walks_are_kept_on_disk_and_made_anew_if_damaged(tmp_path, monkeypatch):
+    monkeypatch.setattr(library_files, "cache_folder", lambda *_: tmp_path)
+    cuts, made = built_in_walks(3), []
+
+    def kept():
+        return library_files.kept_cuts("x", cuts[0].clip.body, lambda: made.append(1) or list(cuts))
+
+    kept()
+    for read, cut in zip(kept(), cuts, strict=True):
+        assert (read.tag, read.clip.name, read.clip.is_loop) == (
+            cut.tag,
+            cut.clip.name,
+            cut.clip.is_loop,
+        )
+        for field in ("poses", "place", "heading", "contact"):
+            np.testing.assert_array_equal(getattr(read.clip, field), getattr(cut.clip, field))
+    assert len(made) == 1
+    (file,) = tmp_path.glob("*.npz")
+    file.write_bytes(file.read_bytes()[:-999])
+    assert len(kept()) == len(cuts) and len(made) == 2

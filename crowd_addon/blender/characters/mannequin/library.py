@@ -5,7 +5,7 @@ All walkers share the idles and the short moves, in which people differ little.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ....core.rigging.poses import continuous, looped
 from .anatomy import SKELETON
 from .clips import mannequin_performer
 from .footsteps import SWING, RootPath, cadence_at, steps_along
+from .library_files import kept_cuts
 from .manners import WALKERS, Walker
 from .posing import Poses
 from .repertoire import rows_of
@@ -70,11 +71,15 @@ def built_in_loop(number: int) -> Loop:
 @cache
 def built_in_walks(number: int) -> tuple[Cut, ...]:
     """Return the cuts of a walker's own walks, starts, stops and turns, and the short moves."""
-    walker = WALKERS[number]
+    own = kept_cuts(f"walks{number}", reference_body(), partial(_walks_of, WALKERS[number]))
+    return own + _short_moves()
+
+
+def _walks_of(walker: Walker) -> list[Cut]:
     clips = [(_steady(name, walker, speed, STRIDES), Tag.WALK) for name, speed in SPEEDS.items()]
     for side, sign in (("Left", 1), ("Right", -1)):
         clips += _moves_of(walker, side, sign)
-    return *(Cut(clip, 0, len(clip.poses), tag) for clip, tag in clips), *_short_moves()
+    return [Cut(clip, 0, len(clip.poses), tag) for clip, tag in clips]
 
 
 @cache
@@ -92,6 +97,10 @@ def built_in_idles() -> tuple[Cut, ...]:
 
 @cache
 def _short_moves() -> tuple[Cut, ...]:
+    return kept_cuts("moves", reference_body(), _make_short_moves)
+
+
+def _make_short_moves() -> list[Cut]:
     cuts = []
     for name, (way, degrees, seconds, tag) in SHORT_MOVES.items():
         time = np.arange(0, seconds + 2 * REST, 1 / RATE) - REST
@@ -100,7 +109,7 @@ def _short_moves() -> tuple[Cut, ...]:
         done /= done[-1]
         clip = _along(name, RootPath(way * done + 0j, np.radians(degrees) * done), "L", WALKERS[0])
         cuts += [Cut(each, 0, len(each.poses), tag) for each in (clip, clip.mirrored())]
-    return tuple(cuts)
+    return cuts
 
 
 def _moves_of(walker: Walker, side: str, sign: int) -> Iterator[tuple[LibraryClip, Tag]]:

@@ -55,10 +55,17 @@ class MeshBuilder:
 
     def add_points(self, points: ArrayLike, weights: Weights) -> Loop:
         first = len(self.vertices)
-        shares = _weight_row(weights)
-        places = np.atleast_2d(points)
-        self.vertices += list(np.hstack([places, np.tile(shares, (len(places), 1))]))
+        places = np.reshape(points, (-1, 3))
+        rows = np.empty((len(places), 3 + len(BONES)))
+        rows[:, :3], rows[:, 3:] = places, _weight_row(weights)
+        self.vertices += list(rows)
         return list(range(first, len(self.vertices)))
+
+    def add_copy_of(self, other: "MeshBuilder") -> None:
+        first = len(self.vertices)
+        self.vertices += list(np.array(other.vertices))
+        self.faces += [[first + corner for corner in face] for face in other.faces]
+        self.parts += other.parts
 
     def set_weights(self, vertices: Iterable[int], weights: Weights) -> None:
         for vertex in vertices:

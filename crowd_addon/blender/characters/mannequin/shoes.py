@@ -1,5 +1,7 @@
 """Models sneakers. They are not subdivided, so the sole stays flat and ends where gaits pivot."""
 
+from functools import cache
+
 import numpy as np
 
 from .mesh_builder import BodyPart, MeshBuilder, on_side
@@ -36,6 +38,12 @@ LAYERS = [
 
 
 def add_shoe(surface: MeshBuilder, side: str) -> None:
+    surface.add_copy_of(_shoe(side))
+
+
+@cache
+def _shoe(side: str) -> MeshBuilder:
+    surface = MeshBuilder()
     lengthwise, inner, outer = FOOTPRINT.T
     across = np.concatenate([outer, inner[-2:0:-1]])
     from_toe = (np.concatenate([lengthwise, lengthwise[-2:0:-1]]) - TOE_TIP_Y) / (
@@ -52,6 +60,7 @@ def add_shoe(surface: MeshBuilder, side: str) -> None:
             surface.bridge(loops[-2], loops[-1], part)
     surface.cap(loops[0], BodyPart.SOLES)
     surface.cap(loops[-1], BodyPart.SHOES)
+    return surface
 
 
 def _add_point(surface: MeshBuilder, side: str, point: np.ndarray) -> int:
