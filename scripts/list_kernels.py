@@ -1,6 +1,6 @@
 """List the argument types with which each warm-up calls its kernels, in kernel_signatures.json.
 
-Run it after changing a warm-up, a kernel's arguments, or a bundle's fields. It needs no bpy.
+Run it after changing a warm-up, a kernel's arguments, or a bundle's fields. It needs bpy.
 """
 
 import multiprocessing
@@ -18,7 +18,7 @@ def current_text() -> str:
     os.environ["NUMBA_NUM_THREADS"] = "2"  # so that the parallel loops run on any machine
     sys.path.insert(0, str(ROOT))
     from crowd_addon.core.maths.kernel_signatures import Signature, signatures_in_use, text_of
-    from crowd_addon.core.warm_up import WARM_UPS
+    from crowd_addon.core.warm_up import POSING, WARM_UPS
     from crowd_addon.core.world.navmesh import cache
     from crowd_addon.worker.compiling import run_warm_up
 
@@ -29,7 +29,32 @@ def current_text() -> str:
             before = set(signatures_in_use())
             run_warm_up(name)
             listed[name] = [each for each in signatures_in_use() if each not in before]
+    before = set(signatures_in_use())
+    bake_a_moment()
+    posing = ("core.animation", "core.library", "core.maths")
+    listed[POSING] = [
+        each
+        for each in signatures_in_use()
+        if each not in before and each.module.startswith(posing)
+    ]
     return text_of(listed)
+
+
+def bake_a_moment() -> None:
+    """Bake two seconds of the sample street, which uses all of the pose pass."""
+    import bpy
+
+    import crowd_addon
+    from crowd_addon.blender import workflow
+
+    crowd_addon.register()
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(ROOT / "sample_blends/street.blend"))
+        scene = bpy.data.scenes[0]
+        scene.frame_end = scene.frame_start + 48
+        workflow.bake(scene)
+    finally:
+        crowd_addon.unregister()
 
 
 if __name__ == "__main__":

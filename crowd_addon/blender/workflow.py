@@ -4,12 +4,10 @@ A bake is `prepare`, a simulation, `plan_bake` and `write`. Only the last slice 
 what the user has, so a bake that fails or is cancelled leaves the last one in place.
 """
 
-import os
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import bpy
 from bpy.types import Scene
 
 from .. import api
@@ -143,7 +141,6 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     upgrade(crowd)  # a script may have opened the file before it registered the add-on
     if promoted:
         _check_promotion(scene, promoted)
-    choose_cache_folder()
     load_numba()
     casts = _casts(scene)
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
@@ -186,7 +183,6 @@ def prepare_survey(scene: Scene) -> api.Scenario:
     """
     crowd = settings_of(scene)
     check_version(crowd)
-    choose_cache_folder()
     if populations_of_kind(crowd, Kind.PLANNER):
         scenario = read_scene(scene, _casts(scene)).scenario
     else:
@@ -357,10 +353,3 @@ def _check_editable(scene: Scene) -> None:
         raise api.CrowdError(
             f"Scene '{scene.name}' is linked from another file. Make it local, or bake it there"
         )
-
-
-def choose_cache_folder() -> None:
-    """Keep an extension's compiled code in its own folder, which goes when it is uninstalled."""
-    package = __name__.removesuffix(".blender.workflow")
-    if package.startswith("bl_ext.") and "CROWD_CACHE_DIR" not in os.environ:
-        os.environ["CROWD_CACHE_DIR"] = bpy.utils.extension_path_user(package, path="cache")

@@ -137,6 +137,9 @@ def looks_warm_up() -> None:
 # Each calls kernels that a bake uses after the simulation, with the argument types of a bake.
 # After a change here or to a kernel's arguments, run scripts/list_kernels.py.
 BAKE_WARM_UPS: list[Callable[[], None]] = [ground_warm_up, looks_warm_up]
+# The kernels of the pose pass need a character, which only Blender can make. So they have no
+# warm-up, and are compiled from the list of signatures alone, under this name.
+POSING = "posing"
 
 # By name, the most used first. One that returns a scenario is run by simulating that.
 WARM_UPS: dict[str, Callable[[], Scenario | None]] = {

@@ -47,7 +47,8 @@ def compile_for(scenario: Scenario, threads: int | None, progress: Progress) -> 
 def compile_for_bake(threads: int | None, progress: Progress) -> None:
     """Compile the kernels that a bake uses after its simulation."""
     if not is_warmed_up(BAKE_WARM_UPS) and can_keep_kernels():
-        _warm_up([each.__name__ for each in warm_up.BAKE_WARM_UPS], threads, progress)
+        names = [each.__name__ for each in warm_up.BAKE_WARM_UPS]
+        _warm_up([*names, warm_up.POSING], threads, progress)
         note_warmed_up(BAKE_WARM_UPS)
 
 
@@ -55,14 +56,15 @@ def compile_everything(threads: int | None, progress: Progress) -> None:
     """Compile the kernels of all warm-ups, unless another process is doing the same."""
     with suppress(OSError), try_lock(warm_up_folder() / f"{ALL_WARM_UPS}.lock") as is_locked:
         if is_locked:
-            _warm_up(list(warm_up.WARM_UPS), threads, progress)
+            first, *others = warm_up.WARM_UPS
+            _warm_up([first, warm_up.POSING, *others], threads, progress)
             note_warmed_up(BAKE_WARM_UPS)
             note_warmed_up(ALL_WARM_UPS)
 
 
 def run_warm_up(name: str) -> None:
     """Run one warm-up in this process, which compiles or loads all of its kernels."""
-    if sample := warm_up.WARM_UPS[name]():
+    if name != warm_up.POSING and (sample := warm_up.WARM_UPS[name]()):
         simulation.run(sample, None, lambda stage, part: None)
     note_warmed_up(name)
 

@@ -28,7 +28,6 @@ class BakeJob(Job[api.Recording]):
 
 def _baking(scene: Scene, promoted: Sequence[int]) -> Steps[api.Recording]:
     if not store.latest:  # it starts while the scene is read
-        workflow.choose_cache_folder()
         start_worker()
     shot = workflow.prepare_bake(scene, promoted)
     if recording := store.recording_of(shot.scenario):

@@ -1,5 +1,6 @@
 """Has worker processes compile the kernels, from the moment that the add-on is enabled."""
 
+import os
 from contextlib import closing, suppress
 
 import bpy
@@ -8,7 +9,6 @@ from ...core.errors import CrowdError
 from ...core.maths.warm_up_notes import can_keep_kernels, is_warmed_up
 from ...worker.process import Compiler
 from ...worker.task import ALL_WARM_UPS, BAKE_WARM_UPS
-from ..workflow import choose_cache_folder
 from .job import Steps, Waiting
 
 _INTERVAL = 1.0  # seconds before the start, and between two looks at the worker
@@ -18,7 +18,6 @@ _running: list[Compiler] = []  # one at the most
 
 def start() -> None:
     """Start compiling every kernel, unless that is done or under way, or would be lost."""
-    choose_cache_folder()
     if not (_running or is_warmed_up(ALL_WARM_UPS)) and can_keep_kernels():
         with suppress(CrowdError):  # a bake will say what is wrong
             _running.append(Compiler(ALL_WARM_UPS))
@@ -47,7 +46,15 @@ def _tick() -> float | None:
     return _INTERVAL if _running else None
 
 
+def _choose_cache_folder() -> None:
+    """Keep an extension's compiled code in its own folder, which goes when it is uninstalled."""
+    package = __name__.removesuffix(".blender.background.compiling")
+    if package.startswith("bl_ext.") and "CROWD_CACHE_DIR" not in os.environ:
+        os.environ["CROWD_CACHE_DIR"] = bpy.utils.extension_path_user(package, path="cache")
+
+
 def register() -> None:
+    _choose_cache_folder()  # before any kernel: adding a character calls some
     if not bpy.app.background:  # a render farm's Blender has no use for kernels
         bpy.app.timers.register(_tick, first_interval=_INTERVAL, persistent=True)
 

@@ -20,7 +20,6 @@ from ...core.io.files import check_writable, written_whole
 from ...export.formats import FORMATS, format_of
 from ...worker import transfer
 from ...worker.process import Process
-from .. import workflow
 from ..access.quiet import quietly
 from ..background.job import Job, Steps, Waiting
 from ..background.simulating import simulated_for
@@ -50,7 +49,6 @@ class ExportJob(Job[ExportResult]):
 
     def _exporting(self, scene: Scene, path: Path, task: dict[str, Any]) -> Steps[ExportResult]:
         target = path.resolve()
-        workflow.choose_cache_folder()
         yield Waiting("Copying the file", 0.0)
         motion = None
         if not FORMATS[task["format"]].needs_blender:

@@ -47,6 +47,12 @@ class _Deferred:
         return self._compiled
 
 
+def load(function: Any) -> None:
+    """Hand a function to numba now, if it is one that waits for its first call."""
+    if isinstance(function, _Deferred):
+        function._load()
+
+
 def kernel(function: Function) -> Function:
     """Compile a loop that Python calls, on its first call."""
     return cast(Function, _Deferred(function, "kernel"))

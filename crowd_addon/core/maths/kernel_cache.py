@@ -15,8 +15,11 @@ from functools import cache
 from pathlib import Path
 
 _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-# kernel.py imports these only if numba allows, which the pattern above does not see.
-_OPTIONAL_IMPORTS = {"kernel.py": ("kernel_files.py", "link_only.py")}
+# These are imported late or only if numba allows, which the pattern above does not see.
+_OPTIONAL_IMPORTS = {
+    "kernel.py": ("kernel_files.py", "link_only.py"),
+    "deferred.py": ("kernel.py", "methods.py"),
+}
 
 
 def _user_cache() -> Path:
@@ -38,23 +41,31 @@ def cache_root() -> Path:
 
 
 @cache
-def _read(source: Path) -> tuple[bytes, list[Path]]:
-    """Return a source file's bytes, and the files that it imports relatively."""
-    text = source.read_bytes()
+def _read(source: str) -> tuple[bytes, list[str]]:
+    """Return a source file's bytes, and the files that it imports relatively.
+
+    Paths are strings here, since a first bake follows thousands of imports.
+    """
+    text, (folder, name) = Path(source).read_bytes(), os.path.split(source)
     imported = []
     for dots, module, names in _RELATIVE_IMPORT.findall(text):
-        base = source.parents[len(dots) - 1].joinpath(*module.decode().split("."))
-        imported += [base, *(base / name for name in re.findall(r"\w+", names.decode()))]
-    files = [file for path in imported for file in (path.with_suffix(".py"), path / "__init__.py")]
-    files += map(source.with_name, _OPTIONAL_IMPORTS.get(source.name, ()))
-    return text, [path for path in files if path.is_file()]
+        ups = [os.pardir] * (len(dots) - 1)
+        base = os.path.normpath(Path(folder, *ups, *module.decode().split(".")))
+        imported += [base, *(base + os.sep + x for x in re.findall(r"\w+", names.decode()))]
+    files = [file for path in imported for file in (f"{path}.py", f"{path}{os.sep}__init__.py")]
+    files += [folder + os.sep + each for each in _OPTIONAL_IMPORTS.get(name, ())]
+    return text, [path for path in dict.fromkeys(files) if _is_file(path)]
+
+
+_is_file = cache(os.path.isfile)
 
 
 def source_digest(source: Path) -> str:
     """Return a hash of a source file and of all that it imports, however indirectly."""
-    files = [source]
+    files, seen = [str(source)], {str(source)}
     for file in files:
-        files += [path for path in dict.fromkeys(_read(file)[1]) if path not in files]
+        files += [path for path in _read(file)[1] if path not in seen]
+        seen.update(_read(file)[1])
     return hashlib.sha256(b"".join(_read(file)[0] for file in files)).hexdigest()[:12]
 
 

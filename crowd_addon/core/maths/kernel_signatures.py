@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from numba import types
 
 from .bundle import _BundleType
+from .deferred import load
 from .kernel import KERNELS
 
 FILE = Path(__file__).with_suffix(".json")
@@ -32,7 +33,7 @@ class Signature(NamedTuple):
     def kernel(self) -> Any:
         """Return the kernel, or None if there is no longer one of this name."""
         with suppress(ImportError):
-            import_module(_PACKAGE + self.module)
+            load(getattr(import_module(_PACKAGE + self.module), self.name, None))
         return KERNELS.get((_PACKAGE + self.module, self.name))
 
 
