@@ -228,8 +228,8 @@ def test_built_in_idles_move_the_feet_and_neither_loop_nor_go_in_unison(scene):
 
 
 def test_the_built_in_walks_are_kept_on_disk_and_made_anew_if_damaged(tmp_path, monkeypatch):
-    monkeypatch.setattr(library_files, "cache_folder", lambda *_: tmp_path)
     cuts, made = built_in_walks(3), []
+    monkeypatch.setattr(library_files, "cache_folder", lambda *_: tmp_path)
 
     def kept():
         return library_files.kept_cuts("x", cuts[0].clip.body, lambda: made.append(1) or list(cuts))
