@@ -148,6 +148,7 @@ BAKE = {
         .constraints.new("LIMIT_ROTATION")
         .__setattr__("use_limit_x", True)
     ),
+    "a tilt": lambda: shift(agent().rotation_euler, "x", 0.3),
     "a vertex": lambda: shift(agent().children[0].data.vertices[0].co, "x", 0.1),
     "a color": lambda: color_of(agent().children[0].material_slots[0].material).__setitem__(0, 0.9),
     "a modifier": lambda: agent().children[0].modifiers.new("Smooth", "SMOOTH"),
@@ -205,8 +206,37 @@ def uids(blocks):
     return {block.name: block.session_uid for block in blocks}
 
 
-def test_with_nothing_changed_nothing_is_written(scene):
+@pytest.mark.parametrize("muted", [False, True])
+def test_a_bake_follows_a_part_that_has_keys_on_another_axis(muted):
+    rig, _ = town()
+    hat = add_prop("Hat", rig, "head")
+    hat.keyframe_insert("location", index=-1 if muted else 2, frame=1)
+    for curve in curves_in(hat.animation_data.action):
+        curve.mute = muted
+    bpy.ops.crowd.bake()
+    before = rigs()[1_000_000].session_uid
+    hat.location.x += 0.3
+    bpy.ops.crowd.bake()
+    assert rigs()[1_000_000].session_uid != before
+    assert_as_from_nothing()
+
+
+def test_instances_follow_a_painted_displacement(scene):
+    _, body = town()
+    image, texture = bpy.data.images.new("Bumps", 2, 2), bpy.data.textures.new("Bumps", "IMAGE")
+    texture.image, body.modifiers.new("Bumps", "DISPLACE").texture = image, texture
+    crowd().bake_mode = "INSTANCES"
+    bpy.ops.crowd.bake()
+    before = set(uids(bpy.data.meshes).values())
+    image.pixels[:] = [1.0] * 16
+    bpy.ops.crowd.bake()
+    assert set(uids(bpy.data.meshes).values()) != before
+
+
+@pytest.mark.parametrize("mode", ["RIGS", "INSTANCES"])
+def test_with_nothing_changed_nothing_is_written(scene, mode):
     town()
+    crowd().bake_mode = mode
     bpy.ops.crowd.bake()
     before = uids([*bpy.data.objects, *bpy.data.actions, *bpy.data.meshes])
     scene.frame_set(12)

@@ -1,14 +1,15 @@
 """Hashes all that data-blocks store, to tell within a session whether any of it has changed.
 
-Nothing is evaluated, and an animated value counts by its keys, so the current frame does not
-matter. Unlike a fingerprint, such a hash leaves nothing out and is never saved.
+Nothing is evaluated. A pose that an action plays counts by its keys, so the current frame does not
+matter for it. Unlike a fingerprint, such a hash is never saved, and there is none where something
+cannot be read.
 """
 
 import ctypes
 import hashlib
 import marshal
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 from operator import attrgetter
@@ -38,6 +39,7 @@ _DERIVED = {
     "Armature": {"edit_bones", "collections"},
     "Collection": {"all_objects"},
     "NlaStrip": {"strip_time", "frame_start_ui", "frame_end_ui"},
+    "NodesModifier": {"node_warnings"},
     "Node": {"internal_links", "dimensions"},
     "NodeSocket": {"node"},
     "NodeLink": {"from_node", "to_node"},
@@ -65,6 +67,11 @@ _RARELY_USED = frozenset(
 _READ_ONLY = {"Bone": {"matrix_local", "length", "use_connect"}}  # outside of Edit Mode
 _OF_CURVE = attrgetter("array_index", "mute", "extrapolation")
 _KINDS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": np.bool_}
+_TRANSFORMS = {"location": 3, "rotation_euler": 3, "rotation_quaternion": 4, "scale": 3}
+_WITH_OWN_DATA = {
+    *("MULTIRES", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "MESH_DEFORM", "SURFACE_DEFORM"),
+    "LAPLACIANDEFORM",
+}
 _OPAQUE = bpy.types.Scene, bpy.types.Image, bpy.types.Text, bpy.types.WindowManager
 
 
@@ -82,7 +89,7 @@ class _Read(NamedTuple):
 
     state: bytes
     others: set[ID]  # that it refers to
-    paths: frozenset[str] = frozenset()  # that it animates, if it is an action
+    paths: frozenset[str] = frozenset()  # of the bone channels that it plays whole, if an action
 
 
 class States:
@@ -98,11 +105,11 @@ class States:
     def of_all(self, blocks: Iterable[ID]) -> bytes | None:
         """Return the hash of data-blocks, and of all that they refer to however indirectly.
 
-        It is None if a driver reads a scene, or a mesh is in Edit Mode, since neither can be read.
+        It is None if any of them depends on what cannot be read.
         """
         found = list(seen := set(blocks))
         for block in found:  # grows as it is read
-            if isinstance(block, bpy.types.Scene) or getattr(block, "is_editmode", False):
+            if _is_unreadable(block, self._read(block).others):
                 return None
             found += (more := self._read(block).others - seen)
             seen |= more
@@ -136,12 +143,11 @@ class States:
         return self._known[uid]
 
     def _animated(self, block: Any) -> frozenset[str]:
-        """Return the data paths of a data-block that keys or drivers set."""
-        if (animation := getattr(block, "animation_data", None)) is None:
+        """Return the paths of the bone channels that a data-block's action plays in full."""
+        animation = getattr(block, "animation_data", None)
+        if not (animation and animation.action and animation.action_slot):
             return frozenset()
-        users = animation, *(strip for track in animation.nla_tracks for strip in track.strips)
-        driven = frozenset(curve.data_path for curve in animation.drivers if not curve.mute)
-        return driven.union(*(self._read(each.action).paths for each in users if each.action))
+        return self._read(animation.action).paths
 
 
 def state_of_objects(objects: Iterable[Any]) -> bytes:
@@ -149,10 +155,12 @@ def state_of_objects(objects: Iterable[Any]) -> bytes:
     values = []
     for obj in objects:
         action = obj.animation_data and obj.animation_data.action
-        keyed = frozenset(curve.data_path for curve in (curves_in(action) if action else ()))
-        reader = _Reader(keyed, _RARELY_USED)
+        keyed = {(x.data_path, x.array_index) for x in (curves_in(action) if action else ())}
+        reader = _Reader(paths := frozenset(path for path, _ in keyed), _RARELY_USED)
         reader.add(obj)
         values.append(reader.values)
+        for path in sorted(paths & _TRANSFORMS.keys()):
+            values += [x for at, x in enumerate(getattr(obj, path)) if (path, at) not in keyed]
     return _hashed(values)
 
 
@@ -216,7 +224,7 @@ class _Reader:
         elif not isinstance(value, ID):
             self.add(value)
         elif value.is_embedded_data:  # such as a material's node tree, with its own animation
-            inner = _Reader(States()._animated(value))
+            inner = _Reader(frozenset())
             inner.add(value)
             self.values.append(inner.values)
             self.others |= inner.others
@@ -316,16 +324,39 @@ def _faces_and_weights(mesh: Any) -> list[Any]:
 def _read_action(action: Any) -> _Read:
     values = [action.use_frame_range, action.frame_start, action.frame_end]
     values += action.use_cyclic, action.use_fake_user, [slot.identifier for slot in action.slots]
-    reader, paths = _Reader(frozenset()), set()
+    reader, paths = _Reader(frozenset()), Counter[str]()
     reader._add_custom(action, "")
     for bag in channelbags_in(action):
         values.append([group.mute for group in bag.groups])
         for curve in bag.fcurves:
-            paths.add(path := curve.data_path)
+            path = curve.data_path
+            paths[path] += len(action.slots) == 1 and _plays(curve)
             values += path, _OF_CURVE(curve), _keys_of(curve)
             if curve.modifiers:
                 reader._add_list(curve.modifiers)
-    return _Read(_hashed([values, reader.values]), reader.others, frozenset(paths))
+    whole = (path for path, count in paths.items() if count == _TRANSFORMS.get(_name_in(path), -1))
+    bones = frozenset(path for path in whole if path.startswith("pose.bones"))
+    return _Read(_hashed([values, reader.values]), reader.others, bones)
+
+
+def _name_in(path: str) -> str:
+    return path.rpartition(".")[2]
+
+
+def _plays(curve: Any) -> bool:
+    return bool(len(curve.keyframe_points)) and not (
+        curve.mute or (curve.group and curve.group.mute)
+    )
+
+
+def _is_unreadable(block: Any, others: set[ID]) -> bool:
+    """Tell whether a shape may follow from a scene, Edit Mode, pixels or a modifier's own data."""
+    if isinstance(block, bpy.types.Texture | bpy.types.GeometryNodeTree):
+        return any(isinstance(each, bpy.types.Image) for each in others)
+    if isinstance(block, bpy.types.Object):
+        has_image = any(isinstance(each, bpy.types.Image) for each in others)
+        return has_image or any(each.type in _WITH_OWN_DATA for each in block.modifiers)
+    return isinstance(block, bpy.types.Scene) or getattr(block, "is_editmode", False)
 
 
 def _keys_of(curve: Any) -> int:
