@@ -10,6 +10,7 @@ from blender.test_job import run
 
 from crowd_addon.api import CrowdError
 from crowd_addon.blender.background import job
+from crowd_addon.blender.compat import node_tree_of
 from crowd_addon.blender.exporting import second_blender
 from crowd_addon.blender.exporting.second_blender import ExportJob
 
@@ -75,3 +76,17 @@ def test_textures_are_moved_out_with_their_file(folder, tmp_path):
     second_blender._move_out(drafts, folder / "crowd.usdc")
     assert (folder / "crowd_textures/skin.png").read_text() == "skin"
     assert (folder / "crowd.usdc").read_text() == "stage"
+
+
+def test_unsaved_paint_is_exported(scene, folder, tmp_path):
+    image = bpy.data.images.new("Paint", 4, 4)
+    image.pixels[:] = [1, 0, 0, 1] * 16
+    body = next(x for x in scene.objects if x.type == "MESH" and x.parent)
+    body.data.uv_layers.new()
+    tree = node_tree_of(body.material_slots[0].material)
+    (node := tree.nodes.new("ShaderNodeTexImage")).image = image
+    tree.links.new(node.outputs[0], tree.nodes["Principled BSDF"].inputs[0])
+    run(ExportJob(scene, folder / "crowd.glb"))
+    data = (folder / "crowd.glb").read_bytes()
+    (tmp_path / "found.png").write_bytes(data[data.index(b"\x89PNG") :])
+    assert bpy.data.images.load(str(tmp_path / "found.png")).pixels[:4] == (1, 0, 0, 1)

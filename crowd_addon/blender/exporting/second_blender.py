@@ -4,15 +4,18 @@ Blender's exporters cannot be paused or stopped. The second Blender writes into 
 the file, and only a finished export is moved out of that.
 """
 
+import secrets
 import shutil
 import sys
+import time
 from collections.abc import Collection, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Scene
 
 from ...core.errors import CrowdError
@@ -27,7 +30,8 @@ from . import ExportResult
 from .bodies import bodies_of
 from .motion import baked_motion
 
-COPY, MOTION = "copy.blend", "motion.npz"
+COPY, MOTION, PAINT = "copy.blend", "motion.npz", "paint.npz"
+_DRAFTS, _ABANDONED = ".crowd-export-", 86_400  # the folder, and its age in seconds
 
 
 class ExportJob(Job[ExportResult]):
@@ -56,7 +60,9 @@ class ExportJob(Job[ExportResult]):
         try:
             with TemporaryDirectory(prefix="crowd-", ignore_cleanup_errors=True) as inputs:
                 _save_copy(Path(inputs, COPY))
-                if motion is not None:
+                if motion is None:
+                    task["painted"] = _save_paint(Path(inputs, PAINT))
+                else:
                     motion.save(Path(inputs, MOTION))
                 task |= {"inputs": inputs, "scene": scene.name, "runs_scripts": _runs_scripts()}
                 self.release_scene()
@@ -98,7 +104,13 @@ class _SecondBlender(Process):
 
 def _exported(task: dict[str, Any], target: Path) -> Steps[ExportResult]:
     """Wait for the second Blender, and then put what it wrote in the target's place."""
-    drafts = Path(mkdtemp(prefix=".crowd-", dir=target.parent))
+    for left in target.parent.glob(f"{_DRAFTS}*"):  # by a Blender that was killed
+        with suppress(OSError):
+            if time.time() - left.stat().st_mtime > _ABANDONED:
+                shutil.rmtree(left)
+    # Not mkdtemp: on Windows, only its owner could read the files that come out of such a folder.
+    drafts = target.parent / f"{_DRAFTS}{secrets.token_hex(4)}"
+    drafts.mkdir()
     detail = [*task.items(), ("path", str(drafts / target.name))]
     try:
         with closing(_SecondBlender(None, bpy.app.python_args, detail)) as blender:
@@ -127,6 +139,16 @@ def _save_copy(path: Path) -> None:
         bpy.ops.wm.save_as_mainfile(
             filepath=str(path), copy=True, relative_remap=True, compress=False
         )
+
+
+def _save_paint(path: Path) -> list[tuple[str, int, int]]:
+    """Save the pixels of unsaved images, which a .blend leaves out. Return names and sizes."""
+    images: list[Any] = [each for each in bpy.data.images if each.is_dirty and each.users]
+    pixels = [np.empty(len(each.pixels), np.float32) for each in images]
+    for image, own in zip(images, pixels, strict=True):
+        image.pixels.foreach_get(own)
+    np.savez(path, *pixels)
+    return [(each.name_full, each.size[0], each.size[1]) for each in images]
 
 
 def _runs_scripts() -> bool:

@@ -2,19 +2,20 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ... import api
+from ...core.io.files import opened_arrays
 from ...worker import transfer
 from ...worker.task import Request
 from .. import registration
 from ..access.units import keyed_range
 from ..exporting import ExportResult, export
-from ..exporting.second_blender import COPY, MOTION
+from ..exporting.second_blender import COPY, MOTION, PAINT
 
 _OPENED, _PLAYED = 0.1, 0.9  # of the progress bar
 _NO_DRIVERS = (
@@ -41,6 +42,8 @@ def _export(task: dict[str, Any], request: Request) -> ExportResult:
     inputs = Path(task["inputs"])
     registration.register()
     bpy.ops.wm.open_mainfile(filepath=str(inputs / COPY), use_scripts=task["runs_scripts"])
+    (inputs / COPY).unlink()  # so that it does not outlast a Blender that is killed
+    _paint(task.get("painted", ()), inputs / PAINT)
     scene, played = bpy.data.scenes[task["scene"]], set()
     first, last = keyed_range(scene)
 
@@ -56,3 +59,13 @@ def _export(task: dict[str, Any], request: Request) -> ExportResult:
     path = Path(task["path"])
     done = export(scene, path, task["format"], task["agents"], task["vehicles"], motion)
     return done._replace(warnings=done.warnings + [_NO_DRIVERS] * bool(bpy.app.autoexec_fail))
+
+
+def _paint(painted: Sequence[tuple[str, int, int]], path: Path) -> None:
+    """Give images the pixels that they have in the first Blender, unsaved."""
+    images: dict[str, Any] = {each.name_full: each for each in bpy.data.images}
+    for number, (name, width, height) in enumerate(painted):
+        if name in images:
+            with opened_arrays(path) as stored:
+                images[name].scale(width, height)
+                images[name].pixels.foreach_set(stored[f"arr_{number}"])
