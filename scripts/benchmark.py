@@ -1,7 +1,7 @@
 """Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
 
 python run.py benchmark [step] [table] [minds] [keys] [city] [bake] [rebake] [preview] [instances]
-                        [cast] [library] [planning] [ragdolls]
+                        [cast] [library] [planning] [ragdolls] [traffic]
 """
 
 import argparse
@@ -236,6 +236,18 @@ def planning() -> Iterator[Line]:
     )
 
 
+def traffic() -> Iterator[Line]:
+    from benchmarks import driving
+
+    figures = driving.measure()
+    ratio = figures["cars"] / figures["walkers"]
+    yield (
+        f"A bake of {figures['shown']:.0f} cars: {figures['cars']:.1f} s, {ratio:.2f} times that "
+        f"of {driving.WALKERS:,} walkers as instances (target 1)",
+        ratio <= 1,
+    )
+
+
 BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "step": step,
     "table": table,
@@ -250,6 +262,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "library": library,
     "planning": planning,
     "ragdolls": ragdolls,
+    "traffic": traffic,
 }
 
 
