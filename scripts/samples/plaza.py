@@ -132,7 +132,7 @@ def _cafe(scene: Any) -> None:
         smart(scene, place(scene.crowd.obstacles, top, (x, y, 0)), "TABLE", appeal=0.6)
         count = 3 if number % 3 == 1 else 2
         for turn in (2 * pi * each / count + number for each in range(count)):
-            at = x + 0.82 * cos(turn), y + 0.82 * sin(turn), 0
+            at = x + 0.9 * cos(turn), y + 0.9 * sin(turn), 0
             smart(scene, place(scene.crowd.obstacles, seat, at, turn - pi / 2), "SEAT")
 
 

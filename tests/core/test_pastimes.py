@@ -5,7 +5,7 @@ from math import pi
 
 import numpy as np
 import pytest
-from core.shots import block, closest_pair, exit_in, floor, run
+from core.shots import block, closest_pair, closest_to_outline, exit_in, floor, rectangle, run
 
 from crowd_addon import api
 
@@ -87,6 +87,13 @@ def test_one_who_is_alone_reads_and_no_stranger_joins():
     (reading,) = [x for x in recording.acts if x.clip == "read" and x.agent == sits[0].agent]
     assert sits[0].start < reading.start < reading.end < sits[0].end
     assert reading.end - reading.start > 10
+
+
+def test_nobody_walks_through_a_table_to_or_from_its_seats():
+    couples, top = passers(8, companions=1, couples=1), block(19.6, 5.6, 20.4, 6.4, 0.74)
+    recording = run(STREET, [couples], 80, [top], objects=cafe(appeal=1))
+    assert len(users(recording, "sit")) >= 2 and not recording.active[-1].any()
+    assert closest_to_outline(recording, rectangle(19.6, 5.6, 20.4, 6.4)) > 0.08
 
 
 def test_a_table_without_chairs_is_named():

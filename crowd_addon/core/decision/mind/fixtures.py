@@ -34,8 +34,14 @@ class Fixture:
     """Holds one smart object during a run, with its users."""
 
     def __init__(
-        self, spec: SmartObject, terrain: NavmeshQueries, radius: float, lines: Claims
+        self,
+        spec: SmartObject,
+        terrain: NavmeshQueries,
+        radius: float,
+        lines: Claims,
+        is_at_table: bool = False,
     ) -> None:
+        self.is_at_table = is_at_table  # a seat that is reached from its side
         self.spec, self.name, self.kind = spec, spec.name, spec.kind
         self.condition = condition_of(spec.needs)
         self.gives, self.takes = condition_of(spec.gives).needs, condition_of(spec.takes).needs
@@ -89,6 +95,15 @@ def _area_of(spec: SmartObject) -> np.ndarray | None:
     return signs @ halves + spec.position
 
 
+def _beside(seat: SmartObject, middle: Place, terrain: NavmeshQueries, radius: float) -> Place:
+    """Return where one steps in between a seat and its table: at the nearer end that is free."""
+    assert seat.position is not None
+    front = toward(np.asarray(seat.position).tolist(), seat.heading, seat.size[1] / 2 - ELBOW)
+    reach = seat.size[0] / 2 + radius + ELBOW
+    ends = [toward(front, seat.heading + side * math.pi / 2, reach) for side in (1, -1)]
+    return min(ends, key=lambda end: gap(end, middle) + 5 * gap(end, terrain.place(end, 1.0)[0]))
+
+
 class Station:
     """Holds one side from which a smart object is used, with its places and its queue."""
 
@@ -118,6 +133,8 @@ class Station:
         depth = spec.size[1] / 2
         room = ROOM.get(spec.kind, ELBOW)
         wanted = [toward(middle, self.outward, depth + radius + room) for middle in middles]
+        if fixture.is_at_table:
+            wanted = [_beside(spec, middle, terrain, radius) for middle in middles]
         places, regions = terrain.places(np.array(wanted), 1.0)
         is_bare = regions < 0
         if spec.kind in STANDING:  # a pillar or a planter may stand before part of it

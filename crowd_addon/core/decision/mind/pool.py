@@ -82,12 +82,13 @@ class MindPool:
                 first_place = int(model.agents.goals[own.start, 1])
                 self.rules.add(population, np.arange(own.start, own.stop), first_place)
         usual = max(self.avatars.values(), key=lambda avatar: avatar.population.count)
-        lines = Claims()
+        lines, self.covers = Claims(), covers_of(scenario.objects)
+        at_tables = {seat for seat, _ in self.covers}
         self.fixtures = {
-            spec.name: Fixture(spec, usual.terrain, usual.radius, lines)
+            spec.name: Fixture(spec, usual.terrain, usual.radius, lines, spec.name in at_tables)
             for spec in scenario.objects
         }
-        self.means, self.covers = ObjectPlans(self), covers_of(scenario.objects)
+        self.means = ObjectPlans(self)
         self.at_table: dict[Avatar, str] = {}  # the name of the table at which each sits
         self._attractions = Attractions(self)
         self._hand_out_goals()

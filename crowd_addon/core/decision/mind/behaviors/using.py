@@ -236,8 +236,9 @@ def _sit(agent: Avatar, station: Station, place: int, seconds: float) -> Steps:
             leave_table(agent)
             act.end = agent.time + STAND_UP
             yield Step("stand up", CARRY_ON, seconds=STAND_UP)
-        clear = toward(station.places[place], station.outward, 0.3)
-        yield agent.glide_to(clear, station.outward, SHUFFLE, within=0.33)
+        out = station.places[place]
+        way = bearing(station.seat_marks[place], out) if fixture.is_at_table else station.outward
+        yield agent.glide_to(toward(out, way, 0.3), way, SHUFFLE, within=0.33)
 
 
 _MANNERS = {"use": _operate, "gate": _pass, "seat": _sit, "lift": _ride}
