@@ -14,6 +14,7 @@ from numpy.testing import assert_equal
 from crowd_addon.blender.characters.rig.eyelids import blink_keys
 from crowd_addon.blender.looks.appearance import Appearance
 from crowd_addon.blender.plan import blink_choice
+from crowd_addon.blender.session.store import store
 from crowd_addon.core.animation.awareness import COLUMNS, GAZE
 from crowd_addon.core.animation.company import Company
 from crowd_addon.core.recording.recording import COUPLE
@@ -45,6 +46,7 @@ def test_arms_stay_out_of_others_at_a_door(scene, monkeypatch):
     bpy.ops.crowd.bake()
     aware = close_pairs(scene)
     monkeypatch.setattr(Company, "limits", lambda *_: np.empty((0, COLUMNS)))
+    store.clear()  # or the bake would see no change
     bpy.ops.crowd.bake()
     assert 5 * (aware + 1) <= close_pairs(scene)
 
