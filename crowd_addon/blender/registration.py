@@ -23,6 +23,7 @@ from .operators import (
     scenery,
     selection,
     smart_objects,
+    surfaces,
 )
 from .operators import characters as character_operators
 from .operators import motion_planning as planning_operators
@@ -53,6 +54,7 @@ from .properties import (
     rule,
     settings,
     smart_object,
+    surface,
     trajectories,
     variety,
     vehicle,
@@ -85,6 +87,7 @@ _CLASSES: list[Any] = [
     *physics.CLASSES,
     *vehicle.CLASSES,
     *lane.CLASSES,
+    *surface.CLASSES,
     *export.CLASSES,
     *settings.CLASSES,
     *character_operators.CLASSES,
@@ -97,6 +100,7 @@ _CLASSES: list[Any] = [
     *planning_operators.CLASSES,
     *vehicle_operators.CLASSES,
     *lanes.CLASSES,
+    *surfaces.CLASSES,
     *trajectory_operators.CLASSES,
     *scenery.CLASSES,
     *baking.CLASSES,

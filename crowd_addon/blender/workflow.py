@@ -252,7 +252,7 @@ def _remember_warnings(
     crowd.last_bake.warnings.clear()
     for notice in warnings:
         row = crowd.last_bake.warnings.add()
-        row.kind, row.message = notice.kind, notice.message
+        row.kind, row.message, row.blocker = notice.kind, notice.message, notice.blocker
         row.agents = " ".join(map(str, notice.agents))
         row.frame = shot.frame_start + round(notice.time * recording.fps)
 

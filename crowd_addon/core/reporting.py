@@ -5,16 +5,20 @@ from collections.abc import Iterable
 import numpy as np
 
 from .build import Built
+from .build.blockers import Blocker, blockers_between
 from .decision.mind import MindPool
 from .recording.report import Event, Notice, Report
 from .runtime.state import ABSENT, ARRIVE, GONE, STUCK, UNREACHABLE
 from .runtime.ticks import TICK
 from .scenario.behaviors import BUILT_IN
 from .scenario.facts import condition_of, facts_in, parse_fact
+from .scenario.goals import Goal
 from .scenario.numbering import places_of
+from .scenario.population import Population
 from .scenario.scenario import Scenario
 
 NAMED = 6  # agents that a warning spells out
+SEARCHES = 6  # warnings of a blocked way for which the obstacle is looked for
 LATE = 5.0  # s that an agent may wait for room to enter before that is worth a warning
 
 
@@ -36,30 +40,49 @@ def report_of(built: Built, seen: np.ndarray) -> Report:
             if 0 <= time <= built.scenario.duration:
                 events.append(Event("arrive", [ids[agent]], time))
     goals = [(goal, p) for p in built.scenario.populations for goal in places_of(p)]
-    warnings = []
+    warnings, searches = [], 0
     for (kind, index), times in diagnostics.items():
         if not times:
             continue
         goal, population = goals[index]
         who, first = _named(times, population.name), min(times.values())
+        blocker = ""
         if kind == UNREACHABLE:
-            message = (
-                f"{who} cannot reach goal '{goal.name}'. Join the ground, widen the way, "
-                "or raise their step or slope"
-            )
+            searches += 1
+            found = _blockers(built, population, goal, min(times)) if searches <= SEARCHES else []
+            blocker = next((each.name for each in found if not each.is_kept_off), "")
+            message = f"{who} cannot reach goal '{goal.name}'{_cause_and_cure(found)}"
         else:
             message = (
                 f"{who} got no nearer to goal '{goal.name}' for a long time, by {first:.0f} s. "
                 "Widen or open the way, or send fewer"
             )
         name = "unreachable" if kind == UNREACHABLE else "stuck"
-        warnings.append(Notice(name, message, sorted(times), first))
+        warnings.append(Notice(name, message, sorted(times), first, blocker))
     if pool := built.pool:
         shown = [each for each in pool.events if 0 <= each.time <= built.scenario.duration]
         events = sorted(events + shown, key=lambda event: event.time)
         warnings += _mind_warnings(pool) + _idle_rules(built.scenario)
     warnings += [notice for splicer in built.state.splicers for notice in splicer.notices(model)]
     return Report(len(ids), warnings + _kept_out(built) + _unseen(built, seen), events)
+
+
+def _blockers(built: Built, population: Population, goal: Goal, agent: int) -> list[Blocker]:
+    """Return what stands between an agent, given by its id, and a goal."""
+    start = built.state.movement.position[built.roster.id == agent][0] + built.model.origin
+    return blockers_between(built.scenario, population, start, goal)
+
+
+def _cause_and_cure(blockers: list[Blocker]) -> str:
+    """Return the end of the warning about a goal that cannot be reached."""
+    if not blockers:
+        return ". Join the ground, widen the way, or raise their step or slope"
+    first = next((each for each in blockers if not each.is_kept_off), None)
+    if first is None:
+        return f", as they keep off '{blockers[0].name}'. Add a crossing, or let them walk on it"
+    others = ", ".join(f"'{each.name}'" for each in blockers[:NAMED] if each != first)
+    also = f" The way also leads through {others}." * bool(others)
+    return f", as '{first.name}' is in the way.{also} Make it a door, ignore it, or move it"
 
 
 def notices_of(causes: dict[tuple[str, str, str], dict[int, float]]) -> list[Notice]:

@@ -10,6 +10,7 @@ from bpy.types import Material, Object
 from ..access.arrays import column
 from ..properties.settings import CrowdSettings
 from .paint import paint_of, painted_values, refined
+from .surfaces import Uses, uses_of
 
 PAINT = "crowd_cost"  # the name of the vertex group or attribute
 
@@ -21,11 +22,12 @@ class Prices:
     ground: set[Object]
     materials: dict[Material, float]
     painted: float
+    uses: Uses
 
 
 def prices_of(crowd: CrowdSettings, ground: set[Object]) -> Prices:
     materials = {row.material: row.cost for row in crowd.material_costs if row.material}
-    return Prices(ground, materials, crowd.painted_cost)
+    return Prices(ground, materials, crowd.painted_cost, uses_of(crowd))
 
 
 def priced(triangles: np.ndarray, member: Any, prices: Prices) -> tuple[np.ndarray, np.ndarray]:

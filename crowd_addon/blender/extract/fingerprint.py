@@ -26,6 +26,7 @@ from .minds import frame_of, takes_clip
 from .motion_planning import planned_actions
 from .placement import placement_facts
 from .references import rules_of, subjects_of
+from .surfaces import surface_facts
 from .vehicle_parts import parts_by_role
 from .vehicles import control_path, keyed_controls
 
@@ -102,6 +103,11 @@ def _facts(scene: Scene) -> Iterator[Any]:
     yield scene.render.fps, scene.render.fps_base, meters_per_unit(scene)
     yield sorted((digests.of(part), hash_of(cost_facts(part, prices))) for part in inputs.ground)
     yield sorted(cost for cost in prices.materials.values() if cost != 1)  # nodes may assign them
+    if prices.uses:
+        yield sorted(
+            (digests.of(x), hash_of(surface_facts(prices.uses, x, x))) for x in inputs.ground
+        )
+        yield sorted(x.name_full for (_, x), is_off in prices.uses.items() if x and is_off)
     yield sorted(map(digests.of, inputs.obstacles))
     yield sorted(map(digests.of, inputs.forces))
     # Hidden from renders, these are only markers, and no part of the set.

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from ..access.units import meters_per_unit
 from .cost import Prices, priced
 from .instanced import prototypes_of
 from .reach import Reach
+from .surfaces import kept_off
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class ObjectShape:
     triangles: np.ndarray  # (triangles, 3, 3) meters; none for an empty, a light and the like
     cost: np.ndarray  # (triangles,)
     is_partial: bool = False  # what is out of reach was left out
+    kept_off: np.ndarray = field(default_factory=lambda: np.empty((0, 3, 3)))  # of its triangles
 
 
 class Trimming(NamedTuple):
@@ -64,6 +66,7 @@ def _read(
 ) -> dict[Object, ObjectShape]:
     """Read the shapes of some objects of an evaluated scratch scene."""
     parts: dict[Object, list[Any]] = {source: [] for source in sources}
+    barred: dict[Object, list[np.ndarray]] = defaultdict(list)
 
     def instances() -> Iterator[tuple[Object, Any]]:
         return (pair for pair in stage.meshes(depsgraph) if pair[0] in parts)
@@ -77,6 +80,8 @@ def _read(
         check_finite(source, triangles)
         if prices and source in prices.ground:
             parts[source].append(priced(triangles, instance.object, prices))
+            if prices.uses:
+                barred[source].append(triangles[kept_off(prices.uses, source, instance.object)])
         else:
             parts[source].append((triangles, np.ones(len(triangles))))
     shapes = {}
@@ -90,6 +95,7 @@ def _read(
             np.concatenate([np.empty((0, 3, 3)), *(part[0] for part in own)]),
             np.concatenate([np.empty(0), *(part[1] for part in own)]),
             source in cut,
+            np.concatenate([np.empty((0, 3, 3)), *sorted(barred[source], key=np.ndarray.tobytes)]),
         )
     return shapes
 

@@ -17,6 +17,7 @@ from ..properties.placement import uses_spawn_area
 from ..properties.settings import settings_of
 from ..properties.smart_object import WAYS
 from .references import all_goals, check_references, entered_areas, named_objects, shown_goals
+from .surfaces import ignored_objects
 from .vehicle_parts import vehicle_parts
 
 WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
@@ -45,6 +46,7 @@ def inputs_of(scene: Scene) -> Inputs:
     obstacles |= _skins(crowd.obstacles, rigs)
     obstacles |= _furniture(scene, rigs) - ground
     cutters = _cutters(ground | obstacles) | vehicle_parts(crowd) | _moving_parts(scene)
+    cutters |= ignored_objects(crowd)
     ground, obstacles = ground - cutters, obstacles - cutters
     # Where one collection is inside the other, the inner one decides what an object is.
     if crowd.ground and crowd.obstacles in crowd.ground.children_recursive:

@@ -43,7 +43,7 @@ from .placement import with_placements
 from .ragdolls import ragdoll_of
 from .reach import Reach
 from .references import all_goals
-from .scenery import meshes_of, real_ground, solid_obstacles
+from .scenery import kept_off_of, meshes_of, real_ground, solid_obstacles
 from .smart_objects import smart_objects_of
 from .vehicles import Garage, garage_of
 from .ways import ways_of
@@ -115,6 +115,7 @@ def read_scene(
         fps=clock.fps,
         cell_size=crowd.cell_size and max(crowd.cell_size, FINEST_CELL),
         ground=ground,
+        keep_off=kept_off_of(floors, shapes),
         obstacles=meshes_of(solids.difference(*(motion.members for motion in moving)), shapes),
         movers=sorted(movers, key=lambda mover: (mover.centers.tobytes(), mover.sizes.tobytes())),
         forces=forces,

@@ -67,3 +67,9 @@ def meshes_of(members: set[Object], shapes: dict[Object, ObjectShape]) -> list[M
     ]
     solid = [mesh for mesh in meshes if len(mesh.triangles)]
     return sorted(solid, key=lambda mesh: mesh.triangles.tobytes())
+
+
+def kept_off_of(members: set[Object], shapes: dict[Object, ObjectShape]) -> list[Mesh]:
+    """Return the parts of these objects that people keep off, ordered by content."""
+    meshes = [Mesh(name=member.name, triangles=shapes[member].kept_off) for member in members]
+    return sorted((x for x in meshes if len(x.triangles)), key=lambda x: x.triangles.tobytes())

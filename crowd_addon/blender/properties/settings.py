@@ -34,6 +34,7 @@ from .physics import CrowdPhysics
 from .population import NO_KEY, CrowdPopulation
 from .rows import Rows, active_row, add_active, unused_name
 from .smart_object import CrowdObject
+from .surface import CrowdSurface
 from .vehicle import CrowdVehicle
 
 FORMAT_VERSION = 2
@@ -54,6 +55,7 @@ class CrowdWarning(PropertyGroup):
     message: StringProperty(name="Message", description="What went wrong, and the cure")
     agents: StringProperty(name="Agents", description="Their ids, with spaces between")
     frame: IntProperty(name="Frame", description="At which it first happened", **ANY_FRAME)
+    blocker: StringProperty(name="Blocker", description="The object that is in the way, by name")
 
 
 class CrowdMaterialCost(PropertyGroup):
@@ -192,6 +194,7 @@ class CrowdSettings(PropertyGroup):
     active_library: active_index("Library")
     lanes: Rows[CrowdLane]
     active_lane: active_index("Lane")
+    surfaces: Rows[CrowdSurface]
 
 
 def settings_of(scene: Scene | None) -> CrowdSettings:

@@ -24,6 +24,23 @@ class _SetPart(CrowdTab):
     bl_options: Any = {"DEFAULT_CLOSED"}
 
 
+class CROWD_PT_surfaces(_SetPart, Panel):
+    bl_label = "Keep Off and Ignore"
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        for index, surface in enumerate(settings_of(context.scene).surfaces):
+            column = layout.column(align=True)
+            row = column.row(align=True)
+            row.prop(surface, "target", text="")
+            if surface.use != "IGNORE":
+                row.prop(surface, "material", text="")
+            row = column.row(align=True)
+            row.prop(surface, "use", expand=True)
+            row.operator("crowd.remove_surface", text="", icon="REMOVE").index = index
+        layout.operator_menu_enum("crowd.add_surface", "use", icon="ADD")
+
+
 class CROWD_PT_surface(_SetPart, Panel):
     bl_label = "Cost and Detail"
 
@@ -67,4 +84,4 @@ class CROWD_PT_keep_out(_SetPart, Panel):
         draw_form(self.layout, zone, *names).active = zone.enabled
 
 
-CLASSES = (CROWD_PT_set, CROWD_PT_surface, CROWD_PT_forces, CROWD_PT_keep_out)
+CLASSES = (CROWD_PT_set, CROWD_PT_surfaces, CROWD_PT_surface, CROWD_PT_forces, CROWD_PT_keep_out)

@@ -51,6 +51,10 @@ def draw_bake_state(layout: UILayout, context: Any) -> None:
     for index, warning in enumerate(warnings[:_MOST_WARNINGS]):
         box = layout.box()
         draw_paragraph(box, context, warning.message, "ERROR")
+        if warning.blocker:
+            row = box.row(align=True)
+            row.operator("crowd.make_door", icon="MOD_MIRROR").name = warning.blocker
+            row.operator("crowd.ignore_object", icon="GHOST_ENABLED").name = warning.blocker
         if warning.agents:
             text = f"Select at Frame {warning.frame}"
             box.operator("crowd.show_warning", text=text, icon="RESTRICT_SELECT_OFF").index = index

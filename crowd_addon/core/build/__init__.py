@@ -77,7 +77,7 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     navmeshes: dict[BodySize, Navmesh] = {}
     for body in kinds:
         navmeshes[body] = navmesh_for(
-            local_geometry(scenario, origin, detail),
+            local_geometry(scenario, origin, detail, np.inf),
             body,
             threads,
             lambda part: progress((len(navmeshes) + part) / len(kinds)),

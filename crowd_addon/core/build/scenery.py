@@ -9,10 +9,11 @@ from ..errors import CrowdError
 from ..io.polygons import extrude
 from ..runtime.model import Boxes
 from ..runtime.navmesh import BLOCK, BodySize, Navmesh
-from ..scenario.geometry import Mesh
+from ..scenario.geometry import COSTS, Mesh
 from ..scenario.population import Population
 from ..scenario.scenario import Scenario
 from ..scenario.scenery import SmartObject
+from ..scenario.streets import Crossing
 from ..world.navmesh.assemble import Geometry
 from ..world.scatter import running_area
 
@@ -23,6 +24,7 @@ MOST_BODIES = 200  # each has a walkable surface of its own
 LATTICE = 12.8  # m; the origin keeps to it, so that more ground elsewhere moves no cell
 OFF_ROUND = 0.0137  # m, so that geometry at round numbers never lies on a cell's side
 GATE_HEIGHT = 1.5  # m, at the least
+GUTTER = 0.6  # m by which the stripes of a crossing may end short of the curb
 FLAT_OBSTACLE = 0.3  # m of height given to an obstacle that has none, such as a painted zone
 
 
@@ -116,11 +118,39 @@ def boxes_of(objects: Sequence[SmartObject], origin: np.ndarray) -> Boxes:
     return Boxes(center, half, axis, velocity, flags, flags)
 
 
-def local_geometry(scenario: Scenario, origin: np.ndarray, detail: np.ndarray) -> Geometry:
-    """Return the ground and obstacle triangles for a navmesh, relative to the origin."""
-    # Where grounds coincide the smallest counts, as a sidewalk drawn on a street should.
+def layered_ground(scenario: Scenario, barred: float = np.inf) -> list[Mesh]:
+    """Return the ground with what people keep off, which costs `barred`, and the crossings on that.
+
+    Where grounds coincide the last counts. It is the smallest, as a sidewalk on a street should be.
+    """
     ground = [mesh for mesh in scenario.ground if len(mesh.triangles)]
-    ground.sort(key=lambda mesh: (-running_area(mesh.triangles)[-1], np.mean(mesh.cost)))
+    if scenario.keep_off:
+        cheapest = min(np.min(mesh.cost) for mesh in ground)
+        added = [(mesh, barred) for mesh in scenario.keep_off if len(mesh.triangles)]
+        added += [(_sheet_of(crossing), cheapest) for crossing in scenario.crossings]
+        ground += [replace(mesh, cost=np.full(len(mesh.triangles), cost)) for mesh, cost in added]
+    return sorted(ground, key=lambda mesh: (-running_area(mesh.triangles)[-1], np.mean(mesh.cost)))
+
+
+def _sheet_of(crossing: Crossing) -> Mesh:
+    cos, sin = np.cos(crossing.heading), np.sin(crossing.heading)
+    half = crossing.length / 2 + GUTTER, crossing.width / 2
+    corners = (
+        np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * half @ [[cos, sin, 0], [-sin, cos, 0]]
+    )
+    return Mesh(
+        name=crossing.name, triangles=(corners + crossing.position)[[[0, 1, 2], [0, 2, 3]],]
+    )
+
+
+def local_geometry(
+    scenario: Scenario, origin: np.ndarray, detail: np.ndarray, barred: float = COSTS[1]
+) -> Geometry:
+    """Return the ground and obstacle triangles for a navmesh, relative to the origin.
+
+    Ground that people keep off costs `barred`.
+    """
+    ground = layered_ground(scenario, barred)
     cost = np.concatenate([mesh.cost for mesh in ground])
     obstacles = [mesh.triangles for mesh in scenario.obstacles if len(mesh.triangles)]
     obstacles += [box_mesh(each).triangles for each in gates_of(scenario)]

@@ -16,6 +16,7 @@ class Notice:
     message: str
     agents: list[int] = field(default_factory=list)  # ids
     time: float = 0.0  # seconds from the first frame
+    blocker: str = ""  # the name of the obstacle that is in the way
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.message}"
@@ -39,7 +40,10 @@ class Report:
         return json.dumps(
             {
                 "agents": self.agents,
-                "warnings": [asdict(warning) for warning in self.warnings],
+                "warnings": [
+                    {key: value for key, value in asdict(warning).items() if value != ""}
+                    for warning in self.warnings
+                ],
                 "events": [
                     {key: value for key, value in vars(event).items() if value != ""}
                     for event in self.events

@@ -51,3 +51,5 @@ class Scenario:
     conveyors: Sequence[Conveyor] = ()
     crossings: Sequence[Crossing] = ()
     lanes: Sequence[TrafficLane] = ()
+    # Parts of the ground, such as lawns and roads, on which nobody walks but at a crossing.
+    keep_off: Sequence[Mesh] = ()

@@ -81,6 +81,7 @@ def checked(scenario: Scenario) -> Scenario:
     scenario = replace(
         scenario,
         ground=ground,
+        keep_off=[checked_mesh(mesh, f"Keep-off '{mesh.name}'") for mesh in scenario.keep_off],
         obstacles=[checked_mesh(mesh, f"Obstacle '{mesh.name}'") for mesh in scenario.obstacles],
         movers=[_checked_mover(mover, index) for index, mover in enumerate(scenario.movers)],
         forces=[_checked_force(force, index) for index, force in enumerate(scenario.forces)],

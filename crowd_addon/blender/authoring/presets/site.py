@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 from mathutils import Vector
 
 from ....core.errors import CrowdError
@@ -20,6 +20,9 @@ from ...extract.geometry import bounds_of
 from ...extract.inputs import inputs_of
 from ...properties.settings import add_population, settings_of
 from ..markers import add_box, add_empty, add_marker, new_collection
+from ..model.parts import axes_at
+from ..model.places import open_rectangle
+from ..model.setting_up import Layout, set_up_model
 
 Pair = Sequence[float]
 
@@ -47,7 +50,9 @@ class Site:
 
     def area(self, name: str, place: Pair, size: Pair) -> Any:
         """Add a wire rectangle or, with three sides, a wire box."""
-        return add_marker(self.scene, name, self.world(place), self._sides(size))
+        marker = add_marker(self.scene, name, self.world(place), self._sides(size))
+        marker.rotation_euler.z = self._turn
+        return marker
 
     def point(self, name: str, place: Pair) -> Any:
         """Add an empty at a place on the site."""
@@ -93,16 +98,43 @@ class Site:
             sun.location = (self.world((0, 0, 12)) / unit).tolist()
             scene.collection.objects.link(sun)
 
+    @property
+    def _turn(self) -> float:
+        """Return the angle to the site's axes from the nearest of the world's."""
+        heading = np.arctan2(self.axes[0, 1], self.axes[0, 0])
+        return float(heading - np.pi / 2 * np.round(heading / (np.pi / 2)))
+
     def _sides(self, size: Pair) -> np.ndarray:
-        """Convert a size along the site's axes to one along the world's."""
-        return np.abs(np.array(size) @ self.axes[: len(size), : len(size)])
+        """Convert a size along the site's axes to one along those of a marker on it."""
+        axes = self.axes @ axes_at(self._turn).T
+        return np.abs(np.array(size) @ axes[: len(size), : len(size)])
 
 
-def site_on_ground(scene: Scene, size: Pair, margin: float = 3.0) -> Site:
-    """Return a site of at most this size.
+def layout_of(scene: Scene) -> Layout | None:
+    """Set the scene's model up, and return where people go in it. A plain floor gives None."""
+    crowd, named = settings_of(scene), _collections(scene)
+    is_sorted = "ground" in named and named["ground"].all_objects and "obstacles" in named
+    if crowd.ground is None and is_sorted:
+        _choose_set(scene, ())
+    return set_up_model(scene, set(_props(scene)))
+
+
+def site_in_model(scene: Scene, layout: Layout, size: Pair = (np.inf, np.inf)) -> Site:
+    """Return a site of at most this size, on the largest open rectangle of a model's best place."""
+    model = layout.floors.model
+    center, sides = open_rectangle(layout.floors, layout.places[0].spots)
+    axes = axes_at(model.heading + np.pi / 2 * (sides[0] < sides[1]))
+    length, width = np.minimum(np.sort(sides)[::-1], size)
+    return Site(scene, model.to_world(center), axes, length, width, False)
+
+
+def site_on_ground(scene: Scene, size: Pair, margin: float = 3.0, is_plain: bool = False) -> Site:
+    """Return a site of at most this size. `is_plain` says that the scene is known to be no model.
 
     A scene with no ground gets one, with a margin all round.
     """
+    if not is_plain and (layout := layout_of(scene)):
+        return site_in_model(scene, layout, size)
     crowd = settings_of(scene)
     whole = [side + 2 * margin for side in size]
     if crowd.ground is None and _choose_set(scene, whole):
@@ -130,10 +162,7 @@ def site_in_the_open(scene: Scene, size: Pair) -> Site:
 def _choose_set(scene: Scene, size: Pair) -> bool:
     """Choose a ground: a named collection, the widest low mesh, or a new one. Tell if it is new."""
     crowd, is_new = settings_of(scene), False
-    # Importers leave the shapes of bones in the scene, in a hidden collection.
-    widgets = {bone.custom_shape for rig in scene.objects if rig.pose for bone in rig.pose.bones}
-    props = [member for member in scene.objects if _is_prop(member) and member not in widgets]
-    named = {child.name.lower(): child for child in scene.collection.children_recursive}
+    props, named = _props(scene), _collections(scene)
     if "ground" in named and named["ground"].all_objects:
         crowd.ground = named["ground"]
     else:
@@ -151,6 +180,16 @@ def _choose_set(scene: Scene, size: Pair) -> bool:
         for member in set(props) - set(crowd.ground.all_objects):
             crowd.obstacles.objects.link(member)
     return is_new
+
+
+def _collections(scene: Scene) -> dict[str, Collection]:
+    return {child.name.lower(): child for child in scene.collection.children_recursive}
+
+
+def _props(scene: Scene) -> list[Object]:
+    # Importers leave the shapes of bones in the scene, in a hidden collection.
+    widgets = {bone.custom_shape for rig in scene.objects if rig.pose for bone in rig.pose.bones}
+    return [member for member in scene.objects if _is_prop(member) and member not in widgets]
 
 
 def _is_prop(member: Object) -> bool:

@@ -1,33 +1,37 @@
 """Sets up the presets of people on foot, on the scene's ground or on a plain new set."""
 
-from typing import Any
-
 from bpy.types import Scene
 
-from ...extract.clock import clock_of
 from ...properties.rows import add_row
 from ...properties.settings import settings_of
-from ..props import add_everyday_props
-from .site import Site, site_on_ground
+from .model_life import Mix, populate
+from .site import Site, layout_of, site_on_ground
+from .townspeople import add_stream, as_in_town
 
 _WALL = 0.3, 2.6  # meters thick and high
 _DOOR = 1.8
 
 
 def first_crowd(scene: Scene) -> None:
-    """Set up the least that bakes: people, a spawn area and a goal."""
-    site = site_on_ground(scene, (20, 10))
+    """Set up the least that bakes: people, a spawn area and a goal. A model gets more."""
+    if layout := layout_of(scene):
+        populate(scene, layout, Mix(passing=0.05, lingering=0.025))
+        return
+    site = site_on_ground(scene, (20, 10), is_plain=True)
     size, offset = (site.length / 4, site.width), site.length * 3 / 8
     # Sparse enough to leave room for obstacles in the spawn area.
     people = site.population("People", 0.8 * size[0] * size[1])
     people.spawn_area = site.area("Spawn Area", (-offset, 0), size)
     add_row(people.goals, target=site.area("Goal", (offset, 0), size))
-    _as_in_town(people, 0.4)
+    as_in_town(people, 0.4)
 
 
 def street(scene: Scene) -> None:
     """Set up people who walk both ways along a street."""
-    site = site_on_ground(scene, (50, 10), margin=1)
+    if layout := layout_of(scene):
+        _film(populate(scene, layout, Mix(passing=0.1, lingering=0.015)))
+        return
+    site = site_on_ground(scene, (50, 10), margin=1, is_plain=True)
     crowd, length, width = settings_of(scene), site.length, site.width
     crowd.pre_roll = max(crowd.pre_roll, 3)
     ends = [
@@ -38,19 +42,22 @@ def street(scene: Scene) -> None:
     for name, (start, end) in {"Up": ends, "Down": ends[::-1]}.items():
         there = site.population(f"{name} the Street", density * 0.9 * length * width, whole)
         # At the rate that keeps the street as full as it starts.
-        _stream(site, f"{name}, Later", start, density * width * there.speed)
+        add_stream(site, f"{name}, Later", start, density * width * there.speed)
         for people in crowd.populations[-2:]:
-            _as_in_town(people, 0.6)
+            as_in_town(people, 0.6)
             add_row(people.goals, target=end, then="LEAVE")
     for number, side in enumerate((-1, 1), 1):
         curb = site.area(f"Curb {number}", (0, side * 0.44 * width), (0.8 * length, 0.1 * width))
-        _as_in_town(site.population(f"Bystanders {number}", 0.012 * length * width, curb), 0.7)
+        as_in_town(site.population(f"Bystanders {number}", 0.012 * length * width, curb), 0.7)
     site.film((-0.36 * length, -0.2 * width, 3.5), (0, 0, 0.8))
 
 
 def plaza(scene: Scene) -> None:
     """Set up people who stroll, chat, sit and cross a square."""
-    site = site_on_ground(scene, (28, 22))
+    if layout := layout_of(scene):
+        _film(populate(scene, layout, Mix(passing=0.03, lingering=0.07)))
+        return
+    site = site_on_ground(scene, (28, 22), is_plain=True)
     crowd, x, y = settings_of(scene), site.length / 2, site.width / 2
     crowd.pre_roll = max(crowd.pre_roll, 15)  # for circles to form and seats to fill
     if site.is_new:
@@ -61,14 +68,14 @@ def plaza(scene: Scene) -> None:
     square = site.area("Plaza", (0, 0), (2 * x, 2 * y))
     idlers = site.population("Idlers", 0.44 * x * y, square)
     idlers.speed = 0.95
-    _as_in_town(idlers, 0.6)
+    as_in_town(idlers, 0.6)
     idlers.mind.sociability, idlers.mind.tiredness, idlers.mind.curiosity = 0.6, 0.5, 0.4
     add_row(idlers.rules, name="Stroll", when="START", behavior="WANDER")
     ends = [site.area(f"Side {n}", (at * x, 0), (1, 2 * y)) for n, at in ((1, -0.97), (2, 0.97))]
     for number, (start, end) in enumerate((ends, ends[::-1]), 1):
-        passing = _stream(site, f"Passers-by {number}", start, 0.06 * y)
+        passing = add_stream(site, f"Passers-by {number}", start, 0.06 * y)
         passing.mind.curiosity = 0.0
-        _as_in_town(passing, 0.6)
+        as_in_town(passing, 0.6)
         add_row(passing.goals, target=end, then="LEAVE")
     site.film((-0.7 * x, -1.8 * y, 8), (0, 0, 0), lens=28)
 
@@ -119,18 +126,9 @@ def evacuation(scene: Scene) -> None:
     site.film((-0.6 * x, -2.4 * y, 17), (0, 0, 0), lens=28)
 
 
-def _as_in_town(people: Any, companions: float) -> None:
-    """Give a population the company, the spread of speeds and the props of a filmed street."""
-    people.companions, people.speed_spread = companions, 0.22 * people.speed
-    add_everyday_props(people)
-
-
-def _stream(site: Site, name: str, start: Any, rate: float) -> Any:
-    """Add a population with enough people to keep entering until the last frame."""
-    clock = clock_of(site.scene)
-    people = site.population(name, rate * float(clock.pre_roll + clock.seconds(clock.last)), start)
-    people.emission, people.rate = "RATE", rate
-    return people
+def _film(site: Site) -> None:
+    """Add a camera that looks along a site in a model, low enough to be under a ceiling."""
+    site.film((-0.48 * site.length, -0.3 * site.width, 2.2), (0, 0, 1.2), lens=28)
 
 
 def _hall(site: Site) -> None:

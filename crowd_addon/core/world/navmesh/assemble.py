@@ -20,7 +20,7 @@ class Geometry(NamedTuple):
     """Holds the triangles of the set, in meters from the model's origin."""
 
     ground: np.ndarray  # (triangles, 3, 3)
-    cost: np.ndarray  # (triangles,) 1 or more
+    cost: np.ndarray  # (triangles,) 1 or more; infinite where people keep off
     obstacles: np.ndarray  # (triangles, 3, 3)
     detail: np.ndarray  # (boxes, 4) x and y from and to, where moving obstacles come to rest
 

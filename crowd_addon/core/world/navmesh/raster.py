@@ -150,7 +150,8 @@ def find_spots(soup: Soup, limits: Limits, tile: Tile) -> None:
             tile.spot_start[cell] = count
             floor = _next_floor(soup, tile, cell, np.inf)
             while floor >= 0:
-                height, blocked, covered = tile.fragment_span[floor, 1], False, False
+                height, covered = tile.fragment_span[floor, 1], False
+                blocked = soup.cost[tile.fragment_links[floor, 1]] == np.inf
                 other = tile.first_fragment[cell]
                 while other >= 0 and not blocked:
                     low, high = tile.fragment_span[other, 0], tile.fragment_span[other, 1]

@@ -1,0 +1,135 @@
+"""Chooses the connected places of a model that get people, and the ways in and out of each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....core.world.floor_plan import CELL
+from .paving import SPOT, Floors
+from .view import View
+
+_SMALLEST = 12.0  # m²
+_MOST_PLACES, _MOST_ENDS = 3, 5
+_LESSER = 0.08  # of the best place's worth, from which another gets people too
+_FILLED = 0.93
+_RAYS = 4000
+_OFF_SCREEN = 10.0  # walked beyond the picture
+_END = 4.0  # from an end's farthest point to its inner edge
+
+
+@dataclass(frozen=True, eq=False)
+class End:
+    """Describes a part of a place that people go to."""
+
+    spots: np.ndarray
+    is_exit: bool  # they can vanish here, and nobody wonders
+    is_entrance: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """Describes floor on which a walk leads from any spot to any other."""
+
+    spots: np.ndarray
+    ends: list[End]
+    length: float  # of the longest walk
+
+
+def places_of(
+    floors: Floors, is_walked: np.ndarray, view: View | None, rides: list[tuple[int, int]]
+) -> list[Place]:
+    """Return the places that get people, the best first. A ride leads from one spot to another."""
+    plan, pieces = floors.plan, floors.pieces(is_walked)
+    is_roomy = is_walked & (pieces.area[pieces.of] > _SMALLEST)
+    is_seen, is_near = _shown(floors, is_roomy, view)
+    worth = np.where(is_seen, 1.0, 0.05) * is_near * is_roomy
+    worth *= np.where(floors.is_roof | floors.is_inside, 0.002, 1.0)
+    if view and (under := plan.spots_at(view.eye[None] - (0, 0, 1.6), 1.0)[0]) >= 0:
+        own = (pieces.of == pieces.of[under]) & is_roomy  # such as a roof terrace
+        worth[own] = np.where(is_seen, 1.0, 0.05)[own] * is_near[own]
+    worths = pieces.total(worth)
+    best = np.argsort(-worths, kind="stable")[:_MOST_PLACES]
+    places = []
+    for piece in best[worths[best] > _LESSER * worths.max()]:
+        whole = pieces.of == piece
+        ends, length = _ends(floors, whole, whole & is_near, is_seen)
+        for start, end in rides:
+            if whole[start] and not whole[end] and is_roomy[end]:
+                other = pieces.of == pieces.of[end]
+                far = _around(floors, _farthest(plan.distances(np.array([end]), other, 25)), other)
+                ends.append(End(far, not is_seen[far].any(), False))
+        places.append(Place(np.flatnonzero(whole & is_near), ends, length))
+    return places
+
+
+def open_rectangle(floors: Floors, spots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the middle and the sides of a large rectangle that some spots all but fill."""
+    plan, heights = floors.plan, floors.heights[spots]
+    spots = spots[np.abs(heights - np.sort(heights)[len(spots) // 2]) < 0.5]
+    x, y = np.divmod(plan.cells[spots], plan.shape[1])
+    low = np.array([x.min(), y.min()])
+    filled = np.zeros((np.ptp(x) + 1, np.ptp(y) + 1), bool)
+    filled[x - low[0], y - low[1]] = True
+    while filled.mean() < _FILLED and min(filled.shape) > 5:  # cut off the emptiest side
+        side = np.argmin(
+            [each.mean() for each in (filled[0], filled[:, 0], filled[-1], filled[:, -1])]
+        )
+        filled = (filled[1:], filled[:, 1:], filled[:-1], filled[:, :-1])[side]
+        low += (side == 0, side == 1)
+    sides = np.array(filled.shape) * CELL
+    return np.r_[plan.corner + low * CELL + sides / 2, np.median(floors.heights[spots])], sides
+
+
+def _shown(floors: Floors, among: np.ndarray, view: View | None) -> tuple[np.ndarray, np.ndarray]:
+    """Flag the spots that are in the picture, and those near it. With none in it, all are near."""
+    if view:
+        stride = int(np.sqrt(among.sum() / _RAYS)) + 1
+        x, y = np.divmod(floors.plan.cells, floors.plan.shape[1])
+        tried = np.flatnonzero(among & (x % stride == 0) & (y % stride == 0))
+        seen = tried[view.sees(floors.plan.points[tried])]
+        if (~floors.is_roof[seen]).sum() * stride**2 * SPOT > _SMALLEST:
+            distances = floors.plan.distances(seen, among, _OFF_SCREEN)
+            return distances <= stride * CELL, np.isfinite(distances)
+    return np.zeros_like(among), among
+
+
+def _farthest(distances: np.ndarray) -> int:
+    return int(np.where(np.isfinite(distances), distances, -1).argmax())
+
+
+def _around(floors: Floors, spot: int, among: np.ndarray, reach: float = _END) -> np.ndarray:
+    return np.flatnonzero(np.isfinite(floors.plan.distances(np.array([spot]), among, reach)))
+
+
+def _ends(
+    floors: Floors, whole: np.ndarray, used: np.ndarray, is_seen: np.ndarray
+) -> tuple[list[End], float]:
+    """Return the parts of a place that are farthest from each other, and its length."""
+    plan = floors.plan
+    is_edge = whole & ~(whole[plan.beside] & (plan.beside >= 0)).all(axis=1)
+    is_wide = used & np.isinf(plan.distances(np.flatnonzero(is_edge), whole, 2 * CELL))
+    is_wide = is_wide if is_wide.any() else used
+    # A ledge or a gap that is too narrow leads nowhere.
+    wide = floors.pieces(
+        np.isfinite(plan.distances(np.flatnonzero(is_wide), whole, CELL)) | ~used & whole
+    )
+    is_wide &= wide.of == wide.total(is_wide).argmax()
+    distances = plan.distances(np.flatnonzero(is_wide)[:1], whole)
+    tips: list[int] = []
+    length = 0.0
+    while len(tips) < _MOST_ENDS:
+        tip = _farthest(np.where(is_wide, distances, np.inf))
+        length = float(distances[tip]) if len(tips) == 1 else length
+        if len(tips) > 1 and distances[tip] < max(0.22 * length, 2 * _END):
+            break
+        own = plan.distances(np.array([tip]), whole)
+        distances = np.minimum(distances, own) if tips else own
+        tips.append(tip)
+    ends = []
+    for tip in tips:
+        spots = _around(floors, tip, whole, min(_END, max(length / 4, 1)))
+        hidden = spots[~is_seen[spots]]
+        # Where the model ends outdoors the street goes on, but nobody leaves by a room's corner.
+        is_way = len(hidden) > len(spots) / 2 or (plan.ceiling[spots] < 0).mean() > 0.5
+        ends.append(End(hidden if len(hidden) > len(spots) / 2 else spots, is_way, is_way))
+    return ends, length

@@ -1,0 +1,143 @@
+"""Sets a scene's ground, obstacles, keep-off rows and smart objects up from its model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ....core.build.scenery import GUTTER
+from ....core.world.floor_plan import floor_plan_of
+from ...extract.inputs import inputs_of, parts_of
+from ...extract.surfaces import ignored_objects, is_kept_off, uses_of
+from ...properties.settings import settings_of
+from .fittings import Fitting, fitting_of, guessed_fittings
+from .names import AVOIDED, UNKNOWN, WALKED, hint_of
+from .parts import Model, axes_at, read_model
+from .paving import SPOT, Floors, guess_avoided
+from .places import Place, places_of
+from .smart_rows import add_rows, is_usable, landings_of, spots_beside
+from .sorting import add_keep_off, sort_set
+from .view import View, window_of
+
+_OPEN = "DOOR", "ESCALATOR"  # kinds that are not in the way
+_NOTABLE = 15.0  # m² that people keep off, from which a set is more than a floor with props
+_BESIDE = 4.0  # from an escalator to the one that runs the other way
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Holds where people go in a model."""
+
+    floors: Floors
+    places: list[Place]  # the best first
+
+
+def set_up_model(scene: Scene, props: set[Object]) -> Layout | None:
+    """Add the settings that a model lacks, and return where people go in it.
+
+    `props` count unless a ground is picked. A plain floor gives None, and nothing is changed.
+    """
+    crowd, inputs = settings_of(scene), inputs_of(scene)
+    listed = {row.target: row for row in crowd.objects if row.target}
+    taken = {part for member in listed for part in parts_of(member)}
+    props = props - ignored_objects(crowd) - inputs.spawn_areas
+    ground = inputs.ground if crowd.ground else props - inputs.obstacles
+    ways = {x for member, row in listed.items() if row.kind in _OPEN for x in parts_of(member)}
+    crossings = {x for x, row in listed.items() if row.kind == "CROSSING"}
+    model = read_model(scene, ground | inputs.obstacles | ways | crossings) if ground else None
+    if model is None:
+        return None
+    # Rows that are there may be corrections, which a second guess would undo.
+    is_first = not uses_of(crowd)
+    known = [x for member, row in listed.items() if (x := fitting_of(model, row.kind, member))]
+    guessed = guessed_fittings(model, taken) if is_first else []
+    view = View(scene, model) if scene.camera and scene.camera.type == "CAMERA" else None
+    floors = _floors_of(model, ground, known + guessed, view)
+    if floors is None:
+        return None
+    hints = _hints_of(scene, model, is_first)
+    is_off = hints[floors.part] == AVOIDED
+    if is_first:
+        beside = [spots_beside(floors, x)[:2] for x in known + guessed if x.kind == "SEAT"]
+        seats = np.concatenate([np.empty(0, int), *beside])
+        is_off = guess_avoided(floors, hints[floors.part], seats[seats >= 0])
+    is_walked = floors.is_free & (~is_off | _on_crossings(floors, known + guessed))
+    guessed = [each for each in guessed if is_usable(floors, is_walked, each)]
+    downs = _running_down(guessed) | {x for x in known if x.target and listed[x.target].reverse}
+    rides = [
+        (ends[1], ends[0]) if each in downs else ends
+        for each in known + guessed
+        if each.kind == "ESCALATOR" and (ends := landings_of(floors, each))
+    ]
+    places = places_of(floors, is_walked, view, rides)
+    has_ways = any(x.is_named for x in guessed) or any(x.kind in _OPEN for x in known)
+    if not places or not (has_ways or _is_varied(floors, places[0], is_off, bool(crowd.ground))):
+        return None
+    if crowd.ground is None:
+        used = [x.spots for place in places for x in (place, *place.ends)]
+        sort_set(scene, floors, props, np.concatenate(used))
+    if is_first:
+        add_keep_off(scene, floors, is_off, hints)
+        add_rows(scene, floors, is_walked, guessed, downs)
+    return Layout(floors, places)
+
+
+def _floors_of(
+    model: Model, ground: set[Object], fittings: list[Fitting], view: View | None
+) -> Floors | None:
+    """Sample a model with its doors open and its escalators left out. With no floor, give None."""
+    is_kept = np.ones(len(model.triangles), bool)
+    for each in fittings:
+        is_kept[each.rows] &= each.kind not in _OPEN
+    rows = np.flatnonzero(is_kept)
+    is_ground = np.array([member in ground for member, _ in model.parts])[model.part[rows]]
+    plan = floor_plan_of(model.triangles[rows], is_ground, window_of(model, view))
+    return Floors(model, plan, rows) if len(plan.cells) else None
+
+
+def _hints_of(scene: Scene, model: Model, is_guessed: bool) -> np.ndarray:
+    """Return a hint for each part, from its names or from the scene's rows."""
+    if is_guessed:
+        return np.array([hint_of(*part) for part in model.parts])
+    uses, hints = uses_of(settings_of(scene)), {True: AVOIDED, False: WALKED, None: UNKNOWN}
+    return np.array([hints[is_kept_off(uses, *part)] for part in model.parts])
+
+
+def _on_crossings(floors: Floors, fittings: list[Fitting]) -> np.ndarray:
+    found = np.zeros(len(floors.heights), bool)
+    for each in (x for x in fittings if x.kind == "CROSSING"):
+        offsets = np.abs((floors.plan.points - each.base) @ axes_at(each.heading).T)
+        found |= (offsets < each.size / 2 + (GUTTER, 0, 0.2)).all(axis=1)
+    return found
+
+
+def _running_down(fittings: list[Fitting]) -> set[Fitting]:
+    """Return one of each pair of escalators that stand side by side."""
+    ups: list[Fitting] = []
+    downs = set()
+    for each in (x for x in fittings if x.kind == "ESCALATOR"):
+        pair = [x for x in ups if np.linalg.norm(x.base - each.base) < _BESIDE]
+        if pair:
+            ups.remove(pair[0])
+            downs.add(each)
+        else:
+            ups.append(each)
+    return downs
+
+
+def _is_varied(floors: Floors, place: Place, is_off: np.ndarray, is_picked: bool) -> bool:
+    """Tell whether a set is more than one open floor, on which a rectangle can be laid out."""
+    is_outside = floors.is_free & ~floors.is_roof & ~floors.is_inside
+    avoided = floors.pieces(is_off & is_outside)
+    if avoided.area.max() > _NOTABLE:
+        return True
+    spots = np.flatnonzero(floors.rooms.of == floors.rooms.of[place.spots[0]])
+    members = [member for member, _ in floors.model.parts]
+    counts = np.bincount(floors.part[spots], minlength=len(members))
+    widest = members[int(counts.argmax())]
+    own = counts[[member == widest for member in members]].sum()
+    corners = floors.model.triangles[floors.model.rows[widest]]
+    is_walled = np.ptp(corners[..., 2]) > 2 and np.ptp(floors.heights[spots]) < 1
+    box = np.prod(np.ptp(floors.plan.points[spots, :2], axis=0))
+    is_spread = own < 0.85 * len(spots) and not is_picked
+    return bool(is_spread or is_walled or len(spots) * SPOT < 0.5 * box)
