@@ -31,7 +31,7 @@ class CROWD_OT_add_surface(SceneEdit, Operator):
 
     use: EnumProperty(name="Use", description="What they are to people", items=USES)
 
-    def execute(self, context: Context) -> Status:
+    def execute(self, context: Any) -> Status:
         crowd, ground = settings_of(context.scene), inputs_of(context.scene).ground
         chosen = [member for member in context.selected_objects if not is_baked(member)]
         for member in chosen:

@@ -133,14 +133,14 @@ def layered_ground(scenario: Scenario, barred: float = np.inf) -> list[Mesh]:
 
 
 def _sheet_of(crossing: Crossing) -> Mesh:
+    """Return a crossing as ground, just over its stripes."""
+    middle = np.add(crossing.position, (0, 0, 0.004))
     cos, sin = np.cos(crossing.heading), np.sin(crossing.heading)
     half = crossing.length / 2 + GUTTER, crossing.width / 2
     corners = (
         np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * half @ [[cos, sin, 0], [-sin, cos, 0]]
     )
-    return Mesh(
-        name=crossing.name, triangles=(corners + crossing.position)[[[0, 1, 2], [0, 2, 3]],]
-    )
+    return Mesh(name=crossing.name, triangles=(corners + middle)[[[0, 1, 2], [0, 2, 3]],])
 
 
 def local_geometry(

@@ -159,7 +159,8 @@ def _insides(local: np.ndarray, listed: np.ndarray, nx: int, ny: int) -> tuple[n
     with np.errstate(divide="ignore", invalid="ignore"):
         share = (x[:, None] + 0.5 - start[..., 0]) / along[..., 0]
         ys = np.where((share >= 0) & (share <= 1), start[..., 1] + share * along[..., 1], np.nan)
-    spans, y = _centers(*(np.nan_to_num(f.reduce(ys, axis=1)) for f in (np.fmin, np.fmax)), ny)
+    low, high = (np.nan_to_num(each.reduce(ys, axis=1)) for each in (np.fmin, np.fmax))
+    spans, y = _centers(low, high, ny)
     normals, rows, x = normals_of(local[listed]), rows[spans], x[spans]
     slopes, origin = -normals[:, :2] / normals[:, 2:], local[listed, 0]
     base = origin[:, 2] + (slopes * (0.5 - origin[:, :2])).sum(axis=1)

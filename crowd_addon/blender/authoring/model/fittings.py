@@ -20,8 +20,11 @@ _SIZES = {
     "CROSSING": ((2.5, 1.5, 0), (40, 12, 0.3)),
 }
 _BENCH = (1.2, 0.35, 0.38), (4, 0.8, 1.1)
+_LEAF = (0.7, 0, 1.95), (1.1, 0.12, 2.5)
+_MOST_LEAVES = 4  # in a row; more are the panes of a glass wall
 _SITTING = 0.36, 0.55  # heights of a seat
-_STRIPES = 1.5  # from one stripe of a crossing to the next, at most
+_MOST_STRIPES = 3000  # triangles
+_STRIPES = 1.0  # from one stripe of a crossing to the next, at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +79,28 @@ def guessed_fittings(model: Model, taken: set[Object]) -> list[Fitting]:
     take("DOOR", lambda each: _is_leaf(model, each))
     take("SEAT", lambda each: seat_height(model, each) is not None)
     take("SEAT", lambda x: x.is_within(_BENCH) and seat_height(model, x) is not None, False)
-    return found + list(_crossings(model, taken))
+    take("DOOR", lambda x: x.is_within(_LEAF) and _is_leaf(model, x) and not _is_wall(x), False)
+    leaves = [each for each in found if each.kind == "DOOR" and not each.is_named]
+    panes = {x for row in rows_of_leaves(leaves) if len(row) > _MOST_LEAVES for x in row}
+    is_named = [
+        member not in taken
+        and (_is_called(member, "crossing") or bool(material and means(material.name, "crossing")))
+        for member, material in model.parts
+    ]
+    stripes = np.flatnonzero(np.array(is_named)[model.part])
+    return [each for each in found if each not in panes] + list(crossings_among(model, stripes))
+
+
+def rows_of_leaves(leaves: list[Fitting]) -> list[list[Fitting]]:
+    """Group the leaves that stand side by side."""
+    bases, widths = np.reshape([x.base for x in leaves], (-1, 3)), [x.size[0] for x in leaves]
+    is_near = np.linalg.norm(bases[:, None] - bases, axis=2) < np.add(widths, 0.2)
+    row = components(len(leaves), np.array(np.nonzero(is_near)))
+    return [[leaves[x] for x in np.flatnonzero(row == number)] for number in np.unique(row)]
+
+
+def _is_wall(leaf: Fitting) -> bool:
+    return bool(leaf.target and _is_called(leaf.target, "wall"))
 
 
 def _ancestors(member: Object) -> Iterator[Object]:
@@ -109,15 +133,9 @@ def seat_height(model: Model, seat: Fitting) -> float | None:
     return float(heights[is_seat].max()) if is_enough else None
 
 
-def _crossings(model: Model, taken: set[Object]) -> Iterator[Fitting]:
-    """Yield a crossing for each cluster of faces that are named as one."""
-    is_named = [
-        member not in taken
-        and (_is_called(member, "crossing") or bool(material and means(material.name, "crossing")))
-        for member, material in model.parts
-    ]
-    rows = np.flatnonzero(np.array(is_named)[model.part])
-    if not 0 < len(rows) <= 3000:
+def crossings_among(model: Model, rows: np.ndarray) -> Iterator[Fitting]:
+    """Yield a crossing for each cluster of these triangles that has the size of one."""
+    if not 0 < len(rows) <= _MOST_STRIPES:
         return
     low, high = model.triangles[rows].min(axis=1), model.triangles[rows].max(axis=1)
     is_near = (low[:, None] < high + _STRIPES).all(axis=2)

@@ -32,7 +32,8 @@ _WORDS = {
         "*cobble *gehweg *fussweg *gehsteig *burgersteig weg wege *pflaster platz *fussboden "
         "*treppe *trottoir pave pavage dallage chemin allee parvis escalier acera *pavimento "
         "*adoquin sendero camino piso *marciapied piazza sentiero calcada passeio stoep "
-        "*bestrating *chodnik *тротуар *дорожк *брусчат *плитк *人行道 *铺装 *歩道 *广场 *広場 *보도"
+        "*bestrating *chodnik *тротуар *дорожк *брусчат *плитк *人行道 *铺装 *歩道 *广场 *広場 "
+        "*보도"
     ),
     "crossing": (
         "*zebra *crosswalk crossing *fussgangeruberweg *passagepieton *pasodepeatones "
@@ -44,8 +45,12 @@ _WORDS = {
         "vantail puerta porta porte deur drzwi *двер *门 *門 *ドア *扉 문 *출입문"
     ),
     "frame": "frame jamb casing *zarge *rahmen cadre marco telaio kozijn *框 *枠",
+    "wall": (
+        "*window *curtain wall partition pane mirror sign *fenster wand fenetre mur ventana pared "
+        "muro finestra parete janela parede *окно *стена *窗 *窓 *墙 *壁"
+    ),
     "sliding": "sliding slide automatic *schiebe *coulissant *corredera *scorrevol *раздвиж",
-    "glass": "*glass *glazing *glas verre vitre *vitrage vidrio cristal vetro vidro *стекл *玻璃 *ガラス",
+    "glass": "*glas *glazing verre vitre *vitrage vidrio vetro vidro *стекл *玻璃 *ガラス",
     "escalator": (
         "*escalator *rolltreppe *fahrtreppe *escaleramecanica *escaliermecanique *scalamobile "
         "*escadarolante *roltrap *эскалатор *扶梯 *エスカレータ *에스컬레이터"

@@ -88,7 +88,11 @@ def guess_avoided(floors: Floors, hints: np.ndarray, seats: np.ndarray) -> np.nd
     site = _site(floors, patches, kind)
     if site.any() and not is_off[site].all():
         is_off |= _site_or_islands(floors, site, hints, seats) & is_unknown
-    is_off |= _roads(floors, patches, site, is_off, seats) & is_unknown & ~site
+    # Markings count as part of a road, which they would otherwise cut into narrow pieces.
+    is_marking = _is_small(patches)[patches.of[links]].any(axis=0)
+    strips = floors.pieces(floors.is_free & ~site, links[:, is_alike | is_marking])
+    is_off |= _roads(floors, strips, site, is_off, seats) & is_unknown
+    is_off |= _markings(floors, patches, is_off) & is_unknown
     is_off |= _beds(floors, is_off) & is_unknown
     if not (floors.is_free & ~is_off & ~floors.is_roof & ~floors.is_inside).sum() * SPOT > _LARGE:
         return np.zeros_like(is_off)  # a meadow or a road is all that there is to walk on
@@ -129,7 +133,10 @@ def _site_or_islands(
     is_square = is_largest & (is_raised | (edges == 0))
     is_furnished = site[seats].sum() > others[seats].sum()
     if (is_place & (is_named | is_path | (is_square & ~is_furnished))).any():
-        return site
+        # What lies by itself in a lawn, with no path to it, is a pond or a bed.
+        is_apart = laid.is_open & ~is_named & ~is_path & ~is_square & (laid.count(seats) == 0)
+        is_apart &= edges > 0.9 * laid.count(here)
+        return np.asarray(site | (is_apart & ~(is_raised & (outdoors > _SQUARE)))[laid.of])
     is_island = is_place & is_raised & laid.is_open & (laid.count(seats) == 0)
     return np.asarray((is_island & (is_island.sum() > 1))[laid.of])
 
@@ -153,6 +160,29 @@ def _roads(
     is_strip &= (patches.slenderness > _ROAD_LIKE) & patches.is_open
     is_road = is_strip & (curbs > 0.15) & (drops < 0.1) & (patches.count(seats) == 0)
     return np.asarray(is_road[patches.of])
+
+
+def _is_small(patches: Pieces) -> np.ndarray:
+    return np.asarray((patches.width < 0.7) | (patches.area < 3))
+
+
+def _markings(floors: Floors, patches: Pieces, is_off: np.ndarray) -> np.ndarray:
+    """Flag the lines and covers that lie flush in what people keep off."""
+    here, there, rise = floors.borders(patches)
+    is_flush = np.abs(rise) < _FLUSH
+    off, on = (patches.count(here[is_flush & x]) for x in (is_off[there], ~is_off[there]))
+    is_curb = patches.count(here[rise < -_CURB]) > off / 2
+    return np.asarray((_is_small(patches) & (off > 3 * on) & ~is_curb)[patches.of])
+
+
+def stripes_of(floors: Floors, is_off: np.ndarray) -> np.ndarray:
+    """Return the triangles that lie in a road as the stripes of a crossing do."""
+    links = floors.level_links
+    marks = floors.pieces(floors.is_free & is_off, links[:, np.equal(*floors.part[links])])
+    is_stripe = (marks.area > 0.7) & (marks.area < 4.5) & (marks.width > 0.3) & (marks.width < 0.8)
+    here, _, rise = floors.borders(marks)
+    is_stripe &= marks.count(here[np.abs(rise) < _FLUSH]) * CELL > marks.outline / 2
+    return np.unique(floors.triangle[is_stripe[marks.of]])
 
 
 def _beds(floors: Floors, is_off: np.ndarray) -> np.ndarray:

@@ -49,15 +49,19 @@ def places_of(
         worth[own] = np.where(is_seen, 1.0, 0.05)[own] * is_near[own]
     worths = pieces.total(worth)
     best = np.argsort(-worths, kind="stable")[:_MOST_PLACES]
-    places = []
+    places: list[Place] = []
+    is_taken = np.zeros_like(is_walked)
     for piece in best[worths[best] > _LESSER * worths.max()]:
         whole = pieces.of == piece
-        ends, length = _ends(floors, whole, whole & is_near, is_seen)
+        if any(whole[end] and not whole[start] and is_taken[start] for start, end in rides):
+            continue  # its people come by that ride
+        is_taken |= whole
+        ends, length = _ends(floors, whole, whole & is_near, is_seen, 3 if places else _MOST_ENDS)
         for start, end in rides:
             if whole[start] and not whole[end] and is_roomy[end]:
                 other = pieces.of == pieces.of[end]
                 far = _around(floors, _farthest(plan.distances(np.array([end]), other, 25)), other)
-                ends.append(End(far, not is_seen[far].any(), False))
+                ends.append(End(far, bool(is_seen.any() and not is_seen[far].any()), False))
         places.append(Place(np.flatnonzero(whole & is_near), ends, length))
     return places
 
@@ -102,7 +106,7 @@ def _around(floors: Floors, spot: int, among: np.ndarray, reach: float = _END) -
 
 
 def _ends(
-    floors: Floors, whole: np.ndarray, used: np.ndarray, is_seen: np.ndarray
+    floors: Floors, whole: np.ndarray, used: np.ndarray, is_seen: np.ndarray, most: int
 ) -> tuple[list[End], float]:
     """Return the parts of a place that are farthest from each other, and its length."""
     plan = floors.plan
@@ -117,10 +121,10 @@ def _ends(
     distances = plan.distances(np.flatnonzero(is_wide)[:1], whole)
     tips: list[int] = []
     length = 0.0
-    while len(tips) < _MOST_ENDS:
+    while len(tips) < most:
         tip = _farthest(np.where(is_wide, distances, np.inf))
         length = float(distances[tip]) if len(tips) == 1 else length
-        if len(tips) > 1 and distances[tip] < max(0.22 * length, 2 * _END):
+        if len(tips) > 1 and distances[tip] < max(0.25 * length, 2 * _END):
             break
         own = plan.distances(np.array([tip]), whole)
         distances = np.minimum(distances, own) if tips else own
@@ -129,7 +133,16 @@ def _ends(
     for tip in tips:
         spots = _around(floors, tip, whole, min(_END, max(length / 4, 1)))
         hidden = spots[~is_seen[spots]]
-        # Where the model ends outdoors the street goes on, but nobody leaves by a room's corner.
-        is_way = len(hidden) > len(spots) / 2 or (plan.ceiling[spots] < 0).mean() > 0.5
-        ends.append(End(hidden if len(hidden) > len(spots) / 2 else spots, is_way, is_way))
+        is_hidden = bool(is_seen.any()) and len(hidden) > len(spots) / 2
+        is_way = is_hidden or _is_open_end(floors, spots)
+        ends.append(End(hidden if is_hidden else spots, is_way, is_way))
     return ends, length
+
+
+def _is_open_end(floors: Floors, spots: np.ndarray) -> bool:
+    """Tell whether the way may go on where the model ends, as it does not in a room's corner."""
+    beside = floors.plan.beside[spots]
+    is_outdoors = (floors.plan.ceiling[spots] < 0).mean() > 0.5
+    walls = ((beside >= 0) & ~floors.is_free[beside]).sum()
+    edges = (beside < 0).sum() + (~np.isin(beside, spots) & floors.is_free[beside]).sum() / 4
+    return bool(is_outdoors and walls < 3 * edges)

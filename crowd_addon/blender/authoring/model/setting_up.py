@@ -1,6 +1,6 @@
 """Sets a scene's ground, obstacles, keep-off rows and smart objects up from its model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -10,17 +10,18 @@ from ....core.world.floor_plan import floor_plan_of
 from ...extract.inputs import inputs_of, parts_of
 from ...extract.surfaces import ignored_objects, is_kept_off, uses_of
 from ...properties.settings import settings_of
-from .fittings import Fitting, fitting_of, guessed_fittings
+from .fittings import Fitting, crossings_among, fitting_of, guessed_fittings
 from .names import AVOIDED, UNKNOWN, WALKED, hint_of
 from .parts import Model, axes_at, read_model
-from .paving import SPOT, Floors, guess_avoided
+from .paving import SPOT, Floors, guess_avoided, stripes_of
 from .places import Place, places_of
-from .smart_rows import add_rows, is_usable, landings_of, spots_beside
+from .smart_rows import add_rows, free_standing, is_usable, landings_of, spots_beside
 from .sorting import add_keep_off, sort_set
 from .view import View, window_of
 
 _OPEN = "DOOR", "ESCALATOR"  # kinds that are not in the way
 _NOTABLE = 15.0  # m² that people keep off, from which a set is more than a floor with props
+_LENS_ROOM = 3.0  # that people leave ahead of a camera at eye level
 _BESIDE = 4.0  # from an escalator to the one that runs the other way
 
 
@@ -52,17 +53,21 @@ def set_up_model(scene: Scene, props: set[Object]) -> Layout | None:
     known = [x for member, row in listed.items() if (x := fitting_of(model, row.kind, member))]
     guessed = guessed_fittings(model, taken) if is_first else []
     view = View(scene, model) if scene.camera and scene.camera.type == "CAMERA" else None
-    floors = _floors_of(model, ground, known + guessed, view)
-    if floors is None:
-        return None
     hints = _hints_of(scene, model, is_first)
-    is_off = hints[floors.part] == AVOIDED
+    for _ in range(2):  # again if something that was taken for open is in the way after all
+        if (floors := _floors_of(model, ground, known + guessed, view)) is None:
+            return None
+        is_off = _avoided(floors, hints, known + guessed, is_first)
+        is_walked = floors.is_free & ~is_off
+        wrong = {x for x in guessed if not is_usable(floors, is_walked, x)}
+        wrong |= free_standing(floors, guessed)
+        guessed = [each for each in guessed if each not in wrong]
+        if not any(each.kind in _OPEN for each in wrong):
+            break
+    assert floors
     if is_first:
-        beside = [spots_beside(floors, x)[:2] for x in known + guessed if x.kind == "SEAT"]
-        seats = np.concatenate([np.empty(0, int), *beside])
-        is_off = guess_avoided(floors, hints[floors.part], seats[seats >= 0])
-    is_walked = floors.is_free & (~is_off | _on_crossings(floors, known + guessed))
-    guessed = [each for each in guessed if is_usable(floors, is_walked, each)]
+        guessed += _unnamed_crossings(floors, is_off, known + guessed)
+    is_walked |= floors.is_free & _on_crossings(floors, known + guessed)
     downs = _running_down(guessed) | {x for x in known if x.target and listed[x.target].reverse}
     rides = [
         (ends[1], ends[0]) if each in downs else ends
@@ -70,16 +75,27 @@ def set_up_model(scene: Scene, props: set[Object]) -> Layout | None:
         if each.kind == "ESCALATOR" and (ends := landings_of(floors, each))
     ]
     places = places_of(floors, is_walked, view, rides)
-    has_ways = any(x.is_named for x in guessed) or any(x.kind in _OPEN for x in known)
+    has_ways = any(x.is_named or x.kind != "SEAT" for x in guessed) or any(
+        x.kind in _OPEN for x in known
+    )
     if not places or not (has_ways or _is_varied(floors, places[0], is_off, bool(crowd.ground))):
         return None
     if crowd.ground is None:
-        used = [x.spots for place in places for x in (place, *place.ends)]
+        used = [x.spots for x in places] + [end.spots for x in places for end in x.ends]
         sort_set(scene, floors, props, np.concatenate(used))
     if is_first:
         add_keep_off(scene, floors, is_off, hints)
         add_rows(scene, floors, is_walked, guessed, downs)
+    if view and not crowd.populations and _is_amid(floors, is_walked, view):
+        crowd.keep_out.enabled, crowd.keep_out.distance = True, _LENS_ROOM
     return Layout(floors, places)
+
+
+def _is_amid(floors: Floors, is_walked: np.ndarray, view: View) -> bool:
+    """Tell whether the camera stands where people would walk into it, with room to pass it."""
+    around = np.array([(x, y, -1.2) for x in (-2, 0, 2) for y in (-2, 0, 2)])
+    spots = floors.plan.spots_at(view.eye + around, 1.2)
+    return bool(((spots >= 0) & is_walked[spots]).sum() > len(around) / 2)
 
 
 def _floors_of(
@@ -101,6 +117,24 @@ def _hints_of(scene: Scene, model: Model, is_guessed: bool) -> np.ndarray:
         return np.array([hint_of(*part) for part in model.parts])
     uses, hints = uses_of(settings_of(scene)), {True: AVOIDED, False: WALKED, None: UNKNOWN}
     return np.array([hints[is_kept_off(uses, *part)] for part in model.parts])
+
+
+def _avoided(
+    floors: Floors, hints: np.ndarray, fittings: list[Fitting], is_guessed: bool
+) -> np.ndarray:
+    """Flag the spots that people keep off."""
+    if not is_guessed:
+        return np.asarray(hints[floors.part] == AVOIDED)
+    beside = [spots_beside(floors, each)[:2] for each in fittings if each.kind == "SEAT"]
+    seats = np.concatenate([np.empty(0, int), *beside])
+    return guess_avoided(floors, hints[floors.part], seats[seats >= 0])
+
+
+def _unnamed_crossings(floors: Floors, is_off: np.ndarray, found: list[Fitting]) -> list[Fitting]:
+    """Return the rows of stripes that lead from one sidewalk to another, and are not found yet."""
+    stripes = stripes_of(floors, is_off & ~_on_crossings(floors, found))
+    crossings = [replace(x, is_named=False) for x in crossings_among(floors.model, stripes)]
+    return [each for each in crossings if is_usable(floors, floors.is_free & ~is_off, each)]
 
 
 def _on_crossings(floors: Floors, fittings: list[Fitting]) -> np.ndarray:
@@ -129,7 +163,7 @@ def _is_varied(floors: Floors, place: Place, is_off: np.ndarray, is_picked: bool
     """Tell whether a set is more than one open floor, on which a rectangle can be laid out."""
     is_outside = floors.is_free & ~floors.is_roof & ~floors.is_inside
     avoided = floors.pieces(is_off & is_outside)
-    if avoided.area.max() > _NOTABLE:
+    if avoided.area.max() > _NOTABLE or (floors.plan.ceiling[place.spots] >= 0).mean() > 0.5:
         return True
     spots = np.flatnonzero(floors.rooms.of == floors.rooms.of[place.spots[0]])
     members = [member for member, _ in floors.model.parts]
@@ -137,7 +171,7 @@ def _is_varied(floors: Floors, place: Place, is_off: np.ndarray, is_picked: bool
     widest = members[int(counts.argmax())]
     own = counts[[member == widest for member in members]].sum()
     corners = floors.model.triangles[floors.model.rows[widest]]
-    is_walled = np.ptp(corners[..., 2]) > 2 and np.ptp(floors.heights[spots]) < 1
+    is_walled = np.ptp(corners[..., 2]) > 2 and np.ptp(floors.heights[spots]) < 1  # joined
     box = np.prod(np.ptp(floors.plan.points[spots, :2], axis=0))
     is_spread = own < 0.85 * len(spots) and not is_picked
     return bool(is_spread or is_walled or len(spots) * SPOT < 0.5 * box)

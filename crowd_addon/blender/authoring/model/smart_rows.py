@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
+from ....core.scenario.geometry import Mesh
 from ...access.units import keyed_range
 from ...extract.floors import Floor
 from ...extract.smart_objects import heading_of
@@ -12,9 +13,8 @@ from ...extract.surfaces import materials_of
 from ...extract.transforms import placements_of
 from ...properties.rows import add_row
 from ...properties.settings import settings_of
-from ....core.scenario.geometry import Mesh
 from ..markers import add_marker
-from .fittings import Fitting, seat_height
+from .fittings import Fitting, rows_of_leaves, seat_height
 from .names import means
 from .parts import Model
 from .paving import Floors
@@ -55,8 +55,20 @@ def is_usable(floors: Floors, is_walked: np.ndarray, fitting: Fitting) -> bool:
     is_open = (spots >= 0) & is_walked[spots]
     if fitting.kind == "DOOR":
         middle = floors.plan.spots_at(fitting.base[None], 0.35)[0]
-        return bool((spots[:2] >= 0).all() and middle >= 0 and floors.is_free[middle])
-    return fitting.kind == "CROSSING" or bool(is_open.any())
+        is_passage = (spots[:2] >= 0).all() and middle >= 0 and floors.is_free[middle]
+        is_entrance = is_open[:2].all() and (floors.plan.ceiling[spots[:2]] >= 0).any()
+        return bool(is_passage and (fitting.is_named or is_entrance))
+    if fitting.kind == "CROSSING":
+        spots = spots_beside(floors, fitting, 1.0)[2:]
+        return fitting.is_named or bool(((spots >= 0) & is_walked[spots]).all())
+    return bool(is_open.any())
+
+
+def free_standing(floors: Floors, fittings: list[Fitting]) -> set[Fitting]:
+    """Return the unnamed leaves that no wall adjoins, such as signs and screens."""
+    rows = rows_of_leaves([x for x in fittings if x.kind == "DOOR" and not x.is_named])
+    gaps = [sum((spots_beside(floors, x, 0.3)[2:] < 0).sum() for x in row) for row in rows]
+    return {leaf for row, walls in zip(rows, gaps, strict=True) if walls < 2 for leaf in row}
 
 
 def add_rows(
@@ -79,7 +91,7 @@ def add_rows(
         elif each.kind == "ESCALATOR":
             settings["reverse"] = each in downs
         elif each.target and each.kind == "DOOR":
-            settings["opening"] = "SLIDE" if _slides(each.target) else "SWING"
+            settings["opening"] = "SLIDE" if _slides(each.target) or not each.is_named else "SWING"
         elif each.target:
             settings = _seat(scene, floors, is_walked, each, placements[each.target].matrices[0])
         if settings:
@@ -103,7 +115,7 @@ def _seat(
     if np.abs(ways @ ahead).max() > 0.05:
         side = int((ways @ ahead).argmax())
     else:
-        rays = [seat.at(*((*(way * x), 0) for x in np.arange(0.7, 6, 0.4))) for way in ways]
+        rays = [seat.at(*((x * far, y * far, 0) for far in np.arange(0.7, 6, 0.4))) for x, y in ways]
         found = [floors.plan.spots_at(ray, 0.35) for ray in rays]
         side = int(np.argmax([np.cumprod((x >= 0) & is_walked[x]).sum() for x in found]))
     if spots[side] < 0 or not is_walked[spots[side]]:

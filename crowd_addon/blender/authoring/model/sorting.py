@@ -16,7 +16,7 @@ from .paving import Floors
 _FLOOR = 4.0  # m² from which a floor that nobody reaches now is still ground
 _THIN = 0.03  # of height, under which a mesh would block the way as a painted zone does
 _STRAY = 0.02  # of a part's spots, which may differ from the rest
-_OVER = 0.003  # from the ground up to a marker that covers it
+_OVER = 0.002  # from the ground up to a marker that covers it
 
 
 def sort_set(scene: Scene, floors: Floors, members: set[Object], used: np.ndarray) -> None:
