@@ -14,6 +14,8 @@ _LESSER = 0.08  # of the best place's worth, from which another gets people too
 _FILLED = 0.93
 _RAYS = 4000
 _OFF_SCREEN = 10.0  # walked beyond the picture
+_FAR = 45.0  # from the camera, where someone who appears is hardly noticed
+_RARER = 0.4  # the weight of an end that is indoors, or where people stay
 _END = 4.0  # from an end's farthest point to its inner edge
 
 
@@ -24,6 +26,7 @@ class End:
     spots: np.ndarray
     is_exit: bool  # they can vanish here, and nobody wonders
     is_entrance: bool
+    weight: float  # how much it is used
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +59,13 @@ def places_of(
         if any(whole[end] and not whole[start] and is_taken[start] for start, end in rides):
             continue  # its people come by that ride
         is_taken |= whole
-        ends, length = _ends(floors, whole, whole & is_near, is_seen, 3 if places else _MOST_ENDS)
+        tips, length = _tips(floors, whole, whole & is_near, 3 if places else _MOST_ENDS)
+        ends = _ends(floors, tips, is_seen, view)
         for start, end in rides:
             if whole[start] and not whole[end] and is_roomy[end]:
                 other = pieces.of == pieces.of[end]
                 far = _around(floors, _farthest(plan.distances(np.array([end]), other, 25)), other)
-                ends.append(End(far, bool(is_seen.any() and not is_seen[far].any()), False))
+                ends.append(End(far, bool(is_seen.any() and not is_seen[far].any()), False, _RARER))
         places.append(Place(np.flatnonzero(whole & is_near), ends, length))
     return places
 
@@ -105,9 +109,9 @@ def _around(floors: Floors, spot: int, among: np.ndarray, reach: float = _END) -
     return np.flatnonzero(np.isfinite(floors.plan.distances(np.array([spot]), among, reach)))
 
 
-def _ends(
-    floors: Floors, whole: np.ndarray, used: np.ndarray, is_seen: np.ndarray, most: int
-) -> tuple[list[End], float]:
+def _tips(
+    floors: Floors, whole: np.ndarray, used: np.ndarray, most: int
+) -> tuple[list[np.ndarray], float]:
     """Return the parts of a place that are farthest from each other, and its length."""
     plan = floors.plan
     is_edge = whole & ~(whole[plan.beside] & (plan.beside >= 0)).all(axis=1)
@@ -129,14 +133,20 @@ def _ends(
         own = plan.distances(np.array([tip]), whole)
         distances = np.minimum(distances, own) if tips else own
         tips.append(tip)
+    return [_around(floors, tip, whole, min(_END, max(length / 4, 1))) for tip in tips], length
+
+
+def _ends(floors: Floors, tips: list[np.ndarray], is_seen: np.ndarray, view: View | None) -> list[End]:
+    """Decide at which tips people come and go. They do so out of sight, if that is possible."""
+    is_hidden = [bool(is_seen.any() and is_seen[spots].mean() < 0.5) for spots in tips]
     ends = []
-    for tip in tips:
-        spots = _around(floors, tip, whole, min(_END, max(length / 4, 1)))
-        hidden = spots[~is_seen[spots]]
-        is_hidden = bool(is_seen.any()) and len(hidden) > len(spots) / 2
-        is_way = is_hidden or _is_open_end(floors, spots)
-        ends.append(End(hidden if is_hidden else spots, is_way, is_way))
-    return ends, length
+    for spots, hidden in zip(tips, is_hidden, strict=True):
+        is_far = view and np.linalg.norm(floors.plan.points[spots[0]] - view.eye) > _FAR
+        is_way = hidden or (_is_open_end(floors, spots) and bool(is_far or not any(is_hidden)))
+        is_indoors = (floors.plan.ceiling[spots] >= 0).mean() > 0.5
+        weight = _RARER if is_indoors or not is_way else 1.0
+        ends.append(End(spots[~is_seen[spots]] if hidden else spots, is_way, is_way, weight))
+    return ends
 
 
 def _is_open_end(floors: Floors, spots: np.ndarray) -> bool:

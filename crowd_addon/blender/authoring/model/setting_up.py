@@ -21,7 +21,7 @@ from .view import View, window_of
 
 _OPEN = "DOOR", "ESCALATOR"  # kinds that are not in the way
 _NOTABLE = 15.0  # m² that people keep off, from which a set is more than a floor with props
-_LENS_ROOM = 3.0  # that people leave ahead of a camera at eye level
+_LENS_ROOM = 0.7, 2.5, 1.2  # round, ahead of and across a camera: a sidewalk stays passable
 _BESIDE = 4.0  # from an escalator to the one that runs the other way
 
 
@@ -86,8 +86,10 @@ def set_up_model(scene: Scene, props: set[Object]) -> Layout | None:
     if is_first:
         add_keep_off(scene, floors, is_off, hints)
         add_rows(scene, floors, is_walked, guessed, downs)
-    if view and not crowd.populations and _is_amid(floors, is_walked, view):
-        crowd.keep_out.enabled, crowd.keep_out.distance = True, _LENS_ROOM
+    is_new = not (crowd.populations or crowd.keep_out.enabled)
+    if view and is_new and _is_amid(floors, is_walked, view):
+        zone = crowd.keep_out
+        zone.enabled, (zone.radius, zone.distance, zone.width) = True, _LENS_ROOM
     return Layout(floors, places)
 
 

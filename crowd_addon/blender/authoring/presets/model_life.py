@@ -55,12 +55,14 @@ def _fill(site: Site, layout: Layout, place: Place, counts: Mix, suffix: str) ->
         for marker, end in ends.items():
             if marker != start and (entrances or end in own):
                 leaves = end.is_exit and bool(entrances)
-                add_row(people.goals, target=marker, then="LEAVE" if leaves else "STAY")
+                then = "LEAVE" if leaves else "STAY"
+                add_row(people.goals, target=marker, then=then, weight=end.weight)
 
     send(site.population(f"Walkers{suffix}", max(counts.passing, 2), whole), None)
     rate = counts.passing * _PACE / max(0.7 * place.length, 10)
     for number, start in enumerate(entrances if len(ends) > 1 else (), 1):
-        send(add_stream(site, f"Arrivals{suffix} {number}", start, rate / len(entrances)), start)
+        share = ends[start].weight / sum(ends[each].weight for each in entrances)
+        send(add_stream(site, f"Arrivals{suffix} {number}", start, rate * share), start)
     if counts.lingering >= 2:
         idlers = site.population(f"Idlers{suffix}", counts.lingering, whole)
         idlers.speed = 0.95
