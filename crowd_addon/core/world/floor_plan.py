@@ -10,6 +10,8 @@ import numpy as np
 
 CELL = 0.2  # m
 _STEEPEST = 0.7  # the least upward part of a floor's normal
+_PLUMB = 0.002  # the upward part of a wall's normal from which it leans
+_CONTOURS, _MOST_CONTOURS = 1.0, 30  # m between the lines at which a leaning wall is sampled
 _FLUSH = 0.001  # m within which two floors coincide
 _BATCH = 2_000_000  # samples of edges at a time
 _OFF_ROUND = 0.0137  # m, so that geometry at round numbers never lies on a cell's side
@@ -23,6 +25,7 @@ class FloorPlan:
     corner: np.ndarray  # (2,) of the grid
     shape: tuple[int, int]  # cells along x and y
     cells: np.ndarray  # (spots,) rising; in one cell, the spots are from the lowest up
+    keys: np.ndarray  # (spots,) rising, from the cell and the height
     points: np.ndarray  # (spots, 3)
     floor: np.ndarray  # (spots,) its triangle
     blocker: np.ndarray  # (spots,) the first triangle that leaves no room to stand, or -1
@@ -34,7 +37,7 @@ class FloorPlan:
         x, y = np.floor((points[:, :2] - self.corner) / CELL).astype(int).T
         is_inside = (x >= 0) & (x < self.shape[0]) & (y >= 0) & (y < self.shape[1])
         cells = np.where(is_inside, x * self.shape[1] + y, -1)
-        return _nearest(self.cells, self.points[:, 2], cells, points[:, 2], reach)
+        return _nearest(self.keys, cells, points[:, 2], reach)
 
     def links(self, among: np.ndarray) -> np.ndarray:
         """Return (2, links) each pair of flagged spots that are a step apart."""
@@ -94,7 +97,8 @@ def floor_plan_of(
     nx, ny = ((window[1] - corner) / CELL + 2).astype(int).tolist()
     local = (triangles - [*corner, 0]) / [CELL, CELL, 1]
     is_near = ((local.max(axis=1)[:, :2] >= 0) & (local.min(axis=1)[:, :2] < (nx, ny))).all(axis=1)
-    is_level = np.abs(normals_of(triangles)[:, 2]) > _STEEPEST
+    upward = np.abs(normals_of(triangles)[:, 2])
+    is_level = upward > _STEEPEST
     cell, z, owner = _insides(local, np.flatnonzero(is_near & is_level), nx, ny)
     order = np.lexsort((owner, np.round(z / _FLUSH), cell))
     cell, z, owner = cell[order], z[order], owner[order]
@@ -105,7 +109,10 @@ def floor_plan_of(
     keys = cells * _STOREYS + heights
 
     blocker = np.full(len(cells), len(triangles))
-    walls = _outlines(local, np.flatnonzero(is_near & ~is_level), nx, ny)
+    steep = np.flatnonzero(is_near & ~is_level)
+    leaning = steep[upward[steep] > _PLUMB]
+    contours, cut = _contours(local[leaning])
+    walls = _outlines(np.r_[local[steep], contours], np.r_[steep, leaning[cut]], nx, ny)
     for where, low, high, index in ((cell, z, z, owner), *walls):
         clear = np.where(is_ground[index], step + _FLUSH, 0.02)
         first = np.searchsorted(keys, where * _STOREYS + low - headroom)
@@ -116,18 +123,18 @@ def floor_plan_of(
 
     over = np.searchsorted(cell * _STOREYS + z, keys + headroom).clip(max=len(cell) - 1)
     ceiling = np.where((cell[over] == cells) & (z[over] > heights + step), owner[over], -1)
-    ways = [_nearest(cells, heights, cells + x, heights, step + _FLUSH) for x in (ny, 1, -ny, -1)]
+    ways = [_nearest(keys, cells + x, heights, step + _FLUSH) for x in (ny, 1, -ny, -1)]
     points = np.c_[(np.c_[cells // ny, cells % ny] + 0.5) * CELL + corner, heights]
-    return FloorPlan(corner, (nx, ny), cells, points, floor, blocker, ceiling, np.array(ways).T)
+    return FloorPlan(
+        corner, (nx, ny), cells, keys, points, floor, blocker, ceiling, np.array(ways).T
+    )
 
 
-def _nearest(
-    cells: np.ndarray, heights: np.ndarray, wanted: np.ndarray, near: np.ndarray, reach: float
-) -> np.ndarray:
+def _nearest(keys: np.ndarray, wanted: np.ndarray, near: np.ndarray, reach: float) -> np.ndarray:
     """Return the spot in each wanted cell whose height is nearest and within reach, or -1."""
-    if not len(cells):
+    if not len(keys):
         return np.full(len(wanted), -1)
-    keys, sought = cells * _STOREYS + heights, wanted * _STOREYS + near
+    sought = wanted * _STOREYS + near
     above = np.searchsorted(keys, sought).clip(max=len(keys) - 1)
     below = (above - 1).clip(min=0)
     best = np.where(np.abs(keys[below] - sought) < np.abs(keys[above] - sought), below, above)
@@ -167,21 +174,37 @@ def _insides(local: np.ndarray, listed: np.ndarray, nx: int, ny: int) -> tuple[n
     return x * ny + y, base[rows] + slopes[rows, 0] * x + slopes[rows, 1] * y, listed[rows]
 
 
+def _contours(triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return level lines across triangles, each as a triangle with no area, and whose each is."""
+    order = triangles[..., 2].argsort(axis=1)
+    low, middle, high = np.take_along_axis(triangles, order[..., None], axis=1).swapaxes(0, 1)
+    rows, steps = _expanded(((high - low)[:, 2] / _CONTOURS).clip(max=_MOST_CONTOURS).astype(int))
+    low, middle, high = low[rows], middle[rows], high[rows]
+    z = low[:, 2:] + (steps[:, None] + 0.5) * _CONTOURS
+
+    def between(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        share = (z - start[:, 2:]) / np.maximum(end[:, 2:] - start[:, 2:], 1e-9)
+        return np.asarray(start + share * (end - start))
+
+    other = np.where(z < middle[:, 2:], between(low, middle), between(middle, high))
+    return np.stack([between(low, high), other, other], axis=1), rows
+
+
 def _outlines(
-    local: np.ndarray, listed: np.ndarray, nx: int, ny: int
+    local: np.ndarray, owners: np.ndarray, nx: int, ny: int
 ) -> Iterator[tuple[np.ndarray, ...]]:
     """Yield batches of the cell, the lowest and highest point and the triangle, along edges."""
-    sides = np.roll(local[listed], 1, axis=1) - local[listed]
+    sides = np.roll(local, 1, axis=1) - local
     counts = (2 * np.abs(sides[..., :2]).max(axis=2)).clip(max=8 * (nx + ny)).astype(int) + 2
     batch = np.cumsum(counts.sum(axis=1)) // _BATCH
-    for own in np.split(np.arange(len(listed)), np.flatnonzero(np.diff(batch)) + 1):
+    for own in np.split(np.arange(len(owners)), np.flatnonzero(np.diff(batch)) + 1):
         edges, offsets = _expanded(counts[own].ravel())
         share = offsets / (counts[own].ravel()[edges] - 1)
-        points = local[listed[own]].reshape(-1, 3)[edges]
+        points = local[own].reshape(-1, 3)[edges]
         points += share[:, None] * sides[own].reshape(-1, 3)[edges]
         x, y = np.floor(points[:, :2]).astype(int).T
         is_inside = (x >= 0) & (x < nx) & (y >= 0) & (y < ny)
-        keys = (listed[own][edges // 3] * (nx * ny) + x * ny + y)[is_inside]
+        keys = (owners[own][edges // 3] * (nx * ny) + x * ny + y)[is_inside]
         if len(keys):
             order = np.argsort(keys, kind="stable")
             keys, z = keys[order], points[is_inside, 2][order]

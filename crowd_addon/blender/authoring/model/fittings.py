@@ -62,13 +62,15 @@ def fitting_of(model: Model, kind: str, target: Object, is_named: bool = True) -
 def guessed_fittings(model: Model, taken: set[Object]) -> list[Fitting]:
     """Return the fittings that names or shapes make clear, among the objects not yet taken."""
     taken, members = set(taken), set(model.rows)
-    members |= {parent for member in members for parent in _ancestors(member)}
-    ordered = sorted(members, key=lambda x: (len(list(_ancestors(x))), x.name))
+    parents = {parent for member in members for parent in _ancestors(member)}
+    ordered = sorted(members | parents, key=lambda x: (len(list(_ancestors(x))), x.name))
     found = []
 
     def take(kind: str, is_wanted: Callable[[Fitting], bool], is_named: bool = True) -> None:
         for member in ordered:
             if member in taken or (is_named and not _is_called(member, kind.lower())):
+                continue
+            if member not in parents and not _may_fit(model, member, kind, is_named):
                 continue
             fitting = fitting_of(model, kind, member, is_named)
             if fitting and fitting.is_within(_SIZES[kind]) and is_wanted(fitting):
@@ -101,6 +103,13 @@ def rows_of_leaves(leaves: list[Fitting]) -> list[list[Fitting]]:
 
 def _is_wall(leaf: Fitting) -> bool:
     return bool(leaf.target and _is_called(leaf.target, "wall"))
+
+
+def _may_fit(model: Model, member: Object, kind: str, is_named: bool) -> bool:
+    """Tell quickly whether an object is about the size of some kind of fitting."""
+    least, most = _SIZES[kind] if is_named else {"SEAT": _BENCH, "DOOR": _LEAF}[kind]
+    x, y, z = np.ptp(model.triangles[model.rows[member]], axis=(0, 1))
+    return bool(least[2] <= z <= most[2] and least[0] <= np.hypot(x, y) <= 2 * most[0])
 
 
 def _ancestors(member: Object) -> Iterator[Object]:

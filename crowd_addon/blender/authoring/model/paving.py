@@ -54,7 +54,7 @@ class Floors:
         has_room = plan.blocker < 0
         rooms = Pieces(plan, has_room, plan.links(has_room))
         # From inside a solid, one sees the back of its top. Faces may be wound wrongly, though.
-        is_solid = rooms.share((plan.ceiling >= 0) & (upward[plan.ceiling] > 0)) > 0.95
+        is_solid = rooms.share((plan.ceiling >= 0) & (upward[plan.ceiling] > 0)) > 0.8
         self.is_inside = is_solid[rooms.of]
         is_upper = np.diff(plan.cells, prepend=-1) == 0
         is_upper &= np.diff(self.heights, prepend=0) > 1.8

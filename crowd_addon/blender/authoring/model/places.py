@@ -9,7 +9,7 @@ from .paving import SPOT, Floors
 from .view import View
 
 _SMALLEST = 12.0  # m²
-_MOST_PLACES, _MOST_ENDS = 3, 5
+_MOST_PLACES, _MOST_ENDS = 6, 5
 _LESSER = 0.08  # of the best place's worth, from which another gets people too
 _FILLED = 0.93
 _RAYS = 4000
@@ -59,13 +59,13 @@ def places_of(
         if any(whole[end] and not whole[start] and is_taken[start] for start, end in rides):
             continue  # its people come by that ride
         is_taken |= whole
-        tips, length = _tips(floors, whole, whole & is_near, 3 if places else _MOST_ENDS)
-        ends = _ends(floors, tips, is_seen, view)
+        tips, length = _tips(floors, whole, whole & is_near, 2 if places else _MOST_ENDS)
+        ends = _ends(floors, whole, tips, is_seen, view)
         for start, end in rides:
             if whole[start] and not whole[end] and is_roomy[end]:
                 other = pieces.of == pieces.of[end]
                 far = _around(floors, _farthest(plan.distances(np.array([end]), other, 25)), other)
-                ends.append(End(far, bool(is_seen.any() and not is_seen[far].any()), False, _RARER))
+                ends.append(End(far, bool(is_seen[far].mean() < 0.5), False, _RARER))
         places.append(Place(np.flatnonzero(whole & is_near), ends, length))
     return places
 
@@ -136,13 +136,22 @@ def _tips(
     return [_around(floors, tip, whole, min(_END, max(length / 4, 1))) for tip in tips], length
 
 
-def _ends(floors: Floors, tips: list[np.ndarray], is_seen: np.ndarray, view: View | None) -> list[End]:
+def _ends(
+    floors: Floors,
+    whole: np.ndarray,
+    tips: list[np.ndarray],
+    is_seen: np.ndarray,
+    view: View | None,
+) -> list[End]:
     """Decide at which tips people come and go. They do so out of sight, if that is possible."""
     is_hidden = [bool(is_seen.any() and is_seen[spots].mean() < 0.5) for spots in tips]
+    is_open = np.array([_is_open_end(floors, spots) for spots in tips])
+    is_last = is_open & [not _is_passed(floors, whole, spots) for spots in tips]
+    is_open = is_last if is_last.sum() > 1 else is_open
     ends = []
-    for spots, hidden in zip(tips, is_hidden, strict=True):
+    for spots, hidden, may_go_on in zip(tips, is_hidden, is_open, strict=True):
         is_far = view and np.linalg.norm(floors.plan.points[spots[0]] - view.eye) > _FAR
-        is_way = hidden or (_is_open_end(floors, spots) and bool(is_far or not any(is_hidden)))
+        is_way = hidden or bool(may_go_on and (is_far or not any(is_hidden)))
         is_indoors = (floors.plan.ceiling[spots] >= 0).mean() > 0.5
         weight = _RARER if is_indoors or not is_way else 1.0
         ends.append(End(spots[~is_seen[spots]] if hidden else spots, is_way, is_way, weight))
@@ -156,3 +165,9 @@ def _is_open_end(floors: Floors, spots: np.ndarray) -> bool:
     walls = ((beside >= 0) & ~floors.is_free[beside]).sum()
     edges = (beside < 0).sum() + (~np.isin(beside, spots) & floors.is_free[beside]).sum() / 4
     return bool(is_outdoors and walls < 3 * edges)
+
+
+def _is_passed(floors: Floors, whole: np.ndarray, spots: np.ndarray) -> bool:
+    """Tell whether the way goes on to both sides of some spots, as it does on a ring."""
+    distances = floors.plan.distances(spots, whole, 1.0)
+    return bool((floors.pieces(np.isfinite(distances) & (distances > 0)).area > 1).sum() > 1)

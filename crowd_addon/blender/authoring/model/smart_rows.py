@@ -115,7 +115,9 @@ def _seat(
     if np.abs(ways @ ahead).max() > 0.05:
         side = int((ways @ ahead).argmax())
     else:
-        rays = [seat.at(*((x * far, y * far, 0) for far in np.arange(0.7, 6, 0.4))) for x, y in ways]
+        rays = [
+            seat.at(*((x * far, y * far, 0) for far in np.arange(0.7, 6, 0.4))) for x, y in ways
+        ]
         found = [floors.plan.spots_at(ray, 0.35) for ray in rays]
         side = int(np.argmax([np.cumprod((x >= 0) & is_walked[x]).sum() for x in found]))
     if spots[side] < 0 or not is_walked[spots[side]]:

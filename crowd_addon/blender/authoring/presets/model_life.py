@@ -1,5 +1,6 @@
 """Fills the places of a model with people who pass through, stroll, chat and sit."""
 
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from .townspeople import add_stream, as_in_town
 
 _MOST_PEOPLE = 160  # at the start, so that a first bake stays short
 _PRE_ROLL = 10.0  # s, for seats to fill and circles to form
+_STAY = 4.0  # s at a stop
 _PACE = 1.3  # m/s
 
 
@@ -33,7 +35,7 @@ def populate(scene: Scene, layout: Layout, mix: Mix) -> Site:
     areas = np.array([len(place.spots) * SPOT for place in layout.places])
     areas *= min(1, _MOST_PEOPLE / (areas.sum() * sum(mix)))
     for number, (place, area) in enumerate(zip(layout.places, areas.tolist(), strict=True)):
-        suffix = f" {'ABC'[number]}" * (len(areas) > 1)
+        suffix = f" {ascii_uppercase[number]}" * (len(areas) > 1)
         _fill(site, layout, place, Mix(mix.passing * area, mix.lingering * area), suffix)
     return site
 
@@ -47,22 +49,33 @@ def _fill(site: Site, layout: Layout, place: Place, counts: Mix, suffix: str) ->
         for stem in ["Way Out" if end.is_exit else "Stop"]
     }
     entrances = [marker for marker, end in ends.items() if end.is_entrance]
-    own = [end for end in place.ends if np.isin(end.spots, place.spots).any()]  # no ride away
+    exits = [marker for marker, end in ends.items() if end.is_exit and entrances]
+    # A stop at the end of a ride is left out, as no way may lead back from it.
+    stops = [x for x, end in ends.items() if not end.is_exit and end.spots[0] in place.spots]
 
-    def send(people: Any, start: Object | None) -> None:
+    def send(people: Any, markers: list[Object], order: str) -> None:
         as_in_town(people, 0.5)
-        people.goal_order = "WEIGHTED" if entrances else "LOOP"
-        for marker, end in ends.items():
-            if marker != start and (entrances or end in own):
-                leaves = end.is_exit and bool(entrances)
-                then = "LEAVE" if leaves else "STAY"
-                add_row(people.goals, target=marker, then=then, weight=end.weight)
+        people.goal_order = order
+        for marker in markers:
+            then, wait = ("LEAVE", 0) if marker in exits else ("STAY", _STAY)
+            add_row(people.goals, target=marker, then=then, wait=wait, weight=ends[marker].weight)
 
-    send(site.population(f"Walkers{suffix}", max(counts.passing, 2), whole), None)
-    rate = counts.passing * _PACE / max(0.7 * place.length, 10)
-    for number, start in enumerate(entrances if len(ends) > 1 else (), 1):
-        share = ends[start].weight / sum(ends[each].weight for each in entrances)
-        send(add_stream(site, f"Arrivals{suffix} {number}", start, rate * share), start)
+    walkers = site.population(f"Walkers{suffix}", max(counts.passing, 2), whole)
+    send(walkers, *((list(ends), "WEIGHTED") if entrances else (stops, "LOOP")))
+    starts = entrances * (len(exits) > 1) + stops * bool(entrances)
+    flow = counts.passing * _PACE / max(0.7 * place.length, 10)
+    for number, marker in enumerate(starts):
+        rate = flow * ends[marker].weight / sum(ends[each].weight for each in starts)
+        if marker in stops:  # visitors leave again, or a stop would grow ever fuller
+            start, way_out = (entrances[(number + x) % len(entrances)] for x in (0, 1))
+            send(
+                add_stream(site, f"Visitors{suffix}", start, rate / 2),
+                [marker, way_out],
+                "IN_ORDER",
+            )
+        else:
+            arrivals = add_stream(site, f"Arrivals{suffix} {number + 1}", marker, rate)
+            send(arrivals, [each for each in exits if each != marker], "WEIGHTED")
     if counts.lingering >= 2:
         idlers = site.population(f"Idlers{suffix}", counts.lingering, whole)
         idlers.speed = 0.95
