@@ -87,6 +87,15 @@ def office():
         slab("Chaise", (x, x + 0.5), (11, 11.5), (0, 0.45), "Wood")
 
 
+def station():
+    """An open hall, with an escalator to a gallery."""
+    slab("Hall", (0, 20), (0, 14), (-0.2, 0))
+    slab("Gallery", (0, 20), (10, 14), (2.8, 3))
+    steps = add("Rolltreppe", None)
+    for n in range(15):
+        slab("Stufe", (9.5, 10.5), (4.75 + 0.35 * n, 10), (0.2 * n, 0.2 * n + 0.2)).parent = steps
+
+
 def without_names():
     for number, block in enumerate([*bpy.data.objects, *bpy.data.meshes, *bpy.data.materials]):
         block.name = f"Item{number}"

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from blender import architects_models as models
-from blender.crowd_scenes import add_people, box, collection, places, plane, read, simulate
+from blender.crowd_scenes import add, add_people, box, collection, places, plane, read, simulate
 
 from crowd_addon.blender.authoring.model.names import means
 from crowd_addon.blender.properties.rows import add_row
@@ -68,6 +68,26 @@ def test_people_stay_under_the_roof_and_use_the_door(scene, disguise):
     assert recording.active.all()  # a closed room has no way out
     assert np.ptp((recording.position[..., 0] > 15).astype(int), axis=0).any()
     assert kinds(scene) == ["DOOR"] * 2 + ["SEAT"] * 3 * (disguise == "as it is")
+
+
+def test_people_ride_an_escalator_to_a_way_out_on_the_upper_floor(scene):
+    models.station()
+    scene.frame_end = 720
+    bpy.ops.crowd.quick_start(bake=False)
+    points = walked()
+    assert kinds(scene) == ["ESCALATOR"]
+    assert (np.abs(points[points[:, 2] > 2.95, 0] - 10) > 4).any()
+
+
+def test_vehicles_drive_on_a_road_that_people_keep_off(scene):
+    models.high_street()
+    bpy.ops.crowd.quick_start(bake=False)
+    scene.cursor.location = 0, -28, -0.12
+    bpy.ops.crowd.add_vehicle(model="CAR")
+    car = scene.crowd.vehicles[0]
+    car.target.rotation_euler, car.front = (0, 0, np.pi / 2), "POS_X"
+    car.drive, car.goal = "GOAL", add("Garage", None, (0, -8, -0.12))
+    assert models.on_the_sidewalks(walked()).all()
 
 
 def test_a_seat_faces_away_from_its_backrest_even_with_its_rotation_applied():

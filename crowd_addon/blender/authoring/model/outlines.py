@@ -18,6 +18,9 @@ _TILE = 3  # cells along the side of the squares that an area is made of
 def add_area(scene: Scene, floors: Floors, name: str, spots: np.ndarray) -> Any:
     """Add a marker that covers some spots. It leaves out their rim, so it crosses no wall."""
     plan = floors.plan
+    # A cell at a ledge overhangs it, and a marker that does also means the floor below.
+    is_inner = (plan.beside[spots] >= 0).all(axis=1)
+    spots = spots[is_inner] if is_inner.any() else spots
     x, y = np.divmod(plan.cells[spots], plan.shape[1])
     for tile in (_TILE, 1):
         keys = np.c_[x // tile, y // tile, np.round(floors.heights[spots] / 0.4)].astype(int)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...extract.clock import clock_of
 from ...properties.rows import add_row
 from ...properties.settings import settings_of
 from ..model.outlines import add_area
@@ -17,6 +18,7 @@ from .townspeople import add_stream, as_in_town
 
 _MOST_PEOPLE = 160  # at the start, so that a first bake stays short
 _PRE_ROLL = 10.0  # s, for seats to fill and circles to form
+_FEWEST = 3  # in a stream, of whom someone is then in the shot
 _STAY = 4.0  # s at a stop
 _PACE = 1.3  # m/s
 
@@ -63,18 +65,20 @@ def _fill(site: Site, layout: Layout, place: Place, counts: Mix, suffix: str) ->
     walkers = site.population(f"Walkers{suffix}", max(counts.passing, 2), whole)
     send(walkers, *((list(ends), "WEIGHTED") if entrances else (stops, "LOOP")))
     starts = entrances * (len(exits) > 1) + stops * bool(entrances)
+    clock = clock_of(site.scene)
+    least = _FEWEST / float(clock.pre_roll + clock.seconds(clock.last))
     flow = counts.passing * _PACE / max(0.7 * place.length, 10)
     for number, marker in enumerate(starts):
         rate = flow * ends[marker].weight / sum(ends[each].weight for each in starts)
         if marker in stops:  # visitors leave again, or a stop would grow ever fuller
             start, way_out = (entrances[(number + x) % len(entrances)] for x in (0, 1))
             send(
-                add_stream(site, f"Visitors{suffix}", start, rate / 2),
+                add_stream(site, f"Visitors{suffix}", start, max(rate / 2, least)),
                 [marker, way_out],
                 "IN_ORDER",
             )
         else:
-            arrivals = add_stream(site, f"Arrivals{suffix} {number + 1}", marker, rate)
+            arrivals = add_stream(site, f"Arrivals{suffix} {number + 1}", marker, max(rate, least))
             send(arrivals, [each for each in exits if each != marker], "WEIGHTED")
     if counts.lingering >= 2:
         idlers = site.population(f"Idlers{suffix}", counts.lingering, whole)
