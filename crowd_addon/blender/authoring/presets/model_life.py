@@ -16,7 +16,7 @@ from ..model.setting_up import Layout
 from .site import Site, site_in_model
 from .townspeople import add_stream, as_in_town
 
-_MOST_PEOPLE = 160  # at the start, so that a first bake stays short
+_MOST_PEOPLE = 140  # at the start, so that a first bake stays short
 _PRE_ROLL = 10.0  # s, for seats to fill and circles to form
 _FEWEST = 3  # in a stream, of whom someone is then in the shot
 _STAY = 4.0  # s at a stop

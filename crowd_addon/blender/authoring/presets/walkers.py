@@ -29,7 +29,7 @@ def first_crowd(scene: Scene) -> None:
 def street(scene: Scene) -> None:
     """Set up people who walk both ways along a street."""
     if layout := layout_of(scene):
-        _film(populate(scene, layout, Mix(passing=0.1, lingering=0.015)))
+        _film(populate(scene, layout, Mix(passing=0.07, lingering=0.01)))
         return
     site = site_on_ground(scene, (50, 10), margin=1, is_plain=True)
     crowd, length, width = settings_of(scene), site.length, site.width
