@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from . import compat
-from .background import bake_job, inspector, live_preview, live_survey
+from .background import compiling, inspector, job, live_preview, live_survey, simulating
 from .operators import (
     agents,
     baking,
@@ -127,7 +127,8 @@ def register(command: Callable[[list[str]], int] | None = None) -> None:
         name="Crowd", type=settings.CrowdSettings, override={"LIBRARY_OVERRIDABLE"}
     )
     bpy.types.STATUSBAR_HT_header.prepend(status.draw_status_bar)
-    bake_job.register()
+    job.register()
+    compiling.register()
     file_handlers.register()
     staleness.register()
     tampering.register()
@@ -149,7 +150,9 @@ def unregister() -> None:
     tampering.unregister()
     staleness.unregister()
     file_handlers.unregister()
-    bake_job.unregister()
+    compiling.unregister()
+    job.unregister()
+    simulating.stop_worker()
     bpy.types.STATUSBAR_HT_header.remove(status.draw_status_bar)
     del bpy.types.Scene.crowd  # type: ignore[attr-defined]
     for cls in reversed(_CLASSES):

@@ -8,7 +8,7 @@ from ...core.world.doorways import JOINED
 from ..access.units import keyed_range
 from ..extract.geometry import bounds_of, shapes_of
 from ..extract.inputs import inputs_of
-from ..extract.ways import box_of
+from ..extract.upright_boxes import box_of
 from ..properties.rows import add_active
 from ..properties.settings import settings_of, stamp
 

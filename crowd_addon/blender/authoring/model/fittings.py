@@ -8,9 +8,9 @@ from bpy.types import Object
 
 from ....core.world.floor_plan import components, normals_of
 from ...extract.inputs import parts_of
-from ...extract.ways import box_of
+from ...extract.upright_boxes import axes_along, box_of
 from .names import means
-from .parts import Model, areas_of, axes_at
+from .parts import Model, areas_of
 
 # The least and the most that each is long, wide and high.
 _SIZES = {
@@ -41,11 +41,11 @@ class Fitting:
 
     def at(self, *places: tuple[float, float, float]) -> np.ndarray:
         """Return the points that are so far along, across and up from its base."""
-        return np.asarray(self.base + np.array(places) @ axes_at(self.heading))
+        return np.asarray(self.base + np.array(places) @ axes_along(self.heading))
 
     def own(self, model: Model) -> np.ndarray:
         """Return its triangles along, across and up from its base."""
-        return np.asarray((model.triangles[self.rows] - self.base) @ axes_at(self.heading).T)
+        return np.asarray((model.triangles[self.rows] - self.base) @ axes_along(self.heading).T)
 
     def is_within(self, sizes: tuple[tuple[float, ...], ...]) -> bool:
         return bool(((sizes[0] <= self.size) & (self.size <= sizes[1])).all())

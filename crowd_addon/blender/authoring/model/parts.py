@@ -13,6 +13,7 @@ from ...access.scratch_scene import in_scratch_scene
 from ...access.units import keyed_range, meters_per_unit
 from ...extract.geometry import check_finite
 from ...extract.surfaces import materials_of
+from ...extract.upright_boxes import axes_along
 
 _DETAILED = 2000  # triangles that are read of a small thing, such as a tree or a car: the largest
 _SMALL = 12.0  # across
@@ -34,7 +35,7 @@ class Model:
     @cached_property
     def axes(self) -> np.ndarray:
         """Return (3, 3) the model's axes in the world, as rows."""
-        return axes_at(self.heading)
+        return axes_along(self.heading)
 
     @cached_property
     def rows(self) -> dict[Object, np.ndarray]:
@@ -55,12 +56,6 @@ class Model:
 
     def from_world(self, points: np.ndarray) -> np.ndarray:
         return np.asarray((points - self.origin) @ self.axes.T)
-
-
-def axes_at(heading: float) -> np.ndarray:
-    """Return (3, 3) as rows: the direction of a heading, its left, and up."""
-    cos, sin = np.cos(heading), np.sin(heading)
-    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
 
 
 def areas_of(triangles: np.ndarray) -> np.ndarray:
@@ -99,7 +94,7 @@ def read_model(scene: Scene, members: set[Object]) -> Model | None:
     triangles = np.concatenate([joined[part] for part in parts])
     numbers = np.repeat(np.arange(len(parts)), [len(joined[part]) for part in parts])
     origin, heading = np.median(triangles[:, 0], axis=0), _heading_of(triangles)
-    return Model((triangles - origin) @ axes_at(heading).T, numbers, parts, origin, heading)
+    return Model((triangles - origin) @ axes_along(heading).T, numbers, parts, origin, heading)
 
 
 def _triangles_of(mesh: Any, is_small: bool) -> tuple[np.ndarray, np.ndarray]:

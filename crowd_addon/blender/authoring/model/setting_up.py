@@ -9,10 +9,11 @@ from ....core.build.scenery import GUTTER
 from ....core.world.floor_plan import floor_plan_of
 from ...extract.inputs import inputs_of, parts_of
 from ...extract.surfaces import ignored_objects, is_kept_off, uses_of
+from ...extract.upright_boxes import axes_along
 from ...properties.settings import settings_of
 from .fittings import Fitting, crossings_among, fitting_of, guessed_fittings
 from .names import AVOIDED, UNKNOWN, WALKED, hint_of
-from .parts import Model, axes_at, read_model
+from .parts import Model, read_model
 from .paving import SPOT, Floors, guess_avoided, stripes_of
 from .places import Place, places_of
 from .smart_rows import add_rows, free_standing, is_usable, landings_of, spots_beside
@@ -142,7 +143,7 @@ def _unnamed_crossings(floors: Floors, is_off: np.ndarray, found: list[Fitting])
 def _on_crossings(floors: Floors, fittings: list[Fitting]) -> np.ndarray:
     found = np.zeros(len(floors.heights), bool)
     for each in (x for x in fittings if x.kind == "CROSSING"):
-        offsets = np.abs((floors.plan.points - each.base) @ axes_at(each.heading).T)
+        offsets = np.abs((floors.plan.points - each.base) @ axes_along(each.heading).T)
         found |= (offsets < each.size / 2 + (GUTTER, 0, 0.2)).all(axis=1)
     return found
 

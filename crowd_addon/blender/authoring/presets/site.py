@@ -18,9 +18,9 @@ from ...access.units import keyed_range, meters_per_unit
 from ...characters.rig.carriers import rig_of
 from ...extract.geometry import bounds_of
 from ...extract.inputs import inputs_of
+from ...extract.upright_boxes import axes_along
 from ...properties.settings import add_population, settings_of
 from ..markers import add_box, add_empty, add_marker, new_collection
-from ..model.parts import axes_at
 from ..model.places import open_rectangle
 from ..model.setting_up import Layout, set_up_model
 
@@ -106,7 +106,7 @@ class Site:
 
     def _sides(self, size: Pair) -> np.ndarray:
         """Convert a size along the site's axes to one along those of a marker on it."""
-        axes = self.axes @ axes_at(self._turn).T
+        axes = self.axes @ axes_along(self._turn).T
         return np.abs(np.array(size) @ axes[: len(size), : len(size)])
 
 
@@ -123,7 +123,7 @@ def site_in_model(scene: Scene, layout: Layout, size: Pair = (np.inf, np.inf)) -
     """Return a site of at most this size, on the largest open rectangle of a model's best place."""
     model = layout.floors.model
     center, sides = open_rectangle(layout.floors, layout.places[0].spots)
-    axes = axes_at(model.heading + np.pi / 2 * (sides[0] < sides[1]))
+    axes = axes_along(model.heading + np.pi / 2 * (sides[0] < sides[1]))
     length, width = np.minimum(np.sort(sides)[::-1], size)
     return Site(scene, model.to_world(center), axes, length, width, False)
 
