@@ -14,7 +14,6 @@ from ..access.animation import may_change
 from ..properties.declaration import values_for
 from ..properties.settings import settings_of
 from ..properties.smart_object import FIELDS, WAYS, CrowdObject
-from .upright_boxes import box_of
 from .clock import Clock
 from .floors import Floor
 from .geometry import shapes_of
@@ -22,6 +21,7 @@ from .goals import Place
 from .inputs import parts_of
 from .references import named_objects
 from .transforms import RATE, placements_of
+from .upright_boxes import box_of
 
 _AXES = {"NEG_Y": (1, -1), "POS_Y": (1, 1), "NEG_X": (0, -1), "POS_X": (0, 1)}
 _SEAT_SIZE = (0.55, 0.5, 0.45)  # of a seat with no mesh

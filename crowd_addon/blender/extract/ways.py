@@ -16,7 +16,6 @@ from ..access.tag import baked_tracks
 from ..properties.declaration import values_for
 from ..properties.settings import settings_of
 from ..properties.smart_object import WAYS, CrowdObject
-from .upright_boxes import axes_along, box_of
 from .clock import Clock
 from .floors import Floor
 from .geometry import shapes_of
@@ -24,6 +23,7 @@ from .inputs import parts_of
 from .paths import path_of
 from .smart_objects import heading_of
 from .transforms import placements_of
+from .upright_boxes import axes_along, box_of
 
 _PROBE = 0.02  # m between the rays that find the steps
 _WALKED_WIDTH = 0.12  # m of height by which a skirt or a rail stands out from the steps
