@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from bpy.types import Scene
 
 from .. import api
+from ..core.editing.riders import unseated_riders
 from ..core.errors import counted
 from ..core.scenario.kinds import Kind
 from ..core.system.dependencies import load_numba
@@ -269,6 +270,7 @@ def result_of(
     recording = edited_recording(simulated, revision)
     casting = [notice for cast in shot.casts for member in cast for notice in member.warnings]
     editing = [*filter(None, problems_of(shot, simulated)), *revision.notices]
+    editing += unseated_riders(simulated, shot.scenario, shot.edits.motion)
     notices: dict[tuple[str, tuple[int, ...]], api.Notice] = {}
     acting = unplayable(recording, shot.casts)
     for notice in (*casting, *shot.warnings, *editing, *acting, *recording.report.warnings):

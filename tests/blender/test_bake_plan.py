@@ -86,8 +86,13 @@ def test_the_store_is_emptied(scene, event, tmp_path):
     send_to_kiosk(0)
     bake()
     staleness.is_stale(scene)
-    # The preview fills the first, and a bake is in only one of the others at a time.
-    assert {name for name, x in vars(store).items() if not x} <= {"latest", "written", "untouched"}
+    # This shot has no preview and no rig of the user, and a bake is in only one of the last two.
+    assert {name for name, x in vars(store).items() if not x} <= {
+        "latest",
+        "performers",
+        "written",
+        "untouched",
+    }
     if event == "load":
         bpy.ops.wm.read_homefile(use_empty=True)
     else:

@@ -12,8 +12,10 @@ from blender.crowd_scenes import (
     collection,
     curve,
     plane,
+    read,
     reload,
     rigs,
+    simulate,
     square,
 )
 
@@ -130,6 +132,49 @@ def test_feet_stay_planted_on_the_steps_of_an_escalator(scene, walking):
         treads = [x.location for x in scene.objects if " Step " in x.name and not x.hide_render]
         over = [toe[2] - min(treads, key=lambda x, toe=toe: abs(x.x - toe[0])).z for toe in pair]
         assert -0.01 < min(over) < 0.08  # the steps stand 4 mm proud
+
+
+@pytest.mark.parametrize(("landing", "reverse"), [(0.7, False), (2.2, True)])
+def test_an_escalators_own_landings_join_it_to_the_floors(scene, landing, reverse):
+    people = two_floors(scene, 600, (-4, 3, 0))
+    scene.objects["Upper"].location.x += landing
+    people.goals[0].target.location.x += landing
+    if reverse:
+        people.spawn_area.location, people.goals[0].target.location = (11, 3, 3), (-4, 3, 0)
+    steps = [((1 / 3, 1, 0.2), (n / 3 + 1 / 6, 0, 0.2 * n)) for n in range(15)]
+    steps += [((landing, 1, 0.05), (-landing / 2, 0, -0.05))]
+    steps += [((landing, 1, 0.2), (5 + landing / 2, 0, 2.8))]
+    listed(boxes("Escalator", steps), "ESCALATOR", reverse=reverse)
+    x, y, z = simulate().position[:, 0].T
+    assert z[-1] == pytest.approx(0 if reverse else 3, abs=0.02)
+    is_abreast = (x > 0.1 - landing) & (x < 4.9 + landing)
+    assert not (is_abreast & (np.abs(np.abs(y) - 0.55) < 0.15)).any()  # where its rails are
+
+
+def test_a_leaf_that_is_a_turned_copy_swings_the_same_way(scene):
+    leaves = entrance(scene, "SWING")
+    for leaf, row in zip(leaves, scene.crowd.objects, strict=True):
+        row.front = "POS_X"
+        leaf.rotation_euler.z = np.pi * (leaf is leaves[1])
+    passing = int(np.abs(workflow.bake(scene).position[:, 0, 0]).argmin())
+    assert [corners(x, passing)[:, 0].mean() for x in leaves] == pytest.approx([0.5] * 2, abs=0.05)
+
+
+def test_a_retimed_rider_is_named(scene):
+    two_floors(scene, 400, (7.5, 0, 0))
+    scene.crowd.pose_pass = "OFF"
+    listed(box("Lift", (1.6, 1.6, 0.02), (4.2, 0, -0.02)), "LIFT", front="POS_X")
+    assert not workflow.bake(scene).report.warnings
+    bpy.ops.crowd.add_edit(kind="RETIME", agent_id=0)
+    scene.crowd.edits[0].delay = 24
+    assert any("rides 'Lift'" in x.message for x in workflow.bake(scene).report.warnings)
+
+
+def test_a_lane_that_hovers_is_laid_on_the_road(scene):
+    square()
+    scene.crowd.lanes.add().target = lane = curve("Lane", [(-9, 8), (9, 8)])
+    lane.location.z = 1.2
+    assert read().lanes[0].path[:, 2] == pytest.approx(0, abs=1e-5)
 
 
 def test_a_lift_carries_its_rider_in_a_copy_of_the_cabin(scene):

@@ -98,6 +98,25 @@ def test_the_later_lane_gives_way_at_a_junction(seed):
     assert passes(recording, 1, 0.01) >= 6
 
 
+def test_nobody_waits_on_a_junction_for_a_light_beyond_it():
+    lanes = [EAST, WEST, NORTH]
+    west = crossing(position=(12, 0, 0))
+    north = api.Crossing(position=(20, 8, 0), heading=0, length=4, width=3, offset=17)
+    recording = run(TOWN, [], 140, lanes=lanes, crossings=[west, north])
+    is_on_it = (np.abs(cars(recording)[1:] - (20, 0)) < (3, 3.5)).all(axis=2)
+    assert (is_on_it & (car_speeds(recording) < 0.05)).any(axis=1).mean() < 0.02
+    assert passes(recording, 0, 30) >= 20 and passes(recording, 1, 0.01) >= 4
+    assert_no_collision(recording, lanes, 140)
+
+
+def test_lanes_that_part_slowly_keep_their_cars_apart():
+    path = np.array([(-55.0, -1.75, 0), (-35, -3.4, 0), (-15, -3.3, 0), (0, -2, 0), (8, 40, 0)])
+    lanes = [EAST, api.TrafficLane(name="Turn", path=path)]
+    recording = run(TOWN, [], 120, lanes=lanes)
+    assert_no_collision(recording, lanes, 120)
+    assert passes(recording, 1, 20) >= 8 and passes(recording, 0, 30) >= 12
+
+
 def test_a_lane_merges_into_another():
     side = api.TrafficLane(
         name="Side", path=np.array([(-30.0, -50, 0), (-6, -4, 0), (0, -1.75, 0), (55, -1.75, 0)])
@@ -139,6 +158,8 @@ def test_streets_come_from_a_scenario_file_and_go_into_a_recording(tmp_path):
         """duration = 4
         [[ground]]
         polygon = [[-60, -9], [60, -9], [60, 9], [-60, 9]]
+        [[keep_off]]
+        polygon = [[-60, -3], [60, -3], [60, 3], [-60, 3]]
         [[lanes]]
         name = "East"
         path = [[-50, -2], [50, -2]]
@@ -157,6 +178,7 @@ def test_streets_come_from_a_scenario_file_and_go_into_a_recording(tmp_path):
     )
     scenario = api.read_scenario(path)
     assert (scenario.doors[0].opening, scenario.crossings[0].lights) == ("swing", False)
+    assert np.ptp(scenario.keep_off[0].triangles[..., 1]) == 6
     recording = api.simulate(scenario)
     recording.save(tmp_path / "street.npz")
     np.testing.assert_array_equal(

@@ -46,7 +46,7 @@ def diagnostics_of(
             for message in _unvisited(people, clock)
         ),
         "rule": _late(scene, clock),
-        "planning": _unranked(scene),
+        "planning": chain(_unranked(scene), _unplanned_ways(scene)),
     }
     return [Notice(kind, message) for kind in found for message in sorted(set(found[kind]))]
 
@@ -79,6 +79,17 @@ def _unfollowed(scene: Scene, inputs: Inputs, clock: Clock) -> Iterator[str]:
             f"A driver of '{member.name}' or its parent reads the scene's frame through a "
             "variable, so agents do not see it move. Write `frame` in its expression instead"
         )
+
+
+def _unplanned_ways(scene: Scene) -> Iterator[str]:
+    """Warn that those who plan their moves know nothing of streets and of ground that moves."""
+    crowd, kinds = settings_of(scene), ("CROSSING", "ESCALATOR", "WALKWAY", "LIFT")
+    if crowd.lanes or any(row.kind in kinds for row in crowd.objects):
+        for people in populations_of_kind(crowd, Kind.PLANNER):
+            yield (
+                f"Population '{people.name}' plans its moves, so it does not mind traffic, "
+                "crossings, escalators or lifts. Keep it away from them, or turn its planning off"
+            )
 
 
 def _clamped_keys(scene: Scene) -> Iterator[str]:

@@ -29,7 +29,11 @@ def path_of(scene: Scene, curve: Any, frame: int) -> np.ndarray:
         if len(data.splines) != 1:
             raise CrowdError(
                 f"Curve '{curve.name}' has {len(data.splines)} splines, and a path needs one. "
-                + ("Join them, or separate them into goals" if data.splines else "Draw one in it")
+                + (
+                    "Join them, or separate them into curves of their own"
+                    if data.splines
+                    else "Draw one in it"
+                )
             )
         with in_scratch_scene(scene, [line]) as stage:
             evaluated: Any = stage.stand_ins[line].evaluated_get(stage.at(frame))

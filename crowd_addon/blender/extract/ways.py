@@ -8,7 +8,8 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.errors import CrowdError
-from ...core.scenario.conveyors import LEVEL, Conveyor
+from ...core.maths.polylines import points_along, running_length
+from ...core.scenario.conveyors import LANDING, LEVEL, Conveyor
 from ...core.scenario.doors import Door
 from ...core.scenario.geometry import Mesh
 from ...core.scenario.streets import Crossing, TrafficLane
@@ -26,6 +27,8 @@ from .transforms import placements_of
 from .upright_boxes import axes_along, box_of
 
 _PROBE = 0.02  # m between the rays that find the steps
+_NARROWEST = 0.35  # m of a step
+_DROP = 2.5, 0.5  # m that a lane may lie over its road, and under it
 _WALKED_WIDTH = 0.12  # m of height by which a skirt or a rail stands out from the steps
 
 
@@ -55,7 +58,7 @@ def ways_of(scene: Scene, ground: list[Mesh], clock: Clock) -> dict[str, Any]:
                 )
     order = {row.target.name_full: index for index, row in enumerate(rows)}
     ordered = {kind: sorted(own, key=lambda each: order[each.name]) for kind, own in found.items()}
-    return ordered | {"lanes": [_lane(scene, row, clock) for row in crowd.lanes]}
+    return ordered | {"lanes": [_lane(scene, row, ground, clock) for row in crowd.lanes]}
 
 
 def closed_frame(member: Object, first: int) -> int:
@@ -140,10 +143,23 @@ def _conveyor(
     ends = np.array([(along[0], 0, profile[0]), (along[-1], 0, profile[-1])])
     if row.kind == "ESCALATOR":
         ends = _ends_of_flight(row, along, profile, Floor(ground), base, axes)
-    start, end = (base + ends @ axes)[:: -1 if row.reverse else 1]
-    width = float(np.clip(2 * min(widths) * _PROBE, 0.6, 10))
+    if (width := 2 * min(widths) * _PROBE) < _NARROWEST:
+        raise CrowdError(
+            f"{WAYS[row.kind]} '{row.target.name}' has no steps along its middle. "
+            "If it holds two, separate them and add each"
+        )
+    ends = ends[:: -1 if row.reverse else 1]
+    beyond = size[0] / 2 + np.sign(ends[1, 0] - ends[0, 0]) * ends[:, 0] * (1, -1)
+    lead_in, lead_out = np.maximum(beyond - LANDING, 0).tolist()
+    start, end = base + ends @ axes
     return Conveyor(
-        name=row.target.name_full, start=start, end=end, width=width, **values_for(Conveyor, row)
+        name=row.target.name_full,
+        start=start,
+        end=end,
+        width=float(np.clip(width, 0.6, 10)),
+        lead_in=lead_in,
+        lead_out=lead_out,
+        **values_for(Conveyor, row),
     )
 
 
@@ -173,6 +189,20 @@ def _ends_of_flight(
     return np.array([((z - over) / slope, 0, z) for z in (low, high)])
 
 
-def _lane(scene: Scene, row: Any, clock: Clock) -> TrafficLane:
+def _lane(scene: Scene, row: Any, ground: list[Mesh], clock: Clock) -> TrafficLane:
     path = path_of(scene, row.target, clock.first)[:: -1 if row.reverse else 1]
-    return TrafficLane(name=row.target.name_full, path=path.copy(), **values_for(TrafficLane, row))
+    return TrafficLane(
+        name=row.target.name_full, path=_on_road(path, ground), **values_for(TrafficLane, row)
+    )
+
+
+def _on_road(path: np.ndarray, ground: list[Mesh]) -> np.ndarray:
+    """Return a path laid on the ground, where there is any near it."""
+    marks, low, high = running_length(path), path.min(axis=0) - 3, path.max(axis=0) + 3
+    points = points_along(path, np.union1d(marks, np.arange(0, min(marks[-1], 20_000), 2.0)))
+    near = [x[((x.max(1) > low) & (x.min(1) < high)).all(1)] for x in (m.triangles for m in ground)]
+    floor = Floor([Mesh(triangles=each) for each in near])
+    for point in points:
+        levels = floor.levels(point) - point[2]
+        point[2] += max(levels[(levels > -_DROP[0]) & (levels < _DROP[1])], default=0.0)
+    return points

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..io.polygons import extrude
 from ..runtime.navmesh import Navmesh
-from ..scenario.conveyors import LANDING, Belt
+from ..scenario.conveyors import JOINT, LANDING, Belt
 from ..scenario.doors import axes_of
 from ..scenario.geometry import Mesh
 from ..scenario.scenario import Scenario
@@ -55,6 +55,7 @@ def with_ways(scenario: Scenario, times: np.ndarray) -> Scenario:
 
 def _ramp_of(belt: Belt, scenario: Scenario) -> Mesh:
     marks = np.linspace(0, belt.length, int(belt.length / 0.25) + 2 if belt.has_steps else 2)
+    marks = np.r_[belt.ends[0] - JOINT, marks, belt.ends[1] + JOINT]
     left, right = (belt.at(marks, side * belt.conveyor.width / 2) for side in (1, -1))
     halves = [left[:-1], right[:-1], right[1:]], [left[:-1], right[1:], left[1:]]
     triangles = np.concatenate([np.stack(corners, axis=1) for corners in halves])
@@ -76,7 +77,7 @@ def _walls_of(belt: Belt) -> list[Mesh]:
         return Mesh(name=belt.conveyor.name, triangles=extrude(outline, top - ends.min()))
 
     walls = [
-        block(0, belt.length, side, side + RAIL[0], ends.max() + RAIL[1])
+        block(belt.ends[0], belt.ends[1], side, side + RAIL[0], ends.max() + RAIL[1])
         for side in (half, -half - RAIL[0])
     ]
     if np.ptp(ends) > 1.5:

@@ -13,6 +13,7 @@ from .setting import setting
 TREAD = 0.4  # m from one step to the next
 LANDING = 0.75  # m of level steps at each end of an escalator
 COMB = 0.4  # m at each end over which a body passes from still ground to moving
+JOINT = 0.15  # m past each end, over which it bridges a gap to the floor
 LEVEL = 0.3  # m of rise up to which it is a walkway
 _BEND = 0.35  # m to either side of a slope's end, over which it levels out
 LIFT_SPEED, LIFT_WAITS = 1.0, 10.0  # m/s on average, and s at each floor
@@ -30,6 +31,9 @@ class Conveyor:
     start: Point
     end: Point
     width: float = setting(1.0, limits=(0.5, 10))
+    # Meters of still floor between its rails, before the moving steps and after them.
+    lead_in: float = setting(0.0, limits=(0, 50))
+    lead_out: float = setting(0.0, limits=(0, 50))
     speed: float = setting(
         0.5, label="Speed", unit="m/s", limits=(0.1, 3), slider=(0.3, 1), help="Of the steps",
     )
@@ -53,6 +57,11 @@ class Belt:
         self._landing = LANDING * self.has_steps
         self.entry, self.length = start - self.ahead * self._landing, self._run + 2 * self._landing
         self.pace = conveyor.speed * self._run / float(np.hypot(self._run, self.rise))  # level m/s
+
+    @property
+    def ends(self) -> np.ndarray:
+        """Return the marks at which it meets the floors."""
+        return np.array([-self.conveyor.lead_in, self.length + self.conveyor.lead_out])
 
     @cached_property
     def heading(self) -> float:

@@ -24,7 +24,9 @@ from .shape_tables import read_outline, read_track
 from .way_tables import WAYS, read_ways
 
 _LISTS = ("ground", "obstacles", "movers", "forces", "objects", "populations", "vehicles")
-_SCENARIO = keys_of(Scenario, "version", "form", "physics", *_LISTS, *WAYS, but="first_frame")
+_SCENARIO = keys_of(
+    Scenario, "version", "form", "physics", "keep_off", *_LISTS, *WAYS, but="first_frame"
+)
 _SHAPE = ("name", "polygon", "mesh", "up")
 _MOVER = keys_of(Mover, "size", "times", "positions", "headings")
 _FORCE = keys_of(Force, "position", "direction", "times", "strength")
@@ -49,10 +51,12 @@ def read_scenario(path: str | Path, *, changes: Mapping[str, Any] | None = None)
     top = Table(values, path.name, _SCENARIO)
     ground = top.tables("ground", (*_SHAPE, "cost"))
     obstacles = top.tables("obstacles", (*_SHAPE, "height", "passage"))
+    keep_off = top.tables("keep_off", _SHAPE)
     return Scenario(
         **read_settings(top, Scenario),
         ground=[_read_ground(row, path.parent, n) for n, row in enumerate(ground, 1)],
         obstacles=[_read_obstacle(row, path.parent, n) for n, row in enumerate(obstacles, 1)],
+        keep_off=[_read_ground(row, path.parent, n) for n, row in enumerate(keep_off, 1)],
         movers=[_read_mover(row) for row in top.tables("movers", _MOVER)],
         forces=[_read_force(row) for row in top.tables("forces", _FORCE)],
         objects=[_read_smart_object(row) for row in top.tables("objects", _OBJECT)],

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import CrowdError
 from ..maths.polylines import running_length
 from ..scenario import doors
-from ..scenario.conveyors import Belt, Conveyor
+from ..scenario.conveyors import JOINT, Belt, Conveyor
 from ..scenario.scenario import Scenario
 from ..scenario.streets import MOST_CARS, Crossing, TrafficLane, car_count
 from ..world import roads
@@ -102,7 +102,7 @@ def _checked_conveyor(conveyor: Conveyor, number: int, ground: _Ground) -> Conve
         raise CrowdError(f"{owner} is under 1.5 m long, or steeper than 45°. Pick all of its steps")
     conveyor = replace(conveyor, name=conveyor.name or f"conveyor {number}", start=start, end=end)
     belt = Belt(conveyor)
-    ends = belt.at(np.array([-BEYOND, belt.length + BEYOND]))
+    ends = belt.at(belt.ends + np.array([-JOINT, JOINT]))
     owner = f"{'Escalator' if belt.has_steps else 'Walkway'} '{conveyor.name}'"
     ground.check(owner, [("where people step on", ends[0]), ("where they step off", ends[1])])
     return conveyor

@@ -1,6 +1,7 @@
 """Finds which leaves make one doorway, where each goes, and when it is open."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ SENSED = 0.75  # m before and behind a doorway within which someone needs it ope
 OPENING, CLOSING = 1.0, 1.6  # s
 STAYS_OPEN = 0.6  # s after the last has passed
 SHORTEST_CLOSED = 0.5  # s; for less it stays open
+_THICKEST = 0.05  # m of a leaf without its handles
 _GAP = 0.01  # m between two leaves that slide past each other
 
 
@@ -40,7 +42,15 @@ def doorways_of(doors: Sequence[Door]) -> list[list[Leaf]]:
         beside = [each for each in groups if any(_adjoin(door, other) for other in each)]
         groups = [each for each in groups if not any(each is other for other in beside)]
         groups.append([*(other for each in beside for other in each), door])
-    return [[_leaf(door, group) for door in group] for group in groups]
+    return [[_leaf(_facing(door, group[0]), group) for door in group] for group in groups]
+
+
+def _facing(door: Door, first: Door) -> Door:
+    """Return a leaf with its front where the first one has it: one of a pair is often turned."""
+    if np.cos(door.heading - first.heading) > 0:
+        return door
+    side = door.side if door.side == "auto" else "left" if door.side == "right" else "right"
+    return replace(door, heading=door.heading + np.pi, side=side)
 
 
 def _adjoin(one: Door, other: Door) -> bool:
@@ -58,7 +68,7 @@ def _leaf(door: Door, group: Sequence[Door]) -> Leaf:
     side = {"left": -1, "right": 1}.get(door.side, -1 if low + high > 0.01 else 1)
     passed = int((side * places > 0.01).sum()) + 1  # the leaves in its way, and the wall
     travel = float(high if side > 0 else -low) + door.size[0] / 2 - 0.05
-    return Leaf(door, side, travel, passed * (door.size[1] + _GAP) + _GAP)
+    return Leaf(door, side, travel, passed * (min(door.size[1], _THICKEST) + _GAP) + _GAP)
 
 
 def openness(doorway: Sequence[Leaf], recording: Recording) -> np.ndarray:

@@ -6,6 +6,7 @@ A zip brings these files beside its kernels.
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def _load(path: Path, body: ReferenceBody) -> tuple[Cut, ...]:
     cuts = []
     with opened_arrays(path) as stored:
         for number, tag in enumerate(stored["tags"].tolist()):
-            arrays = {field: stored[f"{number}.{field}"] for field in _FIELDS}
+            arrays: dict[str, Any] = {field: stored[f"{number}.{field}"] for field in _FIELDS}
             clip = LibraryClip(
                 body=body, **{k: x if x.ndim else x.item() for k, x in arrays.items()}
             )

@@ -49,6 +49,11 @@ class Traffic(Controller):
         self._is_on, self._left_at = np.zeros(len(cars), bool), np.full(len(cars), -np.inf)
         self._lines, self._crossed = crossings.stop_lines(net.points, net.marks)
         self._junctions, self._waited = net.junctions(), np.zeros(len(cars))
+        # A car that would wait for a crossing on a junction waits before that junction.
+        self._early, zones = self._lines[:, 0].copy(), self._junctions.reshape(-1, 2)
+        for first, last in zones[zones[:, 0].argsort()[::-1]].tolist():
+            is_tight = (first < self._early) & (self._early < last + WAITING_ROOM + STOP_LINE)
+            self._early[is_tight] = first
         self._draws = [
             np.random.default_rng([scenario.seed % 2**64, n, 1]) for n in range(len(net.start))
         ]
@@ -142,10 +147,14 @@ class Traffic(Controller):
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return the rising marks of all that is on the lanes, and its speed along them."""
         net, rear = self._net, self._mark[cars] - self._half[cars, 0]
-        owner = np.r_[np.tile(cars, 3), np.full(len(points), -1)]
-        ends = np.r_[rear, self._mark[cars], rear + 2 * self._half[cars, 0]]
-        own = net.ways[(ends / SPACING).astype(int)] * self._speed[owner[: len(ends)], None]
-        which, samples = net.under(np.r_[net.at(ends), points])
+        owner = np.r_[np.tile(cars, 4), np.full(len(points), -1)]
+        # Its rear corners, its middle and its nose: by front corners, two abreast would both stop.
+        ends = np.r_[rear, rear, self._mark[cars], rear + 2 * self._half[cars, 0]]
+        ways, bodies = net.ways[(ends / SPACING).astype(int)], net.at(ends)
+        aside = np.outer((1, -1, 0, 0), self._half[cars, 1]).reshape(-1, 1)
+        bodies[:, :2] += aside * ways[:, ::-1] * (-1, 1)
+        own = ways * self._speed[owner[: len(ends)], None]
+        which, samples = net.under(np.r_[bodies, points])
         # On its own lane a car counts by its rear, except where a circuit comes round again.
         is_other = (owner[which] < 0) | (np.abs(net.marks[samples] - self._mark[owner[which]]) > 5)
         which, samples = which[is_other], samples[is_other]
@@ -177,14 +186,15 @@ class Traffic(Controller):
         self, cars: np.ndarray, front: np.ndarray, marks: np.ndarray, speeds: np.ndarray
     ) -> np.ndarray:
         """Return the meters to the line at which each car stops for a crossing, or infinity."""
-        room = self._lines[:, 0] - front[:, None]
-        stops = self._crossings.must_stop(self._crossed, room, self._speed[cars, None])
-        stops |= _would_block(self._lines, room, self._speed[cars, None], marks, speeds)
-        return np.asarray(
-            np.where(stops & (room < SIGHT / 1.5), room - STOP_LINE, np.inf).min(
-                axis=1, initial=np.inf
-            )
+        room, early = self._lines[:, 0] - front[:, None], self._early - front[:, None]
+        speed, must_stop = self._speed[cars, None], self._crossings.must_stop
+        stops = must_stop(self._crossed, room, speed) & self._crossings.is_in_use[self._crossed]
+        stops |= _would_block(self._lines, room, speed, marks, speeds)
+        room = np.where(
+            must_stop(self._crossed, early, speed), early, np.where(stops, room, np.inf)
         )
+        room[room > SIGHT / 1.5] = np.inf
+        return np.asarray(room.min(axis=1, initial=np.inf) - STOP_LINE)
 
     def _room_to_junctions(
         self,
