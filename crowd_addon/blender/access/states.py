@@ -89,7 +89,6 @@ class _Read(NamedTuple):
 
     state: bytes
     others: set[ID]  # that it refers to
-    paths: frozenset[str] = frozenset()  # of the bone channels that it plays whole, if an action
 
 
 class States:
@@ -147,7 +146,11 @@ class States:
         animation = getattr(block, "animation_data", None)
         if not (animation and animation.action and animation.action_slot):
             return frozenset()
-        return self._read(animation.action).paths
+        curves = curves_in(animation.action) if len(animation.action.slots) == 1 else []
+        counts = Counter(
+            x.data_path for x in curves if x.data_path.startswith("pose.") and _plays(x)
+        )
+        return frozenset(x for x, count in counts.items() if count == _TRANSFORMS.get(_name_in(x)))
 
 
 def state_of_objects(objects: Iterable[Any]) -> bytes:
@@ -324,19 +327,15 @@ def _faces_and_weights(mesh: Any) -> list[Any]:
 def _read_action(action: Any) -> _Read:
     values = [action.use_frame_range, action.frame_start, action.frame_end]
     values += action.use_cyclic, action.use_fake_user, [slot.identifier for slot in action.slots]
-    reader, paths = _Reader(frozenset()), Counter[str]()
+    reader = _Reader(frozenset())
     reader._add_custom(action, "")
     for bag in channelbags_in(action):
         values.append([group.mute for group in bag.groups])
         for curve in bag.fcurves:
-            path = curve.data_path
-            paths[path] += len(action.slots) == 1 and _plays(curve)
-            values += path, _OF_CURVE(curve), _keys_of(curve)
+            values += curve.data_path, _OF_CURVE(curve), _keys_of(curve)
             if curve.modifiers:
                 reader._add_list(curve.modifiers)
-    whole = (path for path, count in paths.items() if count == _TRANSFORMS.get(_name_in(path), -1))
-    bones = frozenset(path for path in whole if path.startswith("pose.bones"))
-    return _Read(_hashed([values, reader.values]), reader.others, bones)
+    return _Read(_hashed([values, reader.values]), reader.others)
 
 
 def _name_in(path: str) -> str:
