@@ -22,6 +22,7 @@ from blender.crowd_scenes import (
 from crowd_addon import api
 from crowd_addon.blender import workflow
 from crowd_addon.blender.extract.fingerprint import scene_fingerprint
+from crowd_addon.core.scenario.tables import covers_of
 
 
 def listed(target, kind, **settings):
@@ -268,3 +269,16 @@ def test_a_table_is_laid_and_one_who_eats_there_lifts_a_hand_from_it(scene):
     scene.crowd.objects[0].laid = False
     workflow.bake(scene)
     assert "Chair Cover 1" not in scene.objects
+
+
+def test_the_panel_draws_a_crossing_on_a_road_and_adds_a_table_with_chairs(scene):
+    square()
+    scene.cursor.location = 2, 5, 0
+    bpy.ops.object.select_all(action="DESELECT")
+    bpy.ops.crowd.add_smart_object(kind="TABLE")
+    plane("Road", (30, 6), (0, -4, 0.001), scene.crowd.ground).select_set(True)
+    bpy.ops.crowd.add_smart_object(kind="CROSSING")
+    scenario = read()
+    (crossing,) = scenario.crossings
+    assert (*crossing.position[:2], crossing.length) == pytest.approx((2, -4, 6), abs=0.01)
+    assert len(covers_of(scenario.objects)) == 2

@@ -1,13 +1,16 @@
 """Defines the operators that add, remove and copy smart objects."""
 
+from typing import Any
+
 from bpy.props import EnumProperty
 from bpy.types import Context, Object, Operator
 
 from ..access.tag import is_baked
+from ..authoring.furniture import crossing_over, table_with_chairs
 from ..properties.rows import copy_settings
 from ..properties.settings import CrowdSettings, settings_of, stamp
 from ..properties.smart_object import KINDS
-from .base import SceneEdit, Status, allows
+from .base import SceneEdit, Status, allows, refuses_errors
 from .rows import remove_active_row
 
 
@@ -44,14 +47,21 @@ class CROWD_OT_add_smart_object(SceneEdit, Operator):
 
     kind: EnumProperty(name="Kind", description="What agents do with it", items=KINDS)
 
-    def execute(self, context: Context) -> Status:
-        crowd = settings_of(context.scene)
+    @refuses_errors
+    def execute(self, context: Any) -> Status:
+        scene, crowd = context.scene, settings_of(context.scene)
         stamp(crowd)
         listed = {row.target for row in crowd.objects}
-        added: list[Object | None] = [each for each in _selected(context) if each not in listed]
-        for member in added or [None]:
+        chosen = [each for each in _selected(context) if each not in listed]
+        if self.kind == "CROSSING":
+            chosen = [crossing_over(scene, each) for each in chosen]
+        added: list[tuple[Object | None, str]] = [(each, self.kind) for each in chosen]
+        if self.kind == "TABLE" and not chosen:
+            table, *chairs = table_with_chairs(scene)
+            added = [*((each, "SEAT") for each in chairs), (table, "TABLE")]
+        for member, kind in added or [(None, self.kind)]:
             row = crowd.objects.add()
-            row.target, row.kind = member, self.kind
+            row.target, row.kind = member, kind
         crowd.active_object = len(crowd.objects) - 1
         return {"FINISHED"}
 
