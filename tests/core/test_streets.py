@@ -142,6 +142,18 @@ def test_cars_brake_for_someone_who_crosses_where_there_is_no_crossing():
     assert np.nanmin(car_speeds(recording)) < 3
 
 
+def test_vehicles_queue_at_a_long_red_light_and_are_not_taken_for_stuck():
+    queue = [
+        api.Vehicle(kind="car", position=(x, -1.75, 0), heading=0, path=EAST.path, speed=5)
+        for x in (-20, -30)
+    ]
+    lights = crossing(drive_time=10, walk_time=25, offset=-13)
+    recording = run(TOWN, [], 44, vehicles=queue, crossings=[lights])
+    x = cars(recording)[..., 0]
+    assert x[30 * 24].max() < -5 and x[-1].min() > 5
+    assert not recording.report.warnings
+
+
 def test_companions_cross_together():
     crowd = api.Population(
         count=18, area=floor(-20, -12, -8, -6), goals=[exit_at(-12, 9, 0)], companions=1

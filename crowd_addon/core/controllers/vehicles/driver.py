@@ -20,6 +20,7 @@ STOP_SHORT = 0.7  # m
 SHUNTING = 1.2  # m/s
 ASTERN, AHEAD = math.radians(80), math.radians(30)  # bearings at which backing starts and ends
 STALL = 1.0  # s of getting nowhere, after which it tries the other way
+QUEUE = 80.0  # m before a crossing within which a vehicle may be waiting for it
 LEAST_SHUNT = 2.0  # s
 
 
@@ -101,7 +102,7 @@ class Driver:
         room = room % lane.length if lane.is_circuit else room
         stops = self._crossings.must_stop(self._crossed, room, np.array(machine.speed))
         left = max(float(room[stops].min(initial=math.inf)) - STOP_LINE - SPACING, 0.0)
-        self.idle *= left > 1  # waiting for a light is not being stuck
+        self.idle *= left > QUEUE  # waiting for a light is not being stuck
         return left
 
     def _remaining(self, pivot: np.ndarray) -> float:
