@@ -270,7 +270,7 @@ def test_a_long_shot_poses_a_hero_on_a_third_of_its_frames_and_a_still_set_on_no
         ScratchScene, "at", lambda stage, frame: frames.append(frame) or at(stage, frame)
     )
     read()
-    assert frames in ([], [1])
+    assert frames == []
     walk(skinned("Hero", HERO, scene.crowd.obstacles))
     assert len(read().movers) == 1 and len(frames) < 1010
 
