@@ -73,7 +73,8 @@ import os, sys
 from crowd_addon.cli import main
 assert main(sys.argv[1:]) == 0
 modules = [module for name, module in list(sys.modules.items()) if name.startswith("crowd_addon")]
-found = [getattr(each, "__closure__", None) or [each] for m in modules for each in vars(m).values()]
+values = [each for m in modules for each in vars(m).values() if not isinstance(each, type)]
+found = [getattr(each, "__closure__", None) or [each] for each in values]
 loops = [getattr(cell, "cell_contents", cell) for cells in found for cell in cells]
 used = {each.py_func.__module__ for each in loops if hasattr(each, "py_func") and each.signatures}
 print(*used, *{"mujoco", "distributed", "matplotlib"} & set(sys.modules), flush=True)
