@@ -198,6 +198,7 @@ def test_a_clip_that_crosses_the_arms_does_not_turn_the_body_round(scene):
     assert np.cos(np.arctan2(-x, y) - recording.heading[0, 0]).min() > 0.8
 
 
+@pytest.mark.usefixtures("unplanted")
 @pytest.mark.parametrize("file", FEET)
 def test_an_instance_has_the_shape_of_its_rig_at_every_level(scene, file):
     imported(scene, file)

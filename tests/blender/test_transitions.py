@@ -9,6 +9,7 @@ from blender.made_recordings import add_character, go_to
 from blender.test_pose_layer import heads
 from blender.test_styles import gesture
 
+from crowd_addon.blender.session.store import store
 from crowd_addon.core.animation import cadence, gestures, layers
 from crowd_addon.core.animation.skeleton import ROTATION
 from crowd_addon.core.maths.rotations import multiply, quaternion_of
@@ -65,6 +66,7 @@ def test_poses_are_nearer_across_a_blend_than_by_chance(scene, monkeypatch, kind
     chosen = gap_in_fades(track, frames)
     rng = np.random.default_rng(0)
     monkeypatch.setattr(module, "among_nearest", lambda ways, *_: rng.integers(len(ways)))
+    store.clear()  # or the bake would see no change
     bpy.ops.crowd.bake()
     chance = gap_in_fades(track, frames)
     assert chosen < 0.9 * chance

@@ -15,6 +15,7 @@ from ..scenario.scenario import Scenario
 from ..scenario.scenery import SmartObject
 from ..scenario.streets import Crossing
 from ..world.navmesh.assemble import Geometry
+from ..world.roads import GUTTER
 from ..world.scatter import running_area
 
 WIDEST = 16_000.0  # m
@@ -24,7 +25,6 @@ MOST_BODIES = 200  # each has a walkable surface of its own
 LATTICE = 12.8  # m; the origin keeps to it, so that more ground elsewhere moves no cell
 OFF_ROUND = 0.0137  # m, so that geometry at round numbers never lies on a cell's side
 GATE_HEIGHT = 1.5  # m, at the least
-GUTTER = 0.6  # m by which the stripes of a crossing may end short of the curb
 FLAT_OBSTACLE = 0.3  # m of height given to an obstacle that has none, such as a painted zone
 
 

@@ -12,6 +12,7 @@ from ..scenario.streets import Crossing
 
 HALF_LANE = 1.6  # m
 LONE_ROAD = 20.0  # m to either side of a crossing that no car drives over
+GUTTER = 0.6  # m by which the stripes of a crossing may end short of the curb
 PIECE = 2.0  # m of road in one rectangle
 LEVEL = 1.0  # m of height within which two things are on one road
 

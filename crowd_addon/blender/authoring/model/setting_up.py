@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from bpy.types import Object, Scene
 
-from ....core.build.scenery import GUTTER
 from ....core.world.floor_plan import floor_plan_of
+from ....core.world.roads import GUTTER
 from ...extract.inputs import inputs_of, parts_of
 from ...extract.surfaces import ignored_objects, is_kept_off, uses_of
 from ...extract.upright_boxes import axes_along
