@@ -291,6 +291,7 @@ def _properties_of(kind: Any) -> list[Any]:
         for each in kind.bl_rna.properties
         if (not each.is_readonly or each.identifier in stored or hasattr(each, "fixed_type"))
         and each.identifier not in skipped
+        and not getattr(each, "is_deprecated", False)  # since Blender 5, which warns of those
         and not each.identifier.startswith(_SELECTION)
         and (each.identifier not in ("keyframe_points", "group") or kind is not bpy.types.FCurve)
     ]
