@@ -10,12 +10,12 @@ from ...core.recording.report import Notice
 from ...core.scenario.geometry import Mesh
 from ...core.scenario.numbering import STANDING, USABLE
 from ...core.scenario.scenery import SmartObject
+from ...core.world.floors import Floor
 from ..access.animation import may_change
 from ..properties.declaration import values_for
 from ..properties.settings import settings_of
 from ..properties.smart_object import FIELDS, WAYS, CrowdObject
 from .clock import Clock
-from .floors import Floor
 from .geometry import shapes_of
 from .goals import Place
 from .inputs import parts_of

@@ -13,12 +13,12 @@ from ...core.scenario.conveyors import LANDING, LEVEL, Conveyor
 from ...core.scenario.doors import Door
 from ...core.scenario.geometry import Mesh
 from ...core.scenario.streets import Crossing, TrafficLane
+from ...core.world.floors import Floor
 from ..access.tag import baked_tracks
 from ..properties.declaration import values_for
 from ..properties.settings import settings_of
 from ..properties.smart_object import WAYS, CrowdObject
 from .clock import Clock
-from .floors import Floor
 from .geometry import shapes_of
 from .inputs import parts_of
 from .paths import path_of
@@ -63,11 +63,7 @@ def ways_of(scene: Scene, ground: list[Mesh], clock: Clock) -> dict[str, Any]:
 
 def closed_frame(member: Object, first: int) -> int:
     """Return a frame on which an object is as the user left it, though a bake may open it."""
-    return (
-        min([first, *(int(x.strips[0].frame_start) for x in baked_tracks(member))])
-        if baked_tracks(member)
-        else first
-    )
+    return min([first, *(int(x.strips[0].frame_start) for x in baked_tracks(member))])
 
 
 def _nearer(heading: float, wanted: float) -> float:

@@ -12,6 +12,7 @@ from ..scenario.conveyors import JOINT, Belt, Conveyor
 from ..scenario.scenario import Scenario
 from ..scenario.streets import MOST_CARS, Crossing, TrafficLane, car_count
 from ..world import roads
+from ..world.floors import Floor
 from .ranges import check_settings, checked_array
 
 MOST_WAYS = 1000  # of each kind
@@ -28,7 +29,7 @@ def with_checked_ways(scenario: Scenario) -> Scenario:
             raise CrowdError(f"There are more than {MOST_WAYS:,} {kind}. Remove some")
     if not (scenario.doors or scenario.conveyors or scenario.crossings or scenario.lanes):
         return scenario
-    ground = _Ground(scenario)
+    ground = Floor(list(scenario.ground))
     scenario = replace(
         scenario,
         doors=[_checked_door(x, n, ground) for n, x in enumerate(scenario.doors, 1)],
@@ -50,50 +51,30 @@ def with_checked_ways(scenario: Scenario) -> Scenario:
     return replace(scenario, crossings=crossings)
 
 
-class _Ground:
-    """Tells whether there is ground at a point."""
-
-    def __init__(self, scenario: Scenario) -> None:
-        self._triangles = np.concatenate(
-            [np.empty((0, 3, 3)), *(x.triangles for x in scenario.ground)]
-        )
-        self._low, self._high = (
-            self._triangles.min(axis=1) - STEP,
-            self._triangles.max(axis=1) + STEP,
+def _check_joined(owner: str, ground: Floor, sides: Sequence[tuple[str, np.ndarray]]) -> None:
+    """Refuse a way that lacks ground on one of its sides."""
+    bare = [name for name, at in sides if not (np.abs(ground.levels(at) - at[2]) <= STEP).any()]
+    if bare:
+        raise CrowdError(
+            f"{owner} joins nothing: there is no ground {' or '.join(bare)}. "
+            "Put the floor there into Ground, or move it onto that floor"
         )
 
-    def is_at(self, point: np.ndarray) -> bool:
-        corners = (
-            self._triangles[((self._low <= point) & (point <= self._high)).all(axis=1)] - point
-        )
-        b, c = np.roll(corners, -1, axis=1), np.roll(corners, -2, axis=1)
-        weights = b[..., 0] * c[..., 1] - b[..., 1] * c[..., 0]
-        areas = weights.sum(axis=1)
-        inside = (weights * areas[:, None] >= 0).all(axis=1) & (np.abs(areas) > 1e-12)
-        heights = (weights * corners[..., 2]).sum(axis=1)[inside] / areas[inside]
-        return bool((np.abs(heights) <= STEP).any())
 
-    def check(self, owner: str, sides: Sequence[tuple[str, np.ndarray]]) -> None:
-        """Refuse a way that lacks ground on one of its sides."""
-        if bare := [name for name, point in sides if not self.is_at(point)]:
-            raise CrowdError(
-                f"{owner} joins nothing: there is no ground {' or '.join(bare)}. "
-                "Put the floor there into Ground, or move it onto that floor"
-            )
-
-
-def _checked_door(door: doors.Door, number: int, ground: _Ground) -> doors.Door:
+def _checked_door(door: doors.Door, number: int, ground: Floor) -> doors.Door:
     owner = f"Door '{door.name or number}'"
     check_settings(owner, door)
     position, size = (checked_array(owner, x, getattr(door, x), 3) for x in ("position", "size"))
     if size[0] < 0.2 or size[2] < 0.3 or size[1] > size[0] or size.min() < 0:
         raise CrowdError(f"{owner} is no upright leaf. Pick each leaf by itself, without its frame")
     front = doors.axes_of(door)[1] * (size[1] / 2 + BEYOND)
-    ground.check(owner, [("in front of it", position + front), ("behind it", position - front)])
+    _check_joined(
+        owner, ground, [("in front of it", position + front), ("behind it", position - front)]
+    )
     return replace(door, name=door.name or f"door {number}", position=position, size=size)
 
 
-def _checked_conveyor(conveyor: Conveyor, number: int, ground: _Ground) -> Conveyor:
+def _checked_conveyor(conveyor: Conveyor, number: int, ground: Floor) -> Conveyor:
     owner = f"Conveyor '{conveyor.name or number}'"
     check_settings(owner, conveyor)
     start, end = (checked_array(owner, x, getattr(conveyor, x), 3) for x in ("start", "end"))
@@ -104,7 +85,9 @@ def _checked_conveyor(conveyor: Conveyor, number: int, ground: _Ground) -> Conve
     belt = Belt(conveyor)
     ends = belt.at(belt.ends + np.array([-JOINT, JOINT]))
     owner = f"{'Escalator' if belt.has_steps else 'Walkway'} '{conveyor.name}'"
-    ground.check(owner, [("where people step on", ends[0]), ("where they step off", ends[1])])
+    _check_joined(
+        owner, ground, [("where people step on", ends[0]), ("where they step off", ends[1])]
+    )
     return conveyor
 
 
@@ -118,7 +101,7 @@ def _checked_lane(lane: TrafficLane, number: int) -> TrafficLane:
 
 
 def _checked_crossing(
-    crossing: Crossing, number: int, ground: _Ground, paths: list[np.ndarray]
+    crossing: Crossing, number: int, ground: Floor, paths: list[np.ndarray]
 ) -> Crossing:
     owner = f"Crossing '{crossing.name or number}'"
     check_settings(owner, crossing)
@@ -126,8 +109,9 @@ def _checked_crossing(
     crossing = replace(crossing, name=crossing.name or f"crossing {number}", position=position)
     crossing = roads.across_its_road(crossing, paths)
     way = roads.axes_of(crossing)[0] * (crossing.length / 2 + BEYOND)
-    ground.check(
+    _check_joined(
         owner,
+        ground,
         [
             ("under it", position),
             ("at one end", position - way),

@@ -6,8 +6,8 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ....core.scenario.geometry import Mesh
+from ....core.world.floors import Floor
 from ...access.units import keyed_range
-from ...extract.floors import Floor
 from ...extract.smart_objects import heading_of
 from ...extract.surfaces import materials_of
 from ...extract.transforms import placements_of

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.scenario.geometry import Mesh
+from ..scenario.geometry import Mesh
 
 
 class Floor:
