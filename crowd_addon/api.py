@@ -19,6 +19,7 @@ from .core.recording.survey import Survey
 from .core.recording.trace import Moment, Trace
 from .core.scenario.audience import AudienceCue
 from .core.scenario.behaviors import Agent, Task, register_behavior
+from .core.scenario.combat import Combat, FightClip, FightStyle
 from .core.scenario.conveyors import Conveyor
 from .core.scenario.doors import Door
 from .core.scenario.flocks import Flock, Food
@@ -50,6 +51,7 @@ __all__ = [
     "Character",
     "Chassis",
     "Clumps",
+    "Combat",
     "Controls",
     "Conveyor",
     "Crossing",
@@ -58,6 +60,8 @@ __all__ = [
     "Emitter",
     "Event",
     "Fall",
+    "FightClip",
+    "FightStyle",
     "Flock",
     "Food",
     "Force",

@@ -22,6 +22,7 @@ from .bake.instances.promotion import check_same_paths
 from .bake.writing import write_bake
 from .characters.cast import Performer, casts_of
 from .extract.built_in_people import with_frozen_people_recast
+from .extract.combat import with_fight_styles
 from .extract.edits import edits_of
 from .extract.fingerprint import HIDDEN, parts_in, scene_fingerprint
 from .extract.frozen import held_in
@@ -148,6 +149,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     scenario, warnings, vehicles = read_scene(scene, casts)
     varieties = with_teams(scene, scenario, [variety for variety, _ in varied], warnings)
     scenario, edits = with_root_motions(scenario, edits_of(scene), casts, varieties)
+    scenario = with_fight_styles(scenario, casts, varieties)
     held = with_frozen_people_recast(held_in(scene), crowd)
     return Shot(
         scenario=replace(scenario, frozen=held.frozen),

@@ -16,6 +16,7 @@ from .controllers.audiences.controller import Seats
 from .controllers.audiences.cues import with_cues
 from .controllers.audiences.seated import seat_everyone
 from .controllers.clips import Clips
+from .controllers.combat.controller import Battle
 from .controllers.conveyors import Conveyors, Lifts
 from .controllers.escapes import Escapes
 from .controllers.flocks.controller import Flocks
@@ -176,6 +177,7 @@ def _assemble(
             lambda part: progress("Planning", PREPARING + part * PLANNING),
         )
     crossings = Crossings(built, len(scenario.movers))
+    ragdolls = Ragdolls(built, seats, clips) if falls else None
     controllers = [
         Traffic(built, crossings) if scenario.lanes else None,  # first, as all others avoid them
         Vehicles(built, crossings) if scenario.vehicles else None,
@@ -185,11 +187,12 @@ def _assemble(
         seats,
         clips,
         Conveyors(built) if scenario.conveyors else None,
+        Battle(built, ragdolls) if any(each.combat for each in populations) else None,
         # It gives way to where those above have moved to.
         Steering(crossings if scenario.crossings else None),
         Lifts(built) if any(each.kind == "lift" for each in scenario.objects) else None,
         Escapes(built) if populations and (scenario.movers or scenario.vehicles) else None,
-        Ragdolls(built, seats, clips) if falls else None,  # they take over from any of those
+        ragdolls,  # they take over from any of those
         Flocks(built, scenario) if any(each.flock for each in scenario.populations) else None,
     ]
     return Simulation(

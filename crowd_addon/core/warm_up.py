@@ -12,6 +12,7 @@ from .io.polygons import extrude, triangulate
 from .maths.kernel import on_compile
 from .maths.parallel import SMALLEST_SHARE
 from .maths.warm_up_notes import is_warmed_up, note_warmed_up
+from .scenario.combat import Combat
 from .scenario.flocks import Flock
 from .scenario.geometry import Mesh, Volume
 from .scenario.goals import Goal
@@ -37,6 +38,7 @@ def needed_by(scenario: Scenario) -> list[str]:
         flocking_warm_up: any(each.flock for each in populations),
         walking_warm_up: walks or any(each.goal is not None for each in scenario.vehicles),
         thinking_warm_up: any(is_mindful(each, scenario) for each in populations),
+        fighting_warm_up: any(each.combat for each in populations),
         routing_warm_up: any(each.routing for each in populations),
         planning_warm_up: any(each.planning for each in populations),
     }
@@ -116,6 +118,15 @@ def routing_warm_up() -> Scenario:
     return replace(walking, populations=[replace(walker, routing=Routing(lanes=2, iterations=1))])
 
 
+def fighting_warm_up() -> Scenario:
+    """Return a tiny scenario that uses every kernel of combat."""
+    sides = [
+        Population(name=name, positions=np.array([[x, 9.0, 0]]), face=(0, 9, 0), combat=Combat())
+        for name, x in (("left", -0.6), ("right", 0.6))
+    ]
+    return replace(walking_warm_up(), duration=2.0, populations=sides)
+
+
 def flocking_warm_up() -> Scenario:
     """Return a tiny scenario that uses every kernel of flocks."""
     flock = Flock(bounds=Volume(center=(0, 0, 0), size=(20, 20, 20)))
@@ -151,5 +162,6 @@ WARM_UPS: dict[str, Callable[[], Scenario | None]] = {
         flocking_warm_up,
         routing_warm_up,
         planning_warm_up,
+        fighting_warm_up,
     )
 }

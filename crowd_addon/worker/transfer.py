@@ -13,6 +13,7 @@ from ..core.recording.survey import Survey
 from ..core.recording.trace import Moment, Trace
 from ..core.scenario import (
     audience,
+    combat,
     conveyors,
     doors,
     flocks,
@@ -31,6 +32,7 @@ _CLASSES: dict[str, Any] = {
     name: value
     for module in (
         definitions,
+        combat,
         conveyors,
         doors,
         streets,

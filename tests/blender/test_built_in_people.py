@@ -38,7 +38,7 @@ def heights():
 def test_every_person_is_a_sound_skin_of_a_persons_size(dress):
     for who in Demographic:
         for person in people_of(Mix(dress, 0.5, 0.2, 0.4, 14), who):
-            surface = surface_of(person.number, False)
+            surface = surface_of(person.number, "")
             assert person_of(person.number) == person
             low, high = surface.positions.min(axis=0), surface.positions.max(axis=0)
             assert low[2] == 0

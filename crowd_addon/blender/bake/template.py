@@ -24,6 +24,7 @@ from ..characters.people.person import MANNEQUIN, person_of
 from ..characters.people.surface import skin_of_person, surface_of
 from ..characters.performer import Performer
 from ..characters.props.fitting import built_in_prop, held_object
+from ..characters.props.kinds import WEAPONS
 from ..characters.rig.armatures import add_plain_bones
 from ..characters.rig.driven import (
     blocks_of,
@@ -114,15 +115,16 @@ class Template:
         clips: Mapping[Any, Clip] = self.performer.clips
         own.colored, own.props = set(self.colored), {}
         if person != MANNEQUIN:
-            grips = any(prop.clip in GRIPS for prop in props)
-            own.members[1] = create_body(rig, surface_of(person, grips), self.wardrobe)
-            skin = skin_of_person(person, grips)
+            fists = "L" * any(prop.clip in GRIPS for prop in props)
+            fists = "LR" if any(prop.kind in WEAPONS for prop in props) else fists
+            own.members[1] = create_body(rig, surface_of(person, fists), self.wardrobe)
+            skin = skin_of_person(person, fists)
             own.names[0] = person_of(person).who.title
             self._adopt(own.members[1], f"{own.names[0]} {len(self._people) + 1}")
         for prop, hold in props.items():
             name = prop.title if prop.is_part else f"Prop {prop.title}"
             own.props.setdefault(name, set()).add(prop.number)
-            if name not in own.names:
+            if name not in own.names and prop.kind != "FISTS":
                 held = clips[hold.role if hold else "idle"]
                 own.members.append(self._prop_object(prop, skin, held))
                 own.names.append(name)
@@ -142,7 +144,8 @@ class Template:
     def _prop_object(self, prop: Prop, skin: Skin, held: Clip) -> Object:
         if prop.object is None:
             made: Any = built_in_prop(prop.kind, self.performer, skin, held, self.members[0])
-            for slot, material in enumerate(self.wardrobe.outfit((0, 0, 0))):
+            finishes = self.wardrobe.finishes() if prop.kind in WEAPONS else []
+            for slot, material in enumerate(self.wardrobe.outfit((0, 0, 0)) + finishes):
                 made.data.materials[slot] = material
             return made
         if (source := bpy.data.objects.get(prop.object)) is None:

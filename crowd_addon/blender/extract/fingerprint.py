@@ -16,6 +16,7 @@ from ..properties.settings import CrowdSettings, population_keys, settings_of
 from ..properties.vehicle import KEYED
 from .built_in_people import people_facts
 from .cameras import cameras_of
+from .combat import fight_clip_names
 from .cost import cost_facts, prices_of
 from .digest import Digests, hash_of, hashed_properties, setting_facts
 from .flocks import flock_facts
@@ -132,6 +133,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
         yield _values(people.planning), list(map(_values, people.planning.moves))
         yield people.routing.enabled and _values(people.routing)
         yield _values(people.ragdoll)
+        yield from [_values(people.combat)] * people.combat.enabled
         yield from placement_facts(people, digests, present)
         yield from flock_facts(people, digests, present)
         for _, rule in rules_of(people):
@@ -172,6 +174,7 @@ def _actions(crowd: CrowdSettings) -> set[Action]:
         names |= {row.clip for row in people.props}
         picked |= {row.action for row in people.variety.gestures}
         picked |= set(planned_actions(people))
+        names |= fight_clip_names(people)
     named = {action for name in (names | _UNASKED) - {""} for action in actions_named(name)}
     return {action for action in picked | named if action and not is_baked(action)}
 

@@ -5,21 +5,27 @@ from ...core.animation.style import Gesture
 from ...core.errors import CrowdError
 from ...core.rigging.tree import BoneTree
 from ...core.scenario.kinds import Feature
+from ..characters.clips.fight_moves import own_gear
 from ..characters.clips.skills import borrowed, is_humanoid, rig_of, skills_of, skin_of
 from ..characters.mannequin.holding import HOLDS
 from ..characters.performer import Performer
-from ..characters.props.kinds import OWN_PROP, PROP_KINDS
+from ..characters.props.kinds import OWN_PROP, PROP_KINDS, WEAPONS
 from ..characters.rig.family import family_of
 from ..looks.variety import Prop, Repertoire, reference_to
 from ..properties.built_in_people import CrowdProp
 from ..properties.kinds import supports
 from ..properties.population import CrowdPopulation
+from .combat import fights
 
-FIRST_OWN = 1000  # the number of the first of the user's props
+FIRST_WEAPON, FIRST_OWN = 500, 1000  # the numbers of the first weapon, and the first of the user's
 
 
 def props_of(people: CrowdPopulation) -> tuple[Prop, ...]:
-    """Return a population's props. Rows for the same one add up."""
+    """Return a population's props. Rows for the same one add up. Fighters have only weapons."""
+    if fights(people):
+        name = people.combat.weapon
+        number, kind = FIRST_WEAPON + list(WEAPONS).index(name), WEAPONS[name]
+        return (Prop(number, name, kind.title, kind.hold, 1.0),)
     props: dict[int, Prop] = {}
     for row in people.props if supports(people, Feature.GESTURES) else ():
         if row.share:
@@ -39,7 +45,7 @@ def with_holds(
             holds[prop] = None
         elif found := _hold(performer, prop.clip, fps):
             role = f"holding {prop.clip}"
-            clips[role], holds[prop] = found[0], Gesture(role, 1.0, found[1])
+            clips[role], holds[prop] = found[0], Gesture(role, 1.0, found[1], prop.kind in WEAPONS)
     return repertoire._replace(clips=clips, holds=holds)
 
 
@@ -71,6 +77,8 @@ def _prop(people: CrowdPopulation, row: CrowdProp) -> Prop:
 
 
 def _can_carry(performer: Performer, prop: Prop) -> bool:
+    if prop.kind in WEAPONS and len(own_gear(performer).points):
+        return False
     if not prop.is_part:
         return is_humanoid(performer)
     rig = rig_of(performer)
@@ -83,5 +91,11 @@ def _hold(performer: Performer, name: str, fps: float) -> tuple[Clip, tuple[int,
         anatomy, (clip,) = performer.anatomy, borrowed(performer, skin_of(performer), name)
         arm = BoneTree(performer.skeleton.parents).branch(anatomy.arms[0][0])
         return clip, (*arm, *(anatomy.neck if HOLDS[name].head else ()))
+    if name in (weapon.hold for weapon in WEAPONS.values()):
+        (clip,), tree = (
+            borrowed(performer, skin_of(performer), name),
+            BoneTree(performer.skeleton.parents),
+        )
+        return clip, tuple(bone for arm in performer.anatomy.arms for bone in tree.branch(arm[0]))
     playable = skills_of(performer, [name], (), fps).playables.get(name)
     return (playable.clip, playable.bones) if playable and playable.bones else None

@@ -27,6 +27,7 @@ from ..properties.settings import population_keys, settings_of
 from .areas import sheet_of
 from .built_in_people import characters_of
 from .clock import Clock, clock_of
+from .combat import combat_of
 from .cost import prices_of
 from .diagnostics import diagnostics_of
 from .flocks import flock_boxes, with_flocks
@@ -201,6 +202,7 @@ def _population(
         "emitter": emitter_of(people, clock),
         "formation": formation_of(people),
         "ragdoll": ragdoll_of(people),
+        "combat": combat_of(people, clock),
     }
     if people.routing.enabled:
         values["routing"] = Routing(**values_for(Routing, people.routing))

@@ -8,12 +8,14 @@ from ...core.errors import CrowdError
 from ...core.recording.report import Notice
 from ..access.units import frames_per_second
 from ..characters.performer import Performer
+from ..characters.props.kinds import WEAPONS
 from ..characters.rig.family import family_of
 from ..looks.tints import can_be_tinted
 from ..looks.variety import Dye, Outfit, Swap, Tint, Variety, reference_to
 from ..properties.population import CrowdPopulation
 from ..properties.variety import CrowdMaterialVariety, CrowdOutfit
 from .built_in_people import built_in_people_of
+from .combat import moves_of
 from .gestures import repertoires_of
 from .props import props_of, why_not_carried, with_holds
 
@@ -56,7 +58,10 @@ def variety_of(
     props, fps = props_of(people), frames_per_second(scene)
     plain = dict(zip(cast, repertoires_of(scene, people, cast, warnings), strict=True))
     repertoires = {each: with_holds(own, each, props, fps) for each, own in plain.items()}
+    for each, moves in moves_of(people, cast, fps).items():
+        repertoires[each] = repertoires[each]._replace(fight_moves=moves)
     carried = {prop for each in repertoires.values() for prop in each.holds}
+    carried |= {prop for prop in props if prop.kind in WEAPONS}  # or they have their own
     warnings += [why_not_carried(people, prop, cast) for prop in props if prop not in carried]
     variety = Variety(
         height_spread=settings.height_spread,

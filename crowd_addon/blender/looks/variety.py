@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import ID
 
+from ...core.actions.fight_moves import FightMove
 from ...core.animation.skeleton import Clip
 from ...core.animation.style import Gesture
 from ...core.scenario.physics import Vehicle
@@ -81,6 +82,7 @@ class Repertoire(NamedTuple):
     clips: dict[str, Clip]
     gestures: tuple[Gesture, ...]
     holds: Mapping[Prop, Gesture | None] = {}  # of each prop that it can carry
+    fight_moves: Mapping[str, FightMove] = {}
 
 
 class Team(NamedTuple):

@@ -39,6 +39,7 @@ def stances_at(recording: Recording, frame: int) -> tuple[np.ndarray, np.ndarray
 def _table_of(recording: Recording) -> _Table:
     ids = recording.agent_id
     seated = np.isin(ids, [act.agent for act in recording.acts if action_of(act).is_resting])
-    acts = [act for act in recording.acts if act.clip in action_of(act).heights]
-    spans = np.reshape([(x.start, x.end, action_of(x).heights[x.clip]) for x in acts], (-1, 3)).T
-    return _Table(np.where(seated, SEATED, 1.0), columns_of(ids, [x.agent for x in acts]), spans)
+    heights = ((x, action_of(x).heights.get(x.clip, action_of(x).height)) for x in recording.acts)
+    acts = [(act, height) for act, height in heights if height]
+    spans = np.reshape([(x.start, x.end, height) for x, height in acts], (-1, 3)).T
+    return _Table(np.where(seated, SEATED, 1.0), columns_of(ids, [x.agent for x, _ in acts]), spans)

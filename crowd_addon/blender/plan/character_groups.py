@@ -59,7 +59,7 @@ def group_by_character(
                 continue
             if performer not in known:
                 known[performer] = *_with_all_clips(performer, shot, acting), _materials(performer)
-            _, gestures, holds = variety.repertoires[character]
+            _, gestures, holds, _ = variety.repertoires[character]
             style = Style(0.0, gestures, variety.gesture_rate)
             people = variety.people[character] if variety.people else {}
             who = people, next(iter(people)).who.age if people else performer.motion.age, holds

@@ -59,6 +59,10 @@ def fit_clips(
         kinds = {act.kind for act in acts[performer]}
         skills[performer] = skills_of(performer, names, kinds, recording.fps)
         yield
+    for cast, variety in zip(casts, shot.varieties, strict=True):
+        for performer, repertoire in zip(cast, variety.repertoires, strict=True):
+            if performer in skills:
+                skills[performer].fight_moves.update(repertoire.fight_moves)
     writer = ScriptWriter(
         recording,
         [skills[performer] for performer in performers],
@@ -87,7 +91,7 @@ def _gesture_on_seats(writer: ScriptWriter, shot: Shot) -> Iterator[None]:
     recording = writer.recording
     sits = np.isin(recording.agent_id, [x for x, own in writer.scripts.items() if own.seats])
     for population, variety in enumerate(shot.varieties):
-        for character, (clips, gestures, _) in enumerate(variety.repertoires):
+        for character, (clips, gestures, *_) in enumerate(variety.repertoires):
             own = sits & (recording.population == population) & (recording.character == character)
             agents = np.flatnonzero(own & bool(gestures and variety.gesture_rate))
             style = Style(0.0, gestures, variety.gesture_rate)

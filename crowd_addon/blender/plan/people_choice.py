@@ -8,6 +8,7 @@ from ...core.animation.script import Script
 from ...core.io.frame_arrays import blocks_of
 from ...core.recording.recording import Recording
 from ..characters.people.person import Person
+from ..characters.props.kinds import WEAPONS
 from ..looks.look import NO_PROP, Looks
 from ..looks.variety import Prop
 from .character_groups import CharacterGroup
@@ -26,7 +27,7 @@ def likeness_of(people: Iterable[Person]) -> np.ndarray:
 def prop_weights(group: CharacterGroup) -> tuple[list[int], list[float]]:
     """Return the props that a group's agents may carry, with none last, and their weights."""
     is_child = group.age == "child"
-    props = [x for x in group.holds if not is_child or x.kind in CHILDRENS_PROPS]
+    props = [x for x in group.holds if not is_child or x.kind in (*CHILDRENS_PROPS, *WEAPONS)]
     shares = [prop.share for prop in props]
     return [*(prop.number for prop in props), NO_PROP], [*shares, max(1 - sum(shares), 0)]
 

@@ -77,7 +77,7 @@ def posed_agents(
     chosen = nearest_approach(recording, shot.viewpoints or []) < shot.pose_distance
     chosen |= shot.viewpoints is None
     for act in recording.acts:  # partners touch only if both are corrected
-        if action_of(act).pairing and shot.viewpoints:
+        if action_of(act).correction and shot.viewpoints:
             pair = np.isin(recording.agent_id, (act.agent, act.other))
             chosen[pair] = chosen[pair].any()
     chosen |= in_physics(recording)

@@ -10,6 +10,7 @@ from ...core.scenario.population import Population
 from .audience import CrowdAudience
 from .built_in_people import CrowdBuiltInPeople, CrowdProp
 from .character import CrowdCharacter
+from .combat import CrowdCombat
 from .declaration import From, number, property_group
 from .flock import CrowdFlock, locomotion_property
 from .goal import CrowdGoal
@@ -112,6 +113,7 @@ class CrowdPopulation(PropertyGroup):
     couples: float
     families: float
     natural_paths: float
+    combat: CrowdCombat
 
 
 CLASSES = (CrowdPopulation,)

@@ -16,6 +16,7 @@ from ..properties.population import CrowdPopulation
 from ..properties.settings import active_population, settings_of
 from . import (
     baking,
+    combat,
     edits,
     export,
     flock,
@@ -150,6 +151,7 @@ CLASSES = (
     *goals.CLASSES,
     *routing.CLASSES,
     *motion_planning.CLASSES,
+    *combat.CLASSES,
     *ragdoll.CLASSES,
     *minds.CLASSES,
     *rules.CLASSES,

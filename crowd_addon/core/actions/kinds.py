@@ -12,10 +12,10 @@ from ..animation.script import Correction
 from ..animation.skeleton import Anatomy, Clip, Skeleton
 from ..recording.acts import CLASP, REACH_OUT, SIT_DOWN, STAND_UP, Act
 from ..scenario.audience import ARMS_UP
-from . import audience_cues, distance_matching, handshakes, looks, named_clips, rails, seats
+from . import audience_cues, blows, distance_matching, handshakes, looks, named_clips, rails, seats
 from .scripts import ScriptWriter
 
-SEATED, RAISED = 0.72, 1.2  # of a standing figure's height
+LYING, SEATED, RAISED = 0.15, 0.72, 1.2  # of a standing figure's height
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +27,7 @@ class Pairing:
     contact: float  # of their mean height, from the floor to where they touch
     doing: str  # for messages: "Agent 1 <doing> agent 2"
     is_greeting: bool = False  # friends who meet may choose it
+    is_fight: bool = False  # combat lines the two up, and an edit of one reaches both
     # Tells from two bodies and their idles whether they can touch across a distance.
     can_reach: Callable[[Sequence[tuple[Skeleton, Anatomy, Clip]], float], bool] | None = None
 
@@ -50,9 +51,12 @@ class Action:
     is_planned: bool = False  # for one character's body; it moves the root, also off the ground
     is_seated: bool = False  # the act's point is on a seat
     is_resting: bool = False  # the agent does it all along, between its other acts
-    # By the act's clip, how tall the preview draws the agent.
+    # How tall the preview draws the agent, if not as it stands, and the same by the act's clip.
+    height: float = 0.0
     heights: Mapping[str, float] = field(default_factory=dict)
 
+
+_FIGHTING = Pairing(seconds=1.1, apart=0.8, contact=0.75, doing="fights", is_fight=True)
 
 ACTIONS = {
     "maneuver": Action(
@@ -125,6 +129,12 @@ ACTIONS = {
             can_reach=handshakes.can_reach,
         ),
     ),
+    "guard": Action(layer=3, limbs="whole body", fit=blows.fit_guard, can_break_off=True),
+    "charge": Action(layer=6, limbs="upper body", fit=blows.fit_charge, pairing=_FIGHTING),
+    "defense": Action(layer=6, limbs="whole body", fit=blows.fit_defense, pairing=_FIGHTING),
+    "blow": Action(layer=6, limbs="whole body", fit=blows.fit_blow, pairing=_FIGHTING),
+    "knockdown": Action(layer=8, limbs="whole body", fit=blows.fit_fall, height=LYING),
+    "death": Action(layer=9, limbs="whole body", fit=blows.fit_fall, height=LYING),
     "look": Action(layer=7, limbs="head", fit=looks.fit_look, can_break_off=True),
 }
 

@@ -10,6 +10,7 @@ from ..animation.skeleton import ROTATION, Anatomy, Clip, Skeleton
 from ..rigging.skin import Skin
 from ..rigging.tree import BoneTree
 from ..scenario.root_motion import RootMotion
+from .fight_moves import FightMove
 from .maneuver_clips import ManeuverClips
 
 IDLE_ARM = np.radians(14)  # an arm that a gesture keeps this near to the idle is left to swing
@@ -43,6 +44,7 @@ class Skills:
     # By kind of action and by name, before they are fitted.
     built_in: dict[str, dict[str, Playable]] = field(default_factory=dict)
     maneuver_clips: dict[str, ManeuverClips] = field(default_factory=dict)  # by name
+    fight_moves: dict[str, FightMove] = field(default_factory=dict)  # likewise
 
 
 def hanging_arms(anatomy: Anatomy, clip: Clip, idle: Clip) -> list[bool]:

@@ -78,13 +78,14 @@ def gesture_layers(
     ]
 
 
-def hold_layers(actor: Actor, trail: Trail, style: Style) -> list[Layer]:
-    """Return the layer in which an agent holds its prop, if it has one. It covers acts too."""
+def with_hold(acts: list[Layer], actor: Actor, trail: Trail, style: Style) -> list[Layer]:
+    """Return the layers of acts with the one in which an agent holds its prop, if it has one."""
     if style.hold is None:
-        return []
+        return acts
     role, always = style.hold.role, np.ones(len(trail.seconds))
     loops = trail.idle_phase + trail.seconds / max(actor.clips[role].seconds, 1 / trail.fps)
-    return [Layer(role, loops, always, always > 0, style.hold.bones)]
+    hold = Layer(role, loops, always, always > 0, style.hold.bones)
+    return [hold, *acts] if style.hold.yields_to_acts else [*acts, hold]
 
 
 class Round(NamedTuple):

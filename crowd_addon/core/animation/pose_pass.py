@@ -24,7 +24,7 @@ from .foot_skate import slip_of
 from .footprints import Ground
 from .forward_kinematics import Figure, rotation_at
 from .gaze import Target, look, with_looks
-from .gestures import gesture_layers, hold_layers
+from .gestures import gesture_layers, with_hold
 from .hand_holding import hold_hand, without_held_arms
 from .heel_raise import with_heel_raised
 from .layers import Layer, blended, gait_layers
@@ -76,7 +76,7 @@ def uncorrected(
     )
     acts = cued(script, trail, _standing(trail.move_weight > 0.02, trail))
     gestures = gesture_layers(actor, trail, style, gait, acts.busy)
-    return Performance(gait + gestures + acts.layers + hold_layers(actor, trail, style), {}, {})
+    return Performance(gait + gestures + with_hold(acts.layers, actor, trail, style), {}, {})
 
 
 def perform(
@@ -106,8 +106,8 @@ def perform(
             cadence, gait = matched.over(cadence, gait)
         acts = cued(script, trail, _standing(cadence.move > 0.02, trail))
         gestures = gesture_layers(actor, trail, style, gait, acts.busy)
-        layers = gait + without_held_arms(actor, gestures, grips) + acts.layers
-        layers += hold_layers(actor, trail, style)
+        layers = gait + without_held_arms(actor, gestures, grips)
+        layers += with_hold(acts.layers, actor, trail, style)
     else:
         layers = uncorrected(actor, trail, style, script).layers
         acts = cued(script, trail, _standing(trail.move_weight > 0.02, trail))

@@ -12,6 +12,7 @@ class Gesture(NamedTuple):
     role: str  # of its clip
     weight: float
     bones: tuple[int, ...]  # that it moves
+    yields_to_acts: bool = False  # of a hold: acts play over it, as they do with a weapon
 
 
 class Style(NamedTuple):

@@ -143,9 +143,10 @@ def _naturalness(population: Population) -> float:
 
 
 def _fastest(population: Population, scenario: Scenario) -> float:
-    """Return the highest speed that a rule or a fright may ask of a population."""
+    """Return the highest speed that a rule, a fright or a fight may ask of a population."""
     told = [rule.speed for rule in population.rules if rule.then == "speed"]
-    return max([*told, population.mind.run_speed * may_run(population, scenario)])
+    runs = may_run(population, scenario) or population.combat is not None
+    return max([*told, population.mind.run_speed * runs])
 
 
 def traits_of(

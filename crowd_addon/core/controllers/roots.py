@@ -27,6 +27,7 @@ class Owner(IntEnum):
     RAGDOLL = 4
     CLIP = 5
     CONVEYOR = 6
+    COMBAT = 8
 
 
 class Roots:

@@ -41,6 +41,8 @@ class Purpose(IntEnum):
     CURB = 25
     SPLICE = 30
     FALL = 40
+    FIGHTER = 60
+    FIGHT = 61
 
 
 def _scramble(bits: np.ndarray) -> np.ndarray:

@@ -29,11 +29,17 @@ class Act:
       out of it. `clip` names one of the character's maneuvers.
     - "watch": it has been on the seat at `point` all along, and sits as the clip `clip` does.
     - "react": one who watches follows a cue, whose kind is `clip`.
+    - "guard": it is ready to fight.
+    - "blow" and "defense": the attack on the agent `other`, and that one's block, dodge or hit.
+      Each plays `clip`, and has its partner's clip in `subject`.
+    - "charge": it runs the agent `other` down.
+    - "knockdown" and "death": it falls as `clip` does. After a knockdown it gets up.
     """
 
     kind: Literal[
-        "clip", "gesture", "look", "sit", "lean", "handshake", "maneuver", "watch", "react"
-    ]
+        "clip", "gesture", "look", "sit", "lean", "handshake", "maneuver", "watch", "react",
+        "guard", "blow", "defense", "charge", "knockdown", "death",
+    ]  # fmt: skip
     agent: int  # id
     start: float  # s from the first frame; it may lie in the pre-roll
     end: float  # it may lie after the last frame

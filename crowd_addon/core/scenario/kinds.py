@@ -42,6 +42,7 @@ class Feature(Enum):
     COMPANIONS = "Companions"
     RULES = "Rules"
     RAGDOLL = "Ragdolls"
+    COMBAT = "Combat"
     CUES = "Cues, and a point to look at"
     GESTURES = "Gestures and a tired walk"
 
@@ -80,6 +81,7 @@ _TABLE = {
     Feature.COMPANIONS:  (YES,    NO,      NO,    NO,       IGNORED),
     Feature.RULES:       (YES,    YES,     YES,   YES,      IGNORED),
     Feature.RAGDOLL:     (YES,    YES,     NO,    YES,      IGNORED),
+    Feature.COMBAT:      (YES,    NO,      NO,    NO,       NO),
     Feature.CUES:        (YES,    YES,     NO,    YES,      YES),
     Feature.GESTURES:    (YES,    YES,     NO,    YES,      YES),
 }
@@ -102,6 +104,7 @@ FEATURE_FIELDS = {
     Feature.COMPANIONS: ("companions", "couples", "families"),
     Feature.RULES: ("rules",),
     Feature.RAGDOLL: ("ragdoll",),
+    Feature.COMBAT: ("combat",),
     Feature.CUES: ("cues", "look_at"),
 }
 # The field of a population that makes it each kind. One with none of them is a walker.

@@ -1,6 +1,6 @@
 """Numbers a scenario's goals and topics, and tells what each population needs simulated."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from math import hypot, inf, pi
 
@@ -110,6 +110,16 @@ def may_run(population: Population, scenario: Scenario) -> bool:
     told = any(rule.then == "behavior" and rule.behavior in _RUNNING for rule in population.rules)
     scared = may_alarm(scenario) and feels(population, "fear")
     return told or scared or any(map(_frightens, population.rules))
+
+
+def team_of(population: Population) -> str:
+    """Return the name of the team that a population fights for at the start."""
+    return (population.combat.team.strip() if population.combat else "") or population.name
+
+
+def teams_in(populations: Iterable[Population]) -> list[str]:
+    """Return the names of all teams, in the order of their numbers."""
+    return list(dict.fromkeys(team_of(each) for each in populations if each.combat))
 
 
 def may_be_disturbed(population: Population, scenario: Scenario) -> bool:

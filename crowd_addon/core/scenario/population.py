@@ -9,6 +9,7 @@ import numpy as np
 
 from ..recording.recording import IDS_PER_POPULATION
 from .audience import AudienceCue
+from .combat import Combat, FightStyle
 from .flocks import Flock
 from .geometry import Mesh, Point, Track
 from .goals import Goal
@@ -51,6 +52,7 @@ class Character:
     # Of a long body that plans: how far its skin reaches ahead, behind and to either side.
     reach: Sequence[float] = (0.0, 0.0, 0.0)
     physique: Physique | None = None  # for a population that falls; None: a person's
+    fight_style: FightStyle | None = None  # for a population that fights; None: a person's
     root_motions: Sequence[RootMotion] = ()  # of the clips that it may be asked to play
     # With the height, it sets the pace. A child walks only in a family, if the cast has adults.
     age: Literal["adult", "child", "older"] = "adult"
@@ -134,6 +136,7 @@ class Population:
     planning: Planning | None = None  # None: they steer
     routing: Routing | None = None  # None: the shortest routes
     ragdoll: Ragdoll | None = None  # None: nothing knocks them down
+    combat: Combat | None = None  # None: they fight nobody
     trajectories: Trajectories | None = None  # that they repeat, and that set their count
     couples: float = setting(
         0.35, label="Couples", limits=(0, 1),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..io.toml_table import Table
+from ..scenario.combat import Combat
 from ..scenario.flocks import Flock, Food
 from ..scenario.geometry import Volume
 from ..scenario.goals import Goal
@@ -28,7 +29,7 @@ from .trajectory_header import LENGTHS
 POPULATION = keys_of(
     Population,
     *("area", "positions", "emitter", "goals", "mind", "rules", "keys", "flock", "planning"),
-    *("routing", "ragdoll", "trajectories", "characters", *PLACEMENT),
+    *("routing", "ragdoll", "combat", "trajectories", "characters", *PLACEMENT),
 )
 _GOAL = keys_of(Goal, "position", "area", "path", "positions", "times")
 _RULE = keys_of(Rule, "area", "goal")
@@ -36,6 +37,7 @@ _FLOCK = keys_of(Flock, "bounds", "food")
 _PLANNING = keys_of(Planning, "moves")
 _TRAJECTORIES = keys_of(Trajectories, "file", "unit", "fps")
 _PLAIN_PARTS = {"emitter": Emitter, "mind": Mind, "routing": Routing, "ragdoll": Ragdoll}
+_PLAIN_PARTS |= {"combat": Combat}
 # The key that gives away what a rule means, where it does not say.
 _IMPLIED_TRIGGERS = {"time": "time", "area": "enter"}
 

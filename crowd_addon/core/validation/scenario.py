@@ -16,6 +16,7 @@ from ..scenario.root_motion import RootMotion
 from ..scenario.scenario import FINEST_CELL, Scenario
 from ..scenario.scenery import Force, Mover, SmartObject
 from ..scenario.setting import MOST_AGENTS
+from .combat import check_combat
 from .flocks import check_prey, checked_flock
 from .goals import checked_goal
 from .kinds import check_features, check_flock_rules, check_ground_of_audiences
@@ -59,6 +60,7 @@ def checked(scenario: Scenario) -> Scenario:
     ]
     populations = [checked_placement(each, scenario.seed) for each in populations]
     check_prey(populations)
+    check_combat(populations)
     for population in populations:
         check_flock_rules(population)
     check_ground_of_audiences(replace(scenario, populations=populations))

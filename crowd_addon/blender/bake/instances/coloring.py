@@ -38,7 +38,8 @@ class Colorist:
                 _read_into(copy, color_inputs(copy)[0], names[part], True)
                 self._clothes[part] = copy
         colors = outfit_colors(draws, paints, palette)
-        return [self._clothes[x] for x in names], {names[x]: colors[:, x] for x in names}
+        materials = [*(self._clothes[x] for x in names), *own[len(names) :]]
+        return materials, {names[x]: colors[:, x] for x in names}
 
     def undyed(self, reference: Reference) -> Material:
         """Return the user's material, or a copy if it would not work on instances."""

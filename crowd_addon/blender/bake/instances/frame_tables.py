@@ -63,7 +63,8 @@ class FrameTables:
         for prop, hold in self._group.holds.items():
             if hold:
                 holds[hold] += np.flatnonzero(looks.prop[agents] == prop.number).tolist()
-        schedule = np.concatenate([gestures, acts, held(holds, catalog)])
+        under = {hold: holds.pop(hold) for hold in list(holds) if hold.yields_to_acts}
+        schedule = np.concatenate([gestures, held(under, catalog), acts, held(holds, catalog)])
         motion, tiredness = self._prepared.part.motion, looks.tiredness[agents]
         numbers, own = np.unique(motion.numbers[agents], return_inverse=True)
         gaits, own = [motion.gaits[number] for number in numbers[:most]], own % most

@@ -79,5 +79,5 @@ def _member_of(performer: Performer, person: int) -> Member:
     eyes = float(standing.head(anatomy.neck[-1])[0, 2]) if anatomy.neck else 0.0
     if not is_humanoid(performer):
         return Member(eyes)
-    skin = skin_of(performer) if person == MANNEQUIN else skin_of_person(person, False)
+    skin = skin_of(performer) if person == MANNEQUIN else skin_of_person(person, "")
     return Member(eyes, girth_of(skeleton, anatomy, clips["walk"].poses, skin))

@@ -26,7 +26,14 @@ from ....core.rigging.source_clip import TargetBody
 from ....core.scenario.root_motion import RootMotion, plain_name
 from ...access.tag import is_baked
 from ..library.fitting import fitted
-from ..mannequin import PLAYABLE, mannequin_clip, mannequin_motion, mannequin_performer
+from ..mannequin import (
+    PLAYABLE,
+    falling,
+    fighting,
+    mannequin_clip,
+    mannequin_motion,
+    mannequin_performer,
+)
 from ..mannequin.anatomy import mannequin_skin
 from ..performer import Performer
 from .actions import (
@@ -43,6 +50,7 @@ from .clip_player import clip_player_for
 # How far the fingers curl in some of the mannequin's clips, against those of a hand that hangs.
 CURLS = dict.fromkeys(("wave", "clap", "sit clap", "crawl", *RISE_CLIPS), 0.3)
 CURLS |= dict.fromkeys(("hold umbrella", "carry bag", "pull suitcase"), 2.3) | {"hold cup": 1.5}
+CURLS |= dict.fromkeys((*fighting.CLIPS, *falling.CLIPS), 2.8)
 
 
 def mannequins_poses(body: TargetBody, *names: str) -> np.ndarray:
@@ -106,7 +114,7 @@ def skills_of(
     """Return what a character needs for the clips of these names, and for these kinds of act."""
     actor = Actor(performer.skeleton, performer.anatomy, performer.clips, performer.motion)
     skin = skin_of(performer)
-    playables = _own_playables(performer, names, fps)
+    playables = own_playables(performer, names, fps)
     for name in names:
         if isinstance(source := source_of(performer, name), str):
             playables[name] = _built_in(performer, skin, source)[source]
@@ -208,11 +216,11 @@ def own_clip(performer: Performer, skin: Skin, source: Candidate, fps: float) ->
 
 def root_motions_of(performer: Performer, names: Collection[str], fps: float) -> list[RootMotion]:
     """Measure those of a character's own clips of these names that travel, turn or lie down."""
-    playables = _own_playables(performer, names, fps).values()
+    playables = own_playables(performer, names, fps).values()
     return [each.root_motion for each in playables if each.root_motion]
 
 
-def _own_playables(performer: Performer, names: Collection[str], fps: float) -> dict[str, Playable]:
+def own_playables(performer: Performer, names: Collection[str], fps: float) -> dict[str, Playable]:
     """Return playables for those of the names that are the character's own actions or takes."""
     found = [(source_of(performer, name), name) for name in names]
     sources = [Candidate(action, name) for action, name in found if isinstance(action, Action)]

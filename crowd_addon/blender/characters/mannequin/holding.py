@@ -12,6 +12,7 @@ from .skeleton import BONES
 
 SECONDS = 1.0
 FOREARM_TWIST = 0.6  # of the hand's, or the wrist would pinch
+GRIP = np.array([0.03, 0.092, 0])  # where the left fingers close, in the hand's axes
 Vector = tuple[float, float, float]
 
 
@@ -30,11 +31,6 @@ class Hold(NamedTuple):
         along = unit(np.array(self.fingers))
         thumb = unit(np.cross(self.palm, along))
         return np.column_stack([np.cross(along, thumb), along, thumb])
-
-    @property
-    def grip(self) -> np.ndarray:
-        """Return the point that the fingers close round."""
-        return np.array(self.wrist) + self.axes @ (0.03, 0.092, 0)
 
 
 HOLDS = {

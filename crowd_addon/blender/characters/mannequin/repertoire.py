@@ -11,6 +11,8 @@ from ....core.rigging.poses import continuous, looped, quaternions_of
 from ..clips.clip import aligned
 from . import (
     crawling,
+    falling,
+    fighting,
     gestures,
     holding,
     idle,
@@ -39,6 +41,8 @@ CLIPS: dict[str, tuple[Callable[[], Poses], float]] = {
     "use": (gestures.use_poses, gestures.USE_SECONDS),
     **pastimes.CLIPS,
     **paired.CLIPS,
+    **fighting.CLIPS,
+    **falling.CLIPS,
     **{
         name: (partial(holding.holding_poses, x), holding.SECONDS)
         for name, x in holding.HOLDS.items()
@@ -64,7 +68,7 @@ CLIPS: dict[str, tuple[Callable[[], Poses], float]] = {
     "skate stand": (skating.stand_poses, skating.STAND_SECONDS),
 }
 # No loops: they join others.
-TRANSITIONS = {"sit down", "stand up", "jump", "get down", "get up", *RISE_CLIPS}
+TRANSITIONS = {"sit down", "stand up", "jump", "get down", "get up", *RISE_CLIPS, *falling.CLIPS}
 # Meters that the root has covered at evenly spaced times, for the clips that a planner moves along.
 TRAVEL = {
     "jump": jumping.TRAVEL,

@@ -38,6 +38,7 @@ ACCESSORIES = (0x24262A, 0x7D2F33, 0x2F4468, 0x8A6240, 0x6F737B, 0xC4B8A0, 0x3F5
 # fmt: on
 EYES = 0x2A1C18
 LONG_SLEEVES = (False, True)
+STEEL, WOOD = len(BodyPart), len(BodyPart) + 1  # the slots of a weapon, after the outfit's
 
 
 class Palette(NamedTuple):
@@ -52,6 +53,7 @@ class Palette(NamedTuple):
 
 
 MANNEQUIN_PALETTE = Palette()
+_FINISHES = (("Crowd Steel", 0xA9ADB3, 0.3), ("Crowd Wood", 0x6B4A2E, 0.7))
 Paints = dict[BodyPart, np.ndarray]  # (agents, 3) linear RGB in place of what they drew, or NaN
 
 
@@ -62,6 +64,7 @@ class Wardrobe:
         """Take `adopt`, which is called with each new material and the name it should have."""
         self._adopt = adopt
         self._materials: dict[tuple[BodyPart, int], Material] = {}
+        self._finishes: list[Material] = []
 
     def outfit(
         self,
@@ -91,6 +94,14 @@ class Wardrobe:
         for slot, material in zip(body.material_slots, outfit, strict=False):
             slot.link = "OBJECT"
             slot.material = material
+
+    def finishes(self) -> list[Material]:
+        """Return the steel and the wood of weapons, which are the same for all agents."""
+        for name, color, roughness in _FINISHES[len(self._finishes) :]:
+            self._finishes.append(material := bpy.data.materials.new(name))
+            self._adopt(material, name)
+            paint(material, _linear(color), roughness)
+        return self._finishes
 
     def _material(self, part: BodyPart, color: int) -> Material:
         if (part, color) not in self._materials:

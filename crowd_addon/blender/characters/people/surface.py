@@ -27,8 +27,8 @@ CHILDS_HEAD, HEAD_MIDDLE = 1.27, np.array([0.0, 0.0, 1.6])
 
 
 @lru_cache(maxsize=256)
-def surface_of(number: int, grips: bool, /) -> MeshBuilder:
-    """Model the person with a number. With `grips`, the left hand is closed round a prop."""
+def surface_of(number: int, fists: str, /) -> MeshBuilder:
+    """Model the person with a number. `fists` has the sides, L and R, whose hands are closed."""
     person = person_of(number)
     surface = model_figure(trunk_of(person), leg_of(person), arm_of(person))
     body: Any = BVHTree.FromPolygons(surface.positions.tolist(), surface.faces)
@@ -36,7 +36,7 @@ def surface_of(number: int, grips: bool, /) -> MeshBuilder:
     add_hair(surface, person, body)
     add_face(surface, body)
     for side in SIDES:
-        _add_fingers(surface, side, grips and side == "L")
+        _add_fingers(surface, side, side in fists)
         add_shoe(surface, side)
     if person.who.age == "child":
         rows, head = np.array(surface.vertices), surface.weights[:, [list(BONES).index("head")]]
@@ -46,9 +46,9 @@ def surface_of(number: int, grips: bool, /) -> MeshBuilder:
 
 
 @lru_cache(maxsize=256)
-def skin_of_person(number: int, grips: bool, /) -> Skin:
+def skin_of_person(number: int, fists: str, /) -> Skin:
     """Return the skin of the surface that `surface_of` models."""
-    return skin_of_surface(surface_of(number, grips))
+    return skin_of_surface(surface_of(number, fists))
 
 
 def _add_fingers(surface: MeshBuilder, side: str, grips: bool) -> None:

@@ -16,12 +16,14 @@ from ...access.scratch_scene import in_scratch_scene
 from ...access.units import meters_per_unit
 from ..mannequin.anatomy import SKELETON
 from ..mannequin.body import skin_to
-from ..mannequin.holding import HOLDS
+from ..mannequin.holding import GRIP
 from ..mannequin.mesh_builder import BodyPart
-from ..mannequin.skeleton import HEIGHT
+from ..mannequin.repertoire import mannequin_clip
+from ..mannequin.skeleton import BONES, HEIGHT
 from ..performer import Performer
-from .kinds import PROP_KINDS
-from .shapes import SHAPES, Bearer
+from .kinds import PROP_KINDS, WEAPONS
+from .shapes import SHAPES, Bearer, Tube
+from .weapons import WEAPON_SHAPES
 
 SHARP = radians(50)
 PALM = 0.36  # of the forearm's length, beyond the wrist
@@ -29,30 +31,52 @@ PALM = 0.36  # of the forearm's length, beyond the wrist
 
 def built_in_prop(kind: str, performer: Performer, skin: Skin, held: Clip, rig: Object) -> Object:
     """Make a built-in prop for a humanoid with this skin, who holds it as the clip `held` does."""
-    figure = Figure(performer.skeleton, held.poses[:1])
-    points, follows, faces, parts = list[list[float]](), [], [], list[int]()
-    for rings, part, own in SHAPES[kind](_bearer(performer, skin, figure, PROP_KINDS[kind].hold)):
-        loops = np.arange(rings[..., 0].size).reshape(rings.shape[:2]) + len(points)
-        points += rings.reshape(-1, 3).tolist()
-        follows += np.repeat(np.broadcast_to(own, (len(rings), 3)), rings.shape[1], axis=0).tolist()
+    tubes, faces, parts, first = _tubes(kind, performer, skin, held), [], list[int](), 0
+    for rings, part, _ in tubes:
+        loops = np.arange(rings[..., 0].size).reshape(rings.shape[:2]) + first
         faces += [loops[0, ::-1].tolist(), loops[-1].tolist()]
         for one, other in pairwise(loops):
             faces += np.column_stack([one, np.roll(one, -1), np.roll(other, -1), other]).tolist()
         parts += [part] * (len(faces) - len(parts))
-    bones, weights = _anchors(performer), np.array(follows)
-    moves = np.einsum("pb,bij->pij", weights, [_move_of(figure, bone) for bone in bones])
-    moves += (1 - weights.sum(axis=1))[:, None, None] * performer.skeleton.stance
-    resting = np.linalg.solve(moves, np.c_[points, np.ones(len(points))][..., None])[:, :3, 0]
+        first += loops.size
+    resting, bones, weights = _skin_of(tubes, performer, held)
     mesh = bpy.data.meshes.new("Crowd Draft")
     mesh.from_pydata(resting.tolist(), [], faces, shade_flat=False)
-    for _ in BodyPart:
+    for _ in range(max(len(BodyPart), max(parts) + 1)):
         mesh.materials.append(None)
     mesh.polygons.foreach_set("material_index", parts)
     mesh.set_sharp_from_angle(angle=SHARP)
-    prop = skin_to(rig, mesh, [performer.bones[bone] for bone in bones])
+    prop = skin_to(rig, mesh, [performer.bones[bone] for bone in bones[0]])
     for vertex, group in np.argwhere(weights).tolist():
         prop.vertex_groups[group].add([vertex], weights[vertex, group], "ADD")
     return prop
+
+
+def prop_skin(kind: str, performer: Performer, skin: Skin, held: Clip) -> Skin:
+    """Return the points of the prop that `built_in_prop` makes, with the bones that move them."""
+    return _skin_of(_tubes(kind, performer, skin, held), performer, held)
+
+
+def _tubes(kind: str, performer: Performer, skin: Skin, held: Clip) -> list[Tube]:
+    figure = Figure(performer.skeleton, held.poses[:1])
+    bearer = _bearer(performer, skin, figure, (PROP_KINDS | WEAPONS)[kind].hold or "carry bag")
+    return list((SHAPES | WEAPON_SHAPES)[kind](bearer))
+
+
+def _skin_of(tubes: list[Tube], performer: Performer, held: Clip) -> Skin:
+    """Return the points of tubes, which were modeled on the pose of `held`, at rest."""
+    figure, bones = Figure(performer.skeleton, held.poses[:1]), _anchors(performer)
+    points = np.concatenate([rings.reshape(-1, 3) for rings, _, _ in tubes])
+    weights = np.concatenate(
+        [
+            np.repeat(np.broadcast_to(own, (len(rings), len(bones))), rings.shape[1], axis=0)
+            for rings, _, own in tubes
+        ]
+    )
+    moves = np.einsum("pb,bij->pij", weights, [_move_of(figure, bone) for bone in bones])
+    moves += (1 - weights.sum(axis=1))[:, None, None] * performer.skeleton.stance
+    resting = np.linalg.solve(moves, np.c_[points, np.ones(len(points))][..., None])[:, :3, 0]
+    return Skin(resting, np.tile(bones, (len(points), 1)), weights)
 
 
 def held_object(
@@ -80,11 +104,11 @@ def held_object(
     return prop
 
 
-def _anchors(performer: Performer) -> tuple[int, int, int]:
-    """Return the bones of the left hand, the chest and the hips."""
+def _anchors(performer: Performer) -> tuple[int, ...]:
+    """Return the bones of the left hand, the chest, the hips and the right hand."""
     anatomy = performer.anatomy
     hips = anatomy.spine[0] if anatomy.hips is None else anatomy.hips
-    return anatomy.arms[0][-1], anatomy.spine[-1], hips
+    return anatomy.arms[0][-1], anatomy.spine[-1], hips, anatomy.arms[1][-1]
 
 
 def _move_of(figure: Figure, bone: int) -> np.ndarray:
@@ -94,15 +118,18 @@ def _move_of(figure: Figure, bone: int) -> np.ndarray:
 
 def _bearer(performer: Performer, skin: Skin, figure: Figure, name: str) -> Bearer:
     anatomy, tree = performer.anatomy, BoneTree(performer.skeleton.parents)
-    size, hold = performer.height / HEIGHT, HOLDS[name or "carry bag"]
-    turn = SKELETON.stance[:3, :3]
+    size, model = performer.height / HEIGHT, Figure(SKELETON, mannequin_clip(name).poses[:1])
+    left, right = (model.axes(list(BONES).index(f"hand.{side}"))[0] for side in "LR")
+    wrists = [figure.head(arm[-1])[0] for arm in anatomy.arms]
     ends = [*(arm[0] for arm in anatomy.arms), *anatomy.neck[-1:]]
     is_trunk = share_of(skin, [bone for end in ends for bone in tree.branch(end)]) < 0.4
     return Bearer(
         size=size,
         height=performer.height,
-        grip=figure.head(anatomy.arms[0][-1])[0] + size * turn @ (hold.grip - hold.wrist),
-        hand=turn @ hold.axes,
+        grip=wrists[0] + size * left @ GRIP,
+        hand=left,
+        right_grip=wrists[1] + size * right @ (GRIP * (-1, 1, 1)),
+        right_hand=right,
         shoulders=np.mean([figure.head(arm[0])[0] for arm in anatomy.arms], axis=0),
         hips=np.mean([figure.head(leg.joints[0])[0] for leg in anatomy.legs], axis=0),
         trunk=figure.skin(*skin)[0, is_trunk],

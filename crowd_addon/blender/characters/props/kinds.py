@@ -30,3 +30,9 @@ PROP_KINDS = {
     "CUP": PropKind("Cup", "hold cup", 0.06, "Held in front"),
 }
 OWN_PROP = "OBJECT"
+# What fighters carry in place of any prop, by their weapon. Fists are only closed hands.
+WEAPONS = {
+    "SWORD": PropKind("Sword and Shield", "carry sword", 1.0, ""),
+    "SPEAR": PropKind("Spear and Shield", "carry spear", 1.0, ""),
+    "FISTS": PropKind("Fists", "", 1.0, ""),
+}

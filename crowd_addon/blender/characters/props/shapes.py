@@ -11,8 +11,9 @@ from ..mannequin.mesh_builder import BodyPart
 
 COLORED, DARK, LIGHT = BodyPart.ACCESSORY, BodyPart.EYES, BodyPart.SHIRT
 X, Y, Z = np.eye(3)
-# What a point follows: its weights for the hand, the chest and the hips. With none, the root.
-HAND, CHEST, HIPS, ROOT = (*np.eye(3), np.zeros(3))
+# What a point follows: its weights for the left hand, the chest, the hips and the right hand. With
+# none, the root.
+HAND, CHEST, HIPS, RIGHT_HAND, ROOT = (*np.eye(4), np.zeros(4))
 STRAP = 0.017  # half of its width
 WRAP = np.arange(20) * np.pi / 10
 
@@ -24,6 +25,8 @@ class Bearer(NamedTuple):
     height: float
     grip: np.ndarray  # the point that the left hand closes round
     hand: np.ndarray  # (3, 3) columns: out of the palm, along the fingers, toward the thumb
+    right_grip: np.ndarray
+    right_hand: np.ndarray  # its first column points into the palm
     shoulders: np.ndarray  # the point between their joints
     hips: np.ndarray  # likewise
     trunk: np.ndarray  # (points, 3) of its skin, from the thighs to the neck
@@ -33,20 +36,21 @@ class Tube(NamedTuple):
     """Holds a closed surface as a row of outlines."""
 
     rings: np.ndarray  # (rings, corners, 3)
-    part: BodyPart
-    follows: np.ndarray  # (3,), or (rings, 3)
+    part: int  # its material's slot
+    follows: np.ndarray  # (4,), or (rings, 4)
 
 
-def _tube(
+def tube(
     middle: np.ndarray,
     axes: ArrayLike,
     rows: ArrayLike,
-    part: BodyPart,
+    part: int,
     follows: np.ndarray,
     roundness: float = 0.35,
+    corners: int = 12,
 ) -> Tube:
     """Return a tube along the last of `axes`. A row is a distance along it, and two half sizes."""
-    turn, table = (np.arange(12) + 0.5) * np.pi / 6, np.array(rows, float)
+    turn, table = (np.arange(corners) + 0.5) * 2 * np.pi / corners, np.array(rows, float)
     outline = np.array([np.sign(x) * np.abs(x) ** roundness for x in (np.cos(turn), np.sin(turn))])
     flat = outline.T * table[:, None, 1:]
     local = np.dstack([flat, np.broadcast_to(table[:, :1], flat.shape[:2])])
@@ -58,7 +62,7 @@ def _box(
 ) -> Tube:
     """Return a box with rounded edges."""
     steps = np.array([(-1, 0.82, 0.82), (-0.88, 1, 1), (0.8, 1, 1), (1, 0.75, 0.75)])
-    return _tube(middle, axes, steps * np.roll(half, 1), part, follows)
+    return tube(middle, axes, steps * np.roll(half, 1), part, follows)
 
 
 def _rod(ends: ArrayLike, radius: float, part: BodyPart, follows: np.ndarray) -> Tube:
@@ -66,7 +70,7 @@ def _rod(ends: ArrayLike, radius: float, part: BodyPart, follows: np.ndarray) ->
     along = unit(end - start)
     side = unit(np.cross(along, Y if abs(along[1]) < 0.9 else X))
     rows = [(0, radius, radius), (float(np.linalg.norm(end - start)), radius, radius)]
-    return _tube(start, (side, np.cross(along, side), along), rows, part, follows, 1)
+    return tube(start, (side, np.cross(along, side), along), rows, part, follows, 1)
 
 
 def _phone(body: Bearer) -> Iterator[Tube]:
@@ -82,8 +86,8 @@ def _cup(body: Bearer) -> Iterator[Tube]:
     middle = body.grip + body.size * body.hand @ (0.016, -0.012, 0)
     cup = np.array([(-0.06, 0.028, 0.028), (0.075, 0.04, 0.04)])
     lid = np.array([(0.075, 0.043, 0.043), (0.088, 0.042, 0.042), (0.094, 0.034, 0.034)])
-    yield _tube(middle, np.eye(3), body.size * cup, LIGHT, HAND, 1)
-    yield _tube(middle, np.eye(3), body.size * lid, DARK, HAND, 1)
+    yield tube(middle, np.eye(3), body.size * cup, LIGHT, HAND, 1)
+    yield tube(middle, np.eye(3), body.size * lid, DARK, HAND, 1)
 
 
 def _umbrella(body: Bearer) -> Iterator[Tube]:
@@ -93,7 +97,7 @@ def _umbrella(body: Bearer) -> Iterator[Tube]:
     side = unit(np.cross(up, Y))
     canopy = np.array([(-0.03, 0.01), (-0.2, 0.46), (-0.19, 0.47), (-0.09, 0.35), (-0.02, 0.17)])
     rows = body.size * np.vstack([canopy, (0, 0.01)])[:, [0, 1, 1]]
-    yield _tube(top, (side, np.cross(up, side), up), rows, COLORED, HAND, 1)
+    yield tube(top, (side, np.cross(up, side), up), rows, COLORED, HAND, 1)
     yield _rod((body.grip - 0.08 * up, top + 0.05 * up), 0.008 * body.size, DARK, HAND)
 
 
@@ -101,7 +105,7 @@ def _shopping_bag(body: Bearer) -> Iterator[Tube]:
     size = min(body.size, body.grip[2] / 0.7)  # a short-legged body's would drag
     top = body.grip + size * np.array([0, 0.015, -0.11])
     rows = size * np.array([(0, 0.15, 0.04), (-0.15, 0.152, 0.055), (-0.33, 0.15, 0.06)])
-    yield _tube(top, np.eye(3), rows, COLORED, HAND, 0.12)
+    yield tube(top, np.eye(3), rows, COLORED, HAND, 0.12)
     for way in (-1, 1):
         yield _rod((body.grip, top + size * (0.07 * way * X - 0.01 * Z)), 0.005 * size, DARK, HAND)
 

@@ -9,7 +9,7 @@ from ...animation.ground import MeshGround
 from ...animation.traits import RandomTraits
 from ...build import Built
 from ...build.scenery import boxes_of
-from ...maths.rotations import norm, unit
+from ...maths.rotations import norm
 from ...maths.streams import Purpose, draw_one
 from ...physics.engine import load_mujoco
 from ...physics.scenery import Scenery
@@ -114,6 +114,16 @@ class Ragdolls(Controller):
             notices.append(Notice("stranded", message, ids, max(min(self._stranded.values()), 0.0)))
         falls.sort(key=lambda fall: (fall.start, fall.agent, fall.kind == "fall"))
         return replace(extended(recording, (), self._events, notices), falls=falls)
+
+    def kill(self, rows: np.ndarray, pushes: np.ndarray) -> None:
+        """Fell agents for good, each with a (2,) velocity at its head."""
+        built = self._built
+        for row, push in zip(rows.tolist(), pushes, strict=True):
+            _topple(self._fell(row, np.inf, built.model, built.state), push)
+
+    def leave_down(self, rows: np.ndarray) -> None:
+        """Let nothing fell these agents again, since they lie dead."""
+        self._upright[rows] = False
 
     def _tumble(self, model: Model, state: State) -> None:
         """Step the fallen bodies, keep their roots under them, and start their getting up."""
@@ -287,8 +297,7 @@ class Ragdolls(Controller):
         """Make an agent faint, in a random direction."""
         doll = self._fell(row, down_time, model, state)
         angle = 2 * np.pi * draw_one(doll.person.stream, Purpose.FALL, 2**30 + state.tick)
-        heights = (doll.places[:, 2] - doll.places[:, 2].min()) / (1.4 * doll.reach)
-        doll.kick += np.outer(SWOON * heights, unit(np.array([np.cos(angle), np.sin(angle), 0])))
+        _topple(doll, SWOON * np.array([np.cos(angle), np.sin(angle)]))
 
     def _fell(self, row: int, down_time: float, model: Model, state: State) -> RagdollBody:
         """Hand an agent's body over to physics, from the pose that it is in."""
@@ -336,3 +345,9 @@ class Ragdolls(Controller):
         return Person(
             row, number, name, int(roster.stream[row]), population.ragdoll, physique, size
         )
+
+
+def _topple(doll: RagdollBody, push: np.ndarray) -> None:
+    """Tip a standing body over, with a (2,) velocity at its head and none at its feet."""
+    heights = (doll.places[:, 2] - doll.places[:, 2].min()) / (1.4 * doll.reach)
+    doll.kick += np.outer(heights, np.append(push, 0))

@@ -115,6 +115,12 @@ class MindPool:
         for index in rows[self.model.agents.mindful[rows]].tolist():
             self._begun[index] = self.avatars[index].agenda.has_left = is_absent
 
+    def end_minds(self, rows: np.ndarray) -> None:
+        """Stop the minds of agents who have died."""
+        for index in rows[self.model.agents.mindful[rows]].tolist():
+            self.avatars[index].agenda.suspend()
+        self.set_absent(rows, True)
+
     def to_world(self, local: np.ndarray) -> Place:
         """Convert a point from the model's origin to world space."""
         x, y, z = local.tolist()

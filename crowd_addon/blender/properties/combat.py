@@ -1,0 +1,56 @@
+"""Declares the settings for how a population fights."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.types import PropertyGroup
+
+from ...core.scenario.combat import Combat, FightRole
+from .declaration import property_group
+from .options import SETTING
+
+# The property that names the user's clips of each role.
+CLIP_LISTS: dict[FightRole, str] = {
+    "attack": "attacks",
+    "block": "blocks",
+    "dodge": "dodges",
+    "hit": "hits",
+    "death": "deaths",
+    "guard": "guards",
+}
+
+
+def _clips(name: str, what: str) -> Any:
+    description = f"Actions or takes {what}, with commas between. With none, they are found by name"
+    return StringProperty(name=name, description=description, **SETTING)
+
+
+@property_group(Combat)
+class CrowdCombat(PropertyGroup):
+    enabled: BoolProperty(name="Combat", description="They fight every other team", **SETTING)
+    team: str
+    weapon: str
+    reach: float
+    skill: float
+    health: float
+    morale: float
+    engage_distance: float
+    death: str
+    wins: BoolProperty(
+        name="Wins", description="Their team wins, whatever the numbers and skills", **SETTING
+    )
+    wins_by_frame: IntProperty(
+        name="By Frame",
+        description="The other teams wear down until this frame, and have fled by then",
+        default=500,
+        **SETTING,
+    )
+    attacks: _clips("Attacks", "that strike a blow")
+    blocks: _clips("Blocks", "that stop a blow")
+    dodges: _clips("Dodges", "that evade a blow")
+    hits: _clips("Hits", "of being hit")
+    deaths: _clips("Deaths", "that end on the ground")
+    guards: _clips("Guards", "of standing ready")
+
+
+CLASSES = (CrowdCombat,)

@@ -1,0 +1,1 @@
+"""Runs fights: who faces whom, blows, charges, deaths and routs. Start at controller.py."""

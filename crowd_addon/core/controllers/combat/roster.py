@@ -1,0 +1,154 @@
+"""Fills in the arrays of a battle from its scenario."""
+
+import numpy as np
+
+from ...animation.traits import RandomTraits
+from ...build import Built
+from ...maths.signals import interpolated
+from ...maths.streams import Purpose, draws
+from ...scenario.combat import (
+    FIGHT_ROLES,
+    LONGEST_LUNGE,
+    PERSON,
+    SHORTEST_LUNGE,
+    Combat,
+    FightClip,
+    FightStyle,
+    usual_style,
+)
+from ...scenario.numbering import team_of, teams_in
+from .fighters import (
+    LOG_COLUMNS,
+    MOST_ENTRIES,
+    NO_CLIP,
+    NOBODY,
+    PATH_SAMPLES,
+    FightClips,
+    Fighters,
+    Teams,
+)
+
+SQUARE, MOST_SQUARES = 2.5, 60_000  # m, of the grid on which far enemies are found
+ELBOW_ROOM = 0.37  # m round a person who fights
+BOLD = 0.4  # the share of those on foot who charge without slowing
+
+
+def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
+    """Return the fighters before the first tick, and the clips in the order of their numbers."""
+    roster, agents, populations = built.roster, built.model.agents, built.scenario.populations
+    count, teams = len(roster.id), teams_in(populations)
+    combats = [each.combat or Combat() for each in populations]
+    cast = [(x, y) for x, own in zip(combats, populations, strict=True) for y in own.characters]
+    styles = [character.fight_style or usual_style(combat) for combat, character in cast]
+    firsts = np.cumsum([0, *(len(each.characters) for each in populations)])
+    style = (firsts[roster.population] + roster.character).astype(np.int32)
+
+    def by_population(values: list[float]) -> np.ndarray:
+        return np.array(values, float)[roster.population]
+
+    def setting(name: str) -> np.ndarray:
+        return by_population([getattr(each, name) for each in combats])
+
+    def by_style(values: list[float]) -> np.ndarray:
+        return np.array(values, float)[style]
+
+    def spread(index: int, share: float) -> np.ndarray:
+        return 1 + share * (2 * draws(roster.stream, Purpose.FIGHTER, index) - 1)
+
+    def filled(value: float, *shape: int, kind: type = float) -> np.ndarray:
+        return np.full((count, *shape), value, kind)
+
+    size = RandomTraits(roster.id, roster.variation).sizes(setting("size_spread"))
+    size = size * by_style([character.size for _, character in cast])
+    stature = size * by_style([each.height for each in styles]) / PERSON
+    lunge = by_style([lunge_of(x, own) for (x, _), own in zip(cast, styles, strict=True)])
+    run_speed = by_population([each.mind.run_speed for each in populations]) * spread(0, 0.1)
+    morale, (clips, listed) = setting("morale"), _clips_of(styles)
+    team = [teams.index(team_of(each)) if each.combat else NOBODY for each in populations]
+    fighters = Fighters(
+        clips=clips,
+        teams=_teams(len(teams), built.model.extent),
+        team=by_population([*team]).astype(np.int32),
+        style=style,
+        size=size,
+        stature=stature,
+        depth=size * by_style([each.depth for each in styles]),
+        lunge=size * lunge,
+        skill=setting("skill"),
+        morale=np.where(morale < 1, morale * spread(1, 0.15), 2.0),
+        engage_distance=setting("engage_distance"),
+        run_speed=np.clip(run_speed, agents.speed, agents.max_speed),
+        radius=np.c_[agents.radius, np.maximum(agents.radius, ELBOW_ROOM * stature)],
+        is_mounted=filled(False, kind=bool),
+        is_occupied=filled(False, kind=bool),
+        is_ordered=filled(False, kind=bool),
+        is_dismissed=filled(False, kind=bool),
+        has_cheered=filled(False, kind=bool),
+        dies_by_clip=by_population([each.death == "clip" for each in combats]).astype(bool),
+        # Whole hits, whose mean is the setting.
+        health=np.maximum(np.rint(setting("health") * spread(2, 0.45)), 1),
+        phase=filled(0, kind=np.int8),
+        resumed=filled(0, kind=np.int8),
+        opponent=filled(NOBODY, kind=np.int32),
+        assailants=filled(0, kind=np.int32),
+        ready=filled(-np.inf),
+        unsettled=filled(-np.inf),
+        may_charge=draws(roster.stream, Purpose.FIGHTER, 3) < BOLD,
+        guard_since=filled(np.inf),
+        paused_mode=filled(0, kind=np.int8),
+        paused_rest=filled(0),
+        paused_target=filled(0, 3),
+        clip=filled(NO_CLIP, kind=np.int32),
+        clip_start=filled(0),
+        until=filled(0),
+        contact=filled(np.inf),
+        outcome=filled(0, kind=np.int8),
+        facing=filled(0),
+        drift=filled(0, 2),
+        pose=filled(0, 4),
+        draws=filled(0, kind=np.int64),
+        log=np.empty((MOST_ENTRIES * count, len(LOG_COLUMNS))),
+        logged=np.zeros(1, np.int64),
+    )
+    return fighters, listed
+
+
+def lunge_of(combat: Combat, style: FightStyle) -> float:
+    """Return the meters that the Reach setting adds to a style's attacks, as far as they fit."""
+    own = max((each.reach for each in style.clips if each.role == "attack"), default=0.0)
+    limits = np.array([SHORTEST_LUNGE, LONGEST_LUNGE]) * style.height / PERSON
+    return float(np.clip(combat.reach - own, *limits)) if combat.reach else 0.0
+
+
+def _clips_of(styles: list[FightStyle]) -> tuple[FightClips, list[FightClip]]:
+    listed: list[FightClip] = []
+    of_role = np.zeros((len(styles), len(FIGHT_ROLES), 2), np.int32)
+    for style, ranges in zip(styles, of_role, strict=True):
+        for role, pair in zip(FIGHT_ROLES, ranges, strict=True):
+            own = [each for each in style.clips if each.role == role]
+            pair[:] = len(listed), len(listed) + len(own)
+            listed += own
+    paths = [interpolated(x.path, np.linspace(0, len(x.path) - 1, PATH_SAMPLES)) for x in listed]
+    clips = FightClips(
+        of_role=of_role,
+        seconds=np.array([each.seconds for each in listed], float),
+        contact=np.array([each.contact for each in listed], float),
+        reach=np.array([each.reach for each in listed], float),
+        path=np.array(paths, float),
+    )
+    return clips, listed
+
+
+def _teams(count: int, extent: np.ndarray) -> Teams:
+    square = max(SQUARE, float(np.sqrt(extent.prod() / MOST_SQUARES)))
+    columns, rows = (extent / square).astype(int) + 1
+    return Teams(
+        losses=np.zeros(count),
+        advantage=np.zeros(count),
+        deaths_left=np.full(count, np.inf),
+        has_won=np.zeros(count, bool),
+        middle=np.zeros((count, 2)),
+        course=np.zeros((count, 2)),
+        nearest=np.full((count, rows, columns), NOBODY, np.int32),
+        square=square,
+    )
