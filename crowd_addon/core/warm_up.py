@@ -124,7 +124,9 @@ def fighting_warm_up() -> Scenario:
         Population(name=name, positions=np.array([[x, 9.0, 0]]), face=(0, 9, 0), combat=Combat())
         for name, x in (("left", -0.6), ("right", 0.6))
     ]
-    return replace(walking_warm_up(), duration=2.0, populations=sides)
+    archer = replace(sides[0], name="archer", positions=np.array([[-9.0, 9, 0]]))
+    archer = replace(archer, combat=Combat(team="left", weapon="bow"))
+    return replace(walking_warm_up(), duration=4.5, populations=[*sides, archer])
 
 
 def flocking_warm_up() -> Scenario:

@@ -8,6 +8,7 @@ from bpy.types import Collection, Scene
 from ..access.slices import at
 from ..access.tag import TAG
 from ..access.units import meters_per_unit
+from ..last_bake.inventory import inventory_of
 from ..last_bake.ownership import (
     AGENT_COUNT,
     AGENT_ID,
@@ -22,6 +23,7 @@ from ..looks.appearance import Appearance, appearance_of
 from ..plan.apply_edits import edited_recording
 from ..plan.bake_plan import BakePlan
 from ..plan.rig_choice import Form
+from .arrows import ARROWS, write_arrows
 from .draft import Draft
 from .instances.instancing import write_instances
 from .instances.promotion import check_same_paths, hand_over
@@ -59,8 +61,10 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearanc
         if not shot.amendment:
             yield from (0.0 for _ in _write_set(draft, scene, top, plan))
         doors = Doors(draft, scene)
-        if shot.scenario.doors:
+        has_archers = any(x.combat and x.combat.weapon == "bow" for x in shot.scenario.populations)
+        if shot.scenario.doors or has_archers:
             edited = edited_recording(recording, plan.revision)
+            write_arrows(draft, top, shot, edited, unit)
             yield from (0.0 for _ in doors.write(shot.scenario, edited, first))
         surroundings, reuse = Surroundings(plan), Reuse(draft, scene)
         home = yield from _write_parts(draft, scene, plan, parts, surroundings, reuse)
@@ -128,6 +132,7 @@ def _remove_replaced(draft: Draft, scene: Scene, plan: BakePlan, top: Collection
     leaving = objects_of_agents(scene, rows.agent_id[rows.is_written].tolist())
     if rows.is_written[rows.is_edited_instance].all():
         leaving |= {obj for obj in instancers_of(scene) if obj.get(EDITED)}
+    leaving |= {obj for obj in inventory_of(scene).objects if obj[TAG].startswith(ARROWS)}
     rigs = {obj[AGENT_ID]: obj for obj in top.all_objects if obj.get(AGENT_ID) is not None}
     hand_over(scene, plan.parts[0].recording, rigs)
     return draft.displace_some(scene, leaving)

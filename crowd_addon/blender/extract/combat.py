@@ -16,12 +16,24 @@ from ..characters.clips.fight_choice import named_for
 from ..characters.clips.fight_moves import fight_moves_of, style_of
 from ..characters.clips.skills import source_of
 from ..characters.performer import Performer
-from ..looks.variety import Variety
+from ..looks.variety import Color, Variety
 from ..properties.combat import CLIP_LISTS
 from ..properties.declaration import values_for
 from ..properties.kinds import supports
 from ..properties.population import CrowdPopulation
+from ..properties.rows import scene_of
+from ..properties.settings import settings_of
 from .clock import Clock
+
+# Teams take these in turn, unless their names say one of them.
+TEAM_COLORS = {
+    "red": (0.3, 0.022, 0.02),
+    "blue": (0.025, 0.07, 0.26),
+    "green": (0.04, 0.16, 0.05),
+    "yellow": (0.6, 0.38, 0.04),
+    "black": (0.015, 0.015, 0.017),
+    "white": (0.7, 0.68, 0.62),
+}
 
 
 def fights(people: CrowdPopulation) -> bool:
@@ -35,6 +47,24 @@ def combat_of(people: CrowdPopulation, clock: Clock) -> Combat | None:
     wins_by = max(float(clock.seconds(own.wins_by_frame)), 0.0) if own.wins else None
     spread = people.variety.height_spread
     return Combat(wins_by=wins_by, size_spread=spread, **values_for(Combat, own))
+
+
+def uniform_of(people: CrowdPopulation) -> Color | None:
+    """Return the color that a population fights in. A brawl has none."""
+    if not fights(people) or (people.combat.weapon == "FISTS" and not people.combat.has_color):
+        return None
+    if people.combat.has_color:
+        return tuple(people.combat.color)
+    others = filter(fights, settings_of(scene_of(people)).populations)
+    teams = list(dict.fromkeys(map(_team_of, others)))
+    named = (
+        color for name, color in TEAM_COLORS.items() if name in _team_of(people).lower().split()
+    )
+    return next(named, list(TEAM_COLORS.values())[teams.index(_team_of(people)) % len(TEAM_COLORS)])
+
+
+def _team_of(people: CrowdPopulation) -> str:
+    return str(people.combat.team.strip() or people.name)
 
 
 def fight_clip_names(people: CrowdPopulation) -> set[str]:

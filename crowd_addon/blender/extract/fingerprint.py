@@ -133,7 +133,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
         yield _values(people.planning), list(map(_values, people.planning.moves))
         yield people.routing.enabled and _values(people.routing)
         yield _values(people.ragdoll)
-        yield from [_values(people.combat)] * people.combat.enabled
+        yield from [list(setting_facts(people.combat))] * people.combat.enabled
         yield from placement_facts(people, digests, present)
         yield from flock_facts(people, digests, present)
         for _, rule in rules_of(people):

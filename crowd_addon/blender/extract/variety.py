@@ -15,7 +15,7 @@ from ..looks.variety import Dye, Outfit, Swap, Tint, Variety, reference_to
 from ..properties.population import CrowdPopulation
 from ..properties.variety import CrowdMaterialVariety, CrowdOutfit
 from .built_in_people import built_in_people_of
-from .combat import moves_of
+from .combat import moves_of, uniform_of
 from .gestures import repertoires_of
 from .props import props_of, why_not_carried, with_holds
 
@@ -72,6 +72,7 @@ def variety_of(
         tiredness_spread=settings.tiredness_spread,
         gesture_rate=settings.gesture_rate,
         repertoires=tuple(repertoires[each] for each in cast),
+        uniform=uniform_of(people),
         people=built_in_people_of(people),
     )
     return variety, [Notice("character", message) for message in warnings]

@@ -102,6 +102,7 @@ class Variety:
     swaps: tuple[Swap, ...] = ()
     dyes: tuple[Dye, ...] = ()
     team: Team | None = None
+    uniform: Color | None = None  # of the tops and shields of those who fight
     tiredness: float = 0.0
     tiredness_spread: float = 0.0
     gesture_rate: float = 0.0  # a minute

@@ -17,6 +17,8 @@ from .people_choice import likeness_of, prop_weights, props_of_people
 
 SHADES = 0.62, 1.0, 1.25  # no two shirts of a club are equally new
 
+SHADES = (0.7, 1.0, 1.3)  # of a uniform, which no two dye lots match in
+
 
 def choose_looks(
     recording: Recording,
@@ -53,6 +55,10 @@ def choose_looks(
             for outfit in variety.outfits:
                 yield from _leave_off(looks, dealer, group, outfit)
         yield from _vary_materials(looks, dealer, own, variety)
+        if variety.uniform:
+            members = recording.population == population
+            shades = np.array(SHADES)[(recording.variation[members, 1] * len(SHADES)).astype(int)]
+            looks.paint(BodyPart.TOP)[members] = np.outer(shades, variety.uniform).clip(0, 1)
         if variety.team:
             _wear_colors(
                 looks, variety.team.material, *team_colors(recording, population, variety.team)

@@ -20,6 +20,7 @@ class CrowdBuiltInPeople(PropertyGroup):
             ("OFFICE", "Office", "Suits, shirts, skirts and coats", 1),
             ("SUMMER", "Summer", "Shorts, dresses, bare arms and sun hats", 2),
             ("WINTER", "Winter", "Coats, hoods, scarves and woolen hats", 3),
+            ("SOLDIERS", "Soldiers", "Tunics and helmets", 5),
             (PLAIN_MANNEQUIN, "Mannequin", "One plain man in many colors: the quickest to bake", 4),
         ],
         **SETTING,

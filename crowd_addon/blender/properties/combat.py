@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from ...core.scenario.combat import Combat, FightRole
@@ -15,6 +15,7 @@ CLIP_LISTS: dict[FightRole, str] = {
     "block": "blocks",
     "dodge": "dodges",
     "hit": "hits",
+    "shoot": "shots",
     "death": "deaths",
     "guard": "guards",
 }
@@ -36,6 +37,20 @@ class CrowdCombat(PropertyGroup):
     morale: float
     engage_distance: float
     death: str
+    bow_range: float
+    volley_interval: float
+    has_color: BoolProperty(
+        name="Own Color", description="Pick their color, in place of their team's", **SETTING
+    )
+    color: FloatVectorProperty(
+        name="Color",
+        description="Of the built-in people's tops, and of the built-in shields",
+        subtype="COLOR",
+        default=(0.3, 0.02, 0.02),
+        min=0,
+        max=1,
+        **SETTING,
+    )
     wins: BoolProperty(
         name="Wins", description="Their team wins, whatever the numbers and skills", **SETTING
     )
@@ -49,6 +64,7 @@ class CrowdCombat(PropertyGroup):
     blocks: _clips("Blocks", "that stop a blow")
     dodges: _clips("Dodges", "that evade a blow")
     hits: _clips("Hits", "of being hit")
+    shots: _clips("Shots", "that loose an arrow")
     deaths: _clips("Deaths", "that end on the ground")
     guards: _clips("Guards", "of standing ready")
 

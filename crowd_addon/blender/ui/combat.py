@@ -18,9 +18,10 @@ class CROWD_PT_combat(Switched, PopulationPart, Panel):
         combat, form = people.combat, draw_form(self.layout, people.combat)
         form.active = combat.enabled
         form.prop(combat, "team", placeholder=people.name)
-        draw_form(form, combat, "weapon", "reach", "skill", "health", "morale", "engage_distance")
-        draw_form(form, combat, "death", "wins")
-        draw_form(form, combat, "wins_by_frame").active = combat.wins
+        own = ("bow_range", "volley_interval") if combat.weapon == "BOW" else ("engage_distance",)
+        draw_form(form, combat, "weapon", *own, "reach", "skill", "health", "morale", "death")
+        draw_form(form, combat, "has_color", *["color"] * combat.has_color)
+        draw_form(form, combat, "wins", *["wins_by_frame"] * combat.wins)
         if people.characters:
             header, body = form.panel("crowd_combat_clips", default_closed=True)
             header.label(text="Clips")

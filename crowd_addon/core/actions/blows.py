@@ -51,8 +51,8 @@ def fit_charge(writer: ScriptWriter, act: Act, agent: int) -> None:
         writer.scripts[act.agent].cues += cues
 
 
-def fit_defense(writer: ScriptWriter, act: Act, agent: int) -> None:
-    """Play a block, a dodge or the taking of a hit."""
+def fit_move(writer: ScriptWriter, act: Act, agent: int) -> None:
+    """Play a block, a dodge, the taking of a hit or a shot, as it is."""
     if move := writer.skills[agent].fight_moves.get(act.clip):
         _play(writer, act, agent, act.clip, move, move.clip)
 

@@ -79,3 +79,12 @@ def answer_time(skeleton: Skeleton, skin: Skin, clip: Clip) -> float:
     points = Figure(skeleton, clip.poses).skin(*skin)
     moved = norm(points - points[0]).mean(axis=1)
     return float((moved >= ANSWERED * moved.max()).argmax() / (len(moved) - 1) * clip.seconds)
+
+
+def release_time(skeleton: Skeleton, anatomy: Anatomy, clip: Clip) -> float:
+    """Return the seconds into a shot at which the arrow leaves: as the bow was last fully drawn."""
+    figure = Figure(skeleton, clip.poses)
+    apart = norm(np.subtract(*(figure.head(arm[-1]) for arm in anatomy.arms)))
+    if np.ptp(apart) < 0.1 * apart.max():  # as with a crossbow
+        return clip.seconds / 2
+    return float(apart.argmax() / (len(apart) - 1) * clip.seconds)

@@ -74,7 +74,13 @@ def _height_of(figure: Figure, standing: Figure, anatomy: Anatomy) -> np.ndarray
     if not anatomy.legs:
         return np.ones(len(figure.poses))
     bones = [anatomy.legs[0].joints[0], *anatomy.neck[-1:]]
-    return np.max([figure.head(x)[:, 2] / standing.head(x)[0, 2] for x in bones], axis=0)
+    hips, *head = (figure.head(x)[:, 2] / standing.head(x)[0, 2] for x in bones)
+    if not (head and len(anatomy.legs) == 2):
+        return np.max([hips, *head], axis=0)
+    # A thick trunk on short legs lies high, so a level one counts once the hips are down.
+    trunk = figure.head(bones[1]) - figure.head(bones[0])
+    level = np.maximum(trunk[:, 2] / norm(trunk), np.minimum(4 * (hips - 0.75), 1))
+    return np.minimum(np.maximum(hips, head[0]), np.maximum(level, head[0] - 0.3))
 
 
 def _turn_of(figure: Figure, anatomy: Anatomy, width: float) -> np.ndarray:

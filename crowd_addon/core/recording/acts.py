@@ -34,11 +34,13 @@ class Act:
       Each plays `clip`, and has its partner's clip in `subject`.
     - "charge": it runs the agent `other` down.
     - "knockdown" and "death": it falls as `clip` does. After a knockdown it gets up.
+    - "shot": it draws and looses, as `clip` does.
+    - "arrow": its arrow is in the air, and then sticks at `point`, or in the agent `other`.
     """
 
     kind: Literal[
         "clip", "gesture", "look", "sit", "lean", "handshake", "maneuver", "watch", "react",
-        "guard", "blow", "defense", "charge", "knockdown", "death",
+        "guard", "blow", "defense", "charge", "knockdown", "death", "shot", "arrow",
     ]  # fmt: skip
     agent: int  # id
     start: float  # s from the first frame; it may lie in the pre-roll

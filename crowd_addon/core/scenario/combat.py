@@ -9,15 +9,16 @@ import numpy as np
 from .setting import NEVER, setting
 
 # A fall is backward, unless it is "ahead". One who is thrown stays down, and after a knockdown
-# one gets up.
+# one gets up. A lob is a shot at a far target.
 FightRole = Literal[
-    "guard", "attack", "block", "dodge", "hit", "cheer",
+    "guard", "attack", "block", "dodge", "hit", "cheer", "shoot", "lob",
     "death", "death ahead", "thrown", "thrown ahead", "knockdown", "knockdown ahead",
 ]  # fmt: skip
 FIGHT_ROLES: tuple[str, ...] = get_args(FightRole)
 # m by which an attack can be fitted to an opponent who is nearer or farther, for a person.
 SHORTEST_LUNGE, LONGEST_LUNGE = -0.2, 0.35
-PERSON = 1.75  # m
+PERSON, BOW_HEIGHT = 1.75, 1.5  # m
+ARROW_GRAVITY = 9.81  # m/s²
 
 
 # fmt: off
@@ -29,12 +30,13 @@ class Combat:
         "", label="Team",
         help="They fight every other team. With no name, the population is a team by itself",
     )
-    weapon: Literal["sword", "spear", "fists"] = setting(
+    weapon: Literal["sword", "spear", "fists", "bow"] = setting(
         "sword", label="Weapon", help="What they fight with",
         choices={
             "sword": ("Sword and Shield", "Cuts, thrusts and shield bashes"),
             "spear": ("Spear and Shield", "Thrusts from farther off"),
             "fists": "Punches and kicks",
+            "bow": "Volleys from afar, and a punch or a kick for whoever gets to them",
         },
     )
     reach: float = setting(
@@ -66,6 +68,14 @@ class Combat:
             "ragdoll": "In physics, with the population's Ragdoll settings",
         },
     )
+    bow_range: float = setting(
+        60.0, label="Range", unit="m", limits=(1, 200), slider=(10, 150),
+        help="Archers stop and shoot when an enemy is this near",
+    )
+    volley_interval: float = setting(
+        5.0, label="Interval", unit="s", limits=(3, 3600), slider=(3, 30),
+        help="Seconds from one volley to the next",
+    )
     # The time by which their team has won. None leaves that to the fight.
     wins_by: float | None = setting(None, unit="s", limits=(0, NEVER))
     # Standard deviation of the agents' sizes, as they are baked.
@@ -80,7 +90,7 @@ class FightClip:
     name: str
     role: FightRole
     seconds: float
-    contact: float = 0.0  # s into it at which the blow arrives
+    contact: float = 0.0  # s into it at which the blow arrives, or the arrow is loosed
     reach: float = 0.0  # of an attack: m ahead of where the root starts
     # (samples, 3) m ahead, m to the left and radians turned, evenly spread over the clip
     path: np.ndarray = field(default_factory=lambda: np.zeros((2, 3)))
@@ -95,7 +105,7 @@ class FightStyle:
     depth: float = 0.16  # m from the root to the front of the trunk
 
 
-_USUAL_REACH = {"sword": 1.25, "spear": 1.8, "fists": 0.75}
+_USUAL_REACH = {"sword": 1.55, "spear": 2.1, "fists": 0.95, "bow": 0.95}
 
 
 def usual_style(combat: Combat) -> FightStyle:
@@ -106,6 +116,8 @@ def usual_style(combat: Combat) -> FightStyle:
         FightClip(name="block", role="block", seconds=0.9, contact=0.35),
         FightClip(name="dodge", role="dodge", seconds=0.95, contact=0.4),
         FightClip(name="hit", role="hit", seconds=1.0, contact=0.2),
+        FightClip(name="shoot", role="shoot", seconds=2.6, contact=1.7),
+        FightClip(name="lob", role="lob", seconds=2.6, contact=1.7),
     ]
     falls: dict[FightRole, tuple[float, float]] = {
         "death": (1.7, -0.6),

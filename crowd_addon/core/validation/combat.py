@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import CrowdError
-from ..scenario.combat import FightStyle
+from ..scenario.combat import Combat, FightStyle
 from ..scenario.numbering import team_of, teams_in
 from ..scenario.population import Population
 from .ranges import check_settings, checked_array
@@ -27,7 +27,7 @@ def check_combat(populations: Sequence[Population]) -> None:
             )
         for character in population.characters:
             if character.fight_style:
-                _check_style(character.fight_style, character.name, combat.death == "clip")
+                _check_style(character.fight_style, character.name, combat)
         if combat.wins_by is not None:
             winners[team_of(population)] = population.name
     teams = teams_in(populations)
@@ -46,7 +46,7 @@ def check_combat(populations: Sequence[Population]) -> None:
         )
 
 
-def _check_style(style: FightStyle, name: str, dies_by_clip: bool) -> None:
+def _check_style(style: FightStyle, name: str, combat: Combat) -> None:
     for clip in style.clips:
         owner = f"Clip '{clip.name}' of '{name}'"
         checked_array(owner, "path", clip.path, max(len(clip.path), 2), 3)
@@ -60,7 +60,11 @@ def _check_style(style: FightStyle, name: str, dies_by_clip: bool) -> None:
             f"'{name}' has no attack, and only humanoids can borrow the built-in ones. Import a "
             "clip for its rig, and name it under Combat, Clips, Attacks"
         )
-    if dies_by_clip and "death" not in roles:
+    if combat.weapon == "bow" and "shoot" not in roles:
+        raise CrowdError(
+            f"'{name}' has no clip of shooting, and is no humanoid. Pick another Weapon"
+        )
+    if combat.death == "clip" and "death" not in roles:
         raise CrowdError(
             f"'{name}' has no death, and only humanoids can borrow the built-in ones. Name a clip "
             "under Combat, Clips, Deaths, or set Death to Ragdoll"

@@ -16,9 +16,10 @@ _PATTERNS: dict[FightRole, tuple[str, str]] = {
     "block": (r"block|parry", r"attack|blocking|idle|hit"),
     "dodge": (r"dodge|evade", r"forward|roll"),
     "hit": (r"(?<![a-z])hit|hurt|flinch", r"block|knock"),
+    "shoot": (r"shoot|loose|(?<![a-z])fire", r"shooting|pistol|rifle|gun|spell|idle"),
     "death": (r"death|(?<![a-z])die(?![a-z])|dying", r"pose"),
 }
-_NEVER = r"ranged|pistol|rifle|gun|bow|spell|dual|crouch|_rm$"
+_NEVER, _FROM_AFAR = r"pistol|rifle|gun|spell|dual|crouch|_rm$", r"ranged|bow"
 _UNARMED = r"punch|jab|kick|hook|unarmed|boxing"
 # By weapon: the names that belong to another one.
 _OF_OTHERS = {
@@ -26,13 +27,17 @@ _OF_OTHERS = {
     "spear": rf"{_UNARMED}|sword|slash|slice|chop|swing|1h",
     "fists": r"sword|spear|slash|slice|chop|stab|thrust|[12]h|two.?hand",
 }
+_OF_OTHERS["bow"] = _OF_OTHERS["fists"]
 OWN_ROLES = tuple(_PATTERNS)
 
 
 def named_for(role: FightRole, weapon: str, names: Iterable[str]) -> list[str]:
     """Return the clips whose names say that they have a role in fighting with a weapon."""
     wanted, unwanted = _PATTERNS[role]
-    unwanted = "|".join([unwanted, _NEVER, _OF_OTHERS[weapon]])
+    if role == "shoot" and weapon != "bow":
+        return []
+    others = [] if role == "shoot" else [_FROM_AFAR, _OF_OTHERS[weapon]]
+    unwanted = "|".join([unwanted, _NEVER, *others])
     plain = {name: plain_name(name) for name in sorted(names)}
     return [
         x for x, own in plain.items() if re.search(wanted, own) and not re.search(unwanted, own)

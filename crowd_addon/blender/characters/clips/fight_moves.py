@@ -6,7 +6,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from ....core.actions.fight_moves import BITE, FightMove, answer_time, find_strike, joined
+from ....core.actions.fight_moves import (
+    BITE,
+    FightMove,
+    answer_time,
+    find_strike,
+    joined,
+    release_time,
+)
 from ....core.actions.ground_contact import outermost
 from ....core.actions.root_extraction import hips_of, split_root_motion
 from ....core.actions.skills import Playable
@@ -68,6 +75,7 @@ def fight_moves_of(
         roles = {move.timing.role for move in moves.values()}
         roles |= {"guard"} if "attack" in roles else set()  # its own start from its idle
         roles |= {"death ahead"} if "death" in roles else set()
+        roles |= {"lob"} if "shoot" in roles else set()
         built_in = {**fighting.MOVES[weapon], **falling.MOVES}
         wanted = {name: move for name, move in built_in.items() if move.role not in roles}
         moves |= _borrowed_moves(performer, wanted, gear)
@@ -98,6 +106,8 @@ def _own_moves(
         if role in ("block", "dodge"):
             skin = joined(skin_of(performer), gear)
             contact = answer_time(performer.skeleton, skin, playable.clip)
+        if role == "shoot" and is_humanoid(performer):
+            contact = release_time(performer.skeleton, performer.anatomy, playable.clip)
         move, fault = _measured(performer, name, role, playable, gear, contact), ""
         if role == "attack" and move.strike is None:
             fault = "has no blow in it: no hand, foot or weapon comes quickly ahead"

@@ -5,6 +5,7 @@ Each starts and ends in its weapon's guard, with the left foot ahead.
 
 from collections.abc import Callable
 from functools import partial
+from math import cos, radians, sin
 from typing import NamedTuple
 
 from ....core.scenario.combat import FightRole
@@ -23,6 +24,8 @@ GUARDS: dict[str, Pose] = {
     "spear": {**_LEGS, **_SHIELD, "hand.R": (-0.05, -0.29, -0.36), "blade": (1, 0.1, 0.22)},
     "fists": {**_LEGS, "hand.L": (0.35, 0.06, -0.03), "shield": (0.55, -0.2, 0.8),
               "hand.R": (0.2, -0.1, -0.04), "blade": (-0.25, 0.35, 0.9)},
+    "bow": {**_LEGS, "hips": (0, 0, 0.88), "hand.L": (0.3, 0.2, -0.33), "shield": (0.9, 0.1, -0.3),
+            "hand.R": (0.14, -0.2, -0.36), "blade": (0.2, 0.4, 0.9)},
 }
 _STANDING: Pose = {
     "hips": (0, 0, 0.915), "turn": (0, 0, 0), "chest": (1, 0, 0), "head": (0, 0, 0),
@@ -32,6 +35,8 @@ _STANDING: Pose = {
 CARRIES: dict[str, Pose] = {
     "sword": {**_STANDING, "hand.R": (0.17, -0.27, -0.36), "blade": (0.6, -0.05, 0.8)},
     "spear": {**_STANDING, "hand.R": (0.22, -0.27, -0.28), "blade": (0.12, -0.03, 1)},
+    "bow": {**_STANDING, "hand.L": (0.14, 0.27, -0.44), "shield": (0.6, 0, -0.8),
+            "hand.R": (0.1, -0.25, -0.48), "blade": (0.9, 0.2, 0.2)},
 }
 _OPEN: Pose = {"hand.L": (0.12, 0.34, -0.3), "shield": (0.45, 0.9, 0)}
 _LUNGE: Pose = {"hips": (0.2, 0.01, 0.82), "turn": (10, 0, 0), "chest": (6, 0, 22),
@@ -171,6 +176,29 @@ _DOUBLE_OVER = Move("hit", 1.25, [
     (0.68, {"hips": (-0.2, 0, 0.78), "turn": (20, 0, -18), "chest": (22, 0, 4),
             "head": (-14, 0, 12)}),
 ], 0.2)
+
+
+def _shot(role: FightRole, degrees: float) -> Move:
+    """Return the taking of an arrow from the shoulder, the draw to the jaw, and the loose."""
+    ahead, up = cos(radians(degrees)), sin(radians(degrees))
+
+    def on_the_line(along: float, aside: float) -> tuple[float, ...]:
+        return along * ahead - 0.1 * up, aside, 0.1 * ahead + along * up
+
+    aimed: Pose = {"turn": (2, 0, -55), "chest": (0, -0.6 * degrees, -28),
+                   "head": (-0.3 * degrees, 0, 78), "blade": (0, 0.2, 1),
+                   "hand.L": on_the_line(0.66, -0.08), "shield": (ahead, 0, up)}
+    return Move(role, 2.7, [
+        (0.4, {"hand.R": (0.02, -0.24, 0.16), "blade": (-0.8, 0.3, 0.3), "turn": (4, 0, -35)}),
+        (0.85, {"hand.L": (0.5, 0.02, -0.1), "shield": (1, 0, 0), "hand.R": (0.24, -0.08, -0.07),
+                "blade": (0, 0.3, 1), "turn": (4, 0, -42), "head": (6, 0, 45)}),
+        (1.45, {**aimed, "hand.R": on_the_line(0.0, -0.14)}),
+        (1.75, {**aimed, "hand.R": on_the_line(-0.02, -0.14)}),
+        (1.87, {**aimed, "hand.R": on_the_line(-0.12, -0.2)}),
+        (2.15, {**aimed, "hand.R": on_the_line(-0.12, -0.21)}),
+    ], 1.75)
+
+
 _ANSWERS = {"dodge": _DODGE, "reel": _REEL, "double over": _DOUBLE_OVER}
 _MOVES = {
     "sword": {"cut": _CUT, "slash": _SLASH, "thrust": _THRUST, "bash": _BASH,
@@ -179,6 +207,7 @@ _MOVES = {
               "block": _SHIELD_BLOCK},
     "fists": {"jab": _JAB, "cross": _CROSS, "body blow": _BODY_BLOW, "kick": _KICK,
               "block": _ARM_BLOCK},
+    "bow": {"shoot": _shot("shoot", 4), "lob": _shot("lob", 30), "cross": _CROSS, "kick": _KICK},
 }
 # fmt: on
 

@@ -35,6 +35,7 @@ CLOTHES = {
         "PUFFER COAT JACKET PUFFER+NARROW COAT HOODIE",
         "COAT+NARROW PUFFER+NARROW COAT PUFFER JACKET+NARROW",
     ),
+    Dress.SOLDIERS: ("TUNIC+NARROW TUNIC", "TUNIC+NARROW"),
 }
 # What older people and children wear in place of some of that.
 OLDER_WEAR = {"HOODIE": "SWEATER", "TANK": "SHIRT", "NARROW": "TROUSERS"}
@@ -44,6 +45,7 @@ HATS = {
     Dress.OFFICE: "NONE",
     Dress.SUMMER: "NONE CAP NONE BRIMMED NONE NONE",
     Dress.WINTER: "BEANIE NONE HOOD NONE BEANIE NONE",
+    Dress.SOLDIERS: "HELMET",
 }
 # By demographic, in its order.
 HAIR = (
@@ -129,7 +131,7 @@ def _person(mix: Mix, who: Demographic, number: int) -> Person:
     hair, hat = Hair[in_turn(HAIR[who])], Hat[pick(HATS[mix.dress].split(), 7)]
     if hat == Hat.HOOD and top not in ("HOODIE", "PUFFER"):
         hat = Hat.BEANIE
-    if hat != Hat.NONE and who.age == "older" and not who.is_female:
+    if hat not in (Hat.NONE, Hat.HELMET) and who.age == "older" and not who.is_female:
         hat = Hat.BRIMMED
     if hair == Hair.LONG and (top in ("HOODIE", "PUFFER") or mix.dress == Dress.WINTER):
         hair = Hair.BOB  # it would hang through a hood, a high collar or a scarf

@@ -158,10 +158,13 @@ def _add_beard(surface: MeshBuilder, body: Any) -> None:
 def _add_hat(surface: MeshBuilder, body: Any, hat: Hat) -> None:
     edge = np.interp(FROM_NOSE, (0, 180), (17, -12) if hat == Hat.BEANIE else (21, 6))
     thickness = 0.021 if hat == Hat.BEANIE else 0.017
+    if hat == Hat.HELMET:  # down over the ears and the nape
+        edge, thickness = np.interp(FROM_NOSE, (0, 45, 70, 180), (13, 13, -26, -30)), 0.02
     inner, rim = (_over_scalp(body, _rays(edge), gap) for gap in (0.0, thickness + 0.003))
     reach = {
         Hat.CAP: np.interp(FROM_NOSE, (0, 32, 60), (0.07, 0.06, 0)),
         Hat.BRIMMED: np.full(len(edge), 0.058),
+        Hat.HELMET: np.full(len(edge), 0.008),
     }.get(hat, 0 * edge)[:, None]
     outward = (0, -1, -0.15) if hat == Hat.CAP else _rays(0 * edge - 10)
     rows = inner, rim + reach * outward - (0, 0, 0.003), rim + reach * outward + (0, 0, 0.003)

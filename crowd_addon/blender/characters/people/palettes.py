@@ -28,6 +28,8 @@ TROUSERS = {
 }
 SKIRTS = (0x202226, 0x2C3A55, 0x6B2A35, 0x4A6485, 0x3F5747, 0x6F737B, 0xB08A3E)
 LEATHER_SHOES = ((0x1C1C1E, 0x161616), (0x553723, 0x161616), (0x2E211A, 0x161616))
+HOSE = (0x463A33, 0x2E2A26, 0x5A4A38, 0x3B3D36)
+IRON = (0x8E9299, 0x767A80, 0xA0A4AA)
 GRAYING = (0xA5A29D, 0x6F6D6B)  # among the mannequin's hair colors
 GRAY_HAIR = (0xB9B6B0, 0x8B8884, 0xDAD8D3)
 # fmt: on
@@ -39,6 +41,10 @@ def palette_of(number: int) -> Palette:
     if number == MANNEQUIN:
         return MANNEQUIN_PALETTE
     person, plain = person_of(number), MANNEQUIN_PALETTE
+    if person.dress == Dress.SOLDIERS:
+        return plain._replace(
+            tops=OUTERWEAR, trousers=HOSE, shoes_and_soles=LEATHER_SHOES, accessories=IRON
+        )
     shirts, is_suit = SHIRTS[person.dress], person.top == Top.SUIT
     is_smart = person.dress in (Dress.OFFICE, Dress.WINTER) or person.who.age == "older"
     heads = tuple(each for each in plain.skin_and_hair if each[1] not in GRAYING)

@@ -35,12 +35,12 @@ class Demographic(IntEnum):
         return self.name.replace("_", " ").title()
 
 
-Dress = IntEnum("Dress", "CASUAL OFFICE SUMMER WINTER", start=0)
+Dress = IntEnum("Dress", "CASUAL OFFICE SUMMER WINTER SOLDIERS", start=0)
 Build = IntEnum("Build", "SLIM AVERAGE SOLID STOUT HEAVY", start=0)
-Top = IntEnum("Top", "TEE TANK SHIRT SWEATER HOODIE JACKET SUIT PUFFER COAT DRESS", start=0)
+Top = IntEnum("Top", "TEE TANK SHIRT SWEATER HOODIE JACKET SUIT PUFFER COAT DRESS TUNIC", start=0)
 Bottom = IntEnum("Bottom", "TROUSERS NARROW SHORTS SKIRT", start=0)
 Hair = IntEnum("Hair", "SHORT CROPPED BALDING CURLY BOB LONG PONYTAIL BUN", start=0)
-Hat = IntEnum("Hat", "NONE CAP BEANIE BRIMMED HOOD", start=0)
+Hat = IntEnum("Hat", "NONE CAP BEANIE BRIMMED HOOD HELMET", start=0)
 Extra = IntEnum("Extra", "NONE BEARD SCARF TIE", start=0)
 
 MANNEQUIN = 0  # in place of a person's number

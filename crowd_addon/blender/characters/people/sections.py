@@ -74,6 +74,7 @@ CUTS = {
     Top.PUFFER: Cut(0.033, 1.0, 1.94, collar=0.036),
     Top.COAT: Cut(0.019, 0.45, 1.94, collar=0.028, tail=0.58, is_open=True),
     Top.DRESS: Cut(0.004, 0.0, 0.42, tail=0.54),
+    Top.TUNIC: Cut(0.016, 0.3, 1.5, collar=0.012, tail=0.7),
 }
 
 

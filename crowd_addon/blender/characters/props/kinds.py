@@ -35,4 +35,5 @@ WEAPONS = {
     "SWORD": PropKind("Sword and Shield", "carry sword", 1.0, ""),
     "SPEAR": PropKind("Spear and Shield", "carry spear", 1.0, ""),
     "FISTS": PropKind("Fists", "", 1.0, ""),
+    "BOW": PropKind("Bow", "carry bow", 1.0, ""),
 }

@@ -6,8 +6,11 @@ import numpy as np
 
 from ....core.maths.rotations import cross
 from ..mannequin.key_poses import GRIP_TILT
+from ..mannequin.mesh_builder import BodyPart
 from ..mannequin.wardrobe import STEEL, WOOD
-from .shapes import COLORED, HAND, RIGHT_HAND, Bearer, Tube, tube
+from .shapes import HAND, RIGHT_HAND, Bearer, Tube, tube
+
+BRACE = 0.17  # m from a bow's handle to its string
 
 
 def _handle_axes(body: Bearer) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -29,7 +32,7 @@ def _shield(body: Bearer) -> Iterator[Tube]:
     board = [(0.012, 0.3), (0.03, 0.3), (0.05, 0.2), (0.06, 0.1), (0.062, 0.01)]
     rim = [(0.008, 0.305), (0.012, 0.318), (0.032, 0.318), (0.034, 0.285)]
     boss = [(0.05, 0.075), (0.09, 0.06), (0.112, 0.025)]
-    for rows, part in ((board, COLORED), (rim, STEEL), (boss, STEEL)):
+    for rows, part in ((board, BodyPart.TOP), (rim, STEEL), (boss, STEEL)):
         sized = body.size * np.array(rows)[:, [0, 1, 1]]
         yield tube(body.grip, axes, sized, part, HAND, 1, corners=20)
 
@@ -52,4 +55,26 @@ def _spear(body: Bearer) -> Iterator[Tube]:
     yield from _shield(body)
 
 
-WEAPON_SHAPES: dict[str, Callable[[Bearer], Iterator[Tube]]] = {"SWORD": _sword, "SPEAR": _spear}
+def _bow(body: Bearer) -> Iterator[Tube]:
+    across, ahead, up = body.hand.T
+    along = np.linspace(-1, 1, 11)
+    rows = np.c_[0.75 * along, np.outer(1.3 - along**2, (0.01, 0.013))]
+    stave = tube(body.grip, (across, ahead, up), body.size * rows, WOOD, HAND, 1, corners=6)
+    yield stave._replace(rings=stave.rings - body.size * BRACE * along[:, None, None] ** 2 * ahead)
+    string = body.size * np.array([(-0.75, 0.0018, 0.0018), (0.75, 0.0018, 0.0018)])
+    yield tube(
+        body.grip - body.size * BRACE * ahead,
+        (across, ahead, up),
+        string,
+        STEEL,
+        HAND,
+        1,
+        corners=4,
+    )
+
+
+WEAPON_SHAPES: dict[str, Callable[[Bearer], Iterator[Tube]]] = {
+    "SWORD": _sword,
+    "SPEAR": _spear,
+    "BOW": _bow,
+}

@@ -129,7 +129,8 @@ def hold(agent: int, phase: int, clip: int, start: float, fighters: Fighters, st
             fighters.drift[agent, axis] = state.movement.velocity[agent, axis]
     fighters.phase[agent], fighters.clip[agent], fighters.clip_start[agent] = phase, clip, start
     fighters.until[agent] = start + (fighters.clips.seconds[clip] if clip >= 0 else 0.3)
-    fighters.facing[agent], fighters.contact[agent] = state.movement.heading[agent], np.inf
+    fighters.facing[agent] = state.movement.heading[agent]
+    fighters.contact[agent] = fighters.looses[agent] = np.inf
 
 
 @routine

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...build import Built
+from ...recording.excerpts import extended
 from ...recording.recording import Recording
 from ...runtime.controller import Controller
 from ...runtime.mind_state import KEEP_RANK, STAND, VISIT
@@ -18,6 +19,7 @@ from .outcome import Outcome
 from .report import with_battle
 from .roster import enlist
 from .tactics import choose_tactics
+from .volleys import Volleys
 
 SURVEY_TICKS = 8  # between two counts of the teams
 DYING = 1.5  # m/s at which a blow sends a ragdoll over
@@ -33,6 +35,7 @@ class Battle(Controller):
         self._cohort = np.zeros(len(built.roster.id), int)
         for number, cohort in enumerate(built.model.cohorts):
             self._cohort[cohort.members] = number
+        self._volleys = Volleys(built, self.fighters) if self.fighters.bow_range.any() else None
         self._entries: list[np.ndarray] = []
 
     def start(self, attackers: np.ndarray, victims: np.ndarray) -> np.ndarray:
@@ -52,14 +55,11 @@ class Battle(Controller):
         fighters, rows = self.fighters, np.flatnonzero(state.owner == Owner.COMBAT)
         # The dead are left alone, once they have come to rest.
         rows = rows[(fighters.phase[rows] != DEAD) | (state.time < fighters.until[rows] + 1)]
-        if not len(rows):
-            return
-        for number, cohort in enumerate(model.cohorts):
-            move_held(rows[self._cohort[rows] == number], cohort, fighters, model, state)
-        poses = fighters.pose[rows]
-        step = poses[:, :2] - state.movement.position[rows, :2]
-        self._roots.drive(rows, poses, step / TICK, step * (fighters.phase[rows, None] == CHARGING))
-        land_blows(rows, fighters, model, state)
+        if len(rows):
+            self._drive(rows, model, state)
+            land_blows(rows, fighters, model, state)
+        if self._volleys:
+            self._volleys.move(model, state)
         self._take_roots(state)
 
     def decide(self, model: Model, state: State) -> None:
@@ -75,13 +75,24 @@ class Battle(Controller):
             fighters.is_occupied[:] = model.agents.mindful & ~is_idle
         for turn, cohort in turns(model, state):
             choose_tactics(turn, cohort, fighters, model, state)
+        if self._volleys:
+            self._volleys.decide(model, state)
         if state.minds:  # each takes up its last order again
             state.minds.orders.fresh[fighters.is_dismissed & model.agents.mindful] = True
         fighters.is_dismissed[:] = False
         self._take_roots(state)
 
     def recorded(self, recording: Recording) -> Recording:
+        recording = extended(recording, self._volleys.acts() if self._volleys else ())
         return with_battle(recording, self._built, self.fighters, self._clips, self._entries)
+
+    def _drive(self, rows: np.ndarray, model: Model, state: State) -> None:
+        fighters = self.fighters
+        for number, cohort in enumerate(model.cohorts):
+            move_held(rows[self._cohort[rows] == number], cohort, fighters, model, state)
+        poses = fighters.pose[rows]
+        step = poses[:, :2] - state.movement.position[rows, :2]
+        self._roots.drive(rows, poses, step / TICK, step * (fighters.phase[rows, None] == CHARGING))
 
     def _take_roots(self, state: State) -> None:
         """Take the roots that the kernels have just asked for, and pass on hits and deaths."""

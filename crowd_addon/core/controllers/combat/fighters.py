@@ -10,11 +10,13 @@ from ...scenario.combat import FIGHT_ROLES
 
 # What a fighter is doing. From ACTING on, combat owns its root.
 AT_EASE, ENGAGED, FLEEING, ACTING, CHARGING, DOWN, DEAD = range(7)
-GUARD, ATTACK, BLOCK, DODGE, HIT, CHEER = range(FIGHT_ROLES.index("death"))
+GUARD, ATTACK, BLOCK, DODGE, HIT, CHEER, SHOOT, LOB = range(FIGHT_ROLES.index("death"))
 DEATH, THROWN, KNOCKDOWN = map(FIGHT_ROLES.index, ("death", "thrown", "knockdown"))
 # Kinds of entry in the log: first those of acts, and then those of events.
-BLOW_ACT, DEFENSE_ACT, CHARGE_ACT, GUARD_ACT, KNOCKDOWN_ACT, DEATH_ACT, CHEER_ACT = range(7)
-HIT_EVENT, DEATH_EVENT, FLEE_EVENT, FALL_EVENT, RISE_EVENT = range(7, 12)
+BLOW_ACT, DEFENSE_ACT, CHARGE_ACT, SHOT_ACT, GUARD_ACT, KNOCKDOWN_ACT, DEATH_ACT, CHEER_ACT = range(
+    8
+)
+HIT_EVENT, DEATH_EVENT, FLEE_EVENT, FALL_EVENT, RISE_EVENT = range(8, 13)
 LOG_COLUMNS = KIND, AGENT, OTHER, CLIP, OTHER_CLIP, START, END = range(7)
 MOST_ENTRIES = 12  # that one fighter adds to the log in a tick
 PATH_SAMPLES = 48
@@ -63,6 +65,10 @@ class Fighters(Bundle):
     run_speed: np.ndarray
     radius: np.ndarray  # (agents, 2) m, at ease and in a fight
     is_mounted: np.ndarray
+    seat: np.ndarray  # m by which its mount raises it
+    bow_range: np.ndarray  # 0 for one who has no bow
+    is_aiming: np.ndarray  # it stands with an enemy in range
+    looses: np.ndarray  # s at which its arrow leaves, or infinity
     is_occupied: np.ndarray  # with something that its mind wants, so it seeks no fight
     is_ordered: np.ndarray  # to strike its opponent once
     is_dismissed: np.ndarray  # it has just come back to its goals

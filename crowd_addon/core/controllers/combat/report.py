@@ -31,7 +31,7 @@ from .fighters import (
 
 _KINDS = np.array(
     [
-        *("blow", "defense", "charge", "guard", "knockdown", "death", "gesture"),
+        *("blow", "defense", "charge", "shot", "guard", "knockdown", "death", "gesture"),
         *("hit", "death", "flee", "fall", "get_up"),
     ],
     object,

@@ -30,6 +30,8 @@ from .fighters import (
 
 SQUARE, MOST_SQUARES = 2.5, 60_000  # m, of the grid on which far enemies are found
 ELBOW_ROOM = 0.37  # m round a person who fights
+AT_BAY = 3.0  # m within which an archer fights hand to hand
+BULK = 0.3  # m of depth from which a body needs more room than its height tells
 BOLD = 0.4  # the share of those on foot who charge without slowing
 
 
@@ -60,11 +62,12 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
 
     size = RandomTraits(roster.id, roster.variation).sizes(setting("size_spread"))
     size = size * by_style([character.size for _, character in cast])
-    stature = size * by_style([each.height for each in styles]) / PERSON
+    stature = size * by_style([max(x.height / PERSON, x.depth / BULK) for x in styles])
     lunge = by_style([lunge_of(x, own) for (x, _), own in zip(cast, styles, strict=True)])
     run_speed = by_population([each.mind.run_speed for each in populations]) * spread(0, 0.1)
     morale, (clips, listed) = setting("morale"), _clips_of(styles)
     team = [teams.index(team_of(each)) if each.combat else NOBODY for each in populations]
+    has_bow = by_population([each.weapon == "bow" for each in combats]).astype(bool)
     fighters = Fighters(
         clips=clips,
         teams=_teams(len(teams), built.model.extent),
@@ -76,10 +79,14 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
         lunge=size * lunge,
         skill=setting("skill"),
         morale=np.where(morale < 1, morale * spread(1, 0.15), 2.0),
-        engage_distance=setting("engage_distance"),
+        engage_distance=np.minimum(setting("engage_distance"), np.where(has_bow, AT_BAY, np.inf)),
         run_speed=np.clip(run_speed, agents.speed, agents.max_speed),
         radius=np.c_[agents.radius, np.maximum(agents.radius, ELBOW_ROOM * stature)],
         is_mounted=filled(False, kind=bool),
+        seat=filled(0),
+        bow_range=setting("bow_range") * has_bow,
+        is_aiming=filled(False, kind=bool),
+        looses=filled(np.inf),
         is_occupied=filled(False, kind=bool),
         is_ordered=filled(False, kind=bool),
         is_dismissed=filled(False, kind=bool),

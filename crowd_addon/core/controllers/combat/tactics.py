@@ -79,6 +79,8 @@ def _choose(agent: int, cohort: Cohort, fighters: Fighters, model: Model, state:
     if not fighters.is_ordered[agent]:
         is_seeking = fighters.phase[agent] != FLEEING and not fighters.is_occupied[agent]
         other = choose_opponent(agent, cohort, fighters, state) if is_seeking else NOBODY
+    target = _target_in_range(agent, fighters, state) if other < 0 else NOBODY
+    fighters.is_aiming[agent] = target >= 0
     losses = fighters.teams.losses[fighters.team[agent]]
     breaks = losses >= fighters.morale[agent] and (losses > 0 or other >= 0)
     if fighters.phase[agent] != FLEEING and breaks and chance(agent, fighters, model) < BREAKING:
@@ -101,8 +103,31 @@ def _choose(agent: int, cohort: Cohort, fighters: Fighters, model: Model, state:
         if is_near:
             fighters.guard_since[agent] = min(fighters.guard_since[agent], state.time)
         _fight(agent, other, fighters, model, state)
+    elif target >= 0:
+        _leave_goals(agent, ENGAGED, fighters, state)
+        fighters.guard_since[agent] = min(fighters.guard_since[agent], state.time)
+        _face(agent, target, 0.0, fighters, state)
     else:
         _stand_down(agent, fighters, model, state)
+
+
+@inlined
+def _target_in_range(agent: int, fighters: Fighters, state: State) -> int:
+    """Return the enemy whom an archer should face, or NOBODY."""
+    if fighters.bow_range[agent] == 0 or fighters.is_occupied[agent]:
+        return NOBODY
+    other = nearest_enemy(agent, 0.0, fighters, state)
+    reach = fighters.bow_range[agent] * (1.15 if fighters.is_aiming[agent] else 1.0)
+    return other if other >= 0 and gap_between(agent, other, state) < reach else NOBODY
+
+
+@inlined
+def _face(agent: int, other: int, back: float, fighters: Fighters, state: State) -> None:
+    """Have an agent stand and face another, and note whether it has yet to settle."""
+    _halt(agent, bearing(agent, other, state), back, state)
+    speed = length(state.movement.velocity[agent, 0], state.movement.velocity[agent, 1])
+    if speed > STANDING or askew(agent, other, state) > 0.4:
+        fighters.unsettled[agent] = state.time
 
 
 @inlined
@@ -172,12 +197,7 @@ def _fight(agent: int, other: int, fighters: Fighters, model: Model, state: Stat
         0.2 + chance(agent, fighters, model)
     )
     back *= attack < 0 or not is_cramped
-    _halt(agent, bearing(agent, other, state), back + 0.1 * (back > 0), state)
-    if (
-        length(velocity[agent, 0], velocity[agent, 1]) > STANDING
-        or askew(agent, other, state) > 0.5
-    ):
-        fighters.unsettled[agent] = state.time
+    _face(agent, other, back + 0.1 * (back > 0), fighters, state)
     is_open = fighters.phase[other] < ACTING and state.owner[other] == 0
     is_open &= length(velocity[other, 0], velocity[other, 1]) < STRIKABLE
     is_ready = state.time >= max(fighters.ready[agent], fighters.unsettled[agent] + SETTLING)

@@ -1,0 +1,121 @@
+"""Writes a battle's arrows as one object, whose Geometry Nodes place them on any frame."""
+
+from functools import cache
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, NodeTree, Object
+
+from ...core.actions.fight_moves import FightMove
+from ...core.animation.arrows import KEYS, LENGTH, Stretches, Track, arrow_stretches
+from ...core.animation.forward_kinematics import Figure
+from ...core.maths.rotations import unit
+from ...core.recording.recording import Recording
+from ..characters.performer import Performer
+from ..plan.edited_looks import edited_sizes
+from ..plan.shot import Shot
+from .draft import Draft
+from .instances.node_builder import NodeBuilder
+from .prop_meshes import Finish, PropMesh, Workshop
+
+ARROWS = "Crowd Arrows"  # the start of its objects' keys
+SHAFT = Finish("Shaft", (0.3, 0.18, 0.08), 0.7)
+HEAD = Finish("Head", (0.25, 0.26, 0.28), 0.3)
+FLETCHING = Finish("Fletching", (0.8, 0.78, 0.72), 0.9)
+ON_THE_STRING, NOCKED_KEYS = 0.85, 5  # s before it is loosed
+PALM = 0.3  # of the forearm's length, beyond the wrist
+
+
+def write_arrows(
+    draft: Draft, top: Collection, shot: Shot, recording: Recording, unit_length: float
+) -> None:
+    """Add the arrows of an edited recording, if it has any."""
+
+    @cache
+    def track_of(population: int, character: int, clip: str) -> Track | None:
+        move = shot.varieties[population].repertoires[character].fight_moves.get(clip)
+        return move and _track(shot.casts[population][character], move)
+
+    roles = np.c_[recording.population, recording.character].tolist()
+    sizes = edited_sizes(shot, recording)
+    stretches = arrow_stretches(recording, sizes, lambda at, clip: track_of(*roles[at], clip))
+    if stretches is None:
+        return
+    shape = Workshop(draft, "Arrow").mesh_of(_arrow(), "Crowd Arrow", f"{ARROWS} Shape")
+    model = draft.add(bpy.data.objects.new("Crowd Draft", shape), "Crowd Arrow", f"{ARROWS} Model")
+    model.hide_render = model.hide_viewport = True
+    points = draft.add(
+        _points(stretches, shot.frame_start, recording.fps), ARROWS, f"{ARROWS} Points"
+    )
+    arrows: Any = draft.add(bpy.data.objects.new("Crowd Draft", points), ARROWS, ARROWS)
+    arrows.scale = np.full(3, 1 / unit_length)
+    arrows.modifiers.new("Arrows", "NODES").node_group = _player(draft, model)
+    for each in (model, arrows):
+        top.objects.link(each)
+
+
+def _track(performer: Performer, move: FightMove) -> Track:
+    """Return the nock and the way of the arrow in a shot, or else the chest in a fall."""
+    anatomy, clip, contact = performer.anatomy, move.clip, move.timing.contact
+    is_shot = move.timing.role in ("shoot", "lob")
+    seconds = np.linspace(0, clip.seconds, KEYS)
+    if is_shot:
+        seconds = np.linspace(max(contact - ON_THE_STRING, 0), contact, NOCKED_KEYS)
+    samples = np.rint(seconds / clip.seconds * (len(clip.poses) - 1)).astype(int)
+    figure = Figure(performer.skeleton, clip.poses[samples])
+    if not (is_shot and len(anatomy.arms) == 2):
+        chest = (anatomy.spine or (anatomy.hips or 0,))[-1]
+        return Track(seconds, figure.head(chest), figure.axes(chest))
+    bow, nock = ((1 + PALM) * figure.head(x[-1]) - PALM * figure.head(x[-2]) for x in anatomy.arms)
+    return Track(seconds, nock, unit(bow - nock)[..., None] * (1, 0, 0))
+
+
+def _points(stretches: Stretches, first: int, fps: float) -> bpy.types.Mesh:
+    """Return a vertex for each stretch, with its timing in frames."""
+    mesh: Any = bpy.data.meshes.new("Crowd Draft")
+    mesh.vertices.add(len(stretches.tip))
+    mesh.vertices.foreach_set("co", stretches.tip.astype("f4").ravel())
+    mesh.attributes.new("id", "INT", "POINT").data.foreach_set(
+        "value", stretches.arrow.astype("i4")
+    )
+    for name, values in {
+        "timing": np.c_[first + stretches.span * fps, -stretches.gravity / fps**2 / 2],
+        "step": stretches.velocity / fps,
+        "way": stretches.way,
+        "turning": stretches.turning / fps,
+    }.items():
+        data = mesh.attributes.new(name, "FLOAT_VECTOR", "POINT").data
+        data.foreach_set("vector", values.astype("f4").ravel())
+    return mesh
+
+
+def _player(draft: Draft, model: Object) -> NodeTree:
+    """Build the node tree that puts an arrow on each stretch that holds the current frame."""
+    graph = NodeBuilder(draft, ARROWS, {"Geometry": "Geometry"}, {"Geometry": "Geometry"})
+    now = graph.node("InputSceneTime").outputs["Frame"]
+    step, way, turning, timing = (
+        graph.attribute(name, "FLOAT_VECTOR") for name in ("step", "way", "turning", "timing")
+    )
+    start, end, drop = graph.node("ShaderNodeSeparateXYZ", {0: timing}).outputs
+    is_over = graph.logic("NOT", graph.math("LESS_THAN", now, end))
+    unseen = graph.logic("OR", graph.math("LESS_THAN", now, start), is_over)
+    points = graph.out("DeleteGeometry", {0: graph.inputs[0], "Selection": unseen})
+    since = graph.math("SUBTRACT", now, start)
+    sinking = graph.out("ShaderNodeCombineXYZ", {2: graph.math("MULTIPLY", drop, since)})
+    offset = graph.vector("SCALE", graph.vector("ADD", step, sinking), since)
+    points = graph.out("SetPosition", {0: points, "Offset": offset})
+    way = graph.vector("ADD", way, graph.vector("SCALE", turning, since))
+    rotation = graph.out("FunctionNodeAlignRotationToVector", {"Vector": way}, axis="X")
+    inputs = {"Points": points, "Instance": graph.geometry_of(model), "Rotation": rotation}
+    return graph.finish(graph.out("InstanceOnPoints", inputs))
+
+
+def _arrow() -> PropMesh:
+    """Model an arrow whose tip is at the origin, pointing along X."""
+    shape, ahead = PropMesh(), (1, 0, 0)
+    shape.turned(SHAFT, (0, 0, 0), ahead, [(-LENGTH, 0.006), (-0.05, 0.006)], sides=5)
+    shape.turned(HEAD, (0, 0, 0), ahead, [(-0.06, 0.012), (0, 0.001)], sides=4)
+    vanes = [(0.02 - LENGTH, 0.028), (0.1 - LENGTH, 0.022), (0.16 - LENGTH, 0.005)]
+    shape.turned(FLETCHING, (0, 0, 0), ahead, vanes, sides=3)
+    return shape
