@@ -18,7 +18,7 @@ from .core.recording.rides import Ride
 from .core.recording.survey import Survey
 from .core.recording.trace import Moment, Trace
 from .core.scenario.audience import AudienceCue
-from .core.scenario.behaviors import Agent, Task, register_behavior
+from .core.scenario.behaviors import Agent, Percept, Task, register_behavior
 from .core.scenario.combat import Combat, FightClip, FightStyle
 from .core.scenario.conveyors import Conveyor
 from .core.scenario.doors import Door
@@ -27,7 +27,7 @@ from .core.scenario.frozen import Frozen
 from .core.scenario.geometry import Mesh, Track, Volume
 from .core.scenario.goals import Goal
 from .core.scenario.maneuvers import Maneuver, human_maneuvers
-from .core.scenario.minds import Mind, Rule
+from .core.scenario.minds import AgentState, ClipChoice, Mind, Rule
 from .core.scenario.motion_planning import Move, Planning, default_moves
 from .core.scenario.physics import Chassis, Controls, Physics, Vehicle, Wheel
 from .core.scenario.placement import Clumps, Emitter, Formation, Lineup, Seats, Section
@@ -47,9 +47,11 @@ from .export.recordings import export_recording
 __all__ = [
     "Act",
     "Agent",
+    "AgentState",
     "AudienceCue",
     "Character",
     "Chassis",
+    "ClipChoice",
     "Clumps",
     "Combat",
     "Controls",
@@ -78,6 +80,7 @@ __all__ = [
     "Move",
     "Mover",
     "Notice",
+    "Percept",
     "Physics",
     "Physique",
     "Plan",

@@ -127,3 +127,19 @@ def test_another_numba_is_named(monkeypatch):
     monkeypatch.setattr(numba, "__version__", "0.70.0")
     with pytest.raises(api.CrowdError, match=r"numba 0\.68, and 0\.70\.0 .* another extension"):
         api.simulate(replace(shot(), populations=[people([(0, 0)])]))
+
+
+def test_a_custom_behavior_perceives_and_meets_the_workers_agents():
+    log = []
+
+    def meet(agent, task):
+        if agent.id == 0:
+            yield agent.wait(2, facing=(0, 3))
+            log.extend(agent.perceive())
+            log.append((yield from agent.do_together("handshake", log[0])))
+
+    api.register_behavior("meet", meet)
+    crowd = people([(0, 0), (0, 3)], ragdoll=api.Ragdoll(), rules=[api.Rule(behavior="meet")])
+    recording = api.simulate(replace(shot(), duration=12, populations=[crowd]))
+    assert [type(log[0]), log[0].id, log[1]] == [api.Percept, 1, True]
+    assert [x.agents for x in recording.report.events if x.kind == "handshake"] == [[0, 1]]

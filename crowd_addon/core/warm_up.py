@@ -92,6 +92,7 @@ def thinking_warm_up() -> Scenario:
     """Return a tiny scenario that uses every kernel of minds and seats."""
     walking = walking_warm_up()
     rules = [Rule(behavior="chat"), Rule(when="enter", area=walking.ground[0], then="speed")]
+    rules.append(Rule(when="near", then="speed"))
     (crowd,), sight = (
         walking.populations,
         SmartObject(name="sight", kind="sight", position=(0, 9, 0)),

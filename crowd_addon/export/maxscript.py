@@ -106,7 +106,7 @@ def _gaits(life: Life, fps: float) -> Iterator[Span]:
 
 def _acts_by_agent(recording: Recording) -> dict[int, list[Span]]:
     spans: dict[int, list[Span]] = defaultdict(list)
-    for act in (each for each in recording.acts if action_of(each).limbs != "head"):
+    for act in (each for each in recording.acts if action_of(each).limbs not in ("head", "none")):
         spans[act.agent].append((act.start, act.end, act.clip or act.kind))
     for fall in recording.falls:
         spans[fall.agent].append((fall.start, fall.start + len(fall.places) * TICK, fall.kind))

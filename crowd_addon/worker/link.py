@@ -17,7 +17,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from ..core.errors import CrowdError
-from ..core.scenario.behaviors import Task
+from ..core.scenario.behaviors import Percept, Task
 
 _PACKAGE = Path(__file__).parents[1]
 _CORE = __name__.removesuffix("worker.link") + "core."
@@ -114,6 +114,8 @@ class Link:
             return ["array", value.tolist()]
         if isinstance(value, Task):
             return ["task", self._encoded(vars(value))]
+        if isinstance(value, Percept):
+            return ["percept", self._encoded(vars(value))]
         if isinstance(value, dict):
             return ["dict", self._encoded(list(value.items()))]
         if _is_sequence(value):
@@ -134,6 +136,8 @@ class Link:
                 return np.array(rows)
             case ["task", fields]:
                 return Task(**self._decoded(fields))
+            case ["percept", fields]:
+                return Percept(**self._decoded(fields))
             case ["dict", pairs]:
                 return dict(self._decoded(pairs))
             case [kind, items]:

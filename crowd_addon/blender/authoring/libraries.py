@@ -33,11 +33,12 @@ def add_library(scene: Scene, name: str, takes: Sequence[Take]) -> CrowdLibrary:
 
 
 def remove_library(scene: Scene, index: int) -> None:
-    """Remove a library and its motion. Populations that picked it go back to Automatic."""
+    """Remove a library and its motion. Those who picked it go back to Automatic."""
     crowd = settings_of(scene)
     name, data = crowd.libraries[index].name, crowd.libraries[index].data
-    for people in (each for each in crowd.populations if each.library == name):
-        people.library = AUTOMATIC
+    owners = [x for people in crowd.populations for x in (people, *people.states)]
+    for owner in (each for each in owners if each.library == name):
+        owner.library = AUTOMATIC
     crowd.libraries.remove(index)
     crowd.active_library = max(min(index, len(crowd.libraries) - 1), 0)
     if data and not data.users and data.is_editable:  # a copy of the scene may share it

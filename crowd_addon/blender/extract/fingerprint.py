@@ -138,10 +138,12 @@ def _facts(scene: Scene) -> Iterator[Any]:
         yield from flock_facts(people, digests, present)
         for _, rule in rules_of(people):
             yield _values(rule), _values(rule.goal), frame_of(scene, rule)
+            yield from map(_values, rule.clips)
             for member in (rule.area, rule.reached, rule.goal.target):
                 yield digests.of(member), member in present
             for subject in subjects_of(rule):
                 yield _values(subject), _body(subject.object, digests), subject.object in present
+        yield from (_values(state, ["library"]) for state in people.states)
         for goal in people.goals:
             yield _values(goal), digests.of(goal.target), goal.target in present
         yield [fingerprint_of(character) for character in people.characters]
@@ -168,7 +170,8 @@ def _actions(crowd: CrowdSettings) -> set[Action]:
     names, picked = {row.clip or "use" * (row.kind == "USE") for row in crowd.objects}, set()
     names |= {"eat", "read"} if any(row.kind == "TABLE" for row in crowd.objects) else set()
     for people in crowd.populations:
-        names |= {rule.clip for _, rule in rules_of(people) if takes_clip(rule)}
+        playing = [rule for _, rule in rules_of(people) if takes_clip(rule)]
+        names |= {each.clip for rule in playing for each in (rule, *rule.clips)}
         names |= {cue.clip or cue.kind.rpartition("_")[2] for cue in people.audience.cues}
         picked |= {getattr(each, f"{role}_action") for each in people.characters for role in ROLES}
         names |= {row.clip for row in people.props}

@@ -13,26 +13,36 @@ from ..properties.library import AUTOMATIC, BUILT_IN, OWN_CLIPS, CrowdLibrary, l
 from ..properties.population import CrowdPopulation
 from ..properties.rows import crowd_of
 from ..properties.settings import settings_of
+from ..properties.state import CrowdState
 from .digest import hash_of
+from .references import shown_states
 
 
 def library_choices(scene: Scene, known: dict[str, Library]) -> list[LibraryChoice]:
     """Return each population's choice. `known` keeps the libraries by digest, once unpacked."""
-    crowd, choices = settings_of(scene), []
+    crowd = settings_of(scene)
     by_row = {row: _read(row, known) for row in crowd.libraries}
-    available = tuple(by_row.values())
-    for people in crowd.populations:
-        imported = by_row[row] if (row := library_of(people)) else None
-        choices.append(
-            LibraryChoice(
-                imported=imported,
-                built_in=people.library != OWN_CLIPS,
-                replaces_own=people.library == BUILT_IN,
-                is_automatic=people.library == AUTOMATIC,
-                available=available,
-            )
+
+    def choice_of(owner: CrowdPopulation | CrowdState) -> LibraryChoice:
+        return LibraryChoice(
+            imported=by_row[row] if (row := library_of(owner)) else None,
+            built_in=owner.library != OWN_CLIPS,
+            replaces_own=owner.library == BUILT_IN,
+            is_automatic=owner.library == AUTOMATIC,
+            available=tuple(by_row.values()),
         )
-    return choices
+
+    return [
+        choice_of(people)._replace(
+            by_state=tuple((x.name, choice_of(x)) for x in _restyled(people))
+        )
+        for people in crowd.populations
+    ]
+
+
+def _restyled(people: CrowdPopulation) -> list[CrowdState]:
+    """Return a population's states that have a library of their own."""
+    return [x for x in shown_states(people) if x.library not in (AUTOMATIC, people.library)]
 
 
 def with_library_clips(
@@ -56,6 +66,8 @@ def library_facts(people: CrowdPopulation) -> Iterator[object]:
     if libraries := crowd_of(people).libraries:
         own = library_of(people)
         yield own and _digest(own), [(x.digest, [clip.name for clip in x.clips]) for x in libraries]
+    for state in _restyled(people):
+        yield state.name, _digest(row) if (row := library_of(state)) else state.library
 
 
 @dataclass(eq=False)

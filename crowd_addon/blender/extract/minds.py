@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 from ...core.errors import CrowdError
 from ...core.scenario.geometry import Mesh
 from ...core.scenario.kinds import feature_of_mind
-from ...core.scenario.minds import Mind, Rule
+from ...core.scenario.minds import AgentState, ClipChoice, Mind, Rule
 from ...core.scenario.placement import Formation
 from ..properties.declaration import values_for
 from ..properties.kinds import supports
@@ -16,10 +16,22 @@ from ..properties.population import CrowdPopulation
 from ..properties.rule import CrowdRule
 from .clock import Clock
 from .goals import Place, goal_of
-from .references import rules_of, subject_name, takes_target
+from .references import rules_of, shown_states, subject_name, takes_target
 
 # The settings of a rule that count only with some triggers or outcomes.
-_CONDITIONAL = ("repeat", "level", "clip", "duration", "fact", "speed", "amount")
+_CONDITIONAL = (
+    "repeat",
+    "level",
+    "clip",
+    "duration",
+    "fact",
+    "speed",
+    "amount",
+    "interval",
+    "distance",
+    "other_state",
+    "state",
+)
 
 
 def mind_of(people: CrowdPopulation, firsts: dict[str, float]) -> Mind:
@@ -43,6 +55,10 @@ def formation_of(people: CrowdPopulation) -> Formation | None:
     return Formation(**values_for(Formation, ranks) | rounded) if ranks.enabled else None
 
 
+def states_in(people: CrowdPopulation) -> list[AgentState]:
+    return [AgentState(name=x.name, **values_for(AgentState, x)) for x in shown_states(people)]
+
+
 def rules_in(
     scene: Scene,
     people: CrowdPopulation,
@@ -64,7 +80,7 @@ def rules_in(
 
 
 def can_repeat(rule: CrowdRule) -> bool:
-    return rule.when not in {"START", "FRAME", "MARKER"}
+    return rule.when not in {"START", "FRAME", "MARKER", "EVERY"}
 
 
 def frame_of(scene: Scene, rule: CrowdRule) -> int | None:
@@ -86,11 +102,17 @@ def _trigger(
                 f"The area '{rule.area.name}' of a rule has no faces. Pick a mesh, such as a plane"
             )
         return {"when": "enter", "area": areas[rule.area]}
+    if rule.when == "EVERY":
+        return {"when": "every", "interval": rule.interval}
+    if rule.when == "NEAR":
+        other = {"subject": rule.near.population, "other_state": rule.other_state}
+        return {"when": "near", "distance": rule.distance, **other}
     subjects = {
         "ARRIVE": rule.reached.name if rule.reached else "",
         "SEE": subject_name(rule.seen),
         "DRIVE": rule.when_drive.lower(),
         "FACT": rule.when_fact,
+        "STATE": rule.when_state,
     }
     return {"when": rule.when.lower(), "subject": subjects.get(rule.when, ""), "level": rule.level}
 
@@ -106,10 +128,14 @@ def _outcome(rule: CrowdRule, places: dict[Object, Place], clock: Clock) -> dict
             return {"speed": rule.speed, "duration": rule.duration}
         case "DRIVE":
             return {"drive": rule.drive.lower(), "amount": rule.amount}
+        case "STATE":
+            return {"state": rule.state}
+    clips = [ClipChoice(**values_for(ClipChoice, x)) for x in rule.clips if takes_clip(rule)]
     return {
         "behavior": rule.custom_behavior if rule.behavior == "CUSTOM" else rule.behavior.lower(),
         "target": subject_name(rule.target) if takes_target(rule) else "",
-        "clip": rule.clip if takes_clip(rule) else "",
+        "clip": rule.clip if takes_clip(rule) and not clips else "",
+        "clips": clips,
         "duration": rule.duration,
     }
 

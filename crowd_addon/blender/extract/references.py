@@ -6,18 +6,17 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ...core.errors import CrowdError
-from ...core.scenario.behaviors import NEEDS_TARGET
-from ...core.scenario.kinds import Feature
+from ...core.scenario.behaviors import AIMLESS, NEEDS_TARGET
+from ...core.scenario.kinds import Feature, Kind
 from ..access.animation import animated_paths
 from ..access.tag import is_baked
 from ..properties.goal import CrowdGoal
-from ..properties.kinds import supports
+from ..properties.kinds import kind_of, supports
 from ..properties.population import CrowdPopulation
 from ..properties.rule import CrowdRule
 from ..properties.settings import CrowdSettings, settings_of
+from ..properties.state import CrowdState
 from ..properties.subject import CrowdSubject
-
-_AIMLESS = {"CHAT", "DISBAND", "FALL", "RESUME"}
 
 
 def rules_of(people: CrowdPopulation) -> Iterator[tuple[str, CrowdRule]]:
@@ -32,6 +31,12 @@ def shown_goals(people: CrowdPopulation) -> list[CrowdGoal]:
     return list(people.goals) if supports(people, Feature.GOALS) else []
 
 
+def shown_states(people: CrowdPopulation) -> list[CrowdState]:
+    """Return a population's states, or none if its kind has no use for them."""
+    has_states = supports(people, Feature.RULES) and kind_of(people) is not Kind.FLOCK
+    return list(people.states) if has_states else []
+
+
 def all_goals(crowd: CrowdSettings) -> list[CrowdGoal]:
     """Return the goals of all populations and of their rules."""
     goals = [goal for people in crowd.populations for goal in shown_goals(people)]
@@ -43,12 +48,13 @@ def _all_rules(crowd: CrowdSettings) -> list[CrowdRule]:
 
 
 def takes_target(rule: CrowdRule) -> bool:
-    return rule.then == "BEHAVIOR" and rule.behavior not in _AIMLESS
+    return rule.then == "BEHAVIOR" and rule.behavior.lower() not in AIMLESS
 
 
 def subjects_of(rule: CrowdRule) -> list[CrowdSubject]:
     """Return what a rule looks for, and what its behavior aims at."""
-    return [rule.seen] * (rule.when == "SEE") + [rule.target] * takes_target(rule)
+    sought = {"SEE": [rule.seen], "NEAR": [rule.near]}.get(rule.when, [])
+    return sought + [rule.target] * takes_target(rule)
 
 
 def subject_name(subject: CrowdSubject) -> str:
@@ -116,11 +122,13 @@ def _check_rule(scene: Scene, rule: CrowdRule, owner: str, present: set[Object])
         _check_object(rule.reached, rule.reached_name, owner, "goal", present)
     if rule.when == "SEE":
         _check_subject(scene, rule.seen, owner, "thing to see", present)
+    if rule.when == "NEAR" and rule.near.population:
+        _check_subject(scene, rule.near, owner, "population", present)
     if rule.then == "GOAL":
         _check_object(rule.goal.target, rule.goal.target_name, owner, "target", present)
     if rule.then == "BEHAVIOR" and rule.behavior == "CUSTOM" and not rule.custom_behavior:
         raise CrowdError(f"{owner} names no custom behavior. Type the name that your script gave")
-    is_needed = rule.behavior.lower() in NEEDS_TARGET and rule.when != "SEE"
+    is_needed = rule.behavior.lower() in NEEDS_TARGET and rule.when not in {"SEE", "NEAR", "HIT"}
     if takes_target(rule) and (is_needed or subject_name(rule.target)):
         _check_subject(scene, rule.target, owner, "target", present)
 

@@ -56,6 +56,7 @@ def _names_played(population: Population, scenario: Scenario, performer: Perform
     """Return the clips that rules and objects name. A custom behavior may ask for any."""
     rules = [rule for rule in population.rules if rule.then == "behavior"]
     names = [rule.clip for rule in rules] + [x.clip for x in scenario.objects if x.kind == "use"]
+    names += [each.clip for rule in rules for each in rule.clips]
     if any(rule.behavior not in BUILT_IN for rule in rules):
         names += playable_names(performer)
     return sorted(set(names) - {""})

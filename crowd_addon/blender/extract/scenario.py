@@ -37,7 +37,7 @@ from .goals import Place, bodies_of, goals_of, paths_in, places_of, used_objects
 from .inputs import Inputs, check_inputs, inputs_of
 from .keep_out import keep_out_of
 from .keys import keys_of
-from .minds import formation_of, mind_of, rules_in
+from .minds import formation_of, mind_of, rules_in, states_in
 from .motion_planning import planning_of, with_passages
 from .movers import motions_of
 from .placement import with_placements
@@ -215,6 +215,7 @@ def _population(
         characters=characters,
         mind=mind_of(people, firsts),
         rules=rules_in(scene_of(people), people, areas, places, clock),
+        states=states_in(people),
         keys=keys,
         planning=planning_of(people, characters, clock),
         **{name: value for name, value in values.items() if name not in hidden},

@@ -1,6 +1,6 @@
 """Gives each agent a manner from its library, and matches the paths of posed rigs to its clips."""
 
-from collections.abc import Callable, Container, Generator, Mapping
+from collections.abc import Callable, Container, Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -12,6 +12,7 @@ from ...core.animation.actor import Actor
 from ...core.animation.agent_path import trail_of
 from ...core.animation.carriage import carried_on, moving_ground
 from ...core.animation.footprints import Ground
+from ...core.animation.gait_changes import FADE, GaitChange
 from ...core.animation.pose_pass import Timed, timed_loops, with_carried_frames
 from ...core.animation.script import Script
 from ...core.animation.skeleton import Clip
@@ -37,6 +38,7 @@ from ..session.signatures import Signer
 from ..session.store import store
 from .character_groups import CharacterGroup
 from .shot import Shot
+from .state_manners import Stint, state_manners
 
 if TYPE_CHECKING:
     from ...core.library.matching import Matcher
@@ -123,13 +125,14 @@ def choose_motion(
     groups: list[CharacterGroup],
     forms: tuple[np.ndarray, np.ndarray],
     looks: Looks,
-    scripts: Mapping[int, Script],
+    scripts: dict[int, Script],
     ground_under: Callable[[int], Ground | None],
     earlier: Earlier,
 ) -> Generator[None, None, tuple[list[CharacterGroup], ChosenMotion]]:
     """Choose the motion of the agents that `forms` flags as rigs and as instances, in slices.
 
     The groups come back with copies of their performers, to which the needed clips are added.
+    The gaits of states are added to `scripts`.
     """
     draws = RandomTraits(recording.agent_id, recording.variation).uniform("Manner")
     chosen = ChosenMotion([], np.zeros(len(draws), int), {}, {}, {})
@@ -143,9 +146,13 @@ def choose_motion(
     )
     cued = {cue.role for script in scripts.values() for cue in script.cues}
     bodies = {x: _signature_of(sign, x, cued) for x in performers.values()}
+    fits = {x: partial(earlier.fitted, sign, body, x) for x, body in bodies.items()}
+    stints = state_manners(shot, recording, groups, written, draws)
+    for group in groups:  # first, as an actor keeps the clips that it was made with
+        yield from _add_changes(group, recording, stints, scripts, fits[group.performer])
     for group in groups:
         performer, agents = group.performer, group.agents[written[group.agents]]
-        fit = partial(earlier.fitted, sign, bodies[performer], performer)
+        fit = fits[performer]
         manners = _deal_manners(shot, group, looks, draws)
         for key in np.unique(looks.manner[agents]).tolist():
             own, manner = agents[looks.manner[agents] == key], manners[key]
@@ -168,14 +175,16 @@ def choose_motion(
                 script = scripts.get(int(recording.agent_id[agent])) or _NO_SCRIPT
                 path = [getattr(recording, name)[:, agent] for name in BY_FRAME]
                 roles = [cue.role for cue in script.cues]
-                acts = script, [clips.get(role) for role in roles]
+                roles += [role for change in script.gaits for role in change.roles.values()]
+                spans = _spans_by_matcher(matcher, stints.get(agent, ())) if agent in posed else {}
+                acts = script, [clips.get(role) for role in roles], *list(spans) * (agent in stints)
                 who = recording.variation[agent], recording.in_flock[agent], look.size, look.style
                 chosen.signatures[agent] = sign(shared, *path, *who, *acts, agent in posed)
-                if matcher and agent in posed:
-                    paths.append(_Path(agent, look, script, posed[agent]))
-            if matcher:
+                if spans:
+                    paths.append(_Path(agent, look, script, posed[agent], spans))
+            if paths:
                 actor = partial(actors, gaits, performer, True)
-                yield from _match(matcher, actor, shot.scenario, recording, paths, chosen, earlier)
+                yield from _match(actor, shot.scenario, recording, paths, chosen, earlier)
             for each in paths:
                 yield from _add_clips(performer, chosen.segments[each.agent], fit)
     return groups, chosen
@@ -188,10 +197,25 @@ class _Path(NamedTuple):
     look: Look
     script: Script
     ground: Ground
+    spans: dict["Matcher", list[tuple[float, float]]]  # s in which each one's clips may play
+
+
+def _spans_by_matcher(
+    own: "Matcher | None", stints: Sequence[Stint]
+) -> dict["Matcher", list[tuple[float, float]]]:
+    """Return when an agent plays the clips of each matcher: its own, or else those of a state."""
+    spans: dict[Matcher, list[tuple[float, float]]] = {}
+    since = -np.inf
+    for start, end, manner in (*stints, Stint(np.inf, np.inf, NO_MANNER)):
+        if own and since < start:
+            spans.setdefault(own, []).append((since + FADE, start))
+        if cuts := manner.list_cuts():
+            spans.setdefault(_matcher_of(cuts), []).append((start + FADE, end))
+        since = end
+    return spans
 
 
 def _match(
-    matcher: "Matcher",
     actor_of: Callable[[], Actor],
     scenario: Scenario,
     recording: Recording,
@@ -203,12 +227,14 @@ def _match(
     from ...core.maths.parallel import core_count  # loads numba, which registering must not
 
     def search_for(path: _Path) -> Callable[[], list[Segment]]:
-        agent, look, script, ground = path
+        agent, look, script, ground, spans = path
         trail = without_falls(trail_of(recording, agent, look.size), script.tumbles)
         trail = carried_on(trail, ground, *moving_ground(scenario))
         trail, actor = with_carried_frames(trail, script), actor_of().resized(look.size)
         timed = chosen.timed[agent] = timed_loops(actor, trail, ground, look.style, script)
-        return matcher.search_for(actor, trail, ground, look.style, script, timed)
+        given = actor, trail, ground, look.style, script, timed
+        jobs = [matcher.search_for(*given, own) for matcher, own in spans.items()]
+        return lambda: sorted((x for job in jobs for x in job()), key=lambda each: each.start)
 
     for path in paths:
         if (known := earlier.segments(chosen.signatures[path.agent])) is not None:
@@ -294,6 +320,32 @@ def _add_loops(performer: Performer, manner: Manner, fit: Fit) -> Gaits:
         return Gaits(motion, performer.fade_lifts)
     own = {role: clips[roles.get(role, role)] for role in ROLES if role in clips}
     return Gaits(motion, fade_lifts(own, lambda poses: sole_heights(performer, poses)), roles)
+
+
+def _add_changes(
+    group: CharacterGroup,
+    recording: Recording,
+    stints: Mapping[int, Sequence[Stint]],
+    scripts: dict[int, Script],
+    fit: Fit,
+) -> Generator[None, None, None]:
+    """Add the loops of states to a group's performer, and their times to its agents' scripts."""
+    clips: dict[Any, Clip] = group.performer.clips
+    known: dict[int, GaitChange] = {}  # by the key of the manner
+    for agent in (each for each in group.agents.tolist() if each in stints):
+        script = scripts.setdefault(int(recording.agent_id[agent]), Script())
+        for start, end, manner in stints[agent]:
+            if (key := manner_key(manner)) not in known:
+                gaits = _add_loops(group.performer, manner, fit)
+                # Its own loops get second names, as the agent's manner may take their places.
+                own: dict[str, str] = {
+                    x: f"{LOOP_ROLE}Own {x.title()}" for x in ROLES if x in clips
+                }
+                clips |= {name: clips[x] for x, name in own.items() if x not in gaits.roles}
+                roles = {role: gaits.roles.get(role, name) for role, name in own.items()}
+                known[key] = GaitChange(start, end, roles, gaits.motion)
+                yield
+            script.gaits.append(known[key]._replace(start=start, end=end))
 
 
 def _add_clips(

@@ -12,6 +12,7 @@ from .rows import Rows, crowd_of, unused_name
 
 if TYPE_CHECKING:
     from .population import CrowdPopulation
+    from .state import CrowdState
 
 AUTOMATIC, BUILT_IN, OWN_CLIPS = "AUTO", "BUILT_IN", "OWN_CLIPS"
 _CHOICES = (
@@ -89,8 +90,24 @@ def library_property() -> Any:
     )
 
 
-def library_of(people: "CrowdPopulation") -> CrowdLibrary | None:
-    """Return the imported library that a population moves with, if any."""
+@cache
+def _state_items(libraries: tuple[tuple[str, int], ...]) -> list[tuple[str, str, str, int]]:
+    """Return a population's choices, with that of keeping its library in place of Automatic."""
+    return [(AUTOMATIC, "Unchanged", "The population's library", 0), *_items(libraries)[1:]]
+
+
+def state_library_property() -> Any:
+    """Declare a state's choice of library."""
+    return EnumProperty(
+        name="Library",
+        description="The motion that humanoids walk, turn and stand with in this state",
+        items=lambda row, _: _state_items(tuple((x.name, x.key) for x in crowd_of(row).libraries)),
+        **SETTING,
+    )
+
+
+def library_of(people: "CrowdPopulation | CrowdState") -> CrowdLibrary | None:
+    """Return the imported library that a population or a state moves with, if any."""
     libraries = crowd_of(people).libraries
     if people.library in (BUILT_IN, OWN_CLIPS) or not libraries:
         return None

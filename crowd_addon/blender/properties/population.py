@@ -31,6 +31,7 @@ from .ragdoll import CrowdRagdoll
 from .routing import CrowdRouting
 from .rows import Rows
 from .rule import CrowdRule
+from .state import CrowdState
 from .trajectories import CrowdTrajectories
 from .variety import CrowdVariety
 
@@ -114,6 +115,8 @@ class CrowdPopulation(PropertyGroup):
     families: float
     natural_paths: float
     combat: CrowdCombat
+    states: Rows[CrowdState]
+    active_state: active_index("State")
 
 
 CLASSES = (CrowdPopulation,)

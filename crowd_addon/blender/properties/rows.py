@@ -84,6 +84,10 @@ def copy_settings(source: Any, copy: PropertyGroup, but: Container[str] = ()) ->
         value = getattr(source, name)
         if isinstance(value, PropertyGroup):
             copy_settings(value, getattr(copy, name))
+        elif setting.type == "COLLECTION":
+            getattr(copy, name).clear()
+            for row in value:
+                copy_settings(row, getattr(copy, name).add())
         elif value != getattr(copy, name):
             setattr(copy, name, value)
 

@@ -5,12 +5,13 @@ from typing import Annotated
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
-from ...core.scenario.minds import DRIVES, Rule
+from ...core.scenario.minds import DRIVES, ClipChoice, Rule
 from .declaration import From, property_group
 from .goal import CrowdGoal
-from .options import ANY_FRAME, HIDDEN, SETTING, own_of_type, picker
+from .options import ANY_FRAME, HIDDEN, SETTING, active_index, own_of_type, picker
+from .rows import Rows
 from .subject import CrowdSubject
-from .suggestions import BEHAVIORS, CLIPS, FACTS
+from .suggestions import BEHAVIORS, CLIPS, FACTS, STATES
 
 _DRIVES = [(drive.upper(), drive.title(), "", number) for number, drive in enumerate(DRIVES)]
 _TRIGGERS = [
@@ -22,6 +23,10 @@ _TRIGGERS = [
     ("SEE", "Sees", "An object or a member of a population comes into view", "HIDE_OFF", 5),
     ("DRIVE", "Feels", "A drive rises to a level", "HEART", 6),
     ("FACT", "Learns", "The agent gets a fact, or loses one", "INFO", 7),
+    ("EVERY", "Every So Often", "Again and again, and not in unison", "FILE_REFRESH", 8),
+    ("NEAR", "Another Is Near", "Another agent comes within a distance", "COMMUNITY", 9),
+    ("HIT", "Is Hit", "By a blow, a vehicle or a moving obstacle", "MOD_PHYSICS", 10),
+    ("STATE", "Enters State", "The agent changes to a state, or starts in it", "NODETREE", 11),
 ]
 _BEHAVIORS = [
     ("GO_TO", "Go To", "Walk up to the target, and look for it if its place is not known", 0),
@@ -48,6 +53,12 @@ def _remember_objects(rule: "CrowdRule", _context: Context) -> None:
     """Store the names of a rule's objects, so a message can name them after they are deleted."""
     rule.area_name = rule.area.name if rule.area else ""
     rule.reached_name = rule.reached.name if rule.reached else ""
+
+
+@property_group(ClipChoice)
+class CrowdClipChoice(PropertyGroup):
+    clip: Annotated[str, From(**CLIPS)]
+    weight: float
 
 
 @property_group(Rule)
@@ -105,6 +116,16 @@ class CrowdRule(PropertyGroup):
     probability: float
     delay: float
     repeat: bool
+    delay_spread: float
+    interval: float
+    near: CrowdSubject
+    distance: float
+    other_state: Annotated[str, From(**STATES)]
+    when_state: StringProperty(name="State", description="That the agent enters", **SETTING)
+    in_state: str
+    state: str
+    clips: Rows[CrowdClipChoice]
+    active_clip: active_index("Clip")
 
 
-CLASSES = (CrowdSubject, CrowdRule)
+CLASSES = (CrowdSubject, CrowdClipChoice, CrowdRule)

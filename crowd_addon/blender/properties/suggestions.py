@@ -47,6 +47,12 @@ def _behaviors(_owner: PropertyGroup, _context: Context, _typed: str) -> list[st
     return [name for name in behavior_names() if name not in BUILT_IN]
 
 
+def _states(owner: PropertyGroup, _context: Context, _typed: str) -> list[str]:
+    """Return the names of all populations' states."""
+    return sorted({x.name for people in crowd_of(owner).populations for x in people.states})
+
+
+STATES: dict[str, Any] = {"search": _states, **SETTING}
 FACTS: dict[str, Any] = {"search": _facts, **SETTING}
 CLIPS: dict[str, Any] = {"search": _clips, **SETTING}
 BEHAVIORS: dict[str, Any] = {"search": _behaviors, **SETTING}

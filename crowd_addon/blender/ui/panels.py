@@ -35,6 +35,7 @@ from . import (
     rules,
     scenery,
     smart_objects,
+    states,
     traffic,
     vehicles,
 )
@@ -154,6 +155,7 @@ CLASSES = (
     *combat.CLASSES,
     *ragdoll.CLASSES,
     *minds.CLASSES,
+    *states.CLASSES,
     *rules.CLASSES,
     *smart_objects.CLASSES,
     *vehicles.CLASSES,

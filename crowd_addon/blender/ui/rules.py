@@ -8,7 +8,7 @@ from ..extract.minds import can_repeat, takes_clip
 from ..extract.references import subject_name, takes_target
 from ..properties.kinds import kind_of
 from ..properties.rows import active_row, crowd_of
-from ..properties.rule import CrowdRule
+from ..properties.rule import CrowdClipChoice, CrowdRule
 from ..properties.settings import active_population
 from ..properties.subject import CrowdSubject
 from .goals import shape_fields
@@ -28,7 +28,10 @@ _TRIGGER_FIELDS = {
     "ARRIVE": ("reached",),
     "DRIVE": ("when_drive", "level"),
     "FACT": ("when_fact",),
+    "EVERY": ("interval",),
+    "NEAR": ("distance", "other_state"),
 }
+_USUAL_TARGETS = {"SEE": "what they see", "NEAR": "the one who is near", "HIT": "the attacker"}
 _OUTCOME_FIELDS = {"FACT": ("fact",), "SPEED": ("speed", "duration"), "DRIVE": ("drive", "amount")}
 
 
@@ -47,8 +50,13 @@ def summary_of(rule: CrowdRule) -> str:
         "SEE": f"Sees {subject_name(rule.seen) or '?'}",
         "DRIVE": f"{rule.when_drive.title()} at {rule.level:.2g}",
         "FACT": f"Learns {rule.when_fact or '?'}",
+        "EVERY": f"Every {rule.interval:.3g} s",
+        "NEAR": f"Near {rule.other_state or rule.near.population or 'anyone'}",
+        "HIT": "Is hit",
+        "STATE": f"Becomes {rule.when_state or '?'}",
     }
-    verb = {"CUSTOM": rule.custom_behavior or "?", "PLAY": f"play {rule.clip or '?'}"}.get(
+    clips = " or ".join(each.clip or "?" for each in rule.clips or [rule])
+    verb = {"CUSTOM": rule.custom_behavior or "?", "PLAY": f"play {clips}"}.get(
         rule.behavior, rule.behavior.lower().replace("_", " ")
     )
     then = {
@@ -57,6 +65,7 @@ def summary_of(rule: CrowdRule) -> str:
         "FACT": f"learn {rule.fact or '?'}",
         "SPEED": f"{rule.speed:.3g} m/s",
         "DRIVE": f"{rule.drive.lower()} to {rule.amount:.2g}",
+        "STATE": f"become {rule.state or '?'}",
     }
     return f"{when[rule.when]}: {then[rule.then]}"
 
@@ -67,6 +76,13 @@ class CROWD_UL_rules(RowList):
         row.active = item.enabled
         row.label(text=item.name or summary_of(item))
         layout.prop(item, "enabled", text="")
+
+
+class CROWD_UL_rule_clips(RowList):
+    def draw_row(self, layout: UILayout, item: CrowdClipChoice) -> None:
+        row = layout.split(factor=0.65, align=True)
+        row.prop(item, "clip", text="")
+        row.prop(item, "weight", text="")
 
 
 class CROWD_PT_rules(PopulationPart, Panel):
@@ -86,7 +102,10 @@ class CROWD_PT_rules(PopulationPart, Panel):
             _draw_trigger(layout.box(), context, rule)
             _draw_outcome(layout.box(), context, rule)
             repeat = ["repeat"] if can_repeat(rule) else []
-            draw_form(layout, rule, "probability", "delay", *repeat, "name")
+            form = draw_form(layout, rule, "probability", "delay", "delay_spread", *repeat)
+            if people.states or rule.in_state:
+                form.prop_search(rule, "in_state", people, "states")
+            form.prop(rule, "name")
 
 
 def _draw_trigger(layout: UILayout, context: Context, rule: CrowdRule) -> None:
@@ -95,6 +114,10 @@ def _draw_trigger(layout: UILayout, context: Context, rule: CrowdRule) -> None:
         form.prop_search(rule, "marker", context.scene, "timeline_markers", icon="MARKER_HLT")
     elif rule.when == "SEE":
         _draw_subject(form, rule.seen, "What")
+    elif rule.when == "NEAR":
+        form.prop_search(rule.near, "population", crowd_of(rule), "populations", icon="COMMUNITY")
+    elif rule.when == "STATE":
+        form.prop_search(rule, "when_state", active_population(context.scene), "states")
 
 
 def _draw_outcome(layout: UILayout, context: Context, rule: CrowdRule) -> None:
@@ -103,6 +126,8 @@ def _draw_outcome(layout: UILayout, context: Context, rule: CrowdRule) -> None:
         goal = rule.goal
         fields = [*shape_fields(goal), "needs", "wait"] if goal.target else []
         draw_form(form, goal, "target", *fields).row().prop(goal, "then", text="There", expand=True)
+    elif rule.then == "STATE":
+        form.prop_search(rule, "state", active_population(context.scene), "states")
     elif rule.then == "BEHAVIOR":
         form.prop(rule, "behavior")
         is_flock = kind_of(active_population(context.scene)) is Kind.FLOCK
@@ -114,11 +139,23 @@ def _draw_outcome(layout: UILayout, context: Context, rule: CrowdRule) -> None:
             form.prop(rule, "custom_behavior")
         if takes_target(rule):
             _draw_subject(form, rule.target, "Target")
-        draw_form(form, rule, *(["clip"] if takes_clip(rule) else []), "duration")
-        if rule.when == "SEE" and takes_target(rule) and not subject_name(rule.target):
-            draw_paragraph(layout, context, "The target is what they see", "INFO")
+        if takes_clip(rule):
+            _draw_clips(form, rule)
+        form.prop(rule, "duration")
+        if rule.when in _USUAL_TARGETS and takes_target(rule) and not subject_name(rule.target):
+            draw_paragraph(layout, context, f"The target is {_USUAL_TARGETS[rule.when]}", "INFO")
         if rule.behavior == "CUSTOM" and rule.custom_behavior not in behavior_names():
             draw_paragraph(layout, context, "Run the script that registers it", "ERROR")
+
+
+def _draw_clips(form: UILayout, rule: CrowdRule) -> None:
+    """Draw a rule's one clip, or else its list of clips with their weights."""
+    if rule.clips:
+        draw_add_and_remove(draw_list(form, rule, "clip", look="rule_clip"), "rule_clip")
+    else:
+        row = form.row(align=True)
+        row.prop(rule, "clip")
+        row.operator("crowd.add_rule_clip", text="", icon="ADD")
 
 
 def _draw_subject(form: UILayout, subject: CrowdSubject, label: str) -> None:
@@ -131,4 +168,4 @@ def _draw_subject(form: UILayout, subject: CrowdSubject, label: str) -> None:
     row.prop(subject, "kind", text="", icon_only=True)
 
 
-CLASSES = (CROWD_UL_rules, CROWD_PT_rules)
+CLASSES = (CROWD_UL_rules, CROWD_UL_rule_clips, CROWD_PT_rules)

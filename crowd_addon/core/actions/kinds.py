@@ -37,7 +37,7 @@ class Action:
     """Holds all that differs between the kinds of action."""
 
     layer: int  # higher ones cover lower ones, and are fitted later
-    limbs: Literal["whole body", "upper body", "head"]
+    limbs: Literal["whole body", "upper body", "head", "none"]
     fit: Callable[[ScriptWriter, Act, int], None]  # adds an act to the script of this column
     # Returns what the pose pass must change after the clips are blended.
     correction: Callable[[ScriptWriter, Act, int], Correction | None] | None = None
@@ -138,6 +138,8 @@ ACTIONS = {
     "knockdown": Action(layer=8, limbs="whole body", fit=blows.fit_fall, height=LYING),
     "death": Action(layer=9, limbs="whole body", fit=blows.fit_fall, height=LYING),
     "look": Action(layer=7, limbs="head", fit=looks.fit_look, can_break_off=True),
+    # It adds no clip: the gaits of states are chosen with those of the libraries.
+    "state": Action(layer=0, limbs="none", fit=lambda *_: None, can_break_off=True),
 }
 
 

@@ -50,6 +50,7 @@ class Actor:
         self.skeleton, self.anatomy, self.clips, self.motion = skeleton, anatomy, clips, motion
         self.shapes = PoseShapes(skeleton, anatomy, clips)
         self._arm_axes: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # resized actors share it
+        self._planted: dict[str, list[np.ndarray]] = {}  # likewise
         self.scale = 1.0  # against `shapes`, which resized actors share
         cycle = np.arange(SAMPLES + 1) / SAMPLES
         self._gaits = {
@@ -116,6 +117,16 @@ class Actor:
         if side not in self._arm_axes:
             self._arm_axes[side] = self._measure_arm(side)
         return self._arm_axes[side]
+
+    def planted_in(self, role: str, stride: float, is_walk: bool) -> list[np.ndarray]:
+        """Return for each leg what `Limb.planted` has, for another loop of this stride."""
+        if role not in self._planted:
+            clip, cycle = self.clips[role], np.arange(SAMPLES + 1) / SAMPLES
+            figure = Figure(self.skeleton, sampled(clip.poses, cycle / clip.cycles + clip.strike))
+            self._planted[role] = [
+                _planted(figure, limb.leg, limb.length, stride, is_walk) for limb in self.limbs
+            ]
+        return self._planted[role]
 
     def _measure_arm(self, side: int) -> tuple[np.ndarray, np.ndarray]:
         walk, arm = self._gaits["walk"], self.anatomy.arms[side]

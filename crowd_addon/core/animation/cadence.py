@@ -13,9 +13,11 @@ from ..maths.deferred import inlined, kernel
 from ..maths.rotations import norm
 from ..maths.signals import runs, slope_at, smooth_into, smoothed
 from ..maths.vectors import clamped, vec
-from .actor import FOOT, Actor, Limb
+from ..scenario.population import Character
+from .actor import FOOT, Actor
 from .agent_path import Root, Trail
 from .footprints import Ground
+from .gait_changes import GaitChange
 from .layers import idle_of, sampled
 from .run_ups import approaching, in_step, marks_of
 from .script import ManeuverSpan
@@ -50,20 +52,18 @@ class Cadence(NamedTuple):
 
 
 def cadence_of(
-    actor: Actor, trail: Trail, ground: Ground, spans: Sequence[ManeuverSpan] = ()
+    actor: Actor,
+    trail: Trail,
+    ground: Ground,
+    spans: Sequence[ManeuverSpan] = (),
+    changes: Sequence[GaitChange] = (),
 ) -> Cadence:
     """Return the timing of an agent's steps along its path."""
-    motion, fps, frames = actor.motion, trail.fps, len(trail.heading)
-    natural, longest, least = motion.walk_speed / motion.walk_stride, math.inf, 0.0
-    if len(actor.limbs) == 2:
-        # An outsized foot adds to the leg as it rolls.
-        longest = LONGEST_STRIDE * (actor.limbs[0].length + FOOT * (actor.bulk - actor.size) / 2)
-        longest = max(longest, SHORTEST_FULL_STRIDE * motion.walk_stride)
-        least = min(SHUFFLING / math.sqrt(actor.size), natural)
-    gaits = motion.walk_speed, motion.walk_stride, motion.run_speed, motion.run_stride
-    own = _Walker(*map(float, (*gaits, longest, least, actor.size, 1 + 0.03 * trail.trait(0))))
-    rate, move, drift = np.empty((3, frames))
-    _find_rates(own, trail.root, trail.is_walking, np.empty((3, frames)), rate, move, drift)
+    fps, own = trail.fps, _rates(actor, trail, actor.motion, 1.0)
+    shares, rates = [change.share(trail.seconds) for change in changes], own
+    for change, share in zip(changes, shares, strict=True):
+        rates = rates + share * (_rates(actor, trail, change.motion, actor.scale) - own)
+    rate, move, drift = rates
     stepping = _is_stepping(drift, trail.move_weight, fps)
     stepping |= trail.is_carried  # so that the feet are planted anew where the clip leaves them
     risers = risers_of(actor, trail, ground)
@@ -72,14 +72,44 @@ def cadence_of(
     phase = _in_whole_steps(actor, trail, rate / fps, stepping, move, risers, marks)
     # A slight, steady unevenness between the left step and the right.
     phase += 0.012 * trail.trait(1) * np.sin(2 * np.pi * phase)
-    contact = np.array([_contact(limb, trail, phase) for limb in actor.limbs])
+    contact = usual = np.array([_contact(limb.planted, trail, phase) for limb in actor.limbs])
+    for change, share in zip(changes, shares, strict=True):
+        other = [_contact(planted, trail, phase) for planted in _planted_in(actor, change)]
+        contact = contact + share * (np.array(other) - usual)
     contact = np.where(stepping, contact.clip(-LONGEST_CONTACT, LONGEST_CONTACT), LONGEST_CONTACT)
     return Cadence(phase, move * stepping, stepping, contact, np.zeros_like(contact))
 
 
-def _contact(limb: Limb, trail: Trail, phase: np.ndarray) -> np.ndarray:
-    walking = sampled(limb.planted["walk"], phase)
-    running = sampled(limb.planted.get("run", limb.planted["walk"]), phase)
+def _rates(actor: Actor, trail: Trail, motion: Character, scale: float) -> np.ndarray:
+    """Return (3, frames) what `_find_rates` finds, for gaits that are scaled by a factor."""
+    natural, longest, least = motion.walk_speed / motion.walk_stride, math.inf, 0.0
+    if len(actor.limbs) == 2:
+        # An outsized foot adds to the leg as it rolls.
+        longest = LONGEST_STRIDE * (actor.limbs[0].length + FOOT * (actor.bulk - actor.size) / 2)
+        longest = max(longest, SHORTEST_FULL_STRIDE * motion.walk_stride * scale)
+        least = min(SHUFFLING / math.sqrt(actor.size), natural)
+    gaits = motion.walk_speed, motion.walk_stride, motion.run_speed, motion.run_stride
+    habit = 1 + 0.03 * trail.trait(0)
+    own = _Walker(*map(float, (*(x * scale for x in gaits), longest, least, actor.size, habit)))
+    room, rates = np.empty((2, 3, len(trail.heading)))
+    _find_rates(own, trail.root, trail.is_walking, room, rates[0], rates[1], rates[2])
+    return np.asarray(rates)
+
+
+def _planted_in(actor: Actor, change: GaitChange) -> list[dict[str, np.ndarray]]:
+    """Return for each leg when it is planted in the walk and the run of a change."""
+    strides = {"walk": change.motion.walk_stride, "run": change.motion.run_stride}
+    planted = {
+        gait: actor.planted_in(change.roles[gait], stride * actor.scale, gait == "walk")
+        for gait, stride in strides.items()
+        if gait in change.roles
+    }
+    return [{gait: legs[leg] for gait, legs in planted.items()} for leg in range(len(actor.limbs))]
+
+
+def _contact(planted: dict[str, np.ndarray], trail: Trail, phase: np.ndarray) -> np.ndarray:
+    walking = sampled(planted["walk"], phase)
+    running = sampled(planted.get("run", planted["walk"]), phase)
     return walking + (running - walking) * trail.run_weight
 
 

@@ -54,7 +54,7 @@ class Company:
         for agent in np.flatnonzero(recording.group >= 0).tolist():
             self._groups[recording.group[agent]].append(agent)
         self._busy = defaultdict(list)
-        for act in (each for each in recording.acts if each.kind != "look"):
+        for act in (each for each in recording.acts if each.kind not in ("look", "state")):
             self._busy[act.agent].append((act.start, act.end))
         for fall in recording.falls:
             is_down = fall.kind == "fall"

@@ -8,6 +8,7 @@ import numpy as np
 from ..maths.deferred import doubles, kernel
 from ..maths.signals import interpolated, runs, slope
 from .agent_path import Trail
+from .gait_changes import GaitChange
 from .skeleton import Clip
 from .style import JOG, TIRED_WALK, WAITING
 from .transitions import PoseShapes, among_nearest
@@ -51,6 +52,7 @@ def gait_layers(
     move: np.ndarray,
     tiredness: float = 0.0,
     jogging: np.ndarray | float = 0.0,
+    changes: Sequence[GaitChange] = (),
 ) -> list[Layer]:
     """Return the layers of `lerp(idle, lerp(walk, run, run_weight), move)`, with steps in time.
 
@@ -62,14 +64,24 @@ def gait_layers(
     idle, loops = idle_of(clips, trail)
     stepping = phase / clips["walk"].cycles + clips["walk"].strike
     loops = _entered(shapes, idle, loops, stepping, move, trail)
-    layers, total = [Layer(idle, loops, np.ones_like(move), move < 1)], 1 - move
+    shares = [change.share(trail.seconds) for change in changes]
+    own = np.maximum(1 - sum(shares), 0.0)
+    total, idles = (1 - move) * own, {change.roles["idle"] for change in changes}
+    layers = [Layer(idle, loops, np.ones_like(move), total > 0)]
     weights = {"walk": move - run - tired, TIRED_WALK: tired, JOG: jog, "run": run - jog}
+    weights = {role: weight * own for role, weight in weights.items()}
+    for change, share in zip(changes, shares, strict=True):
+        for gait, weight in (("idle", 1 - move), ("walk", move - run), ("run", run)):
+            role = change.roles.get(gait, gait)
+            weights[role] = weights.get(role, 0.0) + weight * share
     for role, weight in weights.items():
         if role in clips:
             # Each layer replaces its share of all below it.
             total = total + weight
             influence = np.divide(weight, total, out=np.ones_like(move), where=total > 0)
             loops = phase / clips[role].cycles + clips[role].strike
+            if role in idles:
+                loops = trail.idle_phase + trail.seconds / max(clips[role].seconds, 1 / trail.fps)
             layers.append(Layer(role, loops, influence, weight > 0))
     return [layer for layer in layers if layer.shows.any()]
 

@@ -72,7 +72,8 @@ def uncorrected(
     """Return an agent's layers without corrections, timed by distance so that feet slip least."""
     # No jog, whose shorter stride that timing does not allow for.
     gait = gait_layers(
-        actor.clips, actor.shapes, trail, trail.gait_phase, trail.move_weight, style.tiredness
+        *(actor.clips, actor.shapes, trail, trail.gait_phase, trail.move_weight, style.tiredness),
+        changes=script.gaits,
     )
     acts = cued(script, trail, _standing(trail.move_weight > 0.02, trail))
     gestures = gesture_layers(actor, trail, style, gait, acts.busy)
@@ -195,11 +196,18 @@ def with_carried_frames(trail: Trail, script: Script) -> Trail:
 
 def timed_loops(actor: Actor, trail: Trail, ground: Ground, style: Style, script: Script) -> Timed:
     """Return an agent's steps, and the layers of its idle, walk and run in time with them."""
-    cadence = cadence_of(actor, *trail.on_foot(ground), script.maneuvers)
+    cadence = cadence_of(actor, *trail.on_foot(ground), script.maneuvers, script.gaits)
     pace = smoothed(trail.speed, 0.2 * trail.fps) / max(actor.motion.run_speed, 1e-6)
     jog = ease((JOG_UNTIL[1] - pace) / (JOG_UNTIL[1] - JOG_UNTIL[0]))
     return cadence, gait_layers(
-        actor.clips, actor.shapes, trail, cadence.phase, cadence.move, style.tiredness, jog
+        actor.clips,
+        actor.shapes,
+        trail,
+        cadence.phase,
+        cadence.move,
+        style.tiredness,
+        jog,
+        script.gaits,
     )
 
 

@@ -10,6 +10,7 @@ from ..recording.falls import Fall
 from ..scenario.geometry import Track
 from .actor import Actor, Limb
 from .forward_kinematics import Figure
+from .gait_changes import GaitChange
 from .skeleton import Clip
 
 
@@ -82,6 +83,7 @@ class Script:
     seats: list[Seat] = field(default_factory=list)
     looks: list[GazeCue] = field(default_factory=list)  # in order of their starts
     tumbles: list[Tumble] = field(default_factory=list)  # likewise
+    gaits: list[GaitChange] = field(default_factory=list)  # likewise
 
     @property
     def has_board(self) -> bool:

@@ -145,6 +145,7 @@ def _naturalness(population: Population) -> float:
 def _fastest(population: Population, scenario: Scenario) -> float:
     """Return the highest speed that a rule, a fright or a fight may ask of a population."""
     told = [rule.speed for rule in population.rules if rule.then == "speed"]
+    told += [max(state.speed, state.run_speed) for state in population.states]
     runs = may_run(population, scenario) or population.combat is not None
     return max([*told, population.mind.run_speed * runs])
 

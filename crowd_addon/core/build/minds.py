@@ -26,6 +26,7 @@ from ..runtime.mind_state import (
 )
 from ..runtime.model import Model
 from ..runtime.state import OWN_SPEED, State, new_table
+from ..scenario.behaviors import OTHER
 from ..scenario.minds import DRIVES
 from ..scenario.numbering import (
     FLEETING,
@@ -61,11 +62,13 @@ def topics_of(scenario: Scenario) -> list[Topic]:
     named = set().union(*map(named_by, scenario.populations))
     known = {each.name for each in scenario.objects} | {each.name for each in scenario.populations}
     goals = [goal for population in scenario.populations for goal in places_of(population)]
+    rules = [rule for population in scenario.populations for rule in population.rules]
     return [
         *(("object", o.name) for o in scenario.objects if is_in_doubt(o) or o.name in named),
         *(("goal", number) for number, goal in enumerate(goals) if goal.end < math.inf),
         *(("population", name) for name in sorted(named - known)),  # flocks, each seen as one thing
         *dict.fromkeys(("population", p.name) for p in scenario.populations if p.name in named),
+        *[("population", OTHER)] * any(x.aims_at_other for x in rules),  # only minds write this one
     ]
 
 
@@ -170,7 +173,11 @@ def _things(
             end = max(each.end, start + IN_SIGHT) if fleeting and each.end > start else each.end
             reach, footprint = reach_of(each), footprint_of(each)
             rows.append([*center, reach, each.loudness, fleeting, start, end, *footprint])
-        elif all(each.name != name for each in scenario.populations):  # its controller moves it
+        elif name not in (
+            OTHER,
+            *(x.name for x in scenario.populations),
+        ):
+            # A flock, which its controller moves.
             rows.append([*NOWHERE, FLOCK_REACH, 0, True, -np.inf, np.inf, 0, 0, 0])
     table = np.array(rows, float).reshape(-1, 11)
     things = Things(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..actions.kinds import action_of
-from ..recording.acts import Act
+from ..recording.acts import STATE, Act
 from ..recording.excerpts import BY_FRAME, columns_of, excerpt, spliced
 from ..recording.falls import RISE_SECONDS
 from ..recording.recording import Recording
@@ -73,7 +73,9 @@ def _joined(own: Recording, new: Recording, edit: Reroute) -> Recording:
     acts = [replace(x, end=min(x.end, start[x.agent])) for x in own.acts if _act_key(x) not in news]
     acts = [x for x in acts if x.end > max(x.start, 0)]
     acts += [x for x in new.acts if x.start > start[x.agent] - TICK or _act_key(x) in olds]
-    events = [x for x in own.report.events if x.time < start[x.agents[0]]]
+    # States stay as they were simulated, since the others have reacted to them.
+    acts = [x for x in acts if x.kind != STATE] + [x for x in own.acts if x.kind == STATE]
+    events = [x for x in own.report.events if x.time < start[x.agents[0]] or x.kind == STATE]
     events += [x for x in new.report.events if x.time >= start[x.agents[0]]]
     return replace(
         own,

@@ -33,6 +33,7 @@ CLEARANCE = 0.4  # s between a matched clip and what needs the loops
 OTHER_SIDE = 0.12  # the cost of a step in a clip that is mirrored against the agent's habit
 HABIT = 0.12  # the most that it costs for an agent's own taste, so that a crowd uses all clips
 JUST_PLAYED = 0.5  # the cost of a step in the idle whose turn has just passed
+ALWAYS = ((-np.inf, np.inf),)
 SIDE_STREAM, LUCK_STREAM, TEMPO_STREAM, HABIT_STREAM = range(11, 15)  # of an agent's random draws
 
 
@@ -58,13 +59,24 @@ class Matcher:
         return self.search_for(actor, trail, ground, style, script, timed)()
 
     def search_for(
-        self, actor: Actor, trail: Trail, ground: Ground, style: Style, script: Script, timed: Timed
+        self,
+        actor: Actor,
+        trail: Trail,
+        ground: Ground,
+        style: Style,
+        script: Script,
+        timed: Timed,
+        spans: Sequence[tuple[float, float]] = ALWAYS,
     ) -> Callable[[], list[Segment]]:
-        """Return a job that does the rest of `segments`, and leaves Python to other threads."""
+        """Return a job that does the rest of `segments`, and leaves Python to other threads.
+
+        Clips play only within `spans` of seconds.
+        """
         if self._index is None or len(trail.heading) < 2:
             return list
         trail, ground = trail.on_foot(ground)
         barred = _barred(actor, trail, ground, timed[0], style, script)
+        barred |= ~np.any([(a <= trail.seconds) & (trail.seconds < b) for a, b in spans], axis=0)
         if barred.all():
             return list
         # On the shot's own grid, so that an agent's choices do not depend on when it enters.

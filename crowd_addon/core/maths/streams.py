@@ -33,6 +33,7 @@ class Purpose(IntEnum):
     COMPANION = 16
     RULE = 17
     WHIM = 18
+    RULE_DETAIL = 19
     LAYOUT = 20
     SEAT = 21
     CUE = 22

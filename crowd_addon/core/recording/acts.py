@@ -12,6 +12,7 @@ SEAT_BEHIND = 0.36  # m from where a person stands to the hips, once seated
 SEAT_DEPTH = 0.2  # m from a seat's edge to the hips
 REACH_OUT, CLASP = 0.8, 1.5  # s at each end of a "handshake", and between them
 LEAVE_SEAT = "leave"  # the "react" in which a spectator gets up for good
+STATE = "state"  # the kind of act, and of event, that says which state an agent is in
 LOOKED_AT = 0.85  # of a smart object's height
 
 
@@ -36,11 +37,13 @@ class Act:
     - "knockdown" and "death": it falls as `clip` does. After a knockdown it gets up.
     - "shot": it draws and looses, as `clip` does.
     - "arrow": its arrow is in the air, and then sticks at `point`, or in the agent `other`.
+    - "state": it is in its population's state `subject`.
     """
 
     kind: Literal[
         "clip", "gesture", "look", "sit", "lean", "handshake", "maneuver", "watch", "react",
         "guard", "blow", "defense", "charge", "knockdown", "death", "shot", "arrow",
+        "state",
     ]  # fmt: skip
     agent: int  # id
     start: float  # s from the first frame; it may lie in the pre-roll

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from inspect import isgeneratorfunction
+from math import inf
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -20,6 +21,8 @@ BUILT_IN = (
 )
 OF_FLOCKS = ("go_to", "wander", "wait", "follow", "pursue", "flee", "resume")
 NEEDS_TARGET = ("go_to", "follow", "pursue", "look_at", "gather", "queue", "use")
+AIMLESS = ("chat", "disband", "fall", "resume")
+OTHER = "the other agent"  # a task's target, where that is the one who is near or who has struck
 _OWN = __name__.removesuffix("scenario.behaviors")
 
 _registered: dict[str, Callable[..., Steps]] = {}
@@ -33,6 +36,18 @@ class Task:
     clip: str = ""
     duration: float = 0.0  # s after which the behavior is ended; 0: never
     area: np.ndarray | None = None  # (triangles, 3, 3) that was entered or arrived at
+    other: int = -1  # the id of the agent who is near, or who has struck
+
+
+@dataclass(frozen=True, kw_only=True)
+class Percept:
+    """Describes another agent, as it was when it was seen."""
+
+    id: int
+    population: str
+    state: str  # empty if its population has none
+    position: Place
+    distance: float  # m
 
 
 class Agent(Protocol):
@@ -51,6 +66,20 @@ class Agent(Protocol):
 
     @property
     def heading(self) -> float: ...
+
+    @property
+    def state(self) -> str: ...
+
+    def change_state(self, name: str) -> None:
+        """Change to another of the population's states."""
+
+    def perceive(
+        self, *, population: str = "", state: str = "", within: float = inf, most: int = 8
+    ) -> list[Percept]:
+        """Return the other agents whom the agent sees just now, nearest first."""
+
+    def do_together(self, kind: str, other: Percept | int) -> Steps:
+        """Return the steps of a paired action, for `yield from`, which tells if it took place."""
 
     def random(self) -> float:
         """Return a random number from 0 to 1, which is the same in every run."""

@@ -102,7 +102,7 @@ FEATURE_FIELDS = {
     Feature.GOALS: ("goals",),
     Feature.ROUTING: ("routing",),
     Feature.COMPANIONS: ("companions", "couples", "families"),
-    Feature.RULES: ("rules",),
+    Feature.RULES: ("rules", "states"),
     Feature.RAGDOLL: ("ragdoll",),
     Feature.COMBAT: ("combat",),
     Feature.CUES: ("cues", "look_at"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import inf, radians, tau
 from typing import Literal
 
+from .behaviors import AIMLESS
 from .geometry import Mesh
 from .goals import Goal
 from .setting import ANGLE, LONGEST, NEVER, SPEEDS, setting
@@ -79,6 +80,36 @@ class Mind:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class AgentState:
+    """Describes a state that a population's agents can be in, such as calm or fleeing."""
+
+    name: str = ""
+    speed: float = setting(
+        0.0, label="Speed", unit="m/s", limits=SPEEDS, slider=(0, 6),
+        help="Their average speed in this state. 0 is the population's",
+    )
+    run_speed: float = setting(
+        0.0, label="Run", unit="m/s", limits=SPEEDS, slider=(0, 8),
+        help="Their speed when they flee or pursue in this state. 0 keeps the population's, or "
+        "slows it as much as the state slows their walk",
+    )
+    team: str = setting(
+        "", label="Team", help="The team that they fight for in this state. Empty keeps their own",
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ClipChoice:
+    """Holds one of the clips that a rule picks from."""
+
+    clip: str = setting("", label="Clip", help="A built-in clip, or the name of an action")
+    weight: float = setting(
+        1.0, label="Weight", limits=(0, 1e6), slider=(0, 10),
+        help="How often it is picked, against the other clips",
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Rule:
     """Says what agents do when something happens.
 
@@ -86,12 +117,15 @@ class Rule:
     """
 
     name: str = ""
-    when: Literal["start", "time", "enter", "arrive", "see", "drive", "fact"] = "start"
+    when: Literal[
+        "start", "time", "enter", "arrive", "see", "drive", "fact", "every", "near", "hit", "state"
+    ] = "start"
     time: float = setting(0.0, limits=(-LONGEST, NEVER))
     area: Mesh | None = None  # to enter
-    subject: str = ""  # the goal arrived at, the object or population seen, the drive or the fact
+    # The goal arrived at, the object or population seen or near, the drive, the fact or the state.
+    subject: str = ""
     level: float = setting(0.5, label="Level", limits=(0, 1), help="That it rises to")
-    then: Literal["behavior", "goal", "fact", "speed", "drive"] = setting(
+    then: Literal["behavior", "goal", "fact", "speed", "drive", "state"] = setting(
         "behavior", label="Then", help="What changes",
         choices={
             "behavior": "Do something, and then return to the goals",
@@ -99,10 +133,11 @@ class Rule:
             "fact": "Get or lose a fact",
             "speed": "Walk faster or slower",
             "drive": "Set the level of a drive",
+            "state": "Change to another of the population's states",
         },
     )
     behavior: str = "wander"
-    target: str = ""  # of the behavior: an object or a population; by default what was seen
+    target: str = ""  # of the behavior: an object or a population; by default what set it off
     clip: str = setting("", label="Clip", help="A built-in clip, or the name of an action")
     duration: float = setting(
         0.0, label="Duration", unit="s", limits=(0, NEVER), slider=(0, 60),
@@ -126,3 +161,30 @@ class Rule:
     repeat: bool = setting(
         False, label="Repeat", help="Each time that it happens, and not just the first",
     )
+    delay_spread: float = setting(
+        0.0, label="Delay Spread", unit="s", limits=(0, NEVER), slider=(0, 30),
+        help="Each agent waits up to this much longer, at random",
+    )
+    interval: float = setting(
+        10.0, label="Interval", unit="s", limits=(0.1, NEVER), slider=(0.1, 60),
+        help="Seconds from one time to the next. Each agent starts at a moment of its own",
+    )
+    distance: float = setting(
+        2.0, label="Distance", unit="m", limits=(0.01, 1000), slider=(0.3, 30),
+        help="Between the middles of the two agents",
+    )
+    other_state: str = setting(
+        "", label="Their State", help="The state that the other agent must be in. Empty is any",
+    )
+    in_state: str = setting(
+        "", label="Only In State",
+        help="The rule holds only in this state, and its behavior ends with it. Empty is any",
+    )
+    state: str = setting("", label="State", help="The state that they change to")
+    clips: Sequence[ClipChoice] = ()  # in place of `clip`: one is picked each time
+
+    @property
+    def aims_at_other(self) -> bool:
+        """Tell whether the behavior's target is the agent who is near, or who has struck."""
+        is_aimed = self.then == "behavior" and self.behavior not in AIMLESS
+        return is_aimed and self.when in ("near", "hit") and not self.target

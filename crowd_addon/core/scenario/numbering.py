@@ -126,7 +126,7 @@ def may_be_disturbed(population: Population, scenario: Scenario) -> bool:
     """Return whether a rule, a fright or a fall may reach a population during the shot."""
     has_rules = any(x.when != "time" or x.time <= scenario.duration for x in population.rules)
     is_fearful = may_alarm(scenario) and feels(population, "fear")
-    return has_rules or is_fearful or population.ragdoll is not None
+    return has_rules or is_fearful or bool(population.states) or population.ragdoll is not None
 
 
 def is_mindful(population: Population, scenario: Scenario) -> bool:
@@ -139,6 +139,7 @@ def is_mindful(population: Population, scenario: Scenario) -> bool:
         return may_be_disturbed(population, scenario) or not all(map(is_parked, scenario.vehicles))
     return kind is not Kind.FLOCK and bool(
         population.rules
+        or population.states
         or population.companions
         or population.formation
         or population.mind.friends
@@ -151,7 +152,7 @@ def is_mindful(population: Population, scenario: Scenario) -> bool:
 
 def named_by(population: Population) -> set[str]:
     """Return the names of the objects and populations that a population's rules see or target."""
-    seen = {rule.subject for rule in population.rules if rule.when == "see"}
+    seen = {rule.subject for rule in population.rules if rule.when in ("see", "near")}
     return seen | {rule.target for rule in population.rules if rule.then == "behavior"} - {""}
 
 
@@ -187,7 +188,8 @@ def footprint_of(each: SmartObject) -> tuple[float, float, float]:
 def seen_once(population: Population) -> set[str]:
     """Return the names that a population's rules need to see only once."""
     lasting = {rule.target for rule in population.rules if rule.then == "behavior"}
-    lasting |= {rule.subject for rule in population.rules if rule.repeat or rule.then == "behavior"}
+    sights = [rule for rule in population.rules if rule.when != "near"]
+    lasting |= {x.subject for x in sights if x.repeat or x.in_state or x.then == "behavior"}
     return named_by(population) - lasting
 
 

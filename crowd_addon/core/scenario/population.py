@@ -14,7 +14,7 @@ from .flocks import Flock
 from .geometry import Mesh, Point, Track
 from .goals import Goal
 from .maneuvers import Maneuver
-from .minds import Mind, Rule
+from .minds import AgentState, Mind, Rule
 from .motion_planning import Planning
 from .placement import Clumps, Emitter, Formation, Lineup, Seats
 from .ragdolls import Physique, Ragdoll
@@ -151,6 +151,7 @@ class Population:
         help="How much their pace drifts, their lines curve, they pause and they keep away from "
         "strangers. 1 is like filmed people, and 0 is off",
     )
+    states: Sequence[AgentState] = ()  # agents start in the first
 # fmt: on
 
 

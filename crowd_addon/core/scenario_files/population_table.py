@@ -12,7 +12,7 @@ from ..scenario.flocks import Flock, Food
 from ..scenario.geometry import Volume
 from ..scenario.goals import Goal
 from ..scenario.maneuvers import human_maneuvers
-from ..scenario.minds import Mind, Rule
+from ..scenario.minds import AgentState, ClipChoice, Mind, Rule
 from ..scenario.motion_planning import Move, Planning, default_moves
 from ..scenario.placement import Emitter
 from ..scenario.population import KEYED, Character, Keys, Population
@@ -29,17 +29,17 @@ from .trajectory_header import LENGTHS
 POPULATION = keys_of(
     Population,
     *("area", "positions", "emitter", "goals", "mind", "rules", "keys", "flock", "planning"),
-    *("routing", "ragdoll", "combat", "trajectories", "characters", *PLACEMENT),
+    *("routing", "ragdoll", "combat", "trajectories", "characters", "states", *PLACEMENT),
 )
 _GOAL = keys_of(Goal, "position", "area", "path", "positions", "times")
-_RULE = keys_of(Rule, "area", "goal")
+_RULE = keys_of(Rule, "area", "goal", "clips")
 _FLOCK = keys_of(Flock, "bounds", "food")
 _PLANNING = keys_of(Planning, "moves")
 _TRAJECTORIES = keys_of(Trajectories, "file", "unit", "fps")
 _PLAIN_PARTS = {"emitter": Emitter, "mind": Mind, "routing": Routing, "ragdoll": Ragdoll}
 _PLAIN_PARTS |= {"combat": Combat}
 # The key that gives away what a rule means, where it does not say.
-_IMPLIED_TRIGGERS = {"time": "time", "area": "enter"}
+_IMPLIED_TRIGGERS = {"time": "time", "area": "enter", "interval": "every", "distance": "near"}
 
 
 def read_population(table: Table, folder: Path) -> Population:
@@ -66,6 +66,8 @@ def read_population(table: Table, folder: Path) -> Population:
     if rows := list(table.tables("characters", keys_of(Character))):
         (usual,) = settings.get("characters", [Character()])
         settings["characters"] = [replace(usual, **read_settings(row, Character)) for row in rows]
+    if rows := list(table.tables("states", keys_of(AgentState))):
+        settings["states"] = [AgentState(**read_settings(row, AgentState)) for row in rows]
     return Population(
         goals=[_read_goal(row) for row in table.tables("goals", _GOAL)],
         rules=[_read_rule(row) for row in table.tables("rules", _RULE)],
@@ -106,6 +108,8 @@ def _read_rule(table: Table) -> Rule:
         settings["goal"] = _read_goal(goal)
     if "area" in table:
         settings["area"] = read_area(table)
+    if rows := list(table.tables("clips", keys_of(ClipChoice))):
+        settings["clips"] = [ClipChoice(**read_settings(row, ClipChoice)) for row in rows]
     settings |= {"when": implied[0] if implied else "start", "then": then}
     return Rule(**settings)
 

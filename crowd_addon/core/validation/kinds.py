@@ -53,8 +53,14 @@ def check_features(population: Population) -> None:
 
 def check_flock_rules(population: Population) -> None:
     """Refuse a flock's rule that needs legs, or a drive that a flock lacks."""
+    if population.states and kind_of(population) is Kind.FLOCK:
+        raise CrowdError(
+            f"The flock '{population.name}' has states, which it cannot use. Use facts"
+        )
     for rule in population.rules if kind_of(population) is Kind.FLOCK else ():
         owner = f"Rule '{rule.name}' of the flock '{population.name}'"
+        if rule.when in ("near", "hit"):
+            raise CrowdError(f"{owner} waits for '{rule.when}', which a flock cannot tell. Use see")
         if rule.then == "behavior" and rule.behavior not in OF_FLOCKS:
             raise CrowdError(
                 f"{owner} has the behavior '{rule.behavior}', which a flock cannot follow. "

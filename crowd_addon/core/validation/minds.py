@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import CrowdError
-from ..scenario.behaviors import NEEDS_TARGET, behavior_names
+from ..scenario.behaviors import NEEDS_TARGET, OTHER, behavior_names
 from ..scenario.minds import DRIVES, Rule
 from ..scenario.numbering import USABLE, places_of
 from ..scenario.population import KEYED, Keys, Population
@@ -89,6 +89,7 @@ def checked_mind(population: Population, objects: Mapping[str, SmartObject]) -> 
             raise CrowdError(f"{owner} has a formation and an emitter. Let it start all at once")
     if len(population.rules) > MOST_RULES:
         raise CrowdError(f"{owner} has more than {MOST_RULES:,} rules. Remove some")
+    _check_states(population)
     keys = [_checked_keys(each, name) for each in population.keys]
     if len({each.setting for each in keys}) < len(keys):
         raise CrowdError(f"{owner} has two sets of keys for one setting. Merge them")
@@ -100,6 +101,21 @@ def checked_mind(population: Population, objects: Mapping[str, SmartObject]) -> 
         rules=[_checked_rule(rule, n, name, objects) for n, rule in enumerate(population.rules, 1)],
         keys=keys,
     )
+
+
+def _check_states(population: Population) -> None:
+    """Refuse states without names of their own, and rules that name a state which is missing."""
+    owner, names = f"Population '{population.name}'", [each.name for each in population.states]
+    for state in population.states:
+        if not state.name.strip():
+            raise CrowdError(f"{owner} has a state with no name. Name it, such as 'calm'")
+        if names.count(state.name) > 1:
+            raise CrowdError(f"{owner} has two states named '{state.name}'. Rename one")
+        check_settings(f"State '{state.name}' of '{population.name}'", state)
+    for number, rule in enumerate(population.rules, 1):
+        named = [rule.subject] * (rule.when == "state") + [rule.state] * (rule.then == "state")
+        for name in named + [rule.in_state] * bool(rule.in_state):
+            one_named(f"Rule '{rule.name or number}' of '{population.name}'", "state", name, names)
 
 
 def _checked_keys(keys: Keys, population: str) -> Keys:
@@ -138,7 +154,13 @@ def _checked_rule(
         )
     if rule.then == "behavior":
         one_named(owner, "behavior", rule.behavior, behavior_names())
-        if rule.behavior == "play" and not rule.clip:
+        for each in rule.clips:
+            check_settings(f"Clip '{each.clip}' of rule '{rule.name}'", each)
+            if not each.clip:
+                raise CrowdError(f"{owner} has a clip with no name. Name it, or remove it")
+        if rule.clips and not any(each.weight for each in rule.clips):
+            raise CrowdError(f"{owner} has only clips with a weight of 0. Raise one")
+        if rule.behavior == "play" and not (rule.clip or rule.clips):
             raise CrowdError(f"{owner} has no clip to play. Name one")
     return rule
 
@@ -153,6 +175,8 @@ def check_names(populations: Sequence[Population], objects: Mapping[str, SmartOb
             owner = f"Rule '{rule.name}' of '{population.name}'"
             if rule.when == "see":
                 one_named(owner, "object or population", rule.subject, names)
+            if rule.when == "near":
+                _check_near(owner, rule, populations)
             if rule.when == "arrive" and rule.subject:
                 one_named(
                     owner, "goal", rule.subject, [goal.name for goal in places_of(population)]
@@ -161,12 +185,26 @@ def check_names(populations: Sequence[Population], objects: Mapping[str, SmartOb
                 _check_target(owner, rule, names, objects)
 
 
+def _check_near(owner: str, rule: Rule, populations: Sequence[Population]) -> None:
+    """Refuse a rule that waits for a population or a state which cannot come near."""
+    if rule.subject:
+        one_named(owner, "population", rule.subject, [each.name for each in populations])
+        populations = [each for each in populations if each.name == rule.subject]
+        if populations[0].flock:
+            raise CrowdError(f"{owner} waits for the flock '{rule.subject}' to be near. Use see")
+    if rule.other_state:
+        states = dict.fromkeys(state.name for each in populations for state in each.states)
+        one_named(owner, "state", rule.other_state, states)
+
+
 def _check_target(
     owner: str, rule: Rule, names: Sequence[str], objects: Mapping[str, SmartObject]
 ) -> None:
     """Refuse a rule whose target is missing, or of a kind that its behavior cannot use."""
     target = rule.target or (rule.subject if rule.when == "see" else "")
-    if target or rule.behavior in NEEDS_TARGET:
+    if rule.aims_at_other:
+        target = OTHER
+    elif target or rule.behavior in NEEDS_TARGET:
         one_named(owner, "target", target, names)
     kind = objects[target].kind if target in objects else "population"
     any_object = settings_by_name(SmartObject)["kind"].options

@@ -12,6 +12,7 @@ import numpy as np
 from bpy.types import Object
 
 from ....core.animation.flipbook.catalog import GAIT_ROLES, NOBODY, Catalog, GaitBlend
+from ....core.animation.flipbook.changed_gaits import ChangedGaits
 from ....core.animation.flipbook.planting import Footing, Planter, Travel
 from ....core.animation.flipbook.schedule import gestured, held, overlays_of, scripted
 from ....core.animation.flipbook.strides import StrideFit
@@ -77,6 +78,8 @@ class FrameTables:
         tempos[0] += (1 - tempos[0]) * tiredness
         strides = [(each.roles, each.motion) for each in gaits]
         fit = None if self.in_flock else StrideFit(catalog, strides, own, tiredness)
+        changes = {each: scripts[int(ids[each])].gaits for each in actors}
+        changed = ChangedGaits(catalog, self._group.performer.motion, changes)
         extra, last = np.zeros(len(agents)), 0
         for frame_table in self._spans():
             self._numbers.append(np.empty((len(frame_table), len(agents)), np.int32))
@@ -86,7 +89,8 @@ class FrameTables:
                     x[last : frames.stop, agents]
                     for x in (recording.gait_phase, recording.move_weight, recording.run_weight)
                 )
-                fitted = map(np.multiply, tempos, fit.tempos(move)) if fit else tempos
+                fitted = [*map(np.multiply, tempos, fit.tempos(move))] if fit else tempos
+                fitted = changed.tempos(fitted, np.arange(last, frames.stop)[:, None] / fps, move)
                 extras = (extra + extra_cycles(phase, run, *fitted))[frames.start - last :]
                 extra, last = extras[-1], frames.stop - 1
                 gait = GaitBlend(
@@ -99,7 +103,8 @@ class FrameTables:
                     tiredness=tiredness,
                     roles=roles,
                 )
-                self._numbers[-1][rows] = catalog.number(gait, overlays_of(schedule, gait))
+                overlays = changed.overlays(gait) + overlays_of(schedule, gait)
+                self._numbers[-1][rows] = catalog.number(gait, overlays)
                 self._walks |= not self.in_flock and bool(gait.move.any())
                 yield gait.active.size
         self._gait_shares = np.append(catalog.gait_shares(), 0)  # the last is what NOBODY reads

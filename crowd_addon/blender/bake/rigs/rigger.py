@@ -218,7 +218,11 @@ def _phase_of(agent: _Agent, recording: Recording) -> np.ndarray:
     """Return (frames,) the cycles of an agent's own gaits, timed by distance."""
     gait = (recording.gait_phase, recording.run_weight)
     phase, run = (each[:, agent.index].astype(float) for each in gait)
-    tempos = agent.gaits.tempos(agent.template.performer, agent.look.style.tiredness)
+    performer, seconds = agent.template.performer, np.arange(len(phase)) / recording.fps
+    tempos = own = np.array(agent.gaits.tempos(performer, agent.look.style.tiredness))[:, None]
+    for change in agent.script.gaits:
+        other = np.array(change.tempos(performer.motion))[:, None]
+        tempos = tempos + change.share(seconds) * (other - own)
     return (phase + extra_cycles(phase, run, *tempos)) / agent.look.size
 
 

@@ -25,6 +25,7 @@ class LibraryChoice(NamedTuple):
     replaces_own: bool = False  # and for a character's own walk and idle too
     is_automatic: bool = False
     available: tuple[Library, ...] = ()  # in the scene; a frozen agent may keep to any of them
+    by_state: tuple[tuple[str, "LibraryChoice"], ...] = ()  # of the states that have their own
 
 
 def manners_for(performer: Performer, choice: LibraryChoice) -> list[Manner]:

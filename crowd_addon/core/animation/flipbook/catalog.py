@@ -88,6 +88,10 @@ class Catalog:
         self.uses += np.bincount(numbers[gait.active], minlength=len(self.uses))
         return numbers
 
+    def note_gaits(self, roles: Sequence[int]) -> None:
+        """Count clips as gaits, though they play as overlays."""
+        self._is_gait[list(roles)] = True
+
     def poses(self, numbers: np.ndarray) -> Clip:
         """Return a clip with one sample for each of these numbered poses."""
         rows, bones = self._blended(numbers), len(self._skeleton.parents)

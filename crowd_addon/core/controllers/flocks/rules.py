@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...maths.streams import Purpose, draws
+from ...runtime.ticks import TICK
 from ...scenario.facts import facts_in, parse_fact
 from ...scenario.minds import Rule
 from ...scenario.numbering import rule_places
@@ -42,12 +43,15 @@ class FlockRules:
         for number, rule in enumerate(self._rules):
             holds = self._holds(number, rule, time) & swarm.bodies.present
             chances = self._chances[number]
-            fired = np.flatnonzero(holds & ~self._held[number] & (rule.repeat | (chances == 0)))
+            repeats = rule.repeat or rule.when == "every"
+            fired = np.flatnonzero(holds & ~self._held[number] & (repeats | (chances == 0)))
             self._held[number] = holds
             for chance in np.unique(chances[fired]).tolist():
                 own = fired[chances[fired] == chance]
                 luck = draws(swarm.stream[own], Purpose.RULE, (number << 20) + chance)
-                self._due[number, own[luck < rule.probability]] = time + rule.delay
+                own = own[luck < rule.probability]
+                late = draws(swarm.stream[own], Purpose.RULE_DETAIL, (number << 20) + chance)
+                self._due[number, own] = time + rule.delay + rule.delay_spread * late
             chances[fired] += 1
             due = np.flatnonzero(self._due[number] <= time)
             self._due[number, due] = np.inf
@@ -73,6 +77,9 @@ class FlockRules:
             low, high = rule.area.triangles.min(axis=(0, 1)), rule.area.triangles.max(axis=(0, 1))
             inside = (low <= position) & (position <= high)
             return inside[:, : 2 if high[2] - low[2] < FLAT else 3].all(axis=1)
+        if rule.when == "every":
+            offset = draws(swarm.stream, Purpose.RULE_DETAIL, (number + 1 << 20) - 1)
+            return np.asarray((time + offset * rule.interval) % rule.interval < 1.5 * TICK)
         if rule.when == "arrive":
             goals = [at for at, goal in enumerate(swarm.goals) if rule.subject in ("", goal.name)]
             return np.isin(swarm.reached, goals)

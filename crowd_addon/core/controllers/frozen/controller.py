@@ -48,6 +48,7 @@ class FrozenReplay(Controller):
         self._bookings = self._pool and Bookings(self._pool, paths.only(staying))
         if self._pool:
             self._pool.set_absent(paths.rows, True)
+            self._pool.states.replay(motion.acts)
 
     def move(self, model: Model, state: State) -> None:
         self.paths.replay(self._roots, state.tick)

@@ -292,6 +292,10 @@ class Ragdolls(Controller):
             state.movement.velocity[row] += SHOVE * knock.velocity[:2]
             state.movement.calm[row] = 0
             self._events.append(Event("stagger", [self._person(row).id], round(state.time, 4)))
+        else:
+            return
+        if knock.span and self._built.pool:  # a field is no hit
+            self._built.pool.note_hits(np.array([row]))
 
     def _collapse(self, row: int, down_time: float, model: Model, state: State) -> None:
         """Make an agent faint, in a random direction."""

@@ -12,7 +12,7 @@ from ...recording.report import Event
 from ...runtime.mind_state import GLIDE, GO, STAND
 from ...runtime.state import OWN_SPEED
 from ...runtime.ticks import TICK
-from ...scenario.behaviors import Place, Steps, Task, behavior_named
+from ...scenario.behaviors import Percept, Place, Steps, Task, behavior_named
 from ...scenario.facts import parse_fact
 from ...scenario.minds import DRIVES
 from ...scenario.population import Population
@@ -22,6 +22,7 @@ from .navmesh_queries import NavmeshQueries, bearing
 from .steps import PlayedClip, Step
 
 if TYPE_CHECKING:
+    from .behaviors.pairing import Meeting
     from .behaviors.talking import Circle
     from .pool import MindPool
 
@@ -55,6 +56,7 @@ class Avatar:
         self.speed = OWN_SPEED  # unless a rule has set one
         self.plan: list[str] = []
         self.circle: Circle | None = None
+        self.meeting: Meeting | None = None  # the last that it has agreed to
         # Of each sight seen; None once it has gone there.
         self.appeals: dict[str, float | None] = {}
         self.acts: list[Act] = []  # that may not be over
@@ -115,11 +117,33 @@ class Avatar:
         """Return the agent's own running speed, in m/s."""
         own = float(self.pool.model.agents.speed[self.index])
         spread = own / self.population.speed if self.population.speed else 1.0
-        return (
-            self.population.mind.run_speed
-            * math.sqrt(spread)
-            * (WITH_A_CHILD if self.family else 1)
-        )
+        usual, state = self.population.mind.run_speed, self.pool.states.of(self.index)
+        if state and state.run_speed:
+            usual = state.run_speed
+        elif state and 0 < state.speed < self.population.speed:
+            usual *= state.speed / self.population.speed
+        elif state:
+            usual = max(usual, state.speed)
+        return usual * math.sqrt(spread) * (WITH_A_CHILD if self.family else 1)
+
+    @property
+    def state(self) -> str:
+        """Return the name of the agent's state, which is empty if its population has none."""
+        return self.pool.states.name_of(self.index)
+
+    def change_state(self, name: str) -> None:
+        """Change to another of the population's states."""
+        self.pool.states.change(self, name)
+
+    def perceive(
+        self, *, population: str = "", state: str = "", within: float = math.inf, most: int = 8
+    ) -> list[Percept]:
+        """Return the other agents whom the agent sees just now, nearest first."""
+        return self.pool.nearby.perceived_by(self, population, state, within, most)
+
+    def do_together(self, kind: str, other: Percept | int) -> Steps:
+        """Return the steps of a paired action with another agent, which tell if it took place."""
+        return self.pool.paired.steps(self, kind, other.id if isinstance(other, Percept) else other)
 
     def random(self) -> float:
         """Return the agent's next repeatable random number, from 0 to 1."""

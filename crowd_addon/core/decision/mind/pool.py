@@ -27,9 +27,12 @@ from .diagnostics import Diagnostics
 from .fixtures import Fixture
 from .knowledge import Knowledge
 from .navmesh_queries import NavmeshQueries
+from .nearby import Nearby
 from .object_plans import ObjectPlans
+from .paired_starts import PairedStarts
 from .rules import Rules
 from .scheduler import Scheduler
+from .states import States
 from .urges import on_news, on_urge
 
 
@@ -56,6 +59,11 @@ class MindPool:
         self.topic_list, self.topics = topics, {topic: n for n, topic in enumerate(topics)}
         self.goals = [goal for each in scenario.populations for goal in places_of(each)]
         self.scheduler, self.rules, self.diagnostics = Scheduler(), Rules(self), Diagnostics()
+        self.states, self.nearby = States(self, scenario.populations, rows), Nearby(self)
+        self.paired = PairedStarts()
+        # By kind, the controllers that carry out the paired actions which behaviors ask for.
+        self.paired_starters = self.paired.starters
+        self._by_id = model.agents.id.argsort()
         self.events: list[Event] = []
         self.acts: list[Act] = []
         self.collapses: list[tuple[int, Task]] = []  # agents told to fall, for physics to take
@@ -120,6 +128,17 @@ class MindPool:
         for index in rows[self.model.agents.mindful[rows]].tolist():
             self.avatars[index].agenda.suspend()
         self.set_absent(rows, True)
+        self.nearby.counts[rows] = False
+
+    def note_hits(self, victims: np.ndarray, attackers: np.ndarray | None = None) -> None:
+        """Fire the rules of the agents in these rows who wait for a hit. -1 is no attacker."""
+        self.rules.on_hits(victims, np.full(len(victims), -1) if attackers is None else attackers)
+
+    def row_of(self, agent_id: int) -> int:
+        """Return the row of the agent with an id, or -1."""
+        ids = self.model.agents.id
+        row = self._by_id[min(int(ids.searchsorted(agent_id, sorter=self._by_id)), len(ids) - 1)]
+        return int(row) if ids[row] == agent_id else -1
 
     def to_world(self, local: np.ndarray) -> Place:
         """Convert a point from the model's origin to world space."""
@@ -128,7 +147,17 @@ class MindPool:
 
     def sees(self, one: Avatar, other: Avatar) -> bool:
         """Return whether one agent can see another."""
-        return self._visible(one.index, other.index, self.senses, self.model, self.state)
+        return self.sees_row(one.index, other.index)
+
+    def sees_row(self, row: int, other: int) -> bool:
+        """Return whether the agent in one row can see that in another, who may have no mind."""
+        return self._visible(row, other, self.senses, self.model, self.state)
+
+    def is_open(self, eye: np.ndarray, point: np.ndarray) -> bool:
+        """Return whether the set lets one point be seen from another, both from the origin."""
+        exposed, nothing = np.empty(1, bool), np.zeros(3, np.float32)
+        self._exposed_to(eye[None], point.astype(np.float32), nothing, self.senses, exposed)
+        return bool(exposed[0])
 
     def exposes(self, fixture: Fixture, eyes: np.ndarray) -> np.ndarray:
         """Flag the points from which the set lets an object be seen."""
@@ -143,6 +172,8 @@ class MindPool:
         state, scheduler = self.state, self.scheduler
         scheduler.tick = state.tick
         self.rules.new_tick()
+        self.states.override_keys()
+        self.paired.end_waits()
         thinking = turns(self.model, state)
         for turn, _ in thinking:
             self._let_in(turn)
@@ -151,6 +182,7 @@ class MindPool:
             self._hear_news(turn)
         if state.tick % drives.EVERY == 0:
             drives.feel(self.minds, state)
+            self.nearby.track()
             self.rules.poll()
             for index, drive in np.column_stack(drives.urges(self.minds, state)).tolist():
                 if index in self.avatars:
@@ -170,6 +202,7 @@ class MindPool:
         self._begun[entering] = True
         avatars = [self.avatars[index] for index in entering.tolist()]
         for avatar in avatars:
+            self.states.begin(avatar)
             self.rules.on_entry(avatar)
         if avatars:
             self.scheduler.run()  # the rules that hold from the start come before any plan

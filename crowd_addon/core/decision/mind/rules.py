@@ -1,7 +1,9 @@
-"""Fires rules, which change an agent's goal, behavior, facts or speed when something happens."""
+"""Fires rules, which change an agent's goal, behavior, state or speed when something happens."""
 
+from bisect import bisect
 from collections import Counter
 from functools import partial
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +12,7 @@ from ...maths.kernel import kernel
 from ...maths.streams import Purpose, draw_one
 from ...runtime.model import Goals
 from ...runtime.state import OWN_SPEED, State
-from ...scenario.behaviors import Task, behavior_named, is_built_in
+from ...scenario.behaviors import NEEDS_TARGET, OTHER, Task, behavior_named, is_built_in
 from ...scenario.facts import Facts, condition_of, facts_in
 from ...scenario.minds import DRIVES, Rule
 from ...scenario.numbering import is_in_doubt, rule_places, seen_once
@@ -31,6 +33,9 @@ OPEN_ENDED = ("wander", "wait", "follow", "look_at", "chat", "resume")
 SELF_TIMED = ("play", "sit", "gather")  # their duration leaves out the time to get there
 LED = ("go_to", "wander", "follow", "pursue")  # in a band, the others go with the leader
 _SHARED = ("goal", "behavior", "speed")  # what one of a band is told, all are
+_PERSONAL = ("every", "near", "hit", "state")  # triggers on which each of a band acts alone
+CATCHING_BREATH = 1.0  # s after a catch, before one who is still near is pursued again
+_DELAY, _CLIP, _OFFSET = range(3)  # the draws of a rule besides its probability
 
 
 class _RuleState:
@@ -41,6 +46,21 @@ class _RuleState:
         self.places: dict[str, int] = {}  # its "goal" and its "area", among the model's goals
         self.chances: Counter[int] = Counter()  # by agent
         self.held = np.zeros(len(rows) if rule.when in ("enter", "drive") else 0, bool)
+        self.whom = np.full(len(rows) if rule.when == "near" else 0, -1)  # the row of who is near
+        self.is_spent = np.zeros(len(self.whom), bool)  # it has had its only chance
+        self.is_personal = rule.when in _PERSONAL or bool(rule.in_state)
+
+    def draw(self, avatar: Avatar, what: int, chance: int = 0) -> float:
+        """Return one of the rule's random numbers for an agent, at one of its chances."""
+        return draw_one(avatar.stream, Purpose.RULE_DETAIL, (self.number << 24) + 3 * chance + what)
+
+    def clip_for(self, avatar: Avatar, chance: int) -> str:
+        """Return the rule's clip, or one that is picked from its clips by weight."""
+        clips = self.rule.clips
+        if not clips:
+            return self.rule.clip
+        limits = list(accumulate(each.weight for each in clips))
+        return clips[bisect(limits, limits[-1] * self.draw(avatar, _CLIP, chance))].clip
 
 
 class Rules:
@@ -53,6 +73,7 @@ class Rules:
         self._polled: list[_RuleState] = []
         self._fired: Counter[tuple[_RuleState, int]] = Counter()  # in this tick
         self._speeds: dict[Avatar, object] = {}
+        self._heeds_hits = np.zeros(len(pool.model.agents.id), bool)  # by row
 
     def add(self, population: Population, rows: np.ndarray, first_place: int) -> None:
         """Register the rules of a population, whose agents have these rows."""
@@ -62,8 +83,10 @@ class Rules:
             lives[number].places[role] = place
         for live in lives:
             self._by_trigger.setdefault((population, live.rule.when), []).append(live)
-            if len(live.held):
+            if len(live.held) or len(live.whom):
                 self._polled.append(live)
+            if live.rule.when == "hit":
+                self._heeds_hits[rows] = True
             if live.rule.when == "time":
                 delay = live.rule.time - self._pool.state.time
                 self._pool.scheduler.after(delay, self._on_time, live)
@@ -80,7 +103,29 @@ class Rules:
             rule, late = live.rule, avatar.time - live.rule.time
             if late > 0 and not live.chances[avatar.index] and not 0 < rule.duration < late:
                 self._fire(live, avatar)
+        for live in self._by_trigger.get((avatar.population, "every"), ()):
+            first = live.rule.interval * live.draw(avatar, _OFFSET)
+            self._pool.scheduler.after(first, self._on_interval, live, avatar)
         self.on_facts(avatar, avatar.knowledge.facts, frozenset())
+
+    def on_state(self, avatar: Avatar, name: str) -> None:
+        """Fire the rules that wait for an agent to enter a state, or to see something in it."""
+        for live in self._by_trigger.get((avatar.population, "state"), ()):
+            if live.rule.subject == name:
+                self._fire(live, avatar)
+        for live in self._by_trigger.get((avatar.population, "see"), ()):
+            if live.rule.in_state == name and avatar.knowledge.sees(live.rule.subject):
+                self._fire(live, avatar, avatar.reaction())
+
+    def on_hits(self, victims: np.ndarray, attackers: np.ndarray) -> None:
+        """Fire the rules that wait for the agents in these rows to be hit."""
+        heeds = self._heeds_hits[victims]
+        for row, other in zip(victims[heeds].tolist(), attackers[heeds].tolist(), strict=True):
+            avatar = self._pool.avatars[row]
+            for live in self._by_trigger[avatar.population, "hit"]:
+                rule = live.rule
+                if other >= 0 or not (rule.aims_at_other and rule.behavior in NEEDS_TARGET):
+                    self._fire(live, avatar, other=other)
 
     def on_arrival(self, avatar: Avatar, name: str, area: np.ndarray | None) -> None:
         """Fire the rules that wait for an agent to reach this goal."""
@@ -108,20 +153,41 @@ class Rules:
                 self._fire(live, avatar)
 
     def poll(self) -> None:
-        """Fire the rules that wait for agents to enter an area, or for a drive to rise."""
+        """Fire the rules that wait for agents to enter an area, for a drive, or for another."""
         pool, state = self._pool, self._pool.state
         for live in self._polled:
             rule, held = live.rule, np.empty_like(live.held)
+            is_ready = state.intention.present[live.rows]
+            if rule.in_state:
+                is_ready &= pool.states.matching("", rule.in_state)[live.rows]
+            if rule.when == "near":
+                self._poll_near(live, is_ready)
+                continue
             if rule.when == "enter":
                 _are_inside(live.rows, live.places["area"], pool.model.goals, state, held)
             else:
                 level = pool.drives.level[live.rows, DRIVES.index(rule.subject)]
                 held = level >= rule.level - SETTLED * live.held - 1e-6
-            held &= state.intention.present[live.rows]
+            held &= is_ready
             area = rule.area.triangles if rule.area and rule.when == "enter" else None
             for index in live.rows[held & ~live.held].tolist():
                 self._fire(live, pool.avatars[index], area=area)
             live.held = held
+
+    def _poll_near(self, live: _RuleState, is_ready: np.ndarray) -> None:
+        """Fire a rule for those of its agents to whom another has come near."""
+        pool, rule, is_ready = self._pool, live.rule, is_ready & ~live.is_spent
+        if rule.then == "state":
+            is_ready &= ~pool.states.matching("", rule.state)[live.rows]
+        for row, other in pool.nearby.newly_near(rule, live.rows, is_ready, live.whom):
+            live.is_spent[row - live.rows[0]] = not rule.repeat
+            self._fire(live, pool.avatars[row], other=other)
+
+    def _on_interval(self, live: _RuleState, avatar: Avatar) -> None:
+        """Fire a rule that comes every so often, for as long as the agent is in the shot."""
+        if avatar.present:
+            self._fire(live, avatar)
+            self._pool.scheduler.after(live.rule.interval, self._on_interval, live, avatar)
 
     def _on_time(self, live: _RuleState) -> None:
         """Fire a timed rule for all its agents who are in the shot."""
@@ -135,15 +201,19 @@ class Rules:
         avatar: Avatar,
         reaction: float = 0.0,
         area: np.ndarray | None = None,
+        other: int = -1,
     ) -> None:
         """Schedule a triggered rule's effect on an agent or its group, by the rule's
         probability.
         """
         rule, pool = live.rule, self._pool
-        falls = rule.then == "behavior" and rule.behavior == "fall"
-        band = avatar.band if rule.then in _SHARED and not falls else [avatar]
+        if rule.in_state and avatar.state != rule.in_state:
+            return
+        is_alone = live.is_personal or (rule.then == "behavior" and rule.behavior == "fall")
+        band = avatar.band if rule.then in _SHARED and not is_alone else [avatar]
         chance = live.chances[avatar.index]
-        if chance and not (rule.repeat and rule.when not in ("start", "time")):
+        repeats = rule.when == "every" or (rule.repeat and rule.when not in ("start", "time"))
+        if chance and not repeats:
             return
         self._fired[live, avatar.index] += 1
         if self._fired[live, avatar.index] > MOST_IN_A_TICK:
@@ -152,7 +222,9 @@ class Rules:
         live.chances.update(each.index for each in band)
         luck = draw_one(band[0].stream, Purpose.RULE, (live.number << 20) + chance)
         if luck < rule.probability:
-            pool.scheduler.after(rule.delay + reaction, self._apply, live, band, area)
+            late = rule.delay_spread and rule.delay_spread * live.draw(band[0], _DELAY, chance)
+            delay = rule.delay + late + reaction
+            pool.scheduler.after(delay, self._apply, live, band, area, other, chance)
 
     def _report_circle(self, avatar: Avatar) -> None:
         """Warn that an agent's rules trigger each other without end."""
@@ -168,11 +240,17 @@ class Rules:
             "stopped. Give one a delay, or turn off Repeat",
         )
 
-    def _apply(self, live: _RuleState, band: list[Avatar], area: np.ndarray | None) -> None:
+    def _apply(
+        self, live: _RuleState, band: list[Avatar], area: np.ndarray | None, other: int, chance: int
+    ) -> None:
         """Carry out a rule's effect on each agent of a group."""
         rule, leaders = live.rule, None
         for avatar in (each for each in band if not each.agenda.has_left):
-            if rule.then == "fact":
+            if rule.in_state and avatar.state != rule.in_state:
+                continue  # it has left the state during the delay
+            if rule.then == "state":
+                avatar.change_state(rule.state)
+            elif rule.then == "fact":
                 for fact in facts_in(rule.fact):
                     avatar.learn(fact)
             elif rule.then == "drive":
@@ -187,11 +265,17 @@ class Rules:
                 leaders = leaders or itinerary
                 avatar.agenda.push(goals_intent(itinerary), None if returns else lambda _: True)
             else:
-                self._start_behavior(avatar, rule, area)
+                self._start_behavior(avatar, live, area, other, live.clip_for(avatar, chance))
 
-    def _start_behavior(self, avatar: Avatar, rule: Rule, area: np.ndarray | None) -> None:
+    def _start_behavior(
+        self, avatar: Avatar, live: _RuleState, area: np.ndarray | None, other: int, clip: str
+    ) -> None:
+        rule, pool = live.rule, self._pool
         target = rule.target or (rule.subject if rule.when == "see" else "")
-        task = Task(target=target, clip=rule.clip, duration=rule.duration, area=area)
+        if is_aimed := other >= 0 and rule.aims_at_other:
+            target = OTHER
+        other_id = int(pool.model.agents.id[other]) if other >= 0 else -1
+        task = Task(target=target, clip=clip, duration=rule.duration, area=area, other=other_id)
         if rule.behavior == "fall":  # at once, even in flight
             self._pool.collapses.append((avatar.index, task))
             return
@@ -205,13 +289,23 @@ class Rules:
             intent.registered, intent.commitment = rule.behavior, FIRM if rule.duration else CASUAL
         if rule.behavior == "flee":
             avatar.set_level("fear", 1.0)
-        elif rule.behavior in LED and avatar.leader:
+        elif rule.behavior in LED and avatar.leader and not live.is_personal:
             intent.behavior = partial(accompany, alone=behavior, name=intent.name)
+        if is_aimed:
+            pool.nearby.aim(intent, other, rule, partial(self._on_done, live, avatar))
+        if rule.in_state or rule.when == "state":
+            pool.states.bind(avatar, intent)
 
         def replaces(other: Intent) -> bool:
             return not other.itinerary and (standing or other.name == intent.name)
 
         avatar.agenda.push(intent, replaces)
+
+    def _on_done(self, live: _RuleState, avatar: Avatar) -> None:
+        """Let a pursuer who has caught its quarry go after whoever is near then."""
+        if live.rule.when == "near" and live.rule.behavior == "pursue":
+            at = avatar.index - live.rows[0]
+            self._pool.scheduler.after(CATCHING_BREATH, live.whom.__setitem__, at, -1)
 
     def _set_speed(self, avatar: Avatar, rule: Rule) -> None:
         usual = avatar.population.speed

@@ -3,7 +3,7 @@
 import math
 
 from ....runtime.mind_state import FEAR
-from ....scenario.behaviors import Place, Steps, Task
+from ....scenario.behaviors import OTHER, Place, Steps, Task
 from ...motivation.drives import PANIC
 from ..avatar import Avatar
 from ..navmesh_queries import bearing, gap, toward
@@ -70,7 +70,8 @@ def _alarm_family(agent: Avatar, task: Task) -> None:
     """Make the rest of the agent's family flee from the same danger."""
     drives = agent.pool.drives
     for member in agent.family:
-        if member.present and not (member.agenda.has_left or member.agenda.is_panicking):
+        is_exempt = member.agenda.has_left or agent.pool.states.is_feared(member.index)
+        if member.present and not (is_exempt or member.agenda.is_panicking):
             for values in (drives.danger, drives.menace):
                 values[member.index] = values[agent.index]
             member.set_level("fear", agent.level("fear"))
@@ -110,7 +111,10 @@ def _danger(agent: Avatar, task: Task) -> Place:
     pool = agent.pool
     believed = pool.drives.danger[agent.index]
     place = agent.recall(task.target) if task.target else None
-    if task.target:
+    if task.target == OTHER:
+        topic = pool.senses.topic[pool.row_of(task.other)]
+        pool.drives.menace[agent.index] = -1 if topic == pool.senses.topic[agent.index] else topic
+    elif task.target:
         pool.drives.menace[agent.index] = pool.topics.get(("population", task.target), -1)
     if place:
         believed[:] = [value - origin for value, origin in zip(place, pool.origin, strict=True)]

@@ -53,6 +53,7 @@ def arrange_meeting(kind: str, agent: Avatar, partner: Avatar) -> Meeting | None
         is_free = level and pool.meetings.is_free(middle, ROOM)
         if is_free and not pool.is_crossed(middle, 0.5 * height, PATIENCE):
             meeting = Meeting(kind, (agent, partner), agent.terrain.place(middle, 0.3)[0], height)
+            agent.meeting = partner.meeting = meeting
             pool.meetings.take(meeting.middle)
             pool.scheduler.after(2 * PATIENCE, _call_off, meeting)
             return meeting
@@ -64,6 +65,26 @@ def send_to_meeting(meeting: Meeting, name: str, on_contact: Callable[[Avatar], 
     for one, other in (meeting.pair, meeting.pair[::-1]):
         behavior = partial(_meet, meeting=meeting, partner=other, on_contact=on_contact)
         one.agenda.push(Intent(f"{name} {other.id}", behavior, commitment=FIRM, resumes=False))
+
+
+def meet_now(kind: str, agent: Avatar, partner: Avatar) -> Steps:
+    """Call a partner to a paired action and do the agent's half. Return whether they touched."""
+    is_free = _can_meet(agent) and _can_meet(partner) and not partner.is_playing
+    meeting = arrange_meeting(kind, agent, partner) if is_free else None
+    if meeting is None:
+        return False
+    touched: list[Avatar] = []
+    theirs = partial(_meet, meeting=meeting, partner=agent, on_contact=touched.append)
+    partner.agenda.push(Intent(f"{kind} {agent.id}", theirs, commitment=FIRM, resumes=False))
+    with agent.committed(FIRM):
+        yield from _meet(agent, Task(), meeting, partner, touched.append)
+    return agent in touched
+
+
+def _can_meet(agent: Avatar) -> bool:
+    """Tell whether an agent is on its feet, calm, and in no other meeting."""
+    agenda, is_engaged = agent.agenda, agent.meeting and not agent.meeting.is_off
+    return not (is_engaged or agent.is_driven or agenda.has_left or agenda.is_panicking)
 
 
 def _call_off(meeting: Meeting) -> None:
