@@ -13,7 +13,10 @@ from crowd_addon.core import simulation
 
 FIELD = [floor(-30, -30, 30, 30)]
 YARD = [floor(-9, -9, 9, 9)]
-HUMAN, ZOMBIE = api.AgentState(name="human"), api.AgentState(name="zombie", speed=0.7)
+HUMAN, ZOMBIE = (
+    api.AgentState(name="human"),
+    api.AgentState(name="zombie", speed=0.7, run_speed=1.8),
+)
 HUNT = api.Rule(
     when="near", other_state="human", distance=25, in_state="zombie", behavior="pursue", repeat=True
 )
@@ -76,6 +79,32 @@ def test_a_state_sets_the_pace_over_keys_and_its_behavior_ends_with_it():
     one = walker((-25, 0), exit_at(29, 0), states=states, rules=rules, keys=keys)
     pace = speeds(run(FIELD, [one], 14))[[60, 135, 205, 320], 0]
     np.testing.assert_allclose(pace, [1.24, 3, 0, 1], atol=0.08)
+
+
+def test_a_stroll_goes_on_after_a_state_whose_delayed_rule_is_dropped():
+    rules = [
+        STROLL,
+        api.Rule(when="state", subject="zombie", behavior="wait"),
+        api.Rule(when="state", subject="zombie", delay=5, behavior="wait"),
+        api.Rule(when="time", time=3, then="state", state="human"),
+    ]
+    pace = speeds(run(FIELD, [walker((0, 0), states=[ZOMBIE, HUMAN], rules=rules)], 16))[:, 0]
+    assert pace[:72].max() < 0.05 and pace[200:].max() > 0.8
+
+
+def test_one_whom_a_state_slows_pursues_at_a_walk():
+    slow = walker((-9, 0), states=[replace(ZOMBIE, run_speed=0)], rules=[HUNT])
+    recording = run(FIELD, [slow, people([(0, 0)], states=[HUMAN])], 6)
+    np.testing.assert_allclose(speeds(recording)[72:, 0], 0.7, atol=0.05)
+
+
+def test_a_flock_follows_a_rule_every_so_often():
+    flock = api.Flock(bounds=api.Volume(center=(0, 0, 0), size=(60, 60, 60)))
+    rule = api.Rule(when="every", interval=4, then="speed", speed=6, duration=1.5)
+    birds = api.Population(count=6, speed=1.5, flock=flock, rules=[rule])
+    fast = speeds(api.simulate(api.Scenario(duration=13, populations=[birds]))) > 3
+    assert (np.diff(1 * fast, axis=0) > 0).sum(axis=0).min() >= 2
+    assert np.ptp(fast.argmax(axis=0)) > 24
 
 
 def test_a_frozen_zombie_still_infects():
@@ -213,7 +242,7 @@ def test_a_scenario_file_has_states_and_clips_in_both_forms(tmp_path):
         version = 1
         duration = 4
         [[ground]]
-        outline = [[-9, -9], [9, -9], [9, 9], [-9, 9]]
+        polygon = [[-9, -9], [9, -9], [9, 9], [-9, 9]]
         [[populations]]
         positions = [[0, 0], [1, 0], [6, 0]]
         states = [{ name = "calm" }, { name = "glad", speed = 2, team = "red" }]

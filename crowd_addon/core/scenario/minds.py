@@ -90,8 +90,8 @@ class AgentState:
     )
     run_speed: float = setting(
         0.0, label="Run", unit="m/s", limits=SPEEDS, slider=(0, 8),
-        help="Their speed when they flee or pursue in this state. 0 keeps the population's, or "
-        "slows it as much as the state slows their walk",
+        help="Their speed when they flee or pursue in this state. 0 is the population's, but in "
+        "a state that slows them they pursue at a walk",
     )
     team: str = setting(
         "", label="Team", help="The team that they fight for in this state. Empty keeps their own",

@@ -118,13 +118,17 @@ class Avatar:
         own = float(self.pool.model.agents.speed[self.index])
         spread = own / self.population.speed if self.population.speed else 1.0
         usual, state = self.population.mind.run_speed, self.pool.states.of(self.index)
-        if state and state.run_speed:
-            usual = state.run_speed
-        elif state and 0 < state.speed < self.population.speed:
-            usual *= state.speed / self.population.speed
-        elif state:
-            usual = max(usual, state.speed)
+        if state:
+            usual = state.run_speed or max(usual, state.speed)
         return usual * math.sqrt(spread) * (WITH_A_CHILD if self.family else 1)
+
+    @property
+    def chase_speed(self) -> float:
+        """Return the speed at which the agent pursues. A state that slows it lets it only walk."""
+        state = self.pool.states.of(self.index)
+        if state and not state.run_speed and 0 < state.speed < self.population.speed:
+            return float(self.pool.state.traits.speed[self.index])
+        return self.run_speed
 
     @property
     def state(self) -> str:

@@ -202,8 +202,8 @@ class MindPool:
         self._begun[entering] = True
         avatars = [self.avatars[index] for index in entering.tolist()]
         for avatar in avatars:
-            self.states.begin(avatar)
             self.rules.on_entry(avatar)
+            self.states.begin(avatar)
         if avatars:
             self.scheduler.run()  # the rules that hold from the start come before any plan
         for avatar in avatars:

@@ -49,6 +49,8 @@ class _RuleState:
         self.whom = np.full(len(rows) if rule.when == "near" else 0, -1)  # the row of who is near
         self.is_spent = np.zeros(len(self.whom), bool)  # it has had its only chance
         self.is_personal = rule.when in _PERSONAL or bool(rule.in_state)
+        # The state that its effect is for, if any.
+        self.state = rule.subject if rule.when == "state" else rule.in_state
 
     def draw(self, avatar: Avatar, what: int, chance: int = 0) -> float:
         """Return one of the rule's random numbers for an agent, at one of its chances."""
@@ -246,7 +248,7 @@ class Rules:
         """Carry out a rule's effect on each agent of a group."""
         rule, leaders = live.rule, None
         for avatar in (each for each in band if not each.agenda.has_left):
-            if rule.in_state and avatar.state != rule.in_state:
+            if live.state and avatar.state != live.state:
                 continue  # it has left the state during the delay
             if rule.then == "state":
                 avatar.change_state(rule.state)
@@ -291,13 +293,15 @@ class Rules:
             avatar.set_level("fear", 1.0)
         elif rule.behavior in LED and avatar.leader and not live.is_personal:
             intent.behavior = partial(accompany, alone=behavior, name=intent.name)
+        if live.state:  # so that it does not replace the like of it that holds in any state
+            intent.name += f" while {live.state}"
+            pool.states.bind(avatar, intent)
         if is_aimed:
             pool.nearby.aim(intent, other, rule, partial(self._on_done, live, avatar))
-        if rule.in_state or rule.when == "state":
-            pool.states.bind(avatar, intent)
+        is_for_good = standing and not (is_aimed or live.state)
 
-        def replaces(other: Intent) -> bool:
-            return not other.itinerary and (standing or other.name == intent.name)
+        def replaces(earlier: Intent) -> bool:
+            return not earlier.itinerary and (is_for_good or earlier.name == intent.name)
 
         avatar.agenda.push(intent, replaces)
 

@@ -169,7 +169,7 @@ def follow(agent: Avatar, task: Task) -> Steps:
 
 def pursue(agent: Avatar, task: Task) -> Steps:
     """Run after the target until it is within reach."""
-    step = Step("pursue", TRAIL, within=2 * agent.radius + CAUGHT + 0.3, speed=agent.run_speed)
+    step = Step("pursue", TRAIL, within=2 * agent.radius + CAUGHT + 0.3, speed=agent.chase_speed)
     concerns = agent.pool.minds.concerns[agent.index]
     heeds, concerns[ALARM] = concerns[ALARM], False  # or its quarry's flight would frighten it
     try:
