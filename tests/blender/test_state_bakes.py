@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from blender.crowd_scenes import poses, read, rigs, square
+from blender.crowd_scenes import add, poses, read, rigs, square
 from blender.edited_scenes import add_edit, bake, only, update
 from blender.instanced_scenes import bake_as, drawn
 from blender.made_libraries import bent_walk, folder_of, import_library
@@ -92,3 +92,12 @@ def test_the_panels_settings_reach_the_scenario_and_outdate_the_bake(scene, peop
         setattr(owner, name, value)
         prints.add(scene_fingerprint(scene))
     assert len(prints) == 4
+
+
+def test_an_agent_with_goals_of_its_own_keeps_its_states_and_their_pace(scene, people):
+    people.rules.remove(1)
+    bake()
+    add_edit("GOALS", 0, start_frame=10).goals.add().target = add("Aside", None, (0, 9, 0))
+    update()
+    way = poses(120)[0][0] - poses(96)[0][0]
+    assert way[1] > 0.3 and np.linalg.norm(way) < 1 and lean(110) > 20

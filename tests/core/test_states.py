@@ -52,7 +52,7 @@ def test_an_outbreak_spreads_from_one_to_the_next():
         assert min(gaps) < 1.31
     own = [(x.subject, x.start) for x in acts(recording, "state") if x.agent == 3]
     assert own == [("human", 0), ("zombie", pytest.approx(times[3], abs=1e-3))]
-    assert speeds(recording)[-48:].max() < 0.9  # with nobody left to pursue, they stroll slowly
+    assert speeds(recording)[-48:].mean() < 0.65  # with nobody left to pursue, they stroll slowly
 
 
 def test_those_who_are_fled_from_take_no_fright():
