@@ -123,3 +123,12 @@ def test_a_flocks_rule_says_which_behaviors_a_flock_takes(scene):
     assert "A flock takes" not in draw_all()
     rule.behavior = "SIT"
     assert "A flock takes" in draw_all()
+
+
+def test_states_and_a_rules_clips_are_drawn(scene):
+    for row in ("population", "state", "state", "rule", "rule_clip"):
+        getattr(bpy.ops.crowd, f"add_{row}")()
+    rule = scene.crowd.populations[0].rules[0]
+    rule.when, rule.behavior, rule.clips[0].clip = "HIT", "PLAY", "wave"
+    drawn = draw_all()
+    assert all(x in drawn for x in ("Is hit: play wave", "State.library[", "ClipChoice.weight["))
