@@ -16,6 +16,7 @@ from .core.recording.recording import Recording
 from .core.recording.report import Event, Notice, Report
 from .core.recording.rides import Ride
 from .core.recording.survey import Survey
+from .core.recording.throws import Throw
 from .core.recording.trace import Moment, Trace
 from .core.scenario.audience import AudienceCue
 from .core.scenario.behaviors import Agent, Percept, Task, register_behavior
@@ -29,6 +30,7 @@ from .core.scenario.goals import Goal
 from .core.scenario.maneuvers import Maneuver, human_maneuvers
 from .core.scenario.minds import AgentState, ClipChoice, Mind, Rule
 from .core.scenario.motion_planning import Move, Planning, default_moves
+from .core.scenario.mounts import Mount
 from .core.scenario.physics import Chassis, Controls, Physics, Vehicle, Wheel
 from .core.scenario.placement import Clumps, Emitter, Formation, Lineup, Seats, Section
 from .core.scenario.population import Character, Keys, Population
@@ -77,6 +79,7 @@ __all__ = [
     "Mind",
     "Minimum",
     "Moment",
+    "Mount",
     "Move",
     "Mover",
     "Notice",
@@ -99,6 +102,7 @@ __all__ = [
     "SmartObject",
     "Survey",
     "Task",
+    "Throw",
     "Trace",
     "Track",
     "TrafficLane",

@@ -20,7 +20,7 @@ from .access.units import keyed_range
 from .bake import unchanged
 from .bake.instances.promotion import check_same_paths
 from .bake.writing import write_bake
-from .characters.cast import Performer, casts_of
+from .characters.cast import Performer, casts_of, with_mounts
 from .extract.built_in_people import with_frozen_people_recast
 from .extract.combat import with_fight_styles
 from .extract.edits import edits_of
@@ -46,7 +46,7 @@ from .plan.pose_choice import viewpoints_of
 from .plan.presence import in_shot
 from .plan.rig_choice import policy_of
 from .plan.shot import Amendment, Shot
-from .properties.kinds import populations_of_kind
+from .properties.kinds import kind_of, populations_of_kind
 from .properties.settings import (
     bake_keys,
     check_version,
@@ -310,9 +310,11 @@ def _amendment(scene: Scene, promoted: Sequence[int] = ()) -> Amendment:
 
 
 def _casts(scene: Scene) -> list[list[Performer]]:
-    """Return each population's performers, with their physiques and maneuvers."""
+    """Return each population's performers, with their mounts, physiques and maneuvers."""
     populations = settings_of(scene).populations
-    casts = with_physiques(populations, casts_of(scene, populations, store.performers))
+    casts = casts_of(scene, populations, store.performers)
+    may_ride = [kind_of(people) is Kind.WALKER for people in populations]
+    casts = with_physiques(populations, with_mounts(scene, populations, casts, may_ride))
     casts = with_library_clips(scene, casts, store.libraries)
     return [with_maneuvers(scene, *each) for each in zip(populations, casts, strict=True)]
 

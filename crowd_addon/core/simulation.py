@@ -26,6 +26,7 @@ from .controllers.frozen.stand_ins import with_frozen, with_stand_ins
 from .controllers.motion_planning.controller import MotionPlanning
 from .controllers.ragdolls.controller import Ragdolls
 from .controllers.ragdolls.inattention import Inattention
+from .controllers.riders.controller import Riders
 from .controllers.steering import Steering
 from .controllers.streets.crossings import Crossings
 from .controllers.streets.traffic import Traffic
@@ -163,10 +164,12 @@ def _assemble(
     )
     populations = built.scenario.populations
     kinds, falls = set(map(kind_of, populations)), any(each.ragdoll for each in populations)
+    is_ridden = any(each.mount for people in populations for each in people.characters)
+    riders = Riders(built, scenario) if is_ridden else None  # it sets the sizes that others read
     # Each takes the roots that are still free, so the frozen come first.
     frozen = FrozenReplay(built, scenario.frozen) if scenario.frozen and populations else None
     seats = Seats(built) if Kind.AUDIENCE in kinds else None
-    clips = Clips(built, scenario.frozen) if built.pool or frozen else None
+    clips = Clips(built, scenario.frozen, riders) if built.pool or frozen else None
     planning, rest = None, 1.0
     if Kind.PLANNER in kinds:
         rest = 1 - PLANNING / (1 - PREPARING)
@@ -177,7 +180,7 @@ def _assemble(
             lambda part: progress("Planning", PREPARING + part * PLANNING),
         )
     crossings = Crossings(built, len(scenario.movers))
-    ragdolls = Ragdolls(built, seats, clips) if falls else None
+    ragdolls = Ragdolls(built, seats, clips, riders) if falls else None
     controllers = [
         Traffic(built, crossings) if scenario.lanes else None,  # first, as all others avoid them
         Vehicles(built, crossings) if scenario.vehicles else None,
@@ -190,6 +193,7 @@ def _assemble(
         Battle(built, ragdolls) if any(each.combat for each in populations) else None,
         # It gives way to where those above have moved to.
         Steering(crossings if scenario.crossings else None),
+        riders,  # it limits the turns that steering has made
         Lifts(built) if any(each.kind == "lift" for each in scenario.objects) else None,
         Escapes(built) if populations and (scenario.movers or scenario.vehicles) else None,
         ragdolls,  # they take over from any of those

@@ -26,7 +26,9 @@ def signature_of_bake(scene: Scene, shot: Shot, recording: api.Recording) -> byt
     if shot.amendment or recording.active.size > MOST_STORED:
         return None
     states = States()
-    families = [family_of(checked_rig_of(x)) for cast in shot.casts for x in cast if x.source]
+    performers = [each for cast in shot.casts for each in cast]
+    performers += [x for each in performers if each.mounting for x in each.mounting.animals]
+    families = [family_of(checked_rig_of(each)) for each in performers if each.source]
     members = [member for family in families for member in family.members]
     sources = states.of_all([*members, *_other_sources(scene, shot, states)])
     parts = [([x.session_uid for x in each.members], each.shown) for each in families]

@@ -13,6 +13,7 @@ from ..last_bake.ownership import (
     AGENT_COUNT,
     AGENT_ID,
     EDITED,
+    MOUNT_OF,
     baked_collections,
     baked_object_count,
     baked_rigs,
@@ -55,7 +56,7 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearanc
     try:
         unit, parts = meters_per_unit(scene), []
         top, collections = _add_collections(draft, names, shot.population_keys)
-        for part in plan.parts:
+        for part in (x for each in plan.parts for x in (each.mounts, each) if x):
             templates = yield from at(0.0, templates_of(draft, part, scene))
             parts.append(PreparedPart(part, templates, first, unit, names, collections))
         if not shot.amendment:
@@ -101,8 +102,9 @@ def _write_parts(
     reuse: Reuse,
 ) -> Generator[float, None, Collection | None]:
     """Write all agents into the draft. Return the last bake's home, if that bake is gone."""
-    efforts = [x.instanced.any() * 50 + x.instanced.sum() / INSTANCES_PER_RIG for x in plan.parts]
-    rigs = [int(part.rigged.sum()) for part in plan.parts]
+    planned = [each.part for each in parts]
+    efforts = [x.instanced.any() * 50 + x.instanced.sum() / INSTANCES_PER_RIG for x in planned]
+    rigs = [int(part.rigged.sum()) for part in planned]
     total, past = max(float(sum(efforts) + sum(rigs)), 1.0), 0.0
     for prepared, effort in zip(parts, efforts, strict=True):
         yield from (past / total for _ in _write_clips(prepared, reuse))
@@ -110,7 +112,11 @@ def _write_parts(
             for done in write_instances(draft, scene, prepared, plan.shot.policy.flipbook_bytes):
                 yield (past + effort * done) / total
         past += effort
-    riggers = [Rigger(draft, plan, prepared, reuse) for prepared in parts]
+    riggers: list[Rigger] = []
+    for prepared in parts:  # mounts come just before their riders
+        riggers.append(
+            Rigger(draft, plan, prepared, reuse, riggers[-1] if prepared.part.mounts else None)
+        )
     for rigger, count in zip(riggers, rigs, strict=True):
         yield from (past / total for _ in rigger.look_around(surroundings))
         yield from ((past + COPYING_SHARE * count * done) / total for done in rigger.copy_objects())
@@ -134,7 +140,9 @@ def _remove_replaced(draft: Draft, scene: Scene, plan: BakePlan, top: Collection
         leaving |= {obj for obj in instancers_of(scene) if obj.get(EDITED)}
     leaving |= {obj for obj in inventory_of(scene).objects if obj[TAG].startswith(ARROWS)}
     rigs = {obj[AGENT_ID]: obj for obj in top.all_objects if obj.get(AGENT_ID) is not None}
-    hand_over(scene, plan.parts[0].recording, rigs)
+    mounts = {obj[MOUNT_OF]: obj for obj in top.all_objects if obj.get(MOUNT_OF) is not None}
+    for each in (rigs, mounts):
+        hand_over(scene, plan.parts[0].recording, each)
     return draft.displace_some(scene, leaving)
 
 

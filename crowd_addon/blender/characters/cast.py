@@ -5,7 +5,8 @@ Nothing in the file changes but the measurements that the panel shows.
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import zip_longest
 from math import pi
 from typing import Any
 
@@ -31,8 +32,9 @@ from .clips.gait_clips import Examiner, Study
 from .clips.resample import clearance, resample, resample_styles, with_relaxed_hands
 from .creatures import creature_for, creature_performer
 from .mannequin import mannequin_performer
+from .mounts import built_in_horses, has_mount, mount_settings, mounted, mounting_of
 from .people.person import Demographic
-from .performer import Performer
+from .performer import Mounting, Performer
 from .readings import record
 from .rig.checks import check_rig, hidden_body_hint
 from .rig.eyelids import blink_keys
@@ -62,6 +64,26 @@ def casts_of(
         built_in = known[key][len(own) :] or [mannequin_performer()]
         casts.append(own + built_in * (len(demographics_of(people)) - len(own)))
     return casts
+
+
+def with_mounts(
+    scene: Scene, populations: Any, casts: list[list[Performer]], may_ride: list[bool]
+) -> list[list[Performer]]:
+    """Return the casts with each rider on its mount. Those on one mount share its measurements."""
+    mountings: dict[str, Mounting] = {}
+    seated, ridden = cache(mounted), []
+
+    def mount(performer: Performer, people: Any, character: Any) -> Performer:
+        if character is not None and has_mount(character):
+            if (key := fingerprint_of(mount_settings(character))) not in mountings:
+                mountings[key] = mounting_of(character, partial(_performer, scene))
+            return seated(performer, mountings[key])
+        return seated(performer, built_in_horses()) if people.on_horseback else performer
+
+    for people, cast, may in zip(populations, casts, may_ride, strict=True):
+        members = zip_longest(cast, people.characters)
+        ridden.append([mount(x, people, character) for x, character in members] if may else cast)
+    return ridden
 
 
 def demographics_of(people: Any) -> list[Demographic | None]:
@@ -144,6 +166,7 @@ def fingerprint_of(character: Any) -> str:
             (character.walk_speed_override, character.run_speed_override),
             *filter(None, (getattr(character, f"{role}_slot") for role in ROLES)),
             *[character.age] * (character.age != "ADULT"),  # so that stored fingerprints still hold
+            *([fingerprint_of(mount_settings(character))] if has_mount(character) else ()),
         ]
     )
 

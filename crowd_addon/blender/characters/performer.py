@@ -4,13 +4,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...core.actions.maneuver_clips import ManeuverClips
+from ...core.actions.saddles import Saddle
 from ...core.animation.skeleton import Anatomy, Clip, Skeleton
 from ...core.library.clips import LibraryClip
 from ...core.recording.report import Notice
 from ...core.rigging.source_clip import TargetBody
+from ...core.scenario.mounts import Mount
 from ...core.scenario.population import Character
 from .clips.clip import Role
 from .clips.fades import Lifts
+
+
+@dataclass(frozen=True, eq=False)
+class Mounting:
+    """Holds what a character rides: one animal, in one coat or several."""
+
+    mount: Mount
+    saddle: Saddle
+    animals: tuple["Performer", ...]
+    shares: tuple[float, ...]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,6 +49,7 @@ class Performer:
     library_clips: Mapping[str, LibraryClip] = field(default_factory=dict)
     maneuver_clips: dict[str, ManeuverClips] = field(default_factory=dict)  # of a planner, by name
     rises: tuple[Clip, ...] = ()  # from face up and face down, if it is a humanoid that falls
+    mounting: Mounting | None = None  # None: it goes on foot
     # The object transform that stands the rig on the origin, facing +X, at its size in meters.
     rotation: tuple[float, ...]  # XYZ Euler, so a heading can be added to Z
     scale: tuple[float, ...]

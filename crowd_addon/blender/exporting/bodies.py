@@ -9,7 +9,8 @@ from bpy.types import LayerCollection, Object, Scene
 from ...core.errors import CrowdError
 from ..access.tag import is_baked
 from ..extract.inputs import is_unseen
-from ..last_bake.ownership import VEHICLE, baked_objects, baked_rigs, listed_rigs
+from ..last_bake.inventory import listed_objects
+from ..last_bake.ownership import VEHICLE, baked_objects, baked_rigs, listed_rigs, with_their_mounts
 from ..last_bake.roster import instanced_ids
 from .export_scene import absences_of, frames_of, with_ancestors
 
@@ -46,11 +47,13 @@ def bodies_of(
 
 
 def objects_of(scene: Scene, bodies: ExportContents) -> list[Object]:
-    """List the rigs and vehicles with all that hangs from them, but for what never renders."""
+    """List the rigs, mounts and vehicles with all that hangs from them, if it ever renders."""
     children = defaultdict(list)  # as `Object.children` goes through the whole file each time
     for obj in scene.objects:
         children[obj.parent].append(obj)
-    found = [*bodies.rigs.values(), *bodies.vehicles]
+    riders = set(bodies.rigs.values())
+    mounts = with_their_mounts(riders, listed_objects(scene).keys() & scene.objects[:]) - riders
+    found = [*bodies.rigs.values(), *sorted(mounts, key=lambda obj: obj.name), *bodies.vehicles]
     for obj in found:  # which grows
         found += children[obj]
     found = list(dict.fromkeys(found))

@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
 
-from ..last_bake.ownership import AGENT_ID, POPULATION, VEHICLE
+from ..last_bake.ownership import AGENT_ID, MOUNT_OF, POPULATION, VEHICLE
 
-PUBLIC = (AGENT_ID, POPULATION, VEHICLE)  # of objects
+PUBLIC = (AGENT_ID, MOUNT_OF, POPULATION, VEHICLE)  # of objects
 
 
 def public_properties(objects: Iterable[Object]) -> dict[str, dict[str, int | str]]:

@@ -19,7 +19,7 @@ from ..access.units import meters_per_unit
 from ..bake.instances.player import frame_tables_of
 from ..extract.transforms import Placement, placements_of
 from ..last_bake.ownership import AGENT_ID, STANDING, listed_rigs, protected_rigs
-from ..last_bake.roster import HIDDEN, instancers_of
+from ..last_bake.roster import HIDDEN, agent_instancers
 from .instances import matrices_of
 
 _UNMOVED = 1e-3  # meters and radians; a bake's keys are ten times as close to its recording
@@ -111,7 +111,7 @@ def _instance_paths(
 ) -> Iterator[_Path]:
     """Give the paths of the agents whose instancer has left the place that the bake gave it."""
     unit = meters_per_unit(scene)
-    for instancer in filter(frame_tables_of, instancers_of(scene)):
+    for instancer in filter(frame_tables_of, agent_instancers(scene)):
         roster = read_column(instancer.data, AGENT_ID)
         rows = np.flatnonzero(np.isin(roster, list(ids)) & ~read_column(instancer.data, HIDDEN))
         if not len(rows):

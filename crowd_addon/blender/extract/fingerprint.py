@@ -8,6 +8,7 @@ from bpy.types import Action, Object, PropertyGroup, Scene
 from ..access.tag import is_baked
 from ..access.units import keyed_range, meters_per_unit
 from ..characters.cast import fingerprint_of
+from ..characters.clips.actions import candidates_for
 from ..characters.clips.clip import ROLES
 from ..characters.clips.skills import actions_named
 from ..last_bake.ownership import protected_rigs
@@ -174,6 +175,8 @@ def _actions(crowd: CrowdSettings) -> set[Action]:
         names |= {each.clip for rule in playing for each in (rule, *rule.clips)}
         names |= {cue.clip or cue.kind.rpartition("_")[2] for cue in people.audience.cues}
         picked |= {getattr(each, f"{role}_action") for each in people.characters for role in ROLES}
+        riders = [each for each in people.characters if each.mount and each.mount.pose]
+        picked |= {x.action for each in riders for x in candidates_for(each.mount)}
         names |= {row.clip for row in people.props}
         picked |= {row.action for row in people.variety.gestures}
         picked |= set(planned_actions(people))

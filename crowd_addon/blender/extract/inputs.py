@@ -41,7 +41,8 @@ class Inputs:
 def inputs_of(scene: Scene) -> Inputs:
     crowd = settings_of(scene)
     populations = crowd.populations
-    rigs = {character.rig for people in populations for character in people.characters} - {None}
+    characters = [character for people in populations for character in people.characters]
+    rigs = {rig for character in characters for rig in (character.rig, character.mount)} - {None}
     ground, obstacles = _scenery(crowd.ground, rigs), _scenery(crowd.obstacles, rigs)
     obstacles |= _skins(crowd.obstacles, rigs)
     obstacles |= _furniture(scene, rigs) - ground

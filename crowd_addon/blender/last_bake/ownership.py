@@ -10,6 +10,8 @@ from ..access.tag import BAKE_ID, GIVEN_NAME, TAG, is_baked
 from .inventory import Inventory, extend, is_renamed, listed_objects
 
 AGENT_ID, POPULATION = "crowd_agent_id", "crowd_population"
+MOUNT_OF = "crowd_mount_of"  # on a mount's rig: the id of its rider
+MOUNTS = "crowd_mounts"  # on an object that shows mounts as instances, under their riders' ids
 SLIP = "crowd_slip"  # on a rig: its feet's worst slip in m/s, and when, in s into the shot
 FAULT = "crowd_fault"  # on a rig: how bad its most broken pose is, when, and what is wrong
 STANDING = "crowd_standing"  # on a rig: the angles and the lift with which it stands on its root
@@ -25,7 +27,7 @@ HIDDEN_COLLECTIONS = POSES, SHAPES = (
     "Crowd Shapes",
 )  # the names and keys of such collections
 _MARKS = (
-    *(TAG, BAKE_ID, GIVEN_NAME),
+    *(TAG, BAKE_ID, GIVEN_NAME, MOUNT_OF, MOUNTS),
     *(AGENT_ID, POPULATION, SLIP, FAULT, STANDING, VEHICLE, AGENT_COUNT, INSTANCE_COUNT, EDITED),
 )
 
@@ -61,9 +63,18 @@ def protected_rigs(scene: Scene) -> dict[int, Object]:
     return {row.agent_id: row.rig for row in rows if row.rig in present}
 
 
+def with_their_mounts(rigs: Iterable[Object], among: Iterable[Object]) -> set[Object]:
+    """Return agents' rigs, and the rigs of their mounts among some objects."""
+    found = set(rigs)
+    ids = {rig.get(AGENT_ID) for rig in found} - {None}
+    return found.union(obj for obj in (among if ids else ()) if obj.get(MOUNT_OF) in ids)
+
+
 def take_back(scene: Scene, rig: Object) -> None:
     """Let a rig that was protected be the bake's again, under whatever name it has now."""
-    family = listed_objects(scene).keys() & {rig, *rig.children_recursive}
+    listed = listed_objects(scene).keys()
+    rigs = with_their_mounts([rig], listed)
+    family = listed & rigs.union(*(each.children_recursive for each in rigs))
     extend(scene, Inventory({obj: obj.name for obj in family}, {}))
 
 
@@ -93,7 +104,7 @@ def own_objects(scene: Scene) -> set[Object]:
     listed = listed_objects(scene)
     inside = {obj for each in _collections_of_bake(scene, listed) for obj in each.objects}
     outside = listed.keys() - inside
-    taken = set(protected_rigs(scene).values())
+    taken = with_their_mounts(protected_rigs(scene).values(), listed)
     if outside:
         present = outside.intersection(scene.objects)
         taken |= {obj for obj in present if is_renamed(obj, listed[obj])}

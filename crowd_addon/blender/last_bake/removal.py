@@ -30,6 +30,7 @@ from .ownership import (
     AGENT_ID,
     HIDDEN_COLLECTION,
     INSTANCE_COUNT,
+    MOUNTS,
     all_holders,
     baked_collections,
     baked_rigs,
@@ -40,6 +41,7 @@ from .ownership import (
     objects_of_agents,
     own_objects,
     shown_objects,
+    with_their_mounts,
 )
 from .roster import instanced_ids, retire
 from .sharing import claim, copies_of, lender_of, linked_copies_of, original_among, share_inventory
@@ -66,7 +68,7 @@ def remove_bake(scene: Scene, successors: Successors, reused: Container[str]) ->
     _leave_to_protectors(scene)
     _strike_taken_over(scene)
     home, collections, objects = home_of_bake(scene), baked_collections(scene), own_objects(scene)
-    shown = objects & shown_objects(scene)
+    shown = (obj for obj in objects & shown_objects(scene) if not obj.get(MOUNTS))
     agents = sum(obj.get(INSTANCE_COUNT, obj.get(AGENT_ID) is not None) for obj in shown)
     if lender := lender_of(scene):
         _leave_to(lender, scene, successors)
@@ -174,8 +176,9 @@ def _keep_in_file(blocks: Iterable[ID]) -> None:
 
 
 def _protected(scene: Scene) -> set[Object]:
-    """Return the rigs that a scene lists as protected, present or not."""
-    return {row.rig for row in crowd_of(scene).protected if row.rig}
+    """Return the rigs that a scene lists as protected, present or not, with their mounts."""
+    rigs = (row.rig for row in crowd_of(scene).protected if row.rig)
+    return with_their_mounts(rigs, inventory_of(scene).objects)
 
 
 def _set_aside(obj: Object) -> None:

@@ -9,7 +9,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..access.attributes import read_column, write_column
 from .inventory import Inventory, extend
-from .ownership import AGENT_ID, EDITED, INSTANCE_COUNT, baked_objects, shown_objects
+from .ownership import AGENT_ID, EDITED, INSTANCE_COUNT, MOUNTS, baked_objects, shown_objects
 
 SIZE, HIDDEN, SELECTED = "crowd_size", "crowd_hidden", "crowd_selected"
 SELECTED_COUNT = "crowd_selected_count"  # on the object, as panels cannot read a whole roster
@@ -22,10 +22,15 @@ def instancers_of(scene: Scene) -> list[Object]:
     return sorted(baked_objects(scene, found) if found else (), key=lambda obj: obj.name)
 
 
+def agent_instancers(scene: Scene) -> list[Object]:
+    """Return the instancers without those of mounts, whose rosters repeat their riders' ids."""
+    return [obj for obj in instancers_of(scene) if not obj.get(MOUNTS)]
+
+
 def instanced_ids(scene: Scene, only_selected: bool = False) -> np.ndarray:
     """Return the ids of the agents that show as instances, or only of the pinned ones."""
     found = [np.zeros(0, int)]
-    for obj in instancers_of(scene):
+    for obj in agent_instancers(scene):
         kept = ~read_column(obj.data, HIDDEN)
         kept &= read_column(obj.data, SELECTED) if only_selected else True
         found.append(read_column(obj.data, AGENT_ID)[kept])
@@ -34,7 +39,7 @@ def instanced_ids(scene: Scene, only_selected: bool = False) -> np.ndarray:
 
 def rostered_ids(scene: Scene) -> np.ndarray:
     """Return the ids of the agents whom the mode made instances, shown or not."""
-    own = (obj for obj in instancers_of(scene) if not obj.get(EDITED))
+    own = (obj for obj in agent_instancers(scene) if not obj.get(EDITED))
     return np.concatenate([np.zeros(0, int), *(read_column(obj.data, AGENT_ID) for obj in own)])
 
 
@@ -48,7 +53,7 @@ def select(scene: Scene, ids: Collection[int]) -> list[Object]:
 
 
 def selected_count(scene: Scene) -> int:
-    return sum(obj.get(SELECTED_COUNT, 0) for obj in instancers_of(scene))
+    return sum(obj.get(SELECTED_COUNT, 0) for obj in agent_instancers(scene))
 
 
 def retire(scene: Scene, ids: np.ndarray) -> None:
@@ -78,7 +83,7 @@ def _hide(scene: Scene, flags_of: Callable[[Any, np.ndarray], np.ndarray]) -> No
 def shown_agents(scene: Scene, depsgraph: Depsgraph) -> tuple[np.ndarray, np.ndarray]:
     """Return the ids of the instances drawn now, and (agents, 2, 3) the ends of each body."""
     ids, bodies = [np.zeros(0, int)], [np.zeros((0, 2, 3))]
-    for obj in instancers_of(scene):
+    for obj in agent_instancers(scene):
         evaluated: Any = obj.evaluated_get(depsgraph)
         if not (evaluated.is_evaluated and obj.visible_get()):
             continue

@@ -11,7 +11,7 @@ from bpy.types import Object, Scene
 
 from ..access.units import show_keyed_frame
 from . import roster
-from .ownership import AGENT_ID, baked_rigs, protected_rigs
+from .ownership import AGENT_ID, MOUNT_OF, baked_rigs, protected_rigs, with_their_mounts
 
 
 def agent_rigs(scene: Scene) -> set[Object]:
@@ -34,12 +34,13 @@ def active_rig(context: Any) -> Object | None:
 def selected_ids(context: Any) -> list[int]:
     """Return the selected agents' ids in rising order.
 
-    A rig also counts if only one of its meshes is selected.
+    A rig also counts if only one of its meshes, or its mount, is selected.
     """
     own = agent_rigs(context.scene)
+    own = with_their_mounts(own, context.scene.objects)
     rigs = filter(None, (rig_above(each, own) for each in context.view_layer.objects.selected))
     pinned = roster.instanced_ids(context.scene, only_selected=True)
-    return sorted({*(int(rig[AGENT_ID]) for rig in rigs), *pinned.tolist()})
+    return sorted({*(int(rig.get(AGENT_ID, rig.get(MOUNT_OF))) for rig in rigs), *pinned.tolist()})
 
 
 def select_agents(context: Any, ids: Iterable[int]) -> None:

@@ -20,6 +20,7 @@ from .edited_looks import edited_looks, edited_sizes
 from .look_choice import choose_looks, sizes_of
 from .memory_budget import check_room_to_write
 from .motion_choice import NO_MOTION, ChosenMotion, Earlier, choose_motion
+from .mount_choice import choose_mounts
 from .people_choice import leave_off_cumbersome_props
 from .rig_choice import Form
 from .rows import Rows, choose_rows
@@ -44,6 +45,8 @@ class Part(NamedTuple):
     looks: Looks
     scripts: dict[int, Script]  # by id
     motion: ChosenMotion = NO_MOTION
+    mounts: "Part | None" = None  # of its riders, each under the id of its rider
+    is_mounts: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +95,8 @@ def plan_bake(shot: Shot, recording: api.Recording) -> Generator[None, None, Bak
             grounds,
             earlier,
         )
-        parts[number] = part._replace(character_groups=groups, motion=motion)
+        mounts = yield from _mounts_part(shot, part, ground, earlier)
+        parts[number] = part._replace(character_groups=groups, motion=motion, mounts=mounts)
     blinking = blinking_agents(shot, recording, rows.unedited_form == Form.RIG)
     return BakePlan(shot, rows, revision, parts, ground, blinking)
 
@@ -137,6 +141,22 @@ def _edited_part(
     looks.size = sizes
     leave_off_cumbersome_props(edited, groups, looks, acting.scripts)
     return Part(edited, True, rigged, instanced, posed & rigged, groups, looks, acting.scripts)
+
+
+def _mounts_part(
+    shot: Shot, riders: Part, ground: Ground | None, earlier: Earlier
+) -> Generator[None, None, Part | None]:
+    """Plan the mounts of a part's riders, if it has any. Each takes the form of its rider."""
+    if not (chosen := choose_mounts(riders.recording, riders.character_groups, riders.looks.size)):
+        return None
+    own, recording, groups, looks = chosen
+    forms, posed = (riders.rigged[own], riders.instanced[own]), riders.posed[own]
+    part = Part(recording, riders.is_edited, *forms, posed, groups, looks, {}, is_mounts=True)
+    grounds = partial(_ground_under, shot, ground, part)
+    groups, motion = yield from choose_motion(
+        shot, recording, groups, forms, looks, {}, grounds, earlier
+    )
+    return part._replace(character_groups=groups, motion=motion)
 
 
 def _on_seats(shot: Shot) -> np.ndarray:

@@ -10,8 +10,10 @@ import numpy as np
 from ... import api
 from ...core.actions.ground_contact import outermost
 from ...core.actions.kinds import ACTIONS, action_of, write_act
+from ...core.actions.riding import add_riding
 from ...core.actions.scripts import Role, ScriptWriter
 from ...core.actions.seated_gestures import add_seated_gestures
+from ...core.actions.throws import add_throw
 from ...core.animation.script import Script, Tumble
 from ...core.animation.style import Style
 from ...core.recording.acts import LOOKED_AT, Act
@@ -49,7 +51,8 @@ def fit_clips(
 
     `subjects` are what edits make agents look at.
     """
-    if not (recording.acts or recording.falls):
+    is_ridden = any(performer.mounting for cast in shot.casts for performer in cast)
+    if not (recording.acts or recording.falls or is_ridden):
         return Acting({}, {})
     scenario, casts = shot.scenario, shot.casts
     performers, acts = _performers(recording, casts), _acts_of(recording, casts)
@@ -71,11 +74,20 @@ def fit_clips(
         | {each.name: _looked_at(each) for each in scenario.objects}
         | {look_subject(each.name): each.look_at for each in scenario.populations if each.look_at},
     )
+    throws = {throw.agent: throw for throw in recording.throws}
+    riders = [agent for agent, performer in enumerate(performers) if performer.mounting]
+    for count, agent in enumerate(riders):
+        add_riding(writer, agent, throws.get(int(recording.agent_id[agent])))
+        if count % SLICE == 0:
+            yield
     for act in sorted(recording.acts, key=lambda act: action_of(act).layer):
         write_act(writer, act)
         if action_of(act).clips:  # it may have had clips fitted
             yield
     yield from _gesture_on_seats(writer, shot)
+    for agent in riders:
+        if throw := throws.get(int(recording.agent_id[agent])):
+            add_throw(writer, agent, throw)
     by_id = dict(zip(recording.agent_id.tolist(), performers, strict=True))
     skins = {x: outermost(skills[x].skin) for x in {by_id[fall.agent] for fall in recording.falls}}
     for fall in recording.falls:

@@ -180,7 +180,8 @@ def choose_motion(
                 acts = script, [clips.get(role) for role in roles], *list(spans) * (agent in stints)
                 who = recording.variation[agent], recording.in_flock[agent], look.size, look.style
                 chosen.signatures[agent] = sign(shared, *path, *who, *acts, agent in posed)
-                if spans:
+                never_walks = script.riding and script.riding.stands == np.inf
+                if spans and not never_walks:
                     paths.append(_Path(agent, look, script, posed[agent], spans))
             if paths:
                 actor = partial(actors, gaits, performer, True)

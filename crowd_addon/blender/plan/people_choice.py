@@ -55,7 +55,7 @@ def leave_off_cumbersome_props(
     looks.prop[sitting & np.isin(looks.prop, bags)] = NO_PROP
     if "SUITCASE" in props:
         agents = np.flatnonzero(looks.prop == props["SUITCASE"].number)
-        thrown = [x for x, own in scripts.items() if own.tumbles or own.maneuvers]
+        thrown = [x for x, own in scripts.items() if own.tumbles or own.maneuvers or own.riding]
         is_hindered = (sitting | np.isin(recording.agent_id, thrown))[agents]
         for block in blocks_of(recording.position):
             ways = np.diff(

@@ -178,4 +178,29 @@ def _part_properties(part: str) -> dict[str, Any]:
 for _part in PARTS:
     CrowdCharacter.__annotations__.update(_part_properties(_part))
 
+CrowdCharacter.__annotations__.update(
+    mount=PointerProperty(
+        name="Mount",
+        description="The armature of an animal that it rides. Its clips are found in the file",
+        type=bpy.types.Object,
+        poll=own_of_type("ARMATURE"),
+        **SETTING,
+    ),
+    mount_height=_amount(
+        "Mount Height (m)",
+        "In meters, to the top of its head. 0 keeps the rig's size, unless that is in the wrong unit",
+        soft_max=5,
+    ),
+    **{
+        f"mount_{role}_action": PointerProperty(
+            name=f"Mount {role.title()}",
+            description=f"The mount's {role} clip. With none, it is found among the file's actions",
+            type=bpy.types.Action,
+            poll=is_own,
+            **SETTING,
+        )
+        for role in ROLES
+    },
+)
+
 CLASSES = (CrowdCharacter,)

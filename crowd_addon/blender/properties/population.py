@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
 from ...core.scenario.placement import Emitter
@@ -117,6 +117,11 @@ class CrowdPopulation(PropertyGroup):
     combat: CrowdCombat
     states: Rows[CrowdState]
     active_state: active_index("State")
+    on_horseback: BoolProperty(
+        name="On Horseback",
+        description="Everyone rides the built-in horse, but for characters with their own mount",
+        **SETTING,
+    )
 
 
 CLASSES = (CrowdPopulation,)

@@ -43,7 +43,7 @@ _BEHAVIORS = [
     ("USE", "Use", "Use this very machine, gate or seat", 11),
     ("PLAY", "Play a Clip", "Stop and play a clip", 12),
     ("DISBAND", "Disband", "Leave the formation or the companions", 13),
-    ("FALL", "Fall", "Collapse as a ragdoll, and lie for the duration if there is one", 14),
+    ("FALL", "Fall", "Collapse as a ragdoll or be thrown, and lie for the duration if any", 14),
     ("RESUME", "Go to Goals", "Stop strolling, waiting or chatting, and make for the goals", 15),
     ("CUSTOM", "Custom", "One that a script has registered", 100),
 ]

@@ -9,6 +9,7 @@ from ..characters.cast import demographics_of
 from ..characters.clips.clip import ROLES
 from ..characters.clips.flock_clips import population_of
 from ..characters.creatures import creature_for
+from ..characters.mounts import has_mount
 from ..properties.character import CrowdCharacter
 from ..properties.kinds import kind_of
 from ..properties.population import CrowdPopulation
@@ -27,6 +28,8 @@ class CROWD_UL_characters(RowList):
 
 
 def draw_characters(layout: UILayout, context: Context, population: CrowdPopulation) -> None:
+    if kind_of(population) is Kind.WALKER:
+        layout.prop(population, "on_horseback")
     if not population.characters:
         built_in = "people" if kind_of(population) is not Kind.FLOCK else creature_for(population)
         layout.label(text=f"Built-in {built_in.lower()}", icon="OUTLINER_OB_ARMATURE")
@@ -78,6 +81,19 @@ def _draw_character(
     buttons.operator("crowd.find_clips", icon="VIEWZOOM")
     if character.rig.type == "ARMATURE" and locomotion == "WALK":
         _draw_body(layout, character)
+    if kind_of(population_of(character)) is Kind.WALKER:
+        _draw_mount(layout, character)
+
+
+def _draw_mount(layout: UILayout, character: CrowdCharacter) -> None:
+    is_on_horseback = population_of(character).on_horseback
+    layout.prop(character, "mount", placeholder="Built-in Horse" if is_on_horseback else "None")
+    if has_mount(character):
+        layout.prop(character, "mount_height", text="Height (m)")
+        for role in ROLES:
+            layout.prop(
+                character, f"mount_{role}_action", text=role.title(), placeholder="Automatic"
+            )
 
 
 def _heights(character: CrowdCharacter) -> list[str]:

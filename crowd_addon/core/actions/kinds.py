@@ -50,6 +50,7 @@ class Action:
     can_break_off: bool = False  # an edit may cut it short, and otherwise waits for its end
     is_planned: bool = False  # for one character's body; it moves the root, also off the ground
     is_seated: bool = False  # the act's point is on a seat
+    needs_feet: bool = False  # a rider leaves it out, and so does a rider's partner
     is_resting: bool = False  # the agent does it all along, between its other acts
     # How tall the preview draws the agent, if not as it stands, and the same by the act's clip.
     height: float = 0.0
@@ -85,6 +86,7 @@ ACTIONS = {
         clips=seats.SITTING,
         verb="sit down",
         ways=(SIT_DOWN, STAND_UP),
+        needs_feet=True,
         is_seated=True,
     ),
     "lean": Action(
@@ -94,6 +96,7 @@ ACTIONS = {
         clips=("lean",),
         verb="lean on a rail",
         ways=(rails.SETTLING, rails.SETTLING),
+        needs_feet=True,
         can_break_off=True,
     ),
     "clip": Action(
@@ -120,6 +123,7 @@ ACTIONS = {
         clips=("handshake",),
         verb="shake hands",
         ways=(REACH_OUT, REACH_OUT),
+        needs_feet=True,
         pairing=Pairing(
             seconds=CLASP + 2 * REACH_OUT,
             apart=0.44,  # too little for a third to push through
@@ -151,6 +155,9 @@ def action_of(act: Act) -> Action:
 def write_act(writer: ScriptWriter, act: Act) -> None:
     """Add an act's clips and correction to its agent's script. Give acts in order of layer."""
     action, agent = action_of(act), writer.columns.get(act.agent)
+    both = (each for each in (agent, writer.columns.get(act.other)) if each is not None)
+    if action.needs_feet and any(writer.is_mounted(each, act.start) for each in both):
+        return
     if agent is not None:
         action.fit(writer, act, agent)
         if action.correction and (correction := action.correction(writer, act, agent)):

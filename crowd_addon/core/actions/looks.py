@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..animation.foot_locking import UP
+from ..animation.riding import in_saddle
 from ..animation.script import GazeCue
 from ..animation.sitting import seated
 from ..recording.acts import Act
@@ -10,6 +11,7 @@ from ..scenario.geometry import Track
 from .scripts import ScriptWriter
 
 EYES = 0.4  # of the way from the head's joint to the top of the body
+HIPS = 0.83  # m from a standing person's feet to what it sits on
 
 
 def fit_look(writer: ScriptWriter, act: Act, agent: int) -> None:
@@ -24,6 +26,9 @@ def fit_look(writer: ScriptWriter, act: Act, agent: int) -> None:
         places = recording.position[frames, other] + _joint_and_eyes(writer, other)[1] * UP
         for seat in writer.scripts[act.other].seats:
             places += np.outer(seated([seat], times), seat.sinking)
+        if riding := writer.scripts[act.other].riding:
+            hips = writer.skills[other].actor.size * writer.sizes[other] * HIPS
+            places[:, 2] += in_saddle(riding, times) * (riding.seat[2] - hips)
         end = end if frames[-1] == len(recording.active) - 1 else min(end, times[-1])
     elif act.subject in writer.subjects:
         times, places = writer.subjects[act.subject].times, writer.subjects[act.subject].positions

@@ -85,9 +85,10 @@ def _signed_like_idle(skills: Skills, clip: Clip) -> tuple[Clip, Clip | None]:
 
 
 def _stands_through(writer: ScriptWriter, act: Act, agent: int) -> bool:
-    """Return whether an agent neither walks nor sits during an act."""
+    """Return whether an agent neither walks, sits nor rides during an act."""
     first, last = writer.frame_at(act.start + BRISK_FADE), writer.frame_at(act.end - BRISK_FADE)
     walks = writer.recording.move_weight[first : last + 1, agent].max(initial=0) > WALKING
+    walks |= writer.is_mounted(agent, act.start)
     seats = writer.scripts[act.agent].seats
     return not (walks or any(seat.start < act.end and act.start < seat.end for seat in seats))
 

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeVar, TypeVarTuple, cast
 
+import numpy as np
+
 from ..animation.script import Cue, Script
 from ..animation.skeleton import Clip
 from ..recording.acts import Act
@@ -59,7 +61,7 @@ class ScriptWriter:
         """Return cues that play a clip on the whole body at a stand, and else on the upper body."""
         skills = self.skills[agent]
         clip, bones, walks, cues = playable.clip, playable.bones, bool(skills.actor.limbs), []
-        if is_whole or not walks:
+        if (is_whole and not self.is_mounted(agent, cue.start)) or not walks:
             role = f"{cue.role} whole body"
             self.roles[skills][role] = Role(clip)
             cues += [cue._replace(role=role, yields_to_steps=walks, moves_feet=playable.moves_feet)]
@@ -68,6 +70,20 @@ class ScriptWriter:
             self.roles[skills][role] = Role(clip, bones)
             cues += [cue._replace(role=role, bones=bones)]
         return cues
+
+    def is_mounted(self, agent: int, seconds: float) -> bool:
+        """Tell whether an agent is on its mount at a time."""
+        script = self.scripts.get(int(self.recording.agent_id[agent]))
+        return bool(script and script.riding and seconds < script.riding.leaves)
+
+    def seat_of(self, agent: int, seconds: float) -> np.ndarray:
+        """Return where a rider sits at a time, in world space, without the bounce of the gait."""
+        recording, frame = self.recording, self.frame_at(seconds)
+        riding = self.scripts[int(recording.agent_id[agent])].riding
+        assert riding
+        (x, y, z), heading = riding.seat, float(recording.heading[frame, agent])
+        level = complex(x, y) * np.exp(1j * heading)
+        return recording.position[frame, agent] + np.array([level.real, level.imag, z])
 
     def partner_of(self, act: Act) -> int | None:
         """Return the other agent of a paired act, or None if either of the two lacks its clips."""

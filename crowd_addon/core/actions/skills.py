@@ -12,6 +12,7 @@ from ..rigging.tree import BoneTree
 from ..scenario.root_motion import RootMotion
 from .fight_moves import FightMove
 from .maneuver_clips import ManeuverClips
+from .saddles import Saddle
 
 IDLE_ARM = np.radians(14)  # an arm that a gesture keeps this near to the idle is left to swing
 
@@ -45,6 +46,8 @@ class Skills:
     built_in: dict[str, dict[str, Playable]] = field(default_factory=dict)
     maneuver_clips: dict[str, ManeuverClips] = field(default_factory=dict)  # by name
     fight_moves: dict[str, FightMove] = field(default_factory=dict)  # likewise
+    saddle: Saddle | None = None  # of its mount
+    rise: Clip | None = None  # from lying face up, if it may be thrown
 
 
 def hanging_arms(anatomy: Anatomy, clip: Clip, idle: Clip) -> list[bool]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths.deferred import doubles, kernel
+from ..maths.rotations import multiply
 from ..maths.signals import ease, slope, smoothed, upper_envelope
 from ..maths.vectors import put, vec
 from .actor import Actor
@@ -31,9 +32,10 @@ from .layers import Layer, blended, gait_layers
 from .matched import Matched
 from .passing import Dodge, dodge_of, give_way
 from .posture import fit_pelvis, glide, lean, vary_arm_swing
+from .riding import Carrier, in_saddle, riding_layers, seat
 from .script import Correction, Script
 from .sitting import seated, settle
-from .skeleton import Anatomy, Skeleton
+from .skeleton import LOCATION, ROTATION, Anatomy, Skeleton
 from .stretch import evened, unstretched
 from .style import PLAIN, Style
 
@@ -67,7 +69,11 @@ def corrected_bones(skeleton: Skeleton, anatomy: Anatomy) -> tuple[set[int], set
 
 
 def uncorrected(
-    actor: Actor, trail: Trail, style: Style = PLAIN, script: Script = IDLE
+    actor: Actor,
+    trail: Trail,
+    style: Style = PLAIN,
+    script: Script = IDLE,
+    carrier: Carrier | None = None,
 ) -> Performance:
     """Return an agent's layers without corrections, timed by distance so that feet slip least."""
     # No jog, whose shorter stride that timing does not allow for.
@@ -77,6 +83,7 @@ def uncorrected(
     )
     acts = cued(script, trail, _standing(trail.move_weight > 0.02, trail))
     gestures = gesture_layers(actor, trail, style, gait, acts.busy)
+    gait += riding_layers(script.riding, carrier, trail.seconds)
     return Performance(gait + gestures + with_hold(acts.layers, actor, trail, style), {}, {})
 
 
@@ -90,11 +97,12 @@ def perform(
     matched: Matched | None = None,
     awareness: Awareness = ALONE,
     timed: Timed | None = None,
+    carrier: Carrier | None = None,
 ) -> Performance:
     """Return an agent's layers and corrections.
 
     `gaze` is where the agent looks when its script does not say. `timed` is what `timed_loops`
-    returns, if that is known already.
+    returns, if that is known already. `carrier` is what a rider's mount does.
     """
     trail = with_carried_frames(trail, script)
     girth, limits = awareness.girth, awareness.limits(trail)
@@ -107,7 +115,8 @@ def perform(
             cadence, gait = matched.over(cadence, gait)
         acts = cued(script, trail, _standing(cadence.move > 0.02, trail))
         gestures = gesture_layers(actor, trail, style, gait, acts.busy)
-        layers = gait + without_held_arms(actor, gestures, grips)
+        layers = gait + riding_layers(script.riding, carrier, trail.seconds)
+        layers += without_held_arms(actor, gestures, grips)
         layers += with_hold(acts.layers, actor, trail, style)
     else:
         layers = uncorrected(actor, trail, style, script).layers
@@ -119,6 +128,8 @@ def perform(
     under = blended(actor.clips, [x for x in layers if x.role not in roles]) if over else animated
     figure = Figure(actor.skeleton, under, trail.placement)
     slip, free = None, (1 - acts.busy) * (1 - seated(script.seats, trail.seconds))
+    mounted = in_saddle(script.riding, trail.seconds)
+    free *= 1 - mounted
     arms = [free * (1 - moved_by(layers, arm)) for arm in actor.anatomy.arms]
     dodge = Dodge(np.zeros(len(free)), np.zeros((len(free), 3)))
     vary_arm_swing(actor, figure.poses, trail)
@@ -150,6 +161,13 @@ def perform(
         hold_on(actor, figure, flat, trail, ground, script.maneuvers)
         for layer in over:  # a glance could raise the head into what it passes under
             gaze = gaze and gaze._replace(weight=gaze.weight * (1 - layer.influence))
+    if carrier and mounted.any():  # none of the footwork above is a rider's
+        rider = Figure(actor.skeleton, animated, trail.placement)
+        seat(actor, rider, carrier)
+        poses = figure.poses + (rider.poses - figure.poses) * mounted[:, None, None]
+        figure = Figure(actor.skeleton, poses, trail.placement)
+        slip = slip if slip is None else slip * (mounted == 0)
+        gaze = gaze and gaze._replace(weight=gaze.weight * (1 - mounted))
     if girth:
         for side in range(2) if len(limits.room) else ():
             tuck_arm(actor, figure, trail, girth, limits, side, arms[side])
@@ -186,8 +204,13 @@ def _correct(actor: Actor, figure: Figure, trail: Trail, correction: Correction)
 
 
 def with_carried_frames(trail: Trail, script: Script) -> Trail:
-    """Return a trail that flags the frames in which one of the script's clips moves the root."""
+    """Return a trail that flags the frames in which a clip or a mount moves the root."""
     spans = [(cue.start, cue.end - cue.fades[1] / 2) for cue in script.cues if cue.is_exclusive]
+    if script.riding:
+        spans.append((-np.inf, script.riding.ends))
+        afoot = trail.seconds > script.riding.stands
+        weights = {name: getattr(trail, name) * afoot for name in ("move_weight", "run_weight")}
+        trail = replace(trail, **weights)
     if not spans:
         return trail
     times = trail.seconds + 1 / trail.fps
@@ -256,6 +279,16 @@ def _on_feet(
     if even is actor.skeleton:
         return figure
     return Figure(actor.skeleton, figure.poses, trail.placement)
+
+
+def corrected(animated: np.ndarray, performance: Performance) -> np.ndarray:
+    """Return the poses that a performance's corrections make of those of its layers."""
+    poses = animated.copy()
+    for bone, turns in performance.turns.items():
+        poses[:, bone, ROTATION] = multiply(poses[:, bone, ROTATION], turns)
+    for bone, shifts in performance.shifts.items():
+        poses[:, bone, LOCATION] += shifts
+    return poses
 
 
 def differences(

@@ -13,6 +13,8 @@ from .forward_kinematics import Figure
 from .gait_changes import GaitChange
 from .skeleton import Clip
 
+UNSEATING = 0.15  # s in which a throw takes over from riding
+
 
 class Cue(NamedTuple):
     """Says when a clip plays over the gait. Both fades lie between `start` and `end`."""
@@ -73,6 +75,21 @@ class Tumble(NamedTuple):
     skin: tuple[np.ndarray, ...]  # points, bones and weights, to keep out of the ground
 
 
+class Riding(NamedTuple):
+    """Says how an agent sits on its mount, and for how long. These clips lie under all others."""
+
+    roles: dict[str, str]  # by the mount's gait that each plays in time with
+    size: float  # that they are fitted for; the agent's own size over this is the mount's
+    seat: np.ndarray  # (3,) from the root, facing +X, while the mount stands
+    leaves: float = np.inf  # s at which it is thrown
+    stands: float = np.inf  # s from which it is on its own feet
+
+    @property
+    def ends(self) -> float:
+        """Return the time up to which its clips play, by when the throw covers them."""
+        return self.leaves + 2 * UNSEATING
+
+
 @dataclass(eq=False)
 class Script:
     """Holds all that one agent does besides walking."""
@@ -84,6 +101,7 @@ class Script:
     looks: list[GazeCue] = field(default_factory=list)  # in order of their starts
     tumbles: list[Tumble] = field(default_factory=list)  # likewise
     gaits: list[GaitChange] = field(default_factory=list)  # likewise
+    riding: Riding | None = None
 
     @property
     def has_board(self) -> bool:

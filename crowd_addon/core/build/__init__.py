@@ -26,6 +26,7 @@ from .agents import Roster, agents_of, recast_frozen, roster_of, traits_of
 from .goals import build_goals
 from .groups import bands_of
 from .minds import minds_of, needs_senses, topics_of
+from .mounts import with_room_for_mounts
 from .placement import place_everyone
 from .row_order import reordered, round_of, rows_by_place, shifts_of
 from .scenery import body_of, check_size, check_walkable, local_geometry, origin_of
@@ -63,6 +64,7 @@ def check(scenario: Scenario) -> Scenario:
 
 def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -> Built:
     """Make the model and its first state from a scenario that `check` has returned."""
+    scenario = with_room_for_mounts(scenario)
     scenario, bystanders = _on_the_ground(with_ways(scenario, tick_times(scenario)))
     populations = scenario.populations
     bodies = [body_of(population, scenario) for population in populations]

@@ -14,6 +14,7 @@ from ..runtime.ticks import TICK
 from ..scenario.frozen import Frozen
 from ..scenario.root_motion import RootMotion, motion_named, reach_at, root_at
 from ..world.scatter import place_points
+from .riders.controller import Riders
 from .roots import Owner, Roots
 
 SPREADING = 2.5 * TICK  # m a tick by which the room that a body takes may grow
@@ -28,9 +29,12 @@ class Clips(Controller):
     by row of the model.
     """
 
-    def __init__(self, built: Built, frozen: Frozen | None) -> None:
+    def __init__(self, built: Built, frozen: Frozen | None, riders: Riders | None) -> None:
         self._built, self._roots, roster = built, Roots(built, Owner.CLIP), built.roster
         self._radius, count = built.model.agents.radius.copy(), len(roster.id)
+        self._is_mounted = riders.is_mounted if riders else np.zeros(count, bool)
+        if riders:
+            riders.on_dismount.append(self._take_sizes)
         self._deviation = RandomTraits(roster.id, roster.variation).sizes(np.ones(count)) - 1
         self._due = np.full(count, np.inf)  # s from which a clip wants the root
         self._start, self._end = np.zeros((2, count))
@@ -99,6 +103,11 @@ class Clips(Controller):
         is_low = self._built.model.agents.radius[row] > self._radius[row]
         return bool(is_low or list(self._numbers)[self._motion[row]].ends_lying)
 
+    def _take_sizes(self, rows: np.ndarray) -> None:
+        """Take these agents' present radii as their usual ones, and forget their clips."""
+        self._radius[rows], self._due[rows] = self._built.model.agents.radius[rows], np.inf
+        self._rows = np.setdiff1d(self._rows, rows)
+
     def _note_step(self, avatar: Avatar) -> int:
         """Record which clip an agent's new step plays, if any, and return the agent's row."""
         row, played = avatar.index, avatar.agenda.step.clip
@@ -113,6 +122,8 @@ class Clips(Controller):
         self._start[row], self._end[row] = act.start, act.end
 
     def _motion_of(self, row: int, name: str) -> RootMotion | None:
+        if self._is_mounted[row]:  # only its upper body plays the clip
+            return None
         roster = self._built.roster
         population = self._built.scenario.populations[roster.population[row]]
         return motion_named(population.characters[roster.character[row]].root_motions, name)

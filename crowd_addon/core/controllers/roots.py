@@ -28,6 +28,7 @@ class Owner(IntEnum):
     CLIP = 5
     CONVEYOR = 6
     COMBAT = 8
+    THROW = 10
 
 
 class Roots:

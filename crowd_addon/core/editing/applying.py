@@ -223,7 +223,11 @@ class _Editor:
         parts, acts = [], _for_each(own, Act("clip", 0, edit.start, edit.end), edit.stagger)
         sits = (x for x in own.acts if action_of(x).is_seated)
         seated = {x.agent for x in sits if x.start < edit.end and edit.start < x.end}
+        afoot = {x.agent for x in own.throws if x.stands <= edit.start}
         for column, act in enumerate(acts if edit.root_motions else ()):
+            cast = self._scenario.populations[own.population[column]].characters
+            if cast and cast[own.character[column]].mount and act.agent not in afoot:
+                continue
             motion = edit.root_motions[own.population[column]][own.character[column]]
             if motion and motion.path.any() and not (act.agent in seated or own.in_flock[column]):
                 placer = self._placer = self._placer or Placer(self._scenario.ground)
@@ -257,6 +261,7 @@ class _Editor:
         character, phase = own.character.copy(), own.gait_phase.copy()
         # A fall is recorded for one body's parts, and a jump for its clips.
         bound = {x.agent for x in own.falls}
+        bound |= {x.agent for x in own.throws}
         bound |= {x.agent for x in own.acts if action_of(x).is_planned}
         is_bound = np.isin(own.agent_id, list(bound))
         lacks = ~np.isin(own.population, list(edit.characters)) & bool(edit.characters)
@@ -267,7 +272,7 @@ class _Editor:
             text = "falls or does a planned move, so it keeps its character. Change its colors"
             self._warn(edit, own, members & is_bound, text)
             members &= ~is_bound
-            strides = np.array([each.walk_stride for each in cast])
+            strides = np.array([(each.mount or each).walk_stride for each in cast])
             phase[:, members] *= strides[character[members]] / strides[new]
             character[members] = new
         return replace(own, character=character, gait_phase=phase)

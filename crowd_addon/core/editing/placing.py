@@ -11,6 +11,7 @@ from ..maths.rotations import matrix_of, multiply, quaternion_of, rotated
 from ..maths.signals import smoothed
 from ..recording.falls import Fall
 from ..recording.recording import Recording
+from ..recording.throws import Throw
 from ..scenario.geometry import Mesh
 
 
@@ -44,6 +45,12 @@ class Placer:
             places = carried(fall.places, fall.agent, fall.start)
             return replace(fall, places=places, turns=turns.astype(fall.turns.dtype), stand=stand)
 
+        def thrown(throw: Throw) -> Throw:
+            places = carried(throw.path[:, :3], throw.agent, throw.start)
+            floor = self._floor(places, REACHES)
+            places[:, 2] = np.where(np.isnan(floor), places[:, 2], floor)
+            return replace(throw, path=np.c_[places, throw.path[:, 3] + angle])
+
         acts = list(recording.acts)
         for index, act in enumerate(acts):
             if action_of(act).limbs != "head":  # what is looked at stays where it is
@@ -55,6 +62,7 @@ class Placer:
             heading=recording.heading + np.float32(angle),
             acts=acts,
             falls=list(map(fallen, recording.falls)),
+            throws=list(map(thrown, recording.throws)),
         )
 
     def astray(self, recording: Recording) -> np.ndarray:

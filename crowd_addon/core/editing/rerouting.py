@@ -81,6 +81,7 @@ def _joined(own: Recording, new: Recording, edit: Reroute) -> Recording:
         own,
         acts=acts,
         falls=[fall for fall in own.falls if fall.start < start[fall.agent]],
+        throws=[throw for throw in own.throws if throw.start < start[throw.agent]],
         report=Report(len(last), new.report.warnings, events),
         **arrays,  # type: ignore[arg-type]
     )
@@ -101,6 +102,7 @@ def _free_from(own: Recording, start: float) -> np.ndarray:
         stays_down = fall.kind == "fall" and fall.rises_from < 0
         end = fall.start + len(fall.places) * TICK + RISE_SECONDS * (fall.kind == "fall")
         busy.append((fall.start, 1e9 if stays_down else end, fall.agent))
+    busy += [(each.start, min(each.stands, 1e9), each.agent) for each in own.throws]
     starts = dict.fromkeys(own.agent_id.tolist(), start)
     for first, end, agent in sorted(busy):
         if first <= starts[agent] < end:

@@ -9,6 +9,7 @@ from ..maths.rotations import unit
 from ..maths.signals import ease, interpolated
 from ..recording.falls import Fall
 from ..recording.recording import Recording
+from ..recording.throws import Throw
 from ..runtime.gait_rule import move_weight, stride_of
 from ..runtime.ticks import TICK
 
@@ -86,10 +87,21 @@ def _with_times(recording: Recording, source: np.ndarray, length: float) -> Reco
         recording,
         acts=acts,
         falls=[_fall_at(fall, when) for fall in recording.falls if when(fall.start) <= last],
+        throws=[_throw_at(each, when) for each in recording.throws if when(each.start) <= last],
         report=replace(
             report, warnings=warnings, events=[x for x in events if 0 <= x.time <= last]
         ),
     )
+
+
+def _throw_at(throw: Throw, when: Callable[[float], float]) -> Throw:
+    """Return a throw resampled to the new times that `when` maps its own to."""
+    ticks = np.arange(len(throw.path))
+    times = np.array([when(throw.start + tick * TICK) for tick in ticks])
+    at = np.interp(np.arange(times[0], times[-1] + TICK / 2, TICK), times, ticks).round(6)
+    # It must stand by the time that its root moves on.
+    rises = when(throw.stands) - (throw.stands - throw.rises) if throw.rises < np.inf else np.inf
+    return replace(throw, start=float(times[0]), rises=rises, path=interpolated(throw.path, at))
 
 
 def _fall_at(fall: Fall, when: Callable[[float], float]) -> Fall:

@@ -42,6 +42,7 @@ class Purpose(IntEnum):
     CURB = 25
     SPLICE = 30
     FALL = 40
+    THROW = 45
     FIGHTER = 60
     FIGHT = 61
 

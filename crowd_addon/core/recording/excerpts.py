@@ -89,6 +89,7 @@ def spliced(base: Recording, part: Recording, dropped: Iterable[int] = ()) -> Re
         base,
         acts=sorted(own["acts"] + part.acts, key=lambda act: act.start),
         falls=sorted(own["falls"] + part.falls, key=lambda fall: fall.start),
+        throws=sorted(own["throws"] + part.throws, key=lambda throw: throw.start),
         report=Report(len(order), list(warnings.values()), events),
         **arrays,
     )
@@ -112,7 +113,7 @@ def extended(
 
 
 def _records_of_agents(recording: Recording, ids: set[int], keeps_general: bool) -> dict[str, Any]:
-    """Return the acts, falls and report of only these agents.
+    """Return the acts, falls, throws and report of only these agents.
 
     An event of several agents belongs to the first. A general one names no agent.
     """
@@ -127,5 +128,6 @@ def _records_of_agents(recording: Recording, ids: set[int], keeps_general: bool)
     return {
         "acts": [act for act in recording.acts if act.agent in ids],
         "falls": [fall for fall in recording.falls if fall.agent in ids],
+        "throws": [throw for throw in recording.throws if throw.agent in ids],
         "report": Report(len(ids), warnings, events),
     }

@@ -17,6 +17,7 @@ from .acts import Act, acts_from_json, acts_to_json
 from .falls import Fall, falls_from_arrays, falls_to_arrays
 from .report import Report
 from .rides import Ride, arrays_of_rides, rides_in
+from .throws import Throw, throws_from_arrays, throws_to_arrays
 
 FORMAT_VERSION = 1
 IDS_PER_POPULATION = 1_000_000  # an id is the population's key times this, plus the agent's index
@@ -78,6 +79,7 @@ class Recording:
     acts: list[Act] = field(default_factory=list)  # in order of their starts
     rides: list[Ride] = field(default_factory=list)  # of each vehicle
     falls: list[Fall] = field(default_factory=list)  # in order of their starts
+    throws: list[Throw] = field(default_factory=list)  # likewise
 
     def __post_init__(self) -> None:
         if len(self.start_place) != len(self.agent_id):
@@ -93,7 +95,7 @@ class Recording:
     def save(self, path: str | Path) -> None:
         names = _ARRAYS + _OF_FLOCKS if self.in_flock.any() else _ARRAYS
         arrays = {name: getattr(self, name) for name in names} | arrays_of_rides(self.rides)
-        arrays |= falls_to_arrays(self.falls)
+        arrays |= falls_to_arrays(self.falls) | throws_to_arrays(self.throws)
         for name, text in (("report", self.report.to_json()), ("acts", acts_to_json(self.acts))):
             arrays[name] = np.frombuffer(text.encode(), np.uint8)
         with written_whole(path) as draft:
@@ -134,6 +136,7 @@ def _read(path: str | Path, stored: Mapping[str, np.ndarray]) -> Recording:
         acts=acts,
         rides=rides_in(stored),
         falls=falls_from_arrays(stored),
+        throws=throws_from_arrays(stored),
         **{name: frames[name] if name in frames else stored[name] for name in names},
     )
     if not is_whole(recording):
@@ -179,5 +182,5 @@ _OF_FLOCKS = ["pitch", "bank", "in_flock"]
 _ARRAYS = [
     item.name
     for item in fields(Recording)
-    if item.name not in ("fps", "report", "acts", "rides", "falls", *_OF_FLOCKS)
+    if item.name not in ("fps", "report", "acts", "rides", "falls", "throws", *_OF_FLOCKS)
 ]

@@ -16,6 +16,7 @@ from .goals import Goal
 from .maneuvers import Maneuver
 from .minds import AgentState, Mind, Rule
 from .motion_planning import Planning
+from .mounts import Mount
 from .placement import Clumps, Emitter, Formation, Lineup, Seats
 from .ragdolls import Physique, Ragdoll
 from .root_motion import RootMotion
@@ -59,6 +60,12 @@ class Character:
     height: float = setting(0.0, unit="m", limits=(0, 1000))  # 0 if unknown
     # Of its agents, against the body that the clips, the maneuvers and the physique are for.
     size: float = setting(1.0, limits=(0.1, 10))
+    mount: Mount | None = None  # None: it goes on foot
+
+    @property
+    def seat_height(self) -> float:
+        """Return the meters from the ground to its seat on its mount, or 0 if it has none."""
+        return self.mount.seat_height if self.mount else 0.0
 
 
 # fmt: off

@@ -14,6 +14,7 @@ from ..scenario.goals import Goal
 from ..scenario.maneuvers import human_maneuvers
 from ..scenario.minds import AgentState, ClipChoice, Mind, Rule
 from ..scenario.motion_planning import Move, Planning, default_moves
+from ..scenario.mounts import Mount
 from ..scenario.placement import Emitter
 from ..scenario.population import KEYED, Character, Keys, Population
 from ..scenario.ragdolls import Ragdoll
@@ -29,7 +30,7 @@ from .trajectory_header import LENGTHS
 POPULATION = keys_of(
     Population,
     *("area", "positions", "emitter", "goals", "mind", "rules", "keys", "flock", "planning"),
-    *("routing", "ragdoll", "combat", "trajectories", "characters", "states", *PLACEMENT),
+    *("routing", "ragdoll", "combat", "trajectories", "characters", "states", "mount", *PLACEMENT),
 )
 _GOAL = keys_of(Goal, "position", "area", "path", "positions", "times")
 _RULE = keys_of(Rule, "area", "goal", "clips")
@@ -63,17 +64,27 @@ def read_population(table: Table, folder: Path) -> Population:
         settings["flock"] = _read_flock(flock)
     if planning := table.table("planning", _PLANNING):
         settings |= _read_planning(planning)
-    if rows := list(table.tables("characters", keys_of(Character))):
-        (usual,) = settings.get("characters", [Character()])
-        settings["characters"] = [replace(usual, **read_settings(row, Character)) for row in rows]
     if rows := list(table.tables("states", keys_of(AgentState))):
         settings["states"] = [AgentState(**read_settings(row, AgentState)) for row in rows]
+    (usual,) = settings.get("characters", [Character()])
+    if "mount" in table:
+        settings["characters"] = [usual := _with_mount(usual, table)]
+    if rows := list(table.tables("characters", keys_of(Character, "mount"))):
+        settings["characters"] = [
+            _with_mount(replace(usual, **read_settings(row, Character)), row) for row in rows
+        ]
     return Population(
         goals=[_read_goal(row) for row in table.tables("goals", _GOAL)],
         rules=[_read_rule(row) for row in table.tables("rules", _RULE)],
         keys=[_read_keyframes(row) for row in table.tables("keys", ("setting", "times", "values"))],
         **settings | read_placement(table),
     )
+
+
+def _with_mount(character: Character, table: Table) -> Character:
+    """Return a character on the mount that a table gives, if it gives one."""
+    own = table.table("mount", keys_of(Mount))
+    return replace(character, mount=Mount(**read_settings(own, Mount))) if own else character
 
 
 def _read_goal(table: Table) -> Goal:

@@ -10,7 +10,9 @@ def check_ragdoll(population: Population) -> None:
     name, ragdoll = population.name, population.ragdoll
     if ragdoll is None:
         falls = any(x.then == "behavior" and x.behavior == "fall" for x in population.rules)
-        if falls and not population.flock:  # a flock has no Ragdoll, and its rules are refused
+        rides = population.characters and all(each.mount for each in population.characters)
+        # A flock has no Ragdoll, and its rules are refused.
+        if falls and not (rides or population.flock):
             raise CrowdError(
                 f"Population '{name}' has a rule to fall, and no ragdoll. Turn on its Ragdoll, "
                 "or add a [populations.ragdoll] table"

@@ -22,6 +22,7 @@ from .goals import checked_goal
 from .kinds import check_features, check_flock_rules, check_ground_of_audiences
 from .minds import check_names, checked_mind, checked_objects
 from .motion_planning import checked_planning
+from .mounts import check_mounts
 from .placement import checked_placement
 from .ragdolls import check_ragdoll
 from .ranges import check_settings, checked_area, checked_array, checked_mesh, checked_times, within
@@ -176,6 +177,7 @@ def _checked_population(
         raise CrowdError(f"Every goal of '{name}' has a weight of 0. Raise one")
     population = replace(population, name=name, goals=goals, characters=characters)
     check_features(population)
+    check_mounts(population)
     check_ragdoll(population)
     return checked_mind(checked_flock(checked_planning(population)), objects)
 

@@ -14,7 +14,7 @@ from bpy.types import Object
 from ....core.animation.flipbook.catalog import GAIT_ROLES, NOBODY, Catalog, GaitBlend
 from ....core.animation.flipbook.changed_gaits import ChangedGaits
 from ....core.animation.flipbook.planting import Footing, Planter, Travel
-from ....core.animation.flipbook.schedule import gestured, held, overlays_of, scripted
+from ....core.animation.flipbook.schedule import gestured, held, overlays_of, ridden, scripted
 from ....core.animation.flipbook.strides import StrideFit
 from ....core.animation.traits import RandomTraits
 from ....core.recording.recording import Recording
@@ -46,6 +46,8 @@ class FrameTables:
         recording = self._recording = prepared.part.recording
         self.frames, self.in_flock = len(recording.position), bool(recording.in_flock[agents[0]])
         self.tilts, self._walks = self.in_flock, False
+        # A mount whose tempo or place was fitted to its hooves would part from its rider.
+        self._keeps_to_path = self.in_flock or prepared.part.is_mounts
         self._gait_shares = np.empty(0)  # by the catalog's number
         self.length = max(FRAME_TABLE_POINTS // len(agents) - 1, 1)  # frames to the next table
         self.origin = origin_of(recording, agents, prepared.unit)
@@ -59,13 +61,19 @@ class FrameTables:
         actors = np.flatnonzero(np.isin(ids, list(scripts))).tolist()
         style, fps = self._group.style, recording.fps
         gestures = gestured(style, catalog, traits, agents, recording.move_weight, fps)
-        acts = scripted({each: scripts[int(ids[each])] for each in actors}, catalog)
+        scripts = {each: scripts[int(ids[each])] for each in actors}
+        acts, rides = (
+            scripted(scripts, catalog),
+            ridden(scripts, catalog, recording.variation[agents, 0]),
+        )
         holds = {hold: list[int]() for hold in self._group.holds.values() if hold}
         for prop, hold in self._group.holds.items():
             if hold:
                 holds[hold] += np.flatnonzero(looks.prop[agents] == prop.number).tolist()
         under = {hold: holds.pop(hold) for hold in list(holds) if hold.yields_to_acts}
-        schedule = np.concatenate([gestures, held(under, catalog), acts, held(holds, catalog)])
+        schedule = np.concatenate(
+            [rides, gestures, held(under, catalog), acts, held(holds, catalog)]
+        )
         motion, tiredness = self._prepared.part.motion, looks.tiredness[agents]
         numbers, own = np.unique(motion.numbers[agents], return_inverse=True)
         gaits, own = [motion.gaits[number] for number in numbers[:most]], own % most
@@ -77,9 +85,9 @@ class FrameTables:
         tempos = np.array([each.tempos(self._group.performer, 0.0) for each in gaits])[own].T
         tempos[0] += (1 - tempos[0]) * tiredness
         strides = [(each.roles, each.motion) for each in gaits]
-        fit = None if self.in_flock else StrideFit(catalog, strides, own, tiredness)
         changes = {each: scripts[int(ids[each])].gaits for each in actors}
         changed = ChangedGaits(catalog, self._group.performer.motion, changes)
+        fit = None if self._keeps_to_path else StrideFit(catalog, strides, own, tiredness)
         extra, last = np.zeros(len(agents)), 0
         for frame_table in self._spans():
             self._numbers.append(np.empty((len(frame_table), len(agents)), np.int32))
@@ -102,10 +110,13 @@ class FrameTables:
                     idle_phase=recording.variation[agents, 0],
                     tiredness=tiredness,
                     roles=roles,
+                    simulated=recording.gait_phase[frames, agents] / looks.size[agents]
+                    if len(rides)
+                    else None,
                 )
                 overlays = changed.overlays(gait) + overlays_of(schedule, gait)
                 self._numbers[-1][rows] = catalog.number(gait, overlays)
-                self._walks |= not self.in_flock and bool(gait.move.any())
+                self._walks |= not self._keeps_to_path and bool(gait.move.any())
                 yield gait.active.size
         self._gait_shares = np.append(catalog.gait_shares(), 0)  # the last is what NOBODY reads
 

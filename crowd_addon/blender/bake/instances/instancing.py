@@ -22,6 +22,7 @@ from ...last_bake.ownership import (
     EDITED,
     HIDDEN_COLLECTION,
     INSTANCE_COUNT,
+    MOUNTS,
     POPULATION,
     POSES,
 )
@@ -220,6 +221,8 @@ def _add_instancer(
     instancer[TAG] = f"Instances {group.character} of {collection[TAG]}"
     if group.is_mannequin and (person := prepared.part.looks.person[agents[0]]) != MANNEQUIN:
         instancer[TAG] = f"Person {person} {instancer[TAG]}"
+    if prepared.part.is_mounts:
+        instancer[TAG], instancer[MOUNTS] = f"Mount {instancer[TAG]}", True
     if prepared.part.is_edited:  # a group may be split by its looks
         instancer[TAG] = f"Edited {columns[AGENT_ID][0]} {instancer[TAG]}"
         instancer[EDITED] = True

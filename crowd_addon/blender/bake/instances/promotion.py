@@ -13,7 +13,7 @@ from ....core.recording.recording import Recording
 from ...access.attributes import read_column
 from ...access.units import meters_per_unit
 from ...last_bake.ownership import AGENT_ID, EDITED
-from ...last_bake.roster import instancers_of
+from ...last_bake.roster import agent_instancers
 from .frame_tables import origin_of, path_ends
 from .player import frame_tables_of
 
@@ -35,7 +35,7 @@ def check_same_paths(scene: Scene, recording: Recording, ids: np.ndarray) -> Non
 
 
 def hand_over(scene: Scene, recording: Recording, rigs: Mapping[int, Object]) -> None:
-    """Parent each new rig to its instancer, if the user has moved that. `rigs` is by id."""
+    """Parent each new rig to its agent's instancer, if the user has moved that. `rigs` is by id."""
     for instancer, own, _, origin in _instancers(scene, recording):
         home = Matrix.Translation(origin.tolist())
         is_driven = instancer.parent or instancer.constraints or instancer.animation_data
@@ -49,7 +49,7 @@ def _instancers(
     scene: Scene, recording: Recording
 ) -> Iterator[tuple[Any, np.ndarray, np.ndarray, np.ndarray]]:
     """Yield each instancer with its agents' ids, their columns in the recording, and its origin."""
-    for instancer in (each for each in instancers_of(scene) if not each.get(EDITED)):
+    for instancer in (each for each in agent_instancers(scene) if not each.get(EDITED)):
         own = read_column(instancer.data, AGENT_ID)
         columns = columns_of(recording.agent_id, own)
         if len(missing := own[columns < 0]):

@@ -8,13 +8,17 @@ import numpy as np
 from bpy.types import Action, Collection, Object
 
 from ....core.actions.fall_poses import with_falls, without_falls
+from ....core.actions.saddles import rigid
 from ....core.animation.actor import Actor
 from ....core.animation.agent_path import Trail, trail_of
 from ....core.animation.awareness import Awareness
 from ....core.animation.carriage import carried_on, moving_ground
 from ....core.animation.contact_locking import slope_under
 from ....core.animation.footprints import Ground
-from ....core.animation.pose_pass import ALONE, Performance, Timed, perform, uncorrected
+from ....core.animation.forward_kinematics import Figure
+from ....core.animation.layers import blended
+from ....core.animation.pose_pass import ALONE, Performance, Timed, corrected, perform, uncorrected
+from ....core.animation.riding import Carrier
 from ....core.animation.script import Script
 from ....core.library.segments import Segment, matched_of
 from ....core.recording.excerpts import narrowed
@@ -23,7 +27,7 @@ from ....core.runtime.gait_rule import extra_cycles
 from ....core.scenario.scenario import Scenario
 from ...access.keying import CONSTANT, channelbag_of, new_action, write_keys
 from ...characters.clips.fades import lift_at
-from ...last_bake.ownership import AGENT_ID, FAULT, POPULATION, SLIP, STANDING
+from ...last_bake.ownership import AGENT_ID, FAULT, MOUNT_OF, POPULATION, SLIP, STANDING
 from ...looks.look import Look
 from ...plan.bake_plan import BakePlan
 from ...plan.motion_choice import Gaits
@@ -60,6 +64,9 @@ class _Agent:
     signature: bytes  # of its motion
     scenario: Scenario
     timed: Timed | None  # if the plan has timed its loops
+    is_mount: bool  # then its id is its rider's
+    carrier: Carrier | None = None  # what its mount does
+    performance: Performance | None = None  # of a mount, until its rider has been posed
     awareness: Awareness = ALONE
     path: Action | None = None  # of the last bake, if that serves
     pose: Action | None = None
@@ -69,7 +76,16 @@ class _Agent:
 class Rigger:
     """Writes the rigs of one part of a plan in three steps, each of which yields often."""
 
-    def __init__(self, draft: Draft, plan: BakePlan, prepared: PreparedPart, reuse: Reuse) -> None:
+    def __init__(
+        self,
+        draft: Draft,
+        plan: BakePlan,
+        prepared: PreparedPart,
+        reuse: Reuse,
+        mounts: "Rigger | None",
+    ) -> None:
+        """`mounts` writes the mounts of this part's riders, and takes each step before it."""
+        self._mounts, is_mount = mounts, prepared.part.is_mounts
         self._draft, self._prepared, chosen = draft, prepared, prepared.part.rigged
         self._recording, self._reuse = narrowed(prepared.part.recording, chosen), reuse
         self._dresser, self._agents = Dresser(draft), list[_Agent]()
@@ -83,7 +99,8 @@ class Rigger:
                 agent = _Agent(
                     index=int(ranks[index]),
                     id=agent_id,
-                    name=f"{population[:40]} {agent_id % IDS_PER_POPULATION:04}",
+                    name=f"{population[:40]} {agent_id % IDS_PER_POPULATION:04}"
+                    + " Mount" * is_mount,
                     population=population,
                     collection=prepared.collections[group.population],
                     template=prepared.templates[group.performer].worn_by(look.person),
@@ -95,18 +112,24 @@ class Rigger:
                     signature=prepared.part.motion.signatures[index],
                     scenario=plan.shot.scenario,
                     timed=prepared.part.motion.timed.pop(index, None),
+                    is_mount=is_mount,
                 )
                 self._agents.append(agent)
         self._agents.sort(key=lambda agent: agent.index)
+        self._by_id, self._actors = {agent.id: agent for agent in self._agents}, cache(Gaits.actor)
 
     def look_around(self, surroundings: Surroundings) -> Iterator[None]:
         """Give each posed agent its awareness, and find the last bake's actions that serve."""
         sign, prepared = Signer(), self._prepared
         for agent in self._agents:
             placing = agent.name, prepared.frame_start, prepared.unit
+            if self._mounts and agent.script.riding:
+                agent.signature = sign(agent.signature, self._mounts._by_id[agent.id].signature)
             agent.signature = sign(agent.signature, *placing)
             agent.path = self._reuse.find(agent.signature)
-            if agent.ground:
+            if agent.ground and agent.is_mount:
+                agent.pose = self._reuse.find(_pose_signature(agent))
+            elif agent.ground:
                 trail = trail_of(self._recording, agent.index, agent.look.size)
                 agent.awareness = surroundings.awareness_of(
                     agent.id,
@@ -130,11 +153,10 @@ class Rigger:
         frames = prepared.frame_start + np.arange(len(recording.position), dtype=float)
         roots = Stock(draft, new_root_action("Crowd Draft"))
         visibilities = Stock(draft, new_action("Crowd Draft"))
-        actors = cache(Gaits.actor)
         layers, boards = PoseLayers(draft), Boards(draft)
-        for done, agent in enumerate(agents):
+        for count, agent in enumerate(agents):
             _assemble(agent, self._dresser)
-            actor = actors(agent.gaits, agent.template.performer, agent.segments is not None)
+            actor = self._actors(agent.gaits, agent.template.performer, agent.segments is not None)
             board = _add_board(agent, actor, boards)
             if agent.path is None:
                 agent.path = _key_path(agent, roots, recording, frames, prepared.unit)
@@ -143,14 +165,36 @@ class Rigger:
             rig[STANDING] = [*agent.template.performer.rotation, rig.delta_location.z]
             assign(rig.animation_data_create(), agent.path)
             _key_presence(agent, visibilities, recording.active[:, agent.index], frames)
-            _write_performance(agent, actor, recording, frames, layers, reuse)
-            if agent.ground and agent.id in self._blinking:
+            if self._mounts and agent.script.riding and agent.template.performer.mounting:
+                bone = agent.template.performer.mounting.saddle.bone
+                agent.carrier = self._mounts._carrier_of(agent.id, bone)
+            done = _write_performance(agent, actor, recording, frames, layers, reuse)
+            agent.performance, agent.carrier = done if agent.is_mount else None, None
+            if agent.ground and agent.id in self._blinking and not agent.is_mount:
                 write_blinks(draft, agent.members, trail_of(recording, agent.index), frames[0])
             if board and agent.ground:
                 trail = trail_of(recording, agent.index)
                 _, turns = slope_under(trail, agent.ground, actor.size * agent.look.size)
                 boards.tilt(board, agent.name, trail, turns, frames[trail.first :][: len(turns)])
-            yield done / len(agents)
+            yield count / len(agents)
+
+    def _carrier_of(self, rider: int, bone: int) -> Carrier:
+        """Return what a rider's mount does, whose saddle is on this bone."""
+        agent = self._by_id[rider]
+        done, agent.performance = agent.performance, None
+        assert done
+        if agent.ground is None:
+            return Carrier(done.layers)
+        actor = self._actors(agent.gaits, agent.template.performer, False).resized(agent.look.size)
+        trail = trail_of(self._recording, agent.index, agent.look.size)
+        if not (done.turns or done.shifts):  # the last bake's action has them
+            done = _posed(agent, actor, trail, agent.ground)
+        animated = blended(actor.clips, done.layers)
+        before, after = (
+            rigid(Figure(actor.skeleton, poses, trail.placement).matrix(bone))
+            for poses in (animated, corrected(animated, done))
+        )
+        return Carrier(done.layers, after @ np.linalg.inv(before))
 
 
 def _copy_objects(draft: Draft, agents: list[_Agent], dresser: Dresser) -> Iterator[None]:
@@ -162,7 +206,8 @@ def _copy_objects(draft: Draft, agents: list[_Agent], dresser: Dresser) -> Itera
                 if member not in dresser.costume(template, agent.look).members:
                     continue
                 suffix = f" {part}" if agent.members else ""
-                copy = draft.add(member.copy(), agent.name + suffix, f"Agent {agent.id}{suffix}")
+                key = f"Agent {agent.id}{' Mount' * agent.is_mount}{suffix}"
+                copy = draft.add(member.copy(), agent.name + suffix, key)
                 agent.members.append(copy)
                 yield
 
@@ -170,7 +215,7 @@ def _copy_objects(draft: Draft, agents: list[_Agent], dresser: Dresser) -> Itera
 def _assemble(agent: _Agent, dresser: Dresser) -> None:
     """Tag and dress an agent's objects, and link them into its population's collection."""
     rig = agent.members[0]
-    rig[AGENT_ID], rig[POPULATION] = agent.id, agent.population
+    rig[MOUNT_OF if agent.is_mount else AGENT_ID], rig[POPULATION] = agent.id, agent.population
     dresser.dress(agent.template, agent.members, agent.look)
     for obj in agent.members:
         agent.collection.objects.link(obj)
@@ -203,7 +248,8 @@ def _key_path(
     write_root(root, frames, position, turn, unit)
     if in_flock:
         write_tilt(root, frames, angles)
-    elif agent.ground is None:  # the pose pass keeps feet out of the ground by itself
+    # The pose pass keeps feet out of the ground by itself, and a rider stays level with its mount.
+    elif agent.ground is None and not (agent.is_mount or agent.script.riding):
         move, run = (
             x[:, agent.index].astype(float) for x in (recording.move_weight, recording.run_weight)
         )
@@ -245,14 +291,14 @@ def _write_performance(
     frames: np.ndarray,
     layers: PoseLayers,
     reuse: Reuse,
-) -> None:
-    """Write an agent's clips as NLA strips, with the pose pass's corrections if it gets any."""
+) -> Performance:
+    """Write an agent's clips as NLA strips, with any corrections, and return what it wrote."""
     trail, template = trail_of(recording, agent.index, agent.look.size), agent.template
     frames, rig = frames[trail.first : trail.first + len(trail.heading)], agent.members[0]
     if agent.ground is None:
         phase = _phase_of(agent, recording)[trail.first :][: len(trail.heading)]
         sized, timed = actor.resized(agent.look.size), replace(trail, gait_phase=phase)
-        performance = uncorrected(sized, timed, agent.look.style, agent.script)
+        performance = uncorrected(sized, timed, agent.look.style, agent.script, agent.carrier)
     elif agent.pose and (known := reuse.performance_of(_pose_signature(agent))):
         performance = known
     else:
@@ -269,6 +315,7 @@ def _write_performance(
     write_strips(animation, performance.layers, frames, recording.fps, actor.clips, actions)
     if agent.pose:
         add_pose_track(animation, agent.pose, frames[0])
+    return performance
 
 
 def _posed(agent: _Agent, actor: Actor, trail: Trail, ground: Ground) -> Performance:
@@ -279,7 +326,16 @@ def _posed(agent: _Agent, actor: Actor, trail: Trail, ground: Ground) -> Perform
     )
     matched, gaze = matched_of(agent.segments or (), actor, walked), aware.gaze(walked)
     done = perform(
-        actor, walked, ground, gaze, agent.look.style, script, matched, aware, agent.timed
+        actor,
+        walked,
+        ground,
+        gaze,
+        agent.look.style,
+        script,
+        matched,
+        aware,
+        agent.timed,
+        agent.carrier,
     )
     return with_falls(done, actor, trail, ground, script.tumbles) if script.tumbles else done
 

@@ -45,6 +45,7 @@ _FLAT = 1e-3  # of its length; a body that is no higher is made of cards
 
 def population_of(character: Any) -> Any:
     """Return the population settings that a character's settings belong to."""
+    character = getattr(character, "rider", character)  # a mount is of its rider's population
     # `path_from_id` would search all of the scene's properties, a bake's long inventory included.
     populations = character.id_data.crowd.populations
     return next(people for people in populations if character in people.characters.values())

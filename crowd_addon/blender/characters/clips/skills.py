@@ -17,7 +17,7 @@ from ....core.animation.stretch import evened
 from ....core.errors import CrowdError
 from ....core.library.clips import LibraryClip
 from ....core.maths.signals import smoothed
-from ....core.recording.falls import RISE_CLIPS
+from ....core.recording.falls import FACE_UP, RISE_CLIPS
 from ....core.rigging.hands import relaxed
 from ....core.rigging.poses import carried, continuous
 from ....core.rigging.retarget import mimicked
@@ -130,6 +130,8 @@ def skills_of(
         playables=playables,
         built_in=built_in,
         maneuver_clips=performer.maneuver_clips,
+        saddle=performer.mounting and performer.mounting.saddle,
+        rise=performer.rises[FACE_UP] if performer.rises else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Makes the built-in fish, shark and bird by code: rigs, bodies and looping clips."""
+"""Makes the built-in fish, shark, bird and horse by code: rigs, bodies and looping clips."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -16,6 +16,7 @@ from ..performer import Performer
 from ..rig.armatures import add_plain_bones, edit_mode
 from .bird import bird
 from .fishes import fish, shark
+from .horse import COATS, horse_hull, horse_rig
 from .species import Paint, Species
 
 _MAKERS = {"Fish": fish, "Shark": shark, "Bird": bird}
@@ -25,6 +26,8 @@ STRIDE = 0.9  # body lengths that a fish covers with one beat
 
 @cache
 def _species(name: str) -> Species:
+    if name in COATS:  # its clips and its performer are made with its saddle
+        return Species(horse_hull(COATS[name]), horse_rig(), {}, 1.0, 1.0)
     return _MAKERS[name]()
 
 
@@ -65,7 +68,7 @@ def creature_performer(name: str, length: float) -> Performer:
 
 
 def create_creature(name: str, adopt: Callable[[Any, str], Any]) -> tuple[Object, Object]:
-    """Make an animal's rig and body, a meter long and facing +X.
+    """Make an animal's rig and body, facing +X. One that swims or flies is a meter long.
 
     `adopt` is given the data that is made.
     """

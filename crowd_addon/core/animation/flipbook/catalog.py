@@ -33,6 +33,8 @@ class GaitBlend(NamedTuple):
     idle_phase: np.ndarray  # (agents,)
     tiredness: np.ndarray
     roles: Mapping[str, np.ndarray]  # (agents,) the catalog's clip that plays each of GAIT_ROLES
+    # (frames, agents) the phase before its tempo was fitted, which a rider shares with its mount
+    simulated: np.ndarray | None = None
 
 
 class Overlay(NamedTuple):

@@ -17,6 +17,7 @@ from .catalog import Catalog, GaitBlend, Overlay
 _EVER = 1e6  # s, longer than any shot
 _KNOTS = 4  # the most times that a row has
 _ASTRAY = 0.005  # of a clip, by which its time may differ from the cue's
+_GAITS = "idle", "walk", "run"
 _ROW = np.dtype(
     [
         *(("agent", int), ("role", int), ("start", float), ("end", float), ("fades", float, 2)),
@@ -27,6 +28,7 @@ _ROW = np.dtype(
         ("yields_to_runs", bool),
         ("tops_up", bool),  # the same clip plays on the whole body below
         ("strides", float),  # in which a walker plays it once; 0 if it keeps its own time
+        ("gait", int),  # the index in _GAITS of the mount's gait that it plays in time with, or 0
     ]
 )
 
@@ -43,7 +45,22 @@ def scripted(scripts: Mapping[int, Script], catalog: Catalog) -> np.ndarray:
             role = catalog.roles[cue.role]
             for piece in _pieces(cue):
                 timing = cue.start, cue.end, cue.fades, *piece, seat
-                rows.append((agent, role, *timing, cue.yields_to_steps, False, tops_up, 0))
+                rows.append((agent, role, *timing, cue.yields_to_steps, False, tops_up, 0, 0))
+    return np.array(rows, _ROW)
+
+
+def ridden(scripts: Mapping[int, Script], catalog: Catalog, idle_phase: np.ndarray) -> np.ndarray:
+    """Return the table's rows for riding. `scripts` and `idle_phase` are by column of the gait."""
+    rows, times = [], (0, _EVER, _EVER, _EVER)
+    for agent, riding in ((x, own.riding) for x, own in scripts.items() if own.riding):
+        span = -1, min(riding.ends, _EVER)
+        for gait, role in ((x, riding.roles[y]) for x, y in enumerate(_GAITS) if y in riding.roles):
+            clip = catalog.clips[role]
+            loops = float(idle_phase[agent]) + np.divide(times, max(clip.seconds, 1e-3))
+            timing = *span, (0, 0), times, [clip.strike] * _KNOTS if gait else loops, span
+            strides = clip.cycles / riding.size * bool(gait)
+            flags = False, False, False
+            rows.append((agent, catalog.roles[role], *timing, (1e9, 1e9), *flags, strides, gait))
     return np.array(rows, _ROW)
 
 
@@ -146,4 +163,12 @@ def _overlay(rows: np.ndarray, gait: GaitBlend) -> Overlay:
         for k in range(_KNOTS - 1)
     )
     stepped = gait.phase[:, agents] / np.maximum(rows["strides"], 1)
-    return Overlay(agents, rows["role"], np.where(rows["strides"] > 0, stepped, played), share)
+    played = np.where(rows["strides"] > 0, stepped, played)
+    if gait.simulated is not None and (own := rows["gait"] > 0).any():
+        riders = agents[own]
+        move = gait.move[:, riders]
+        run = move * gait.run[:, riders]
+        walk = (move - run) / np.maximum(1 - run, 1e-6)
+        share[:, own] *= np.where(rows["gait"][own] == _GAITS.index("run"), run, walk)
+        played[:, own] = gait.simulated[:, riders] / rows["strides"][own] + loops[0, own]
+    return Overlay(agents, rows["role"], played, share)

@@ -26,6 +26,7 @@ from ...world.forces import flow_at
 from ...world.movers import from_footprint
 from ..audiences.controller import Seats
 from ..clips import Clips
+from ..riders.controller import Riders
 from ..roots import Owner, Roots
 from .body import GATHERING, RagdollBody
 from .clear_place import Obstructions
@@ -53,8 +54,10 @@ FLYING = 1.5  # m/s from which a body knocks others
 class Ragdolls(Controller):
     """Takes the roots of those who are hit, blown over or told to fall, until they stand."""
 
-    def __init__(self, built: Built, seats: Seats | None, clips: Clips | None) -> None:
-        self._clips = clips
+    def __init__(
+        self, built: Built, seats: Seats | None, clips: Clips | None, riders: Riders | None
+    ) -> None:
+        self._clips, self._riders = clips, riders
         self._roots, self._seats = Roots(built, Owner.RAGDOLL), seats
         load_mujoco()  # refuses now, and not at the first fall
         self._built, scenario, roster = built, built.scenario, built.roster
@@ -273,6 +276,8 @@ class Ragdolls(Controller):
             yield from body_hits(doll.places[0], doll.qvel[:3], rows, feet, bulk)
 
     def _can_fall(self, row: int) -> bool:
+        if self._built.state.owner[row] == Owner.THROW:
+            return False
         return bool(self._upright[row]) and not (self._clips and self._clips.is_on_the_ground(row))
 
     def _take(self, knock: Knock, model: Model, state: State) -> None:
@@ -280,7 +285,10 @@ class Ragdolls(Controller):
         row, force = knock.row, norm(knock.velocity) / self._balance[knock.row]
         if not self._can_fall(row):
             return
-        if force >= 1:
+        if self._riders and self._riders.is_mounted[row]:
+            if force >= 1:
+                self._riders.throw(np.array([row]), not self._person(row).settings.gets_up)
+        elif force >= 1:
             doll = self._fell(row, 0.0, model, state)
             if knock.span:
                 heights, (low, high) = doll.places[:, 2], knock.span

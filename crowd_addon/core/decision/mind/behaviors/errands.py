@@ -194,11 +194,12 @@ def _trail(agent: Avatar, task: Task, step: Step) -> Steps:
 
 
 def fall(agent: Avatar, task: Task) -> Steps:
-    """Make the agent collapse as a ragdoll.
+    """Make the agent collapse as a ragdoll, or be thrown from its mount.
 
     It ends the intention that asked, which would otherwise start afresh and fall again.
     """
-    if agent.population.ragdoll is None:
+    rides = any(each.mount for each in agent.population.characters)
+    if agent.population.ragdoll is None and not rides:
         raise ValueError(f"population '{agent.population.name}' has no ragdoll to fall with")
     agent.pool.collapses.append((agent.index, task))
     if agent.agenda.running:
