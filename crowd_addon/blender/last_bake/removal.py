@@ -68,8 +68,9 @@ def remove_bake(scene: Scene, successors: Successors, reused: Container[str]) ->
     _leave_to_protectors(scene)
     _strike_taken_over(scene)
     home, collections, objects = home_of_bake(scene), baked_collections(scene), own_objects(scene)
-    shown = (obj for obj in objects & shown_objects(scene) if not obj.get(MOUNTS))
-    agents = sum(obj.get(INSTANCE_COUNT, obj.get(AGENT_ID) is not None) for obj in shown)
+    shown = objects & shown_objects(scene)
+    counted = (obj for obj in shown if not obj.get(MOUNTS))
+    agents = sum(obj.get(INSTANCE_COUNT, obj.get(AGENT_ID) is not None) for obj in counted)
     if lender := lender_of(scene):
         _leave_to(lender, scene, successors)
         claim(scene)

@@ -28,7 +28,7 @@ def choose_mounts(
     is_mounted = np.isin(np.arange(len(sizes)), riders)
     mounts = mounts_in(recording, is_mounted, [mountings[x].mount for x in riders.tolist()])
     draws = RandomTraits(mounts.agent_id, mounts.variation).uniform("Coat")
-    herds = []
+    herds: list[CharacterGroup] = []
     for population, mounting in dict.fromkeys((x.population, x.performer.mounting) for x in groups):
         if mounting is None:
             continue

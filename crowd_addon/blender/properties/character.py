@@ -27,6 +27,17 @@ def _clip(role: Role, description: str) -> Any:
     )
 
 
+def _mount_clip(role: Role) -> Any:
+    """Declare the property that picks the mount's action for a role."""
+    return PointerProperty(
+        name=f"Mount {role.title()}",
+        description=f"The mount's {role} clip. With none, it is found among the file's actions",
+        type=bpy.types.Action,
+        poll=is_own,
+        **SETTING,
+    )
+
+
 def _slot(role: Role) -> Any:
     """Declare the property that picks the slot of a role's action."""
 
@@ -150,6 +161,22 @@ class CrowdCharacter(bpy.types.PropertyGroup):
     problem: StringProperty(name="Problem", description="Why the rig cannot be used", **SETTING)
     caution: StringProperty(name="Caution", description="Why a clip may look wrong", **SETTING)
 
+    mount: PointerProperty(
+        name="Mount",
+        description="The armature of an animal that it rides. Its clips are found in the file",
+        type=bpy.types.Object,
+        poll=own_of_type("ARMATURE"),
+        **SETTING,
+    )
+    mount_height: _amount(
+        "Mount Height (m)",
+        "To the top of its head. 0 keeps the rig's size, unless that is in the wrong unit",
+        soft_max=5,
+    )
+    mount_idle_action: _mount_clip("idle")
+    mount_walk_action: _mount_clip("walk")
+    mount_run_action: _mount_clip("run")
+
 
 def _bone_names(character: "CrowdCharacter", context: Context, typed: str) -> list[str]:
     rig = character.rig
@@ -177,30 +204,5 @@ def _part_properties(part: str) -> dict[str, Any]:
 
 for _part in PARTS:
     CrowdCharacter.__annotations__.update(_part_properties(_part))
-
-CrowdCharacter.__annotations__.update(
-    mount=PointerProperty(
-        name="Mount",
-        description="The armature of an animal that it rides. Its clips are found in the file",
-        type=bpy.types.Object,
-        poll=own_of_type("ARMATURE"),
-        **SETTING,
-    ),
-    mount_height=_amount(
-        "Mount Height (m)",
-        "In meters, to the top of its head. 0 keeps the rig's size, unless that is in the wrong unit",
-        soft_max=5,
-    ),
-    **{
-        f"mount_{role}_action": PointerProperty(
-            name=f"Mount {role.title()}",
-            description=f"The mount's {role} clip. With none, it is found among the file's actions",
-            type=bpy.types.Action,
-            poll=is_own,
-            **SETTING,
-        )
-        for role in ROLES
-    },
-)
 
 CLASSES = (CrowdCharacter,)

@@ -30,7 +30,7 @@ SIZE_RATIO = 1.1  # between the sizes that clips are fitted for; the mount's siz
 LEFT = np.array([0.0, 1.0, 0.0])
 # Meters for a person, which scale with the body.
 FLESH, KNEE, ANKLE = 0.085, 0.045, 0.05  # from a joint to the saddle or the barrel
-REINS = np.array([0.33, 0.07, 0.17])  # from the hips to the left wrist
+REINS = np.array([0.33, 0.07, 0.11])  # from the hips to the left wrist
 THIGH, SHIN = np.radians(48), np.radians(-16)  # ahead of straight down
 SPREADS = np.radians(np.arange(-12, 76, 2))  # that are tried for a thigh and a shin
 HEELS_DOWN, TOES_OUT = np.radians(10), np.radians(14)
@@ -133,7 +133,7 @@ def _take_reins(actor: Actor, figure: Figure, hips: np.ndarray, lean: float) -> 
         joints = arm[0], arm[1], arm[-1]
         shoulder, elbow, wrist = map(figure.head, joints)
         length = norm(elbow - shoulder) + norm(wrist - elbow)
-        reins = (REINS + (0.4 * lean, 0, 0)) * (1, 1 - 2 * side, 1) * actor.bulk
+        reins = (REINS + lean * np.array([0.25, 0, 0])) * (1, 1 - 2 * side, 1) * actor.bulk
         reins[1] = np.copysign(max(abs(reins[1]), 0.45 * abs(shoulder - hips)[0, 1]), reins[1])
         way = hips + reins - shoulder
         goal = shoulder + unit(way) * np.minimum(norm(way), 0.92 * length)[:, None]

@@ -43,7 +43,10 @@ def review(
     on_foot = np.array([not (each.flock or each.seats) for each in scenario.populations], bool)
     risen = [event.agents[0] for event in recording.report.events if event.kind == LEFT_SEAT]
     rows = np.flatnonzero(on_foot[recording.population] | np.isin(recording.agent_id, risen))
-    fallen = np.isin(recording.agent_id[rows], [fall.agent for fall in recording.falls])
+    fallen = np.isin(
+        recording.agent_id[rows],
+        [x.agent for x in recording.falls] + [x.agent for x in recording.throws],
+    )
     unmeasured = rows[~fallen & ~np.isin(recording.agent_id[rows], list(slips))]
     measured = (
         _skate(agent, speed, time, f"foot slips {100 * speed:.0f} cm/s")

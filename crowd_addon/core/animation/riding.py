@@ -38,8 +38,9 @@ def riding_layers(
     if not (riding and carrier):
         return []
     frames, lasts = len(seconds), seconds <= riding.ends
+    # No influence where one is hidden, as a strip that opens the shot holds its last frame.
     return [
-        Layer(riding.roles[x.role], x.loops[:frames], x.influence[:frames] * lasts, shows)
+        Layer(riding.roles[x.role], x.loops[:frames], x.influence[:frames] * shows, shows)
         for x in carrier.layers
         if (shows := x.shows[:frames] & lasts).any()
     ]

@@ -130,7 +130,7 @@ def skills_of(
         playables=playables,
         built_in=built_in,
         maneuver_clips=performer.maneuver_clips,
-        saddle=performer.mounting and performer.mounting.saddle,
+        saddle=performer.mounting.saddle if performer.mounting else None,
         rise=performer.rises[FACE_UP] if performer.rises else None,
     )
 

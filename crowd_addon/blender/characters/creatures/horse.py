@@ -106,7 +106,7 @@ def horse_rig() -> Rig:
 
 def horse_hull(coat: Coat, has_tack: bool = True) -> Hull:
     """Return the mesh of a horse in a coat."""
-    hull, body, hair = Hull(), Paint("Coat", coat.body, 0.42), Paint("Hair", coat.hair, 0.6)
+    hull, body, hair = Hull(), Paint("Coat", coat.body, 0.55), Paint("Hair", coat.hair, 0.6)
     hull.loft(_trunk(_TRUNK[0, 0], _TRUNK[-1, 0], 21), lambda *_: body, _on_trunk)
     neck = _limb(_NECK, 11, 12)
     hull.loft(neck, lambda *_: body, _on_neck)
@@ -133,11 +133,11 @@ def horse_hull(coat: Coat, has_tack: bool = True) -> Hull:
 def _trunk(start: float, end: float, count: int, over: float = 0.0) -> np.ndarray:
     """Return rings round a stretch of the trunk, `over` its skin. It narrows toward the spine."""
     fine = smooth_rows(_TRUNK, 61)
-    xs = np.interp(
-        np.linspace(*np.interp((start, end), fine[:, 0], range(61)), count), range(61), fine[:, 0]
-    )
+    steps = np.arange(len(fine))
+    first, last = np.interp((start, end), fine[:, 0], steps)
+    xs = np.interp(np.linspace(first, last, count), steps, fine[:, 0])
     rows = np.column_stack([np.interp(xs, fine[:, 0], column) for column in fine.T])
-    rings = tube(rows + (0, over, over, 0), 16)
+    rings = tube(rows + over * np.array([0, 1, 1, 0]), 16)
     height = (rings[..., 2] - rows[:, 3:]) / rows[:, 2:3]
     rings[..., 1] *= 1 - np.interp(xs, (-0.4, 0.4), (0.03, 0.28))[:, None] * np.maximum(height, 0)
     return rings
@@ -230,7 +230,7 @@ def _add_tack(hull: Hull, cloth: Paint) -> None:
         outer, inner = (_trunk(start, end, 5, x)[:, arc] for x in (over, -0.01))
         hull.loft(np.concatenate([outer, inner[:, ::-1]], axis=1), lambda *_, x=paint: x, _on_trunk)
     hull.loft(tube(smooth_rows(_SADDLE, 13), 10), lambda *_: _LEATHER, _on("body"))
-    head = _limb(_HEAD + (0, 0, 0.006, 0.006), 57, 16)
+    head = _limb(_HEAD + np.array([0, 0, 0.006, 0.006]), 57, 16)
     for ring in (9, 33):
         hull.loft(head[ring : ring + 3], lambda *_: _LEATHER, _on("head"))
     cheek = np.array(
@@ -240,9 +240,9 @@ def _add_tack(hull: Hull, cloth: Paint) -> None:
         [
             (1.385, 1.52, 0.066),
             (1.1, 1.53, 0.11),
-            (0.78, 1.61, 0.125),
-            (0.5, 1.73, 0.05),
-            (0.47, 1.75, 0.0),
+            (0.78, 1.56, 0.135),
+            (0.5, 1.65, 0.065),
+            (0.45, 1.67, 0.0),
         ]
     )
 

@@ -16,11 +16,12 @@ from ...recording.report import Event
 from ...recording.throws import FLIGHT, SLIDE, Throw
 from ...runtime.controller import Controller
 from ...runtime.model import Model
-from ...runtime.state import State
+from ...runtime.state import State, turns
 from ...runtime.ticks import TICK
 from ...scenario.scenario import Scenario
 from ..ragdolls.interrupted_acts import break_off_acts
 from ..roots import Owner, Roots
+from .keeping_up import keep_up
 from .runaways import Runaways, stepped
 from .turning import keep_in_line
 
@@ -108,6 +109,9 @@ class Riders(Controller):
     def decide(self, model: Model, state: State) -> None:
         self._steered = np.flatnonzero(self.is_mounted & state.movement.started)
         self._headings = state.movement.heading[self._steered]
+        for turn, _ in turns(model, state):
+            if len(rows := turn[self.is_mounted[turn] & self._roots.are_free(turn)]):
+                keep_up(rows, model, state)
 
     def recorded(self, recording: Recording) -> Recording:
         ids, origin = self._built.roster.id, np.append(self._built.model.origin, 0)

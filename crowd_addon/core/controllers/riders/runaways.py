@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...build import Built
-from ...maths.rotations import norm, wrapped
+from ...maths.rotations import norm, unit, wrapped
 from ...maths.streams import Purpose, draws
 from ...runtime.model import SHIFTS
 from ...runtime.state import State
@@ -22,6 +22,7 @@ LOOK_AHEAD = 1.3  # s
 WALL, CROWD, TURN = 4.0, 1.5, 0.6  # costs of a way that is shut, that is full, and of a radian
 FORECAST = 0.5  # s by which those who move are taken to be further on
 EDGE = 0.3  # m within which a step that leaves the navmesh slides along it
+SHYING = 2.0  # m/s at which a mount gives way to a body that touches it, at the most
 CELL = 1.6  # m, of the grid in which bodies are counted
 _AROUND = CELL * np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 
@@ -53,6 +54,7 @@ class Runaways:
         self._built, self._rows = built, np.empty(0, int)  # of their riders
         self._poses, self._paces = np.empty((0, 4)), np.empty((0, 3))  # walk, bolt, and its end
         self._speed, self._aim, self._wanted, self._radius = np.empty((4, 0))
+        self._push = np.empty((0, 2))  # m/s away from those who touch it
         # For each tick, the mounts that moved and their poses.
         self._log: list[tuple[int, np.ndarray, np.ndarray]] = []
 
@@ -67,22 +69,28 @@ class Runaways:
         self._rows, self._poses = np.r_[self._rows, rows], np.r_[self._poses, poses]
         self._paces = np.r_[self._paces, np.c_[walk, bolt, state.time + lasts]]
         self._speed, self._wanted = np.r_[self._speed, speed], np.r_[self._wanted, bolt]
-        self._aim = np.r_[self._aim, poses[:, 3]]
+        self._aim, self._push = np.r_[self._aim, poses[:, 3]], np.r_[self._push, 0 * poses[:, :2]]
         self._radius = np.r_[self._radius, agents.radius[rows]]
 
     def move(self, state: State, ignored: np.ndarray) -> None:
         """Move the mounts by one tick. They do not mind the agents in the rows `ignored`."""
         if len(self._rows) and state.tick % SHIFTS == 0:
-            self._steer(state, ignored)
+            is_there = state.intention.present.copy()
+            is_there[ignored] = False
+            self._steer(state, is_there)
+            self._shy(state, is_there)
         askew = wrapped(self._aim - self._poses[:, 3])
-        if not len(own := np.flatnonzero(self._speed + self._wanted + np.abs(askew) > 1e-3)):
+        stirs = self._speed + self._wanted + np.abs(askew) + norm(self._push) > 1e-3
+        if not len(own := np.flatnonzero(stirs)):
             return
         poses, speed, wanted = self._poses[own], self._speed[own], self._wanted[own]
         speed += np.clip(wanted - speed, -BRAKING * TICK, SPEEDING_UP * TICK)
         rate = most_turn_rate(speed)
         poses[:, 3] += np.clip(4 * askew[own], -rate, rate) * TICK
         steps = np.c_[np.cos(poses[:, 3]), np.sin(poses[:, 3])] * speed[:, None] * TICK
-        poses[:, :3] = stepped(self._built, self._rows[own], poses[:, :3], steps)
+        poses[:, :3] = stepped(
+            self._built, self._rows[own], poses[:, :3], steps + self._push[own] * TICK
+        )
         self._poses[own], self._speed[own] = poses, speed
         self._log.append((state.tick, own, poses))
 
@@ -98,10 +106,28 @@ class Runaways:
             every = np.arange(ticks[own[0]], ticks[own[-1]] + 1)
             yield row, poses[own[np.searchsorted(ticks[own], every, "right") - 1]]
 
-    def _steer(self, state: State, ignored: np.ndarray) -> None:
+    def _shy(self, state: State, is_there: np.ndarray) -> None:
+        """Push each mount away from the bodies that it is about to touch, as they do not see it."""
+        movement, heading, soon = state.movement, self._poses[:, 3], SHIFTS * TICK
+        velocity = self._speed[:, None] * np.c_[np.cos(heading), np.sin(heading)]
+        own = self._poses[:, :2] + soon * velocity
+        places = np.r_[own, movement.position[is_there, :2] + soon * movement.velocity[is_there]]
+        radii = np.r_[self._radius, self._built.model.agents.radius[is_there]]
+        cells = _cells(places)
+        order = cells.argsort(kind="stable")
+        # The first two bodies of each cell round it.
+        around = _cells(own[:, None] + _AROUND)
+        firsts, wanted = np.searchsorted(cells[order], around), np.tile(around, 2)
+        others = order[np.c_[firsts, firsts + 1].clip(max=len(order) - 1)]
+        away = own[:, None] - places[others]
+        depth = 0.85 * (self._radius[:, None] + radii[others]) - norm(away)
+        push = (unit(away) * (np.maximum(depth, 0) * (cells[others] == wanted))[..., None]).sum(
+            axis=1
+        )
+        self._push = unit(push) * np.minimum(norm(push) / soon, SHYING)[:, None]
+
+    def _steer(self, state: State, is_there: np.ndarray) -> None:
         """Choose each mount's way and speed. One that has calmed down still gives way to others."""
-        is_there = state.intention.present.copy()
-        is_there[ignored] = False
         movement, places, heading = state.movement, self._poses[:, :2], self._poses[:, 3]
         people = movement.position[is_there, :2] + FORECAST * movement.velocity[is_there]
         soon = places + FORECAST * self._speed[:, None] * np.c_[np.cos(heading), np.sin(heading)]
