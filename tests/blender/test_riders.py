@@ -221,6 +221,15 @@ def test_a_mount_of_the_users_is_measured(scene):
         bake()
 
 
+def test_a_mount_without_a_walk_is_named(scene):
+    character = cavalry(frames=12).characters.add()
+    character.rig, character.mount = full_person()[0], own_horse()
+    for action in [each for each in bpy.data.actions if each.name.startswith("Horse")]:
+        bpy.data.actions.remove(action)
+    with pytest.raises(api.CrowdError, match=r"Mount 'Bay Horse' of 'Hero' has no walk\. Import"):
+        bake()
+
+
 def test_a_mount_without_a_back_needs_a_saddle_bone(scene):
     character = cavalry(frames=12).characters.add()
     character.rig, character.mount = full_person()[0], full_person()[0]

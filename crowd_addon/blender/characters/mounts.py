@@ -41,6 +41,7 @@ def mount_settings(character: Any) -> Any:
         age="ADULT",
         facing="AUTO",
         declined=set(),
+        leg_count=None,  # until its rig and clips have been examined
         walk_speed_override=0.0,
         run_speed_override=0.0,
         **{f"{role}_action": getattr(character, f"mount_{role}_action") for role in ROLES},
@@ -52,9 +53,14 @@ def mount_settings(character: Any) -> Any:
 def mounting_of(character: Any, measure: Callable[[Any], Performer]) -> Mounting:
     """Measure a character's own mount, and refuse one that cannot be ridden."""
     owner = f"Mount '{character.mount.name}' of '{character.rig.name}'"
+    settings = mount_settings(character)
     try:
-        animal = measure(mount_settings(character))
+        animal = measure(settings)
     except CrowdError as error:
+        if settings.leg_count is not None and settings.walk_action is None:
+            raise CrowdError(
+                f"{owner} has no walk. Import a walk cycle for it, or pick one in Walk below Mount"
+            ) from error
         raise CrowdError(f"{owner} cannot be used. {error}") from error
     skeleton, skin = animal.skeleton, skin_of(animal)
     saddle = saddle_of(skeleton, animal.anatomy, animal.clips, skin, _marked_seat(animal))
