@@ -96,21 +96,21 @@ def test_a_rider_sits_astride_and_leans_into_a_canter_uphill(scene, pose_pass):
 
 @pytest.mark.parametrize(("speed", "order"), [(1.5, [0, 1, 2, 3]), (6, [0, 2, 1, 3])])
 def test_hooves_are_planted_in_order(scene, speed, order):
-    cavalry(frames=330, speed=speed)
+    cavalry(frames=380, speed=speed)
     scene.render.fps = 60
     bake()
     toes = []
-    for frame in range(240, 331):
+    for frame in range(240, 381):
         scene.frame_set(frame)
         rig = mounts()[0]
         toes.append([rig.matrix_world @ rig.pose.bones[name].tail for name in HOOVES])
     toes = np.array(toes)
     is_down = np.linalg.norm(np.diff(toes, axis=0), axis=2) * 60 < 0.1 * speed
     assert np.abs(toes[1:][is_down][:, 2]).max() < 0.03
-    assert is_down.mean(axis=0).min() > (0.4 if speed < 2 else 0.18)
+    assert is_down.mean(axis=0).min() > (0.5 if speed < 2 else 0.2)
     is_low = toes[..., 2] < 0.04
     strikes = np.nonzero(is_low[1:] & ~is_low[:-1])[1].tolist()
-    assert (strikes * 2)[strikes.index(0) :][:4] == order
+    assert strikes[strikes.index(0) :][:4] == order
 
 
 def test_instances_ride_fall_and_rise_as_rigs_do(scene):
