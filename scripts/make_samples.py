@@ -16,6 +16,7 @@ sys.path.insert(0, str(ROOT))
 
 from samples import (  # noqa: E402
     army,
+    battle,
     forest,
     hero,
     obstacle_course,
@@ -41,6 +42,7 @@ SAMPLES = {
     "ragdoll": ragdoll.build,
     "reef": reef.build,
     "army": army.build,
+    "battle": battle.build,
     "stadium": stadium.build,
     "hero": hero.build,
     "forest": forest.build,

@@ -190,7 +190,7 @@ def _assemble(
         seats,
         clips,
         Conveyors(built) if scenario.conveyors else None,
-        Battle(built, ragdolls) if any(each.combat for each in populations) else None,
+        Battle(built, ragdolls, riders) if any(each.combat for each in populations) else None,
         # It gives way to where those above have moved to.
         Steering(crossings if scenario.crossings else None),
         riders,  # it limits the turns that steering has made

@@ -26,8 +26,8 @@ def build(scene: Any) -> None:
     scene.timeline_markers.new("Charge", frame=_CHARGE)
     crowd.seed, crowd.pre_roll, crowd.instances.rig_limit = 1, 3, 40
     crowd.ground = new_collection(scene, "Ground")
-    place(crowd.ground, rectangle("Field", _grass(), 320, 330), (0, 30, 0))
-    _country(new_collection(scene, "Country"), Random(2))
+    place(crowd.ground, rectangle("Field", grass(), 320, 330), (0, 30, 0))
+    country(new_collection(scene, "Country"), Random(2))
     markers = new_collection(scene, "Crowd Markers")
     rig, banners, tunic = _soldier(scene)
     for line in range(_LINES):
@@ -101,7 +101,7 @@ def _soldier(scene: Any) -> tuple[Any, Any, Any]:
     return rig, banners, tunic
 
 
-def _grass() -> Any:
+def grass() -> Any:
     material = paint("Grass", (0.16, 0.17, 0.05), 1.0)
     nodes, links = material.node_tree.nodes, material.node_tree.links
     kinds = ("NewGeometry", "TexNoise", "ValToRGB")
@@ -120,7 +120,7 @@ def _grass() -> Any:
     return material
 
 
-def _country(collection: Any, random: Random) -> None:
+def country(collection: Any, random: Random) -> None:
     """All that lies beyond the field."""
     grass, hills, tree = bpy.data.materials["Grass"], Model(), town.tree(random)
     place(collection, rectangle("Plain", grass, 4000, 4000), (0, 0, -0.02))

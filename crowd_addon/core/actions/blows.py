@@ -9,11 +9,12 @@ from ..animation.forward_kinematics import Figure
 from ..animation.gestures import END, ONCE
 from ..animation.script import Cue
 from ..animation.skeleton import Clip
-from ..maths.rotations import norm
+from ..maths.rotations import norm, turn_between, unit
 from ..maths.signals import ease, upper_envelope
 from ..recording.acts import Act
 from ..scenario.combat import LONGEST_LUNGE, PERSON, SHORTEST_LUNGE
 from .fight_moves import BITE, FightMove, joined
+from .mounted_blows import PLACE_STEP, in_the_saddle
 from .scripts import Role, ScriptWriter
 from .skills import Skills, upper_body
 
@@ -22,8 +23,10 @@ BRISK, GUARDING = 0.14, 0.45  # s of the fades into a blow, and into the guard
 LUNGE_STEP, HEIGHT_STEP = 0.05, 0.08
 SIDES = 8  # from which a body is measured
 TARGET = 0.42, 0.86  # of the victim's height, between which blows land
+SEATED_TARGET = 0.1, 0.36  # the same, above a saddle
+SEATED_DEPTH = 0.09, 0.24  # of its height, to a rider's flank, and to its shield in a block
 WIDTH = 0.07  # of its height, round the line of a blow, within which its skin is in the way
-MOST_AIM = np.radians(30)
+MOST_AIM = np.radians(20)  # of the trunk
 STEPPING_IN, HELD, RECOVERY = 0.26, 0.18, 0.3  # s of a lunge
 STEP_HEIGHT = 0.025  # of the body's height
 
@@ -36,6 +39,8 @@ def fit_guard(writer: ScriptWriter, act: Act, agent: int) -> None:
     fades = (min(GUARDING, (act.end - act.start) / 2),) * 2
     # A little longer than the whole body's, so that it is a layer of its own.
     cues += _on_the_arms(writer, agent, act.clip, 0, act.start - 0.01, act.end, fades)
+    if writer.is_mounted(agent, act.start):
+        return
     draw = float(writer.recording.variation[agent, 0])
     loops = draw, draw + (act.end - act.start) / move.clip.seconds * (0.85 + 0.3 * draw)
     writer.roles[skills][act.clip] = Role(move.clip)
@@ -53,7 +58,11 @@ def fit_charge(writer: ScriptWriter, act: Act, agent: int) -> None:
 
 def fit_move(writer: ScriptWriter, act: Act, agent: int) -> None:
     """Play a block, a dodge, the taking of a hit or a shot, as it is."""
-    if move := writer.skills[agent].fight_moves.get(act.clip):
+    if (move := writer.skills[agent].fight_moves.get(act.clip)) is None:
+        return
+    if writer.is_mounted(agent, act.start):
+        _play_mounted(writer, act, agent, move)
+    else:
         _play(writer, act, agent, act.clip, move, move.clip)
 
 
@@ -61,6 +70,9 @@ def fit_blow(writer: ScriptWriter, act: Act, agent: int) -> None:
     """Play an attack with the lunge and the aim that bring it onto the opponent."""
     skills, other = writer.skills[agent], writer.columns.get(act.other)
     if (move := skills.fight_moves.get(act.clip)) is None:
+        return
+    if writer.is_mounted(agent, act.start):
+        _play_mounted(writer, act, agent, move)
         return
     clip, suffix = move.clip, ""
     if other is not None and move.strike:
@@ -88,6 +100,42 @@ def _play(
     cue = Cue(role, act.start, act.end, (fade, BRISK), (act.start, act.end), ONCE)
     travels = bool(move.timing.path.any())
     writer.scripts[act.agent].cues.append(cue._replace(moves_feet=True, is_exclusive=travels))
+
+
+def _play_mounted(writer: ScriptWriter, act: Act, agent: int, move: FightMove) -> None:
+    """Play a move on a rider's trunk and arms, toward its partner or else straight ahead."""
+    recording, skills, script = writer.recording, writer.skills[agent], writer.scripts[act.agent]
+    assert script.riding
+    time, target = _contact_time(act, move), np.array([1.0, 0, 0])
+    if (other := writer.columns.get(act.other)) is not None:
+        frame = writer.frame_at(time)
+        middle, _, high = _exposed(writer, other, time)
+        way = np.append(middle[:2], high - 0.15) - recording.position[frame, agent]
+        flat = complex(*way[:2]) * np.exp(-1j * float(recording.heading[frame, agent]))
+        flat *= 1 - 0.05 * writer.skills[other].height * (move.strike is not None) / abs(flat)
+        target = np.array([flat.real, flat.imag, way[2]]) / writer.sizes[agent]
+    if move.strike is None:  # only the way matters
+        target = unit(target * (1, 1, 0)) * 0.2 * skills.height
+    steps = tuple(np.rint(target / (PLACE_STEP * skills.height)).astype(int).tolist())
+    seated = writer.roles[skills][script.riding.roles["idle"]].clip
+    role, suffix = writer.shared(in_the_saddle, skills, act.clip, seated, steps)
+    writer.roles[skills][name := f"{act.clip} mounted{suffix}"] = role
+    times = act.start, act.end
+    script.cues.append(Cue(name, *times, (BRISK, 2 * BRISK), times, ONCE, role.bones))
+
+
+def _contact_time(act: Act, move: FightMove) -> float:
+    return act.start + (act.end - act.start) * move.timing.contact / move.clip.seconds
+
+
+def _exposed(writer: ScriptWriter, agent: int, time: float) -> tuple[np.ndarray, float, float]:
+    """Return the place under an agent's trunk, and the heights between which blows land on it."""
+    place = writer.recording.position[writer.frame_at(time), agent].astype(float)
+    shares = TARGET
+    if writer.is_mounted(agent, time):
+        place, shares = writer.seat_of(agent, time), SEATED_TARGET
+    low, high = place[2] + np.array(shares) * writer.skills[agent].height * writer.sizes[agent]
+    return place, low, high
 
 
 def _on_the_arms(
@@ -131,18 +179,20 @@ def _target(
 ) -> tuple[int, int]:
     """Return how far ahead and how high a blow must land, in steps from where its clip does."""
     recording, skills, size = writer.recording, writer.skills[agent], writer.sizes[agent]
-    frame = writer.frame_at(
-        act.start + (act.end - act.start) * move.timing.contact / move.clip.seconds
-    )
-    way = (recording.position[frame, other] - recording.position[frame, agent]).astype(float)
-    theirs, their_size = writer.skills[other], writer.sizes[other]
-    tip = writer.shared(_tip_of, skills, act.clip)[0]
-    low, high = way[2] + np.array(TARGET) * theirs.height * their_size
-    up = round((min(max(tip[2] * size, low), high) / size - tip[2]) / (HEIGHT_STEP * skills.height))
-    height = ((tip[2] + up * HEIGHT_STEP * skills.height) * size - way[2]) / their_size
-    side = np.arctan2(-way[1], -way[0]) - recording.heading[frame, other]
-    side, level = round(side / (2 * np.pi) * SIDES) % SIDES, round(height / (WIDTH * theirs.height))
-    front = writer.shared(_front_of, theirs, act.subject, side, level)[0] * their_size
+    frame = writer.frame_at(time := _contact_time(act, move))
+    root, (place, low, high) = recording.position[frame, agent], _exposed(writer, other, time)
+    way, theirs, their_size = place - root, writer.skills[other], writer.sizes[other]
+    tip, step = writer.shared(_tip_of, skills, act.clip)[0], HEIGHT_STEP * skills.height
+    up = round(((min(max(root[2] + tip[2] * size, low), high) - root[2]) / size - tip[2]) / step)
+    if writer.is_mounted(other, time):
+        answer = theirs.fight_moves.get(act.subject)
+        blocks = answer is not None and answer.timing.role == "block"
+        front = SEATED_DEPTH[blocks] * theirs.height * their_size
+    else:
+        height = ((tip[2] + up * step) * size - way[2]) / their_size
+        side = np.arctan2(-way[1], -way[0]) - recording.heading[frame, other]
+        where = round(side / (2 * np.pi) * SIDES) % SIDES, round(height / (WIDTH * theirs.height))
+        front = writer.shared(_front_of, theirs, act.subject, *where)[0] * their_size
     lunge = ((norm(way[:2]) - front) / size - tip[0]) / skills.height + BITE
     lunge = min(max(lunge, 2 * SHORTEST_LUNGE / PERSON), 1.6 * LONGEST_LUNGE / PERSON)
     return round(lunge / LUNGE_STEP), up
@@ -193,6 +243,11 @@ def _fitted_attack(skills: Skills, name: str, ahead: int, up: int) -> Clip:
         yaw = np.arctan2(way[1], length) - np.arctan2(arm[1], arm[0])
         pitch = np.arctan2(arm[2], length) - np.arcsin(np.clip(way[2] / norm(arm), -1, 1))
         figure.turn(pivot, np.outer(share, np.clip([0, pitch, yaw], -MOST_AIM / 2, MOST_AIM / 2)))
+    if pivot != strike.limb:  # the arm makes up what the trunk could not
+        tip, shoulder = figure.skin(*strike.point)[[at], 0], figure.head(strike.limb)[[at]]
+        way = goal - shoulder
+        way[:, 0] = np.sqrt(np.maximum(norm(tip - shoulder) ** 2 - norm(way[:, 1:]) ** 2, 0.01))
+        figure.turn(strike.limb, share[:, None] * turn_between(tip - shoulder, way))
     lunge = np.outer(share, (goal[0] - figure.skin(*strike.point)[at, 0, 0], 0, 0))
     standing = [limb for limb, is_kicking in zip(actor.limbs, kicks, strict=True) if not is_kicking]
     ankles = [figure.head(limb.leg.joints[-1]) for limb in standing]

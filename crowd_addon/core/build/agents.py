@@ -147,6 +147,7 @@ def _fastest(population: Population, scenario: Scenario) -> float:
     told = [rule.speed for rule in population.rules if rule.then == "speed"]
     told += [max(state.speed, state.run_speed) for state in population.states]
     runs = may_run(population, scenario) or population.combat is not None
+    told += [x.mount.run_speed for x in population.characters if x.mount and population.combat]
     return max([*told, population.mind.run_speed * runs])
 
 

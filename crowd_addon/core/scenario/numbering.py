@@ -119,7 +119,9 @@ def team_of(population: Population) -> str:
 
 def teams_in(populations: Iterable[Population]) -> list[str]:
     """Return the names of all teams, in the order of their numbers."""
-    return list(dict.fromkeys(team_of(each) for each in populations if each.combat))
+    fighting = [each for each in populations if each.combat]
+    names = (x.team.strip() for each in fighting for x in each.states)
+    return list(dict.fromkeys([*map(team_of, fighting), *filter(None, names)]))
 
 
 def may_be_disturbed(population: Population, scenario: Scenario) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bpy.types import Scene
 
-from . import animals, audiences, walkers
+from . import animals, audiences, battles, walkers
 
 
 class Preset(NamedTuple):
@@ -44,6 +44,13 @@ PRESETS = {
         "LIGHTPROBE_VOLUME",
         4,
         walkers.march,
+    ),
+    "BATTLE": Preset(
+        "Battle",
+        "Two armies fight, with archers and a charge of cavalry, until one flees",
+        "SHADERFX",
+        8,
+        battles.battle,
     ),
     "EVACUATION": Preset(
         "Evacuation",

@@ -85,7 +85,7 @@ class FrameTables:
         tempos = np.array([each.tempos(self._group.performer, 0.0) for each in gaits])[own].T
         tempos[0] += (1 - tempos[0]) * tiredness
         strides = [(each.roles, each.motion) for each in gaits]
-        changes = {each: scripts[int(ids[each])].gaits for each in actors}
+        changes = {each: script.gaits for each, script in scripts.items()}
         changed = ChangedGaits(catalog, self._group.performer.motion, changes)
         fit = None if self._keeps_to_path else StrideFit(catalog, strides, own, tiredness)
         extra, last = np.zeros(len(agents)), 0

@@ -50,6 +50,8 @@ DODGING = 0.3  # of the blows that are not hits
 WATCHFUL = 0.9  # radians to either side within which a blow is seen in time
 SHORTEST_WIND_UP = 0.35  # s, in which both come to a stand
 PAUSE, RIPOSTE = (0.25, 1.1), (0.0, 0.6)  # s until the attacker, and the defender, may strike
+STEEP = 0.8  # of its reach, for a blow from or at a saddle
+ABEAM = 0.75  # radians
 SAGGING = 0.3
 SLUMPING = 0.7  # radians by which a body may fall off the line of the blow
 
@@ -57,7 +59,16 @@ SLUMPING = 0.7  # radians by which a body may fall off the line of the blow
 @inlined
 def striking_distance(agent: int, other: int, clip: int, fighters: Fighters) -> float:
     """Return how far apart two roots are for an attack to land without any fitting."""
-    return float(fighters.clips.reach[clip] * fighters.size[agent] + fighters.depth[other])
+    reach = fighters.clips.reach[clip] * fighters.size[agent]
+    if fighters.is_mounted[agent] or fighters.is_mounted[other]:
+        reach *= STEEP
+    return float(reach + fighters.depth[other])
+
+
+@inlined
+def is_exposed(agent: int, other: int, fighters: Fighters, state: State) -> bool:
+    """Tell whether blows can pass between two agents. A rider fights only to its sides."""
+    return not fighters.is_mounted[agent] or abs(askew(agent, other, state) - math.pi / 2) < ABEAM
 
 
 @routine
@@ -68,6 +79,8 @@ def attack_for(agent: int, other: int, fighters: Fighters, model: Model, state: 
     for clip in range(attacks[ATTACK, 0], attacks[ATTACK, 1]):
         lunge = (gap - striking_distance(agent, other, clip, fighters)) / fighters.stature[agent]
         score = chance(agent, fighters, model) + abs(lunge)
+        if fighters.is_mounted[agent] and lunge > -SHORTEST_LUNGE:
+            continue  # it can only lean
         if SHORTEST_LUNGE <= lunge <= LONGEST_LUNGE and score < least:
             best, least = clip, score
     return best
@@ -81,7 +94,7 @@ def start_blow(
     clips, teams, time = fighters.clips, fighters.teams, state.time
     odds = EVEN_ODDS + SKILL_COUNTS * (fighters.skill[agent] - fighters.skill[other])
     odds += teams.advantage[fighters.team[agent]] - teams.advantage[fighters.team[other]]
-    is_seen = askew(other, agent, state) < WATCHFUL
+    is_seen = askew(other, agent, state) < WATCHFUL or fighters.is_mounted[other]
     outcome, answer = HIT + 0, pick_clip(other, HIT, fighters, model)
     is_spared = fighters.health[other] <= 1 and teams.deaths_left[fighters.team[other]] < 1
     if is_seen and (is_spared or chance(agent, fighters, model) > clamp(odds, 0.05, 0.95)):

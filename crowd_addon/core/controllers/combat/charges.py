@@ -18,6 +18,7 @@ SWERVING = 1.6  # rad/s
 KEPT = 0.3, 0.85  # of its speed, after each body
 THROW = 0.45, 0.8  # of its speed, that a body is thrown at
 DAMAGE = 1.0, 2.0
+CHEST, FLANK = 0.36, 0.2  # of a mount's length, from its root
 SPENT = 1.5  # m/s
 BRACING, RECOVERY = 0.45, 0.4  # s of the charger's act before and after the impact
 
@@ -31,13 +32,24 @@ def wants_to_charge(agent: int, other: int, fighters: Fighters, state: State) ->
     return is_bold and is_fast and not fighters.is_mounted[other]
 
 
+@inlined
+def _front(agent: int, fighters: Fighters) -> float:
+    """Return how far ahead of its root an agent's trunk ends, or its mount's chest."""
+    return float(max(fighters.depth[agent], CHEST * fighters.mount_length[agent]))
+
+
+@inlined
+def _half_width(agent: int, fighters: Fighters) -> float:
+    return float(max(fighters.depth[agent] + 0.03, FLANK * fighters.mount_length[agent]))
+
+
 @routine
 def try_charge(agent: int, other: int, fighters: Fighters, state: State) -> bool:
     """Take an agent's root for the last meters of a charge, and tell whether it was near enough."""
     velocity, course = state.movement.velocity, bearing(agent, other, state)
     closing = (velocity[agent, 0] - velocity[other, 0]) * math.cos(course)
     closing += (velocity[agent, 1] - velocity[other, 1]) * math.sin(course)
-    gap = gap_between(agent, other, state) - fighters.depth[agent] - fighters.depth[other]
+    gap = gap_between(agent, other, state) - _front(agent, fighters) - fighters.depth[other]
     if gap > RUN_IN * closing or askew(agent, other, state) > 0.6:
         return False
     hold(agent, CHARGING, NO_CLIP, state.time, fighters, state)
@@ -71,8 +83,8 @@ def _meet(
     gap, course = gap_between(agent, other, state), bearing(agent, other, state)
     off = shortest_turn(course - state.movement.heading[agent])
     ahead, aside = gap * math.cos(off), abs(gap * math.sin(off))
-    touch = fighters.depth[agent] + fighters.depth[other]
-    width = min(fighters.radius[agent, 0], fighters.depth[agent] + 0.1) + fighters.depth[other]
+    touch = _front(agent, fighters) + _front(other, fighters)
+    width = _half_width(agent, fighters) + _half_width(other, fighters)
     if fighters.phase[other] >= DOWN or ahead < 0 or aside > width:
         return speed
     if fighters.is_mounted[other] or not is_enemy(agent, other, fighters, state):

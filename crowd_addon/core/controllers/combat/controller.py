@@ -11,13 +11,14 @@ from ...runtime.model import Model
 from ...runtime.state import State, turns
 from ...runtime.ticks import TICK
 from ..ragdolls.controller import Ragdolls
+from ..riders.controller import Riders
 from ..roots import Owner, Roots
 from .fighters import ACTING, AGENT, CHARGING, DEAD, DEATH_EVENT, HIT_EVENT, KIND, OTHER
 from .held_roots import land_blows, move_held
 from .opponents import count_assailants, map_teams
 from .outcome import Outcome
 from .report import with_battle
-from .roster import enlist
+from .roster import ChangesOfState, dismount, enlist
 from .tactics import choose_tactics
 from .volleys import Volleys
 
@@ -28,7 +29,7 @@ DYING = 1.5  # m/s at which a blow sends a ragdoll over
 class Battle(Controller):
     """Steers fighters to their opponents, and owns their roots in a blow, a charge or a fall."""
 
-    def __init__(self, built: Built, ragdolls: Ragdolls | None) -> None:
+    def __init__(self, built: Built, ragdolls: Ragdolls | None, riders: Riders | None) -> None:
         self._built, self._roots, self._ragdolls = built, Roots(built, Owner.COMBAT), ragdolls
         self.fighters, self._clips = enlist(built)
         self._outcome = Outcome(self.fighters, built.scenario.populations)
@@ -37,6 +38,13 @@ class Battle(Controller):
             self._cohort[cohort.members] = number
         self._volleys = Volleys(built, self.fighters) if self.fighters.bow_range.any() else None
         self._entries: list[np.ndarray] = []
+        self._riders, self._states = riders, ChangesOfState(built, self.fighters)
+        if riders:
+            riders.on_dismount.append(
+                lambda rows: dismount(self.fighters, rows, built.model.agents)
+            )
+        if built.pool:
+            built.pool.paired_starters["blow"] = self
 
     def start(self, attackers: np.ndarray, victims: np.ndarray) -> np.ndarray:
         """Have agents close in on others and strike once. Flag those who can."""
@@ -66,6 +74,7 @@ class Battle(Controller):
         fighters = self.fighters
         self._release_roots(state)
         if state.tick % SURVEY_TICKS == 0:
+            self._states.apply()
             self._outcome.update(state)
             map_teams(fighters, state)
         count_assailants(fighters, state)
@@ -108,8 +117,10 @@ class Battle(Controller):
             hits = entries[entries[:, KIND] == HIT_EVENT][:, [OTHER, AGENT]].astype(int)
             pool.end_minds(dead)
             pool.note_hits(*hits.T)
+        limp = dead[~(fighters.dies_by_clip[dead] | fighters.is_mounted[dead])]
+        if self._riders:
+            self._riders.throw(dead, stays_down=True)
         if self._ragdolls:
-            limp = dead[~fighters.dies_by_clip[dead]]
             course = fighters.facing[limp] + np.pi
             push = fighters.drift[limp] + DYING * np.c_[np.cos(course), np.sin(course)]
             self._ragdolls.kill(limp, push)

@@ -57,7 +57,7 @@ class Fighters(Bundle):
     style: np.ndarray
     size: np.ndarray  # against its clips
     stature: np.ndarray  # against a person
-    depth: np.ndarray  # m from its root to the front of its trunk, or of its mount
+    depth: np.ndarray  # m from its root to the front of its trunk
     lunge: np.ndarray  # m that its Reach setting adds to its attacks
     skill: np.ndarray
     morale: np.ndarray  # the losses at which it flees
@@ -66,6 +66,7 @@ class Fighters(Bundle):
     radius: np.ndarray  # (agents, 2) m, at ease and in a fight
     is_mounted: np.ndarray
     seat: np.ndarray  # m by which its mount raises it
+    mount_length: np.ndarray  # m; 0 on foot
     bow_range: np.ndarray  # 0 for one who has no bow
     is_aiming: np.ndarray  # it stands with an enemy in range
     looses: np.ndarray  # s at which its arrow leaves, or infinity

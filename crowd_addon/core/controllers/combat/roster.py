@@ -6,6 +6,7 @@ from ...animation.traits import RandomTraits
 from ...build import Built
 from ...maths.signals import interpolated
 from ...maths.streams import Purpose, draws
+from ...runtime.model import Agents
 from ...scenario.combat import (
     FIGHT_ROLES,
     LONGEST_LUNGE,
@@ -30,6 +31,8 @@ from .fighters import (
 
 SQUARE, MOST_SQUARES = 2.5, 60_000  # m, of the grid on which far enemies are found
 ELBOW_ROOM = 0.37  # m round a person who fights
+FLANK_ROOM = 0.32  # of a mount's length, so that its rider is within reach
+HIPS = 0.48  # of a person's height
 AT_BAY = 3.0  # m within which an archer fights hand to hand
 BULK = 0.3  # m of depth from which a body needs more room than its height tells
 BOLD = 0.4  # the share of those on foot who charge without slowing
@@ -67,6 +70,12 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
     run_speed = by_population([each.mind.run_speed for each in populations]) * spread(0, 0.1)
     morale, (clips, listed) = setting("morale"), _clips_of(styles)
     team = [teams.index(team_of(each)) if each.combat else NOBODY for each in populations]
+    mount_length = by_style([each.mount.length if each.mount else 0 for _, each in cast])
+    run_speed = np.maximum(
+        run_speed, by_style([x.mount.run_speed if x.mount else 0 for _, x in cast])
+    )
+    room = np.maximum(agents.radius, ELBOW_ROOM * stature)
+    room = np.where(mount_length > 0, FLANK_ROOM * mount_length, room)
     has_bow = by_population([each.weapon == "bow" for each in combats]).astype(bool)
     fighters = Fighters(
         clips=clips,
@@ -81,9 +90,10 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
         morale=np.where(morale < 1, morale * spread(1, 0.15), 2.0),
         engage_distance=np.minimum(setting("engage_distance"), np.where(has_bow, AT_BAY, np.inf)),
         run_speed=np.clip(run_speed, agents.speed, agents.max_speed),
-        radius=np.c_[agents.radius, np.maximum(agents.radius, ELBOW_ROOM * stature)],
-        is_mounted=filled(False, kind=bool),
-        seat=filled(0),
+        radius=np.c_[agents.radius, room],
+        is_mounted=mount_length > 0,
+        seat=by_style([x.seat_height - HIPS * PERSON if x.mount else 0 for _, x in cast]),
+        mount_length=mount_length,
         bow_range=setting("bow_range") * has_bow,
         is_aiming=filled(False, kind=bool),
         looses=filled(np.inf),
@@ -118,6 +128,41 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
         logged=np.zeros(1, np.int64),
     )
     return fighters, listed
+
+
+class ChangesOfState:
+    """Gives fighters the team and the running speed of the state that each is in."""
+
+    def __init__(self, built: Built, fighters: Fighters) -> None:
+        self._built, self._fighters = built, fighters
+        self._numbers = np.full(len(built.roster.id), -1)
+
+    def apply(self) -> None:
+        built, fighters = self._built, self._fighters
+        if built.pool is None:
+            return
+        numbers, populations = built.pool.states.number, built.scenario.populations
+        changed = np.flatnonzero((numbers != self._numbers) & (fighters.team != NOBODY))
+        self._numbers[changed] = numbers[changed]
+        pairs = np.c_[built.roster.population[changed], numbers[changed]]
+        for index, number in np.unique(pairs, axis=0).tolist():
+            rows, people = changed[(pairs == (index, number)).all(axis=1)], populations[index]
+            state = people.states[number]
+            fighters.team[rows] = teams_in(populations).index(state.team.strip() or team_of(people))
+            is_slowed = 0 < state.speed < people.speed
+            if speed := state.run_speed or state.speed * is_slowed:
+                fighters.run_speed[rows] = (
+                    speed * built.model.agents.speed[rows] / (people.speed or 1)
+                )
+
+
+def dismount(fighters: Fighters, rows: np.ndarray, agents: Agents) -> None:
+    """Give thrown riders the room and the speed of fighters on foot."""
+    fighters.is_mounted[rows] = fighters.seat[rows] = fighters.mount_length[rows] = 0
+    fighters.radius[rows] = np.maximum(
+        agents.radius[rows, None], np.outer(fighters.stature[rows], (0, ELBOW_ROOM))
+    )
+    fighters.run_speed[rows] = np.minimum(fighters.run_speed[rows], agents.max_speed[rows] / 1.3)
 
 
 def lunge_of(combat: Combat, style: FightStyle) -> float:

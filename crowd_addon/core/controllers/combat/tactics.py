@@ -9,11 +9,11 @@ import numpy as np
 
 from ...decision.motivation.ranks import switch_mode
 from ...maths.kernel import inlined, kernel, routine
-from ...maths.plane import clamp, length
+from ...maths.plane import clamp, length, shortest_turn
 from ...runtime.model import THINK, Cohort, Model
 from ...runtime.state import ESCORT, OWN_SPEED, REST, State
 from ...world.locate import walk_straight
-from .blows import attack_for, start_blow, striking_distance
+from .blows import attack_for, is_exposed, start_blow, striking_distance
 from .charges import try_charge, wants_to_charge
 from .fighters import (
     ACTING,
@@ -36,7 +36,6 @@ from .fighters import (
     pick_clip,
 )
 from .opponents import (
-    askew,
     bearing,
     choose_opponent,
     gap_between,
@@ -49,6 +48,7 @@ from .opponents import (
 GUARD_DISTANCE = 7.0  # m from an opponent at which the guard goes up
 MOST_ASSAILANTS, WAITING_DISTANCE = 2, 2.6
 RANK_DEPTH, FILE_WIDTH = 1.3, 0.6  # m ahead and aside within which a friend is in the way
+ABREAST = 1.3  # radians from ahead at which a rider wants its opponent
 BRAKING = 2.2  # m/s²
 STANDING, STRIKABLE = 0.3, 1.0  # m/s up to which one may strike, and be struck
 SETTLING = 0.15  # s from a halt to a blow
@@ -124,9 +124,13 @@ def _target_in_range(agent: int, fighters: Fighters, state: State) -> int:
 @inlined
 def _face(agent: int, other: int, back: float, fighters: Fighters, state: State) -> None:
     """Have an agent stand and face another, and note whether it has yet to settle."""
-    _halt(agent, bearing(agent, other, state), back, state)
+    facing = bearing(agent, other, state)
+    if fighters.is_mounted[agent] and not fighters.is_aiming[agent]:  # its nearer flank
+        is_on_the_left = shortest_turn(facing - state.movement.heading[agent]) > 0.3
+        facing, back = facing + (-ABREAST if is_on_the_left else ABREAST), 0.0
+    _halt(agent, facing, back, state)
     speed = length(state.movement.velocity[agent, 0], state.movement.velocity[agent, 1])
-    if speed > STANDING or askew(agent, other, state) > 0.4:
+    if speed > STANDING or abs(shortest_turn(facing - state.movement.heading[agent])) > 0.4:
         fighters.unsettled[agent] = state.time
 
 
@@ -179,13 +183,22 @@ def _fight(agent: int, other: int, fighters: Fighters, model: Model, state: Stat
     is_wanted = fighters.opponent[other] == agent or fighters.is_ordered[agent]
     attack = attack_for(agent, other, fighters, model, state)
     wanted = _usual_distance(agent, other, fighters)
+    is_in_play = is_exposed(agent, other, fighters, state) and is_exposed(
+        other, agent, fighters, state
+    )
+    if not is_in_play:  # clear of a mount's head and tail, while it turns
+        longest = max(fighters.mount_length[agent], fighters.mount_length[other])
+        wanted, attack = max(wanted, longest / 2 + 0.45 * stature), NO_CLIP
     if rivals >= MOST_ASSAILANTS and not is_wanted and attack < 0:
         wanted = max(wanted, WAITING_DISTANCE * stature)
     # In a duel, the one who is to strike next sets the distance, and the other stands its ground.
     is_duel = fighters.opponent[other] == agent and gap < WAITING_DISTANCE * stature
     waits = is_duel and fighters.ready[other] < fighters.ready[agent]
+    if is_duel and fighters.is_mounted[agent] != fighters.is_mounted[other]:
+        waits = fighters.is_mounted[agent]
     is_halted = state.intention.mode[agent] == REST
-    if gap > wanted + 0.1 * stature and not (waits or (is_halted and attack >= 0)):
+    slack = 0.4 if fighters.is_mounted[agent] and is_halted else 0.1
+    if gap > wanted + slack * stature and not (waits or (is_halted and attack >= 0)):
         if not is_wanted and (rivals or gap > wanted + RANK_DEPTH * stature):
             course = _way_past_friends(agent, course, fighters, state)
         if not math.isnan(course):
@@ -196,7 +209,7 @@ def _fight(agent: int, other: int, fighters: Fighters, model: Model, state: Stat
     is_cramped = state.time > fighters.ready[agent] + CRAMPED * (
         0.2 + chance(agent, fighters, model)
     )
-    back *= attack < 0 or not is_cramped
+    back *= (attack < 0 or not is_cramped) and not fighters.is_mounted[agent]
     _face(agent, other, back + 0.1 * (back > 0), fighters, state)
     is_open = fighters.phase[other] < ACTING and state.owner[other] == 0
     is_open &= length(velocity[other, 0], velocity[other, 1]) < STRIKABLE

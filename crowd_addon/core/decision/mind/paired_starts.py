@@ -33,7 +33,8 @@ class PairedStarts:
     def steps(self, agent: Avatar, kind: str, other: int) -> Steps:
         """Do a paired action with the agent of an id, and return whether it took place."""
         pool, row = agent.pool, agent.pool.row_of(other)
-        kinds = [*(name for name, each in ACTIONS.items() if each.pairing), *self.starters]
+        paired = (name for name, x in ACTIONS.items() if x.pairing and not x.pairing.is_fight)
+        kinds = [*paired, *self.starters]
         if kind not in kinds:
             raise ValueError(
                 f"there is no paired action '{kind}', only {', '.join(sorted({*kinds}))}"
