@@ -1,7 +1,7 @@
 """Measure speed side by side, in one run. Exits with 1 if a figure misses its target.
 
 python run.py benchmark [step] [table] [minds] [keys] [city] [bake] [rebake] [preview] [instances]
-                        [cast] [library] [planning] [ragdolls] [traffic]
+                        [cast] [library] [planning] [ragdolls] [traffic] [battle]
 """
 
 import argparse
@@ -248,6 +248,21 @@ def traffic() -> Iterator[Line]:
     )
 
 
+def battle() -> Iterator[Line]:
+    from benchmarks import fighting
+
+    for step in ("simulate", "bake"):
+        fighters, walkers = fighting.measure(step)
+        seconds, peak = fighters.pop("seconds"), fighters.pop("bytes")
+        done = "".join(f", {count:,} {kind}s" for kind, count in fighters.items())
+        yield (
+            f"{step.title()} {fighting.AGENTS:,} in battle: {seconds:.1f} s, plain walkers "
+            f"{walkers['seconds']:.1f} s: {walkers['seconds'] / seconds:.2f} of the speed (target "
+            f"0.33), {peak / 1e9:.2f} GB (target 3){done}",
+            3 * walkers["seconds"] >= seconds and peak <= 3e9,
+        )
+
+
 BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "step": step,
     "table": table,
@@ -263,6 +278,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Line]]] = {
     "planning": planning,
     "ragdolls": ragdolls,
     "traffic": traffic,
+    "battle": battle,
 }
 
 

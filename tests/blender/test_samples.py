@@ -53,6 +53,15 @@ def test_the_station_has_queues_for_tickets():
     assert len(events(recording, "use")) >= 4 and len(events(recording, "pass")) >= 15
 
 
+def test_the_battle_has_a_volley_a_charge_a_melee_and_a_rout():
+    recording = api.simulate(shot_of("battle"))
+    kinds = ("arrow", "charge", "blow")
+    volley, charge, melee = ([x.start for x in recording.acts if x.kind == y] for y in kinds)
+    rout = [event.time for event in recording.report.events if event.kind == "flee"]
+    assert min(map(len, (volley, charge, melee, rout))) > 30
+    assert volley[0] < np.median(charge) < np.median(melee) < rout[0] < 26
+
+
 def test_the_plaza_is_lived_in():
     recording = api.simulate(shot_of("plaza"))
     assert not recording.report.warnings

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, NodeTree, Object
+from bpy.types import Collection, NodeTree
 
 from ...core.actions.fight_moves import FightMove
 from ...core.animation.arrows import KEYS, LENGTH, Stretches, Track, arrow_stretches
@@ -19,7 +19,7 @@ from .draft import Draft
 from .instances.node_builder import NodeBuilder
 from .prop_meshes import Finish, PropMesh, Workshop
 
-ARROWS = "Crowd Arrows"  # the start of its objects' keys
+ARROWS = "Crowd Arrows"  # the name and the key of its object
 SHAFT = Finish("Shaft", (0.3, 0.18, 0.08), 0.7)
 HEAD = Finish("Head", (0.25, 0.26, 0.28), 0.3)
 FLETCHING = Finish("Fletching", (0.8, 0.78, 0.72), 0.9)
@@ -42,17 +42,15 @@ def write_arrows(
     stretches = arrow_stretches(recording, sizes, lambda at, clip: track_of(*roles[at], clip))
     if stretches is None:
         return
-    shape = Workshop(draft, "Arrow").mesh_of(_arrow(), "Crowd Arrow", f"{ARROWS} Shape")
-    model = draft.add(bpy.data.objects.new("Crowd Draft", shape), "Crowd Arrow", f"{ARROWS} Model")
-    model.hide_render = model.hide_viewport = True
-    points = draft.add(
-        _points(stretches, shot.frame_start, recording.fps), ARROWS, f"{ARROWS} Points"
-    )
-    arrows: Any = draft.add(bpy.data.objects.new("Crowd Draft", points), ARROWS, ARROWS)
+    shape, first = _arrow(), shot.frame_start
+    corners = len(shape.points)
+    shape.points += stretches.tip.tolist()
+    mesh = Workshop(draft, "Arrow").mesh_of(shape, ARROWS, f"{ARROWS} Points")
+    _add_timing(mesh, stretches, first, recording.fps)
+    arrows: Any = draft.add(bpy.data.objects.new("Crowd Draft", mesh), ARROWS, ARROWS)
     arrows.scale = np.full(3, 1 / unit_length)
-    arrows.modifiers.new("Arrows", "NODES").node_group = _player(draft, model)
-    for each in (model, arrows):
-        top.objects.link(each)
+    arrows.modifiers.new("Arrows", "NODES").node_group = _player(draft, corners)
+    top.objects.link(arrows)
 
 
 def _track(performer: Performer, move: FightMove) -> Track:
@@ -71,14 +69,11 @@ def _track(performer: Performer, move: FightMove) -> Track:
     return Track(seconds, nock, unit(bow - nock)[..., None] * (1, 0, 0))
 
 
-def _points(stretches: Stretches, first: int, fps: float) -> bpy.types.Mesh:
-    """Return a vertex for each stretch, with its timing in frames."""
-    mesh: Any = bpy.data.meshes.new("Crowd Draft")
-    mesh.vertices.add(len(stretches.tip))
-    mesh.vertices.foreach_set("co", stretches.tip.astype("f4").ravel())
-    mesh.attributes.new("id", "INT", "POINT").data.foreach_set(
-        "value", stretches.arrow.astype("i4")
-    )
+def _add_timing(mesh: Any, stretches: Stretches, first: int, fps: float) -> None:
+    """Give each of a mesh's last vertices the motion of one stretch, in frames."""
+    corners = len(mesh.vertices) - len(stretches.tip)
+    ids = np.pad(stretches.arrow, (corners, 0)).astype("i4")
+    mesh.attributes.new("id", "INT", "POINT").data.foreach_set("value", ids)
     for name, values in {
         "timing": np.c_[first + stretches.span * fps, -stretches.gravity / fps**2 / 2],
         "step": stretches.velocity / fps,
@@ -86,12 +81,14 @@ def _points(stretches: Stretches, first: int, fps: float) -> bpy.types.Mesh:
         "turning": stretches.turning / fps,
     }.items():
         data = mesh.attributes.new(name, "FLOAT_VECTOR", "POINT").data
-        data.foreach_set("vector", values.astype("f4").ravel())
-    return mesh
+        data.foreach_set("vector", np.pad(values, ((corners, 0), (0, 0))).astype("f4").ravel())
 
 
-def _player(draft: Draft, model: Object) -> NodeTree:
-    """Build the node tree that puts an arrow on each stretch that holds the current frame."""
+def _player(draft: Draft, corners: int) -> NodeTree:
+    """Build the node tree that puts an arrow on each stretch that holds the current frame.
+
+    The mesh's first `corners` vertices are the arrow itself.
+    """
     graph = NodeBuilder(draft, ARROWS, {"Geometry": "Geometry"}, {"Geometry": "Geometry"})
     now = graph.node("InputSceneTime").outputs["Frame"]
     step, way, turning, timing = (
@@ -107,7 +104,9 @@ def _player(draft: Draft, model: Object) -> NodeTree:
     points = graph.out("SetPosition", {0: points, "Offset": offset})
     way = graph.vector("ADD", way, graph.vector("SCALE", turning, since))
     rotation = graph.out("FunctionNodeAlignRotationToVector", {"Vector": way}, axis="X")
-    inputs = {"Points": points, "Instance": graph.geometry_of(model), "Rotation": rotation}
+    is_stretch = graph.math("GREATER_THAN", graph.out("InputIndex"), corners - 0.5)
+    model = graph.out("DeleteGeometry", {0: graph.inputs[0], "Selection": is_stretch})
+    inputs = {"Points": points, "Instance": model, "Rotation": rotation}
     return graph.finish(graph.out("InstanceOnPoints", inputs))
 
 

@@ -138,7 +138,7 @@ def _remove_replaced(draft: Draft, scene: Scene, plan: BakePlan, top: Collection
     leaving = objects_of_agents(scene, rows.agent_id[rows.is_written].tolist())
     if rows.is_written[rows.is_edited_instance].all():
         leaving |= {obj for obj in instancers_of(scene) if obj.get(EDITED)}
-    leaving |= {obj for obj in inventory_of(scene).objects if obj[TAG].startswith(ARROWS)}
+    leaving |= {obj for obj in inventory_of(scene).objects if obj.get(TAG) == ARROWS}
     rigs = {obj[AGENT_ID]: obj for obj in top.all_objects if obj.get(AGENT_ID) is not None}
     mounts = {obj[MOUNT_OF]: obj for obj in top.all_objects if obj.get(MOUNT_OF) is not None}
     for each in (rigs, mounts):

@@ -103,6 +103,7 @@ class FightStyle:
     clips: Sequence[FightClip]
     height: float = PERSON  # m
     depth: float = 0.16  # m from the root to the front of the trunk
+    stride: float = 1.0  # against a person's, which is what it can lunge by
 
 
 _USUAL_REACH = {"sword": 1.55, "spear": 2.1, "fists": 0.95, "bow": 0.95}
@@ -113,6 +114,7 @@ def usual_style(combat: Combat) -> FightStyle:
     reach = combat.reach or _USUAL_REACH[combat.weapon]
     clips = [
         FightClip(name="attack", role="attack", seconds=1.1, contact=0.55, reach=reach),
+        FightClip(name="bash", role="attack", seconds=1.0, contact=0.55, reach=min(reach, 0.9)),
         FightClip(name="block", role="block", seconds=0.9, contact=0.35),
         FightClip(name="dodge", role="dodge", seconds=0.95, contact=0.4),
         FightClip(name="hit", role="hit", seconds=1.0, contact=0.2),

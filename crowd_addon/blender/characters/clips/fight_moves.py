@@ -25,7 +25,7 @@ from ....core.maths.signals import ease, smoothed
 from ....core.rigging.poses import continuous
 from ....core.rigging.skin import Skin, share_of
 from ....core.rigging.tree import BoneTree
-from ....core.scenario.combat import FightClip, FightRole, FightStyle
+from ....core.scenario.combat import PERSON, FightClip, FightRole, FightStyle
 from ..mannequin import falling, fighting, mannequin_clip
 from ..performer import Performer
 from ..props.fitting import prop_skin
@@ -45,6 +45,8 @@ from .skills import (
 
 MOST = 4  # clips of a role that are found by name, as instances need poses for each
 LONGEST = 4.0  # s of an attack or an answer that is found by its name
+PERSONS_HIPS = 0.92  # m
+SHORT_LEGS = 0.55  # of a person's stride for the height, that any body can lunge by
 FLINCH = 0.04  # s into a user's clip of a hit at which the blow arrives
 
 
@@ -94,7 +96,11 @@ def style_of(performer: Performer, moves: Mapping[str, FightMove]) -> FightStyle
     if source_of(performer, "cheer") is not None:
         clips.append(FightClip(name="cheer", role="cheer", seconds=3.0))
     depth = round(float(trunk[:, 0].max(initial=0.05)), 3)
-    return FightStyle(clips=clips, height=performer.height, depth=depth)
+    hips = float(
+        hips_of(Figure(performer.skeleton, performer.clips["idle"].poses[:1]), anatomy)[0, 2]
+    )
+    stride = round(max(hips / PERSONS_HIPS, SHORT_LEGS * performer.height / PERSON), 3)
+    return FightStyle(clips=clips, height=performer.height, depth=depth, stride=stride)
 
 
 def _own_moves(

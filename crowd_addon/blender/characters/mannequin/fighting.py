@@ -63,7 +63,7 @@ def _step(foot: str, ahead: float, *times: float) -> Keys:
 
 def _breathing(guard: Pose) -> Move:
     def swayed(by: float) -> Pose:
-        (x, y, z), (u, v, w) = guard["hand.R"], guard["hand.L"]  # type: ignore[misc]
+        (x, y, z), (u, v, w) = guard["hand.R"], guard["hand.L"]
         return {"hips": (0.025 * by, 0.012 * by, 0.842), "chest": (5 + by, 0, 5 + 3 * by),
                 "hand.R": (x - 0.02 * by, y, z + 0.025 * by), "hand.L": (u + 0.015 * by, v, w)}
 

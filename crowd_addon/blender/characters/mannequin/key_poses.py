@@ -6,7 +6,6 @@ Places are in meters: ahead, to the left and up. Angles are in degrees.
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ....core.maths.rotations import cross, norm, unit
 from ....core.maths.signals import smoothed
@@ -29,7 +28,7 @@ STEP_HEIGHT = 0.045
 # - hand.L, hand.R: the wrist, from the middle of the shoulders
 # - blade: the way that a handle in the right fist points
 # - shield: the way that the left fist's knuckles point
-Pose = Mapping[str, ArrayLike]
+Pose = Mapping[str, Sequence[float]]
 Keys = Sequence[tuple[float, Pose]]
 
 

@@ -1,6 +1,6 @@
 """Models the built-in weapons in the hands of a posed body."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def _handle_axes(body: Bearer) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _in_the_fist(
-    body: Bearer, rows: list[tuple[float, ...]], part: int, roundness: float = 1
+    body: Bearer, rows: Sequence[tuple[float, ...]], part: int, roundness: float = 1
 ) -> Tube:
     sized = body.size * np.array(rows)
     return tube(body.right_grip, _handle_axes(body), sized, part, RIGHT_HAND, roundness)
@@ -32,7 +32,8 @@ def _shield(body: Bearer) -> Iterator[Tube]:
     board = [(0.012, 0.3), (0.03, 0.3), (0.05, 0.2), (0.06, 0.1), (0.062, 0.01)]
     rim = [(0.008, 0.305), (0.012, 0.318), (0.032, 0.318), (0.034, 0.285)]
     boss = [(0.05, 0.075), (0.09, 0.06), (0.112, 0.025)]
-    for rows, part in ((board, BodyPart.TOP), (rim, STEEL), (boss, STEEL)):
+    back = [(0.004, 0.295), (0.01, 0.3)]
+    for rows, part in ((back, WOOD), (board, BodyPart.TOP), (rim, STEEL), (boss, STEEL)):
         sized = body.size * np.array(rows)[:, [0, 1, 1]]
         yield tube(body.grip, axes, sized, part, HAND, 1, corners=20)
 

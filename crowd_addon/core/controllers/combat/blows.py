@@ -52,6 +52,7 @@ SHORTEST_WIND_UP = 0.35  # s, in which both come to a stand
 PAUSE, RIPOSTE = (0.25, 1.1), (0.0, 0.6)  # s until the attacker, and the defender, may strike
 STEEP = 0.8  # of its reach, for a blow from or at a saddle
 ABEAM = 0.75  # radians
+DECISIVE = 5.0  # more hits that one counts as, for a whole point of advantage
 SAGGING = 0.3
 SLUMPING = 0.7  # radians by which a body may fall off the line of the blow
 
@@ -72,16 +73,22 @@ def is_exposed(agent: int, other: int, fighters: Fighters, state: State) -> bool
 
 
 @routine
-def attack_for(agent: int, other: int, fighters: Fighters, model: Model, state: State) -> int:
-    """Return at random one of the attacks that would reach an opponent now, or NO_CLIP."""
+def attack_for(
+    agent: int, other: int, is_cramped: bool, fighters: Fighters, model: Model, state: State
+) -> int:
+    """Return at random one of the attacks that would reach an opponent now, or NO_CLIP.
+
+    One who is cramped also takes an attack that is too long.
+    """
     gap, attacks = gap_between(agent, other, state), fighters.clips.of_role[fighters.style[agent]]
     best, least = NO_CLIP, np.inf
     for clip in range(attacks[ATTACK, 0], attacks[ATTACK, 1]):
-        lunge = (gap - striking_distance(agent, other, clip, fighters)) / fighters.stature[agent]
+        lunge = (gap - striking_distance(agent, other, clip, fighters)) / fighters.stride[agent]
         score = chance(agent, fighters, model) + abs(lunge)
         if fighters.is_mounted[agent] and lunge > -SHORTEST_LUNGE:
             continue  # it can only lean
-        if SHORTEST_LUNGE <= lunge <= LONGEST_LUNGE and score < least:
+        score += 5 * max(SHORTEST_LUNGE - lunge, 0.0)
+        if (is_cramped or lunge >= SHORTEST_LUNGE) and lunge <= LONGEST_LUNGE and score < least:
             best, least = clip, score
     return best
 
@@ -158,7 +165,8 @@ def land_blow(agent: int, fighters: Fighters, model: Model, state: State) -> Non
     note(fighters, BLOW_ACT, agent, other, attack, answer, start, end)
     start, end = fighters.clip_start[other], fighters.until[other]
     note(fighters, DEFENSE_ACT, other, agent, answer, attack, start, end)
-    if fighters.outcome[agent] == HIT and wound(agent, other, 1.0, fighters, time):
+    damage = 1 + DECISIVE * fighters.teams.advantage[fighters.team[agent]]
+    if fighters.outcome[agent] == HIT and wound(agent, other, damage, fighters, time):
         fell(other, bearing(agent, other, state), 0.0, fighters, model, state)
 
 

@@ -57,6 +57,7 @@ class Fighters(Bundle):
     style: np.ndarray
     size: np.ndarray  # against its clips
     stature: np.ndarray  # against a person
+    stride: np.ndarray  # likewise
     depth: np.ndarray  # m from its root to the front of its trunk
     lunge: np.ndarray  # m that its Reach setting adds to its attacks
     skill: np.ndarray

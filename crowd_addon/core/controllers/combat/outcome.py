@@ -10,7 +10,7 @@ from ...scenario.population import Population
 from .fighters import DEAD, FLEEING, Fighters
 
 MINGLED = 3.0  # m between two teams' middles, within which they have no clear front
-ROUT = 2.0  # s that it takes a whole side to turn and run
+ROUT = 2.5  # s that it takes a whole side to turn and run
 ROUTED = 10.0  # losses that no morale withstands
 WINNERS_LOSSES = 0.6  # of the losers' share, at the most
 LEEWAY = 0.1  # of a side, by which its deaths may run ahead of the schedule

@@ -28,6 +28,7 @@ from .fighters import (
     START,
     Fighters,
 )
+from .roster import lunge_of, reach_of
 
 _KINDS = np.array(
     [
@@ -71,8 +72,18 @@ def with_battle(
 
 
 def _warnings(built: Built, fighters: Fighters, entries: int) -> Iterator[Notice]:
-    """Yield a warning if the teams neither meet nor are on their way to anywhere."""
+    """Yield warnings of a reach that no clip has, and of teams that will never meet."""
     populations = [each for each in built.scenario.populations if each.combat]
+    for people in populations:
+        styles = [each.fight_style for each in people.characters if each.fight_style]
+        if (combat := people.combat) and combat.reach and styles:
+            reach = reach_of(styles[0]) + lunge_of(combat, styles[0])
+            if abs(reach - combat.reach) > 0.01:
+                message = (
+                    f"The clips of '{people.name}' cannot strike at {combat.reach:.2f} m, so they "
+                    f"fight at {reach:.2f} m. Set Reach to 0, or give them another weapon"
+                )
+                yield Notice("combat", message)
     is_still = not any(each.goals or each.rules for each in populations)
     if is_still and not entries and np.isneginf(fighters.ready).all() and not built.scenario.frozen:
         teams = " and ".join(f"'{each}'" for each in teams_in(populations))

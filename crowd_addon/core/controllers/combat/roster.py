@@ -34,7 +34,7 @@ ELBOW_ROOM = 0.37  # m round a person who fights
 FLANK_ROOM = 0.32  # of a mount's length, so that its rider is within reach
 HIPS = 0.48  # of a person's height
 AT_BAY = 3.0  # m within which an archer fights hand to hand
-BULK = 0.3  # m of depth from which a body needs more room than its height tells
+BULK = 1.7  # of its depth, the room that a stout body needs
 BOLD = 0.4  # the share of those on foot who charge without slowing
 
 
@@ -65,7 +65,8 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
 
     size = RandomTraits(roster.id, roster.variation).sizes(setting("size_spread"))
     size = size * by_style([character.size for _, character in cast])
-    stature = size * by_style([max(x.height / PERSON, x.depth / BULK) for x in styles])
+    stature = size * by_style([x.height / PERSON for x in styles])
+    depth = size * by_style([each.depth for each in styles])
     lunge = by_style([lunge_of(x, own) for (x, _), own in zip(cast, styles, strict=True)])
     run_speed = by_population([each.mind.run_speed for each in populations]) * spread(0, 0.1)
     morale, (clips, listed) = setting("morale"), _clips_of(styles)
@@ -74,7 +75,7 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
     run_speed = np.maximum(
         run_speed, by_style([x.mount.run_speed if x.mount else 0 for _, x in cast])
     )
-    room = np.maximum(agents.radius, ELBOW_ROOM * stature)
+    room = np.max([agents.radius, ELBOW_ROOM * stature, BULK * depth], axis=0)
     room = np.where(mount_length > 0, FLANK_ROOM * mount_length, room)
     has_bow = by_population([each.weapon == "bow" for each in combats]).astype(bool)
     fighters = Fighters(
@@ -84,7 +85,8 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
         style=style,
         size=size,
         stature=stature,
-        depth=size * by_style([each.depth for each in styles]),
+        stride=size * by_style([each.stride for each in styles]),
+        depth=depth,
         lunge=size * lunge,
         skill=setting("skill"),
         morale=np.where(morale < 1, morale * spread(1, 0.15), 2.0),
@@ -165,11 +167,15 @@ def dismount(fighters: Fighters, rows: np.ndarray, agents: Agents) -> None:
     fighters.run_speed[rows] = np.minimum(fighters.run_speed[rows], agents.max_speed[rows] / 1.3)
 
 
+def reach_of(style: FightStyle) -> float:
+    """Return the reach of a style's longest attack."""
+    return max((each.reach for each in style.clips if each.role == "attack"), default=0.0)
+
+
 def lunge_of(combat: Combat, style: FightStyle) -> float:
     """Return the meters that the Reach setting adds to a style's attacks, as far as they fit."""
-    own = max((each.reach for each in style.clips if each.role == "attack"), default=0.0)
-    limits = np.array([SHORTEST_LUNGE, LONGEST_LUNGE]) * style.height / PERSON
-    return float(np.clip(combat.reach - own, *limits)) if combat.reach else 0.0
+    limits = np.array([SHORTEST_LUNGE, LONGEST_LUNGE]) * style.stride
+    return float(np.clip(combat.reach - reach_of(style), *limits)) if combat.reach else 0.0
 
 
 def _clips_of(styles: list[FightStyle]) -> tuple[FightClips, list[FightClip]]:

@@ -1,0 +1,178 @@
+"""Blows land on what Blender evaluates, the dead lie still, and arrows stay."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+import pytest
+from blender.crowd_scenes import add, add_people, collection, plane, rigs
+from blender.instanced_scenes import bake_as, drawn
+from blender.made_characters import FPS, TRUTH, full_person
+from blender.made_recordings import go_to, skin_of
+from mathutils.kdtree import KDTree
+
+from crowd_addon.blender import workflow
+from crowd_addon.blender.bake.curves import new_clip_action
+from crowd_addon.blender.characters.mannequin import mannequin_clip
+
+
+def duel(weapons=("SWORD", "SWORD"), frames=240, apart=3, count=1, **combat):
+    scene = bpy.context.scene
+    scene.frame_end, scene.crowd.ground = frames, collection("Ground")
+    plane("Floor", (90, 30), into=scene.crowd.ground)
+    for team, side, weapon in zip(("Red", "Blue"), (-1, 1), weapons, strict=True):
+        people = add_people(count, (apart * side, 0, 0), (-9 * side, 0, 0))
+        people.name, people.combat.enabled, people.combat.weapon = team, True, weapon
+        for name, value in combat.items():
+            setattr(people.combat, name, value)
+    return scene.crowd.populations
+
+
+def recording():
+    return workflow.last_recording(bpy.context.scene)
+
+
+def frame_of(seconds):
+    return 1 + round(24 * seconds)
+
+
+def skins(mode, frame):
+    if mode == "INSTANCES":
+        return {x: np.concatenate([y.points for y in own]) for x, own in drawn(frame).items()}
+    go_to(frame)
+    meshes = {x: [y for y in rig.children if y.type == "MESH"] for x, rig in rigs().items()}
+    return {agent: skin_of(own) for agent, own in meshes.items()}
+
+
+def gap(one, other):
+    tree = KDTree(len(other))
+    for index, point in enumerate(other.tolist()):
+        tree.insert(point, index)
+    tree.balance()
+    return min(tree.find(point)[2] for point in one.tolist())
+
+
+def gaps_of_hits(mode):
+    hits = [x for x in recording().report.events if x.kind == "hit"]
+    assert len(hits) >= 2
+    return [gap(*map(skins(mode, frame_of(x.time)).get, x.agents)) for x in hits]
+
+
+def own_action(name, clip):
+    clip = replace(mannequin_clip(clip), extras={})
+    action = new_clip_action(name, clip, TRUTH.bones, np.ones((len(TRUTH.bones), 10), bool), FPS)
+    action.use_frame_range, action.use_fake_user = False, True
+
+
+@pytest.mark.parametrize(
+    ("mode", "weapons"),
+    [("RIGS", ("SWORD", "SPEAR")), ("RIGS", ("FISTS", "FISTS")), ("INSTANCES", ("SWORD", "SPEAR"))],
+)
+def test_hits_touch_and_the_dead_lie_still(mode, weapons):
+    duel(weapons, 400, health=3)
+    bpy.context.scene.crowd.instances.viewport.level = "FULL"
+    bpy.context.scene.crowd.instances.rig_limit = 0
+    bake_as(mode)
+    assert max(gaps_of_hits(mode)) < 0.1
+    (death,) = (x for x in recording().report.events if x.kind == "death")
+    lying, last = (skins(mode, x)[death.agents[0]] for x in (frame_of(death.time + 2.2), 400))
+    assert -0.08 < last[:, 2].min() < 0.03
+    assert last[:, 2].max() < 0.6
+    assert np.abs(last - lying).max() < 0.01
+
+
+def test_a_blow_keeps_a_foot_planted():
+    duel(health=50)
+    bake_as("RIGS")
+    blows = [x for x in recording().acts if x.kind == "blow" and x.end < 9.9][1:]
+    assert len(blows) >= 3
+    for blow in blows:
+        rig, toes = rigs()[blow.agent], []
+        for frame in range(frame_of(blow.start + 0.2), frame_of(blow.end - 0.1)):
+            go_to(frame)
+            toes.append([rig.matrix_world @ rig.pose.bones[f"toe.{x}"].head for x in "LR"])
+        assert np.ptp(toes, axis=0).max(axis=1).min() < 0.03
+
+
+def test_a_small_fighter_and_a_tall_one_reach_each_other():
+    rig, _ = full_person()
+    for people, height in zip(duel(frames=300, health=50, skill=1), (1.2, 2.2), strict=True):
+        character = people.characters.add()
+        character.rig, character.height = rig, height
+    bake_as("RIGS")
+    assert max(gaps_of_hits("RIGS")) < 0.1
+
+
+def test_a_rider_and_a_footman_reach_each_other():
+    red, _ = duel(frames=400, apart=2, health=50)
+    red.on_horseback, red.combat.engage_distance = True, 4
+    bake_as("RIGS")
+    hits = [x for x in recording().report.events if x.kind == "hit"]
+    assert {x.agent for x in recording().acts if x.kind == "blow"} == {0, 1_000_000}
+    assert np.median(gaps_of_hits("RIGS")) < 0.1, hits
+
+
+def test_the_contact_is_found_in_the_users_own_attack():
+    rig, _ = full_person()
+    own_action("Big Punch", "fists cross")
+    for people in duel(("FISTS", "FISTS"), health=50):
+        people.characters.add().rig = rig
+    bake_as("RIGS")
+    blows = [x for x in recording().acts if x.kind == "blow"]
+    assert {x.clip for x in blows} == {"Big Punch"}
+    hit = next(x for x in recording().report.events if x.kind == "hit")
+    assert min(abs(hit.time - x.start - 0.43) for x in blows) < 0.06
+    assert max(gaps_of_hits("RIGS")) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("setting", "name", "words"),
+    [
+        ("attacks", "Idle", "'Idle' of 'Hero' has no blow in it"),
+        ("deaths", "Idle", "does not end on the ground"),
+        ("blocks", "Parry", "has the clip 'Parry'"),
+    ],
+)
+def test_a_clip_that_does_not_fit_is_named(setting, name, words):
+    rig, _ = full_person()
+    red, _ = duel()
+    red.characters.add().rig = rig
+    setattr(red.combat, setting, name)
+    with pytest.raises(RuntimeError, match=words):
+        bpy.ops.crowd.bake()
+
+
+def arrow_tips(frame):
+    go_to(frame)
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    own = (x for x in instances if x.is_instance and x.parent.name == "Crowd Arrows")
+    return np.reshape([x.matrix_world.translation[:] for x in own], (-1, 3))
+
+
+def test_arrows_fly_and_stay_in_the_ground_and_in_the_dead():
+    red, blue = duel(("BOW", "SWORD"), 200, apart=16, count=8, health=1, morale=1)
+    blue.goals.clear()
+    blue.combat.engage_distance, red.combat.volley_interval, red.combat.skill = 1, 60, 1
+    red.placement.face = add("Enemy", None, (30, 0, 0))
+    bake_as("RIGS")
+    arrows = [x for x in recording().acts if x.kind == "arrow"]
+    assert len(arrows) == 8
+    assert not len(arrow_tips(1))
+    assert arrow_tips(frame_of((arrows[0].start + arrows[0].end) / 2))[:, 2].max() > 4
+    last, victims = arrow_tips(200), [x.other for x in arrows if x.other >= 0]
+    assert (last[:, 2] < 0).sum() == 8 - len(victims) < 8
+    bodies = skins("RIGS", 200)
+    assert all(gap(last, bodies[victim]) < 0.15 for victim in victims)
+    bpy.ops.crowd.hide_agent(agent_id=0)
+    bpy.ops.crowd.update_edits()
+    assert len(arrow_tips(200)) == 7
+    bpy.ops.crowd.clear()
+    assert not [x for x in bpy.data.objects if "Arrow" in x.name]
+
+
+def test_each_team_wears_its_color():
+    _, blue = duel(frames=3)
+    blue.combat.has_color, blue.combat.color = True, (0, 0.5, 0)
+    bake_as("RIGS")
+    colors = [np.argmax(next(x for x in rig.children).color[:3]) for rig in rigs().values()]
+    assert colors == [0, 1]
