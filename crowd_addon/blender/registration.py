@@ -27,6 +27,7 @@ from .operators import (
 )
 from .operators import characters as character_operators
 from .operators import motion_planning as planning_operators
+from .operators import panels as panel_operators
 from .operators import preview as preview_operators
 from .operators import trajectories as trajectory_operators
 from .operators import variety as variety_operators
@@ -97,6 +98,7 @@ _CLASSES: list[Any] = [
     *character_operators.CLASSES,
     *libraries.CLASSES,
     *lists.CLASSES,
+    *panel_operators.CLASSES,
     *placing.CLASSES,
     *rules.CLASSES,
     *smart_objects.CLASSES,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.actions.kinds import action_of
 from ..core.maths.signals import runs
-from ..core.recording.recording import IDS_PER_POPULATION, Recording
+from ..core.recording.recording import Recording
 from ..core.runtime.ticks import TICK
 from .samples import Life, filled, lives_in
 
@@ -82,7 +82,7 @@ def maxscript_lines(recording: Recording, first_frame: int) -> Iterator[str]:
     duration = max(frames - 1, 1) / fps
     yield _PRELUDE.format(first_frame=first_frame, duration=duration)
     for life in lives_in(recording, *_CHANNELS):
-        label = _string(f"{life.population} {life.id % IDS_PER_POPULATION:04}")
+        label = _string(f"Agent {life.id}")
         yield f"crowdAgent {label} {life.id} {_string(life.population)}\n"
         heading, pitch, bank = np.degrees(life.values[:, 3:6]).T
         turns = 0.0 - bank, 0.0 - pitch, heading

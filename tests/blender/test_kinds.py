@@ -41,10 +41,10 @@ def test_one_entry_lets_a_feature_through(monkeypatch, kind, feature, name, is_r
     scenario = read()
     (own,) = checked(scenario).populations
     assert kinds.kind_of(people) is kind_of(own) is kind
-    assert is_read(own) and panel.poll(bpy.context)
+    assert is_read(own) and panel.applies(bpy.context)
 
     monkeypatch.setitem(SUPPORT[feature], kind, Support.NO)
-    assert not is_read(checked(read()).populations[0]) and not panel.poll(bpy.context)
+    assert not is_read(checked(read()).populations[0]) and not panel.applies(bpy.context)
     with pytest.raises(api.CrowdError, match=f"has (a )?{name}.*which only walkers"):
         checked(scenario)
 

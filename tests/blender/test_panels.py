@@ -5,9 +5,12 @@ from types import SimpleNamespace
 
 import bpy
 import pytest
+from blender.crowd_scenes import add_people, rigs, square
 
 from crowd_addon.blender import registration
 from crowd_addon.blender.authoring.presets import PRESETS
+from crowd_addon.blender.properties.panels import OPTIONAL_PANELS
+from crowd_addon.blender.session import staleness
 
 PANELS = [cls for cls in registration._CLASSES if issubclass(cls, bpy.types.Panel)]
 
@@ -52,7 +55,7 @@ def draw_all():
             is_open = getattr(cls, "bl_parent_id", None) in shown
             if is_open and (not hasattr(cls, "poll") or cls.poll(context)):
                 shown.add(cls.__name__)
-                own = {key: getattr(cls, key, "") for key in ("bl_label", "group")}
+                own = {key: getattr(cls, key, "") for key in ("bl_label", "key")}
                 panel = SimpleNamespace(layout=Unfolded(layout.column()), **own)
                 for part in ("draw_header", "draw_header_preset", "draw"):
                     if hasattr(cls, part):
@@ -94,7 +97,8 @@ def test_with_new_rows_of_every_kind(scene):
     for name in ("model", "drive"):
         draw_each_choice(crowd.vehicles[0], name)
     draw_each_choice(people.variety.materials[0], "mode")
-    people.planning.enabled = True
+    for panel in OPTIONAL_PANELS:
+        buttons.add_panel(panel=panel)
     draw_each_choice(people.placement, "mode")
     for name in ("emission", "locomotion"):
         draw_each_choice(people, name)
@@ -132,3 +136,50 @@ def test_states_and_a_rules_clips_are_drawn(scene):
     rule.when, rule.behavior, rule.clips[0].clip = "HIT", "PLAY", "wave"
     drawn = draw_all()
     assert all(x in drawn for x in ("Is hit: play wave", "State.library[", "ClipChoice.weight["))
+
+
+def optional_panels():
+    return [cls.key for cls in PANELS if hasattr(cls, "key") and cls.poll(bpy.context)]
+
+
+def test_a_population_shows_only_the_panels_that_it_uses_or_was_given(scene):
+    bpy.ops.crowd.add_population()
+    people = scene.crowd.populations[0]
+    assert optional_panels() == []
+    people.mind.fear, people.radius = 0.1, people.radius
+    people.rules.add()
+    bpy.ops.crowd.add_panel(panel="PROPS")
+    assert optional_panels() == ["PROPS", "MIND", "RULES"]
+    bpy.ops.crowd.remove_panel(panel="PROPS")
+    bpy.ops.crowd.add_panel(panel="COMBAT")
+    assert people.combat.enabled
+    assert optional_panels() == ["COMBAT", "MIND", "RULES"]
+
+
+def test_adding_a_panel_leaves_a_bake_up_to_date(scene):
+    square(1, 3)
+    bpy.ops.crowd.bake()
+    bpy.ops.crowd.add_panel(panel="MIND")
+    staleness.forget()
+    assert not staleness.is_stale(scene)
+
+
+def test_warnings_take_a_line_for_each_kind_and_three_at_most(scene):
+    square(1, 3)
+    bpy.ops.crowd.bake()
+    for kind in ("stuck", "clip", "stuck", "stuck", "gate", "rule", "rule_circle"):
+        row = scene.crowd.last_bake.warnings.add()
+        row.kind, row.message = kind, "A long story. " * 20
+    drawn = draw_all()
+    assert drawn.count("crowd.explain_warnings") == 3
+    assert all(
+        x in drawn for x in ("Agents are stuck (3)", "Check the clips", "Other warnings (3)")
+    )
+    assert "long story" not in drawn
+
+
+def test_an_agent_has_the_same_name_in_the_viewport_as_in_the_panel(scene):
+    square(1, 3)
+    add_people(1, (7, 0, 0), (-8, 0, 0))
+    bpy.ops.crowd.bake()
+    assert [rig.name for rig in rigs().values()] == ["Agent 0", "Agent 1000000"]

@@ -150,7 +150,7 @@ PLAYER = """
 import sys, bpy, numpy
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
 bpy.context.scene.frame_set(25)
-body = bpy.data.objects["People 0000 Body"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+body = bpy.data.objects["Agent 0 Body"].evaluated_get(bpy.context.evaluated_depsgraph_get())
 numpy.save(sys.argv[2], [(body.matrix_world @ vertex.co)[:] for vertex in body.data.vertices])
 """
 

@@ -332,6 +332,6 @@ def _why_no_walk(character: Any) -> str:
         limbs, end = ("arms", "Hand") if character.leg_count else ("feet", "Foot")
         return (
             f"no {limbs} were found on it, so it cannot borrow the mannequin's. "
-            f"If it has two, pick Left {end} and Right {end} under Body"
+            f"If it has two, pick Left {end} and Right {end} under Bones"
         )
     return f"on {character.leg_count} legs, it cannot borrow the mannequin's"

@@ -73,7 +73,7 @@ def repertoires_of(
     if people.variety.tiredness and not any(TIRED_WALK in each.clips for each in repertoires):
         warnings.append(
             f"Only a humanoid can walk tired, and population '{people.name}' has none. "
-            "Set Tiredness to 0 under Variety"
+            "Set Tired Walk to 0 under Variety"
         )
     return repertoires
 
@@ -85,7 +85,7 @@ def _why_no_gesture(people: CrowdPopulation, source: Source) -> str:
         return "Built-in gestures need a humanoid: pick an action of the rig under Variety"
     if not any(action_clip_of(source, each.rig) for each in people.characters):
         return "It animates none of their bones: pick an action of their rig under Variety"
-    return "No spine was found on its rig: pick Hips and Head under Body, in Characters"
+    return "No spine was found on its rig: pick Hips and Head under Bones, in Characters"
 
 
 def _gesturing_bones(performer: Performer, source: Source, clip: Clip) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from bpy.types import PropertyGroup
 
 from ...core.scenario.combat import Combat, FightRole
 from .declaration import property_group
-from .options import SETTING
+from .options import ANY_FRAME, SETTING
 
 # The property that names the user's clips of each role.
 CLIP_LISTS: dict[FightRole, str] = {
@@ -58,6 +58,7 @@ class CrowdCombat(PropertyGroup):
         name="By Frame",
         description="The other teams wear down until this frame, and have fled by then",
         default=500,
+        **ANY_FRAME,
         **SETTING,
     )
     attacks: _clips("Attacks", "that strike a blow")

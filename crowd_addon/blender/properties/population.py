@@ -26,6 +26,7 @@ from .options import (
     own_of_type,
     picker,
 )
+from .panels import added_panels_property
 from .placement import CrowdPlacement
 from .ragdoll import CrowdRagdoll
 from .routing import CrowdRouting
@@ -122,6 +123,7 @@ class CrowdPopulation(PropertyGroup):
         description="Everyone rides the built-in horse, but for characters with their own mount",
         **SETTING,
     )
+    added_panels: added_panels_property()
 
 
 CLASSES = (CrowdPopulation,)

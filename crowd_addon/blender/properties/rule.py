@@ -41,7 +41,7 @@ _BEHAVIORS = [
     ("QUEUE", "Queue", "Line up for the target, or for a quicker one like it", 9),
     ("SIT", "Take a Seat", "On the target, or on the nearest free seat", 10),
     ("USE", "Use", "Use this very machine, gate or seat", 11),
-    ("PLAY", "Play a Clip", "Stop and play a clip", 12),
+    ("PLAY", "Play Clip", "Stop and play a clip", 12),
     ("DISBAND", "Disband", "Leave the formation or the companions", 13),
     ("FALL", "Fall", "Collapse as a ragdoll or be thrown, and lie for the duration if any", 14),
     ("RESUME", "Go to Goals", "Stop strolling, waiting or chatting, and make for the goals", 15),

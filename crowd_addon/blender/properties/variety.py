@@ -79,13 +79,11 @@ class CrowdGesture(PropertyGroup):
             ("WAVE", "Wave", "Built in, for any humanoid", 0),
             ("TALK", "Talk", "Built in, for any humanoid", 1),
             ("CHEER", "Cheer", "Built in, for any humanoid", 2),
-            ("ACTION", "Action", "An action of a character's rig", 3),
+            ("ACTION", "Play Clip", "An action of a character's rig", 3),
         ],
         **SETTING,
     )
-    action: picker(
-        Action, "Action", "Characters whose bones it animates play it, from the spine up"
-    )
+    action: picker(Action, "Clip", "Characters whose bones it animates play it, from the spine up")
     weight: number(
         1.0, label="Weight", limits=(0, 1_000_000), slider=(0, 10),
         help="How often it is made, relative to the others",
@@ -99,13 +97,13 @@ class CrowdVariety(PropertyGroup):
         help="How much height differs, as a standard deviation: 0.04 is 7 cm in 1.75 m",
     )  # fmt: skip
     tiredness: FloatProperty(
-        name="Tiredness",
+        name="Tired Walk",
         description="Blends a humanoid's walk from fresh to tired. It does not change speed",
         **_SHARE,
     )
     tiredness_spread: FloatProperty(
-        name="Spread",
-        description="How much tiredness differs between agents, as a standard deviation",
+        name="Tired Walk Spread",
+        description="How much the tired walk differs between agents, as a standard deviation",
         default=0.2,
         **_SHARE,
     )

@@ -14,7 +14,7 @@ from ..properties.character import CrowdCharacter
 from ..properties.kinds import kind_of
 from ..properties.population import CrowdPopulation
 from ..properties.rows import active_row
-from .layout import RowList, draw_add_and_remove, draw_list, draw_paragraph
+from .layout import RowList, draw_add_and_remove, draw_foldout, draw_form, draw_list, draw_paragraph
 
 
 class CROWD_UL_characters(RowList):
@@ -28,20 +28,28 @@ class CROWD_UL_characters(RowList):
 
 
 def draw_characters(layout: UILayout, context: Context, population: CrowdPopulation) -> None:
-    if kind_of(population) is Kind.WALKER:
-        layout.prop(population, "on_horseback")
     if not population.characters:
-        built_in = "people" if kind_of(population) is not Kind.FLOCK else creature_for(population)
-        layout.label(text=f"Built-in {built_in.lower()}", icon="OUTLINER_OB_ARMATURE")
-        layout.operator("crowd.add_character", icon="ADD")
-        layout.operator("crowd.add_cast", icon="FILE_FOLDER")
+        _draw_built_in(layout, population)
         return
     buttons = draw_list(layout, population, "character")
     draw_add_and_remove(buttons, "character")
     buttons.separator()
     buttons.operator("crowd.add_cast", icon="FILE_FOLDER", text="")
     if character := active_row(population, "character"):
-        _draw_character(layout.column(), context, character, len(demographics_of(population)) > 1)
+        _draw_character(layout, context, character, len(demographics_of(population)) > 1)
+
+
+def _draw_built_in(layout: UILayout, population: CrowdPopulation) -> None:
+    if kind_of(population) is Kind.FLOCK:
+        layout.label(
+            text=f"Built-in {creature_for(population).lower()}", icon="OUTLINER_OB_ARMATURE"
+        )
+    else:
+        form = draw_form(layout, population.built_in, "wardrobe")
+        draw_form(form, population, *["on_horseback"] * (kind_of(population) is Kind.WALKER))
+    row = layout.row(align=True)
+    row.operator("crowd.add_character", text="Your Rig", icon="ADD")
+    row.operator("crowd.add_cast", text="Folder", icon="FILE_FOLDER")
 
 
 def _draw_character(
@@ -64,6 +72,14 @@ def _draw_character(
         draw_paragraph(box, context, trouble, "ERROR")
     if has_company or character.share != 1:  # alone, a share of 0 stops the bake
         layout.prop(character, "share")
+    if body := draw_foldout(layout, "crowd_character", "Height, Clips and Mount"):
+        _draw_details(body.column(), character)
+    if character.rig.type == "ARMATURE" and locomotion == "WALK":
+        _draw_bones(layout, character)
+
+
+def _draw_details(layout: UILayout, character: CrowdCharacter) -> None:
+    locomotion = population_of(character).locomotion
     facing = f"Faces {character.found_facing}" if character.found_facing else ""
     _draw_field(layout, character, "height", "Height (m)", *_heights(character))
     if locomotion == "WALK":
@@ -79,14 +95,13 @@ def _draw_character(
     buttons = layout.row(align=True)
     buttons.operator("crowd.import_clips", icon="IMPORT")
     buttons.operator("crowd.find_clips", icon="VIEWZOOM")
-    if character.rig.type == "ARMATURE" and locomotion == "WALK":
-        _draw_body(layout, character)
     if kind_of(population_of(character)) is Kind.WALKER:
         _draw_mount(layout, character)
 
 
 def _draw_mount(layout: UILayout, character: CrowdCharacter) -> None:
     is_on_horseback = population_of(character).on_horseback
+    layout.prop(population_of(character), "on_horseback")
     layout.prop(character, "mount", placeholder="Built-in Horse" if is_on_horseback else "None")
     if has_mount(character):
         layout.prop(character, "mount_height", text="Height (m)")
@@ -134,12 +149,11 @@ def _has_walk(character: CrowdCharacter) -> bool:
     return character.walk_action is not None or "WALK" in character.borrowed
 
 
-def _draw_body(layout: UILayout, character: CrowdCharacter) -> None:
+def _draw_bones(layout: UILayout, character: CrowdCharacter) -> None:
     """Draw the fields that pick the bones of a character's body parts."""
-    header, body = layout.panel("crowd_character_body", default_closed=True)
     legs = character.leg_count
-    title = f"Body: {counted(legs, 'leg')}" if legs else "Body: no feet found"
-    header.label(text="Body" if character.problem else title)
+    title = f"Bones: {counted(legs, 'leg')}" if legs else "Bones: no feet found"
+    body = draw_foldout(layout, "crowd_character_bones", "Bones" if character.problem else title)
     if body is None:
         return
     column = body.column()

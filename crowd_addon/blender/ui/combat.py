@@ -5,13 +5,12 @@ from bpy.types import Context, Panel
 from ...core.scenario.kinds import Feature
 from ..properties.combat import CLIP_LISTS
 from ..properties.settings import active_population
-from .layout import PopulationPart, Switched, draw_form
+from .layout import OptionalPart, draw_foldout, draw_form
 
 
-class CROWD_PT_combat(Switched, PopulationPart, Panel):
-    bl_label = "Combat"
+class CROWD_PT_combat(OptionalPart, Panel):
+    key = "COMBAT"
     features = (Feature.COMBAT,)
-    group = "combat"
 
     def draw(self, context: Context) -> None:
         people = active_population(context.scene)
@@ -22,10 +21,8 @@ class CROWD_PT_combat(Switched, PopulationPart, Panel):
         draw_form(form, combat, "weapon", *own, "reach", "skill", "health", "morale", "death")
         draw_form(form, combat, "has_color", *["color"] * combat.has_color)
         draw_form(form, combat, "wins", *["wins_by_frame"] * combat.wins)
-        if people.characters:
-            header, body = form.panel("crowd_combat_clips", default_closed=True)
-            header.label(text="Clips")
-            for name in CLIP_LISTS.values() if body else ():
+        if people.characters and (body := draw_foldout(form, "crowd_combat_clips", "Clips")):
+            for name in CLIP_LISTS.values():
                 body.prop(combat, name, placeholder="Found by name")
 
 

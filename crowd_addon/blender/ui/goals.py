@@ -16,6 +16,7 @@ from .layout import (
     RowList,
     draw_add_and_remove,
     draw_arrows,
+    draw_foldout,
     draw_form,
     draw_list,
     draw_lost_target,
@@ -85,14 +86,17 @@ class CROWD_PT_goals(PopulationPart, Panel):
         draw_add_and_remove(buttons, "goal")
         if len(people.goals) > 1 and people.goal_order in {"IN_ORDER", "LOOP"}:
             draw_arrows(buttons, "goal")
-        layout.operator("crowd.add_exit", icon="EXPORT")
+        buttons.operator("crowd.add_exit", text="", icon="EXPORT")
         if len(people.goals) > 1:
             draw_form(layout, people, "goal_order")
         if not people.goals:
             pastime = "stand still" if kind_of(people) is not Kind.FLOCK else "roam their bounds"
             draw_paragraph(layout, context, f"With no goal, agents {pastime}", "INFO")
         elif goal := active_row(people, "goal"):
-            draw_form(layout, goal, *fields_of(people, goal)).row().prop(goal, "then", expand=True)
+            target, *details = fields_of(people, goal)
+            draw_form(layout, goal, target).row().prop(goal, "then", expand=True)
+            if details and (body := draw_foldout(layout, "crowd_goal", "Size and Timing")):
+                draw_form(body, goal, *details)
             if circles(people, goal):
                 draw_paragraph(layout, context, "Agents keep going round", "INFO")
 

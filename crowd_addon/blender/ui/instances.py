@@ -13,7 +13,7 @@ _MOST_MARKS = 8
 
 class CROWD_PT_instances(CrowdTab, Panel):
     bl_label = "Instances"
-    bl_parent_id = "CROWD_PT_bake"
+    bl_parent_id = "CROWD_PT_bake_options"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod

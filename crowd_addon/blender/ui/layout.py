@@ -11,6 +11,7 @@ from ..properties.goal import CrowdGoal
 from ..properties.kinds import kind_of, supports
 from ..properties.lane import CrowdLane
 from ..properties.options import Icon
+from ..properties.panels import OPTIONAL_PANELS, uses_panel
 from ..properties.settings import active_population
 from ..properties.smart_object import CrowdObject
 
@@ -23,6 +24,7 @@ class CrowdTab:
     bl_space_type: Any = "VIEW_3D"
     bl_region_type: Any = "UI"
     bl_category = "Crowd"
+    bl_label: str
     layout: UILayout  # never None while a panel draws
 
 
@@ -35,10 +37,40 @@ class PopulationPart(CrowdTab):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
+        return cls.applies(context)
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
         people = active_population(context.scene)
         if people is None or kind_of(people) not in cls.kinds:
             return False
         return not cls.features or any(supports(people, each) for each in cls.features)
+
+
+class OptionalPart(PopulationPart):
+    """Shows a panel only to a population that uses it, or has had it added from the menu."""
+
+    key: str  # among OPTIONAL_PANELS
+
+    def __init_subclass__(cls) -> None:
+        cls.bl_label = OPTIONAL_PANELS[cls.key].label
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        people = active_population(context.scene)
+        return cls.applies(context) and (
+            cls.key in people.added_panels or uses_panel(people, cls.key)
+        )
+
+    def draw_header(self, context: Context) -> None:
+        if switch := OPTIONAL_PANELS[self.key].switch:
+            self.layout.prop(getattr(active_population(context.scene), switch), "enabled", text="")
+
+    def draw_header_preset(self, context: Context) -> None:
+        if not uses_panel(active_population(context.scene), self.key):
+            self.layout.operator(
+                "crowd.remove_panel", text="", icon="X", emboss=False
+            ).panel = self.key
 
 
 class RowList(UIList):
@@ -59,17 +91,6 @@ class RowList(UIList):
         self.draw_row(layout, item)
 
 
-class Switched:
-    """Folds a panel, and gives it a header that turns one group of settings on."""
-
-    bl_options: Any = {"DEFAULT_CLOSED"}
-    group: str
-    layout: UILayout
-
-    def draw_header(self, context: Context) -> None:
-        self.layout.prop(getattr(active_population(context.scene), self.group), "enabled", text="")
-
-
 def draw_form(
     layout: UILayout, owner: PropertyGroup, *names: str, keyable: bool = False
 ) -> UILayout:
@@ -83,6 +104,13 @@ def draw_form(
     for name in names:
         column.prop(owner, name)
     return column
+
+
+def draw_foldout(layout: UILayout, name: str, label: str) -> UILayout | None:
+    """Draw the header of settings that start folded, and return their layout if they are open."""
+    header, body = layout.panel(name, default_closed=True)
+    header.label(text=label)
+    return body
 
 
 def draw_list(
@@ -122,7 +150,12 @@ def draw_paragraph(layout: UILayout, context: Any, text: str, icon: Icon) -> Non
     """Draw text wrapped to the panel's width, as Blender would cut a long label short."""
     scale = context.preferences.system.ui_scale or 1  # it is 0 without a window
     width = context.region.width / scale - _MARGINS
+    draw_lines(layout, text, max(16, int(width / _LETTER_WIDTH)), icon)
+
+
+def draw_lines(layout: UILayout, text: str, letters: int, icon: Icon) -> None:
+    """Draw text in lines of so many letters."""
     column = layout.column(align=True)
     column.scale_y = 0.85
-    for number, line in enumerate(textwrap.wrap(text, max(16, int(width / _LETTER_WIDTH)))):
+    for number, line in enumerate(textwrap.wrap(text, letters)):
         column.label(text=line, icon="BLANK1" if number else icon)

@@ -6,7 +6,7 @@ from ...core.library.clips import RATE
 from ...core.scenario.kinds import Kind
 from ..properties.library import AUTOMATIC, CrowdLibrary, CrowdLibraryClip, library_of
 from ..properties.settings import active_population, settings_of
-from .layout import PopulationPart, RowList, draw_form, draw_list, draw_paragraph
+from .layout import OptionalPart, RowList, draw_form, draw_list, draw_paragraph
 
 
 class CROWD_UL_libraries(RowList):
@@ -22,9 +22,8 @@ class CROWD_UL_library_clips(RowList):
         row.prop(item, "tag", text="", emboss=False)
 
 
-class CROWD_PT_library(PopulationPart, Panel):
-    bl_label = "Motion Library"
-    bl_options = {"DEFAULT_CLOSED"}
+class CROWD_PT_library(OptionalPart, Panel):
+    key = "LIBRARY"
     kinds = tuple(kind for kind in Kind if kind is not Kind.FLOCK)
 
     def draw(self, context: Context) -> None:

@@ -6,13 +6,13 @@ from ...core.scenario.kinds import Feature, feature_of_mind
 from ...core.scenario.minds import DRIVES
 from ..properties.kinds import supports
 from ..properties.settings import active_population
-from .layout import PopulationPart, draw_form
+from .layout import OptionalPart, draw_form
 
 _SENSES = ("view_distance", "view_angle", "hearing", "memory", "reaction")
 
 
-class CROWD_PT_mind(PopulationPart, Panel):
-    bl_label = "Mind"
+class CROWD_PT_mind(OptionalPart, Panel):
+    key = "MIND"
     features = (Feature.MIND,)
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -25,8 +25,8 @@ class CROWD_PT_mind(PopulationPart, Panel):
             layout.separator(factor=0.5)
 
 
-class CROWD_PT_groups(PopulationPart, Panel):
-    bl_label = "Groups"
+class CROWD_PT_groups(OptionalPart, Panel):
+    key = "GROUPS"
     features = (Feature.FRIENDS, Feature.COMPANIONS)
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -7,7 +7,7 @@ from ..properties.kinds import populations_of_kind
 from ..properties.motion_planning import MANEUVERS, STATES, CrowdMove, follower_of, state_of
 from ..properties.rows import active_row
 from ..properties.settings import active_population, settings_of
-from .layout import CrowdTab, PopulationPart, RowList, Switched, draw_form, draw_paragraph
+from .layout import CrowdTab, OptionalPart, RowList, draw_form, draw_paragraph
 
 
 class CROWD_UL_moves(RowList):
@@ -20,10 +20,9 @@ class CROWD_UL_moves(RowList):
         fields.prop(item, "weight", text="")
 
 
-class CROWD_PT_planning(Switched, PopulationPart, Panel):
-    bl_label = "Behavior Planning"
+class CROWD_PT_planning(OptionalPart, Panel):
+    key = "PLANNING"
     kinds = (Kind.WALKER, Kind.PLANNER)
-    group = "planning"
 
     def draw(self, context: Context) -> None:
         layout = self.layout

@@ -1,16 +1,17 @@
 """Draws the Populations panel and some of its parts, and lists all panels in their order.
 
-Bake and the notes on it come first, as the settings run for several screens.
+Bake, the count, the characters and the goals come first, so that they share a screen.
 """
 
 from typing import Any
 
-from bpy.types import Context, Panel, UILayout
+from bpy.types import Context, Menu, Panel, UILayout
 
 from ...core.scenario.kinds import Feature, Kind
 from ..extract.clock import clock_of
 from ..extract.scenario import emitter_of, headroom_of
 from ..properties.kinds import kind_of, supports
+from ..properties.panels import OPTIONAL_PANELS
 from ..properties.placement import uses_spawn_area
 from ..properties.population import CrowdPopulation
 from ..properties.settings import active_population, settings_of
@@ -38,10 +39,12 @@ from . import (
     states,
     traffic,
     vehicles,
+    warnings,
 )
 from .characters import draw_characters
 from .layout import (
     CrowdTab,
+    OptionalPart,
     PopulationPart,
     RowList,
     draw_add_and_remove,
@@ -81,18 +84,15 @@ class CROWD_PT_populations(CrowdTab, Panel):
         buttons.operator("crowd.import_trajectories", text="", icon="IMPORT")
         people = active_population(context.scene)
         if people is not None:
-            names = ["locomotion", "count"] * supports(people, Feature.SPAWN)
+            names = ["count"] * supports(people, Feature.SPAWN)
             names += ["spawn_area"] * uses_spawn_area(people)
-            names += ["speed", "speed_spread"] * supports(people, Feature.SPEED)
-            marches = people.placement.mode == "FORMATION"
-            names += ["natural_paths"] * (supports(people, Feature.NATURAL_PATHS) and not marches)
+            names += ["speed"] * supports(people, Feature.SPEED)
             draw_form(layout, people, *names, keyable=supports(people, Feature.KEYS))
 
 
-class CROWD_PT_emitter(PopulationPart, Panel):
-    bl_label = "Emitter"
+class CROWD_PT_emitter(OptionalPart, Panel):
+    key = "EMITTER"
     features = (Feature.EMITTER,)
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Any) -> None:
         people, clock = active_population(context.scene), clock_of(context.scene)
@@ -106,13 +106,19 @@ class CROWD_PT_emitter(PopulationPart, Panel):
             draw_paragraph(self.layout, context, f"The last enters {when}", "TIME")
 
 
-class CROWD_PT_body(PopulationPart, Panel):
-    bl_label = "Body"
-    features = (Feature.BODY,)
+class CROWD_PT_movement(OptionalPart, Panel):
+    key = "MOVEMENT"
+    features = (Feature.SPEED,)
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         people = active_population(context.scene)
+        marches = people.placement.mode == "FORMATION"
+        names = ["locomotion"] * supports(people, Feature.SPAWN) + ["speed_spread"]
+        names += ["natural_paths"] * (supports(people, Feature.NATURAL_PATHS) and not marches)
+        draw_form(self.layout, people, *names)
+        if not supports(people, Feature.BODY):
+            return
         form = draw_form(self.layout, people, "radius", "headroom")
         if not people.headroom:
             hint = form.row()
@@ -125,14 +131,37 @@ class CROWD_PT_body(PopulationPart, Panel):
 
 class CROWD_PT_characters(PopulationPart, Panel):
     bl_label = "Characters"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         draw_characters(layout, context, active_population(context.scene))
 
 
+class CROWD_MT_add_panel(Menu):
+    bl_label = "Add Panel"
+    bl_description = "Show more settings for this population"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        offered = {
+            x.key
+            for x in OptionalPart.__subclasses__()
+            if x.applies(context) and not x.poll(context)
+        }
+        for key in (each for each in OPTIONAL_PANELS if each in offered):
+            layout.operator("crowd.add_panel", text=OPTIONAL_PANELS[key].label).panel = key
+
+
+class CROWD_PT_add_panel(PopulationPart, Panel):
+    bl_label = "Add Panel"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context: Context) -> None:
+        self.layout.menu("CROWD_MT_add_panel", icon="ADD")
+
+
 CLASSES = (
+    *warnings.CLASSES,
     *presets.CLASSES,
     *baking.CLASSES,
     *instances.CLASSES,
@@ -141,22 +170,24 @@ CLASSES = (
     *scenery.CLASSES,
     CROWD_UL_populations,
     CROWD_PT_populations,
-    *placement.CLASSES,
-    *flock.CLASSES,
-    CROWD_PT_emitter,
-    CROWD_PT_body,
     CROWD_PT_characters,
-    *libraries.CLASSES,
+    *goals.CLASSES,
+    CROWD_MT_add_panel,
+    CROWD_PT_add_panel,
+    *flock.CLASSES,
+    *combat.CLASSES,
+    *placement.CLASSES,
+    CROWD_PT_emitter,
+    CROWD_PT_movement,
     CROWD_PT_variety,
     CROWD_PT_props,
-    *goals.CLASSES,
-    *routing.CLASSES,
-    *motion_planning.CLASSES,
-    *combat.CLASSES,
-    *ragdoll.CLASSES,
+    *libraries.CLASSES,
     *minds.CLASSES,
     *states.CLASSES,
     *rules.CLASSES,
+    *ragdoll.CLASSES,
+    *routing.CLASSES,
+    *motion_planning.CLASSES,
     *smart_objects.CLASSES,
     *vehicles.CLASSES,
     *traffic.CLASSES,

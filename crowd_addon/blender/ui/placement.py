@@ -13,6 +13,7 @@ from ..properties.rows import active_row
 from ..properties.settings import active_population
 from ..properties.trajectories import CrowdTrajectories
 from .layout import (
+    OptionalPart,
     PopulationPart,
     RowList,
     draw_add_and_remove,
@@ -22,8 +23,8 @@ from .layout import (
 )
 
 
-class CROWD_PT_placement(PopulationPart, Panel):
-    bl_label = "Placement"
+class CROWD_PT_placement(OptionalPart, Panel):
+    key = "PLACEMENT"
     kinds = (Kind.WALKER, Kind.PLANNER, Kind.AUDIENCE, Kind.MEASURED)
 
     def draw(self, context: Context) -> None:
@@ -142,10 +143,9 @@ class CROWD_UL_cues(RowList):
         row.label(text=layout.enum_item_name(item, "kind", item.kind))
 
 
-class CROWD_PT_cues(PopulationPart, Panel):
-    bl_label = "Cues"
+class CROWD_PT_cues(OptionalPart, Panel):
+    key = "CUES"
     features = (Feature.CUES,)
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout = self.layout

@@ -40,12 +40,14 @@ class CROWD_MT_remove_preset(Menu):
 class CROWD_PT_start(CrowdTab, Panel):
     bl_label = "Start"
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return not settings_of(context.scene).populations
+
     def draw(self, context: Context) -> None:
-        layout = self.layout
-        column = layout.column()
-        if not settings_of(context.scene).populations:
-            column.scale_y = 1.5
-            column.operator("crowd.quick_start", icon="COMMUNITY")
+        column = self.layout.column()
+        column.scale_y = 1.5
+        column.operator("crowd.quick_start", icon="COMMUNITY")
         column.menu("CROWD_MT_presets", icon="PRESET")
 
 

@@ -7,14 +7,17 @@ from bpy.types import UILayout
 from ...core.errors import counted
 from ..background import live_preview
 from ..last_bake.ownership import baked_collections
+from ..properties.settings import settings_of
 from .layout import draw_paragraph
-
-_MOST_WARNINGS = 3
+from .warnings import draw_warnings
 
 
 def draw_preview(layout: UILayout, context: Any) -> None:
     preview = live_preview.switch.work
-    layout.operator("crowd.toggle_preview", icon="PLAY", depress=preview is not None)
+    row = layout.row(align=True)
+    row.operator("crowd.toggle_preview", icon="PLAY", depress=preview is not None)
+    if settings_of(context.scene).populations:
+        row.menu("CROWD_MT_presets", icon="PRESET")
     if preview is None:
         return
     if preview.is_running and preview.worker:
@@ -30,8 +33,7 @@ def draw_preview(layout: UILayout, context: Any) -> None:
         recording, cut = preview.shown
         agents = counted(recording.report.agents, "agent")
         layout.label(text=f"{agents}, not baked", icon="CHECKMARK")
-        for warning in [*cut.warnings, *recording.report.warnings][:_MOST_WARNINGS]:
-            draw_paragraph(layout.box(), context, warning.message, "ERROR")
+        draw_warnings(layout, [*cut.warnings, *recording.report.warnings], "PREVIEW")
     baked = baked_collections(context.scene)
     for collection in baked.difference(*(each.children for each in baked)):
         layout.prop(collection, "hide_viewport", text=f"Hide '{collection.name}'", toggle=True)

@@ -4,20 +4,14 @@ from bpy.types import Context, Panel
 
 from ...core.scenario.kinds import Feature
 from ..characters.props.kinds import OWN_PROP
-from ..properties.kinds import supports
 from ..properties.settings import active_population
-from .layout import PopulationPart, draw_paragraph
+from .layout import OptionalPart, draw_paragraph
 
 
-class CROWD_PT_props(PopulationPart, Panel):
-    bl_label = "Props"
+class CROWD_PT_props(OptionalPart, Panel):
+    key = "PROPS"
     bl_options = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return super().poll(context) and supports(
-            active_population(context.scene), Feature.GESTURES
-        )
+    features = (Feature.GESTURES,)
 
     def draw(self, context: Context) -> None:
         layout, props = self.layout, active_population(context.scene).props

@@ -4,13 +4,12 @@ from bpy.types import Context, Panel
 
 from ...core.scenario.kinds import Feature
 from ..properties.settings import active_population
-from .layout import PopulationPart, Switched, draw_form
+from .layout import OptionalPart, draw_form
 
 
-class CROWD_PT_ragdoll(Switched, PopulationPart, Panel):
-    bl_label = "Ragdoll"
+class CROWD_PT_ragdoll(OptionalPart, Panel):
+    key = "RAGDOLL"
     features = (Feature.RAGDOLL,)
-    group = "ragdoll"
 
     def draw(self, context: Context) -> None:
         ragdoll = active_population(context.scene).ragdoll

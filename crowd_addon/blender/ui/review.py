@@ -14,7 +14,7 @@ from .layout import CrowdTab, RowList, draw_paragraph
 _KINDS: dict[str, tuple[str, Icon, str]] = {
     "unreachable": ("No way", "CANCEL", ""),
     "stuck": ("Stuck", "PAUSE", ""),
-    "pose": ("Broken pose", "ARMATURE_DATA", "Under Characters, check its clips and its Body"),
+    "pose": ("Broken pose", "ARMATURE_DATA", "Under Characters, check its clips and its Bones"),
     "overlap": ("Overlap", "SELECT_INTERSECT", "Move, retime or hide one of them under Edits"),
     "skate": (
         "Skate",

@@ -4,13 +4,12 @@ from bpy.types import Context, Panel
 
 from ...core.scenario.kinds import Feature
 from ..properties.settings import active_population
-from .layout import PopulationPart, Switched, draw_form, draw_paragraph
+from .layout import OptionalPart, draw_foldout, draw_form, draw_paragraph
 
 
-class CROWD_PT_routing(Switched, PopulationPart, Panel):
-    bl_label = "Varied Routes"
+class CROWD_PT_routing(OptionalPart, Panel):
+    key = "ROUTING"
     features = (Feature.ROUTING,)
-    group = "routing"
 
     def draw(self, context: Context) -> None:
         layout = self.layout
@@ -20,9 +19,7 @@ class CROWD_PT_routing(Switched, PopulationPart, Panel):
             draw_paragraph(layout, context, text, "INFO")
             return
         draw_form(layout, routing, "spread", "lanes", "clearance", "smoothness")
-        header, body = layout.panel("crowd_routing_optimizer", default_closed=True)
-        header.label(text="Optimizer")
-        if body is not None:
+        if body := draw_foldout(layout, "crowd_routing_optimizer", "Optimizer"):
             draw_form(body, routing, "method", "iterations", "segment_length", "random_splicing")
 
 

@@ -13,7 +13,7 @@ from ..properties.settings import active_population
 from ..properties.subject import CrowdSubject
 from .goals import shape_fields
 from .layout import (
-    PopulationPart,
+    OptionalPart,
     RowList,
     draw_add_and_remove,
     draw_arrows,
@@ -85,10 +85,9 @@ class CROWD_UL_rule_clips(RowList):
         row.prop(item, "weight", text="")
 
 
-class CROWD_PT_rules(PopulationPart, Panel):
-    bl_label = "Rules"
+class CROWD_PT_rules(OptionalPart, Panel):
+    key = "RULES"
     features = (Feature.RULES,)
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout = self.layout

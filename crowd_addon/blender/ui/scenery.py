@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
+from ..properties.kinds import needs_ground
 from ..properties.settings import settings_of
 from .layout import CrowdTab, draw_form
 from .status import draw_overlay_state
@@ -11,6 +12,15 @@ from .status import draw_overlay_state
 
 class CROWD_PT_set(CrowdTab, Panel):
     bl_label = "Set"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header_preset(self, context: Context) -> None:
+        """Draw the ground's name in the header, which shows while the panel is folded."""
+        crowd = settings_of(context.scene)
+        self.layout.alert = bool(crowd.populations) and not crowd.ground and needs_ground(crowd)
+        self.layout.label(
+            text=f"{crowd.ground.name if crowd.ground else 'No ground'}  ", translate=False
+        )
 
     def draw(self, context: Context) -> None:
         layout = self.layout

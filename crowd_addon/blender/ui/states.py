@@ -7,7 +7,7 @@ from ..properties.rows import active_row
 from ..properties.settings import active_population
 from ..properties.state import CrowdState
 from .layout import (
-    PopulationPart,
+    OptionalPart,
     RowList,
     draw_add_and_remove,
     draw_arrows,
@@ -22,11 +22,10 @@ class CROWD_UL_states(RowList):
         layout.prop(item, "name", text="", emboss=False)
 
 
-class CROWD_PT_states(PopulationPart, Panel):
-    bl_label = "States"
+class CROWD_PT_states(OptionalPart, Panel):
+    key = "STATES"
     kinds = tuple(kind for kind in Kind if kind is not Kind.FLOCK)
     features = (Feature.RULES,)
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, people = self.layout, active_population(context.scene)

@@ -11,8 +11,7 @@ from ..last_bake.ownership import baked_agent_count, baked_collections
 from ..properties.settings import settings_of
 from ..session.staleness import is_stale, needs_only_update
 from .layout import draw_paragraph
-
-_MOST_WARNINGS = 5
+from .warnings import draw_warnings
 
 
 def draw_progress(layout: UILayout, context: Context, job: Job[Any]) -> None:
@@ -42,24 +41,12 @@ def draw_bake_state(layout: UILayout, context: Any) -> None:
     if needs_only_update(context.scene):
         layout.operator("crowd.update_edits", text="Update Edits", icon="FILE_REFRESH")
     elif is_stale(context.scene):
-        draw_paragraph(layout, context, "Settings have changed since the last bake", "FILE_REFRESH")
+        layout.label(text="Changed since the last bake", icon="FILE_REFRESH")
     else:
         vehicles = len(settings_of(context.scene).vehicles)
         rides = f" and {counted(vehicles, 'vehicle')}" if vehicles else ""
         layout.label(text=f"{counted(agents, 'agent')}{rides} baked", icon="CHECKMARK")
-    warnings = last.warnings
-    for index, warning in enumerate(warnings[:_MOST_WARNINGS]):
-        box = layout.box()
-        draw_paragraph(box, context, warning.message, "ERROR")
-        if warning.blocker:
-            row = box.row(align=True)
-            row.operator("crowd.make_door", icon="MOD_MIRROR").name = warning.blocker
-            row.operator("crowd.ignore_object", icon="GHOST_ENABLED").name = warning.blocker
-        if warning.agents:
-            text = f"Select at Frame {warning.frame}"
-            box.operator("crowd.show_warning", text=text, icon="RESTRICT_SELECT_OFF").index = index
-    if len(warnings) > _MOST_WARNINGS:
-        layout.label(text=f"{len(warnings) - _MOST_WARNINGS} more in the Info editor")
+    draw_warnings(layout, last.warnings, "BAKE")
 
 
 def draw_overlay_state(layout: UILayout, context: Any) -> None:

@@ -10,13 +10,13 @@ from ..properties.kinds import kind_of, supports
 from ..properties.population import CrowdPopulation
 from ..properties.settings import active_population
 from ..properties.variety import CrowdMaterialVariety, CrowdVariety
-from .layout import PopulationPart, draw_form
+from .layout import OptionalPart, draw_form
 
 _NAME_SHARE = 0.68  # of a row that also has a weight
 
 
-class CROWD_PT_variety(PopulationPart, Panel):
-    bl_label = "Variety"
+class CROWD_PT_variety(OptionalPart, Panel):
+    key = "VARIETY"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
@@ -51,7 +51,7 @@ def _draw_built_in_people(layout: UILayout, people: CrowdPopulation) -> None:
         draw_form(layout, own, "share")
     if own.share or not people.characters:
         mix = () if own.wardrobe == PLAIN_MANNEQUIN else ("women", "older", "heavy", "count")
-        draw_form(layout, own, "wardrobe", *mix)
+        draw_form(layout, own, *["wardrobe"] * bool(people.characters), *mix)
         layout.separator()
 
 

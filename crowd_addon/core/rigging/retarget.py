@@ -102,7 +102,7 @@ def _miss(motion: SourceClip, layout: Layout, body: TargetBody, poses: np.ndarra
         angle = float(np.median(np.degrees(norm(turn_between(line, ours[part])))))
         if angle > LARGEST_MISS:
             field = part.replace("forearm", "hand").replace("trunk", "hips").title()
-            return f"the {part} would be {angle:.0f}° off the clip's. Check {field} under Body"
+            return f"the {part} would be {angle:.0f}° off the clip's. Check {field} under Bones"
     return ""
 
 

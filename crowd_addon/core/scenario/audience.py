@@ -41,7 +41,7 @@ class AudienceCue:
         0.4, label="Reaction", unit="s", limits=(0, 60), slider=(0, 3),
         help="The usual delay. Some take half, and some twice",
     )
-    clip: str = setting("", label="Clip", help="The name of an action")
+    clip: str = setting("", label="Clip", help="A built-in clip, or the name of an action")
     # Of a wave:
     speed: float = setting(
         12.0, label="Speed", unit="m/s", limits=(0.1, 1000), slider=(0.1, 40),

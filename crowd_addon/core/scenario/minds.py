@@ -57,7 +57,7 @@ class Mind:
         help="How soon they go to an object that satisfies hunger",
     )
     drive_spread: float = setting(
-        0.2, label="Spread", limits=(0, 1),
+        0.2, label="Drive Spread", limits=(0, 1),
         help="How much the drives differ between agents, as a part of each",
     )
     resolve: float = setting(

@@ -97,7 +97,7 @@ class Population:
         help="Average speed in meters a second: 1.34 is a walk, 3 a jog",
     )
     speed_spread: float = setting(
-        0.2, label="Spread", unit="m/s", limits=SPEEDS, slider=(0, 1),
+        0.2, label="Speed Spread", unit="m/s", limits=SPEEDS, slider=(0, 1),
         help="How much speed differs between agents, as a standard deviation",
     )
     radius: float = setting(

@@ -17,7 +17,7 @@ class Routing:
     """
 
     spread: float = setting(
-        4.0, label="Spread", unit="m", limits=(0.1, 100), slider=(0.5, 12),
+        4.0, label="Route Spread", unit="m", limits=(0.1, 100), slider=(0.5, 12),
         help="How far routes fan out to either side of the shortest, where there is room",
     )
     lanes: int = setting(

@@ -22,7 +22,7 @@ from ....core.animation.riding import Carrier
 from ....core.animation.script import Script
 from ....core.library.segments import Segment, matched_of
 from ....core.recording.excerpts import narrowed
-from ....core.recording.recording import IDS_PER_POPULATION, Recording
+from ....core.recording.recording import Recording
 from ....core.runtime.gait_rule import extra_cycles
 from ....core.scenario.scenario import Scenario
 from ...access.keying import CONSTANT, channelbag_of, new_action, write_keys
@@ -99,8 +99,7 @@ class Rigger:
                 agent = _Agent(
                     index=int(ranks[index]),
                     id=agent_id,
-                    name=f"{population[:40]} {agent_id % IDS_PER_POPULATION:04}"
-                    + " Mount" * is_mount,
+                    name=f"Agent {agent_id}" + " Mount" * is_mount,
                     population=population,
                     collection=prepared.collections[group.population],
                     template=prepared.templates[group.performer].worn_by(look.person),
