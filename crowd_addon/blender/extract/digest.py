@@ -76,8 +76,8 @@ def hashed_properties(settings: PropertyGroup) -> Iterator[Any]:
     group, is_newer = type(settings).__name__.removeprefix("Crowd"), False
     prop: Any
     for prop in settings.bl_rna.properties:
-        if is_newer and prop.type == "ENUM" and not prop.enum_items:
-            continue  # it picks a row of a list, which counts by what it holds
+        if is_newer and prop.type == "ENUM" and (prop.is_enum_flag or not prop.enum_items):
+            continue  # it only shows panels, or it picks a row that counts by what it holds
         if not is_newer or getattr(settings, prop.identifier) != getattr(prop, "default", None):
             yield prop
         is_newer |= f"{group}.{prop.identifier}" in _LAST_OF_FORMAT_1

@@ -37,7 +37,6 @@ _UNASKED = {"talk", "wave"}  # clips that friends and companions play of themsel
 _BOOKKEEPING = {
     *("key", "bake_key", "next_key", "version", "population_key", "population_name"),
     *("target_name", "spawn_area_name", "object_name", "area_name", "reached_name", "found"),
-    "added_panels",
 }
 
 
