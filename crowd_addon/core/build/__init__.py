@@ -27,6 +27,7 @@ from .goals import build_goals
 from .groups import bands_of
 from .minds import minds_of, needs_senses, topics_of
 from .mounts import with_room_for_mounts
+from .path_lanes import sort_lanes
 from .placement import place_everyone
 from .row_order import reordered, round_of, rows_by_place, shifts_of
 from .scenery import body_of, check_size, check_walkable, local_geometry, origin_of
@@ -99,6 +100,8 @@ def build(scenario: Scenario, threads: int, progress: Callable[[float], None]) -
     roster, grouping = reordered(roster, grouping, order)
     position, region = position[order], region[order]
     agents = agents_of(scenario, roster, grouping, goal_ranges, -lead * TICK)
+    for rows in roster.rows:
+        sort_lanes(agents, goals, position, rows)
     traits, keyed = traits_of(scenario, roster, agents, times)
     kind_of = np.array([kinds.index(body) for body in bodies])[roster.population]
     cohorts: list[Cohort] = []

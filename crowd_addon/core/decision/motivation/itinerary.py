@@ -6,7 +6,7 @@ from ...maths.kernel import inlined, routine
 from ...maths.streams import Purpose, draw
 from ...runtime.model import IN_ORDER, LOOP, NEAREST, PATH, TRACK, Agents, Goals
 from ...runtime.state import CHASE, FOLLOW, REST, TRAVEL, Intention, State
-from ...world.goal_shapes import nearest_on_path, reaches
+from ...world.goal_shapes import nearest_on_path, point_along, reaches
 
 _GOAL_DRAW = int(Purpose.GOAL)
 
@@ -32,11 +32,28 @@ def pursue(agent: int, goal: int, goals: Goals, position: np.ndarray, intention:
     intention.serial[agent] += 1
     if kind == PATH:
         x, y, z = position[agent, 0], position[agent, 1], position[agent, 2]
-        at, off = nearest_on_path(goals, goal, x, y, z)
-        # One who stands on the path joins it there; anyone else, and on a new lap, at its start.
-        total = goals.points[goals.shape[goal, 1] - 1, 3]
-        joins = off < goals.radius[goal] + 1 and at < total - goals.radius[goal] - 2
-        intention.progress[agent] = at if joins else 0.0
+        intention.progress[agent] = _joining_mark(goals, goal, x, y, z)
+
+
+@inlined
+def _joining_mark(goals: Goals, goal: int, x: float, y: float, z: float) -> float:
+    """Return how far along a path an agent joins it.
+
+    One who is on it or beside it merges going forward. One who has its start ahead, is on another
+    floor or begins a new lap goes to the start.
+    """
+    at, off = nearest_on_path(goals, goal, x, y, z)
+    half, total = goals.radius[goal], goals.points[goals.shape[goal, 1] - 1, 3]
+    if at >= total - min(half, total / 4) - 2:
+        return 0.0
+    if off < half + 1:
+        return at
+    ax, ay, _ = point_along(goals, goal, 0.0)
+    bx, by, _ = point_along(goals, goal, 1.0)
+    is_before = (ax - x) * (bx - ax) + (ay - y) * (by - ay) > 0
+    if is_before or abs(point_along(goals, goal, at)[2] - z) > 2:
+        return 0.0
+    return at + min(off - half, (total - at) / 4)
 
 
 @inlined
