@@ -8,11 +8,13 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 from bpy.types import Scene
 
 from .. import api
-from ..core.editing.riders import unseated_riders
 from ..core.errors import counted
+from ..core.recording.excerpts import columns_of
+from ..core.recording.recording import COUPLE, FAMILY
 from ..core.scenario.kinds import Kind
 from ..core.system.dependencies import load_numba
 from .access.slices import at, finish, within
@@ -37,7 +39,7 @@ from .last_bake import removal, stored_recordings
 from .last_bake.roster import instanced_ids, instancers_of, rostered_ids
 from .last_bake.sharing import check_not_lent
 from .looks.appearance import Appearance
-from .plan.apply_edits import edited_recording, problems_of, revision_of
+from .plan.apply_edits import edited_recording, outcomes_of, problems_of, revision_of
 from .plan.bake_plan import BakePlan, plan_bake
 from .plan.blink_choice import blink_viewpoints
 from .plan.clip_fitting import unplayable
@@ -57,7 +59,7 @@ from .properties.settings import (
 )
 from .session import file_handlers, staleness
 from .session.review import remember_review, strike_from_review
-from .session.staleness import applied_signatures, remember_signatures
+from .session.staleness import applied_signatures, hashes_in, remember_signatures, text_of_hashes
 from .session.store import MOST_STORED, digest_of, store
 
 if TYPE_CHECKING:
@@ -117,6 +119,18 @@ def hide(scene: Scene, ids: list[int]) -> None:
         remember_signatures(last, applied_signatures(last) | dict.fromkeys(ids, HIDDEN))
     strike_from_review(last, ids)
     staleness.forget()
+
+
+def have_partners(scene: Scene, ids: list[int]) -> bool:
+    """Tell whether hiding these agents may change others, who hold their hands or fight them."""
+    last, hidden = settings_of(scene).last_bake, set(ids)
+    recording = store.baked.get(last.digest) or stored_recordings.motion_in(last.take)
+    if recording is None:
+        return False
+    columns = columns_of(recording.agent_id, ids)
+    hold_hands = (columns < 0) | np.isin(recording.group_kind[columns], (COUPLE, FAMILY))
+    blows = (x for x in recording.acts if x.kind in ("blow", "defense", "charge", "arrow"))
+    return bool(hold_hands.any()) or any(act.other in hidden for act in blows)
 
 
 def last_recording(scene: Scene) -> api.Recording:
@@ -215,6 +229,7 @@ def write(
     appearance = yield from write_bake(scene, plan)
     shot, recording = plan.shot, plan.parts[0].recording
     _remember_bake(scene, shot, recording, appearance)
+    settings_of(scene).last_bake.outcomes = text_of_hashes(outcomes_of(plan.revision))
     result = result_of(shot, recording, plan.revision)
     remember_review(scene, shot.scenario, shot.casts, result)
     _remember_warnings(scene, shot, recording, result.report.warnings)
@@ -272,7 +287,6 @@ def result_of(
     recording = edited_recording(simulated, revision)
     casting = [notice for cast in shot.casts for member in cast for notice in member.warnings]
     editing = [*filter(None, problems_of(shot, simulated)), *revision.notices]
-    editing += unseated_riders(simulated, shot.scenario, shot.edits.motion)
     notices: dict[tuple[str, tuple[int, ...]], api.Notice] = {}
     acting = unplayable(recording, shot.casts)
     for notice in (*casting, *shot.warnings, *editing, *acting, *recording.report.warnings):
@@ -306,7 +320,8 @@ def _amendment(scene: Scene, promoted: Sequence[int] = ()) -> Amendment:
     """Describe the last bake, for a bake that replaces only some of its agents."""
     last = settings_of(scene).last_bake
     appearance = stored_recordings.appearance_in(last.take)
-    return Amendment(tuple(promoted), rostered_ids(scene), applied_signatures(last), appearance)
+    signatures, outcomes = applied_signatures(last), hashes_in(last.outcomes)
+    return Amendment(tuple(promoted), rostered_ids(scene), signatures, appearance, outcomes)
 
 
 def _casts(scene: Scene) -> list[list[Performer]]:
@@ -321,7 +336,7 @@ def _casts(scene: Scene) -> list[list[Performer]]:
 
 def _forget_last_bake(scene: Scene) -> None:
     last = settings_of(scene).last_bake
-    last.fingerprint = last.signatures = last.digest = ""
+    last.fingerprint = last.signatures = last.outcomes = last.digest = ""
     last.take = None
     stored_recordings.remove_unused()
     last.warnings.clear()

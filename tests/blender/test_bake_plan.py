@@ -41,7 +41,7 @@ def test_the_rows_say_what_is_written_and_planning_changes_nothing(scene):
     add_edit("LOOK_AT", WEST + 1, target=add("Bird", None, (0, 5, 2)))
     blocks, plan = census(), plan_of(workflow.prepare(scene))
     assert census() == blocks
-    ids, form, _, is_edited, is_posed, is_written = plan.rows
+    ids, form, _, is_edited, is_posed, is_written, _ = plan.rows
     assert dict(zip(ids.tolist(), form, strict=True)) == {
         **{0: Form.RIG, 1: Form.PROTECTED, 2: Form.LEFT_OUT},
         **{WEST: Form.INSTANCE, WEST + 1: Form.RIG, WEST + 2: Form.INSTANCE},

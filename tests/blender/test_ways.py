@@ -166,9 +166,9 @@ def test_a_retimed_rider_is_named(scene):
     scene.crowd.pose_pass = "OFF"
     listed(box("Lift", (1.6, 1.6, 0.02), (4.2, 0, -0.02)), "LIFT", front="POS_X")
     assert not workflow.bake(scene).report.warnings
-    bpy.ops.crowd.add_edit(kind="RETIME", agent_id=0)
-    scene.crowd.edits[0].delay = 24
-    assert any("rides 'Lift'" in x.message for x in workflow.bake(scene).report.warnings)
+    bpy.ops.crowd.add_edit(kind="MOVE", agent_id=0)
+    scene.crowd.edits[0].offset = 0, 1, 0
+    assert any("stays on its path" in x.message for x in workflow.bake(scene).report.warnings)
 
 
 def test_a_lane_that_hovers_is_laid_on_the_road(scene):

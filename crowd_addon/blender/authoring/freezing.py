@@ -9,7 +9,7 @@ from ...core.recording.recording import IDS_PER_POPULATION
 from .. import workflow
 from ..last_bake import stored_recordings
 from ..last_bake.ownership import baked_rigs, protected_rigs, take_back
-from ..properties.edit import ids_of, named, text_of
+from ..properties.edit import copies_of, ids_of, named, text_of
 from ..properties.settings import population_keys, settings_of, stamp
 
 
@@ -25,6 +25,9 @@ def freeze(scene: Scene, ids: Iterable[int] = (), population: int | None = None)
     recording = workflow.last_recording(scene)
     stamp(crowd)
     wanted = set(ids)
+    for edit in reversed(crowd.edits):  # a copy follows from its original
+        originals = {copy: agent for agent, copy in copies_of(edit).items()}
+        wanted = {originals.get(agent, agent) for agent in wanted}
     if population is not None:
         own = recording.agent_id // IDS_PER_POPULATION == population_keys(crowd)[population]
         wanted = set(recording.agent_id[own].tolist())
@@ -89,8 +92,9 @@ def unprotect(scene: Scene, ids: Iterable[int]) -> list[int]:
 
 
 def _with_partners(recording: api.Recording, ids: set[int]) -> set[int]:
-    """Add the agents whom these meet, so that none shakes hands with someone who is gone."""
+    """Add the agents whom these meet, fight or are shot by, so that no partner is gone."""
     pairs = {(act.agent, act.other) for act in recording.acts if act.other >= 0}
+    pairs |= {(x.other, x.agent) for x in recording.acts if x.other >= 0 and x.kind != "look"}
     while more := {other for agent, other in pairs if agent in ids} - ids:
         ids = ids | more
     return ids

@@ -38,14 +38,14 @@ def _baking(scene: Scene, promoted: Sequence[int]) -> Steps[api.Recording]:
     return (yield from workflow.plan_and_write(scene, shot, recording))
 
 
-def updating(scene: Scene) -> Steps[api.Recording]:
-    """Do what `workflow.update` does, and select the same agents again afterward."""
+def updating(scene: Scene, select: Sequence[int] = ()) -> Steps[api.Recording]:
+    """Do what `workflow.update` does, and then select these or the same agents."""
     shot = workflow.prepare_update(scene)
     yield Waiting("Starting", 0.0)
     yield from until_writable()
     recording = yield from simulated_for(lambda: workflow.last_recording(scene))
     yield from _until_ready(shot, recording)
-    selected = selected_ids(bpy.context) if bpy.context.scene == scene else []
+    selected = (select or selected_ids(bpy.context)) if bpy.context.scene == scene else []
     result = yield from workflow.plan_and_write(scene, shot, recording)
     if selected:
         select_agents(bpy.context, selected)

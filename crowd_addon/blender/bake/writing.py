@@ -135,7 +135,7 @@ def _write_parts(
 def _remove_replaced(draft: Draft, scene: Scene, plan: BakePlan, top: Collection) -> Collection:
     """Remove from the last bake the agents who are written anew, and return its home."""
     rows = plan.rows
-    leaving = objects_of_agents(scene, rows.agent_id[rows.is_written].tolist())
+    leaving = objects_of_agents(scene, [*rows.agent_id[rows.is_written].tolist(), *rows.removed])
     if rows.is_written[rows.is_edited_instance].all():
         leaving |= {obj for obj in instancers_of(scene) if obj.get(EDITED)}
     leaving |= {obj for obj in inventory_of(scene).objects if obj.get(TAG) == ARROWS}

@@ -16,7 +16,7 @@ from ..access.arrays import transformed
 from ..characters.mannequin.mesh_builder import BodyPart
 from ..last_bake.ownership import protected_rigs
 from ..looks.variety import LookEdit, reference_to
-from ..properties.edit import CrowdEdit, ids_of
+from ..properties.edit import CrowdEdit, copies_of, ids_of
 from ..properties.goal import CrowdGoal
 from ..properties.rows import crowd_of
 from ..properties.settings import settings_of
@@ -27,9 +27,11 @@ from .geometry import shapes_of
 from .goals import Place, bodies_of, goal_of, paths_in, places_of, used_objects
 from .inputs import inputs_of
 from .movers import motions_of
+from .paths import path_of
 from .transforms import RATE, placements_of
 
 BEYOND = 5.0  # s outside the shot at which an edit without a first or last frame begins or ends
+GESTURE = 3.0  # s of a pin's clip, if its agents do not stop for it
 FACE = 0.85  # of an object's height, at which it is looked at
 
 
@@ -55,13 +57,22 @@ def edits_of(scene: Scene) -> Edits:
                 "Change the rig by hand, or unprotect it"
             )
         try:
-            if free := [agent for agent in ids if agent not in protected]:
-                edits.motion.append(_edit(scene, row, clock, {"name": row.name, "agents": free}))
+            free = [agent for agent in ids if agent not in protected]
+            if free or (row.enabled and row.kind == "THIN"):
+                who = {"name": row.name, "agents": free, "react": row.react}
+                edits.motion.append(_edit(scene, row, clock, who))
                 edits.look_edits.extend([_look_edit(row, free)] if row.kind == "LOOK" else [])
+                _pass_on_looks(edits.look_edits, copies_of(row))
         except CrowdError as error:
             problem = str(error)
         edits.rows.append((row.name, ids, problem))
     return edits
+
+
+def _pass_on_looks(look_edits: list[LookEdit], copies: dict[int, int]) -> None:
+    """Give copies the look edits that their originals have so far."""
+    for each in look_edits:
+        each.agents.extend([copies[agent] for agent in each.agents if agent in copies])
 
 
 def _edit(scene: Scene, row: CrowdEdit, clock: Clock, who: dict[str, Any]) -> core.Edit:
@@ -76,7 +87,15 @@ def _edit(scene: Scene, row: CrowdEdit, clock: Clock, who: dict[str, Any]) -> co
         return core.Retime(delay=row.delay / clock.fps, speed=row.speed, **who)
     if row.kind == "LOOK":
         return core.Recast(characters=dict(_characters(scene, row)), **who)
+    if row.kind == "PIN":
+        return _pin(scene, row, clock, who)
+    if row.kind == "DUPLICATE":
+        return _duplicate(row, clock, who)
+    if row.kind == "THIN":
+        return _thin(scene, row, clock, who)
     start = float(clock.seconds(row.start_frame)) if row.start_frame else -BEYOND
+    if row.kind == "PATH":
+        return core.Follow(path=_path(scene, row, clock), start=max(start, 0.0), **who)
     if row.kind == "GOALS":
         return core.Reroute(goals=_goals(scene, row, clock), start=max(start, 0.0), **who)
     end = float(clock.seconds(row.end_frame or clock.last)) + BEYOND * (not row.end_frame)
@@ -93,10 +112,54 @@ def _edit(scene: Scene, row: CrowdEdit, clock: Clock, who: dict[str, Any]) -> co
     return core.LookAt(track=_track(scene, target, clock), **who)
 
 
+def _path(scene: Scene, row: CrowdEdit, clock: Clock) -> np.ndarray:
+    if (curve := _present(scene, row, row)).type != "CURVE":
+        raise CrowdError(f"Target '{curve.name}' of edit '{row.name}' is no curve. Pick a curve")
+    if row.start_frame >= clock.last:
+        raise CrowdError(f"Edit '{row.name}' starts after the shot. Lower its Start Frame")
+    return path_of(scene, curve, clock.first)
+
+
+def _pin(scene: Scene, row: CrowdEdit, clock: Clock, who: dict[str, Any]) -> core.Pin:
+    target = _present(scene, row, row)
+    if not clock.first <= row.frame <= clock.last:
+        raise CrowdError(
+            f"Edit '{row.name}' is for frame {row.frame}, which is outside the shot. "
+            f"Give it a frame from {clock.first} to {clock.last}"
+        )
+    (matrix,) = placements_of(scene, [target], np.array([row.frame]))[target].matrices
+    time, stop, play = float(clock.seconds(row.frame)), row.stop / clock.fps, None
+    if row.clip and row.is_property_set("clip"):  # the default is that of Play Clip
+        end = time + (stop or GESTURE)
+        play = core.Play(clip=row.clip, start=time, end=end, whole_body=bool(stop), **who)
+    heading, place = float(np.arctan2(matrix[1, 0], matrix[0, 0])), tuple(matrix[:3, 3].tolist())
+    return core.Pin(place=place, heading=heading, time=time, stop=stop, play=play, **who)
+
+
+def _duplicate(row: CrowdEdit, clock: Clock, who: dict[str, Any]) -> core.Duplicate:
+    copies = copies_of(row)
+    if not copies.keys() >= set(who["agents"]):
+        raise CrowdError(
+            f"Edit '{row.name}' has no ids for its copies. Select its agents, and click Assign"
+        )
+    ids = [copies[agent] for agent in who["agents"]]
+    return core.Duplicate(copies=ids, offset=row.offset[:], delay=row.delay / clock.fps, **who)
+
+
+def _thin(scene: Scene, row: CrowdEdit, clock: Clock, who: dict[str, Any]) -> core.Thin:
+    area = None
+    if row.target or not row.agents:
+        if (target := _present(scene, row, row)).type != "MESH":
+            raise CrowdError(f"Area '{target.name}' of edit '{row.name}' is no mesh. Pick a mesh")
+        area = shapes_of(scene, {target}, clock.first)[target].triangles
+    time = float(clock.seconds(row.frame))
+    return core.Thin(share=row.share, area=area, time=time, variant=row.variant, **who)
+
+
 def _look_edit(row: CrowdEdit, ids: list[int]) -> LookEdit:
     dyed = [each for each in row.colors if each.part == "MATERIAL" and each.material]
     return LookEdit(
-        ids,
+        list(ids),
         row.variant,
         row.height and max(row.height, 0.01),
         {BodyPart[each.part]: each.color[:] for each in row.colors if each.part != "MATERIAL"},

@@ -12,7 +12,7 @@ from ..characters.clips.actions import candidates_for
 from ..characters.clips.clip import ROLES
 from ..characters.clips.skills import actions_named
 from ..last_bake.ownership import protected_rigs
-from ..properties.edit import CrowdEdit, readable_ids
+from ..properties.edit import CrowdEdit, shown_ids
 from ..properties.settings import CrowdSettings, population_keys, settings_of
 from ..properties.vehicle import KEYED
 from .built_in_people import people_facts
@@ -33,6 +33,8 @@ from .vehicle_parts import parts_by_role
 from .vehicles import control_path, keyed_controls
 
 HIDDEN = "hidden"  # the signature of a hidden agent, whatever its other edits
+ANYONE = -1  # the id under which edits are signed that choose their own agents
+_OF_ALL = {"GOALS", "PATH", "PIN", "DUPLICATE", "THIN"}  # one's result depends on who else has it
 _UNASKED = {"talk", "wave"}  # clips that friends and companions play of themselves
 _BOOKKEEPING = {
     *("key", "bake_key", "next_key", "version", "population_key", "population_name"),
@@ -68,7 +70,7 @@ def edit_signatures(scene: Scene) -> dict[int, str]:
     digests, protected = Digests(), protected_rigs(scene)
     for row in (each for each in settings_of(scene).edits if each.enabled):
         own = hash_of(_edit_facts(row, digests, protected))[:12]
-        for agent in readable_ids(row):
+        for agent in [ANYONE] if row.kind == "THIN" else shown_ids(row):
             before = signatures.get(agent, "")
             signatures[agent] = HIDDEN if row.kind == "HIDE" or before == HIDDEN else before + own
     return {agent: own for agent, own in signatures.items() if agent not in protected}
@@ -76,12 +78,11 @@ def edit_signatures(scene: Scene) -> dict[int, str]:
 
 def _edit_facts(row: CrowdEdit, digests: Digests, protected: dict[int, Any]) -> Iterator[Any]:
     """Yield all that one edit depends on, for hashing."""
-    # Those who are sent off together go round each other.
-    skipped = ["name", "problem", "offset", *["agents"] * (row.kind != "GOALS")]
+    skipped = ["name", "problem", "offset", *["agents"] * (row.kind not in _OF_ALL)]
     yield _values(row, skipped), row.offset[:], row.character and row.character.name_full
     yield [(x.part, x.color[:], x.material and x.material.name_full) for x in row.colors]
     yield [(each.worn, each.object and each.object.name) for each in row.parts]
-    yield sorted(map(digests.of, actions_named(row.clip))) if row.kind == "CLIP" else ()
+    yield sorted(map(digests.of, actions_named(row.clip))) if row.kind in ("CLIP", "PIN") else ()
     looked_at = protected.get(row.target_agent) if row.target_agent >= 0 else row.target
     for target in (looked_at, *(goal.target for goal in row.goals)):
         yield digests.of(target), bool(target and target.users_collection)

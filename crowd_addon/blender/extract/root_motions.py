@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from ...core.editing.edits import Play
+from ...core.editing.edits import Pin, Play
 from ...core.scenario.behaviors import BUILT_IN
 from ...core.scenario.population import Population
 from ...core.scenario.root_motion import RootMotion, motion_named
@@ -43,12 +43,14 @@ def with_root_motions(
         populations.append(replace(population, characters=characters))
     motion_edits = list(edits.motion)
     for at, edit in enumerate(motion_edits):
-        if isinstance(edit, Play) and edit.whole_body:
+        play = edit.play if isinstance(edit, Pin) else edit
+        if isinstance(play, Play) and play.whole_body:
             rows = [
-                [motion_named(motions_of(index, x, edit.clip), edit.clip) for x in range(len(cast))]
+                [motion_named(motions_of(index, x, play.clip), play.clip) for x in range(len(cast))]
                 for index, cast in enumerate(casts)
             ]
-            motion_edits[at] = replace(edit, root_motions=rows)
+            play = replace(play, root_motions=rows)
+            motion_edits[at] = replace(edit, play=play) if isinstance(edit, Pin) else play
     return replace(scenario, populations=populations), replace(edits, motion=motion_edits)
 
 

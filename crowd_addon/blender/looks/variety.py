@@ -114,7 +114,7 @@ class Variety:
 class LookEdit(NamedTuple):
     """Holds the changes that one edit makes to some agents' looks."""
 
-    agents: Sequence[int]  # ids
+    agents: list[int]  # ids
     variant: int  # 0 keeps the clothes; any other number is another draw
     height: float  # meters; 0 keeps it
     paints: Mapping[BodyPart, Color]  # of a built-in body

@@ -1,10 +1,11 @@
 """Defines the operators that add, switch and remove edits, and update the bake with them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, IntProperty
-from bpy.types import Context, Operator, OperatorProperties, Scene
+from bpy.types import Context, Object, Operator, OperatorProperties, Scene
 
 from ...api import CrowdError, Recording
 from .. import workflow
@@ -12,7 +13,7 @@ from ..authoring import add_edits
 from ..background.bake_job import updating
 from ..background.job import Job, Steps
 from ..last_bake.selection import select_agents, selected_ids
-from ..properties.edit import KINDS, CrowdEdit, active_edit, ids_of, named, text_of
+from ..properties.edit import KINDS, CrowdEdit, active_edit, ids_of, named, shown_ids
 from ..properties.rows import remove_active
 from ..properties.settings import settings_of
 from ..session import staleness
@@ -27,9 +28,9 @@ _ROWS: list[Any] = [
 ]
 
 
-def _update(context: Any) -> None:
-    """Update the bake with the edits at once, and select the same agents again afterward."""
-    selected = selected_ids(context)
+def _update(context: Any, select: Sequence[int] = ()) -> None:
+    """Update the bake with the edits at once, and then select these or the same agents."""
+    selected = select or selected_ids(context)
     workflow.update(context.scene)
     if selected:
         select_agents(context, selected)
@@ -43,15 +44,15 @@ def _is_clicked(operator: Operator) -> bool:
 class _Updating(InBackground):
     """Lets an operator update the bake after a change, which stands even if the update does not."""
 
-    def update_bake(self: Any, context: Any) -> Status:
+    def update_bake(self: Any, context: Any, select: Sequence[int] = ()) -> Status:
         """Update any bake with the edits, and only warn if that fails."""
         staleness.forget()
         scene = context.scene
         if settings_of(scene).last_bake.fingerprint:
             try:
                 if _is_clicked(self):
-                    return self.run(context, Job("Update", scene, updating(scene)))
-                _update(context)
+                    return self.run(context, Job("Update", scene, updating(scene, select)))
+                _update(context, select)
             except CrowdError as error:
                 self.report({"WARNING"}, str(error))
         return {"FINISHED"}
@@ -83,17 +84,29 @@ class _OnActiveEdit(_Updating):
         return self.update_bake(context)
 
 
-class CROWD_OT_hide_agent(AgentEdit, Operator):
-    """Take the selected agents out of the shot, in later bakes too. Nobody else changes"""
+class _Hiding(_Updating):
+    def hide(self: Any, context: Any) -> Status:
+        """Add an edit that hides the chosen agents, and take them out of the bake at once."""
+        ids = ids_of(add_edits.add_edit(context, "HIDE", self.chosen(context)))
+        workflow.hide(context.scene, ids)
+        self.report({"INFO"}, f"Hid {named(ids)}")
+        has_partners = workflow.have_partners(context.scene, ids)
+        return self.update_bake(context) if has_partners else {"FINISHED"}
+
+
+class CROWD_OT_hide_agent(_Hiding, AgentEdit, Operator):
+    """Take the selected agents out of the shot, in later bakes too"""
 
     bl_idname = "crowd.hide_agent"
     bl_label = "Hide"
 
-    def perform(self, context: Context) -> str:
-        return _hide(context, self.chosen(context))
+    @refuses_errors
+    def execute(self, context: Context) -> Status:
+        enter_object_mode(context)
+        return self.hide(context)
 
 
-class CROWD_OT_add_edit(_Updating, AgentEdit, Operator):
+class CROWD_OT_add_edit(_Hiding, AgentEdit, Operator):
     """Change the selected agents, in later bakes too. Nobody else changes"""
 
     bl_idname = "crowd.add_edit"
@@ -106,26 +119,41 @@ class CROWD_OT_add_edit(_Updating, AgentEdit, Operator):
         return next(text for kind, _, text, *_ in KINDS if kind == properties.kind)
 
     @refuses_errors
-    def execute(self, context: Context) -> Status:
+    def execute(self, context: Any) -> Status:
         enter_object_mode(context)
         if self.kind == "HIDE":
-            self.report({"INFO"}, _hide(context, self.chosen(context)))
+            return self.hide(context)
+        is_area = self.kind == "THIN" and self.agent_id < 0 and not selected_ids(context)
+        ids, known = [] if is_area else self.chosen(context), set(context.scene.objects)
+        if self.kind == "PATH":
+            edits = add_edits.add_paths(context, ids)
+        else:
+            edits = [add_edits.add_edit(context, self.kind, ids)]
+        edit = edits[-1]
+        if added := [each.target for each in edits if each.target and each.target not in known]:
+            _select_only(context, added)
+            how = "Drag its points in Edit Mode" if self.kind == "PATH" else "Move and turn it"
+            self.report({"INFO"}, f"Added '{edit.target.name}'. {how}, and click Update")
             return {"FINISHED"}
-        edit = add_edits.add_edit(context, self.kind, self.chosen(context))
         self.report({"INFO"}, f"Added '{edit.name}'")
+        if self.kind == "DUPLICATE":
+            return self.update_bake(context, shown_ids(edit))
         return self.update_bake(context) if _has_effect(edit) else {"FINISHED"}
 
 
-def _hide(context: Any, ids: list[int]) -> str:
-    """Add an edit that hides agents, take them out of the bake, and return a message."""
-    ids = ids_of(add_edits.add_edit(context, "HIDE", ids))
-    workflow.hide(context.scene, ids)
-    return f"Hid {named(ids)}"
+def _select_only(context: Any, objects: list[Object]) -> None:
+    """Select these objects, and no agent."""
+    context.view_layer.update()
+    select_agents(context, ())
+    for each in (x for x in objects if x.visible_get()):
+        each.select_set(True)
+        context.view_layer.objects.active = each
 
 
 def _has_effect(edit: CrowdEdit) -> bool:
     """Tell whether a new edit has the settings that it needs to change anything."""
     given = {"MOVE": any(edit.offset), "TURN": edit.angle, "RETIME": False, "LOOK_AT": edit.target}
+    given |= {"PATH": edit.target, "PIN": edit.target, "THIN": edit.target or edit.agents}
     return bool(given.get(edit.kind, all(goal.target for goal in edit.goals)))
 
 
@@ -182,10 +210,10 @@ class CROWD_OT_assign_edit(_OnActiveEdit, Operator):
     bl_idname = "crowd.assign_edit"
     bl_label = "Assign"
 
-    def change(self, context: Context, edit: CrowdEdit) -> None:
+    def change(self, context: Any, edit: CrowdEdit) -> None:
         if not (ids := selected_ids(context)):
             raise CrowdError("No agent is selected. Select those who are to have the edit")
-        edit.agents, edit.problem = text_of(add_edits.editable(context.scene, edit.kind, ids)), ""
+        add_edits.assign(context.scene, edit, ids)
 
 
 class CROWD_OT_select_edit(_OnActiveEdit, Operator):

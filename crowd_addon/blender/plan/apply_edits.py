@@ -1,9 +1,14 @@
 """Applies a shot's edits to its simulated recording."""
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ... import api
-from ...core.editing.edits import LookAt, Reroute
+from ...core.editing.edits import LookAt, origins_in
+from ..extract.digest import hash_of
+from ..extract.fingerprint import HIDDEN
 from ..properties.edit import named
 from ..session.store import digest_of, store
 from .shot import Shot
@@ -15,22 +20,46 @@ if TYPE_CHECKING:
 def revision_of(shot: Shot, recording: api.Recording) -> "Revision":
     """Return what a shot's edits change in a recording.
 
-    Own Goals edits are simulated, unless the store has their results.
+    Own Goals and neighbors who react are simulated, unless the store has their results.
     """
     from ...core.editing.applying import revised  # loads numba, which registering must not
 
     edits, digest = shot.edits.motion, digest_of(shot.edits.motion)
     if recording not in store.revisions or store.revisions[recording][0] != digest:
         earlier, store.reroutes = store.reroutes, {}
-        sent = {x for each in edits if isinstance(each, Reroute) for x in each.agents}
 
         def simulate(scenario: api.Scenario) -> api.Recording:
-            key = digest_of([scenario, sorted(sent)])
-            store.reroutes[key] = earlier.get(key) or api.excerpt(api.simulate(scenario), sent)
+            key = digest_of(scenario)
+            store.reroutes[key] = earlier.get(key) or _released(api.simulate(scenario), scenario)
             return store.reroutes[key]
 
         store.revisions[recording] = digest, revised(recording, shot.scenario, edits, simulate)
     return store.revisions[recording][1]
+
+
+def _released(recording: api.Recording, scenario: api.Scenario) -> api.Recording:
+    """Return a recording without the agents who are frozen all through it."""
+    assert scenario.frozen
+    held = scenario.frozen.motion.agent_id[np.isinf(scenario.frozen.ends)]
+    return api.excerpt(recording, np.setdiff1d(recording.agent_id, held))
+
+
+def outcomes_of(revision: "Revision") -> dict[int, str]:
+    """Return, by id, a hash of what edits make of each agent whom they name or reach."""
+    own, acts = revision.agents, defaultdict(list)
+    for act in own.acts:
+        acts[act.agent].append(act)
+    hashes = dict.fromkeys(revision.hidden, HIDDEN)
+    for column, agent in enumerate(own.agent_id.tolist()):
+        hashes[agent] = hash_of([own.position[:, column], own.heading[:, column], acts[agent]])[:12]
+    groups = revision.companions.items()
+    return hashes | {agent: hash_of(map(hashes.get, group))[:12] for agent, group in groups}
+
+
+def original_ids(shot: Shot, ids: np.ndarray) -> np.ndarray:
+    """Return ids in which each copy has that of the simulated agent from whom it comes."""
+    origins = origins_in(shot.edits.motion)
+    return np.array([origins.get(x, x) for x in ids.tolist()], ids.dtype) if origins else ids
 
 
 def edited_recording(recording: api.Recording, revision: "Revision") -> api.Recording:
@@ -50,6 +79,7 @@ def lookers_in(shot: Shot) -> list[int]:
 def problems_of(shot: Shot, recording: api.Recording) -> list[api.Notice | None]:
     """Return what is wrong with each edit in the list, or None."""
     known, notices = set(recording.agent_id.tolist()), list[api.Notice | None]()
+    known |= {copy for copy, agent in origins_in(shot.edits.motion).items() if agent in known}
     for name, ids, problem in shot.edits.rows:
         if lost := [agent for agent in ids if agent not in known]:
             message = (

@@ -76,10 +76,11 @@ def plan_bake(shot: Shot, recording: api.Recording) -> Generator[None, None, Bak
     edited = revision.with_partners(recording)
     rows = choose_rows(shot, recording, revision, edited)
     check_room_to_write(shot, recording, rows)
-    parts = [(yield from _unedited_part(shot, recording, rows))]
+    parts = [(yield from _unedited_part(shot, recording, rows.of_simulated(recording)))]
     if (rows.is_written & rows.is_edited & (rows.form != Form.LEFT_OUT)).any():
         parts.append((yield from _edited_part(shot, edited, rows, revision, parts[0])))
-    stands = rows.is_written & rows.is_posed & ~_on_seats(shot)[recording.population]
+    populations = np.r_[recording.population, revision.copies.population]
+    stands = rows.is_written & rows.is_posed & ~_on_seats(shot)[populations]
     ground = MeshGround(shot.scenario.ground) if stands.any() else None
     earlier = Earlier(keeps_all=shot.amendment is not None)
     for number, part in enumerate(parts):
@@ -97,7 +98,9 @@ def plan_bake(shot: Shot, recording: api.Recording) -> Generator[None, None, Bak
         )
         mounts = yield from _mounts_part(shot, part, ground, earlier)
         parts[number] = part._replace(character_groups=groups, motion=motion, mounts=mounts)
-    blinking = blinking_agents(shot, recording, rows.unedited_form == Form.RIG)
+    blinking = blinking_agents(
+        shot, recording, rows.of_simulated(recording).unedited_form == Form.RIG
+    )
     return BakePlan(shot, rows, revision, parts, ground, blinking)
 
 

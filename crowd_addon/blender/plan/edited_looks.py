@@ -16,6 +16,7 @@ from ...core.recording.recording import Recording
 from ..characters.people.person import MANNEQUIN
 from ..looks.look import Dealt, Looks
 from ..looks.variety import LookEdit, Reference, Tint, Variety
+from .apply_edits import original_ids
 from .character_groups import CharacterGroup
 from .look_choice import sizes_of
 from .people_choice import props_of_people
@@ -24,7 +25,7 @@ from .shot import Shot
 
 def edited_sizes(shot: Shot, edited: Recording) -> np.ndarray:
     """Return each edited agent's size, as a factor on its character's."""
-    sizes = sizes_of(edited, shot.varieties)
+    sizes = sizes_of(replace(edited, agent_id=original_ids(shot, edited.agent_id)), shot.varieties)
     for look_edit in (each for each in shot.edits.look_edits if each.height):
         for agent in np.flatnonzero(np.isin(edited.agent_id, look_edit.agents)).tolist():
             performer = shot.casts[edited.population[agent]][edited.character[agent]]
@@ -39,7 +40,8 @@ def edited_looks(
 
     The groups come back split, so that the agents of each have the same rows of dyes.
     """
-    columns, look_edits = columns_of(simulated.agent_id, edited.agent_id), shot.edits.look_edits
+    columns = columns_of(simulated.agent_id, original_ids(shot, edited.agent_id))
+    look_edits = shot.edits.look_edits
     looks, traits = (
         _looks_at_columns(looks, columns),
         RandomTraits(edited.agent_id, edited.variation),

@@ -47,6 +47,7 @@ def check_room_to_write(shot: Shot, recording: api.Recording, rows: Rows) -> Non
     frames, shown = len(recording.active), np.zeros(len(recording.agent_id), np.int64)
     for block in blocks_of(recording.active):
         shown += recording.active[block].sum(axis=0)
+    shown = np.pad(shown, (0, len(rows.form) - len(shown)), constant_values=frames)  # copies
     rigged = rows.written_as(Form.RIG)
     rigs, posed = int(rigged.sum()), int(shown[rigged & rows.is_posed].sum())
     instances = 0 if shot.amendment else int((rows.unedited_form == Form.INSTANCE).sum())

@@ -33,6 +33,7 @@ class Amendment(NamedTuple):
     rostered: np.ndarray  # ids of the agents who are instances in it, unless they are edited
     signatures: dict[int, str]  # of the edits that it shows, by id
     appearance: Appearance | None
+    outcomes: dict[int, str]  # of those edits, by id
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

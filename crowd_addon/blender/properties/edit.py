@@ -44,6 +44,10 @@ KINDS: list[IconItem] = [
     ("CLIP", "Play Clip", "A gesture or a clip of the whole body, for some frames", "ACTION", 5),
     ("LOOK_AT", "Look At", "Turn their heads to an object. They become rigs", "TRACKER", 6),
     ("GOALS", "Own Goals", "Simulate them again, round everyone else", "EMPTY_AXIS", 7),
+    ("PATH", "Edit Path", "Show their path as a curve to drag, or use one", "CURVE_BEZCURVE", 8),
+    ("PIN", "Pin", "Have them at a place on a frame, facing one way", "PINNED", 9),
+    ("DUPLICATE", "Duplicate", "Add copies of them, elsewhere or later", "DUPLICATE", 10),
+    ("THIN", "Thin", "Hide a share of them, or of all in an area", "MOD_DECIM", 11),
 ]
 _AGENTS: dict[str, Any] = {"name": "Agents", "description": "Their ids, with spaces between"}
 
@@ -61,6 +65,17 @@ def ids_of(row: "CrowdEdit | CrowdFrozen | CrowdWarning") -> list[int]:
 def readable_ids(row: "CrowdEdit | CrowdFrozen | CrowdWarning") -> list[int]:
     """Return the agent ids that a row lists, skipping any text that is no id."""
     return [int(word) for word in row.agents.replace(",", " ").split() if word.isdecimal()]
+
+
+def copies_of(row: "CrowdEdit") -> dict[int, int]:
+    """Return the id of each agent's copy, if the edit duplicates them."""
+    copies = [int(word) for word in row.copies.split() if word.isdecimal()]
+    return dict(zip(readable_ids(row), copies, strict=False)) if row.kind == "DUPLICATE" else {}
+
+
+def shown_ids(row: "CrowdEdit") -> list[int]:
+    """Return the ids of the agents in whom an edit shows: its copies, or else its agents."""
+    return list(copies_of(row).values()) or readable_ids(row)
 
 
 def text_of(ids: Iterable[int]) -> str:
@@ -81,7 +96,7 @@ def select_active(crowd: "CrowdSettings", context: Context) -> None:
     """Select the agents of the active edit."""
     edit = active_edit(scene_of(crowd))
     if edit is not None and context.scene == scene_of(crowd) and context.mode == "OBJECT":
-        select_agents(context, readable_ids(edit))
+        select_agents(context, shown_ids(edit))
 
 
 def _target_picked(edit: "CrowdEdit", context: Context) -> None:
@@ -141,7 +156,7 @@ class CrowdEdit(PropertyGroup):
     )  # fmt: skip
     frame: IntProperty(
         name="At Frame",
-        description="At which each agent stays where it is",
+        description="At which each agent stays where it is, is at its pin, or is in the area",
         default=1,
         **ANY_FRAME,
         **SETTING,
@@ -189,7 +204,7 @@ class CrowdEdit(PropertyGroup):
     )
     target: PointerProperty(
         name="Target",
-        description="What they look at: any object, still or animated, or another agent's rig",
+        description="The object or agent to look at, the curve, the pin, or the area to thin",
         type=Object,
         update=_target_picked,
         **POINTER,
@@ -204,6 +219,20 @@ class CrowdEdit(PropertyGroup):
         help="Frames by which each may start late or end early, so that none is in unison",
     )  # fmt: skip
     goals: Rows[CrowdGoal]
+    react: BoolProperty(
+        name="Neighbors React",
+        description="Simulate again those whom the agents now run into, so that they make way",
+        **SETTING,
+    )
+    stop: number(
+        0, label="Stop Frames", limits=(0, 1_000_000), slider=(0, 250),
+        help="For which they stand at the pin. With 0 they walk on",
+    )  # fmt: skip
+    share: number(
+        0.3, label="Share", limits=(0, 1),
+        help="Of the agents, that is hidden. A larger share hides the same ones, and more",
+    )  # fmt: skip
+    copies: StringProperty(name="Copies", description="The id of each agent's copy", **HIDDEN)
 
 
 class CrowdFrozen(PropertyGroup):

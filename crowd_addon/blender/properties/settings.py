@@ -109,6 +109,9 @@ class CrowdLastBake(PropertyGroup):
         description="The user's collections that held absent agents",
         **_INTERNAL,
     )
+    outcomes: StringProperty(
+        name="Outcomes", description="Hashes of what edits have made of each agent", **_INTERNAL
+    )
 
 
 @property_group(Scenario)

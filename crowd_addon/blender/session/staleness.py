@@ -84,14 +84,22 @@ def unregister() -> None:
 
 def applied_signatures(last: CrowdLastBake) -> dict[int, str]:
     """Return the signatures of the edits that the last bake shows, by agent id."""
-    table = json.loads(last.signatures or "{}")
-    return {agent: signature for signature, ids in table.items() for agent in ids}
+    return hashes_in(last.signatures)
+
+
+def hashes_in(text: str) -> dict[int, str]:
+    """Return the hashes, by agent id, that `text_of_hashes` has written."""
+    return {agent: own for own, ids in json.loads(text or "{}").items() for agent in ids}
+
+
+def text_of_hashes(hashes: dict[int, str]) -> str:
+    table = defaultdict(list)
+    for agent, own in hashes.items():
+        table[own].append(agent)
+    return json.dumps(table) if table else ""
 
 
 def remember_signatures(last: CrowdLastBake, signatures: dict[int, str]) -> None:
     """Store which edits the last bake shows, and update its fingerprint to match."""
-    table = defaultdict(list)
-    for agent, signature in signatures.items():
-        table[signature].append(agent)
-    last.signatures = json.dumps(table) if table else ""
+    last.signatures = text_of_hashes(signatures)
     last.fingerprint = with_edits(last.fingerprint, signatures)

@@ -19,13 +19,17 @@ _FROZEN_BUTTONS: dict[str, Icon] = {"select_frozen": "RESTRICT_SELECT_OFF", "unf
 _ICONS = {kind: icon for kind, _, _, icon, _ in KINDS}
 _FIELDS = {
     "HIDE": (),
-    "MOVE": ("offset",),
-    "TURN": ("angle", "frame"),
-    "RETIME": ("delay", "speed"),
+    "MOVE": ("offset", "react"),
+    "TURN": ("angle", "frame", "react"),
+    "RETIME": ("delay", "speed", "react"),
     "LOOK": ("variant", "character", "height"),
-    "CLIP": ("clip", "body", "start_frame", "end_frame", "stagger"),
+    "CLIP": ("clip", "body", "start_frame", "end_frame", "stagger", "react"),
     "LOOK_AT": ("target", "start_frame", "end_frame", "stagger"),
     "GOALS": ("start_frame",),
+    "PATH": ("target", "start_frame", "react"),
+    "PIN": ("target", "frame", "stop", "clip", "react"),
+    "DUPLICATE": ("offset", "delay", "react"),
+    "THIN": ("share", "variant", "target", "frame"),
 }
 
 
@@ -63,8 +67,12 @@ class CROWD_PT_edits(CrowdTab, Panel):
             layout.label(text=f"{named(ids).capitalize()} selected", icon="RESTRICT_SELECT_OFF")
         else:
             draw_paragraph(layout, context, "Select baked agents first", "INFO")
-        row = layout.row(align=True)
+        column = layout.column(align=True)
+        row = column.row(align=True)
         row.active = bool(ids)
+        for kind, text in (("PATH", "Edit Path"), ("PIN", "Pin")):
+            row.operator("crowd.add_edit", text=text, icon=_ICONS[kind]).kind = kind
+        row = column.row(align=True)
         row.operator("crowd.hide_agent", icon="HIDE_ON")
         row.operator_menu_enum("crowd.add_edit", "kind", text="Add Edit")
         if crowd.edits:
@@ -85,7 +93,7 @@ def _draw_edit(layout: UILayout, context: Context, edit: CrowdEdit) -> None:
     row.operator("crowd.select_edit")
     row.operator("crowd.assign_edit")
     draw_form(layout, edit, *_FIELDS[edit.kind])
-    if edit.kind == "MOVE":
+    if edit.kind in ("MOVE", "DUPLICATE"):
         layout.operator("crowd.move_edit_to_cursor", icon="CURSOR")
     elif edit.kind == "LOOK_AT" and edit.target_agent >= 0:
         layout.label(text=f"At agent {edit.target_agent}", icon="ARMATURE_DATA")

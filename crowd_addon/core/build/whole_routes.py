@@ -6,7 +6,7 @@ from ..decision import behavior
 from ..maths.kernel import kernel
 from ..runtime.model import PATH, TRACK, Cohort
 from ..runtime.navmesh import Navmesh
-from ..runtime.state import TRAVEL, WAYPOINTS
+from ..runtime.state import SETTLE, TRAVEL, WAYPOINTS
 from ..world.locate import floor_height
 from . import Built
 
@@ -33,17 +33,37 @@ def route_to_goal(
             parts.append(model.goals.points[slice(*model.goals.shape[goal]), :3].copy())
             position[agent] = model.goals.center[goal]
             break
-        corners = routes.points[agent, :count]
-        marks = np.union1d(np.arange(corners[-1, 2], corners[0, 2], DRAPE), corners[:, 2])[::-1]
-        x, y = (np.interp(-marks, -corners[:, 2], corners[:, axis]) for axis in (0, 1))
-        line = np.c_[x, y, np.full(len(x), position[agent, 2])].copy(order="C")
-        floors = cohort.navmesh.floors
-        drape(cohort.navmesh, line, np.full(len(x), floors.step + floors.slope * DRAPE), True)
-        parts.append(line)
-        position[agent] = line[-1]
-        if count < WAYPOINTS or corners[-1, 2] == 0:
+        if _take_window(built, cohort, agent, parts):
             break
     return parts
+
+
+def route_to_point(built: Built, cohort: Cohort, agent: int, point: np.ndarray) -> list[np.ndarray]:
+    """Do what `route_to_goal` does for a point, which is measured from the model's origin."""
+    state, parts = built.state, list[np.ndarray]()
+    intention = state.intention
+    intention.present[agent], intention.mode[agent], intention.target[agent] = True, SETTLE, point
+    for _ in range(MOST_WINDOWS):
+        intention.serial[agent] += 1
+        state.routes.node[agent] = -1
+        behavior.plan_now(np.array([agent], np.int32), cohort, built.model, state)
+        if not state.routes.count[agent] or _take_window(built, cohort, agent, parts):
+            break
+    return parts
+
+
+def _take_window(built: Built, cohort: Cohort, agent: int, parts: list[np.ndarray]) -> bool:
+    """Add the planned part of a route, put the agent at its end, and tell if it is the last."""
+    routes, position = built.state.routes, built.state.movement.position
+    corners = routes.points[agent, : routes.count[agent]]
+    marks = np.union1d(np.arange(corners[-1, 2], corners[0, 2], DRAPE), corners[:, 2])[::-1]
+    x, y = (np.interp(-marks, -corners[:, 2], corners[:, axis]) for axis in (0, 1))
+    line = np.c_[x, y, np.full(len(x), position[agent, 2])].copy(order="C")
+    floors = cohort.navmesh.floors
+    drape(cohort.navmesh, line, np.full(len(x), floors.step + floors.slope * DRAPE), True)
+    parts.append(line)
+    position[agent] = line[-1]
+    return bool(len(corners) < WAYPOINTS or corners[-1, 2] == 0)
 
 
 @kernel

@@ -1,32 +1,40 @@
 """Applies edits to a simulated recording, and gives the motion of the edited agents."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property
 
 import numpy as np
 
-from ..actions.audience_cues import ON_FEET
-from ..actions.kinds import ACTIONS, action_of
-from ..animation.traits import RandomTraits
+from ..actions.kinds import action_of
 from ..recording.acts import Act
 from ..recording.excerpts import columns_of, excerpt, spliced
-from ..recording.recording import Recording
+from ..recording.recording import FRIENDS, Recording
 from ..recording.report import Notice
 from ..scenario.geometry import Track
 from ..scenario.scenario import Scenario
-from .carrying import carried
-from .edits import Edit, Hide, LookAt, Move, Play, Recast, Reroute, Retime, Turn
-from .placing import Placer
-from .rerouting import are_seated, rerouted
-from .timing import paused, resampled
-from .walls import through_walls
+from .copies import thinned
+from .editor import Editor
+from .edits import (
+    Edit,
+    Follow,
+    Hide,
+    Move,
+    Pin,
+    Play,
+    Retime,
+    Thin,
+    Turn,
+)
+from .fights import (
+    clusters_of,
+    is_fight,
+    is_hit_by_arrow,
+    lying_to_the_end,
+)
 
-# Whatever the order of the list, so that a goal is reached and a clip plays on its own frames.
-ORDER = (Recast, Retime, Turn, Move, Reroute, Play, LookAt)
 STAND_IN = 4_000_000_000  # added to the id of an agent as it was simulated; above every real id
-WALKING = 0.2  # of the move weight, from which one has to stop for a clip
-SHORTEST = 1.0  # s; less than this is not left over of an act that an edit cuts into
 SAME = 1e-3  # m or radians
 
 
@@ -39,6 +47,9 @@ class Revision:
     subjects: dict[str, Track]  # that acts look at, by name
     travels: dict[int, tuple[int, ...]]  # by id: the edits that changed its path, if any did
     notices: list[Notice]
+    copies: Recording  # that Duplicate edits add, before any edit of their own
+    # By id, an agent's whole group, if an edit changes what they do together.
+    companions: dict[int, list[int]]
 
     def applied_to(self, simulated: Recording) -> Recording:
         """Return the whole shot with its edits. Hidden agents are not in it."""
@@ -55,14 +66,21 @@ class Revision:
             else act
             for act in self.agents.acts
         ]
-        others = excerpt(simulated, {act.other - STAND_IN for act in acts})
+        met = {act.other - STAND_IN for act in acts}
+        others = spliced(excerpt(simulated, met), excerpt(self.copies, met))
         others = replace(others, agent_id=others.agent_id.astype(np.int64) + STAND_IN, falls=[])
         seats = [x for x in others.acts if x.other < 0 and not action_of(x).can_break_off]
         others = replace(others, acts=[replace(x, agent=x.agent + STAND_IN) for x in seats])
         return spliced(replace(self.agents, acts=acts), others)
 
+    @cached_property
+    def _ids(self) -> set[int]:
+        return set(self.agents.agent_id.tolist())
+
     def _go_together(self, act: Act) -> bool:
-        """Tell whether both agents of an act were moved by the same edits."""
+        """Tell whether both agents of an act were moved by the same edits, or still fight."""
+        if is_fight(act) and act.other in self._ids:
+            return True
         return act.agent in self.travels and self.travels[act.agent] == self.travels.get(act.other)
 
 
@@ -74,35 +92,74 @@ def revised(
 ) -> Revision:
     """Apply edits to a recording.
 
-    Ids that the simulation lacks are passed over. `simulate` is called only for own goals.
+    Ids that the simulation lacks are passed over. `simulate` is called only for own goals, and
+    for neighbors who react.
     """
-    known = set(simulated.agent_id.tolist())
+    edits = _with_opponents(simulated, edits)
+    editor = Editor(simulated, scenario, simulate)
+    editor.add_copies(edits)
+    known = set(editor.unedited.agent_id.tolist())
     hidden = {agent for edit in edits if isinstance(edit, Hide) for agent in edit.agents} & known
+    hidden.update(*(thinned(editor.unedited, x) for x in edits if isinstance(x, Thin)))
     # The hidden take part in their other edits, or hiding one would change those sent with it.
-    agents = excerpt(
-        simulated, {x for edit in edits if not isinstance(edit, Hide) for x in edit.agents}
-    )
-    editor = _Editor(simulated, scenario, simulate)
-    for kind in ORDER:
-        for number, edit in enumerate(edits):
-            if isinstance(edit, kind) and len((own := excerpt(agents, edit.agents)).agent_id):
-                agents = spliced(agents, editor.apply(own, edit, number))
-    agents, travels = excerpt(agents, known - hidden), editor.travels
-    turns = {number for number, edit in enumerate(edits) if isinstance(edit, Turn)}
-    paired = [act for act in simulated.acts if action_of(act).pairing and act.agent not in hidden]
+    agents = editor.apply_all(edits, editor.copies)
+    agents = editor.without_victims(agents, hidden)
+    agents = editor.with_reactions(excerpt(agents, known - hidden), edits, hidden)
+    travels = editor.travels
+    # These treat each agent by itself.
+    singly = {number for number, x in enumerate(edits) if isinstance(x, Turn | Pin | Follow)}
+    paired = [x for x in simulated.acts if _is_greeting(x) and x.agent not in hidden]
     apart = [
         act
         for act in paired
         if travels.get(act.agent) != travels.get(act.other)
-        or turns.intersection(travels.get(act.agent, ()))  # each about its own place
+        or singly.intersection(travels.get(act.agent, ()))
     ]
     upset = _upset(apart, simulated, agents)
     parted = [x for x in paired if x.other in hidden or (x.agent, x.other) in upset]
     pairs = {(act.agent, act.other) for act in parted if act.agent in travels}
-    acts = [x for x in agents.acts if not (action_of(x).pairing and (x.agent, x.other) in pairs)]
+    acts = [x for x in agents.acts if not (_is_greeting(x) and (x.agent, x.other) in pairs)]
     notices = [each for each in editor.notices if not hidden.issuperset(each.agents)]
     notices += _left_alone([act for act in parted if act.agent not in travels])
-    return Revision(replace(agents, acts=acts), sorted(hidden), editor.subjects, travels, notices)
+    agents = lying_to_the_end(replace(agents, acts=acts))
+    players = {x for edit in edits if isinstance(edit, Play) for x in edit.agents}
+    groups = _groups_of(editor.unedited, {*travels, *hidden, *players})
+    subjects, copies = editor.subjects, editor.copies
+    return Revision(agents, sorted(hidden), subjects, travels, notices, copies, groups)
+
+
+def _groups_of(unedited: Recording, changed: set[int]) -> dict[int, list[int]]:
+    """Return, by id, the groups of these agents, and of those who may hold their hands."""
+    leaders = unedited.group[np.isin(unedited.agent_id, list(changed))]
+    columns = np.flatnonzero(np.isin(unedited.group, leaders[leaders >= 0]))
+    rows = np.c_[unedited.agent_id, unedited.group, unedited.group_kind][columns].tolist()
+    members = defaultdict(list)
+    for agent, group, _ in rows:
+        members[group].append(agent)
+    return {x: members[group] for x, group, kind in rows if x in changed or kind != FRIENDS}
+
+
+def _is_greeting(act: Act) -> bool:
+    """Tell whether an act is done in a pair, and is no part of a fight."""
+    pairing = action_of(act).pairing
+    return bool(pairing and not pairing.is_fight)
+
+
+def _with_opponents(simulated: Recording, edits: Sequence[Edit]) -> list[Edit]:
+    """Return the edits, with all whom a moved, turned or retimed agent fights added to its edit."""
+    blows = [(act.agent, act.other) for act in simulated.acts if is_fight(act)]
+    arrows = [(act.agent, act.other) for act in simulated.acts if is_hit_by_arrow(act)]
+    # An arrow finds a victim who is elsewhere, but not one who is late.
+    in_place, in_time = clusters_of(blows), clusters_of(blows + arrows)
+    found: list[Edit] = []
+    for edit in edits:
+        clusters = in_time if isinstance(edit, Retime) else in_place
+        if isinstance(edit, Move | Turn | Retime) and clusters:
+            linked = {id(each): each for each in (clusters.get(x, [x]) for x in edit.agents)}
+            found.append(replace(edit, agents=sorted({*edit.agents}.union(*linked.values()))))
+        else:
+            found.append(edit)
+    return found
 
 
 def _upset(paired: list[Act], simulated: Recording, edited: Recording) -> set[tuple[int, int]]:
@@ -132,185 +189,3 @@ def _left_alone(acts: list[Act]) -> list[Notice]:
         "elsewhere now. Put both into the same edits"
     )
     return [Notice("edit", message, sorted({act.agent for act in acts}), max(acts[0].start, 0.0))]
-
-
-class _Editor:
-    """Applies one edit at a time, and collects the warnings."""
-
-    def __init__(
-        self, simulated: Recording, scenario: Scenario, simulate: Callable[[Scenario], Recording]
-    ) -> None:
-        self._simulated, self._scenario, self._simulate = simulated, scenario, simulate
-        self._placer: Placer | None = None
-        self.subjects: dict[str, Track] = {}
-        self.travels: dict[int, tuple[int, ...]] = {}
-        self.notices: list[Notice] = []
-
-    def apply(self, own: Recording, edit: Edit, number: int) -> Recording:
-        """Return the recording of an edit's agents after that edit."""
-        if isinstance(edit, Recast):
-            return self._recast(own, edit)
-        if isinstance(edit, LookAt):
-            return self._looking(own, edit, f"\0edit {number}")  # no smart object is called so
-        if isinstance(edit, Play):
-            if edit.whole_body:
-                own = self._carried(self._halted(own, edit, number), edit, number)
-            return _playing(own, edit)
-        if isinstance(edit, Reroute):
-            return self._rerouted(own, edit, number)
-        self._note_travel(own, number)
-        if isinstance(edit, Retime):
-            seconds = np.arange(len(own.active)) / own.fps
-            return resampled(own, (seconds - edit.delay) * edit.speed, own.fps)
-        return self._placed(own, edit)
-
-    def _looking(self, own: Recording, edit: LookAt, subject: str) -> Recording:
-        """Return the recording with its agents looking at an edit's target."""
-        self._warn(edit, own, own.in_flock, "swims or flies, and turns no head. Use Turn")
-        if edit.track:
-            self.subjects[subject] = edit.track
-        elif edit.other not in self._simulated.agent_id:
-            text = f"is to look at agent {edit.other}, who is gone. Pick another target"
-            self._warn(edit, own, ~own.in_flock, text)
-        act = Act("look", 0, edit.start, edit.end, other=edit.other, subject=subject)
-        acts = [each for each in _for_each(own, act, edit.stagger) if each.agent != edit.other]
-        return _with_acts(own, acts, ("look",))
-
-    def _warn(
-        self, edit: Edit, own: Recording, flags: np.ndarray, text: str, time: float = 0.0
-    ) -> None:
-        """Add a warning about an edit that names the flagged agents, if there are any."""
-        if ids := own.agent_id[flags].tolist():
-            more = f" (like {len(ids) - 1:,} more)" * (len(ids) > 1)
-            message = f"In edit '{edit.name}', agent {ids[0]}{more} {text}"
-            self.notices.append(Notice("edit", message, ids, time))
-
-    def _rerouted(self, own: Recording, edit: Reroute, number: int) -> Recording:
-        """Return the recording of the agents who could be sent to an edit's own goals."""
-        places = self._simulated.position[0, columns_of(self._simulated.agent_id, own.agent_id)]
-        is_moved = (places != own.position[0]).any(axis=1)
-        sits = are_seated(own, self._scenario, edit.start) & (
-            is_moved | (not self._scenario.ground)
-        )
-        text = "stays on its seat. To leave, it needs ground, and no earlier edit that moves it"
-        self._warn(edit, own, sits, text)
-        if sits.all():
-            return own
-        free = excerpt(own, own.agent_id[~sits])
-        sent = rerouted(free, edit, self._simulated, self._scenario, self._simulate)
-        self._note_travel(sent, number)
-        text = "is frozen and beyond its population's count, so it keeps its path. Raise the count"
-        self._warn(edit, free, ~np.isin(free.agent_id, sent.agent_id), text)
-        return sent
-
-    def _note_travel(self, own: Recording, number: int) -> None:
-        """Record that the edit of this number has changed these agents' paths."""
-        for agent in own.agent_id.tolist():
-            self.travels[agent] = (*self.travels.get(agent, ()), number)
-
-    def _halted(self, own: Recording, edit: Play, number: int) -> Recording:
-        """Return the recording with its walkers paused while an edit plays a clip."""
-        seconds = np.arange(len(own.active)) / own.fps
-        during = (edit.start <= seconds) & (seconds <= edit.end)
-        walks = ((own.move_weight > WALKING) & own.active)[during].any(axis=0) & ~own.in_flock
-        walkers = excerpt(own, own.agent_id[walks])
-        self._note_travel(walkers, number)
-        source = paused(len(seconds), own.fps, edit.start, edit.end)
-        return spliced(own, resampled(walkers, source, own.fps)) if walks.any() else own
-
-    def _carried(self, own: Recording, edit: Play, number: int) -> Recording:
-        """Return the recording with those who stand moved by the clip's root motion."""
-        parts, acts = [], _for_each(own, Act("clip", 0, edit.start, edit.end), edit.stagger)
-        sits = (x for x in own.acts if action_of(x).is_seated)
-        seated = {x.agent for x in sits if x.start < edit.end and edit.start < x.end}
-        afoot = {x.agent for x in own.throws if x.stands <= edit.start}
-        for column, act in enumerate(acts if edit.root_motions else ()):
-            cast = self._scenario.populations[own.population[column]].characters
-            if cast and cast[own.character[column]].mount and act.agent not in afoot:
-                continue
-            motion = edit.root_motions[own.population[column]][own.character[column]]
-            if motion and motion.path.any() and not (act.agent in seated or own.in_flock[column]):
-                placer = self._placer = self._placer or Placer(self._scenario.ground)
-                alone = excerpt(own, [act.agent])
-                parts.append(carried(alone, act, motion, placer, self._scenario.obstacles))
-                self._note_travel(alone, number)
-        return reduce(spliced, parts, own)
-
-    def _placed(self, own: Recording, edit: Edit) -> Recording:
-        """Return the recording moved or turned, and warn of paths off the ground or in walls."""
-        placer = self._placer = self._placer or Placer(self._scenario.ground)
-        if isinstance(edit, Turn):
-            frame = min(max(round(edit.time * own.fps), 0), len(own.active) - 1)
-            new = placer.moved(own, np.zeros(3), edit.angle, frame)
-        else:
-            assert isinstance(edit, Move)
-            new = placer.moved(own, np.array(edit.offset, float))
-        astray = placer.astray(new) & ~placer.astray(own)
-        before, after = (through_walls(each, self._scenario.obstacles) for each in (own, new))
-        blocked = after & ~before.any(axis=0)  # one who jumps or crawls did so before
-        for flags, text in (
-            (astray, "goes off the ground. Make the edit smaller, or the ground larger"),
-            (blocked, "walks through an obstacle. Change the edit, or give it Own Goals"),
-        ):
-            time = float(flags.any(axis=1).argmax() / own.fps)
-            self._warn(edit, own, flags.any(axis=0), text, time)
-        return new
-
-    def _recast(self, own: Recording, edit: Recast) -> Recording:
-        """Return the recording with agents given other characters, and their gait rescaled."""
-        character, phase = own.character.copy(), own.gait_phase.copy()
-        # A fall is recorded for one body's parts, and a jump for its clips.
-        bound = {x.agent for x in own.falls}
-        bound |= {x.agent for x in own.throws}
-        bound |= {x.agent for x in own.acts if action_of(x).is_planned}
-        is_bound = np.isin(own.agent_id, list(bound))
-        lacks = ~np.isin(own.population, list(edit.characters)) & bool(edit.characters)
-        self._warn(edit, own, lacks, "is of a population without that character. Add it there")
-        for population, new in edit.characters.items():
-            cast = self._scenario.populations[population].characters
-            members = (own.population == population) & (character != new)
-            text = "falls or does a planned move, so it keeps its character. Change its colors"
-            self._warn(edit, own, members & is_bound, text)
-            members &= ~is_bound
-            strides = np.array([(each.mount or each).walk_stride for each in cast])
-            phase[:, members] *= strides[character[members]] / strides[new]
-            character[members] = new
-        return replace(own, character=character, gait_phase=phase)
-
-
-def _playing(own: Recording, edit: Play) -> Recording:
-    """Add a Play edit's acts.
-
-    Spectators have ways of their own to clap and cheer, and stand up for the whole body.
-    """
-    act = Act("clip" if edit.whole_body else "gesture", 0, edit.start, edit.end, edit.clip)
-    seated = {x.agent for x in own.acts if action_of(x).is_resting and edit.clip in ON_FEET}
-    cue = "stand_and_" * edit.whole_body + edit.clip
-    acts = [
-        replace(each, kind="react", clip=cue) if each.agent in seated else each
-        for each in _for_each(own, act, edit.stagger)
-    ]
-    named = [kind for kind, each in ACTIONS.items() if each.plays_named_clip]
-    return _with_acts(own, acts, (*named, "react"))
-
-
-def _for_each(own: Recording, act: Act, stagger: float) -> Iterator[Act]:
-    """Yield a copy of an act for each agent, with its start and end staggered at random."""
-    traits = RandomTraits(own.agent_id, own.variation)
-    stagger = min(stagger, (act.end - act.start) / 3)
-    late, early = (stagger * traits.uniform("Stagger", end) for end in range(2))
-    for agent, *times in zip(own.agent_id.tolist(), late.tolist(), early.tolist(), strict=True):
-        yield replace(act, agent=agent, start=act.start + times[0], end=act.end - times[1])
-
-
-def _with_acts(own: Recording, added: list[Act], replaced: Sequence[str]) -> Recording:
-    """Add acts, each in place of what its agent did of the `replaced` kinds meanwhile."""
-    news, acts = {act.agent: act for act in added}, list(added)
-    for act in own.acts:
-        new = news.get(act.agent) if act.kind in replaced else None
-        if new is None or act.end <= new.start or new.end <= act.start:
-            acts.append(act)
-            continue
-        rests = replace(act, end=new.start), replace(act, start=new.end)
-        acts += [rest for rest in rests if rest.end - rest.start >= SHORTEST]
-    return replace(own, acts=sorted(acts, key=lambda act: act.start))

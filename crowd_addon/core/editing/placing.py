@@ -23,11 +23,16 @@ class Placer:
         self._ground = MeshGround(ground) if has_faces else None
 
     def moved(
-        self, recording: Recording, offset: np.ndarray, angle: float = 0.0, frame: int = 0
+        self,
+        recording: Recording,
+        offset: np.ndarray,
+        angle: float = 0.0,
+        frame: int = 0,
+        pivots: np.ndarray | None = None,
     ) -> Recording:
-        """Turn each agent's path about where it is at `frame`, and then shift it."""
+        """Turn each agent's path about its pivot or where it is at `frame`, and then shift it."""
         old, turn = recording.position.astype(float), np.array([0, 0, angle])
-        matrix, pivots = matrix_of(quaternion_of(turn)), old[frame]
+        matrix, pivots = matrix_of(quaternion_of(turn)), old[frame] if pivots is None else pivots
         new = (old - pivots) @ matrix.T + pivots + offset
         self.put_on_ground(recording, old, new)
         columns = {agent: column for column, agent in enumerate(recording.agent_id.tolist())}
@@ -53,6 +58,8 @@ class Placer:
 
         acts = list(recording.acts)
         for index, act in enumerate(acts):
+            if act.kind == "arrow" and act.other >= 0 and act.other not in columns:
+                continue  # it still flies at its victim
             if action_of(act).limbs != "head":  # what is looked at stays where it is
                 x, y, z = carried(np.array(act.point), act.agent, (act.start + act.end) / 2)
                 acts[index] = replace(act, point=(float(x), float(y), float(z)))

@@ -19,6 +19,7 @@ from ..scenario.placement import Emitter
 from ..scenario.population import Population
 from ..scenario.scenario import Scenario
 from .edits import Reroute
+from .guests import simulated_as_guests
 
 
 def rerouted(
@@ -41,13 +42,27 @@ def rerouted(
     until = np.full(len(everyone.agent_id), np.inf)
     until[columns_of(everyone.agent_id, others.agent_id)] = _free_from(others, edit.start)
     populations = [
-        _sent(each, edit) if index in own.population else replace(each, rules=())
+        _sent(each, edit) if index in own.population else replace(each, rules=(), combat=None)
         for index, each in enumerate(scenario.populations)
     ]
     frozen = Frozen(motion=everyone, until=until)
     new = simulate(replace(scenario, populations=populations, frozen=frozen))
     joined = _joined(excerpt(others, new.agent_id), excerpt(new, others.agent_id), edit)
     return spliced(joined, excerpt(new, seated)) if len(seated) else joined
+
+
+def copies_rerouted(
+    own: Recording,
+    edit: Reroute,
+    simulated: Recording,
+    scenario: Scenario,
+    simulate: Callable[[Scenario], Recording],
+) -> Recording:
+    """Do what `rerouted` does for copies, which have no place in their populations."""
+    populations = [replace(scenario.populations[x], goals=edit.goals) for x in own.population]
+    starts = _free_from(own, edit.start)
+    new = simulated_as_guests(own, populations, starts, simulated, scenario, simulate)
+    return _joined(own, new, edit)
 
 
 def are_seated(own: Recording, scenario: Scenario, time: float) -> np.ndarray:
@@ -134,4 +149,5 @@ def _sent(population: Population, edit: Reroute) -> Population:
         flock=flock,
         planning=None,
         ragdoll=None,
+        combat=None,
     )

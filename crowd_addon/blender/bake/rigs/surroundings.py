@@ -1,6 +1,6 @@
 """Finds what each rig minds of those around it, and records that so a later bake can repeat it."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -10,13 +10,14 @@ from ....core.animation.company import Company, Member
 from ....core.animation.forward_kinematics import Figure
 from ....core.animation.girth import girth_of
 from ....core.animation.minding import table_of
-from ....core.recording.excerpts import narrowed
+from ....core.recording.excerpts import excerpt, narrowed, spliced
 from ....core.recording.recording import COUPLE, FAMILY
 from ...characters.clips.skills import is_humanoid, skin_of
 from ...characters.people.person import MANNEQUIN
 from ...characters.people.surface import skin_of_person
 from ...characters.performer import Performer
 from ...looks.look import Look
+from ...plan.apply_edits import original_ids
 from ...plan.bake_plan import BakePlan
 from ...plan.rig_choice import Form
 from ...session.signatures import Signer
@@ -26,7 +27,7 @@ from ...session.store import store
 class Surroundings:
     """Gives each rig its awareness: the one that was kept, or a new one of its neighbors.
 
-    The neighbors are the rigs as they were simulated, so no edit reaches another agent.
+    The neighbors are the rigs as they were simulated, so an edit reaches only companions.
     """
 
     def __init__(self, plan: BakePlan) -> None:
@@ -34,16 +35,31 @@ class Surroundings:
         self._earlier, store.members = store.members, {}
         kept = (each.awareness.items() for each in plan.shot.appearances)
         self._kept = {agent: rows for each in kept for agent, rows in each}
-        self.tables = dict(self._kept)
+        self.tables, self._with_edited = dict(self._kept), lru_cache(2)(self._company_with)
 
     def awareness_of(self, agent: int, performer: Performer, look: Look, trail: Trail) -> Awareness:
         """Return what the agent with this id minds, and record it for later bakes."""
         own = self._member(performer, look)
-        if agent in self._plan.revision.travels:  # an edit has moved it off its path
-            return Awareness(table_of(self._company, agent, own, trail, None), own.girth)
-        if agent not in self.tables:
+        revision = self._plan.revision
+        if agent not in self.tables and agent not in revision.travels:
             self.tables[agent] = table_of(self._company, agent, own, trail, self._kept)
+        if group := revision.companions.get(agent):
+            company = self._with_edited(tuple(group))
+            return Awareness(table_of(company, agent, own, trail, {}), own.girth)
+        if agent in revision.travels:  # an edit has moved it off its path
+            return Awareness(table_of(self._company, agent, own, trail, None), own.girth)
         return Awareness(self.tables[agent], own.girth)
+
+    def _company_with(self, group: tuple[int, ...]) -> Company:
+        """Return the company in which one group is as its edits have left it."""
+        company, shot, revision = self._company, self._plan.shot, self._plan.revision
+        members = dict(zip(company.recording.agent_id.tolist(), company.members, strict=True))
+        ids = np.array(group)
+        rigs = ids[np.isin(original_ids(shot, ids), company.recording.agent_id)]
+        hidden = ids[np.isin(ids, revision.hidden)]
+        recording = spliced(company.recording, excerpt(revision.agents, rigs), hidden)
+        originals = original_ids(shot, recording.agent_id).tolist()
+        return Company(recording, [members[agent] for agent in originals])
 
     def _member(self, performer: Performer, look: Look) -> Member:
         person = MANNEQUIN if performer.source else look.person
@@ -58,7 +74,8 @@ class Surroundings:
 
     @cached_property
     def _company(self) -> Company:
-        part, rows, members = self._plan.parts[0], self._plan.rows, {}
+        part, members = self._plan.parts[0], {}
+        rows = self._plan.rows.of_simulated(part.recording)
         is_rig = rows.unedited_form == Form.RIG
         may_hold = rows.is_posed | rows.is_edited | (rows.form != Form.RIG)
         may_hold &= np.isin(part.recording.group_kind, (COUPLE, FAMILY))
