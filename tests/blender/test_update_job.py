@@ -54,6 +54,14 @@ def test_own_goals_run_in_the_worker_and_give_what_a_script_gets(scene, monkeypa
     assert not staleness.is_stale(scene)
 
 
+def test_neighbors_react_in_the_worker(scene, monkeypatch, before):
+    way = before[WEST]["points"][-1][0] - before[0]["points"][-1][0]
+    add_edit("MOVE", 0, offset=way.tolist(), react=True)
+    forbid_simulating_here(monkeypatch)
+    run(Job("Update", scene, updating(scene)))
+    assert np.linalg.norm(shown()[WEST]["points"][-1][0] - before[WEST]["points"][-1][0]) > 0.2
+
+
 def test_a_bake_too_large_to_store_is_simulated_again_in_the_worker(scene, monkeypatch, before):
     monkeypatch.setattr(workflow, "MOST_STORED", 0)
     bake()

@@ -186,7 +186,7 @@ class Detour:
         steps, turns = np.diff(marks_of(line)), np.abs(np.diff(np.unwrap(np.angle(ways_of(line)))))
         if steps.sum() < 0.3:
             return marks_of(line)
-        radius = self._party.cruise / TURNING + self._half_width
+        radius = 1.25 * self._party.cruise / TURNING + self._half_width
         extra = np.maximum(turns * radius - steps, 0)
         spread = np.convolve(extra, np.hanning(15) / 7)[7:-7]
         return np.r_[0, np.cumsum(steps + spread)]
