@@ -15,15 +15,17 @@ from .. import api
 from ..core.errors import counted
 from ..core.recording.excerpts import columns_of
 from ..core.recording.recording import COUPLE, FAMILY
+from ..core.recording.windows import trimmed
 from ..core.scenario.kinds import Kind
 from ..core.system.dependencies import load_numba
 from .access.slices import at, finish, within
-from .access.units import keyed_range
+from .access.units import frames_per_second, keyed_range
 from .bake import unchanged
 from .bake.instances.promotion import check_same_paths
 from .bake.writing import write_bake
 from .characters.cast import Performer, casts_of, with_mounts
 from .extract.built_in_people import with_frozen_people_recast
+from .extract.clock import clock_of
 from .extract.combat import with_fight_styles
 from .extract.edits import edits_of
 from .extract.fingerprint import HIDDEN, parts_in, scene_fingerprint
@@ -34,15 +36,18 @@ from .extract.ragdolls import with_physiques
 from .extract.root_motions import with_root_motions
 from .extract.scenario import read_scene
 from .extract.seats import with_teams
+from .extract.spans import Span, reading, spans_of
 from .extract.variety import variety_of
 from .last_bake import removal, stored_recordings
 from .last_bake.roster import instanced_ids, instancers_of, rostered_ids
 from .last_bake.sharing import check_not_lent
 from .looks.appearance import Appearance
+from .looks.variety import Variety
 from .plan.apply_edits import edited_recording, outcomes_of, problems_of, revision_of
 from .plan.bake_plan import BakePlan, plan_bake
 from .plan.blink_choice import blink_viewpoints
 from .plan.clip_fitting import unplayable
+from .plan.lengthening import digest_of_shot, simulated_shot
 from .plan.memory_budget import check_room_to_bake
 from .plan.pose_choice import viewpoints_of
 from .plan.presence import in_shot
@@ -60,7 +65,7 @@ from .properties.settings import (
 from .session import file_handlers, staleness
 from .session.review import remember_review, strike_from_review
 from .session.staleness import applied_signatures, hashes_in, remember_signatures, text_of_hashes
-from .session.store import MOST_STORED, digest_of, store
+from .session.store import MOST_STORED, store
 
 if TYPE_CHECKING:
     from ..core.editing.applying import Revision
@@ -84,10 +89,13 @@ def bake(
 
 def bake_shot(scene: Scene, shot: Shot, threads: int | None, progress: Progress) -> api.Recording:
     """Simulate and bake a shot that was read already, and return the edited recording."""
-    recording = store.recording_of(shot.scenario) or api.simulate(
-        shot.scenario,
-        threads=threads,
-        progress=lambda label, fraction: progress(label, fraction * SIMULATION_SHARE),
+    recording = simulated_shot(
+        shot,
+        lambda scenario: api.simulate(
+            scenario,
+            threads=threads,
+            progress=lambda label, fraction: progress(label, fraction * SIMULATION_SHARE),
+        ),
     )
     from ..worker.compiling import compile_for_bake  # loads numba, which registering must not
 
@@ -108,7 +116,7 @@ def prepare_update(scene: Scene) -> Shot:
     settings, _, _ = parts_in(_fingerprint_of_bake(scene))
     if parts_in(scene_fingerprint(scene))[0] != settings:
         raise api.CrowdError("Settings have changed since the last bake. Bake to see the edits")
-    return replace(prepare(scene), amendment=_amendment(scene))
+    return _amending(scene, prepare(scene))
 
 
 def hide(scene: Scene, ids: list[int]) -> None:
@@ -143,7 +151,7 @@ def last_recording(scene: Scene) -> api.Recording:
                 "This bake is too large for its motion to be kept in the file, and settings have "
                 "changed since. Undo those changes for now, or bake again"
             )
-        recording = api.simulate(prepare(scene).scenario)
+        recording = simulated_shot(prepare(scene), api.simulate)
         check_same_paths(scene, recording, recording.agent_id)
     store.baked = {last.digest: recording}
     return recording
@@ -160,17 +168,45 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     load_numba()
     casts = _casts(scene)
     varied = [variety_of(scene, *each) for each in zip(crowd.populations, casts, strict=True)]
+    _adopt_older_bake(scene)
+    fingerprint, spans, shot = scene_fingerprint(scene), spans_of(scene), None
+
+    def read(*own: Span) -> Shot:
+        with reading([spans[0], *own]):
+            return _read(scene, casts, varied, fingerprint)
+
+    for span in spans:
+        earlier, source = shot, None
+        if earlier and span.first < earlier.frame_start:  # as far back as the pre-roll reaches
+            reach = spans[0].first - int(crowd.pre_roll * frames_per_second(scene) + 1e-6)
+            if (first := max(span.first, reach)) < earlier.frame_start:
+                source = read(Span(first, span.last))
+        elif span.first < spans[0].first:
+            source = read(Span(spans[0].first, span.last))
+        shot = replace(read(span), earlier=earlier, source=source)
+    assert shot
+    return _amending(scene, shot, promoted) if promoted else shot
+
+
+def _read(
+    scene: Scene,
+    casts: list[list[Performer]],
+    varied: list[tuple[Variety, list[api.Notice]]],
+    fingerprint: str,
+) -> Shot:
+    """Read all that depends on a shot's frames."""
+    crowd = settings_of(scene)
     scenario, warnings, vehicles = read_scene(scene, casts)
     varieties = with_teams(scene, scenario, [variety for variety, _ in varied], warnings)
     scenario, edits = with_root_motions(scenario, edits_of(scene), casts, varieties)
     scenario = with_fight_styles(scenario, casts, varieties)
-    held = with_frozen_people_recast(held_in(scene), crowd)
+    held = with_frozen_people_recast(held_in(scene, scenario), crowd)
     return Shot(
         scenario=replace(scenario, frozen=held.frozen),
         casts=casts,
         libraries=library_choices(scene, store.libraries),
-        frame_start=keyed_range(scene)[0],
-        fingerprint=scene_fingerprint(scene),
+        frame_start=clock_of(scene).first,
+        fingerprint=fingerprint,
         warnings=[*warnings, *held.warnings, *(x for _, notices in varied for x in notices)],
         viewpoints=viewpoints_of(scene),
         pose_distance=crowd.pose_distance,
@@ -181,8 +217,17 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
         edits=edits,
         held=held,
         population_keys=bake_keys(crowd.populations, "Population"),
-        amendment=_amendment(scene, promoted) if promoted else None,
+        handles=crowd.handles,
     )
+
+
+def _adopt_older_bake(scene: Scene) -> None:
+    """Note the range of a bake from a release that did not, so that its frames are kept too."""
+    last = settings_of(scene).last_bake
+    if last.fingerprint and not last.spans and (motion := stored_recordings.motion_in(last.take)):
+        row = last.spans.add()
+        row.first_frame, row.fps = last.frame_start, motion.fps
+        row.last_frame = last.frame_start + len(motion.active) - 1
 
 
 def prepare_bake(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
@@ -191,6 +236,13 @@ def prepare_bake(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
     if not promoted:
         check_room_to_bake(shot.scenario, shot.policy, poses_all=shot.viewpoints is None)
     return shot
+
+
+def prepare_preview(scene: Scene) -> Shot:
+    """Read a scene as one run, which starts where the first bake did."""
+    spans = spans_of(scene)
+    with reading([Span(spans[0].first, spans[-1].last)]):
+        return prepare(scene)
 
 
 def prepare_survey(scene: Scene) -> api.Scenario:
@@ -214,9 +266,16 @@ def plan_and_write(
     """Plan and write the bake of a simulated recording, and yield the progress between steps."""
     signature = unchanged.signature_of_bake(scene, shot, recording)
     if result := unchanged.unchanged_result(scene, signature):
-        return result
+        return in_range(scene, result)
     plan = yield from at(SIMULATION_SHARE, plan_bake(shot, recording))
-    return (yield from within(SIMULATION_SHARE, write(scene, plan, signature)))
+    return in_range(scene, (yield from within(SIMULATION_SHARE, write(scene, plan, signature))))
+
+
+def in_range(scene: Scene, recording: api.Recording) -> api.Recording:
+    """Return those frames of the last bake's recording that are in the scene's range, if any."""
+    first, last = (x - settings_of(scene).last_bake.frame_start for x in keyed_range(scene))
+    first, last = max(first, 0), min(last, len(recording.active) - 1)
+    return trimmed(recording, first, last - first + 1) if first <= last else recording
 
 
 def write(
@@ -226,9 +285,9 @@ def write(
 
     It yields the progress between steps. By `signature`, a later bake knows that it is the same.
     """
-    appearance = yield from write_bake(scene, plan)
+    appearances = yield from write_bake(scene, plan)
     shot, recording = plan.shot, plan.parts[0].recording
-    _remember_bake(scene, shot, recording, appearance)
+    _remember_bake(scene, plan, appearances)
     settings_of(scene).last_bake.outcomes = text_of_hashes(outcomes_of(plan.revision))
     result = result_of(shot, recording, plan.revision)
     remember_review(scene, shot.scenario, shot.casts, result)
@@ -237,28 +296,37 @@ def write(
     return result
 
 
-def _remember_bake(
-    scene: Scene, shot: Shot, recording: api.Recording, appearance: Appearance
-) -> None:
+def _remember_bake(scene: Scene, plan: BakePlan, appearances: list[Appearance]) -> None:
     """Store a bake's fingerprint, recording and edit signatures in the scene's settings."""
     crowd = settings_of(scene)
-    last = crowd.last_bake
+    last, shot = crowd.last_bake, plan.shot
+    recordings = [each.parts[0].recording for each in plan.chain]
     stamp(crowd)
     store_bake_keys(crowd)
     file_handlers.keep_linked(scene)
     if shot.amendment:
         for agent in sorted(set(shot.amendment.promoted) - set(shot.policy.promoted)):
             crowd.instances.promoted.add().agent_id = agent
-        if last.take:
-            stored_recordings.store_appearance(last.take, appearance)
+        takes = [*(row.data for row in last.spans[:-1]), last.take]
+        for take, appearance in zip(takes, appearances, strict=True):
+            if take:
+                stored_recordings.store_appearance(take, appearance)
     else:
         _forget_last_bake(scene)
         last.fingerprint, last.frame_start = shot.fingerprint, shot.frame_start
-        last.digest = digest_of(shot.scenario)
+        last.digest = digest_of_shot(shot)
         # So that agents can be edited and frozen after the set has changed, in any later session.
-        stored = recording if recording.active.size <= MOST_STORED else None
-        last.take = stored_recordings.store("Crowd Take", stored, appearance)
-    store.baked = {last.digest: recording}
+        for each, recording, appearance in zip(shot.chain, recordings, appearances, strict=True):
+            stored = recording if recording.active.size <= MOST_STORED else None
+            last.take, row = (
+                stored_recordings.store("Crowd Take", stored, appearance),
+                last.spans.add(),
+            )
+            row.first_frame, row.fps = each.frame_start, recording.fps
+            row.last_frame = each.frame_start + len(recording.active) - 1
+            row.data = None if each is shot else last.take
+    store.baked = {last.digest: recordings[-1]}
+    store.spans = dict(zip(map(digest_of_shot, shot.chain[:-1]), recordings, strict=False))
     remember_signatures(last, shot.edits.signatures)
     staleness.forget()
 
@@ -316,12 +384,19 @@ def clear(scene: Scene) -> int:
     return removed
 
 
-def _amendment(scene: Scene, promoted: Sequence[int] = ()) -> Amendment:
-    """Describe the last bake, for a bake that replaces only some of its agents."""
-    last = settings_of(scene).last_bake
-    appearance = stored_recordings.appearance_in(last.take)
-    signatures, outcomes = applied_signatures(last), hashes_in(last.outcomes)
-    return Amendment(tuple(promoted), rostered_ids(scene), signatures, appearance, outcomes)
+def _amending(scene: Scene, shot: Shot, promoted: Sequence[int] = ()) -> Shot:
+    """Return a shot that replaces only some agents of the last bake."""
+    last, earlier = settings_of(scene).last_bake, None
+    known = tuple(promoted), rostered_ids(scene), applied_signatures(last)
+    takes = [*(row.data for row in last.spans[:-1]), last.take]
+    for each, take in zip(shot.chain, takes, strict=True):
+        amendment = Amendment(*known, stored_recordings.appearance_in(take), hashes_in(last.outcomes))
+        if each is not shot and (digest := digest_of_shot(each)) not in store.spans:
+            motion = stored_recordings.motion_in(take)
+            store.spans |= {digest: motion} if motion else {}
+        earlier = replace(each, amendment=amendment, earlier=earlier)
+    assert earlier
+    return earlier
 
 
 def _casts(scene: Scene) -> list[list[Performer]]:
@@ -338,6 +413,7 @@ def _forget_last_bake(scene: Scene) -> None:
     last = settings_of(scene).last_bake
     last.fingerprint = last.signatures = last.outcomes = last.digest = ""
     last.take = None
+    last.spans.clear()
     stored_recordings.remove_unused()
     last.warnings.clear()
     last.findings.clear()

@@ -45,7 +45,18 @@ def freeze(scene: Scene, ids: Iterable[int] = (), population: int | None = None)
     data = stored_recordings.store(
         "Crowd Frozen", api.excerpt(recording, chosen), appearance.only(chosen)
     )
+    earlier = [
+        stored_recordings.store("Crowd Frozen", api.excerpt(motion, chosen), looks.only(chosen))
+        if (motion := stored_recordings.motion_in(span.data))
+        and (looks := stored_recordings.appearance_in(span.data))
+        else None
+        for span in crowd.last_bake.spans
+    ]
     row = crowd.frozen.add()
+    for span, kept in zip(crowd.last_bake.spans, earlier, strict=True):
+        own = row.spans.add()
+        own.first_frame, own.last_frame = span.first_frame, span.last_frame
+        own.fps, own.data = span.fps, kept
     row.name = (
         named(chosen).capitalize() if population is None else crowd.populations[population].name
     )

@@ -1,6 +1,7 @@
 """Defines the steps of a bake and of an update that run while the window stays in use."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import bpy
 from bpy.types import Scene
@@ -9,6 +10,7 @@ from ... import api
 from .. import workflow
 from ..last_bake.selection import select_agents, selected_ids
 from ..plan.apply_edits import revision_of
+from ..plan.lengthening import recording_of, simulated_shot
 from ..plan.shot import Shot
 from ..session.store import store
 from . import compiling
@@ -30,7 +32,11 @@ def _baking(scene: Scene, promoted: Sequence[int]) -> Steps[api.Recording]:
     if not store.latest:  # it starts while the scene is read
         start_worker()
     shot = workflow.prepare_bake(scene, promoted)
-    if recording := store.recording_of(shot.scenario):
+    if not shot.is_one_run:
+        yield Waiting("Starting", 0.0)
+        recording = yield from simulated_for(lambda: simulated_shot(shot, api.simulate))
+    elif known := store.recording_of(shot.scenario):
+        recording = known
         yield Waiting("Starting", 0.0)
     else:
         recording = yield from simulated(shot.scenario)
@@ -55,6 +61,9 @@ def updating(scene: Scene, select: Sequence[int] = ()) -> Steps[api.Recording]:
 def _until_ready(shot: Shot, recording: api.Recording) -> Steps[None]:
     """Wait for all that writing would hold up the window with: kernels, and Own Goals."""
     yield from compiling.until_bakes_are_compiled()
-    yield from simulated_for(lambda: revision_of(shot, recording))  # which the store keeps
+    for each in shot.chain[:-1]:  # the store keeps all of these
+        kept = yield from simulated_for(partial(recording_of, each, api.simulate))
+        yield from simulated_for(partial(revision_of, each, kept))
+    yield from simulated_for(lambda: revision_of(shot, recording))
     yield from until_writable()
     yield workflow.SIMULATION_SHARE

@@ -102,7 +102,7 @@ class Preview(BackgroundWork):
         self.fingerprint = staleness.settled_fingerprint(scene)
         self.problem, self.is_requested = "", False
         try:
-            shot = workflow.prepare(scene)
+            shot = workflow.prepare_preview(scene)
         finally:  # the first reading also studies the characters
             self.is_quick = is_first or time.monotonic() - started < _QUICK
         scenario, is_plain = shot.scenario, runs_elsewhere(shot.scenario)

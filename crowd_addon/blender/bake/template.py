@@ -36,6 +36,7 @@ from ..characters.rig.family import Wiring, copy_family, family_of, pose_bones
 from ..last_bake.ownership import HIDDEN_COLLECTION, SHAPES
 from ..looks.variety import Prop
 from ..plan.bake_plan import Part
+from ..plan.shot import Shot
 from ..session.signatures import Signer
 from .curves import keep_bones, new_clip_action
 from .draft import Draft, new_hidden_collection
@@ -133,6 +134,12 @@ class Template:
         own.wiring = Wiring(own.members)
         self._people[person] = own
 
+    def playing(self, performer: Performer) -> "Template":
+        """Return a template with the same objects and other clips, which is only for posing."""
+        own = copy(self)
+        own.performer = performer
+        return own
+
     def worn_by(self, person: int) -> "Template":
         """Return the template of an agent who is this person, if its body is a built-in one."""
         return self._people.get(person) or self._people[MANNEQUIN]
@@ -187,6 +194,7 @@ class PreparedPart(NamedTuple):
     unit: float  # meters
     names: list[str]  # by population
     collections: list[Collection]  # by population
+    shot: Shot
 
 
 def templates_of(

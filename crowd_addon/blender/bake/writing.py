@@ -1,10 +1,13 @@
 """Writes a whole plan: rigs for some agents, instances for the rest, and vehicles."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 
 import bpy
+import numpy as np
 from bpy.types import Collection, Scene
 
+from ...core.editing.lengthening import widened_ride
+from ...core.scenario.numbering import frame_count
 from ..access.slices import at
 from ..access.tag import TAG
 from ..access.units import meters_per_unit
@@ -43,8 +46,10 @@ MANY_OBJECTS = 1000
 INSTANCES_PER_RIG = 200  # that take as long to write, for the progress
 
 
-def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearance]:
+def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, list[Appearance]]:
     """Write a plan into a scene, yield the progress from 0 to 1, and return how agents look.
+
+    That is a list, with an entry for each plan of its chain.
 
     The last bake is replaced only in the final slice. After an error or `close()` it is still
     there, and nothing of this one is. With no window and a large last bake, that slice is long.
@@ -58,7 +63,7 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearanc
         top, collections = _add_collections(draft, names, shot.population_keys)
         for part in (x for each in plan.parts for x in (each.mounts, each) if x):
             templates = yield from at(0.0, templates_of(draft, part, scene))
-            parts.append(PreparedPart(part, templates, first, unit, names, collections))
+            parts.append(PreparedPart(part, templates, first, unit, names, collections, shot))
         if not shot.amendment:
             yield from (0.0 for _ in _write_set(draft, scene, top, plan))
         doors = Doors(draft, scene)
@@ -67,7 +72,7 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearanc
             edited = edited_recording(recording, plan.revision)
             write_arrows(draft, top, shot, edited, unit)
             yield from (0.0 for _ in doors.write(shot.scenario, edited, first))
-        surroundings, reuse = Surroundings(plan), Reuse(draft, scene)
+        surroundings, reuse = {x: Surroundings(x) for x in plan.chain}, Reuse(draft, scene)
         home = yield from _write_parts(draft, scene, plan, parts, surroundings, reuse)
         if shot.amendment:
             home = _remove_replaced(draft, scene, plan, top)
@@ -79,18 +84,27 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, Appearanc
         raise
     _show_and_count(scene, plan)
     reuse.remember()
-    return appearance_of(recording, plan.parts[0].looks, surroundings.tables)
+    return [
+        appearance_of(each.parts[0].recording, each.parts[0].looks, own.tables)
+        for each, own in surroundings.items()
+    ]
 
 
 def _write_set(draft: Draft, scene: Scene, top: Collection, plan: BakePlan) -> Iterator[None]:
     """Write the vehicles, the traffic, and what moves of escalators, lifts and lights."""
     shot, rides, unit = plan.shot, plan.parts[0].recording.rides, meters_per_unit(scene)
-    first, vehicles = shot.frame_start, len(shot.vehicles)
+    first, vehicles = shot.frame_start - shot.handles, len(shot.vehicles)
+    rides = [widened_ride(ride, shot.handles, shot.handles) for ride in rides]
+    # Lights, lifts and escalators keep the time of the first bake.
+    frames = first + np.arange(frame_count(shot.scenario) + 2 * shot.handles)
+    times = (frames - shot.chain[0].frame_start) / shot.scenario.fps
     yield from write_vehicles(draft, scene, top, rides[:vehicles], shot.vehicles, first)
     yield from write_traffic(
         Parts(draft, top, "Traffic", first, unit), shot.scenario, rides[vehicles:]
     )
-    yield from write_fittings(Parts(draft, top, "Fittings", first, unit), scene, shot.scenario)
+    yield from write_fittings(
+        Parts(draft, top, "Fittings", first, unit), scene, shot.scenario, times
+    )
 
 
 def _write_parts(
@@ -98,7 +112,7 @@ def _write_parts(
     scene: Scene,
     plan: BakePlan,
     parts: list[PreparedPart],
-    surroundings: Surroundings,
+    surroundings: Mapping[BakePlan, Surroundings],
     reuse: Reuse,
 ) -> Generator[float, None, Collection | None]:
     """Write all agents into the draft. Return the last bake's home, if that bake is gone."""

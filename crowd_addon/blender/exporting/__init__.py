@@ -11,6 +11,7 @@ from ...core.errors import counted
 from ...core.io.files import check_writable
 from ...export.formats import FORMATS, format_of
 from .. import workflow
+from ..access.units import keyed_range
 from ..properties.settings import settings_of
 from .bodies import bodies_of
 from .motion import baked_motion
@@ -51,6 +52,8 @@ def export(
         first = settings_of(scene).last_bake.frame_start
         ids = bodies.ids.intersection(recording.agent_id.tolist())
         recording = as_placed(scene, recording, first, ids)
+        if len((shown := workflow.in_range(scene, recording)).active) < len(recording.active):
+            recording, first = shown, max(first, keyed_range(scene)[0])
         count = api.export_recording(recording, path, format=name, agent_ids=ids, first_frame=first)
         return ExportResult(f"Exported {counted(count, 'agent')} as {label}", [])
     if name == "usd":

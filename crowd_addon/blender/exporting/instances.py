@@ -15,7 +15,7 @@ from ..access.attributes import read_column
 from ..access.scratch_scene import in_scratch_scene
 from ..access.units import meters_per_unit
 from ..bake.instances.flipbook import OTHER_OUTFIT, PAGE
-from ..bake.instances.frame_tables import STATE, STEPS, TILT
+from ..bake.instances.frame_tables import HANDLES, STATE, STEPS, TILT
 from ..bake.instances.player import LIMB_BLUR, WEARS, frame_tables_of
 from ..extract.transforms import placements_of
 from ..last_bake.ownership import AGENT_ID
@@ -43,6 +43,7 @@ class InstanceBatch:
     def moments(self) -> Iterator[InstancerFrame]:
         """Yield the agents' positions, rotations and poses on each frame of the scene."""
         first = settings_of(self._scene).last_bake.frame_start
+        first -= frame_tables_of(self.instancer)[0].get(HANDLES, 0)
         positions, tilts = self._table("position"), self._table(TILT)
         rows = np.unique((frames_of(self._scene) - first).clip(0, len(positions) - 1))
         for row in rows.tolist():

@@ -11,11 +11,13 @@ import numpy as np
 from bpy.types import Action, Scene
 from mathutils import Euler
 
+from ...core.maths.signals import extrapolated
 from ...core.recording.excerpts import columns_of
 from ...core.recording.recording import Recording
 from ..access.animation import curves_in, curves_of
 from ..access.attributes import read_column
 from ..access.units import meters_per_unit
+from ..bake.instances.frame_tables import HANDLES
 from ..bake.instances.player import frame_tables_of
 from ..extract.transforms import Placement, placements_of
 from ..last_bake.ownership import AGENT_ID, STANDING, listed_rigs, protected_rigs
@@ -117,8 +119,10 @@ def _instance_paths(
         if not len(rows):
             continue
         columns = columns_of(recording.agent_id, roster[rows])
-        start = read_column(frame_tables_of(instancer)[0].data, "position")[rows[0]]
-        origin = np.rint(recording.position[0, columns[0]] / unit - start)
+        table = frame_tables_of(instancer)[0]
+        start = read_column(table.data, "position")[rows[0]]
+        first = extrapolated(recording.position[:2, columns[0]], -np.r_[table.get(HANDLES, 0)])
+        origin = np.rint(first[0] / unit - start)
         matrices = matrices_of(scene, instancer, frames)
         turns, places = matrices[:, :3, :3], matrices[:, :3, 3]
         if (

@@ -6,8 +6,9 @@ from math import ceil
 import numpy as np
 from bpy.types import Scene
 
-from ..access.units import frames_per_second, keyed_range
+from ..access.units import frames_per_second
 from ..properties.settings import settings_of
+from .spans import spans_of
 
 _GLANCES = 16
 
@@ -39,5 +40,7 @@ class Clock:
 
 
 def clock_of(scene: Scene, glance: bool = False) -> Clock:
-    fps = frames_per_second(scene)
-    return Clock(*keyed_range(scene), fps, settings_of(scene).pre_roll, glance)
+    """Return the clock of all frames that a bake covers. An earlier start uses up the pre-roll."""
+    fps, spans = frames_per_second(scene), spans_of(scene)
+    pre_roll = settings_of(scene).pre_roll - (spans[0].first - spans[-1].first) / fps
+    return Clock(*spans[-1], fps, max(pre_roll, 0.0), glance)

@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import Action, Object, PropertyGroup, Scene
 
 from ..access.tag import is_baked
-from ..access.units import keyed_range, meters_per_unit
+from ..access.units import meters_per_unit
 from ..characters.cast import fingerprint_of
 from ..characters.clips.actions import candidates_for
 from ..characters.clips.clip import ROLES
@@ -28,6 +28,7 @@ from .minds import frame_of, takes_clip
 from .motion_planning import planned_actions
 from .placement import placement_facts
 from .references import rules_of, subjects_of
+from .spans import spans_of
 from .surfaces import surface_facts
 from .vehicle_parts import parts_by_role
 from .vehicles import control_path, keyed_controls
@@ -101,7 +102,7 @@ def _facts(scene: Scene) -> Iterator[Any]:
     inputs = inputs_of(scene)
     present = present_objects(scene, inputs)
     digests, prices = Digests(), prices_of(crowd, inputs.ground)
-    yield _values(crowd), *keyed_range(scene)
+    yield _values(crowd), *(frame for span in spans_of(scene) for frame in span)
     yield _values(crowd.instances), _values(crowd.physics)
     yield scene.render.fps, scene.render.fps_base, meters_per_unit(scene)
     yield sorted((digests.of(part), hash_of(cost_facts(part, prices))) for part in inputs.ground)

@@ -19,13 +19,14 @@ from ...core.scenario.scenario import Scenario
 from ..access.animation import may_change
 from ..access.arrays import transformed
 from ..access.scratch_scene import in_scratch_scene
-from ..access.units import keyed_range, meters_per_unit
+from ..access.units import meters_per_unit
 from ..characters.performer import Performer
 from ..properties.declaration import values_for
 from ..properties.flock import CrowdFlock
 from ..properties.kinds import kind_of, populations_of_kind, supports
 from ..properties.population import CrowdPopulation
 from ..properties.settings import settings_of
+from .clock import clock_of
 from .digest import Digests
 from .geometry import ObjectShape
 from .keys import keyed_paths
@@ -101,7 +102,7 @@ def _flock(scene: Scene, people: CrowdPopulation) -> Flock:
         )
     meals, unit = _food_objects(settings), meters_per_unit(scene)
     with in_scratch_scene(scene, {settings.bounds, *meals}) as stage:
-        depsgraph = stage.at(keyed_range(scene)[0])
+        depsgraph = stage.at(clock_of(scene).first)
         seen = {obj: stand_in.evaluated_get(depsgraph) for obj, stand_in in stage.stand_ins.items()}
         bounds = _volume(seen[settings.bounds], unit)
         places = [np.array(seen[meal].matrix_world.translation) * unit for meal in meals]

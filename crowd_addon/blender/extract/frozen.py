@@ -1,25 +1,27 @@
 """Reads the motion that a bake must repeat: that of frozen agents, and of protected rigs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.editing.lengthening import combined, release_times, widened
 from ...core.editing.timing import resampled
 from ...core.maths.signals import slope, smoothed
-from ...core.recording.excerpts import excerpt, spliced
+from ...core.recording.excerpts import excerpt
 from ...core.recording.recording import IDS_PER_POPULATION, Recording
 from ...core.recording.report import Notice, Report
+from ...core.recording.windows import trimmed
 from ...core.scenario.frozen import Frozen
 from ...core.scenario.kinds import Kind
 from ...core.scenario.population import Character
+from ...core.scenario.scenario import Scenario
 from ..last_bake import stored_recordings
 from ..last_bake.ownership import protected_rigs
 from ..looks.appearance import Appearance
-from ..properties.edit import CrowdFrozen, ids_of, named
+from ..properties.edit import ids_of, named
 from ..properties.kinds import kind_of
 from ..properties.settings import population_keys, settings_of
 from .clock import Clock, clock_of
@@ -35,15 +37,23 @@ class Held(NamedTuple):
     appearances: list[Appearance]
     protected: frozenset[int]  # ids
     warnings: list[Notice]
+    # Motions that are shorter than the shot, each with the sample at which it starts.
+    outlasted: Sequence[tuple[int, Recording]] = ()
 
 
-def held_in(scene: Scene) -> Held:
+def held_in(scene: Scene, scenario: Scenario) -> Held:
     """Read the motion and looks of a scene's frozen and protected agents."""
     crowd, clock, rigs = settings_of(scene), clock_of(scene), protected_rigs(scene)
-    keys, motions, appearances, warnings = population_keys(crowd), [], [], list[Notice]()
+    keys, parts, appearances, warnings = population_keys(crowd), [], [], list[Notice]()
+    outlasted: list[tuple[int, Recording]] = []
+    span = clock.first, clock.last
     for row in crowd.frozen:
-        motion = stored_recordings.motion_in(row.data)
-        appearance = stored_recordings.appearance_in(row.data)
+        own = (x for x in row.spans if x.data and (x.first_frame, x.last_frame) == span)
+        data, start = next(((x.data, x.first_frame) for x in own), (row.data, row.frame_start))
+        motion, appearance = (
+            stored_recordings.motion_in(data),
+            stored_recordings.appearance_in(data),
+        )
         ids = [agent for agent in ids_of(row) if agent not in rigs]
         if motion is None or appearance is None:
             message = f"The motion of '{row.name}' was deleted from the file. Unfreeze them"
@@ -56,13 +66,14 @@ def held_in(scene: Scene) -> Held:
             )
             warnings.append(Notice("frozen", message, lost))
         motion, appearance = excerpt(motion, set(ids) - set(lost)), appearance.only(ids)
-        old = (row.frame_start, len(motion.active), motion.fps)
-        if old != (clock.first, clock.last - clock.first + 1, clock.fps):
-            source = (np.arange(clock.first, clock.last + 1) - row.frame_start) / clock.fps
-            warnings += _overruns(row, motion, source)
-            motion = resampled(motion, source, clock.fps)
+        first, frames = start - clock.first, clock.last - clock.first + 1
+        if (first, len(motion.active), motion.fps) == (0, frames, clock.fps):
+            parts.append(Frozen(motion=motion))
+        else:
             appearance = replace(appearance, awareness={})
-        motions.append(motion)
+            motion, first = _within(motion, first, frames, clock.fps)
+            outlasted += [(first, motion)] * (len(motion.active) < frames)
+            parts.append(_walking_on(motion, first, frames, scenario))
         appearances.append(appearance)
     for agent in (row.agent_id for row in crowd.protected):
         if agent not in rigs:
@@ -73,23 +84,31 @@ def held_in(scene: Scene) -> Held:
             warnings.append(Notice("protected", message, [agent]))
     pairs = zip(keys, crowd.populations, strict=True)
     flocks = {key for key, people in pairs if kind_of(people) is Kind.FLOCK}
-    motions += _keyed(scene, rigs, flocks, clock)
-    frozen = Frozen(motion=reduce(spliced, motions)) if motions else None
-    return Held(frozen, appearances, frozenset(rigs), warnings)
+    parts += [Frozen(motion=motion) for motion in _keyed(scene, rigs, flocks, clock)]
+    return Held(combined(parts), appearances, frozenset(rigs), warnings, outlasted)
 
 
-def _overruns(row: CrowdFrozen, motion: Recording, source: np.ndarray) -> Iterator[Notice]:
-    """Yield a warning if the shot lasts beyond the frames that some agents are frozen for."""
-    length = (len(motion.active) - 1) / motion.fps
-    outside = (source < -1e-6) | (source > length + 0.5 / motion.fps)
-    edge = 0 if outside[0] else -1
-    if outside.any() and (ids := motion.agent_id[motion.active[edge]].tolist()):
-        message = (
-            f"The shot is longer than the {length:.1f} s from frame {row.frame_start} that "
-            f"'{row.name}' is frozen for. Outside those, walkers stand still. "
-            "Unfreeze them, or shorten the shot"
-        )
-        yield Notice("frozen", message, ids, float(source[outside.argmax()] - source[0]))
+def _within(motion: Recording, first: int, frames: int, fps: float) -> tuple[Recording, int]:
+    """Return what a shot has of a motion that starts at its sample `first`, and where that starts.
+
+    Of a motion that lies outside the shot, that is its nearer end.
+    """
+    last = first + int((len(motion.active) - 1) * fps / motion.fps + 1e-6)
+    start = min(max(first, 0), frames - 2)
+    count = max(min(last, frames - 1) - start + 1, 2)
+    if motion.fps == fps and first <= start and start + count - 1 <= last:
+        return trimmed(motion, start - first, count), start
+    return resampled(motion, (start - first + np.arange(count)) / fps, fps), start
+
+
+def _walking_on(motion: Recording, first: int, frames: int, scenario: Scenario) -> Frozen:
+    """Return agents who are frozen until their motion ends, and then simulated like any other."""
+    if first + len(motion.active) == frames:
+        return Frozen(motion=widened(motion, first, frames))
+    # Those who had yet to enter do so as they would have.
+    motion = excerpt(motion, motion.agent_id[motion.active.any(axis=0)])
+    until = release_times(motion, scenario) + first / motion.fps
+    return Frozen(motion=widened(motion, first, frames), until=until)
 
 
 def _keyed(

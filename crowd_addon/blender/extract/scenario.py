@@ -114,6 +114,7 @@ def read_scene(
         seed=crowd.seed,
         duration=float(clock.seconds(clock.last)),
         fps=clock.fps,
+        pre_roll=clock.pre_roll,
         cell_size=crowd.cell_size and max(crowd.cell_size, FINEST_CELL),
         ground=ground,
         keep_off=kept_off_of(floors, shapes),
@@ -126,7 +127,7 @@ def read_scene(
         vehicles=garage.vehicles,
         first_frame=clock.first,
         **ways_of(scene, ground, clock),
-        **values_for(Scenario, crowd, but=["cell_size"]),
+        **values_for(Scenario, crowd, but=["cell_size", "pre_roll"]),
     )
     scenario = with_flocks(scene, with_passages(crowd, scenario), casts, shapes, warnings)
     scenario = with_placements(scene, scenario, clock)

@@ -1,6 +1,6 @@
 """Decides everything about a bake, so that writing it decides and simulates nothing."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,12 +11,15 @@ from ... import api
 from ...core.animation.footprints import Ground
 from ...core.animation.script import Script
 from ...core.recording.excerpts import columns_of
+from ..looks.appearance import appearance_of
 from ..looks.look import Looks
 from .apply_edits import revision_of
 from .blink_choice import blinking_agents
 from .character_groups import CharacterGroup, group_by_character
 from .clip_fitting import Acting, fit_clips
 from .edited_looks import edited_looks, edited_sizes
+from .kept_clips import add_kept_clips
+from .lengthening import recording_of
 from .look_choice import choose_looks, sizes_of
 from .memory_budget import check_room_to_write
 from .motion_choice import NO_MOTION, ChosenMotion, Earlier, choose_motion
@@ -47,6 +50,8 @@ class Part(NamedTuple):
     motion: ChosenMotion = NO_MOTION
     mounts: "Part | None" = None  # of its riders, each under the id of its rider
     is_mounts: bool = False
+    earlier: "Part | None" = None  # the same part of that plan's shorter shot
+    renamed: Mapping[tuple[int, int], Mapping[str, str]] = {}  # as `add_kept_clips` returns
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +64,12 @@ class BakePlan:
     parts: list[Part]  # of the simulated recording, and then of any edited agents to write
     ground: Ground | None  # None if nobody is posed on it
     blinking: set[int]  # ids of those who blink, if they are posed
+    earlier: "BakePlan | None" = None  # of the shorter shot whose frames are kept
+
+    @property
+    def chain(self) -> list["BakePlan"]:
+        """Return the plans whose frames it keeps, from the first, and then itself."""
+        return [*(self.earlier.chain if self.earlier else ()), self]
 
     def ground_under(self, part: Part, agent: int) -> Ground | None:
         """Return what the pose pass puts an agent's feet on, or None if it is not posed."""
@@ -70,19 +81,29 @@ def plan_bake(shot: Shot, recording: api.Recording) -> Generator[None, None, Bak
 
     It yields between steps, so the window stays responsive.
     """
+    earlier, kept = Earlier(keeps_all=shot.amendment is not None), None
+    for each in shot.chain[:-1]:
+        kept = yield from _plan(each, recording_of(each, api.simulate), earlier, kept)
+    return (yield from _plan(shot, recording, earlier, kept))
+
+
+def _plan(
+    shot: Shot, recording: api.Recording, earlier: Earlier, kept: BakePlan | None
+) -> Generator[None, None, BakePlan]:
+    """Plan a shot in which the agents of the shorter plan `kept` have the same looks and forms."""
     from ...core.animation.ground import MeshGround  # loads numba, which registering must not
 
     revision = revision_of(shot, recording)
     edited = revision.with_partners(recording)
-    rows = choose_rows(shot, recording, revision, edited)
+    rows = choose_rows(shot, recording, revision, edited, kept and kept.rows)
     check_room_to_write(shot, recording, rows)
-    parts = [(yield from _unedited_part(shot, recording, rows.of_simulated(recording)))]
+    simulated = rows.of_simulated(recording)
+    parts = [(yield from _unedited_part(shot, recording, simulated, kept))]
     if (rows.is_written & rows.is_edited & (rows.form != Form.LEFT_OUT)).any():
         parts.append((yield from _edited_part(shot, edited, rows, revision, parts[0])))
     populations = np.r_[recording.population, revision.copies.population]
     stands = rows.is_written & rows.is_posed & ~_on_seats(shot)[populations]
     ground = MeshGround(shot.scenario.ground) if stands.any() else None
-    earlier = Earlier(keeps_all=shot.amendment is not None)
     for number, part in enumerate(parts):
         grounds = partial(_ground_under, shot, ground, part)
         forms = part.rigged, part.instanced
@@ -98,10 +119,19 @@ def plan_bake(shot: Shot, recording: api.Recording) -> Generator[None, None, Bak
         )
         mounts = yield from _mounts_part(shot, part, ground, earlier)
         parts[number] = part._replace(character_groups=groups, motion=motion, mounts=mounts)
-    blinking = blinking_agents(
-        shot, recording, rows.of_simulated(recording).unedited_form == Form.RIG
-    )
-    return BakePlan(shot, rows, revision, parts, ground, blinking)
+        if kept and number < len(kept.parts):
+            parts[number] = _following(parts[number], kept.parts[number])
+    blinking = blinking_agents(shot, recording, simulated.unedited_form == Form.RIG)
+    return BakePlan(shot, rows, revision, parts, ground, blinking, kept)
+
+
+def _following(part: Part, earlier: Part) -> Part:
+    """Return a part that has the clips to play an earlier one's frames."""
+    mounts = part.mounts
+    if mounts and earlier.mounts:
+        mounts = _following(mounts, earlier.mounts)
+    renamed = add_kept_clips(part.character_groups, earlier.character_groups)
+    return part._replace(mounts=mounts, earlier=earlier, renamed=renamed)
 
 
 def _ground_under(shot: Shot, ground: Ground | None, part: Part, agent: int) -> Ground | None:
@@ -113,7 +143,9 @@ def _ground_under(shot: Shot, ground: Ground | None, part: Part, agent: int) -> 
     return lambda points, rise: np.full(points.shape[:-1], floor)
 
 
-def _unedited_part(shot: Shot, recording: api.Recording, rows: Rows) -> Generator[None, None, Part]:
+def _unedited_part(
+    shot: Shot, recording: api.Recording, rows: Rows, kept: BakePlan | None
+) -> Generator[None, None, Part]:
     """Plan the forms, clips and looks of the agents as they were simulated."""
     rigged = rows.written_as(Form.RIG) & ~rows.is_edited
     # Also instances who are edited or hidden now: removing the edit only shows them again.
@@ -124,6 +156,10 @@ def _unedited_part(shot: Shot, recording: api.Recording, rows: Rows) -> Generato
     groups = group_by_character(shot, recording, rows.unedited_form != Form.LEFT_OUT, acting)
     looks = yield from choose_looks(recording, groups, shot.varieties, sizes)
     leave_off_cumbersome_props(recording, groups, looks, acting.scripts)
+    if kept:
+        seen = kept.rows.agent_id[kept.rows.unedited_form != Form.LEFT_OUT]
+        before = appearance_of(kept.parts[0].recording, kept.parts[0].looks, {})
+        before.only(seen.tolist()).impose(recording, looks)
     for appearance in shot.appearances:
         appearance.impose(recording, looks)
     posed = rows.is_posed & rigged

@@ -61,7 +61,7 @@ def unedited_forms(shot: Shot, recording: api.Recording) -> np.ndarray:
         gaps = nearest_approach(recording, policy.cameras)
         nearest = gaps.argsort(kind="stable")[: policy.limit]
         rigged[nearest[gaps[nearest] < policy.distance]] = True
-        rigged |= _needs_rig(shot, recording)
+        rigged |= needs_rig(shot, recording)
     return _forms(seen, rigged)
 
 
@@ -70,11 +70,11 @@ def edited_forms(shot: Shot, edited: api.Recording, rigs: np.ndarray) -> np.ndar
     promoted = shot.amendment.promoted if shot.amendment else ()
     lookers = lookers_in(shot)  # an instance cannot turn its head
     rigged = np.isin(edited.agent_id, np.r_[rigs, shot.policy.promoted, promoted, lookers])
-    rigged |= _needs_rig(shot, edited) | (shot.policy.mode == "RIGS")
+    rigged |= needs_rig(shot, edited) | (shot.policy.mode == "RIGS")
     return _forms(in_shot(edited), rigged)
 
 
-def _needs_rig(shot: Shot, recording: api.Recording) -> np.ndarray:
+def needs_rig(shot: Shot, recording: api.Recording) -> np.ndarray:
     """Flag riders and agents who fall: an instance has no board, and no pose for a fall."""
     return riders_of(recording, shot.casts) | in_physics(recording)
 

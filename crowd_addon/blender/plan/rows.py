@@ -10,7 +10,7 @@ from ...core.editing.edits import Duplicate
 from ...core.recording.excerpts import columns_of
 from .apply_edits import lookers_in, original_ids, outcomes_of
 from .pose_choice import posed_agents
-from .rig_choice import Form, edited_forms, unedited_forms
+from .rig_choice import Form, edited_forms, needs_rig, unedited_forms
 from .shot import Shot
 
 if TYPE_CHECKING:
@@ -42,16 +42,23 @@ class Rows(NamedTuple):
 
 
 def choose_rows(
-    shot: Shot, recording: api.Recording, revision: "Revision", edited: api.Recording
+    shot: Shot,
+    recording: api.Recording,
+    revision: "Revision",
+    edited: api.Recording,
+    kept: Rows | None = None,
 ) -> Rows:
     """Decide each agent's form, and whether it is posed and written.
 
-    `edited` has the edited agents, and their partners.
+    `edited` has the edited agents, and their partners. `kept` has the rows of a shorter shot.
     """
-    ids, unedited = (
-        np.r_[recording.agent_id, revision.copies.agent_id],
-        unedited_forms(shot, recording),
-    )
+    ids, unedited = recording.agent_id, unedited_forms(shot, recording)
+    if kept:  # one who comes near the camera only now must not change in the earlier frames
+        was_rig = np.isin(ids, kept.agent_id[kept.unedited_form == Form.RIG])
+        was_instance = np.isin(ids, kept.agent_id[kept.unedited_form == Form.INSTANCE])
+        unedited[was_instance & ~needs_rig(shot, recording)] = Form.INSTANCE
+        unedited[was_rig] = Form.RIG
+    ids = np.r_[ids, revision.copies.agent_id]
     is_rig, copies = unedited == Form.RIG, (0, len(revision.copies.agent_id))
     is_posed = np.pad(posed_agents(shot, recording, is_rig), copies)
     unedited = np.pad(unedited, copies, constant_values=Form.LEFT_OUT)

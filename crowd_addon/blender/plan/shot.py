@@ -1,5 +1,6 @@
 """Holds all that a bake has read from a scene."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from ..extract.edits import Edits
 from ..extract.frozen import Held
 from ..looks.appearance import Appearance
 from ..looks.variety import Variety, VehicleLook
+
+Simulate = Callable[[api.Scenario], api.Recording]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +62,19 @@ class Shot:
     held: Held
     population_keys: list[str]  # of their collections
     amendment: Amendment | None = None  # None: the whole bake is replaced
+    handles: int = 0  # frames for which keys go on past each end
+    earlier: "Shot | None" = None  # a shorter one, whose frames are kept
+    source: "Shot | None" = None  # the one that is simulated for the other frames, if not this
+
+    @property
+    def is_one_run(self) -> bool:
+        """Tell whether its recording is just that of its scenario."""
+        return self.earlier is None and not self.held.outlasted
+
+    @property
+    def chain(self) -> list["Shot"]:
+        """Return the shots whose frames it keeps, from the first, and then itself."""
+        return [*(self.earlier.chain if self.earlier else ()), self]
 
     @property
     def appearances(self) -> list[Appearance]:

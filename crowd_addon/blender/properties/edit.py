@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from bpy.props import (
     BoolProperty,
+    CollectionProperty,
     EnumProperty,
     FloatVectorProperty,
     IntProperty,
@@ -21,6 +22,7 @@ from .goal import CrowdGoal
 from .options import (
     ANY_FRAME,
     HIDDEN,
+    LIST,
     POINTER,
     SETTING,
     IconItem,
@@ -30,6 +32,7 @@ from .options import (
     remember_target,
 )
 from .rows import Rows, active_row, crowd_of, scene_of
+from .span import CrowdSpan
 from .suggestions import CLIPS
 
 if TYPE_CHECKING:
@@ -240,7 +243,10 @@ class CrowdFrozen(PropertyGroup):
 
     agents: StringProperty(**_AGENTS, **HIDDEN)
     data: PointerProperty(name="Data", description="Holds their motion", type=Mesh, **POINTER)
-    frame_start: IntProperty(name="Start Frame", description="Of that motion", **HIDDEN)
+    frame_start: IntProperty(
+        name="Start Frame", description="Of that motion", **ANY_FRAME, **HIDDEN
+    )
+    spans: CollectionProperty(name="Spans", description="Of their bake", type=CrowdSpan, **LIST)
 
 
 class CrowdProtected(PropertyGroup):

@@ -34,6 +34,7 @@ from .physics import CrowdPhysics
 from .population import NO_KEY, CrowdPopulation
 from .rows import Rows, active_row, add_active, unused_name
 from .smart_object import CrowdObject
+from .span import CrowdSpan
 from .surface import CrowdSurface
 from .vehicle import CrowdVehicle
 
@@ -112,6 +113,7 @@ class CrowdLastBake(PropertyGroup):
     outcomes: StringProperty(
         name="Outcomes", description="Hashes of what edits have made of each agent", **_INTERNAL
     )
+    spans: CollectionProperty(name="Spans", description="The ranges that it keeps", type=CrowdSpan)
 
 
 @property_group(Scenario)
@@ -198,6 +200,15 @@ class CrowdSettings(PropertyGroup):
     lanes: Rows[CrowdLane]
     active_lane: active_index("Lane")
     surfaces: Rows[CrowdSurface]
+    handles: IntProperty(
+        name="Handles",
+        description="Frames for which keys go on past each end, for motion blur and editing",
+        default=8,
+        min=0,
+        max=240,
+        soft_max=24,
+        **SETTING,
+    )
 
 
 def settings_of(scene: Scene | None) -> CrowdSettings:

@@ -52,6 +52,7 @@ class Store:
         # Recordings by their scenario's digest. The first two hold one at the most.
         self.latest: dict[str, api.Recording] = {}  # of the preview
         self.baked: dict[str, api.Recording] = {}  # of the last bake
+        self.spans: dict[str, api.Recording] = {}  # of the shorter shots whose frames it keeps
         self.reroutes: dict[str, api.Recording] = {}  # of Own Goals, in the last revision
         # For each simulated recording its last revision, with the digest of the edits.
         self.revisions = WeakKeyDictionary[api.Recording, tuple[str, "Revision"]]()

@@ -1,8 +1,12 @@
 """Draws the Bake panel and its options."""
 
-from bpy.types import Context, Panel
+from typing import Any
 
+from bpy.types import Context, Panel, UILayout
+
+from ..access.units import keyed_range
 from ..background.job import Job
+from ..extract.spans import kept_spans, spans_of
 from ..properties.settings import settings_of
 from .layout import CrowdTab, draw_form
 from .preview import draw_preview
@@ -23,6 +27,16 @@ class CROWD_PT_bake(CrowdTab, Panel):
         row.operator("crowd.clear")
         draw_preview(layout, context)
         draw_bake_state(layout, context)
+        _draw_kept_frames(layout, context.scene)
+
+
+def _draw_kept_frames(layout: UILayout, scene: Any) -> None:
+    """Say which frames stay as they were baked, once the scene's range is another."""
+    kept = kept_spans(scene)
+    if kept and kept[0] == spans_of(scene)[0] and kept != [keyed_range(scene)]:
+        column = layout.column(align=True)
+        column.label(text=f"Keeps frames {kept[-1].first} to {kept[-1].last}", icon="LOCKED")
+        column.label(text="Clear to start afresh", icon="BLANK1")
 
 
 class CROWD_PT_bake_options(CrowdTab, Panel):
@@ -32,9 +46,12 @@ class CROWD_PT_bake_options(CrowdTab, Panel):
 
     def draw(self, context: Context) -> None:
         crowd = settings_of(context.scene)
-        form = draw_form(self.layout, crowd, "seed", "pre_roll", "bake_mode", "pose_pass")
+        form = draw_form(
+            self.layout, crowd, "seed", "pre_roll", "handles", "bake_mode", "pose_pass"
+        )
         if crowd.pose_pass == "NEAR_CAMERA":
             form.prop(crowd, "pose_distance")
+        self.layout.operator("crowd.shift_shot", icon="TIME")
 
 
 CLASSES = (CROWD_PT_bake, CROWD_PT_bake_options)

@@ -40,7 +40,7 @@ def rerouted(
     others = excerpt(own, np.setdiff1d(own.agent_id, seated))
     everyone = spliced(simulated, others, seated)
     until = np.full(len(everyone.agent_id), np.inf)
-    until[columns_of(everyone.agent_id, others.agent_id)] = _free_from(others, edit.start)
+    until[columns_of(everyone.agent_id, others.agent_id)] = free_from(others, edit.start)
     populations = [
         _sent(each, edit) if index in own.population else replace(each, rules=(), combat=None)
         for index, each in enumerate(scenario.populations)
@@ -74,7 +74,7 @@ def are_seated(own: Recording, scenario: Scenario, time: float) -> np.ndarray:
 
 def _joined(own: Recording, new: Recording, edit: Reroute) -> Recording:
     """Return a recording that follows `own` until a reroute starts, and `new` after that."""
-    starts, frames = _free_from(own, edit.start), np.arange(len(own.active))
+    starts, frames = free_from(own, edit.start), np.arange(len(own.active))
     last = np.clip(starts * own.fps, 0, frames[-1]).astype(int)
     is_new, agents = frames[:, None] > last, np.arange(len(last))
     phase = new.gait_phase + (own.gait_phase[last, agents] - new.gait_phase[last, agents])
@@ -107,7 +107,7 @@ def _act_key(act: Act) -> tuple[object, ...]:
     return act.agent, act.kind, act.clip, act.start, act.end
 
 
-def _free_from(own: Recording, start: float) -> np.ndarray:
+def free_from(own: Recording, start: float) -> np.ndarray:
     """Return (agents,) the seconds from which each can set out.
 
     One who is sitting, jumping or lying on the ground finishes that first.

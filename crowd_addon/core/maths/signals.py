@@ -158,3 +158,20 @@ def ease(part: np.ndarray) -> np.ndarray:
     """Return the smoothstep of values, which are clipped to between 0 and 1."""
     part = np.minimum(np.maximum(part, 0), 1)
     return part * part * (3 - 2 * part)
+
+
+def extrapolated(values: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Return the samples with these whole numbers. Beyond the ends, the last step repeats."""
+    inside = at.clip(0, len(values) - 1)
+    found, beyond = np.array(values[inside]), np.flatnonzero(at != inside)
+    if len(beyond) and len(values) > 1:
+        edge = np.minimum(inside[beyond], len(values) - 2)
+        steps = values[edge + 1] - values[edge]
+        found[beyond] += (steps.T * (at - inside)[beyond]).T.astype(found.dtype)
+    return found
+
+
+def padded(values: np.ndarray, before: int, after: int, moves: bool = True) -> np.ndarray:
+    """Return samples with more at their ends, which go on as they were if `moves`, or else stay."""
+    at = np.arange(-before, len(values) + after)
+    return extrapolated(values, at) if moves else values[at.clip(0, len(values) - 1)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-_CHANNELS = ("position", "rotation", "lift", "steering", "spin")
+CHANNELS = ("position", "rotation", "lift", "steering", "spin")
 _OPTIONAL = ("shown",)
 
 
@@ -34,14 +34,14 @@ def arrays_of_rides(rides: Sequence[Ride]) -> dict[str, np.ndarray]:
     return names | {
         f"vehicle_{index}_{channel}": getattr(ride, channel)
         for index, ride in enumerate(rides)
-        for channel in _CHANNELS + _OPTIONAL
+        for channel in CHANNELS + _OPTIONAL
     }
 
 
 def rides_in(stored: Mapping[str, np.ndarray]) -> list[Ride]:
     """Read the vehicles' rides from a recording file's arrays."""
     names = stored["vehicle_name"].tolist() if "vehicle_name" in stored else []
-    keys = _CHANNELS + tuple(key for key in _OPTIONAL if f"vehicle_0_{key}" in stored)
+    keys = CHANNELS + tuple(key for key in _OPTIONAL if f"vehicle_0_{key}" in stored)
     return [
         Ride(name=name, **{key: stored[f"vehicle_{index}_{key}"] for key in keys})
         for index, name in enumerate(names)

@@ -17,6 +17,7 @@ from ....core.animation.flipbook.planting import Footing, Planter, Travel
 from ....core.animation.flipbook.schedule import gestured, held, overlays_of, ridden, scripted
 from ....core.animation.flipbook.strides import StrideFit
 from ....core.animation.traits import RandomTraits
+from ....core.maths.signals import extrapolated
 from ....core.recording.recording import Recording
 from ....core.runtime.gait_rule import extra_cycles
 from ...access.attributes import read_column
@@ -29,6 +30,8 @@ from .tables import new_table
 # Two numbers of 15 bits in each: the pose plus one, or 0, and the heading; pitch and bank.
 STATE, TILT = "crowd_state", "crowd_tilt"
 PATH_ENDS = "crowd_path_ends"  # on the last table: where the paths end, without any planting
+HANDLES = "crowd_handles"  # on the first table: the frames that it has before the recording
+_GAIT = "gait_phase", "move_weight", "run_weight"
 STEPS = 2**15
 FRAME_TABLE_POINTS = 2**22
 BLOCK_POINTS, BLOCK_FRAMES = 2**18, 64  # worked on at a time
@@ -44,7 +47,10 @@ class FrameTables:
     def __init__(self, prepared: PreparedPart, group: CharacterGroup, agents: np.ndarray) -> None:
         self._prepared, self._group, self.agents = prepared, group, agents
         recording = self._recording = prepared.part.recording
-        self.frames, self.in_flock = len(recording.position), bool(recording.in_flock[agents[0]])
+        self.handles, self.in_flock = prepared.shot.handles, bool(recording.in_flock[agents[0]])
+        self.frames = len(recording.position) + 2 * self.handles
+        # The samples at which the shots start whose frames are kept, from the first of them.
+        self._starts = [each.frame_start - prepared.frame_start for each in prepared.shot.chain]
         self.tilts, self._walks = self.in_flock, False
         # A mount whose tempo or place was fitted to its hooves would part from its rider.
         self._keeps_to_path = self.in_flock or prepared.part.is_mounts
@@ -59,8 +65,8 @@ class FrameTables:
         recording, agents, looks = self._recording, self.agents, self._prepared.part.looks
         ids, scripts = recording.agent_id[agents], self._prepared.part.scripts
         actors = np.flatnonzero(np.isin(ids, list(scripts))).tolist()
-        style, fps = self._group.style, recording.fps
-        gestures = gestured(style, catalog, traits, agents, recording.move_weight, fps)
+        style, fps, lead = self._group.style, recording.fps, self._starts[0]
+        gestures = gestured(style, catalog, traits, agents, recording.move_weight[lead:], fps)
         scripts = {each: scripts[int(ids[each])] for each in actors}
         acts, rides = (
             scripted(scripts, catalog),
@@ -71,9 +77,13 @@ class FrameTables:
             if hold:
                 holds[hold] += np.flatnonzero(looks.prop[agents] == prop.number).tolist()
         under = {hold: holds.pop(hold) for hold in list(holds) if hold.yields_to_acts}
-        schedule = np.concatenate(
-            [rides, gestures, held(under, catalog), acts, held(holds, catalog)]
-        )
+        self._keep_out_of_kept_frames(acts)
+        below, above = np.concatenate([rides, held(under, catalog)]), held(holds, catalog)
+        for each in (below, above, gestures):  # these keep the time of the first bake
+            each["times"] += lead / fps
+        for name in ("start", "end", "span"):
+            gestures[name] += lead / fps
+        schedule = np.concatenate([below[: len(rides)], gestures, below[len(rides) :], acts, above])
         motion, tiredness = self._prepared.part.motion, looks.tiredness[agents]
         numbers, own = np.unique(motion.numbers[agents], return_inverse=True)
         gaits, own = [motion.gaits[number] for number in numbers[:most]], own % most
@@ -88,31 +98,32 @@ class FrameTables:
         changes = {each: script.gaits for each, script in scripts.items()}
         changed = ChangedGaits(catalog, self._group.performer.motion, changes)
         fit = None if self._keeps_to_path else StrideFit(catalog, strides, own, tiredness)
-        extra, last = np.zeros(len(agents)), 0
+
+        def extras_in(frames: slice) -> np.ndarray:
+            """Return the cycles that fitted tempos add, since the first of these rows."""
+            phase, move, run = (self._read(name, frames) for name in _GAIT)
+            fitted = [*map(np.multiply, tempos, fit.tempos(move))] if fit else tempos
+            return extra_cycles(phase, run, *changed.tempos(fitted, self._seconds(frames), move))
+
+        extra, last = -extras_in(slice(0, self.handles + lead + 1))[-1], 0
         for frame_table in self._spans():
             self._numbers.append(np.empty((len(frame_table), len(agents)), np.int32))
             for frames, rows in self._blocks(frame_table):
                 # From the last frame of the block before, so that the cycles add up.
-                phase, move, run = (
-                    x[last : frames.stop, agents]
-                    for x in (recording.gait_phase, recording.move_weight, recording.run_weight)
-                )
-                fitted = [*map(np.multiply, tempos, fit.tempos(move))] if fit else tempos
-                fitted = changed.tempos(fitted, np.arange(last, frames.stop)[:, None] / fps, move)
-                extras = (extra + extra_cycles(phase, run, *fitted))[frames.start - last :]
+                extras = (extra + extras_in(slice(last, frames.stop)))[frames.start - last :]
+                phase, move, run = (self._read(name, frames) for name in _GAIT)
                 extra, last = extras[-1], frames.stop - 1
                 gait = GaitBlend(
-                    seconds=np.arange(frames.start, frames.stop)[:, None] / fps,
-                    active=recording.active[frames, agents],
-                    phase=(recording.gait_phase[frames, agents] + extras) / looks.size[agents],
-                    move=recording.move_weight[frames, agents],
-                    run=recording.run_weight[frames, agents],
+                    seconds=self._seconds(frames),
+                    active=self._read("active", frames),
+                    phase=(phase + extras) / looks.size[agents],
+                    move=move,
+                    run=run,
                     idle_phase=recording.variation[agents, 0],
                     tiredness=tiredness,
                     roles=roles,
-                    simulated=recording.gait_phase[frames, agents] / looks.size[agents]
-                    if len(rides)
-                    else None,
+                    simulated=phase / looks.size[agents] if len(rides) else None,
+                    origin=lead / fps,
                 )
                 overlays = changed.overlays(gait) + overlays_of(schedule, gait)
                 self._numbers[-1][rows] = catalog.number(gait, overlays)
@@ -142,27 +153,67 @@ class FrameTables:
             for block, own in self._blocks(frame_table):
                 # From the frame before, against which a foot's slip is measured.
                 frames, rows = (slice(x.start - (own.start > 0), x.stop) for x in (block, own))
-                pose, heading = shown[numbers[rows]], recording.heading[frames, agents]
-                meters = recording.position[frames, agents] - self.origin * self._prepared.unit
+                pose, heading = shown[numbers[rows]], self._read("heading", frames)
+                meters = self._read("position", frames) - self.origin * self._prepared.unit
                 if planter:
                     # An act, such as a jump, must happen just where it was planned.
-                    move = recording.move_weight[frames, agents] * self._gait_shares[numbers[rows]]
-                    offset, pitch, bank = planter.plant(Travel(meters, heading, move, pose))
+                    move = self._read("move_weight", frames) * self._gait_shares[numbers[rows]]
+                    offset, pitch, bank = planter.plant(
+                        Travel(meters, heading, move, pose),
+                        np.isin(self._samples(frames), self._starts),
+                    )
                     meters[..., :2] += offset
                 elif self.in_flock:
-                    pitch, bank = recording.pitch[frames, agents], recording.bank[frames, agents]
+                    pitch, bank = self._read("pitch", frames), self._read("bank", frames)
                 position[rows] = self._rounded(meters)
                 state[rows] = (pose + 1) * STEPS + _in_steps(heading)
                 if self.tilts:
                     tilt[rows] = _in_steps(pitch) * STEPS + _in_steps(bank)
                 yield state[own].size
             self.objects.append(new_table(draft, f"{name} Reel {len(self.objects) + 1}", columns))
+        self.objects[0][HANDLES] = self.handles
         self.objects[-1][PATH_ENDS] = self.positions(slice(-1, None)).ravel().tolist()
 
     def positions(self, frames: slice) -> np.ndarray:
         """Return the recorded positions on some frames, in Blender units from the origin."""
         origin = self.origin * self._prepared.unit
         return self._rounded(self._recording.position[frames, self.agents] - origin)
+
+    def _samples(self, rows: slice) -> np.ndarray:
+        """Return the recording's samples for some rows of the tables, which begin with a handle."""
+        return np.arange(rows.start, rows.stop) - self.handles
+
+    def _seconds(self, rows: slice) -> np.ndarray:
+        # What lasts from before the shot is timed from a second before it.
+        return np.maximum(self._samples(rows)[:, None] / self._recording.fps, -0.99)
+
+    def _read(self, name: str, rows: slice) -> np.ndarray:
+        """Return an array of the recording on some rows. In the handles, agents go straight on."""
+        values, at = getattr(self._recording, name), self._samples(rows)
+        first = int(np.clip(at[0], 0, max(len(values) - 2, 0)))
+        own, at = values[first : max(at[-1] + 1, first + 2), self.agents], at - first
+        if name in ("position", "gait_phase"):
+            return extrapolated(own, at)
+        return own[at.clip(0, len(own) - 1)]
+
+    def _keep_out_of_kept_frames(self, acts: np.ndarray) -> None:
+        """Cut short the acts that the kept frames did not have, such as a blow that lands later."""
+        part, fps = self._prepared.part.earlier, self._recording.fps
+        ids = self._recording.agent_id[self.agents][acts["agent"]].tolist()
+        for first in self._starts[-2::-1]:
+            if part is None:
+                return
+            start, end = (first - 0.5) / fps, (first + len(part.recording.active) - 0.5) / fps
+            known = {
+                (agent, round(cue.start + first / fps, 3))
+                for agent in part.scripts.keys() & ids
+                for cue in part.scripts[agent].cues
+            }
+            pairs = zip(ids, acts["start"].tolist(), strict=True)
+            is_new = np.array([(x, round(time, 3)) not in known for x, time in pairs], bool)
+            is_late = is_new & (acts["start"] > start) & (acts["end"] > end)
+            acts["span"][is_late, 0] = np.maximum(acts["span"][is_late, 0], end)
+            part = part.earlier
 
     def _rounded(self, meters: np.ndarray) -> np.ndarray:
         return np.rint(meters / GRAIN) * (GRAIN / self._prepared.unit)
@@ -173,7 +224,7 @@ class FrameTables:
             yield range(first, min(first + self.length + 1, self.frames))
 
     def _blocks(self, frame_table: range) -> Iterator[tuple[slice, slice]]:
-        """Yield a table's blocks, as frames of the recording and as rows of the table."""
+        """Yield a table's blocks, as rows of all tables and of that one."""
         step = min(max(BLOCK_POINTS // len(self.agents), 1), BLOCK_FRAMES)
         for row in range(0, len(frame_table), step):
             own = frame_table[row : row + step]

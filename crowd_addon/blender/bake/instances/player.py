@@ -95,7 +95,9 @@ class _Moment:
     def __init__(self, graph: NodeBuilder, frame_tables: FrameTables, setup: Setup) -> None:
         self._graph, self._tilts, count = graph, frame_tables.tilts, len(frame_tables.agents)
         frame = graph.node("InputSceneTime").outputs["Frame"]
-        time = graph.math("MAXIMUM", graph.math("SUBTRACT", frame, setup.frame_start), 0)
+        time = graph.math(
+            "MAXIMUM", graph.math("SUBTRACT", frame, setup.frame_start - frame_tables.handles), 0
+        )
         time = graph.math("MINIMUM", time, frame_tables.frames - 1)
         before = graph.math("MINIMUM", graph.math("FLOOR", time), max(frame_tables.frames - 2, 0))
         self.part = graph.math("SUBTRACT", time, before)

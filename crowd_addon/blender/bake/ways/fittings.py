@@ -10,7 +10,6 @@ from mathutils import Matrix
 from .... import api
 from ....core.errors import CrowdError
 from ....core.scenario.conveyors import TREAD, Belt, cabin_rise
-from ....core.scenario.numbering import frame_count
 from ....core.scenario.streets import signals_of
 from ...access.scratch_scene import in_scratch_scene
 from ...extract.inputs import parts_of
@@ -24,12 +23,11 @@ RISER = 0.45  # m of a step's body, which covers the modeled steps under it
 PROUD = 0.004  # m over a floor, so that the two do not flicker
 
 
-def write_fittings(parts: Parts, scene: Scene, scenario: api.Scenario) -> Iterator[None]:
-    """Write all that a scenario's conveyors, lifts, tables and crossings show."""
-    times, workshop = (
-        np.arange(frame_count(scenario)) / scenario.fps,
-        Workshop(parts.draft, "Escalator"),
-    )
+def write_fittings(
+    parts: Parts, scene: Scene, scenario: api.Scenario, times: np.ndarray
+) -> Iterator[None]:
+    """Write all that a scenario's conveyors, lifts, tables and crossings show at these times."""
+    workshop = Workshop(parts.draft, "Escalator")
     for belt in (each for each in map(Belt, scenario.conveyors) if each.has_steps):
         _write_steps(parts, workshop, belt, times)
         yield

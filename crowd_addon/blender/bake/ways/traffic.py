@@ -36,9 +36,8 @@ def write_traffic(
         return workshop.mesh_of(shape, name, f"{name} {paint}")
 
     cars = cars_of(scenario.lanes, scenario.seed, scenario.pre_roll + scenario.duration)
-    for car, ride in zip(cars, rides, strict=True):
-        if not ride.shown.any():
-            continue
+    shown = {ride.name: ride for ride in rides if ride.shown.any()}
+    for car, ride in ((each, shown[each.name]) for each in cars if each.name in shown):
         body = parts.add(car.name, mesh_of(car.body, PAINTS[int(car.paint * len(PAINTS))]))
         body[VEHICLE], body.rotation_mode, body.scale = car.name, "QUATERNION", np.full(3, 1 / unit)
         parts.key(body, location=ride.position / unit, rotation_quaternion=ride.rotation)

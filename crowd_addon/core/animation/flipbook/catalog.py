@@ -35,6 +35,7 @@ class GaitBlend(NamedTuple):
     roles: Mapping[str, np.ndarray]  # (agents,) the catalog's clip that plays each of GAIT_ROLES
     # (frames, agents) the phase before its tempo was fitted, which a rider shares with its mount
     simulated: np.ndarray | None = None
+    origin: float = 0.0  # s from which idles are timed
 
 
 class Overlay(NamedTuple):
@@ -142,7 +143,7 @@ class Catalog:
         idle = np.where(waits(gait.idle_phase), roles.get(WAITING, roles["idle"]), roles["idle"])
         timing = [(max(x.seconds, 1e-3), x.cycles, x.strike) for x in self.clips.values()]
         seconds, cycles, strike = np.transpose(timing)
-        loops, total = gait.idle_phase + gait.seconds / seconds[idle], 1 - move
+        loops, total = gait.idle_phase + (gait.seconds - gait.origin) / seconds[idle], 1 - move
         numbers = self._cover(numbers, idle, loops, 1.0, total * clear, alone & (move == 0))
         run = move * _rounded(gait.run) * ("run" in roles)
         tired = (move - run) * _rounded(gait.tiredness, TIRED_STEPS) * (TIRED_WALK in roles)

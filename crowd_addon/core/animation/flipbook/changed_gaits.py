@@ -77,7 +77,9 @@ class ChangedGaits:
                 clip, number = self._catalog.clips[name], self._catalog.roles[name]
                 loops = gait.phase[:, at] / clip.cycles + clip.strike
                 if role == "idle":
-                    loops = gait.idle_phase[at] + gait.seconds / max(clip.seconds, 1e-3)
+                    loops = gait.idle_phase[at] + (gait.seconds - gait.origin) / max(
+                        clip.seconds, 1e-3
+                    )
                 # Each replaces its share of all below it.
                 total[:, at] += weight
                 influence = np.minimum(weight / np.maximum(total[:, at], 1e-6), 1)

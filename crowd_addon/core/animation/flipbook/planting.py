@@ -94,8 +94,11 @@ class Planter:
         # Offsets from the path as complex numbers: the feet's, a filter's, and the head's.
         self._offsets = np.zeros((3, len(sizes)), np.complex64)
 
-    def plant(self, travel: Travel) -> Planting:
-        """Return the planting on some frames. The first must be the last of the call before."""
+    def plant(self, travel: Travel, restarts: np.ndarray | None = None) -> Planting:
+        """Return the planting on some frames. The first must be the last of the call before.
+
+        On the frames that `restarts` flags, everyone is back on the path.
+        """
         heading, move = travel.heading.astype(np.float32), travel.move.astype(np.float32)
         ahead = np.cos(heading) + 1j * np.sin(heading)
         slip, support = self._slip(travel, ahead, move)
@@ -115,6 +118,8 @@ class Planter:
             foot[:] = _capped(foot * share - way, FARTHEST * height)
             filtered += follows * (foot - filtered)
             head += follows * (filtered - head)
+            if restarts is not None and restarts[frame]:
+                self._offsets[:] = 0
             feet[frame], lean[frame] = foot, head - foot
         lean = _capped(lean, most_lean) * ahead.conj() / (HEAD * height)
         return Planting(np.stack([feet.real, feet.imag], axis=-1), -lean.real, lean.imag)

@@ -1,0 +1,59 @@
+"""Moves keys and NLA strips along the timeline."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+
+def shift_curves(curves: Iterable[Any], frames: int) -> None:
+    """Move the keys of F-curves, and the timing of their modifiers."""
+    for curve in curves:
+        for points, names in (
+            (curve.keyframe_points, ("co", "handle_left", "handle_right")),
+            (curve.sampled_points, ("co",)),
+        ):
+            values = np.empty((len(points), 2), np.float32)
+            for name in names if len(values) else ():
+                points.foreach_get(name, values.ravel())
+                values[:, 0] += frames
+                points.foreach_set(name, values.ravel())
+        for modifier in curve.modifiers:
+            if modifier.use_restricted_range:
+                _shift_range(modifier, "frame_start", "frame_end", frames)
+            if modifier.type == "NOISE":
+                modifier.offset += frames
+            elif modifier.type == "STEPPED":
+                modifier.frame_offset += frames
+
+
+def shift_strip(strip: Any, frames: int) -> None:
+    """Move a strip with its own keys. Its neighbors must move too, as nothing keeps them apart."""
+    _shift_range(strip, "frame_start_raw", "frame_end_raw", frames)
+    shift_curves(strip.fcurves, frames)
+
+
+def follow_action(strip: Any, frames: int) -> None:
+    """Let a strip play the same keys after those of its action were moved."""
+    start, end, repeat = strip.frame_start, strip.frame_end, strip.repeat
+    _shift_range(strip, "action_frame_start", "action_frame_end", frames)
+    strip.repeat, strip.frame_start_raw, strip.frame_end_raw = repeat, start, end
+
+
+def strips_in(holder: Any) -> Iterator[Any]:
+    """Yield the strips of a track, and those within its meta strips."""
+    for strip in holder.strips:
+        yield strip
+        yield from strips_in(strip)
+
+
+def shift_range(owner: Any, frames: int) -> None:
+    """Move the `frame_start` and the `frame_end` of a scene or an action."""
+    _shift_range(owner, "frame_start", "frame_end", frames)
+
+
+def _shift_range(owner: Any, start: str, end: str, frames: int) -> None:
+    """Move both ends of a range, in the order in which neither passes the other."""
+    moved = [(name, getattr(owner, name) + frames) for name in (start, end)]
+    for name, value in moved[:: -1 if frames > 0 else 1]:
+        setattr(owner, name, value)
