@@ -249,6 +249,7 @@ class Rigger:
         trail, handles = trail_of(recording, agent.index), self._prepared.shot.handles
         end = trail.first + len(trail.heading)
         before, after = handles * (trail.first == 0), handles * (end == len(recording.active))
+        before = max(before, 1) if self._earlier else before  # for motion blur
         frames = self._prepared.frame_start + np.arange(trail.first - before, end + after, 1.0)
         performance = agent.pose and self._reuse.performance_of(_pose_signature(agent))
         if not performance:
@@ -264,7 +265,8 @@ class Rigger:
             rig[FAULT] = {"excess": fault.excess, "time": time, "detail": fault.detail}
         animation, actions = rig.animation_data_create(), agent.gaits.replacing(template.actions)
         clips = self._actor_of(agent).clips
-        write_strips(animation, performance.layers, frames, recording.fps, clips, actions)
+        has_handle = bool(self._earlier or before)
+        write_strips(animation, performance.layers, frames, recording.fps, clips, actions, has_handle)
         if agent.pose:
             add_pose_track(animation, agent.pose, frames[0])
 

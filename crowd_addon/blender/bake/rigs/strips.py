@@ -23,8 +23,12 @@ def write_strips(
     fps: float,
     clips: Mapping[Any, Clip],
     actions: Mapping[Any, Action],
+    has_handle: bool = False,
 ) -> None:
-    """Write an NLA track for each layer, with a strip for each stretch in which it shows."""
+    """Write an NLA track for each layer, with a strip for each stretch in which it shows.
+
+    With `has_handle`, the first frames lie before the shot, so no strip has to hold for them.
+    """
     for index, (role, loops, influence, shows, _, shared) in enumerate(layers):
         length = clip_frames(clips[role], fps)
         if not (index and shared and shared == layers[index - 1].track):
@@ -36,7 +40,8 @@ def write_strips(
             strip = _add_strip(track, actions[role], frames[span], time, influence[span])
             strip.name = title_of(role) if shared else track.name
             # Motion blur looks just beyond the first and last frames.
-            if span.start == 0:
+            # A strip that holds backward holds forward too, where it may cover other layers.
+            if span.start == 0 and (span.stop == len(frames) or not has_handle):
                 strip.extrapolation = "HOLD"
             else:
                 strip.extrapolation = "HOLD_FORWARD" if span.stop == len(frames) else "NOTHING"
