@@ -1,6 +1,6 @@
 """Moves keys and NLA strips along the timeline."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,17 +27,15 @@ def shift_curves(curves: Iterable[Any], frames: int) -> None:
                 modifier.frame_offset += frames
 
 
-def shift_strip(strip: Any, frames: int) -> None:
-    """Move a strip with its own keys. Its neighbors must move too, as nothing keeps them apart."""
-    _shift_range(strip, "frame_start_raw", "frame_end_raw", frames)
-    shift_curves(strip.fcurves, frames)
-
-
-def follow_action(strip: Any, frames: int) -> None:
-    """Let a strip play the same keys after those of its action were moved."""
-    start, end, repeat = strip.frame_start, strip.frame_end, strip.repeat
-    _shift_range(strip, "action_frame_start", "action_frame_end", frames)
-    strip.repeat, strip.frame_start_raw, strip.frame_end_raw = repeat, start, end
+def shift_strips(strips: Sequence[Any], frames: int, moved: Container[Any]) -> None:
+    """Move all strips of some tracks. Those whose actions are in `moved` follow their keys."""
+    places = [(each.frame_start + frames, each.frame_end + frames) for each in strips]
+    for strip in (each for each in strips if each.action in moved):  # this pushes its neighbors
+        _shift_range(strip, "action_frame_start", "action_frame_end", frames)
+    for strip, (start, end) in zip(strips, places, strict=True):
+        strip.frame_start_raw, strip.frame_end_raw = start, end
+        shift_curves(strip.fcurves, frames)
+        strip.id_data.update_tag()
 
 
 def strips_in(holder: Any) -> Iterator[Any]:

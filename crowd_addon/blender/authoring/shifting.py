@@ -11,7 +11,7 @@ from bpy.types import ID, Action, Mesh, NodeTree, Object, PropertyGroup, Scene
 from ...core.errors import CrowdError
 from ..access.animation import curves_in
 from ..access.attributes import read_column
-from ..access.retiming import follow_action, shift_curves, shift_range, shift_strip, strips_in
+from ..access.retiming import shift_curves, shift_range, shift_strips, strips_in
 from ..access.tag import TAG, baked_tracks, is_baked
 from ..bake.arrows import ARROWS
 from ..extract.fingerprint import edit_signatures, parts_in, scene_fingerprint
@@ -118,7 +118,7 @@ def _shift_animation(scene: Scene, frames: int, users_too: bool) -> list[str]:
     own: set[Any] = {*inventory.objects, *inventory.data, *kept}
     own |= {getattr(each, "data", None) for each in kept}
     own |= {getattr(each, "shape_keys", None) for each in own}
-    actions, strips = set[Action](), []
+    actions, strips = set[Action](), list[Any]()
     for block in _animated(scene, own):
         animation, is_own = block.animation_data, block in own
         may_move = block.is_editable and (is_own or users_too)
@@ -147,11 +147,7 @@ def _shift_animation(scene: Scene, frames: int, users_too: bool) -> list[str]:
         if action.use_frame_range:
             shift_range(action, frames)
         action.update_tag()
-    for strip in strips:
-        shift_strip(strip, frames)
-        if strip.action in actions:
-            follow_action(strip, frames)
-        strip.id_data.update_tag()
+    shift_strips(strips, frames, actions)
     return sorted(stayed)
 
 

@@ -34,7 +34,7 @@ class CROWD_OT_shift_shot(Operator):
 
     def invoke(self: Any, context: Any, event: Event) -> Status:
         self.frames = USUAL_START - context.scene.frame_start or self.frames
-        return context.window_manager.invoke_props_dialog(self)  # type: ignore[no-any-return]
+        return context.window_manager.invoke_props_dialog(self)
 
     @refuses_errors
     def execute(self: Any, context: Any) -> Status:

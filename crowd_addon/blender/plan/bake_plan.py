@@ -95,7 +95,7 @@ def _plan(
 
     revision = revision_of(shot, recording)
     edited = revision.with_partners(recording)
-    rows = choose_rows(shot, recording, revision, edited, kept and kept.rows)
+    rows = choose_rows(shot, recording, revision, edited, kept.rows if kept else None)
     check_room_to_write(shot, recording, rows)
     simulated = rows.of_simulated(recording)
     parts = [(yield from _unedited_part(shot, recording, simulated, kept))]

@@ -17,7 +17,7 @@ def add_kept_clips(
     """
     known, renamed = {(x.population, x.character): x for x in groups}, {}
     for old in (each for each in earlier if (each.population, each.character) in known):
-        new, roles = known[old.population, old.character], {}
+        new, roles = known[old.population, old.character], dict[str, str]()
         clips: dict[Any, Clip] = new.performer.clips
         for role, clip in old.performer.clips.items():
             name: str = role

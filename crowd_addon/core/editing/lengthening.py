@@ -15,7 +15,8 @@ from ..recording.rides import CHANNELS, Ride
 from ..recording.windows import records_from, trimmed
 from ..runtime.ticks import TICK
 from ..scenario.frozen import Frozen
-from ..scenario.numbering import frame_count, walks
+from ..scenario.kinds import Kind, kind_of
+from ..scenario.numbering import frame_count
 from ..scenario.scenario import Scenario
 from .rerouting import free_from
 from .timing import resampled
@@ -25,6 +26,7 @@ Simulate = Callable[[Scenario], Recording]
 NEAR = 0.1  # m within which a new path joins a kept one
 NEAR_BEFORE = 0.5  # m, likewise before the start, where no simulation can be made to arrive
 JOINING = 1.0  # s in which a gap closes, and as many more for each meter of it
+_ENDLESS = ("watch", "death", STATE)
 _POSTURES = ("watch", "sit", "lean", "guard", STATE)  # acts that last, with no timing of their own
 
 
@@ -70,10 +72,12 @@ def led_in(kept: Recording, more: int, new: Recording | None, lead: int) -> Reco
 
 def release_times(motion: Recording, scenario: Scenario) -> np.ndarray:
     """Return (agents,) the seconds from which each can walk on by itself, or else infinity."""
-    counts = {each.key: each.count for each in scenario.populations if walks(each)}
+    roaming = (x for x in scenario.populations if kind_of(x) not in (Kind.AUDIENCE, Kind.MEASURED))
+    counts = {each.key: each.count for each in roaming}
     keys, numbers = np.divmod(motion.agent_id, IDS_PER_POPULATION)
     has_goals = numbers < [counts.get(key, 0) for key in keys.tolist()]
     times = free_from(motion, (len(motion.active) - 1) / motion.fps - TICK)
+    has_goals &= ~np.isin(motion.agent_id, [x.agent for x in motion.acts if x.kind == "death"])
     return np.where(has_goals & motion.active[-1], times, np.inf)
 
 
@@ -85,7 +89,8 @@ def combined(parts: Sequence[Frozen | None]) -> Frozen | None:
         until = np.full(len(motion.agent_id), np.inf)
         for each in filter(None, (whole, part)):
             until[columns_of(motion.agent_id, each.motion.agent_id)] = each.ends
-        whole = Frozen(motion=motion, until=until if np.isfinite(until).any() else None)
+        resumes = bool(np.isfinite(until).any())
+        whole = Frozen(motion=motion, until=until if resumes else None, resumes=resumes)
     return whole
 
 
@@ -99,7 +104,7 @@ def widened(recording: Recording, before: int, frames: int) -> Recording:
     whole = resampled(bare, (np.arange(frames) - before) / fps, fps)
     records, end = _postures_from_start(recording, before, frames), (frames - after - 1) / fps
     records["acts"] = [
-        replace(x, end=x.end + after / fps) if x.kind in ("watch", STATE) and x.end >= end else x
+        replace(x, end=x.end + after / fps) if x.kind in _ENDLESS and x.end >= end else x
         for x in records["acts"]
     ]
     return replace(whole, rides=rides, **records)
@@ -201,13 +206,11 @@ def _joined_records(whole: Recording, kept: Recording, first: int, origin: int) 
 
 def widened_ride(ride: Ride, before: int, after: int) -> Ride:
     """Return a ride that goes straight on beyond its ends."""
-    return replace(
-        ride,
-        **{
-            name: padded(getattr(ride, name), before, after, name in ("position", "spin"))
-            for name in (*CHANNELS, "shown")
-        },
-    )
+    arrays: dict[str, Any] = {
+        name: padded(getattr(ride, name), before, after, name in ("position", "spin"))
+        for name in (*CHANNELS, "shown")
+    }
+    return replace(ride, **arrays)
 
 
 def _leading(straight: Ride, simulated: Ride | None, sample: int) -> Ride:
@@ -225,7 +228,8 @@ def _overlaid_ride(whole: Ride, kept: Ride | None, first: int, fps: float) -> Ri
     inside = frames.clip(first, last)
     meters = np.linalg.norm(kept.position - whole.position[first : last + 1], axis=1)[[0, -1]]
     shares = _shares(frames - inside, fps, meters)
-    share, arrays = np.where(frames < first, *shares.T)[:, None], {"shown": whole.shown.copy()}
+    share = np.where(frames < first, shares[:, 0], shares[:, 1])[:, None]
+    arrays: dict[str, Any] = {"shown": whole.shown.copy()}
     for name in CHANNELS:
         values, own = getattr(whole, name), getattr(kept, name)[inside - first]
         if name == "rotation":

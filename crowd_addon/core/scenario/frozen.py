@@ -19,6 +19,7 @@ class Frozen:
     motion: Recording
     # (agents,) s from which each is simulated like any other; None or infinite: never.
     until: np.ndarray | None = None
+    resumes: bool = False  # those who are let go skip the goals that their motion has reached
 
     @property
     def ends(self) -> np.ndarray:

@@ -266,7 +266,9 @@ class Rigger:
         animation, actions = rig.animation_data_create(), agent.gaits.replacing(template.actions)
         clips = self._actor_of(agent).clips
         has_handle = bool(self._earlier or before)
-        write_strips(animation, performance.layers, frames, recording.fps, clips, actions, has_handle)
+        write_strips(
+            animation, performance.layers, frames, recording.fps, clips, actions, has_handle
+        )
         if agent.pose:
             add_pose_track(animation, agent.pose, frames[0])
 
@@ -395,8 +397,7 @@ def _key_path(
         heading, pitch, bank = (each[:, agent.index] for each in attitude)
         angles = eulers_of(heading, pitch, bank, performer.rotation)
         turn = angles[:, 2]
-    keyed, goes_on = padded(frames, handles, handles), active[[0, -1]] * handles
-    position = padded(padded(position, *goes_on), *(handles - goes_on), False)
+    keyed, position = padded(frames, handles, handles), padded(position, handles, handles)
     write_root(root, keyed, position, padded(turn, handles, handles, False), unit)
     if in_flock:
         write_tilt(root, keyed, padded(angles, handles, handles, False))

@@ -21,6 +21,7 @@ from ..replay import Paths
 from ..roots import Owner, Roots
 from .bookings import Bookings
 from .stand_ins import BLOCKED, STAND_INS
+from .visits import visits_of
 
 EARLY = 1.0  # s before it enters
 DEEP, GLIMPSE = 0.1, 4  # m within an obstacle that are worth one, and ticks between two looks
@@ -44,8 +45,13 @@ class FrozenReplay(Controller):
         paths.replay(self._roots, 0)
         _make_room(built, paths.rows)
         _take_spots(built, paths.only(staying))
-        self._notices = list(_in_the_way(built, paths, motion)) if frozen.until is None else []
+        is_as_recorded = frozen.until is None or frozen.resumes
+        self._notices = (
+            list(_in_the_way(built, paths, motion, self._ends)) if is_as_recorded else []
+        )
         self._bookings = self._pool and Bookings(self._pool, paths.only(staying))
+        if frozen.resumes:
+            _skip_reached_goals(built, paths, self._ends)
         if self._pool:
             self._pool.set_absent(paths.rows, True)
             self._pool.states.replay(motion.acts)
@@ -85,7 +91,19 @@ def _by_tick(motion: Recording, rows: np.ndarray, model: Model) -> Paths:
     return Paths(rows, interpolated(poses, at), span)
 
 
-def _in_the_way(built: Built, held: Paths, motion: Recording) -> Iterator[Notice]:
+def _skip_reached_goals(built: Built, held: Paths, ends: np.ndarray) -> None:
+    """Let those who will be let go take up their goals where their paths leave off."""
+    model, pool = built.model, built.pool
+    for at in np.flatnonzero(np.isfinite(ends)).tolist():
+        row, last = held.rows[at], round((min(ends[at], 1e6) - model.start_time) * TICK_RATE)
+        if len(path := held.poses[held.span[at, 0] : last + 1, at, :3]):
+            built.state.intention.visits[row] = visits = visits_of(model, row, path)
+            for intent in pool.avatars[row].agenda.intents if pool and row in pool.avatars else ():
+                if intent.itinerary:
+                    intent.itinerary.visits = visits
+
+
+def _in_the_way(built: Built, held: Paths, motion: Recording, ends: np.ndarray) -> Iterator[Notice]:
     """Yield warnings of frozen agents whose paths now lead through the set, or off it.
 
     A protected rig may go anywhere.
@@ -93,6 +111,7 @@ def _in_the_way(built: Built, held: Paths, motion: Recording) -> Iterator[Notice
     model, scenario = built.model, built.scenario
     ticks = np.arange(round(-model.start_time * TICK_RATE), model.ticks, GLIMPSE)
     looked = (held.span[:, 0] <= ticks[:, None]) & (ticks[:, None] < held.span[:, 1])
+    looked &= model.start_time + ticks[:, None] * TICK <= ends
     # These leave the walkable ground by right.
     exempt = [x.agent for x in motion.falls]
     exempt += [x.agent for x in motion.acts if action_of(x).is_planned]

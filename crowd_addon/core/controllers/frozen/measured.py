@@ -56,7 +56,7 @@ def with_measured(scenario: Scenario) -> Scenario:
     motion, until = spliced(motion, frozen.motion), None
     if frozen.until is not None:
         until = np.r_[frozen.until, np.inf][columns_of(frozen.motion.agent_id, motion.agent_id)]
-    return replace(scenario, frozen=Frozen(motion=motion, until=until))
+    return replace(scenario, frozen=replace(frozen, motion=motion, until=until))
 
 
 def _motion_of(population: Population, scenario: Scenario, ground: MeshGround) -> Recording:
