@@ -9,7 +9,7 @@ import numpy as np
 from ..maths.rotations import unit
 from ..maths.signals import ease, padded
 from ..recording.acts import STATE, Act
-from ..recording.excerpts import BY_AGENT, BY_FRAME, columns_of, excerpt, spliced
+from ..recording.excerpts import AFTERMATH, BY_AGENT, BY_FRAME, columns_of, excerpt, spliced
 from ..recording.recording import IDS_PER_POPULATION, Recording
 from ..recording.rides import CHANNELS, Ride
 from ..recording.windows import records_from, trimmed
@@ -27,7 +27,7 @@ NEAR = 0.1  # m within which a new path joins a kept one
 NEAR_BEFORE = 0.5  # m, likewise before the start, where no simulation can be made to arrive
 JOINING = 1.0  # s in which a gap closes, and as many more for each meter of it
 _ENDLESS = ("watch", "death", STATE)
-_POSTURES = ("watch", "sit", "lean", "guard", STATE)  # acts that last, with no timing of their own
+_POSTURES = ("sit", "lean", "guard", STATE)  # acts that last, with no timing of their own
 
 
 def lengthened(kept: Recording, lead: int, scenario: Scenario, simulate: Simulate) -> Recording:
@@ -66,7 +66,8 @@ def led_in(kept: Recording, more: int, new: Recording | None, lead: int) -> Reco
         whole = replace(whole, rides=[_leading(x, rides.get(x.name), more) for x in whole.rides])
     whole = overlaid(whole, kept, more)
     records = _postures_from_start(kept, more, frames)
-    acts = [x for x in whole.acts if x.end <= more / kept.fps] + records.pop("acts")
+    acts = [x for x in whole.acts if x.end <= more / kept.fps and x.kind != "watch"]
+    acts += records.pop("acts")
     return replace(whole, acts=sorted(acts, key=lambda act: act.start), **records)
 
 
@@ -165,11 +166,14 @@ def _shares(frames: np.ndarray, fps: float, meters: np.ndarray) -> np.ndarray:
 def _postures_from_start(recording: Recording, before: int, frames: int) -> dict[str, Any]:
     """Return the records with frames before them, through which the first postures are held."""
     records, since = records_from(recording, -before, frames), before / recording.fps
-    records["acts"] = [
-        replace(x, start=x.start - since) if x.kind in _POSTURES and 0 < x.start <= since else x
-        for x in records["acts"]
-    ]
-    return records
+    acts = []
+    for act in records["acts"]:
+        is_held, earlier = 0 < act.start <= since, min(act.start - since, -AFTERMATH)
+        if is_held and act.kind == "watch":  # as a second act, so that its clip keeps its time
+            acts += [replace(act, start=earlier, end=act.start), act]
+        else:
+            acts.append(replace(act, start=earlier) if is_held and act.kind in _POSTURES else act)
+    return records | {"acts": sorted(acts, key=lambda act: act.start)}
 
 
 def _joined_records(whole: Recording, kept: Recording, first: int, origin: int) -> dict[str, Any]:
@@ -183,9 +187,12 @@ def _joined_records(whole: Recording, kept: Recording, first: int, origin: int) 
     def is_outside(agent: int, since: float, until: float) -> bool:
         return agent not in ids or until > end + 1e-6 or until < start or since > end
 
-    olds = {key(act): act for act in own["acts"]}
+    olds = set(map(key, own["acts"]))
     news = {key(x): x for x in whole.acts if is_outside(x.agent, x.start, x.end)}
-    acts = [replace(x, end=news[key(x)].end) if key(x) in news else x for x in own["acts"]]
+    acts = [
+        replace(x, end=news[key(x)].end) if key(x) in news and x.end > end - TICK else x
+        for x in own["acts"]
+    ]
     acts += [x for x in whole.acts if key(x) in news and key(x) not in olds]
     records: dict[str, Any] = {"acts": sorted(acts, key=lambda act: act.start)}
     for name in ("falls", "throws"):  # one that was under way is whole only in the longer run

@@ -4,7 +4,7 @@ A frame table has a row of agents for each of some frames. Its last frame is the
 first, so that any moment lies within one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import tau
 from typing import Any
 
@@ -14,13 +14,22 @@ from bpy.types import Object
 from ....core.animation.flipbook.catalog import GAIT_ROLES, NOBODY, Catalog, GaitBlend
 from ....core.animation.flipbook.changed_gaits import ChangedGaits
 from ....core.animation.flipbook.planting import Footing, Planter, Travel
-from ....core.animation.flipbook.schedule import gestured, held, overlays_of, ridden, scripted
+from ....core.animation.flipbook.schedule import (
+    around_kept,
+    gestured,
+    held,
+    overlays_of,
+    ridden,
+    scripted,
+)
 from ....core.animation.flipbook.strides import StrideFit
 from ....core.animation.traits import RandomTraits
 from ....core.maths.signals import extrapolated
 from ....core.recording.recording import Recording
 from ....core.runtime.gait_rule import extra_cycles
+from ....core.scenario.numbering import frame_count
 from ...access.attributes import read_column
+from ...plan.bake_plan import Part
 from ...plan.character_groups import CharacterGroup
 from ...plan.presence import release_frames
 from ..draft import Draft
@@ -66,18 +75,17 @@ class FrameTables:
         ids, scripts = recording.agent_id[agents], self._prepared.part.scripts
         actors = np.flatnonzero(np.isin(ids, list(scripts))).tolist()
         style, fps, lead = self._group.style, recording.fps, self._starts[0]
-        gestures = gestured(style, catalog, traits, agents, recording.move_weight[lead:], fps)
+        kept = zip(self._starts, self._prepared.shot.chain[:-1], strict=False)
+        ends = [first - lead + frame_count(each.scenario) - 1 for first, each in kept]
+        gestures = gestured(style, catalog, traits, agents, recording.move_weight[lead:], fps, ends)
         scripts = {each: scripts[int(ids[each])] for each in actors}
-        acts, rides = (
-            scripted(scripts, catalog),
-            ridden(scripts, catalog, recording.variation[agents, 0]),
-        )
+        acts = self._acts_in(self._prepared.part, len(self._starts) - 1, catalog.roles)
+        rides = ridden(scripts, catalog, recording.variation[agents, 0])
         holds = {hold: list[int]() for hold in self._group.holds.values() if hold}
         for prop, hold in self._group.holds.items():
             if hold:
                 holds[hold] += np.flatnonzero(looks.prop[agents] == prop.number).tolist()
         under = {hold: holds.pop(hold) for hold in list(holds) if hold.yields_to_acts}
-        self._keep_out_of_kept_frames(acts)
         below, above = np.concatenate([rides, held(under, catalog)]), held(holds, catalog)
         for each in (below, above, gestures):  # these keep the time of the first bake
             each["times"] += lead / fps
@@ -196,24 +204,22 @@ class FrameTables:
             return extrapolated(own, at)
         return own[at.clip(0, len(own) - 1)]
 
-    def _keep_out_of_kept_frames(self, acts: np.ndarray) -> None:
-        """Cut short the acts that the kept frames did not have, such as a blow that lands later."""
-        part, fps = self._prepared.part.earlier, self._recording.fps
-        ids = self._recording.agent_id[self.agents][acts["agent"]].tolist()
-        for first in self._starts[-2::-1]:
-            if part is None:
-                return
-            start, end = (first - 0.5) / fps, (first + len(part.recording.active) - 0.5) / fps
-            known = {
-                (agent, round(cue.start + first / fps, 3))
-                for agent in part.scripts.keys() & ids
-                for cue in part.scripts[agent].cues
-            }
-            pairs = zip(ids, acts["start"].tolist(), strict=True)
-            is_new = np.array([(x, round(time, 3)) not in known for x, time in pairs], bool)
-            is_late = is_new & (acts["start"] > start) & (acts["end"] > end)
-            acts["span"][is_late, 0] = np.maximum(acts["span"][is_late, 0], end)
-            part = part.earlier
+    def _acts_in(self, part: Part, shot: int, roles: Mapping[str, int]) -> np.ndarray:
+        """Return the schedule's rows for acts, as one shot of the chain and its part have them."""
+        ids, fps = self._recording.agent_id[self.agents], self._recording.fps
+        actors = np.flatnonzero(np.isin(ids, list(part.scripts))).tolist()
+        acts = scripted({each: part.scripts[int(ids[each])] for each in actors}, roles)
+        for name in ("start", "end", "times", "span", "seat"):
+            acts[name] += self._starts[shot] / fps
+        if part.earlier is None:
+            return acts
+        renamed = part.renamed.get((self._group.population, self._group.character), {})
+        roles = {**roles, **{role: roles[name] for role, name in renamed.items()}}
+        first, frames = self._starts[shot - 1], len(part.earlier.recording.active)
+        start = (first - 0.01) / fps if first > self._starts[shot] else -np.inf
+        is_longer = first + frames < self._starts[shot] + len(part.recording.active)
+        end = (first + frames - 0.99) / fps if is_longer else np.inf
+        return around_kept(acts, self._acts_in(part.earlier, shot - 1, roles), start, end)
 
     def _rounded(self, meters: np.ndarray) -> np.ndarray:
         return np.rint(meters / GRAIN) * (GRAIN / self._prepared.unit)

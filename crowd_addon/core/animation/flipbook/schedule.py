@@ -1,6 +1,6 @@
 """Lists the gestures and acts of a whole crowd of instances in one table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from .catalog import Catalog, GaitBlend, Overlay
 _EVER = 1e6  # s, longer than any shot
 _KNOTS = 4  # the most times that a row has
 _ASTRAY = 0.005  # of a clip, by which its time may differ from the cue's
+_GIVING_WAY = 0.3  # s beyond the kept frames, in which their acts give way
 _GAITS = "idle", "walk", "run"
 _ROW = np.dtype(
     [
@@ -33,7 +34,7 @@ _ROW = np.dtype(
 )
 
 
-def scripted(scripts: Mapping[int, Script], catalog: Catalog) -> np.ndarray:
+def scripted(scripts: Mapping[int, Script], roles: Mapping[str, int]) -> np.ndarray:
     """Return the table's rows for the cues of acts. `scripts` is by column of the gait."""
     rows = []
     for agent, script in scripts.items():
@@ -42,11 +43,24 @@ def scripted(scripts: Mapping[int, Script], catalog: Catalog) -> np.ndarray:
             seats = [s[:2] for s in script.seats if s.start < cue.end and cue.start < s.end]
             seat = seats[0] if seats else (1e9, 1e9)
             tops_up = cue.bones is not None and (cue.start, cue.end) in whole
-            role = catalog.roles[cue.role]
+            role = roles[cue.role]
             for piece in _pieces(cue):
                 timing = cue.start, cue.end, cue.fades, *piece, seat
                 rows.append((agent, role, *timing, cue.yields_to_steps, False, tops_up, 0, 0))
     return np.array(rows, _ROW)
+
+
+def around_kept(rows: np.ndarray, kept: np.ndarray, start: float, end: float) -> np.ndarray:
+    """Return the rows of `kept` from `start` to `end`, over which `rows` fade in beyond those."""
+    before, after = rows[rows["start"] < start], rows[rows["end"] > end]
+    for own, is_cut, name, side, time in (
+        (before, before["end"] > start, "end", 1, start),
+        (after, after["start"] < end, "start", 0, end),
+    ):
+        own[name][is_cut], own["fades"][is_cut, side] = time, _GIVING_WAY
+        own["span"][is_cut, side] = np.clip(time, *own["span"][is_cut].T)
+    kept["span"] = kept["span"].clip(start - _GIVING_WAY, end + _GIVING_WAY)
+    return np.concatenate([kept, before, after])
 
 
 def ridden(scripts: Mapping[int, Script], catalog: Catalog, idle_phase: np.ndarray) -> np.ndarray:
@@ -90,10 +104,12 @@ def gestured(
     agents: np.ndarray,
     move_weight: np.ndarray,
     fps: float,
+    ends: Sequence[int] = (),
 ) -> np.ndarray:
     """Return the table's rows for gestures.
 
-    `agents` are columns of the recording, whose `move_weight` this is.
+    `agents` are columns of the recording, whose `move_weight` this is. `ends` are the last samples
+    of shorter shots, beyond which a gesture that started in them does not look.
     """
     rows = [np.empty(0, _ROW)]
     if not style.gestures or style.gesture_rate <= 0:
@@ -113,7 +129,8 @@ def gestured(
         own["loops"][:, 0] = np.where(loops, entry, 1 - END)
         own["loops"][:, 1:] = np.where(loops, entry + length / once, END)[:, None]
         # In time with the steps, a loop needs a pose for each of them, and not for each pair.
-        frames = np.clip(np.rint(np.stack([start, end]) * fps), 0, last).astype(int)
+        known = np.r_[ends, last][np.searchsorted(ends, start * fps)]
+        frames = np.clip(np.rint(np.stack([start, end]) * fps), 0, known).astype(int)
         walks = (move_weight[frames, agents] > 0.5).all(axis=0)
         release(move_weight)
         own["strides"] = np.maximum(np.rint(once * walk.cycles / walk.seconds), 1) * (loops & walks)
