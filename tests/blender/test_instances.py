@@ -113,7 +113,7 @@ def test_sitting_and_a_cheer_are_those_of_the_rig(scene):
     acts = bake_sitter().acts
     (sit,) = [act for act in acts if act.kind == "sit"]
     acts.append(Act("clip", sit.agent, sit.start + 2, sit.end - 1.5, "cheer"))
-    frames, found = range(1, round(24 * sit.end) + 6, 2), []
+    frames, found = range(1, min(round(24 * sit.end) + 6, scene.frame_end), 2), []
     for mode, read in (("RIGS", rigged_skins), ("INSTANCES", instanced_skins)):
         scene.crowd.bake_mode = mode
         bake_sitter(acts=acts)

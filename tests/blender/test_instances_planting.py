@@ -127,8 +127,9 @@ def test_an_instance_in_mid_stride_is_moved_and_promoted_along_its_path(scene, t
 
 
 @pytest.mark.usefixtures("unplanted")
-def test_an_instance_of_an_earlier_release_can_be_promoted():
+def test_an_instance_of_an_earlier_release_can_be_promoted(scene):
     square(frames=12)
+    scene.crowd.handles = 0
     bake_as("INSTANCES")
     (table,) = (obj for obj in bpy.data.objects if frame_tables.PATH_ENDS in obj)
     del table[frame_tables.PATH_ENDS]

@@ -59,7 +59,7 @@ def test_a_frozen_population_follows_the_frame_range_and_rate_in_a_job(scene):
     finally:
         job.close()
     np.testing.assert_allclose(roots(shown((14, 30, 47))[WEST]), roots(before[WEST])[1:], atol=1e-3)
-    assert "The shot is longer than the 2.0 s from frame 1" in warnings("frozen")[0].message
+    assert np.linalg.norm(places(60)[2] - places(52)[2]) > 0.3 and not warnings("frozen")
     scene.frame_start, scene.frame_end, scene.render.fps = 1, 90, 48
     bpy.ops.crowd.bake()
     np.testing.assert_allclose(places(59)[2], roots(before[WEST])[2], atol=1e-3)
