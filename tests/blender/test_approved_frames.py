@@ -137,6 +137,30 @@ def test_planners_who_see_farther_keep_their_paths(scene):
     assert np.linalg.norm(longer[-1, 0, :2] - (12, 0)) < 1.5
 
 
+def test_a_door_does_not_open_for_one_who_comes_after_the_old_end(scene):
+    square(count=1)
+    leaf, row = box("Leaf", (0.04, 2, 2.2), into=scene.crowd.obstacles), scene.crowd.objects.add()
+    row.target, row.kind, row.opening = leaf, "DOOR", "SLIDE"
+    for y in (-5.5, 5.5):
+        box("Wall", (0.2, 9, 3), (0, y, 0), scene.crowd.obstacles)
+
+    def slid(frame):
+        scene.frame_set(frame)
+        return abs(leaf.matrix_world.translation.y)
+
+    bake(1, 200)
+    opening = next(frame for frame in range(1, 200) if slid(frame) > 0.2)
+    bpy.ops.crowd.clear()
+    bake(last=opening)
+    assert slid(opening) == 0
+    bake(last=200)
+    assert slid(opening) == 0
+    assert slid(opening + 14) > 0.8
+    bpy.ops.crowd.shift_shot(frames=500)
+    assert slid(opening + 500) == 0
+    assert slid(opening + 514) > 0.8
+
+
 def test_an_edit_after_a_longer_bake_can_be_taken_back(scene, tmp_path):
     square(count=2)
     bake(1, 50)

@@ -88,6 +88,7 @@ def test_the_store_is_emptied(scene, event, tmp_path):
     staleness.is_stale(scene)
     # This shot has no preview and no user's rig, and a bake is in only one of the last two.
     assert {name for name, x in vars(store).items() if not x} <= {
+        "spans",
         "latest",
         "performers",
         "written",

@@ -1,5 +1,6 @@
 """Writes a battle's arrows as one object, whose Geometry Nodes place them on any frame."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -28,18 +29,11 @@ PALM = 0.3  # of the forearm's length, beyond the wrist
 
 
 def write_arrows(
-    draft: Draft, top: Collection, shot: Shot, recording: Recording, unit_length: float
+    draft: Draft, top: Collection, chain: Sequence[tuple[Shot, Recording]], unit_length: float
 ) -> None:
-    """Add the arrows of an edited recording, if it has any."""
-
-    @cache
-    def track_of(population: int, character: int, clip: str) -> Track | None:
-        move = shot.varieties[population].repertoires[character].fight_moves.get(clip)
-        return move and _track(shot.casts[population][character], move)
-
-    roles = np.c_[recording.population, recording.character].tolist()
-    sizes = edited_sizes(shot, recording)
-    stretches = arrow_stretches(recording, sizes, lambda at, clip: track_of(*roles[at], clip))
+    """Add the arrows, if any, of the last of a chain of shots and their edited recordings."""
+    shot, recording = chain[-1]
+    stretches = _kept_stretches(chain)
     if stretches is None:
         return
     shape, first = _arrow(), shot.frame_start
@@ -51,6 +45,32 @@ def write_arrows(
     arrows.scale = np.full(3, 1 / unit_length)
     arrows.modifiers.new("Arrows", "NODES").node_group = _player(draft, corners)
     top.objects.link(arrows)
+
+
+def _kept_stretches(chain: Sequence[tuple[Shot, Recording]]) -> Stretches | None:
+    """Return the last shot's stretches, but for those that would be new in frames that are kept."""
+    shot, recording = chain[-1]
+    if (stretches := _stretches_of(shot, recording)) is None:
+        return None
+    starts = shot.frame_start + stretches.span[:, 0] * recording.fps
+    stays = np.ones(len(starts), bool)
+    for earlier, motion in chain[:-1]:
+        old, first = _stretches_of(earlier, motion), earlier.frame_start
+        known = first + old.span[:, 0] * motion.fps if old else np.empty(0)
+        is_inside = (first <= starts) & (starts <= first + len(motion.active) - 1)
+        stays &= ~is_inside | np.isin((starts + 1e-4).round(2), (known + 1e-4).round(2))
+    return Stretches(*(each[stays] for each in stretches))
+
+
+def _stretches_of(shot: Shot, recording: Recording) -> Stretches | None:
+    @cache
+    def track_of(population: int, character: int, clip: str) -> Track | None:
+        move = shot.varieties[population].repertoires[character].fight_moves.get(clip)
+        return move and _track(shot.casts[population][character], move)
+
+    roles = np.c_[recording.population, recording.character].tolist()
+    sizes = edited_sizes(shot, recording)
+    return arrow_stretches(recording, sizes, lambda at, clip: track_of(*roles[at], clip))
 
 
 def _track(performer: Performer, move: FightMove) -> Track:

@@ -69,9 +69,10 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, list[Appe
         doors = Doors(draft, scene)
         has_archers = any(x.combat and x.combat.weapon == "bow" for x in shot.scenario.populations)
         if shot.scenario.doors or has_archers:
-            edited = edited_recording(recording, plan.revision)
-            write_arrows(draft, top, shot, edited, unit)
-            yield from (0.0 for _ in doors.write(shot.scenario, edited, first))
+            edited = (edited_recording(x.parts[0].recording, x.revision) for x in plan.chain)
+            chain = list(zip(shot.chain, edited, strict=True))
+            write_arrows(draft, top, chain, unit)
+            yield from (0.0 for _ in doors.write(chain))
         surroundings, reuse = {x: Surroundings(x) for x in plan.chain}, Reuse(draft, scene)
         home = yield from _write_parts(draft, scene, plan, parts, surroundings, reuse)
         if shot.amendment:

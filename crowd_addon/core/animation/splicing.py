@@ -24,10 +24,16 @@ def carried_beyond(performance: Performance, before: int, after: int) -> Perform
     return performance._replace(layers=layers, turns=turns, shifts=shifts)
 
 
-def kept_share(frames: int, first: int, count: int, fps: float) -> np.ndarray:
+def _kept_share(frames: int, first: int, count: int, fps: float) -> np.ndarray:
     """Return (frames,) the weight of so many kept frames from `first`, which fades beyond them."""
     at = np.arange(frames)
     return ease(1 - np.abs(at - at.clip(first, first + count - 1)) / max(FADE * fps, 1))
+
+
+def with_kept(values: np.ndarray, kept: np.ndarray, first: int, fps: float) -> np.ndarray:
+    """Return (frames,) values with `kept` in their place from the sample `first`."""
+    held = padded(kept, first, len(values) - first - len(kept), False)
+    return np.asarray(values + (held - values) * _kept_share(len(values), first, len(kept), fps))
 
 
 def faded_into(
@@ -41,7 +47,7 @@ def faded_into(
     if count == frames:
         layers = [x._replace(role=roles.get(x.role, x.role)) for x in kept.layers]
         return kept._replace(layers=layers)
-    share = kept_share(frames, first, count, fps)
+    share = _kept_share(frames, first, count, fps)
     kept = carried_beyond(kept, first, frames - first - count)
     over, through = [], np.ones(frames)  # what the layers above let through
     for layer in reversed(kept.layers):

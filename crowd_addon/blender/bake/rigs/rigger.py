@@ -21,7 +21,7 @@ from ....core.animation.layers import blended
 from ....core.animation.pose_pass import ALONE, Performance, Timed, corrected, perform, uncorrected
 from ....core.animation.riding import Carrier
 from ....core.animation.script import Script
-from ....core.animation.splicing import carried_beyond, faded_into, kept_share
+from ....core.animation.splicing import carried_beyond, faded_into, with_kept
 from ....core.library.segments import Segment, matched_of
 from ....core.maths.signals import padded
 from ....core.recording.excerpts import narrowed
@@ -285,9 +285,7 @@ class Rigger:
             lift = (performer.lift + lift) * agent.look.size
         if kept := self._kept(agent):
             rigger, old, first = kept
-            before = rigger._lift_of(old)
-            share = kept_share(len(lift), first, len(before), recording.fps)
-            lift += (padded(before, first, len(lift) - first - len(before), False) - lift) * share
+            lift = with_kept(lift, rigger._lift_of(old), first, recording.fps)
         return lift
 
     def _blinks_of(self, agent: _Agent) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Opens the user's doors, each on an NLA track of the bake's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -9,6 +9,7 @@ from bpy.types import Action, Object, Scene
 from mathutils import Euler, Matrix, Quaternion
 
 from .... import api
+from ....core.animation.splicing import with_kept
 from ....core.errors import CrowdError
 from ....core.maths.signals import ease
 from ....core.scenario.doors import axes_of
@@ -18,6 +19,7 @@ from ...access.tag import REST, rest_of
 from ...access.units import meters_per_unit
 from ...characters.rig.family import parent_space
 from ...last_bake.door_tracks import HAD_ANIMATION, close_doors, opened_doors
+from ...plan.shot import Shot
 from ..curves import ROOT_TOLERANCE, write_curves
 from ..draft import Draft
 
@@ -32,10 +34,18 @@ class Doors:
     def __init__(self, draft: Draft, scene: Scene) -> None:
         self._draft, self._scene, self._written = draft, scene, list[tuple[str, str]]()
 
-    def write(self, scenario: api.Scenario, recording: api.Recording, first: int) -> Iterator[None]:
-        """Write an action for each leaf that opens, and yield after each doorway."""
-        for doorway in doorways_of(scenario.doors):
-            shares = openness(doorway, recording)
+    def write(self, chain: Sequence[tuple[Shot, api.Recording]]) -> Iterator[None]:
+        """Write an action for each leaf that opens, and yield after each doorway.
+
+        `chain` has each shot whose frames are kept, and then the whole one, with its recording.
+        """
+        for doorway in doorways_of(chain[-1][0].scenario.doors):
+            shares, first = np.empty(0), 0
+            for shot, recording in chain:
+                kept, shares = shares, openness(doorway, recording)
+                if len(kept):
+                    shares = with_kept(shares, kept, first - shot.frame_start, recording.fps)
+                first = shot.frame_start
             shares = np.r_[0, np.full(LEAD - 1, shares[0]), shares]
             for leaf in doorway if shares.any() else ():
                 action = self._action_of(leaf, shares, first - LEAD + np.arange(len(shares)))
