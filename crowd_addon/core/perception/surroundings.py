@@ -29,18 +29,21 @@ CANDIDATES = 64  # kept while looking; when they overflow, the farther half is f
 RANKS = 32
 HEADWAY = 0.35  # s, no less than the time gap that a walker keeps
 BEHIND = 2.5  # those behind count as this much farther off
+PARTED = 1.0  # s for which a wall must stay between two, or they may be about to meet at its end
+LEVEL = 1.0  # m of height within which two pieces of wall are on one floor
 
 
 @parallel_kernel
 def feel_around(turn: np.ndarray, cohort: Cohort, model: Model, state: State) -> None:
     """List the nearest agents, walls and moving obstacles for each agent of a turn."""
     agents, table, present = model.agents, state.table, state.intention.present
+    walls = cohort.navmesh.walls
     for agent in turn:
         if present[agent] and state.movement.calm[agent] >= ASLEEP:  # nobody near it has moved
             _see_movers(agent, agents, state.movers, state.movement.position, state.percepts)
         elif present[agent] or (state.intention.mode[agent] == ABSENT and table.count[agent]):
-            _see_agents(agent, agents, table, present, state.movement, state.percepts)
-            _see_walls(agent, agents, cohort.navmesh.walls, state.movement.position, state.percepts)
+            _see_walls(agent, agents, walls, state.movement.position, state.percepts)
+            _see_agents(agent, agents, walls, table, present, state.movement, state.percepts)
             _see_movers(agent, agents, state.movers, state.movement.position, state.percepts)
 
 
@@ -48,12 +51,13 @@ def feel_around(turn: np.ndarray, cohort: Cohort, model: Model, state: State) ->
 def _see_agents(
     agent: int,
     agents: Agents,
+    walls: Walls,
     table: NeighborTable,
     present: np.ndarray,
     movement: Movement,
     percepts: Percepts,
 ) -> None:
-    """List an agent's nearest neighbors. Those behind it count as farther off."""
+    """List an agent's nearest neighbors on its side of any wall. Those behind count as farther."""
     position = movement.position
     x, y, z = position[agent, 0], position[agent, 1], position[agent, 2]
     vx, vy, sight = movement.velocity[agent, 0], movement.velocity[agent, 1], agents.sight[agent]
@@ -87,11 +91,13 @@ def _see_agents(
         start[rank[index] + 1] += 1
     for level in range(RANKS):
         start[level + 1] += start[level]
-    seen, ranked = min(count, SEEN_AGENTS), stack_ints(CANDIDATES)
+    ranked = stack_ints(CANDIDATES)
     for index in range(count):
         ranked[start[rank[index]]] = found[index]
         start[rank[index]] += 1
-    touching, slowing = 0, 0
+    if percepts.wall_count[agent] > 1:
+        count = _without_the_parted(agent, ranked, count, walls, movement, percepts)
+    seen, touching, slowing = min(count, SEEN_AGENTS), 0, 0
     crowded = np.float32(CROWD_REACH) * agents.radius[agent]
     headway = np.float32(HEADWAY) * agents.max_speed[agent]
     for index in range(seen):
@@ -107,6 +113,64 @@ def _see_agents(
         percepts.agents[agent, index] = other
     percepts.near_count[agent] = slowing
     percepts.agent_count[agent], percepts.touch_count[agent] = seen, touching
+
+
+@finite
+def _without_the_parted(
+    agent: int, ranked: Any, count: int, walls: Walls, movement: Movement, percepts: Percepts
+) -> int:
+    """Drop from a list those whom a wall keeps from an agent, and return its new length."""
+    position, velocity, kept = movement.position, movement.velocity, 0
+    x, y, soon = position[agent, 0], position[agent, 1], np.float32(PARTED)
+    next_x, next_y = x + soon * velocity[agent, 0], y + soon * velocity[agent, 1]
+    for index in range(count):
+        other = np.uint32(ranked[index])
+        ox, oy = position[other, 0], position[other, 1]
+        ax, ay = ox + soon * velocity[other, 0], oy + soon * velocity[other, 1]
+        ranked[kept] = other
+        kept += not (
+            _is_through_wall(agent, x, y, ox, oy, walls, percepts)
+            and _is_through_wall(agent, next_x, next_y, ax, ay, walls, percepts)
+        )
+        if kept == SEEN_AGENTS:
+            break
+    return kept
+
+
+@inlined
+def _is_through_wall(
+    agent: int, x: float, y: float, to_x: float, to_y: float, walls: Walls, percepts: Percepts
+) -> bool:
+    """Tell whether a line cuts both faces of a wall near an agent.
+
+    One face does not count, since those on a seat or in a gate are behind one.
+    """
+    dx, dy, faces, beyond, z = to_x - x, to_y - y, 0, np.float32(-1), np.float32(0)
+    for index in range(percepts.wall_count[agent] - 1, -1, -1):
+        wall = np.uint32(percepts.walls[agent, index])
+        share, is_cut = _cut(walls.ends, wall, x, y, dx, dy)
+        faces += is_cut
+        if share >= 0 and not is_cut:
+            beyond, z = share, walls.ends[wall, 2]
+    if faces > 1 or beyond < 0:
+        return faces > 1
+    # A long wall is in pieces, of which the next may be out of the agent's sight.
+    column, row = int((x + beyond * dx) / walls.size), int((y + beyond * dy) / walls.size)
+    bucket, faces = min(max(row * walls.columns + column, 0), len(walls.start) - 2), 0
+    for index in range(walls.start[bucket], walls.start[bucket + 1]):
+        wall = np.uint32(walls.listed[index])
+        faces += _cut(walls.ends, wall, x, y, dx, dy)[1] & (abs(walls.ends[wall, 2] - z) < LEVEL)
+    return faces > 1
+
+
+@inlined
+def _cut(ends: np.ndarray, wall: Any, x: float, y: float, dx: float, dy: float) -> tuple[Any, bool]:
+    """Return the share of a way at which it meets a wall's line, or -1, and if that is the wall."""
+    ax, ay, bx, by = ends[wall, 0] - x, ends[wall, 1] - y, ends[wall, 3] - x, ends[wall, 4] - y
+    one, other, side = ax * dy - ay * dx, bx * dy - by * dx, ax * by - ay * bx
+    if (side > 0) == (side + other - one > 0):
+        return np.float32(-1), False
+    return np.float32(side / (one - other)), (one > 0) != (other > 0)
 
 
 @inlined
