@@ -124,6 +124,27 @@ def test_wind_bends_a_walk_by_the_populations_response():
     assert not shot.active[-1].any()
 
 
+@pytest.mark.parametrize(("strength", "toward"), [(0.3, (1, 0, 0)), (2, (1, 0.5, 0))])
+def test_wind_does_not_carry_agents_past_their_goals(strength, toward):
+    crowd = [
+        walker((-12, 0), api.Goal(position=(8, 0, 0))),
+        walker((-12, 5), exit_at(8, 5)),
+        walker((-12, -20)),
+    ]
+    shot = run(FIELD, crowd, 22, forces=[force("wind", strength, toward)])
+    assert shot.position[:, :2, 0].max() < 8.3
+    assert shot.position[-1, 0, :2] == pytest.approx((8, 0), abs=0.3) and not shot.active[-1, 1]
+    assert shot.position[-1, 2, 0] > -7  # who has no goal
+
+
+@pytest.mark.parametrize("thickness", [0.02, 0.1])
+def test_nobody_gives_way_to_one_behind_a_wall(thickness):
+    wall = [block(-20, -thickness / 2, 20, thickness / 2)]
+    crowd = [walker((-6, 0.35), exit_at(6, 0.35)), walker((6, -0.25), exit_at(-6, -0.25))]
+    together, alone = (run(FIELD, each, 10, wall) for each in (crowd, crowd[:1]))
+    np.testing.assert_array_equal(together.position[:, 0], alone.position[:, 0])
+
+
 def test_a_vortex_walks_those_without_goals_round_it():
     shot = run(FIELD, [walker((6, 0))], 30, forces=[force("vortex", 1.0)])
     x, y, _ = trail(shot).T

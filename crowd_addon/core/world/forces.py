@@ -8,14 +8,18 @@ from ..runtime.model import VORTEX, WIND, Forces
 CALM_EYE = 1.0  # m round a center within which a force fades, so that nobody spins there
 
 
-def flow_at(forces: Forces, tick: int, points: np.ndarray, level: bool = False) -> np.ndarray:
-    """Return the (points, 3) velocity of all fields together, in m/s.
+def flow_at(
+    forces: Forces, tick: int, points: np.ndarray, level: bool = False, only: int | None = None
+) -> np.ndarray:
+    """Return the (points, 3) velocity of all fields together, or `only` of a kind, in m/s.
 
     With `level`, a vortex or a radial field acts along the ground with its whole strength.
     """
     flow = np.zeros(points.shape)
     for index in np.flatnonzero(forces.samples[tick, :, 6]).tolist():
         sample, kind = forces.samples[tick, index], forces.kind[index]
+        if only not in (None, kind):
+            continue
         offset, way = points - sample[:3], sample[3:6]
         if kind != WIND:
             way = (cross(way, offset) if kind == VORTEX else offset) * (1, 1, not level)
