@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -56,3 +57,16 @@ def test_bad_input_writes_nothing(recording, tmp_path, capsys, options, message)
     assert cli.main(["export", str(recording), "-o", str(tmp_path / name), *rest]) == 2
     assert message in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [recording]
+
+
+@pytest.mark.parametrize(("is_old", "first"), [(False, 1001), (True, 1)])
+def test_frames_count_from_the_first_of_the_shot(recording, tmp_path, is_old, first):
+    replace(api.Recording.load(recording), first_frame=1001).save(recording)
+    if is_old:
+        with np.load(recording) as stored:
+            arrays = {name: stored[name] for name in stored if name != "first_frame"}
+        np.savez(recording, **arrays)
+    for name in ("run.csv", "run.ms"):
+        assert cli.main(["export", str(recording), "-o", str(tmp_path / name)]) == 0
+    assert np.genfromtxt(tmp_path / "run.csv", delimiter=",", names=True)["frame"].min() == first
+    assert f"crowdFirstFrame = {first}\n" in (tmp_path / "run.ms").read_text()

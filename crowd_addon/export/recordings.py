@@ -21,11 +21,12 @@ def export_recording(
     *,
     format: str | None = None,
     agent_ids: Iterable[int] | None = None,
-    first_frame: int = 1,
+    first_frame: int | None = None,
 ) -> int:
     """Write a recording to a file, and return how many agents were written.
 
-    `format` is "csv", "pedpy" or "maxscript"; by default, as the suffix says.
+    `format` is "csv", "pedpy" or "maxscript"; by default, as the suffix says. Frames count from
+    `first_frame`; by default, from that of the recording's shot.
     """
     name = format_of(Path(path), format)
     if name not in _WRITERS:
@@ -33,6 +34,7 @@ def export_recording(
             f"A recording holds too little for {FORMATS[name].label}. "
             "Export from a .blend file, or pick CSV, PedPy or MaxScript"
         )
+    first_frame = recording.first_frame if first_frame is None else first_frame
     if agent_ids is not None:
         wanted = set(agent_ids)
         if strays := sorted(wanted - set(recording.agent_id.tolist())):

@@ -48,6 +48,7 @@ class Recording:
     """
 
     fps: float
+    first_frame: int = 1  # the shot's number for sample 0
     agent_id: np.ndarray  # (agents,) stable across runs
     population: np.ndarray  # (agents,) index into the scenario's populations
     character: np.ndarray  # (agents,) index into that population's characters
@@ -98,8 +99,9 @@ class Recording:
         arrays |= falls_to_arrays(self.falls) | throws_to_arrays(self.throws)
         for name, text in (("report", self.report.to_json()), ("acts", acts_to_json(self.acts))):
             arrays[name] = np.frombuffer(text.encode(), np.uint8)
+        head = {"version": FORMAT_VERSION, "fps": self.fps, "first_frame": self.first_frame}
         with written_whole(path) as draft:
-            write_archive(draft, {"version": FORMAT_VERSION, "fps": self.fps, **arrays})
+            write_archive(draft, head | arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "Recording":
@@ -132,6 +134,7 @@ def _read(path: str | Path, stored: Mapping[str, np.ndarray]) -> Recording:
         raise ValueError(error) from error
     recording = Recording(
         fps=float(stored["fps"].item()),
+        first_frame=int(stored["first_frame"].item()) if "first_frame" in stored else 1,
         report=report,
         acts=acts,
         rides=rides_in(stored),
@@ -182,5 +185,5 @@ _OF_FLOCKS = ["pitch", "bank", "in_flock"]
 _ARRAYS = [
     item.name
     for item in fields(Recording)
-    if item.name not in ("fps", "report", "acts", "rides", "falls", "throws", *_OF_FLOCKS)
+    if item.type is np.ndarray and item.name not in _OF_FLOCKS
 ]

@@ -18,7 +18,8 @@ def trimmed(recording: Recording, first: int, frames: int) -> Recording:
         replace(ride, **{name: getattr(ride, name)[own] for name in (*CHANNELS, "shown")})
         for ride in recording.rides
     ]
-    return replace(recording, rides=rides, **arrays, **records_from(recording, first, frames))
+    records, number = records_from(recording, first, frames), recording.first_frame + first
+    return replace(recording, first_frame=number, rides=rides, **arrays, **records)
 
 
 def records_from(recording: Recording, first: int, frames: int) -> dict[str, Any]:
