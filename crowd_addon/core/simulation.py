@@ -5,6 +5,7 @@ Start reading here.
 
 import gc
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from numbers import Integral
 from typing import NamedTuple
@@ -97,7 +98,8 @@ def run(scenario: Scenario, threads: int | None, progress: Progress) -> Recordin
         parts.append(_record(_prepare(whole, threads, progress), whole))
     if any(map(is_still, whole.populations)):
         parts.append(numbered(seat_everyone(with_only(whole, is_still)), whole))
-    return with_frozen(with_cues(reduce(spliced, parts), whole), scenario)
+    recording = with_frozen(with_cues(reduce(spliced, parts), whole), scenario)
+    return replace(recording, first_frame=scenario.first_frame)
 
 
 def prepare(
@@ -177,6 +179,7 @@ def _assemble(
             built,
             frozen.paths if frozen else None,
             trees,
+            len(scenario.movers),
             lambda part: progress("Planning", PREPARING + part * PLANNING),
         )
     crossings = Crossings(built, len(scenario.movers))

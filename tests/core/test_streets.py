@@ -8,6 +8,7 @@ import pytest
 from core.shots import arrivals, closest_pair, exit_at, floor, people, rows, run
 
 from crowd_addon import api
+from crowd_addon.core.scenario.maneuvers import human_maneuvers
 from crowd_addon.core.scenario.streets import BODIES, cars_of, signals_of
 
 TOWN = [floor(-60, -60, 60, 60)]
@@ -197,3 +198,18 @@ def test_streets_come_from_a_scenario_file_and_go_into_a_recording(tmp_path):
         cars(api.Recording.load(tmp_path / "street.npz")), cars(recording)
     )
     assert np.isnan(cars(recording)).any() and np.isfinite(cars(recording)).any()
+
+
+@pytest.mark.parametrize("crossings", [[], [crossing()]], ids=["open road", "lights"])
+def test_those_who_plan_keep_out_of_the_cars_and_use_a_crossing(crossings):
+    person, lanes = api.Character(maneuvers=human_maneuvers()), [EAST, WEST]
+    crowd = people(
+        rows(-14, -12, 2, 2, 3.5), exit_at(-8, 8, 0), planning=api.Planning(), characters=[person]
+    )
+    recording = run([floor(-60, -18, 60, 10)], [crowd], 60, lanes=lanes, crossings=crossings)
+    halves = np.array([BODIES[car.body].size[:2] for car in cars_of(lanes, 0, 60)]) / 2
+    offsets = np.abs(recording.position[:, :, None, :2] - cars(recording)[:, None]) - halves
+    assert np.nanmin(offsets.max(axis=3)[recording.active]) > 0.15
+    assert not recording.active[-1].any()
+    x, y = recording.position[recording.active][:, :2].T
+    assert (np.abs(x[np.abs(y) < 3.3]).max() < 2.4) == bool(crossings)

@@ -82,13 +82,13 @@ def _unfollowed(scene: Scene, inputs: Inputs, clock: Clock) -> Iterator[str]:
 
 
 def _unplanned_ways(scene: Scene) -> Iterator[str]:
-    """Warn that those who plan their moves know nothing of streets and of ground that moves."""
-    crowd, kinds = settings_of(scene), ("CROSSING", "ESCALATOR", "WALKWAY", "LIFT")
-    if crowd.lanes or any(row.kind in kinds for row in crowd.objects):
+    """Warn that those who plan their moves know nothing of ground that moves."""
+    crowd, kinds = settings_of(scene), ("ESCALATOR", "WALKWAY", "LIFT")
+    if any(row.kind in kinds for row in crowd.objects):
         for people in populations_of_kind(crowd, Kind.PLANNER):
             yield (
-                f"Population '{people.name}' plans its moves, so it does not mind traffic, "
-                "crossings, escalators or lifts. Keep it away from them, or turn its planning off"
+                f"Population '{people.name}' plans its moves, so it does not mind escalators, "
+                "walkways or lifts. Keep it away from them, or turn its planning off"
             )
 
 

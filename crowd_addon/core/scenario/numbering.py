@@ -138,7 +138,9 @@ def is_mindful(population: Population, scenario: Scenario) -> bool:
         sets_out = any(0 < goal.start <= scenario.duration for goal in population.goals[:1])
         return bool(scenario.ground) and (sets_out or may_be_disturbed(population, scenario))
     if kind is Kind.PLANNER:
-        return may_be_disturbed(population, scenario) or not all(map(is_parked, scenario.vehicles))
+        has_cars = not all(map(is_parked, scenario.vehicles))
+        has_roads = bool(scenario.lanes or scenario.crossings)
+        return has_cars or has_roads or may_be_disturbed(population, scenario)
     return kind is not Kind.FLOCK and bool(
         population.rules
         or population.states

@@ -19,6 +19,7 @@ from ..replay import Paths
 from ..roots import Owner, Roots
 from .prioritized import Trip, replanned, trips_of
 from .report import diagnostics_of, doings_of, plans_of, time_of, unheeded
+from .roads import Roads
 from .vehicles import foresee_vehicles, meets_vehicle
 
 RETRY = TICK_RATE // 2  # ticks from one of an agent's plans to its next, at the least
@@ -31,6 +32,7 @@ class MotionPlanning(Controller):
     """Owns a planner's root until its mind orders something else, and again when that is done.
 
     With `trees`, the first plans are listed, and so many of each population keep their trees.
+    `first_car` is the first of the moving obstacles that is a car or a vehicle.
     """
 
     def __init__(
@@ -38,9 +40,12 @@ class MotionPlanning(Controller):
         built: Built,
         frozen: Paths | None,
         trees: int | None,
+        first_car: int,
         progress: Callable[[float], None],
     ) -> None:
         self._built, self._roots = built, Roots(built, Owner.PLAN)
+        self._first_car = first_car
+        self._roads = Roads(built) if built.scenario.lanes or built.scenario.crossings else None
         plans = np.array([each.planning is not None for each in built.scenario.populations])
         rows = np.flatnonzero(
             plans[built.roster.population] & (built.state.owner == Owner.STEERING)
@@ -82,7 +87,12 @@ class MotionPlanning(Controller):
                 self._let_go(at)
         may_change &= (orders.kind[rows] == PLAN) & (self._next_try <= tick)
         if tick % SHIFTS == 0 and may_change.any():
-            is_stale = (orders.speed[rows] != self._speed) | meets_vehicle(self._built, self._paths)
+            if self._roads:
+                for at in np.flatnonzero(may_change & self._is_following).tolist():
+                    if not self._is_in_maneuver(at):
+                        self._roads.walk_over(self._trips[at], pool.avatars[rows[at]])
+            is_stale = meets_vehicle(self._built, self._paths, self._first_car)
+            is_stale |= orders.speed[rows] != self._speed
             is_due = may_change & np.where(self._is_following, is_stale, self._roots.are_free(rows))
             for at in np.flatnonzero(is_due).tolist():
                 if not self._is_in_maneuver(at):
@@ -135,7 +145,7 @@ class MotionPlanning(Controller):
     def _plan_again(self, at: int, speed: float) -> None:
         """Plan the goals that are left. While no plan is safe, the agent stands and gives way."""
         built, old, tick = self._built, self._trips[at], self._built.state.tick
-        foresee_vehicles(built, old.course.search.traffic)
+        foresee_vehicles(built, old.course.search.traffic, self._first_car)
         remaining = old.left_at(tick) if self._is_following[at] else old
         trip = replanned(built, at, remaining, speed)
         self._next_try[at], self._tries[at] = tick + RETRY, self._tries[at] + 1
