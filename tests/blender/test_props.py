@@ -3,8 +3,9 @@
 import bpy
 import numpy as np
 import pytest
-from blender import acted_scenes
+from blender import acted_scenes, seated_scenes
 from blender.crowd_scenes import box, plane, rigs, square
+from blender.edited_scenes import shown
 from blender.instanced_scenes import bake_as, drawn
 from blender.made_characters import action_of, add_prop, full_person
 from blender.made_recordings import add_character, go_to, skin_of
@@ -149,3 +150,22 @@ def test_a_prop_that_cannot_be_carried_is_named_with_the_cure():
     acted_scenes.add_animal(people)
     bpy.ops.crowd.bake()
     assert "Only humanoids hold props" in warnings()
+
+
+@pytest.mark.parametrize("mode", ["RIGS", "INSTANCES"])
+@pytest.mark.parametrize("posture", ["SIT", "STAND"])
+def test_one_with_a_prop_in_a_hand_does_not_clap(scene, mode, posture):
+    people = seated_scenes.audience(seated_scenes.stand(1, 1), frames=40, posture=posture)
+    scene.crowd.bake_mode, scene.crowd.instances.viewport.level = mode, "PROXY"
+
+    def moved_by_cue():
+        people.audience.cues.clear()
+        bpy.ops.crowd.bake()
+        calm = shown([36])[0]["points"]
+        seated_scenes.cue(people, "CLAP", frame=2)
+        bpy.ops.crowd.bake()
+        return np.abs(np.subtract(shown([36])[0]["points"], calm)).max()
+
+    assert moved_by_cue() > 0.15
+    carry(people, "CUP")
+    assert moved_by_cue() < 0.03

@@ -24,7 +24,7 @@ from .look_choice import choose_looks, sizes_of
 from .memory_budget import check_room_to_write
 from .motion_choice import NO_MOTION, ChosenMotion, Earlier, choose_motion
 from .mount_choice import choose_mounts
-from .people_choice import leave_off_cumbersome_props
+from .people_choice import leave_off_cumbersome_props, leave_out_claps
 from .rig_choice import Form
 from .rows import Rows, choose_rows
 from .shot import Shot
@@ -162,6 +162,7 @@ def _unedited_part(
         before.only(seen.tolist()).impose(recording, looks)
     for appearance in shot.appearances:
         appearance.impose(recording, looks)
+    leave_out_claps(recording, groups, looks, acting.scripts)
     posed = rows.is_posed & rigged
     return Part(recording, False, rigged, instanced, posed, groups, looks, acting.scripts)
 
@@ -179,6 +180,7 @@ def _edited_part(
     looks, groups = edited_looks(shot, unedited.looks, unedited.recording, edited, groups)
     looks.size = sizes
     leave_off_cumbersome_props(edited, groups, looks, acting.scripts)
+    leave_out_claps(edited, groups, looks, acting.scripts)
     return Part(edited, True, rigged, instanced, posed & rigged, groups, looks, acting.scripts)
 
 

@@ -1,5 +1,6 @@
 """Chooses which built-in person each agent is, and the prop that it carries."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -13,6 +14,8 @@ from ..looks.look import NO_PROP, Looks
 from ..looks.variety import Prop
 from .character_groups import CharacterGroup
 
+# The roles of the built-in claps, of any size of body and any seat.
+_CLAP = re.compile(r"clap (whole|upper) body|audience (sit )?clap( \d+)?")
 STEEP = 0.12  # the grade from which a suitcase would have to be lifted
 IN_A_SEAT = ("BACKPACK", "SHOULDER_BAG", "SHOPPING_BAG")
 CHILDRENS_PROPS = ("BACKPACK", "UMBRELLA", "OBJECT")
@@ -64,3 +67,17 @@ def leave_off_cumbersome_props(
             rise = np.abs(ways[..., 2]) - STEEP * np.hypot(ways[..., 0], ways[..., 1])
             is_hindered |= (rise > 0.02).any(axis=0)
         looks.prop[agents[is_hindered]] = NO_PROP
+
+
+def leave_out_claps(
+    recording: Recording,
+    groups: Sequence[CharacterGroup],
+    looks: Looks,
+    scripts: Mapping[int, Script],
+) -> None:
+    """Take the claps out of the scripts of those who have a prop in one hand."""
+    for group in groups:
+        held = [x.number for x, hold in group.holds.items() if hold and not hold.yields_to_acts]
+        agents = group.agents[np.isin(looks.prop[group.agents], held)]
+        for script in filter(None, map(scripts.get, recording.agent_id[agents].tolist())):
+            script.cues[:] = [cue for cue in script.cues if not _CLAP.fullmatch(cue.role)]
