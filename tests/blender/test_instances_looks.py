@@ -127,11 +127,28 @@ def test_cycles_gives_instances_the_colors_and_the_motion_blur_of_rigs(scene, tm
     assert np.abs(own_blurred - blurred)[..., 3].sum() < 0.25 * spread
 
 
-def test_a_procedural_texture_lies_on_an_instance_as_on_its_rig(scene, tmp_path):
+def grouped(tree, depth, source):
+    """Add a checker so many groups deep, and return its color."""
+    if depth:
+        inner = bpy.data.node_groups.new("Pattern", "ShaderNodeTree")
+        inner.interface.new_socket("Color", in_out="OUTPUT", socket_type="NodeSocketColor")
+        color = grouped(inner, depth - 1, source)
+        inner.links.new(color, inner.nodes.new("NodeGroupOutput").inputs[0])
+        node = tree.nodes.new("ShaderNodeGroup")
+        node.node_tree = inner
+        return node.outputs[0]
+    checker = tree.nodes.new("ShaderNodeTexChecker")
+    if source:
+        tree.links.new(tree.nodes.new("ShaderNodeTexCoord").outputs[source], checker.inputs[0])
+    return checker.outputs[0]
+
+
+@pytest.mark.parametrize(("depth", "source"), [(0, ""), (1, ""), (2, "Generated")])
+def test_a_procedural_texture_lies_on_an_instance_as_on_its_rig(scene, tmp_path, depth, source):
     rig, body = full_person()
     checks = bpy.data.materials.new("Checks")
     tree = node_tree_of(checks)
-    tree.links.new(tree.nodes.new("ShaderNodeTexChecker").outputs[0], base_color(checks))
+    tree.links.new(grouped(tree, depth, source), base_color(checks))
     for slot in body.material_slots:
         slot.material = checks
     add_character(scene, rig)
@@ -143,7 +160,10 @@ def test_a_procedural_texture_lies_on_an_instance_as_on_its_rig(scene, tmp_path)
         pictures.append(rendered(scene, tmp_path, False))
     solid = pictures[0][..., 3] > 0.99
     assert np.abs(np.subtract(*pictures))[solid, 0].mean() < pictures[0][solid, 0].std() / 4
-    assert len(tree.nodes) == 3
+    own = [tree, *(x for x in bpy.data.node_groups if x.name.startswith("Pattern"))]
+    assert not any(node.type == "ATTRIBUTE" for each in own for node in each.nodes)
+    bpy.ops.crowd.clear()
+    assert len(bpy.data.node_groups) == depth
 
 
 def test_neighbors_differ_in_a_large_crowd():

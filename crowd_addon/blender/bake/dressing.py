@@ -13,7 +13,7 @@ from ..characters.rig.family import Wiring, with_dependencies
 from ..looks.look import Look
 from ..looks.tints import apply_tint
 from ..looks.variety import Reference, Tint, reference_to
-from .draft import Draft
+from .draft import Block, Draft
 from .template import Template
 
 
@@ -78,9 +78,9 @@ class Dresser:
         return self._tinted[reference, tint]
 
 
-def own_copy(draft: Draft, material: Material, name: str) -> Material:
-    """Return a local copy of a material that belongs to the draft."""
-    copy = draft.add(material.copy(), name)
+def own_copy(draft: Draft, block: Block, name: str) -> Block:
+    """Return a local copy of a material or a node group that belongs to the draft."""
+    copy = draft.add(block.copy(), name)
     if copy.override_library:
         copy.make_local()
     copy.use_fake_user = False

@@ -24,6 +24,7 @@ class Colorist:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._clothes: dict[BodyPart, Material] = {}
+        self._groups: dict[int, Any] = {}
         self._undyed: dict[Reference, Material] = {}
         self._dyed: dict[tuple[Reference, bool], tuple[Material, list[tuple[str, Any]]]] = {}
 
@@ -47,7 +48,7 @@ class Colorist:
             material = material_of(reference)
             if would_swim(material):
                 material = own_copy(self._draft, material, f"Crowd {reference[0][:40]} Instances")
-                pin_textures(material)
+                pin_textures(material, self._draft, self._groups)
             self._undyed[reference] = material
         return self._undyed[reference]
 
@@ -66,7 +67,7 @@ class Colorist:
             if copy.node_tree is None:
                 node_tree_of(copy)
                 color_inputs(copy)[0].default_value = copy.diffuse_color
-            pin_textures(copy)
+            pin_textures(copy, self._draft, self._groups)
             plain = []  # each input's own color, or None for a texture
             for index, socket in enumerate(color_inputs(copy)):
                 attribute = f"crowd_color_{number}_{index + 1}"
