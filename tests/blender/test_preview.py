@@ -3,12 +3,14 @@
 import shutil
 import tempfile
 import time
+from dataclasses import replace
 from types import SimpleNamespace
 
 import bpy
 import numpy as np
 import pytest
 from blender.crowd_scenes import census, places, square
+from core.shots import floor, run, walker
 
 from crowd_addon import api
 from crowd_addon.blender import workflow
@@ -130,3 +132,16 @@ def test_proxies_stand_where_the_agents_are(scene, monkeypatch, most):
     assert (drawn.triangles is None) == (most == 2)
     if drawn.triangles is not None:
         assert (figures[:, 1, 1] - figures[:, 0, 1]).min() > 0.1, "their chests point the way"
+
+
+def test_the_fallen_are_drawn_lying_until_they_get_up():
+    faint = api.Rule(when="time", time=0.5, behavior="fall")
+    crowd = [walker((0, 0), rules=[faint], ragdoll=api.Ragdoll(down_time=0.5))]
+    recording, sizes = run([floor(-5, -5, 5, 5)], crowd, 9), np.array([[0.2, 1.8]])
+    (fall,) = recording.falls
+    lying = round(fall.start * 24) + len(fall.places) - 30
+    before, down, after = (proxies.proxies_of(recording, sizes, x).points for x in (0, lying, 216))
+    assert down[:, 2].max() < 0.7 and np.linalg.norm(down[0, :2] - down[-1, :2]) > 1.6
+    assert before[:, 2].max() == pytest.approx(after[:, 2].max()) == pytest.approx(1.76, abs=0.01)
+    dead = replace(recording, falls=[], acts=[api.Act("death", 0, 1.0, 14.0)])
+    assert proxies.proxies_of(dead, sizes, 216).points[:, 2].max() < 0.3

@@ -228,6 +228,14 @@ def test_a_body_lands_on_ice_and_on_a_floor_that_grips(friction):
     assert fall.places[:, 2].min() > 0.08 and fall.places[-1, 2] < 0.3
 
 
+def test_with_no_friction_a_body_gets_up_once_a_wall_has_stopped_it():
+    pen = [block(-2, y, 2, y + 0.3) for y in (-1.6, 1.3)]
+    pen += [block(x, -2, x + 0.3, 2) for x in (-1.6, 1.3)]
+    crowd = [walker((0, 0), rules=[faint(0.1)], ragdoll=RAGDOLL)]
+    (fall,) = run(GROUND, crowd, 9, pen, physics=api.Physics(friction=0)).falls
+    assert fall.rises_from >= 0
+
+
 def test_one_whose_friend_falls_lets_go():
     mind = api.Mind(friends=1)
     one = walker((-3, 0), exit_at(6, 0), mind=mind, ragdoll=RAGDOLL)

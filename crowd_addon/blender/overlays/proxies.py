@@ -7,7 +7,8 @@ import numpy as np
 
 from ...api import Recording
 from ...core.maths.rotations import matrix_of
-from .stances import stances_at
+from ...core.recording.excerpts import columns_of
+from .stances import fallen_at, stances_at
 
 MOST_FIGURES = 20_000  # more are drawn as strokes, which take a sixth of the points
 
@@ -25,6 +26,7 @@ _PAWN = np.array(
         *((0, 0, 0.8), (0.9, 0, 0.89), (0, 0.5, 0.9), (-0.5, 0, 0.9), (0, -0.5, 0.9), (0, 0, 0.98)),
     ]
 )
+_PELVIS = 0.52  # of the height
 # In radii throughout, of which a swimmer is two long. The second body is the tail.
 _DART = 0.48 * np.array(
     [
@@ -75,6 +77,12 @@ def proxies_of(recording: Recording, sizes: np.ndarray, frame: int) -> Proxies |
     x, y = _turned(ahead, left, recording.heading[frame, shown, None])
     places = recording.position[frame, shown]
     points = np.stack([x, y, up], axis=2) + (places - places[0]).astype("f4")[:, None]
+    fallen = fallen_at(recording, frame)
+    rows = columns_of(recording.agent_id[shown], list(fallen)).tolist()
+    for row, (place, axes, share) in zip(rows, fallen.values(), strict=True):
+        if row >= 0:
+            own = (_PAWN[corners] - (0, 0, _PELVIS)) * sizes[population[row], [0, 0, 1]]
+            points[row] += share * (own @ axes.T + place - places[0] - points[row])
     palette = np.ones((len(sizes), len(corners), 4), "f4")
     hues = np.array([color_of(number) for number in range(len(sizes))])
     palette[..., :3] = np.minimum(hues[:, None] * _SHADES[corners, None], 1)

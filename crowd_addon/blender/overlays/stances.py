@@ -1,4 +1,4 @@
-"""Computes how tall the preview's figures are as they sit, get up and follow cues."""
+"""Computes how the preview's figures stand as they sit, get up, follow cues and fall."""
 
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -7,8 +7,11 @@ import numpy as np
 
 from ...api import Recording
 from ...core.actions.kinds import SEATED, action_of
+from ...core.maths.rotations import matrix_of
 from ...core.maths.signals import ease
 from ...core.recording.excerpts import columns_of
+from ...core.recording.falls import RISE_SECONDS
+from ...core.runtime.ticks import TICK
 
 CHANGE = 0.8  # s that getting up takes
 
@@ -19,6 +22,14 @@ class _Table(NamedTuple):
     resting: np.ndarray  # (agents,) heights
     agents: np.ndarray  # (reactions,) columns
     spans: np.ndarray  # (3, reactions) the start, the end and the height
+
+
+class Fallen(NamedTuple):
+    """Holds where one fallen agent's pelvis is on a frame."""
+
+    place: np.ndarray  # (3,) in world space
+    axes: np.ndarray  # (3, 3) its front, left and top, as columns
+    share: float  # which falls from 1 to 0 as the agent gets up
 
 
 _tables: WeakKeyDictionary[Recording, _Table] = WeakKeyDictionary()
@@ -34,6 +45,18 @@ def stances_at(recording: Recording, frame: int) -> tuple[np.ndarray, np.ndarray
     share = busy[agents[on]] = ease(np.minimum(now - start[on], end[on] - now) / CHANGE)
     heights[agents[on]] += share * (height[on] - resting[agents[on]])
     return heights, busy
+
+
+def fallen_at(recording: Recording, frame: int) -> dict[int, Fallen]:
+    """Return, by id, the agents who are falling, lying or getting up as ragdolls."""
+    fallen = {}
+    for fall in recording.falls:
+        tick, last = round((frame / recording.fps - fall.start) / TICK), len(fall.places) - 1
+        risen = (tick - last) * TICK / RISE_SECONDS if fall.rises_from >= 0 else 0.0
+        if fall.kind == "fall" and tick >= 0 and risen < 1:
+            tick, share = min(tick, last), 1 - float(ease(np.array(risen)))
+            fallen[fall.agent] = Fallen(fall.places[tick], matrix_of(fall.turns[tick, 0]), share)
+    return fallen
 
 
 def _table_of(recording: Recording) -> _Table:
