@@ -12,6 +12,7 @@ import numpy as np
 from bpy.types import Scene
 
 from .. import api
+from ..core.actions.kinds import action_of
 from ..core.errors import counted
 from ..core.recording.excerpts import columns_of
 from ..core.recording.recording import COUPLE, FAMILY
@@ -64,7 +65,13 @@ from .properties.settings import (
 )
 from .session import file_handlers, staleness
 from .session.review import remember_review, strike_from_review
-from .session.staleness import applied_signatures, hashes_in, remember_signatures, text_of_hashes
+from .session.staleness import (
+    applied_signatures,
+    hashes_in,
+    remember_signatures,
+    signatures_in,
+    text_of_hashes,
+)
 from .session.store import MOST_STORED, store
 
 if TYPE_CHECKING:
@@ -130,15 +137,15 @@ def hide(scene: Scene, ids: list[int]) -> None:
 
 
 def have_partners(scene: Scene, ids: list[int]) -> bool:
-    """Tell whether hiding these agents may change others, who hold their hands or fight them."""
+    """Tell whether hiding these agents may change others, who hold their hands or meet them."""
     last, hidden = settings_of(scene).last_bake, set(ids)
     recording = store.baked.get(last.digest) or stored_recordings.motion_in(last.take)
     if recording is None:
         return False
     columns = columns_of(recording.agent_id, ids)
     hold_hands = (columns < 0) | np.isin(recording.group_kind[columns], (COUPLE, FAMILY))
-    blows = (x for x in recording.acts if x.kind in ("blow", "defense", "charge", "arrow"))
-    return bool(hold_hands.any()) or any(act.other in hidden for act in blows)
+    paired = (x for x in recording.acts if action_of(x).pairing or x.kind == "arrow")
+    return bool(hold_hands.any()) or any(act.other in hidden for act in paired)
 
 
 def last_recording(scene: Scene) -> api.Recording:
@@ -175,6 +182,7 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
         with reading([spans[0], *own]):
             return _read(scene, casts, varied, fingerprint)
 
+    kept_edits: dict[int, str] = {}
     for span in spans:
         earlier, source = shot, None
         if earlier and span.first < earlier.frame_start:  # as far back as the pre-roll reaches
@@ -183,7 +191,8 @@ def prepare(scene: Scene, promoted: Sequence[int] = ()) -> Shot:
                 source = read(Span(first, span.last))
         elif span.first < spans[0].first:
             source = read(Span(spans[0].first, span.last))
-        shot = replace(read(span), earlier=earlier, source=source)
+        shot = replace(read(span), earlier=earlier, source=source, kept_edits=kept_edits)
+        kept_edits = signatures_in(crowd.last_bake, span)
     assert shot
     return _amending(scene, shot, promoted) if promoted else shot
 
@@ -196,7 +205,7 @@ def _read(
 ) -> Shot:
     """Read all that depends on a shot's frames."""
     crowd = settings_of(scene)
-    scenario, warnings, vehicles = read_scene(scene, casts)
+    scenario, warnings, vehicles, pulls = read_scene(scene, casts)
     varieties = with_teams(scene, scenario, [variety for variety, _ in varied], warnings)
     scenario, edits = with_root_motions(scenario, edits_of(scene), casts, varieties)
     scenario = with_fight_styles(scenario, casts, varieties)
@@ -214,6 +223,7 @@ def _read(
         varieties=varieties,
         policy=policy_of(scene),
         vehicles=vehicles,
+        pulls=pulls,
         edits=edits,
         held=held,
         population_keys=bake_keys(crowd.populations, "Population"),
@@ -273,7 +283,10 @@ def plan_and_write(
 
 def in_range(scene: Scene, recording: api.Recording) -> api.Recording:
     """Return those frames of the last bake's recording that are in the scene's range, if any."""
-    first, last = (x - settings_of(scene).last_bake.frame_start for x in keyed_range(scene))
+    start = settings_of(scene).last_bake.frame_start
+    if recording.first_frame != start:  # the shot was shifted, or starts before its simulation
+        recording = replace(recording, first_frame=start)
+    first, last = (x - start for x in keyed_range(scene))
     first, last = max(first, 0), min(last, len(recording.active) - 1)
     return trimmed(recording, first, last - first + 1) if first <= last else recording
 
@@ -325,6 +338,8 @@ def _remember_bake(scene: Scene, plan: BakePlan, appearances: list[Appearance]) 
             row.first_frame, row.fps = each.frame_start, recording.fps
             row.last_frame = each.frame_start + len(recording.active) - 1
             row.data = None if each is shot else last.take
+        for row, longer in zip(last.spans, shot.chain[1:], strict=False):
+            row.signatures = text_of_hashes(longer.kept_edits)
     store.baked = {last.digest: recordings[-1]}
     store.spans = dict(zip(map(digest_of_shot, shot.chain[:-1]), recordings, strict=False))
     remember_signatures(last, shot.edits.signatures)
@@ -390,7 +405,9 @@ def _amending(scene: Scene, shot: Shot, promoted: Sequence[int] = ()) -> Shot:
     known = tuple(promoted), rostered_ids(scene), applied_signatures(last)
     takes = [*(row.data for row in last.spans[:-1]), last.take]
     for each, take in zip(shot.chain, takes, strict=True):
-        amendment = Amendment(*known, stored_recordings.appearance_in(take), hashes_in(last.outcomes))
+        amendment = Amendment(
+            *known, stored_recordings.appearance_in(take), hashes_in(last.outcomes)
+        )
         if each is not shot and (digest := digest_of_shot(each)) not in store.spans:
             motion = stored_recordings.motion_in(take)
             store.spans |= {digest: motion} if motion else {}

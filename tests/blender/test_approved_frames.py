@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from blender import planned_scenes
 from blender.crowd_scenes import add, add_people, box, key, places, poses, square
+from blender.edited_scenes import add_edit, shown
 from blender.instanced_scenes import instanced_skins, roots
 
 from crowd_addon import api
@@ -88,6 +89,7 @@ def test_trimming_changes_nothing_and_clearing_starts_afresh(scene, tmp_path):
     staleness.forget()
     assert not staleness.is_stale(scene)
     assert np.array_equal(bake().position, whole.position[24:60])
+    assert (whole.first_frame, bake().first_frame) == (1, 25)
     assert np.abs(joints(range(25, 61, 5)) - approved).max() < 1e-6
     bpy.ops.crowd.export(filepath=str(tmp_path / "paths.csv"))
     exported = np.genfromtxt(tmp_path / "paths.csv", delimiter=",", names=True)["frame"]
@@ -115,6 +117,23 @@ def test_instances_stay(scene):
     assert np.linalg.norm(roots(114) - roots(110), axis=1).min() > 0.12
     workflow.bake(scene, promoted=[1])
     assert np.linalg.norm(places(80)[0, :2] - approved[-1, 1, :, :2].mean(axis=0)) < 0.3
+
+
+@pytest.mark.parametrize(("kind", "mode"), [("RETIME", "RIGS"), ("GOALS", "INSTANCES")])
+def test_baked_frames_keep_their_edits(scene, kind, mode, tmp_path):
+    square(count=1)
+    scene.crowd.pre_roll, scene.crowd.bake_mode = 1, mode
+    add_edit(kind, 0, speed=1.4).goals.add().target = add("Spot", None, (-4, 6, 0))
+    bake(31, 70)
+    frames = np.array([31, 50, 65, 70])
+    approved = shown(frames.tolist())[0]["points"]
+    bake(21, 100)
+    assert np.abs(np.subtract(shown(frames.tolist())[0]["points"], approved)).max() < SAME
+    bpy.ops.crowd.shift_shot(frames=100)
+    reopen(tmp_path)
+    path = bake().position[:, 0]
+    assert np.abs(np.subtract(shown((frames + 100).tolist())[0]["points"], approved)).max() < SAME
+    assert jerk(path) < 0.03
 
 
 def test_planners_who_see_farther_keep_their_paths(scene):

@@ -36,7 +36,7 @@ def shown_motion(scene: Scene, with_stops: bool = True) -> api.Recording | None:
     if not with_stops:
         later = Pin | Play | LookAt
         motion = [replace(x, react=False) for x in shot.edits.motion if not isinstance(x, later)]
-        shot = replace(shot, edits=replace(shot.edits, motion=motion))
+        shot = replace(shot, edits=replace(shot.edits, motion=motion), kept_edits={})
     return edited_recording(recording, revision_of(shot, recording))
 
 

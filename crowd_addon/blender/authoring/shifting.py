@@ -55,6 +55,11 @@ def shift_shot(scene: Scene, frames: int, animation: bool = True) -> list[str]:
         now, applied = edit_signatures(scene), staleness.applied_signatures(last)
         applied = {x: now[x] if edits.get(x) == own else own for x, own in applied.items()}
         staleness.remember_signatures(last, applied)
+        for row in last.spans:
+            kept = staleness.hashes_in(row.signatures).items()
+            row.signatures = staleness.text_of_hashes(
+                {x: now[x] if edits.get(x) == own else own for x, own in kept}
+            )
     store.written = store.untouched = None
     staleness.forget()
     return stayed

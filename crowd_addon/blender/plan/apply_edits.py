@@ -1,16 +1,18 @@
 """Applies a shot's edits to its simulated recording."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ... import api
-from ...core.editing.edits import LookAt, origins_in
+from ...core.editing.edits import Edit, Follow, LookAt, Reroute, Retime, Turn, origins_in
 from ..extract.digest import hash_of
 from ..extract.fingerprint import HIDDEN
 from ..properties.edit import named
 from ..session.store import digest_of, store
+from .lengthening import recording_of
 from .shot import Shot
 
 if TYPE_CHECKING:
@@ -24,7 +26,10 @@ def revision_of(shot: Shot, recording: api.Recording) -> "Revision":
     """
     from ...core.editing.applying import revised  # loads numba, which registering must not
 
-    edits, digest = shot.edits.motion, digest_of(shot.edits.motion)
+    edits, same, kept = [_as_baked(x, shot) for x in shot.edits.motion], _unchanged(shot), None
+    if shot.earlier and same:
+        kept = revision_of(shot.earlier, recording_of(shot.earlier, api.simulate))
+    digest = digest_of([edits, sorted(same)])
     if recording not in store.revisions or store.revisions[recording][0] != digest:
         earlier, store.reroutes = store.reroutes, {}
 
@@ -33,8 +38,40 @@ def revision_of(shot: Shot, recording: api.Recording) -> "Revision":
             store.reroutes[key] = earlier.get(key) or _released(api.simulate(scenario), scenario)
             return store.reroutes[key]
 
-        store.revisions[recording] = digest, revised(recording, shot.scenario, edits, simulate)
+        revision = revised(recording, shot.scenario, edits, simulate)
+        if shot.earlier and kept:
+            first = shot.earlier.frame_start - shot.frame_start
+            revision = revision.keeping(kept, first, _settled(revision, shot, same))
+        store.revisions[recording] = digest, revision
     return store.revisions[recording][1]
+
+
+def _unchanged(shot: Shot) -> set[int]:
+    """Return the ids of those who have the edits that the shorter shot was baked with."""
+    return {x for x, own in shot.kept_edits.items() if shot.edits.signatures.get(x) == own}
+
+
+def _as_baked(edit: Edit, shot: Shot) -> Edit:
+    """Return an edit that is timed as in the shorter shots that were baked with it."""
+    spans, longer = list[tuple[float, float]](), shot
+    while longer.earlier and not _unchanged(longer).isdisjoint(edit.agents):
+        longer = longer.earlier
+        start = (longer.frame_start - shot.frame_start) / shot.scenario.fps
+        spans.insert(0, (start, start + longer.scenario.duration))
+    if spans and isinstance(edit, Retime):
+        return replace(edit, spans=spans)
+    if spans and isinstance(edit, Turn):
+        return replace(edit, time=min(max(edit.time, spans[0][0]), spans[0][1]))
+    if spans and isinstance(edit, Reroute | Follow):
+        return replace(edit, start=max(edit.start, spans[0][0]))
+    return edit
+
+
+def _settled(revision: "Revision", shot: Shot, same: set[int]) -> list[int]:
+    """Return the ids of those whose paths only the edits of the agents `same` have changed."""
+    olds = {at for at, edit in enumerate(shot.edits.motion) if same.intersection(edit.agents)}
+    changed = shot.edits.signatures.keys() - same
+    return [x for x, own in revision.travels.items() if x not in changed and olds.issuperset(own)]
 
 
 def _released(recording: api.Recording, scenario: api.Scenario) -> api.Recording:

@@ -62,9 +62,12 @@ class Shot:
     held: Held
     population_keys: list[str]  # of their collections
     amendment: Amendment | None = None  # None: the whole bake is replaced
+    pulls: dict[str, np.ndarray] = field(default_factory=dict)  # as a `Reading` has them
     handles: int = 0  # frames for which keys go on past each end
     earlier: "Shot | None" = None  # a shorter one, whose frames are kept
     source: "Shot | None" = None  # the one that is simulated for the other frames, if not this
+    # By id, the signatures of the edits that the frames of `earlier` were baked with.
+    kept_edits: dict[int, str] = field(default_factory=dict)
 
     @property
     def is_one_run(self) -> bool:

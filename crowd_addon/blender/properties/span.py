@@ -1,6 +1,6 @@
 """Declares the ranges of frames that a bake keeps as they were."""
 
-from bpy.props import FloatProperty, IntProperty, PointerProperty
+from bpy.props import FloatProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Mesh, PropertyGroup
 
 from .options import ANY_FRAME, HIDDEN, POINTER
@@ -13,6 +13,7 @@ class CrowdSpan(PropertyGroup):
     last_frame: IntProperty(name="Last Frame", description="Of the range", **ANY_FRAME, **HIDDEN)
     fps: FloatProperty(name="Frame Rate", description="At which it was baked", **HIDDEN)
     data: PointerProperty(name="Data", description="Holds its motion", type=Mesh, **POINTER)
+    signatures: StringProperty(name="Signatures", description="Of the edits in it", **HIDDEN)
 
 
 CLASSES = (CrowdSpan,)

@@ -87,6 +87,17 @@ def applied_signatures(last: CrowdLastBake) -> dict[int, str]:
     return hashes_in(last.signatures)
 
 
+def signatures_in(last: CrowdLastBake, span: tuple[int, int]) -> dict[int, str]:
+    """Return the signatures of the edits that a span showed when the shot was made longer.
+
+    A span that is new stands between two others, and has those that the last bake shows.
+    """
+    texts = [*(row.signatures for row in last.spans[:-1]), last.signatures]
+    rows = zip(last.spans, texts, strict=False)
+    own = (text for row, text in rows if (row.first_frame, row.last_frame) == span)
+    return hashes_in(next(own, last.signatures))
+
+
 def hashes_in(text: str) -> dict[int, str]:
     """Return the hashes, by agent id, that `text_of_hashes` has written."""
     return {agent: own for own, ids in json.loads(text or "{}").items() for agent in ids}

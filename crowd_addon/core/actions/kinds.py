@@ -25,7 +25,6 @@ class Pairing:
     seconds: float  # with the ways in and out
     apart: float  # of their mean height, between their roots
     contact: float  # of their mean height, from the floor to where they touch
-    doing: str  # for messages: "Agent 1 <doing> agent 2"
     is_greeting: bool = False  # friends who meet may choose it
     is_fight: bool = False  # combat lines the two up, and an edit of one reaches both
     # Tells from two bodies and their idles whether they can touch across a distance.
@@ -57,7 +56,7 @@ class Action:
     heights: Mapping[str, float] = field(default_factory=dict)
 
 
-_FIGHTING = Pairing(seconds=1.1, apart=0.8, contact=0.75, doing="fights", is_fight=True)
+_FIGHTING = Pairing(seconds=1.1, apart=0.8, contact=0.75, is_fight=True)
 
 ACTIONS = {
     "maneuver": Action(
@@ -128,7 +127,6 @@ ACTIONS = {
             seconds=CLASP + 2 * REACH_OUT,
             apart=0.44,  # too little for a third to push through
             contact=0.6,
-            doing="shakes hands with",
             is_greeting=True,
             can_reach=handshakes.can_reach,
         ),

@@ -33,6 +33,7 @@ from .fights import (
     is_hit_by_arrow,
     lying_to_the_end,
 )
+from .lengthening import overlaid
 
 STAND_IN = 4_000_000_000  # added to the id of an agent as it was simulated; above every real id
 SAME = 1e-3  # m or radians
@@ -54,6 +55,23 @@ class Revision:
     def applied_to(self, simulated: Recording) -> Recording:
         """Return the whole shot with its edits. Hidden agents are not in it."""
         return spliced(simulated, self.agents, self.hidden)
+
+    def keeping(self, kept: "Revision", first: int, ids: Sequence[int]) -> "Revision":
+        """Return the revision with the frames that a shorter one gave these agents.
+
+        That starts at the sample `first`. One whom an edit reaches only now keeps nothing.
+        """
+        ids = [x for x in ids if len(self.travels[x]) == len(kept.travels.get(x, ()))]
+        old = excerpt(kept.agents, self._ids.intersection(ids))
+        own = slice(first, first + len(old.active)), columns_of(self.agents.agent_id, old.agent_id)
+        gaps = np.abs(self.agents.position[own] - old.position).max(axis=2)
+        for name in ("heading", "gait_phase", "move_weight"):
+            gaps = np.maximum(gaps, np.abs(getattr(self.agents, name)[own] - getattr(old, name)))
+        differs = (((gaps > SAME) & old.active) | (self.agents.active[own] != old.active)).any(0)
+        if not differs.any():
+            return self
+        old = excerpt(old, old.agent_id[differs])
+        return replace(self, agents=overlaid(self.agents, old, first))
 
     def with_partners(self, simulated: Recording) -> Recording:
         """Return the edited agents, and a stand-in for each agent whom they meet or look at.
@@ -108,20 +126,18 @@ def revised(
     travels = editor.travels
     # These treat each agent by itself.
     singly = {number for number, x in enumerate(edits) if isinstance(x, Turn | Pin | Follow)}
-    paired = [x for x in simulated.acts if _is_greeting(x) and x.agent not in hidden]
+    paired = [x for x in editor.unedited.acts if _is_greeting(x) and x.agent not in hidden]
     apart = [
         act
         for act in paired
         if travels.get(act.agent) != travels.get(act.other)
         or singly.intersection(travels.get(act.agent, ()))
     ]
-    upset = _upset(apart, simulated, agents)
+    upset = _upset(apart, editor.unedited, agents)
     parted = [x for x in paired if x.other in hidden or (x.agent, x.other) in upset]
-    pairs = {(act.agent, act.other) for act in parted if act.agent in travels}
-    acts = [x for x in agents.acts if not (_is_greeting(x) and (x.agent, x.other) in pairs)]
+    agents = _without_greetings(editor.including(agents, {act.agent for act in parted}), parted)
     notices = [each for each in editor.notices if not hidden.issuperset(each.agents)]
-    notices += _left_alone([act for act in parted if act.agent not in travels])
-    agents = lying_to_the_end(replace(agents, acts=acts))
+    agents = lying_to_the_end(agents)
     players = {x for edit in edits if isinstance(edit, Play) for x in edit.agents}
     groups = _groups_of(editor.unedited, {*travels, *hidden, *players})
     subjects, copies = editor.subjects, editor.copies
@@ -180,12 +196,15 @@ def _upset(paired: list[Act], simulated: Recording, edited: Recording) -> set[tu
     return pairs
 
 
-def _left_alone(acts: list[Act]) -> list[Notice]:
-    """Return a warning if these paired acts, whose partners an edit took away, are any."""
-    if not (acts and (pairing := action_of(acts[0]).pairing)):
-        return []
-    message = (
-        f"Agent {acts[0].agent} still {pairing.doing} agent {acts[0].other}, who is hidden or "
-        "elsewhere now. Put both into the same edits"
-    )
-    return [Notice("edit", message, sorted({act.agent for act in acts}), max(acts[0].start, 0.0))]
+def _without_greetings(agents: Recording, parted: list[Act]) -> Recording:
+    """Return a recording without the greetings of these pairs, or the looks that go with them."""
+    pairs = {(act.agent, act.other) for act in parted}
+    lost = {(x.agent, x.other): x for x in agents.acts if _is_greeting(x)}
+
+    def is_lost(act: Act) -> bool:
+        if (pair := (act.agent, act.other)) not in pairs or pair not in lost:
+            return False
+        is_meanwhile = act.start < lost[pair].end and lost[pair].start < act.end
+        return _is_greeting(act) or (act.kind == "look" and is_meanwhile and not act.subject)
+
+    return replace(agents, acts=[act for act in agents.acts if not is_lost(act)])

@@ -50,7 +50,7 @@ from .reacting import reactions
 from .rerouting import are_seated, copies_rerouted, rerouted
 from .riders import on_time, riders_in
 from .routing import Router
-from .timing import paused, resampled
+from .timing import paused, resampled, retimed
 from .walls import through_walls
 
 # Whatever the order of the list, so that a goal is reached and a clip plays on its own frames.
@@ -109,7 +109,7 @@ class Editor:
         own, copies = excerpt(self._simulated, ids), excerpt(self.copies, ids)
         return spliced(own, copies) if len(copies.agent_id) else own
 
-    def _with(self, agents: Recording, ids: Iterable[int]) -> Recording:
+    def including(self, agents: Recording, ids: Iterable[int]) -> Recording:
         """Return the edited agents, and these as well."""
         more = self._originals(set(ids) - set(agents.agent_id.tolist()))
         return spliced(agents, more) if len(more.agent_id) else agents
@@ -117,7 +117,7 @@ class Editor:
     def apply_all(self, edits: Sequence[Edit], agents: Recording) -> Recording:
         """Return `agents` and all whom the edits name or reach, after those edits."""
         ordered = _in_order(edits)
-        agents = self._with(agents, {x for _, edit in ordered for x in edit.agents})
+        agents = self.including(agents, {x for _, edit in ordered for x in edit.agents})
         for number, edit in ordered:
             if not len((own := excerpt(agents, edit.agents)).agent_id):
                 continue
@@ -136,7 +136,7 @@ class Editor:
         """Return the edited agents without these acts, and their opponents without the answers."""
         if not lost:
             return agents
-        agents = self._with(agents, {act.other for act in lost if is_fight(act)})
+        agents = self.including(agents, {act.other for act in lost if is_fight(act)})
         gone = {*map(key_of, lost), *map(key_of, other_halves(lost, agents.acts))}
         # A detour has put off what came after it, when the opponent is no longer there.
         old, kinds = set(map(key_of, before.acts)), {act.kind for act in lost}
@@ -146,7 +146,7 @@ class Editor:
     def without_victims(self, agents: Recording, hidden: set[int]) -> Recording:
         """Return the edited agents, and those who must no longer strike or shoot the hidden."""
         acts = self.unedited.acts
-        agents = self._with(
+        agents = self.including(
             agents,
             {x.agent for x in acts if x.other in hidden and (is_fight(x) or is_hit_by_arrow(x))},
         )
@@ -194,8 +194,8 @@ class Editor:
         return self._retimed(own, edit) if isinstance(edit, Retime) else self._placed(own, edit)
 
     def _retimed(self, own: Recording, edit: Retime) -> Recording:
-        seconds = np.arange(len(own.active)) / own.fps
-        return self._resampled(own, (seconds - edit.delay) * edit.speed, edit)
+        source = retimed(len(own.active), own.fps, edit.delay, edit.speed, edit.spans)
+        return self._resampled(own, source, edit)
 
     def _resampled(self, own: Recording, source: np.ndarray, edit: Edit) -> Recording:
         """Return a recording at other times, in which riders still meet their steps and cabins."""

@@ -40,6 +40,8 @@ class Retime(Edit):
 
     delay: float = 0.0  # s
     speed: float = 1.0  # a factor
+    # The first and last second of each shorter shot that was baked with it, from the shortest.
+    spans: Sequence[tuple[float, float]] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

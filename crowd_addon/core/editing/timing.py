@@ -1,6 +1,6 @@
 """Plays a recording at other times than its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -46,6 +46,27 @@ def resampled(recording: Recording, source: np.ndarray, fps: float) -> Recording
     _shorten_steps(arrays, np.where(recording.in_flock, 1.0, pace))
     moved = replace(recording, fps=fps, **arrays)  # type: ignore[arg-type]
     return _with_times(moved, source, last / recording.fps)
+
+
+def retimed(
+    frames: int, fps: float, delay: float, speed: float, spans: Sequence[tuple[float, float]] = ()
+) -> np.ndarray:
+    """Return a `source` for `resampled` that is later by `delay`, and faster by `speed`.
+
+    In the shorter `spans` it is as it was, when walkers came to a stand at their ends.
+    """
+    seconds, origin = np.arange(frames) / fps, spans[0][0] if spans else 0.0
+    source, kept = origin + (seconds - origin - delay) * speed, np.zeros(frames, bool)
+    for start, end in spans:
+        beyond = source - source.clip(start, end)
+        source -= ~kept * (beyond + np.sign(beyond) * COASTING * np.expm1(-abs(beyond) / COASTING))
+        first, last = round(start * fps), round(end * fps)
+        kept[first : last + 1] = True
+        for edge, way, count in ((first, -1, first), (last, 1, frames - 1 - last)):
+            steps, before = np.arange(1, count + 1), abs(source[edge] - source[edge - way])
+            strides = before + (speed / fps - before) * ease(steps / (BRAKING * fps))
+            source[edge + way * steps] = source[edge] + way * np.cumsum(strides)
+    return source
 
 
 def paused(frames: int, fps: float, start: float, end: float) -> np.ndarray:
