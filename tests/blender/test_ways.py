@@ -18,6 +18,7 @@ from blender.crowd_scenes import (
     simulate,
     square,
 )
+from mathutils import Matrix
 
 from crowd_addon import api
 from crowd_addon.blender import workflow
@@ -66,6 +67,26 @@ def test_doors_open_for_those_who_come_and_close_again(scene, opening):
             assert np.abs(corners(leaf, int(frame) + 1)[:, 1]).min() > 0.9
     for frame in (1, 400):
         np.testing.assert_allclose([corners(leaf, frame) for leaf in leaves], shut, atol=1e-3)
+
+
+def test_a_leaf_keeps_its_shape_under_a_parent_that_is_scaled_unevenly(scene):
+    leaf, _ = entrance(scene, "SWING", count=1)
+    leaf.parent.scale, leaf.parent.rotation_euler.z, leaf.parent.location = (3, 1, 2), 0, (0, 0, 0)
+    for each in leaf.parent.children:
+        each.matrix_parent_inverse = Matrix.Translation((0.01, 0, 0))
+    scene.frame_end = 200
+    shut, before = corners(leaf, 1), scene_fingerprint(scene)
+    for _ in range(2):  # the second time, the door stands open
+        scene.crowd.seed = 1 - scene.crowd.seed
+        passing = int(np.abs(workflow.bake(scene).position[:, 0, 0]).argmin())
+        np.testing.assert_allclose(corners(leaf, 1), shut, atol=1e-3)
+        for frame in range(1, passing, 3):
+            sizes = [np.linalg.norm(x[:, None] - x, axis=2) for x in (shut, corners(leaf, frame))]
+            np.testing.assert_allclose(*sizes, atol=3e-3)
+        assert np.abs(corners(leaf, passing) - shut).max() > 0.8
+    assert scene_fingerprint(scene) == before
+    bpy.ops.crowd.clear()
+    np.testing.assert_array_equal(corners(leaf, passing), shut)
 
 
 def test_clear_leaves_doors_exactly_as_they_were(scene, tmp_path):
@@ -269,6 +290,28 @@ def test_a_table_is_laid_and_one_who_eats_there_lifts_a_hand_from_it(scene):
     scene.crowd.objects[0].laid = False
     workflow.bake(scene)
     assert "Chair Cover 1" not in scene.objects
+
+
+def test_a_chair_that_is_tucked_in_slides_out_for_one_who_sits_on_it(scene):
+    square(count=1, frames=280)
+    scene.crowd.pose_pass = "OFF"
+    listed(box("Table", (0.8, 0.8, 0.74), (0, 2, 0)), "TABLE", appeal=1)
+    listed(chair := add("Chair", None, (0, 2.4, 0)), "SEAT")
+    (seat := box("Seat", (0.45, 0.45, 0.45))).parent = chair
+    tucked = corners(seat, 1)
+    recording = workflow.bake(scene)
+    (act,) = [each for each in recording.acts if each.kind == "sit"]
+    x, y, _ = recording.position[:, 0].T
+    assert np.maximum(np.abs(x), np.abs(y - 2)).min() > 0.4 + 0.1
+    out = corners(seat, round(act.start * 24))
+    assert out[:, 1].min() == pytest.approx(2.7, abs=0.02) and out[:, 1].min() < act.point[1] < 3
+    np.testing.assert_allclose(corners(seat, 1), tucked, atol=1e-3)
+    scene.frame_start = scene.frame_current = 270  # on which it is out
+    scene.frame_end = 290
+    assert np.array_equal(workflow.bake(scene).position[:11], recording.position[269:])
+    bpy.ops.crowd.clear()
+    np.testing.assert_array_equal(corners(seat, 280), tucked)
+    assert chair.animation_data is None
 
 
 def test_the_panel_draws_a_crossing_on_a_road_and_adds_a_table_with_chairs(scene):

@@ -10,6 +10,7 @@ from bpy.types import Object, Scene
 
 from .animation import animated_paths
 from .drivers import check_drivers, evaluated_blocks
+from .tag import baked_tracks, put_at_rest
 
 
 @dataclass(frozen=True)
@@ -78,16 +79,17 @@ def in_scratch_scene(
     scratch = ScratchScene(
         bpy.data.scenes.new("Crowd Scratch"), {source: source for source in objects}
     )
-    copies = []
+    copies: dict[Object, Object] = {}
     try:
         for setting in ("fps", "fps_base"):  # and no Time Stretching: frames are those of keys
             setattr(scratch.scene.render, setting, getattr(scene.render, setting))
         for source in scratch.stand_ins:
+            scratch.stand_ins[source] = _at_rest(source, copies)
             # Blender evaluates no object that is disabled in viewports for good.
             if source.hide_viewport and "hide_viewport" not in animated_paths(source):
-                copies.append(source.copy())
-                copies[-1].hide_viewport = False
-                scratch.stand_ins[source] = copies[-1]
+                if source not in copies:
+                    scratch.stand_ins[source] = copies[source] = source.copy()
+                copies[source].hide_viewport = False
         instanced = {
             child
             for source in scratch.stand_ins
@@ -101,4 +103,17 @@ def in_scratch_scene(
             names = {own: source.name for source, own in scratch.stand_ins.items()}
             check_drivers(evaluated_blocks(depsgraph), names)
     finally:
-        bpy.data.batch_remove([scratch.scene, *copies])
+        bpy.data.batch_remove([scratch.scene, *copies.values()])
+
+
+def _at_rest(obj: Object, copies: dict[Object, Object]) -> Object:
+    """Return an object, or if a bake's track moves it, a copy that is as the user left it."""
+    parent = obj.parent and _at_rest(obj.parent, copies)
+    if obj not in copies and (parent != obj.parent or baked_tracks(obj)):
+        copy = copies[obj] = obj.copy()
+        for track in baked_tracks(copy):
+            put_at_rest(copy, track)
+        inverse, kind = copy.matrix_parent_inverse.copy(), copy.parent_type
+        copy.parent = parent  # which resets those
+        copy.parent_type, copy.matrix_parent_inverse = kind, inverse
+    return copies.get(obj, obj)

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+import numpy as np
 from bpy.types import ID
+from mathutils import Matrix
 
 TAG = "crowd_baked"  # holds a key that is unique in one bake, and the same in the next
 BAKE_ID = "crowd_bake_id"  # on a bake's collections, and the same in the scene's settings
 GIVEN_NAME = "crowd_baked_name"  # on them too: the name that the bake gave
 REST = "crowd_rest"  # on the action that opens a door: the values that the door has without it
+PARENT_INVERSE = "matrix_parent_inverse"  # curves number its values column by column
 
 
 def is_baked(block: ID) -> bool:
@@ -28,3 +31,18 @@ def rest_of(block: Any) -> dict[str, Any]:
     return {
         path: x for track in baked_tracks(block) for path, x in track.strips[0].action[REST].items()
     }
+
+
+def rest_value(door: Any, path: str) -> list[float]:
+    """Return one property of a door without the bake's track, in the order of its curves."""
+    return list(rest_of(door).get(path, np.array(getattr(door, path)).T.ravel().tolist()))
+
+
+def put_at_rest(door: Any, track: Any) -> None:
+    """Remove a bake's track from an object, and put back the values that it set."""
+    rest = track.strips[0].action[REST]
+    door.animation_data.nla_tracks.remove(track)
+    for path, values in rest.items():
+        is_matrix = path == PARENT_INVERSE
+        value = Matrix(np.reshape(values, (4, 4)).T.tolist()) if is_matrix else list(values)
+        setattr(door, path, value)

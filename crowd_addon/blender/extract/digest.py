@@ -15,7 +15,7 @@ from bpy.types import ID, Mesh, PropertyGroup
 
 from ..access.animation import animated_paths, curves_in, curves_of
 from ..access.arrays import column
-from ..access.tag import baked_tracks, rest_of
+from ..access.tag import PARENT_INVERSE, baked_tracks, rest_of
 from ..compat import loose_modifier_inputs
 
 _OBJECT = (
@@ -127,6 +127,8 @@ class Digests:
         yield from self._animation(block)
         if isinstance(block, bpy.types.Object):
             rest = rest_of(block)
+            if PARENT_INVERSE in rest:  # it is hashed row by row
+                rest[PARENT_INVERSE] = np.reshape(rest[PARENT_INVERSE], (4, 4)).T.ravel().tolist()
             for name in _OBJECT:
                 yield from rest[name] if name in rest else self._settings(block, (name,), animated)
             for bone in block.pose.bones if block.pose else ():

@@ -46,6 +46,7 @@ from .reach import Reach
 from .references import all_goals
 from .scenery import kept_off_of, meshes_of, real_ground, solid_obstacles
 from .smart_objects import smart_objects_of
+from .tucked_chairs import with_chairs_pulled_out
 from .vehicles import Garage, garage_of
 from .ways import ways_of
 
@@ -62,6 +63,7 @@ class Reading(NamedTuple):
     scenario: Scenario
     warnings: list[Notice]
     vehicles: list[VehicleLook]
+    pulls: dict[str, np.ndarray]  # by a chair's name, the (3,) meters by which it is pulled out
 
 
 def read_scene(
@@ -131,8 +133,9 @@ def read_scene(
     )
     scenario = with_flocks(scene, with_passages(crowd, scenario), casts, shapes, warnings)
     scenario = with_placements(scene, scenario, clock)
+    scenario, pulls = with_chairs_pulled_out(scenario, shapes)
     warnings = [] if glance else diagnostics_of(scene, inputs, shapes, clock) + warnings
-    return Reading(scenario, warnings, garage.looks)
+    return Reading(scenario, warnings, garage.looks, pulls)
 
 
 def _shapes(

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
-from ..access.tag import REST, baked_tracks
+from ..access.tag import REST, baked_tracks, put_at_rest
 from .inventory import inventory_of
 
 HAD_ANIMATION = "crowd_had_animation"  # on such a track's action
@@ -25,9 +25,7 @@ def close_doors(scene: Scene) -> None:
     for obj, track in list(opened_doors(scene)):
         action, animation = track.strips[0].action, obj.animation_data
         assert animation is not None
-        animation.nla_tracks.remove(track)
-        for path, values in action[REST].items():
-            setattr(obj, path, list(values))
+        put_at_rest(obj, track)
         if not (
             action[HAD_ANIMATION] or animation.action or animation.nla_tracks or animation.drivers
         ):

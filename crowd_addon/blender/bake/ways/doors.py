@@ -1,11 +1,12 @@
-"""Opens the user's doors, each on an NLA track of the bake's own."""
+"""Opens the user's doors and pulls out their chairs, each on an NLA track of the bake's own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object, Scene
+from bpy.types import Object, Scene
 from mathutils import Euler, Matrix, Quaternion
 
 from .... import api
@@ -15,16 +16,18 @@ from ....core.maths.signals import ease
 from ....core.scenario.doors import axes_of
 from ....core.world.doorways import Leaf, doorways_of, openness
 from ...access.keying import channelbag_of, new_action, new_curve
-from ...access.tag import REST, rest_of
+from ...access.tag import PARENT_INVERSE, REST, rest_value
 from ...access.units import meters_per_unit
 from ...characters.rig.family import parent_space
 from ...last_bake.door_tracks import HAD_ANIMATION, close_doors, opened_doors
 from ...plan.shot import Shot
 from ..curves import ROOT_TOLERANCE, write_curves
 from ..draft import Draft
+from .chairs import pulled_out
 
 TRACK = "Crowd Door"
 SWING = np.pi / 2
+EVEN = 1e-4  # the share by which the scales of an evenly scaled parent may differ
 LEAD = 2  # frames before the shot, on the first of which a door is closed
 
 
@@ -35,21 +38,21 @@ class Doors:
         self._draft, self._scene, self._written = draft, scene, list[tuple[str, str]]()
 
     def write(self, chain: Sequence[tuple[Shot, api.Recording]]) -> Iterator[None]:
-        """Write an action for each leaf that opens, and yield after each doorway.
+        """Write an action for each leaf or chair that moves, and yield after each doorway or chair.
 
         `chain` has each shot whose frames are kept, and then the whole one, with its recording.
         """
-        for doorway in doorways_of(chain[-1][0].scenario.doors):
-            shares, first = np.empty(0), 0
-            for shot, recording in chain:
-                kept, shares = shares, openness(doorway, recording)
-                if len(kept):
-                    shares = with_kept(shares, kept, first - shot.frame_start, recording.fps)
-                first = shot.frame_start
-            shares = np.r_[0, np.full(LEAD - 1, shares[0]), shares]
+        shot, unit = chain[-1][0], meters_per_unit(self._scene)
+        for doorway in doorways_of(shot.scenario.doors):
+            shares = _shares(chain, partial(openness, doorway))
             for leaf in doorway if shares.any() else ():
-                action = self._action_of(leaf, shares, first - LEAD + np.arange(len(shares)))
-                self._written.append((leaf.door.name, action.name))
+                motion, swings = partial(_motion, leaf, unit=unit), leaf.door.opening == "swing"
+                self._write_action(leaf.door.name, motion, swings, shares, shot.frame_start)
+            yield
+        for chair in (each for each in shot.scenario.objects if each.name in shot.pulls):
+            if (shares := _shares(chain, partial(pulled_out, chair))).any():
+                motion = partial(_slide, shot.pulls[chair.name] / unit)
+                self._write_action(chair.name, motion, False, shares, shot.frame_start)
             yield
 
     def play(self) -> None:
@@ -67,21 +70,37 @@ class Doors:
     def _object(self, name: str) -> Object:
         for obj in (each for each in self._scene.objects if each.name_full == name):
             return obj
-        raise CrowdError(f"Door '{name}' was removed or renamed during the bake. Bake again")
+        raise CrowdError(f"Object '{name}' was removed or renamed during the bake. Bake again")
 
-    def _action_of(self, leaf: Leaf, shares: np.ndarray, frames: np.ndarray) -> Action:
-        door, unit = self._object(leaf.door.name), meters_per_unit(self._scene)
+    def _write_action(
+        self,
+        name: str,
+        motion: Callable[[float], Matrix],
+        swings: bool,
+        shares: np.ndarray,
+        first: int,
+    ) -> None:
+        """Key an object that `motion` moves in the world, by the share that each frame has."""
+        door, frames = self._object(name), first - LEAD + np.arange(len(shares))
         turn = (
             "delta_rotation_quaternion"
             if door.rotation_mode == "QUATERNION"
             else "delta_rotation_euler"
         )
-        paths = ["delta_location", *[turn] * (leaf.door.opening == "swing")]
-        rest = {x: list(rest_of(door).get(x, getattr(door, x))) for x in ("delta_location", turn)}
+        rest = {x: rest_value(door, x) for x in ("delta_location", turn, PARENT_INVERSE)}
+        inverse = Matrix(np.reshape(rest[PARENT_INVERSE], (4, 4)).T.tolist())
+        space = Matrix.Identity(4)
+        if door.parent:
+            space = parent_space(door.parent) @ door.parent.matrix_basis @ inverse
         levels, at = np.unique(shares, return_inverse=True)
-        rows = np.array(
-            [_deltas(door, rest, turn, _motion(leaf, share, unit)) for share in levels]
-        )[at]
+        moves = [space.inverted_safe() @ motion(share) @ space for share in levels]
+        if swings and _is_uneven(space):
+            # A turn is a shear in that space, which no delta transform can hold.
+            paths = [PARENT_INVERSE]
+            rows = np.array([np.array(inverse @ each).T.ravel() for each in moves])[at]
+        else:
+            paths = ["delta_location", *[turn] * swings]
+            rows = np.array([_deltas(door, rest, turn, each) for each in moves])[at]
         action = self._draft.add(
             new_action(f"Crowd Draft {len(self._written)}"), f"{door.name[:50]} Opening"
         )
@@ -90,7 +109,24 @@ class Doors:
         write_curves(
             curves, frames, rows.T[: len(curves)], np.full(len(curves), ROOT_TOLERANCE / 10)
         )
-        return action
+        self._written.append((name, action.name))
+
+
+def _shares(
+    chain: Sequence[tuple[Shot, api.Recording]], share: Callable[[api.Recording], np.ndarray]
+) -> np.ndarray:
+    """Return how far open a thing is from `LEAD` frames before the shot, with the kept frames."""
+    shares, first = np.empty(0), 0
+    for shot, recording in chain:
+        kept, shares = shares, share(recording)
+        if len(kept):
+            shares = with_kept(shares, kept, first - shot.frame_start, recording.fps)
+        first = shot.frame_start
+    return np.r_[0, np.full(LEAD - 1, shares[0]), shares]
+
+
+def _slide(way: np.ndarray, share: float) -> Matrix:
+    return Matrix.Translation((way * share).tolist())
 
 
 def _motion(leaf: Leaf, share: float, unit: float) -> Matrix:
@@ -103,10 +139,14 @@ def _motion(leaf: Leaf, share: float, unit: float) -> Matrix:
     return Matrix.Translation((way / unit).tolist())
 
 
-def _deltas(door: Any, rest: dict[str, list[float]], turn: str, motion: Matrix) -> list[float]:
+def _is_uneven(space: Matrix) -> bool:
+    """Tell whether a space is scaled more along one direction than along another."""
+    scales = np.linalg.svd(np.array(space)[:3, :3], compute_uv=False)
+    return bool(np.ptp(scales) > EVEN * scales.max())
+
+
+def _deltas(door: Any, rest: dict[str, list[float]], turn: str, own: Matrix) -> list[float]:
     """Return the delta location and rotation that move a door so, in its parent's space."""
-    space = parent_space(door)
-    own = space.inverted_safe() @ motion @ space
     place = np.array(door.location) + rest["delta_location"]
     matrix = np.array(own)
     location = rest["delta_location"] + (matrix[:3, :3] - np.eye(3)) @ place + matrix[:3, 3]
