@@ -1,5 +1,6 @@
 """Baking again, canceling and clearing remove the bake's data, and only that."""
 
+import signal
 from dataclasses import replace
 from itertools import islice
 
@@ -20,8 +21,8 @@ from blender.made_recordings import (
 )
 
 from crowd_addon.blender.access.tag import is_baked
-from crowd_addon.blender.bake.rigs.rigger import COPYING_SHARE
-from crowd_addon.blender.bake.writing import MANY_OBJECTS
+from crowd_addon.blender.bake.draft import Draft
+from crowd_addon.blender.bake.rigs import rigger
 from crowd_addon.blender.last_bake.ownership import baked_agent_count
 from crowd_addon.blender.last_bake.removal import clear
 from crowd_addon.core.errors import CrowdError
@@ -211,16 +212,35 @@ def test_focus_nodes_and_light_linking_go_on_to_the_new_agent(scene):
     assert data_names() == names
 
 
-def test_a_large_bake_goes_before_its_successor_is_assembled(scene, performer):
-    """The other order takes a minute for 3,000 agents."""
-    recording = walking(TRUTH.motion, MANY_OBJECTS // 2 + 1, frames=4)
-    hat = add_prop("Cap", bake(scene, performer, recording)[7], "head")
-    names = data_names()
-    for progress in writing(scene, recording, [[performer]], ["People"]):
-        assert progress <= COPYING_SHARE
-        assert baked_agent_count(scene) == len(recording.agent_id)  # so it can still be canceled
-    assert data_names() == names
-    assert hat.parent == agents_of(scene)[7]
+def test_a_large_bake_outlasts_one_that_fails_at_its_last_agent(scene, monkeypatch):
+    recording = walking(TRUTH.motion, 501, frames=4)
+    rigs, names, written = bake(scene, TRUTH, recording), data_names(), []
+
+    def write_strips(*_):
+        written.append(True)
+        if len(written) == len(rigs):
+            raise MemoryError
+
+    monkeypatch.setattr(rigger, "write_strips", write_strips)
+    with pytest.raises(MemoryError):
+        bake(scene, TRUTH, recording)
+    assert (agents_of(scene), data_names()) == (rigs, names)
+
+
+def test_an_interrupt_waits_until_the_new_bake_has_replaced_the_last(scene, monkeypatch):
+    bake(scene, TRUTH)
+    publish = Draft.publish
+
+    def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        publish(*arguments)
+
+    monkeypatch.setattr(Draft, "publish", interrupted)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        bake(scene, TRUTH, walking(TRUTH.motion, 3))
+    assert signal.signal(signal.SIGINT, before or signal.SIG_DFL) is signal.default_int_handler
+    assert len(agents_of(scene)) == baked_agent_count(scene) == 3
 
 
 def test_a_users_bones_are_drawn_as_joints_that_the_body_covers(scene):

@@ -8,6 +8,7 @@ from bpy.types import Collection, Scene
 
 from ...core.editing.lengthening import widened_ride
 from ...core.scenario.numbering import frame_count
+from ...core.system.interrupts import interrupts_deferred
 from ..access.slices import at
 from ..access.tag import TAG
 from ..access.units import meters_per_unit
@@ -18,7 +19,6 @@ from ..last_bake.ownership import (
     EDITED,
     MOUNT_OF,
     baked_collections,
-    baked_object_count,
     baked_rigs,
     objects_of_agents,
 )
@@ -42,7 +42,6 @@ from .ways.parts import Parts
 from .ways.traffic import write_traffic
 
 TOP = "Crowd"  # the collection's name and key
-MANY_OBJECTS = 1000
 INSTANCES_PER_RIG = 200  # that take as long to write, for the progress
 
 
@@ -52,12 +51,13 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, list[Appe
     That is a list, with an entry for each plan of its chain.
 
     The last bake is replaced only in the final slice. After an error or `close()` it is still
-    there, and nothing of this one is. With no window and a large last bake, that slice is long.
+    there, and nothing of this one is. An interrupt in that slice waits for its end.
     """
     shot, rows, recording, draft = plan.shot, plan.rows, plan.parts[0].recording, Draft()
     names, first = [people.name for people in shot.scenario.populations], shot.frame_start
     if shot.amendment:
         check_same_paths(scene, recording, rows.agent_id[rows.is_written])
+    is_published = False
     try:
         unit, parts = meters_per_unit(scene), []
         top, collections = _add_collections(draft, names, shot.population_keys)
@@ -68,23 +68,24 @@ def write_bake(scene: Scene, plan: BakePlan) -> Generator[float, None, list[Appe
             yield from (0.0 for _ in _write_set(draft, scene, top, plan))
         doors = Doors(draft, scene)
         has_archers = any(x.combat and x.combat.weapon == "bow" for x in shot.scenario.populations)
-        if shot.scenario.doors or has_archers:
+        if shot.scenario.doors or shot.pulls or has_archers:
             edited = (edited_recording(x.parts[0].recording, x.revision) for x in plan.chain)
             chain = list(zip(shot.chain, edited, strict=True))
             write_arrows(draft, top, chain, unit)
             yield from (0.0 for _ in doors.write(chain))
         surroundings, reuse = {x: Surroundings(x) for x in plan.chain}, Reuse(draft, scene)
-        home = yield from _write_parts(draft, scene, plan, parts, surroundings, reuse)
-        if shot.amendment:
-            home = _remove_replaced(draft, scene, plan, top)
-        home = home or draft.displace(scene)
-        doors.play()
-        draft.publish(scene, home, top)
-    except BaseException:  # closing the generator is one too
-        draft.discard()
-        raise
-    _show_and_count(scene, plan)
-    reuse.remember()
+        yield from _write_parts(draft, scene, plan, parts, surroundings, reuse)
+        with interrupts_deferred():
+            amends = shot.amendment is not None
+            home = _remove_replaced(draft, scene, plan, top) if amends else draft.displace(scene)
+            doors.play()
+            draft.publish(scene, home, top)
+            is_published = True
+            _show_and_count(scene, plan)
+            reuse.remember()
+    finally:  # also when the generator is closed
+        if not is_published:
+            draft.discard()
     return [
         appearance_of(each.parts[0].recording, each.parts[0].looks, own.tables)
         for each, own in surroundings.items()
@@ -115,8 +116,8 @@ def _write_parts(
     parts: list[PreparedPart],
     surroundings: Mapping[BakePlan, Surroundings],
     reuse: Reuse,
-) -> Generator[float, None, Collection | None]:
-    """Write all agents into the draft. Return the last bake's home, if that bake is gone."""
+) -> Iterator[float]:
+    """Write all agents into the draft, and yield the progress."""
     planned = [each.part for each in parts]
     efforts = [x.instanced.any() * 50 + x.instanced.sum() / INSTANCES_PER_RIG for x in planned]
     rigs = [int(part.rigged.sum()) for part in planned]
@@ -136,15 +137,10 @@ def _write_parts(
         yield from (past / total for _ in rigger.look_around(surroundings))
         yield from ((past + COPYING_SHARE * count * done) / total for done in rigger.copy_objects())
         past += COPYING_SHARE * count
-    home = (
-        draft.displace(scene) if not plan.shot.amendment and _is_slow_to_displace(scene) else None
-    )
     for rigger, count in zip(riggers, rigs, strict=True):
         for done in rigger.animate():
-            if home is None:  # otherwise it is too late to cancel
-                yield (past + (1 - COPYING_SHARE) * count * done) / total
+            yield (past + (1 - COPYING_SHARE) * count * done) / total
         past += (1 - COPYING_SHARE) * count
-    return home
 
 
 def _remove_replaced(draft: Draft, scene: Scene, plan: BakePlan, top: Collection) -> Collection:
@@ -192,12 +188,3 @@ def _write_clips(prepared: PreparedPart, reuse: Reuse) -> Iterator[None]:
         template, namesakes = prepared.templates[performer], names.count(performer.motion.name)
         yield from template.write_clips(reuse, part.recording.fps, namesakes, is_posed)
         names.append(performer.motion.name)
-
-
-def _is_slow_to_displace(scene: Scene) -> bool:
-    """Tell whether the last bake should go before the new agents are assembled, not after.
-
-    Each property that is set queues a redraw notice, and each data-block that is removed searches
-    the queue. A window empties it between slices; with no window nothing ever does.
-    """
-    return bpy.app.background and baked_object_count(scene) > MANY_OBJECTS

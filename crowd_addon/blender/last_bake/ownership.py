@@ -36,10 +36,6 @@ def baked_agent_count(scene: Scene) -> int:
     return sum(collection.get(AGENT_COUNT, 0) for collection in baked_collections(scene))
 
 
-def baked_object_count(scene: Scene) -> int:
-    return sum(len(collection.objects) for collection in baked_collections(scene))
-
-
 def baked_rigs(scene: Scene) -> dict[int, Object]:
     """Return the rigs in the scene by agent id, but for those that are protected."""
     return _rigs_among(baked_objects(scene, shown_objects(scene)))
