@@ -80,11 +80,12 @@ def test_acts_and_falls_go_along(take):
     assert not gone.report.warnings
 
 
-def test_a_partner_who_is_left_shaking_hands_is_reported(take):
+def test_a_partner_who_is_left_alone_does_not_shake_hands(take):
     acts = [api.Act("handshake", a, 1.0, 4.0, other=b) for a, b in ((0, 1), (1, 0))]
-    result, (notice,) = edited(replace(take, acts=acts), Move, offset=(1, 0, 0))
-    assert result.acts == acts[1:]
-    assert notice.agents == [1]
+    acts += [api.Act("look", 1, 0.5, 4.0, other=0), api.Act("look", 1, 6.0, 7.0, other=0)]
+    result, notices = edited(replace(take, acts=acts), Move, offset=(1, 0, 0))
+    assert (result.acts, notices) == (acts[-1:], [])
+    np.testing.assert_array_equal(result.position[:, 1], take.position[:, 1])
 
 
 def test_a_walker_stops_for_a_clip_of_the_whole_body_and_goes_on(take):
@@ -151,8 +152,8 @@ def test_one_of_a_flock_takes_its_own_goal():
 def test_a_handshake_that_an_edit_leaves_in_place_is_kept(take, kind, settings, parts):
     acts = [api.Act("handshake", a, 1.0, 4.0, other=b) for a, b in ((0, 1), (1, 0))]
     result, notices = edited(replace(take, acts=acts), kind, **settings)
-    assert len(notices) == parts
-    assert sum(act.kind == "handshake" for act in result.acts) == 2 - parts
+    assert not notices
+    assert sum(act.kind == "handshake" for act in result.acts) == (0 if parts else 2)
 
 
 @pytest.mark.parametrize("delay", [0.0, 0.7])
