@@ -6,7 +6,7 @@ from .... import api
 from ....core.maths.signals import ease
 from ....core.scenario.numbering import is_over
 
-STEPPING, SLIDING = 1.5, 0.8  # s in which an agent steps in or out, and in which the chair moves
+STEPPING, SLIDING = 2.0, 0.8  # s in which an agent steps in or out, and in which the chair moves
 
 
 def pulled_out(chair: api.SmartObject, recording: api.Recording) -> np.ndarray:
