@@ -123,13 +123,26 @@ def _without_the_parted(
     position, velocity, kept = movement.position, movement.velocity, 0
     x, y, soon = position[agent, 0], position[agent, 1], np.float32(PARTED)
     next_x, next_y = x + soon * velocity[agent, 0], y + soon * velocity[agent, 1]
+    # An offset is beyond a wall's line if its product with the wall's vector is over 1.
+    across_x, across_y, ends = stack_floats(SEEN_WALLS), stack_floats(SEEN_WALLS), walls.ends
+    for index in range(SEEN_WALLS):
+        across_x[index] = across_y[index] = 0
+    for index in range(percepts.wall_count[agent]):
+        wall = np.uint32(percepts.walls[agent, index])
+        nx, ny = ends[wall, 4] - ends[wall, 1], ends[wall, 0] - ends[wall, 3]
+        reach = nx * (ends[wall, 0] - x) + ny * (ends[wall, 1] - y)
+        if abs(reach) > 1e-9:
+            across_x[index], across_y[index] = nx / reach, ny / reach
     for index in range(count):
-        other = np.uint32(ranked[index])
+        other, lines = np.uint32(ranked[index]), np.int32(0)
         ox, oy = position[other, 0], position[other, 1]
+        for at in range(SEEN_WALLS):
+            lines += np.int32(across_x[at] * (ox - x) + across_y[at] * (oy - y) > np.float32(1))
         ax, ay = ox + soon * velocity[other, 0], oy + soon * velocity[other, 1]
         ranked[kept] = other
         kept += not (
-            _is_through_wall(agent, x, y, ox, oy, walls, percepts)
+            lines > 1
+            and _is_through_wall(agent, x, y, ox, oy, walls, percepts)
             and _is_through_wall(agent, next_x, next_y, ax, ay, walls, percepts)
         )
         if kept == SEEN_AGENTS:
