@@ -390,7 +390,9 @@ def _amending(scene: Scene, shot: Shot, promoted: Sequence[int] = ()) -> Shot:
     known = tuple(promoted), rostered_ids(scene), applied_signatures(last)
     takes = [*(row.data for row in last.spans[:-1]), last.take]
     for each, take in zip(shot.chain, takes, strict=True):
-        amendment = Amendment(*known, stored_recordings.appearance_in(take), hashes_in(last.outcomes))
+        amendment = Amendment(
+            *known, stored_recordings.appearance_in(take), hashes_in(last.outcomes)
+        )
         if each is not shot and (digest := digest_of_shot(each)) not in store.spans:
             motion = stored_recordings.motion_in(take)
             store.spans |= {digest: motion} if motion else {}
@@ -436,7 +438,7 @@ def _check_promotion(scene: Scene, ids: Sequence[int]) -> None:
         )
     if len(ids) > MOST_PROMOTED:
         raise api.CrowdError(
-            f"{len(ids)} agents are too many to promote at once. Pin at most {MOST_PROMOTED}"
+            f"{len(ids)} agents are too many to promote at once. Select at most {MOST_PROMOTED}"
         )
     if settings_of(scene).last_bake.fingerprint != scene_fingerprint(scene):
         raise api.CrowdError(

@@ -28,7 +28,7 @@ def agent_instancers(scene: Scene) -> list[Object]:
 
 
 def instanced_ids(scene: Scene, only_selected: bool = False) -> np.ndarray:
-    """Return the ids of the agents that show as instances, or only of the pinned ones."""
+    """Return the ids of the agents that show as instances, or only of the selected ones."""
     found = [np.zeros(0, int)]
     for obj in agent_instancers(scene):
         kept = ~read_column(obj.data, HIDDEN)
@@ -44,7 +44,7 @@ def rostered_ids(scene: Scene) -> np.ndarray:
 
 
 def select(scene: Scene, ids: Collection[int]) -> list[Object]:
-    """Pin these agents in the viewport and no others, and return the instancers that have any."""
+    """Select these instances and no others, and return the instancers that have any of them."""
     for obj in instancers_of(scene):
         flags = np.isin(read_column(obj.data, AGENT_ID), list(ids)) & ~read_column(obj.data, HIDDEN)
         _set_flags(scene, obj, SELECTED, flags)

@@ -1,7 +1,4 @@
-"""Finds and selects agents in the viewport, as selected rigs and pinned instances.
-
-Selected rigs, and pinned instances.
-"""
+"""Finds and selects agents in the viewport, whether they are rigs or instances."""
 
 from collections.abc import Container, Iterable, Sequence
 from typing import Any
@@ -39,8 +36,10 @@ def selected_ids(context: Any) -> list[int]:
     own = agent_rigs(context.scene)
     own = with_their_mounts(own, context.scene.objects)
     rigs = filter(None, (rig_above(each, own) for each in context.view_layer.objects.selected))
-    pinned = roster.instanced_ids(context.scene, only_selected=True)
-    return sorted({*(int(rig.get(AGENT_ID, rig.get(MOUNT_OF))) for rig in rigs), *pinned.tolist()})
+    instanced = roster.instanced_ids(context.scene, only_selected=True)
+    return sorted(
+        {*(int(rig.get(AGENT_ID, rig.get(MOUNT_OF))) for rig in rigs), *instanced.tolist()}
+    )
 
 
 def select_agents(context: Any, ids: Iterable[int]) -> None:
@@ -64,7 +63,7 @@ def select_agents(context: Any, ids: Iterable[int]) -> None:
 
 
 def go_to(context: Any, ids: Sequence[int], frame: int) -> None:
-    """Select agents at a frame. The 3D cursor goes to the first instance, as a pin is small."""
+    """Select agents at a frame. The 3D cursor goes to the first instance, as its mark is small."""
     scene = context.scene
     show_keyed_frame(scene, frame)
     select_agents(context, ids)

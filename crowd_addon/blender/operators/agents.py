@@ -59,7 +59,7 @@ def agent_under(context: Any, view: np.ndarray, size: tuple[int, int], pixel: An
 
 
 class CROWD_OT_pick_agent(_OnInstances, Operator):
-    """Click instanced agents in the viewport to pin or unpin them. Esc or a right click ends it"""
+    """Click instanced agents to select or deselect them. Esc or a right click ends it"""
 
     bl_idname = "crowd.pick_agent"
     bl_label = "Pick"
@@ -69,7 +69,7 @@ class CROWD_OT_pick_agent(_OnInstances, Operator):
             self.report({"ERROR"}, "Picking needs a 3D Viewport. Use the button in its Crowd tab")
             return {"CANCELLED"}
         context.window.cursor_modal_set("EYEDROPPER")
-        context.workspace.status_text_set("Click agents to pin them. Esc or a right click ends it")
+        context.workspace.status_text_set("Click agents to select them. Esc or a right click ends")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -94,8 +94,8 @@ class CROWD_OT_pick_agent(_OnInstances, Operator):
             context, view, size, (event.mouse_x - region.x, event.mouse_y - region.y)
         )
         if agent is not None:
-            pinned = set(roster.instanced_ids(scene, only_selected=True).tolist())
-            roster.select(scene, pinned ^ {agent})
+            selected = set(roster.instanced_ids(scene, only_selected=True).tolist())
+            roster.select(scene, selected ^ {agent})
             self.report({"INFO"}, f"Agent {agent}")
             redraw_viewports()
         return {"RUNNING_MODAL"}
@@ -106,10 +106,10 @@ class CROWD_OT_pick_agent(_OnInstances, Operator):
 
 
 class CROWD_OT_unpin_agents(_OnInstances, Operator):
-    """Remove the pins from all instanced agents"""
+    """Deselect all instanced agents"""
 
     bl_idname = "crowd.unpin_agents"
-    bl_label = "Unpin Agents"
+    bl_label = "Deselect Instances"
 
     def execute(self, context: Any) -> Status:
         roster.select(context.scene, ())
@@ -117,25 +117,25 @@ class CROWD_OT_unpin_agents(_OnInstances, Operator):
 
 
 class CROWD_OT_promote_agent(_OnInstances, Baking, Operator):
-    """Turn the pinned agents, or the one nearest the 3D cursor, into rigs, in later bakes too"""
+    """Make rigs of the selected instances, or the one nearest the 3D cursor, in later bakes too"""
 
     bl_idname = "crowd.promote_agent"
     bl_label = "Promote to Rig"
 
     agent_id: IntProperty(
         name="Agent",
-        description="Its id. With -1, the pinned agents, or else the one nearest the 3D cursor",
+        description="Its id. With -1, the selected agents, or else the one nearest the 3D cursor",
         default=-1,
         min=-1,
         options={"SKIP_SAVE"},
     )
 
     def promoted(self, context: Any) -> list[int]:
-        """Return the ids to promote: the given one, the pinned, or the nearest the 3D cursor."""
+        """Return the ids to promote: the given one, the selected, or the nearest the 3D cursor."""
         if self.agent_id >= 0:
             return [self.agent_id]
-        if pinned := roster.instanced_ids(context.scene, only_selected=True).tolist():
-            return pinned
+        if selected := roster.instanced_ids(context.scene, only_selected=True).tolist():
+            return selected
         ids, bodies = roster.shown_agents(context.scene, context.evaluated_depsgraph_get())
         if not len(ids):
             raise CrowdError(

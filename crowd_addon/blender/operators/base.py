@@ -97,7 +97,7 @@ class AgentEdit(Performing):
 
     agent_id: IntProperty(
         name="Agent",
-        description="Its id. With -1, the selected rigs and the pinned instances",
+        description="Its id. With -1, the selected rigs and instances",
         default=-1,
         min=-1,
         options={"SKIP_SAVE"},
@@ -106,7 +106,7 @@ class AgentEdit(Performing):
     def chosen(self, context: Context) -> list[int]:
         """Return the ids of the agents to work on, and refuse if there are none."""
         if not (ids := [self.agent_id] if self.agent_id >= 0 else selected_ids(context)):
-            raise CrowdError("No agent is selected. Select rigs, or pin instances with Pick or Box")
+            raise CrowdError("No agent is selected. Click rigs, or use Pick or Box for instances")
         return ids
 
 

@@ -75,7 +75,7 @@ class _Showing:
         enter_object_mode(context)
         go_to(context, sorted(readable_ids(rows[self.index])), rows[self.index].frame)
         if roster.selected_count(context.scene):
-            self.report({"INFO"}, "Instanced agents are pinned, and the 3D cursor is on the first")
+            self.report({"INFO"}, "The instances are selected, and the 3D cursor is on the first")
         elif not context.selected_objects:
             self.report({"INFO"}, "These agents are hidden, or are not in the shot at this frame")
         return {"FINISHED"}

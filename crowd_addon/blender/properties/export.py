@@ -14,7 +14,7 @@ FORMAT_ITEMS: list[Any] = [
 ]
 SELECTED_ONLY: dict[str, Any] = {
     "name": "Selected Only",
-    "description": "Only the selected rigs and vehicles, and the pinned instances",
+    "description": "Only the selected rigs, instances and vehicles",
 }
 
 

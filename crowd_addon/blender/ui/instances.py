@@ -30,7 +30,7 @@ class CROWD_PT_instances(CrowdTab, Panel):
         row.operator("crowd.promote_agent", text="Promote", icon="ARMATURE_DATA")
         if count := selected_count(context.scene):
             row = layout.row()
-            row.label(text=f"{count} pinned", icon="PINNED")
+            row.label(text=f"{count} selected", icon="RESTRICT_SELECT_OFF")
             row.operator("crowd.unpin_agents", text="", icon="X", emboss=False)
         marks, column = crowd.instances.promoted, layout.column(align=True)
         for mark in marks[-_MOST_MARKS:]:

@@ -67,5 +67,5 @@ def draw_overlay_state(layout: UILayout, context: Any) -> None:
     elif watch.problem:
         draw_paragraph(layout.box(), context, watch.problem, "ERROR")
     elif survey is not None and len(survey.stranded):
-        text = f"Red pins mark {len(survey.stranded)} who cannot reach a goal"
+        text = f"Red marks show {len(survey.stranded)} who cannot reach a goal"
         draw_paragraph(layout, context, text, "ERROR")

@@ -47,7 +47,7 @@ POSES_OF_A_WALK = 100  # with its share of the fades; a smaller flipbook holds f
 # Of the memory for poses, what Solid view's outfits may take on top. They slow each frame down, so
 # random colors get little.
 FOR_RANDOM_COLORS, FOR_CHOSEN_COLORS = 0.2, 0.8
-PIN_COLOR = (1.0, 0.75, 0.0, 1.0)
+MARK_COLOR = (1.0, 0.75, 0.0, 1.0)
 
 
 @dataclass
@@ -82,8 +82,8 @@ def write_instances(
     room, quality = _room(wanted, costs, flipbook_bytes), new_quality_group(draft, scene)
     outfit_picker = OutfitPicker(draft)
     most_outfits = _room_for_outfits(characters, np.minimum(wanted, room), flipbook_bytes)
-    pin = draft.add(bpy.data.materials.new("Crowd Draft"), "Crowd Pin")
-    pin.diffuse_color = PIN_COLOR
+    mark = draft.add(bpy.data.materials.new("Crowd Draft"), "Crowd Selection")
+    mark.diffuse_color = MARK_COLOR
     for number, character in enumerate(characters, 1):
         selection = yield from at(done, thinned(character.catalog, room))
         poses = character.catalog.poses(selection.kept)
@@ -97,7 +97,7 @@ def write_instances(
             done, write_flipbook(draft, name, skins, character.bundles, materials)
         )
         reach = float(max(skins.max(), -skins.min()))
-        setup = Setup(prepared.frame_start, scene.render.motion_blur_position, reach, quality, pin)
+        setup = Setup(prepared.frame_start, scene.render.motion_blur_position, reach, quality, mark)
         for group, frame_tables, attire in character.groups:
             choices = {bundle: outfits[bundle].choices.pop(0) for bundle in attire.bundles}
             population = prepared.names[group.population]

@@ -37,7 +37,7 @@ class Setup(NamedTuple):
     shutter: str
     reach: float  # Blender units from an agent's root to the farthest of its body
     quality: Any  # the node group
-    pin: Material
+    mark: Material
 
 
 def new_player(
@@ -75,9 +75,9 @@ def new_player(
         )
     # A join goes through every pose, so it is avoided where there is nothing to add.
     crowd = graph.join(results) if len(results) > 1 else results[0]
-    pins = _pins(graph, agents, own["Level"], setup)
-    has_pins = graph.out("AttributeDomainSize", {0: pins}, component="INSTANCES")
-    return graph.finish(graph.choose("GEOMETRY", has_pins, graph.join([crowd, pins]), crowd))
+    marks = _marks(graph, agents, own["Level"], setup)
+    has_marks = graph.out("AttributeDomainSize", {0: marks}, component="INSTANCES")
+    return graph.finish(graph.choose("GEOMETRY", has_marks, graph.join([crowd, marks]), crowd))
 
 
 def frame_tables_of(instancer: Object) -> list[Any]:
@@ -171,13 +171,13 @@ def _near(
     return graph.out("Group", dict(enumerate(inputs)), node_tree=mixer, label=LIMB_BLUR)
 
 
-def _pins(graph: NodeBuilder, agents: Socket, level: Socket, setup: Setup) -> Socket:
-    """Add the pins over selected agents, which only viewports show."""
+def _marks(graph: NodeBuilder, agents: Socket, level: Socket, setup: Setup) -> Socket:
+    """Add the marks over selected agents, which only viewports show."""
     reach = setup.reach
     shape = {"Vertices": 6, "Radius Top": 0.2 * reach, "Radius Bottom": 0, "Depth": 0.6 * reach}
-    painted = graph.out("SetMaterial", {0: graph.out("MeshCone", shape), "Material": setup.pin})
+    painted = graph.out("SetMaterial", {0: graph.out("MeshCone", shape), "Material": setup.mark})
     cone = {"Geometry": painted, "Offset": (0, 0, 1.2 * reach)}
     chosen = graph.logic("NIMPLY", graph.attribute(SELECTED, "BOOLEAN"), graph.equal(level, CULLED))
     chosen = graph.logic("AND", chosen, graph.out("IsViewport"))
-    pins = {"Points": agents, "Selection": chosen, "Instance": graph.out("SetPosition", cone)}
-    return graph.out("InstanceOnPoints", pins)
+    marks = {"Points": agents, "Selection": chosen, "Instance": graph.out("SetPosition", cone)}
+    return graph.out("InstanceOnPoints", marks)
