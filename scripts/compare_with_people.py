@@ -1,4 +1,4 @@
-"""Print the table of docs/movement.md, and draw its plot. Needs the `plot` extra."""
+"""Print the table of docs/validation.md, and draw its plot. Needs the `plot` extra."""
 
 import sys
 from pathlib import Path
