@@ -159,7 +159,7 @@ CHANGES = {
     "clear": lambda scene: bpy.ops.crowd.clear(),
     "hide": hide_and_show,
     "count": fewer_and_more,
-    "delete": lambda scene: delete([rigs()[1], rigs()[1].children_recursive[-1]]),
+    "delete": lambda scene: delete([rigs()[1], scene.objects["Follow"].data.dof.focus_object]),
     "rename": lambda scene: setattr(scene.crowd.populations[0], "name", "Guards"),
     "mode": lambda scene: setattr(scene.crowd, "bake_mode", "INSTANCES"),
 }

@@ -249,12 +249,13 @@ def test_with_nothing_changed_nothing_is_written(scene, mode):
 def test_only_agents_whose_motion_has_changed_get_new_keys():
     town()
     bpy.ops.crowd.bake()
-    before, names = uids(bpy.data.actions), [x.name for x in crowd().populations]
+    before = uids(bpy.data.actions)
     crowd().populations[0].speed = 1.0
     bpy.ops.crowd.bake()
     kept = {name for name, uid in uids(bpy.data.actions).items() if before.get(name) == uid}
-    assert {f"{names[1]} 0001 Path", f"{names[1]} 0001 Pose"} <= kept
-    assert not any(name.startswith(f"{names[0]} 000") for name in kept)
+    assert {"Agent 1000001 Path", "Agent 1000001 Pose"} <= kept
+    slowed = {f"Agent {agent} Path" for agent in range(3)}
+    assert slowed <= set(before) and not slowed & kept
 
 
 def test_a_change_of_looks_does_not_touch_motion(scene):

@@ -74,11 +74,17 @@ def test_the_sliders_set_the_mix(scene):
 
 def test_clothes_and_builds_change_no_path(scene):
     population, scene.crowd.pose_pass = people(6, wardrobe="SUMMER"), "OFF"
+
+    def roots():
+        """Return the keyed places, without the delta that keeps each one's shoes over the floor."""
+        scene.frame_set(48)
+        return [tuple(rig.location) for rig in rigs().values()]
+
     bpy.ops.crowd.bake()
-    before, sizes = places(48), [len(body.data.vertices) for body in bodies()]
+    before, sizes = roots(), [len(body.data.vertices) for body in bodies()]
     population.built_in.wardrobe, population.built_in.heavy = "WINTER", 0.9
     bpy.ops.crowd.bake()
-    np.testing.assert_array_equal(places(48), before)
+    assert roots() == before
     assert [len(body.data.vertices) for body in bodies()] != sizes
 
 
