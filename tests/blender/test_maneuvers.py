@@ -71,6 +71,7 @@ def test_instances_play_the_same_clips_as_rigs(scene):
     recording = bake_course([("run", 0.5), ("jump", 1), ("duck", 2), ("crawl", 3.5)])
     frames = frames_of(recording, 0, 99, step=5)
     rigged = skin_in(recording)[::5]
+    bpy.ops.crowd.clear()  # the course is shorter than the scene, whose bake would lengthen it
     scene.crowd.bake_mode = "INSTANCES"
     bake_course([("run", 0.5), ("jump", 1), ("duck", 2), ("crawl", 3.5)])
     assert not rigs() and np.ptp(rigged[..., 2].max(axis=1)) > 1.2

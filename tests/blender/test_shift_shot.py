@@ -17,6 +17,7 @@ from crowd_addon.blender.session.store import store
 NO_FRAMES_OF_THE_TIMELINE = {
     "handles",
     "stagger",
+    "stop",
     "delay",
     "offset",
     "pre_roll",

@@ -16,6 +16,7 @@ from .fighting import FRONT, GUARDS, REAR, Move
 from .key_poses import RATE, Pose, key_poses
 from .posing import Poses
 from .rising import face_down_poses, face_up_poses
+from .skeleton import SIDES
 
 WINDED = 0.9  # s for which one who was knocked down lies
 
@@ -65,8 +66,8 @@ _KNEELING: Pose = {
     "hand.L": (0.05, 0.32, -0.42), "shield": (0.5, 0.8, -0.2),
     "hand.R": (0.08, -0.3, -0.42), "blade": (0.9, -0.4, 0),
 }
-_SPRAWLED: Pose = {"foot.L": (-0.6, 0.22, 0), "heel.L": (128, 0),
-                   "foot.R": (-0.62, -0.15, 0), "heel.R": (128, 0)}
+_SPRAWLED: Pose = {"foot.L": (-0.6, 0.22, 0.011), "heel.L": (128, 0),
+                   "foot.R": (-0.62, -0.15, 0.011), "heel.R": (128, 0)}
 _KNEES_FIRST = Move("death ahead", 2.0, [
     (0.14, {"hips": (-0.04, 0, 0.84), "turn": (12, 0, -16), "chest": (24, 0, 4), "head": (8, 0, 0),
             "foot.L": FRONT, "heel.L": (0, -5)}),
@@ -139,6 +140,10 @@ def _knockdown_poses(move: Move, rising: Callable[[], Poses]) -> Poses:
     poses = Poses(0)
     poses.hips_offset = joined(fall.hips_offset, rise.hips_offset + travel)
     poses.local = {x: nearest_rotation(joined(fall.local[x], rise.local[x])) for x in fall.local}
+    if rising is face_down_poses:  # the toes would drag as the legs are gathered
+        lift = np.pad(np.sin(np.pi * share), (len(fall), len(times)))
+        for side in SIDES:
+            poses.bend(f"shin.{side}", -15 * lift)
     return poses
 
 
