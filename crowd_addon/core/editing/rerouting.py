@@ -60,7 +60,7 @@ def copies_rerouted(
 ) -> Recording:
     """Do what `rerouted` does for copies, which have no place in their populations."""
     populations = [replace(scenario.populations[x], goals=edit.goals) for x in own.population]
-    starts = _free_from(own, edit.start)
+    starts = free_from(own, edit.start)
     new = simulated_as_guests(own, populations, starts, simulated, scenario, simulate)
     return _joined(own, new, edit)
 
