@@ -195,10 +195,68 @@ def test_a_rider_who_is_killed_is_thrown_and_stays_down():
     assert killed == {x.agent for x in recording.throws if x.rises == np.inf} != set()
 
 
-def volleys(obstacles=()):
+@pytest.mark.parametrize(
+    ("weapons", "horses"),
+    [
+        (("sword", "sword"), 2),
+        (("spear", "fists"), 2),
+        (("sword", "spear"), 1),
+        (("spear", "sword"), 1),
+        (("fists", "fists"), 1),
+    ],
+)
+def test_a_rider_and_its_opponent_both_strike(weapons, horses):
+    mounted = {"characters": [api.Character(mount=api.Mount())]}
+    sides = [
+        side(name, x, 1, 1, population=mounted if rides else None, weapon=weapon, health=99)
+        for name, x, weapon, rides in zip("AB", (-3, 3), weapons, (1, horses - 1), strict=True)
+    ]
+    recording = run(FIELD, sides, 30)
+    blows = Counter(x.agent for x in recording.acts if x.kind == "blow")
+    assert min(blows[0], blows[1_000_000]) >= 4
+    if horses == 2:  # side by side
+        way = np.diff(recording.position[-1] @ (1, 1j, 0))
+        assert np.abs((way * np.exp(-1j * recording.heading[-1])).real).max() < 0.2
+
+
+def test_two_troops_of_riders_fight_until_one_breaks():
+    mounted = {"characters": [api.Character(mount=api.Mount())], "speed": 6}
+    troops = [
+        people(rows(x, -6, 2, 4, 3.5), api.Goal(position=(-2 * x, 0, 0)), name=name, **own)
+        for name, x in (("Red", -22), ("Blue", 20))
+        for own in [mounted | {"combat": api.Combat()}]
+    ]
+    recording = run(FIELD, troops, 45)
+    assert len(events(recording, "death")) >= 4
+    assert len(by_side(recording, "flee")) == 1
+
+
+def test_the_outnumbered_break_off_and_flee_however_many_friends_are_frozen():
+    far = people(rows(50, -20, 2, 20, 1.2), name="Reserve", combat=api.Combat(team="Blue"))
+    sides = [side("Red", -5, skill=1), side("Blue", 4, 1, skill=0, morale=0.25), far]
+    still = run(FIELD, sides, 20)
+    frozen = api.Frozen(motion=api.excerpt(still, still.agent_id[still.population == 2]))
+    assert by_side(run(FIELD, sides, 20, frozen=frozen), "flee")[1] >= 2
+
+
+def test_a_fighter_runs_again_when_it_leaves_a_slow_state():
+    states = [api.AgentState(name="dazed", speed=0.5), api.AgentState(name="awake")]
+    wakes = {
+        "states": states,
+        "rules": [api.Rule(when="start", then="state", state="awake", delay=1)],
+    }
+    sides = [
+        side("Red", -9, 1, 1, population=wakes),
+        side("Blue", 9, 1, 1, False, engage_distance=1),
+    ]
+    recording = run(FIELD, sides, 5)
+    assert np.linalg.norm(place(recording, 0, 4) - place(recording, 0, 3)) > 2
+
+
+def volleys(obstacles=(), **more):
     archers = side("Red", -25, goal=False, weapon="bow")
     targets = side("Blue", 20, 4, goal=False, engage_distance=1, morale=1)
-    return run(FIELD, [archers, targets], 14, obstacles)
+    return run(FIELD, [archers, targets], 14, obstacles, **more)
 
 
 def test_archers_loose_together_and_their_arrows_kill_or_stick_in_the_ground():
@@ -213,6 +271,39 @@ def test_archers_loose_together_and_their_arrows_kill_or_stick_in_the_ground():
     )
     assert len(killed) >= 3
     assert all(abs(x.point[2]) < 0.01 and x.point[0] > 15 for x in arrows if x.other < 0)
+
+
+@pytest.mark.parametrize("solid", [True, False])
+def test_arrows_glance_off_a_solid_moving_obstacle(solid):
+    screen = api.Mover(
+        times=np.array([0.0, 14]),
+        centers=np.array([(10.0, 0, 8), (3, 0, 8)]),
+        sizes=np.tile([0.05, 40, 16], (2, 1)),
+        headings=np.zeros(2),
+        solid=solid,
+    )
+    recording = volleys(movers=[screen])
+    arrows = [x for x in recording.acts if x.kind == "arrow" and x.end < 14]
+    assert {x.clip for x in arrows} == {"glancing" if solid else ""}
+    assert bool(events(recording, "death")) != solid
+    if solid:
+        assert [x.point[0] for x in arrows] == pytest.approx(
+            [10 - x.end / 2 for x in arrows], abs=0.06
+        )
+
+
+def test_arrows_hit_those_at_the_edge_of_a_deep_drop():
+    edge = people(rows(20, -4, 1, 8, 1), combat=api.Combat(morale=1, health=1))
+    archers = side("Red", 2, goal=False, weapon="bow", skill=1, population={"face": (99, 0, 0)})
+    ground = [floor(-10, -9, 20.5, 9), floor(20, -60, 120, 60, -40)]
+    assert len(events(run(ground, [archers, edge], 12), "death")) >= 4
+
+
+def test_archers_start_no_volley_that_would_outlast_their_rout():
+    winners = side("Blue", 20, goal=False, engage_distance=1, wins_by=8.6)
+    recording = run(FIELD, [side("Red", -25, goal=False, weapon="bow"), winners], 12)
+    fled = [x.time for x in events(recording, "flee")]
+    assert len(fled) == 16 and max(fled) < 8.6
 
 
 def test_a_high_wall_stops_arrows():

@@ -13,6 +13,7 @@ SEAT_DEPTH = 0.2  # m from a seat's edge to the hips
 REACH_OUT, CLASP = 0.8, 1.5  # s at each end of a "handshake", and between them
 LEAVE_SEAT = "leave"  # the "react" in which a spectator gets up for good
 STATE = "state"  # the kind of act, and of event, that says which state an agent is in
+GLANCING = "glancing"  # the clip of an "arrow" that meets a moving obstacle
 LOOKED_AT = 0.85  # of a smart object's height
 
 
@@ -37,6 +38,8 @@ class Act:
     - "knockdown" and "death": it falls as `clip` does. After a knockdown it gets up.
     - "shot": it draws and looses, as `clip` does.
     - "arrow": its arrow is in the air, and then sticks at `point`, or in the agent `other`.
+      If `clip` is "glancing", it drops from there. One whose archer an edit has taken away is its
+      victim's own act, and comes into sight at `point`.
     - "state": it is in its population's state `subject`.
     """
 

@@ -41,8 +41,8 @@ def check_combat(populations: Sequence[Population]) -> None:
     if len(winners) > 1:
         one, other, *_ = winners.values()
         raise CrowdError(
-            f"Populations '{one}' and '{other}' are enemies, and both are to win. Clear Wins By "
-            "on one of them"
+            f"Populations '{one}' and '{other}' are enemies, and both are to win. Turn off Wins "
+            "in one of them, or remove its wins_by"
         )
 
 

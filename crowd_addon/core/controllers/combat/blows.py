@@ -51,9 +51,9 @@ WATCHFUL = 0.9  # radians to either side within which a blow is seen in time
 SHORTEST_WIND_UP = 0.35  # s, in which both come to a stand
 PAUSE, RIPOSTE = (0.25, 1.1), (0.0, 0.6)  # s until the attacker, and the defender, may strike
 STEEP = 0.8  # of its reach, for a blow from or at a saddle
-ABEAM = 0.75  # radians
-DECISIVE = 5.0  # more hits that one counts as, for a whole point of advantage
-SAGGING = 0.3
+ABEAM = 0.75  # radians from straight to the side, within which a rider strikes and is struck
+DECISIVE = 5.0  # hits that one hit counts as besides itself, for a whole point of advantage
+SAGGING = 0.3  # of the killed, who fall ahead whatever the line of the blow
 SLUMPING = 0.7  # radians by which a body may fall off the line of the blow
 
 
@@ -212,16 +212,8 @@ def fell(
     lower_guard(agent, time + 0.5, fighters)
     end = np.inf if is_dead else fighters.until[agent]
     if clip >= 0:
-        note(
-            fighters,
-            DEATH_ACT if is_dead else KNOCKDOWN_ACT,
-            agent,
-            NOBODY,
-            clip,
-            NO_CLIP,
-            time,
-            end,
-        )
+        kind = DEATH_ACT if is_dead else KNOCKDOWN_ACT
+        note(fighters, kind, agent, NOBODY, clip, NO_CLIP, time, end)
     note_event(fighters, DEATH_EVENT if is_dead else FALL_EVENT, agent, NOBODY, time)
     if not is_dead:
         note_event(fighters, RISE_EVENT, agent, NOBODY, max(end - RISE_SECONDS, time))

@@ -23,6 +23,7 @@ from .tactics import choose_tactics
 from .volleys import Volleys
 
 SURVEY_TICKS = 8  # between two counts of the teams
+LAST_VOLLEY = 1.5  # s before a directed rout, so that the archers have shot in time to run
 DYING = 1.5  # m/s at which a blow sends a ragdoll over
 
 
@@ -85,7 +86,7 @@ class Battle(Controller):
         for turn, cohort in turns(model, state):
             choose_tactics(turn, cohort, fighters, model, state)
         if self._volleys:
-            self._volleys.decide(model, state)
+            self._volleys.decide(model, state, self._outcome.are_routed(state.time + LAST_VOLLEY))
         if state.minds:  # each takes up its last order again
             state.minds.orders.fresh[fighters.is_dismissed & model.agents.mindful] = True
         fighters.is_dismissed[:] = False

@@ -13,9 +13,8 @@ AT_EASE, ENGAGED, FLEEING, ACTING, CHARGING, DOWN, DEAD = range(7)
 GUARD, ATTACK, BLOCK, DODGE, HIT, CHEER, SHOOT, LOB = range(FIGHT_ROLES.index("death"))
 DEATH, THROWN, KNOCKDOWN = map(FIGHT_ROLES.index, ("death", "thrown", "knockdown"))
 # Kinds of entry in the log: first those of acts, and then those of events.
-BLOW_ACT, DEFENSE_ACT, CHARGE_ACT, SHOT_ACT, GUARD_ACT, KNOCKDOWN_ACT, DEATH_ACT, CHEER_ACT = range(
-    8
-)
+BLOW_ACT, DEFENSE_ACT, CHARGE_ACT, SHOT_ACT = range(4)
+GUARD_ACT, KNOCKDOWN_ACT, DEATH_ACT, CHEER_ACT = range(4, 8)
 HIT_EVENT, DEATH_EVENT, FLEE_EVENT, FALL_EVENT, RISE_EVENT = range(8, 13)
 LOG_COLUMNS = KIND, AGENT, OTHER, CLIP, OTHER_CLIP, START, END = range(7)
 MOST_ENTRIES = 12  # that one fighter adds to the log in a tick

@@ -13,7 +13,7 @@ from .opponents import bearing
 
 BRAKING = 2.2  # m/s²
 STANDING = 0.3  # m/s up to which one may strike
-ABREAST = 1.3  # radians from ahead at which a rider wants its opponent
+ABREAST = 1.3  # radians from ahead at which a rider wants an opponent on foot
 
 
 @inlined
@@ -68,7 +68,8 @@ def face(agent: int, other: int, back: float, fighters: Fighters, state: State) 
     """Have an agent stand and face another, and note whether it has yet to settle."""
     facing, heading = bearing(agent, other, state), state.movement.heading[agent]
     if fighters.is_mounted[agent] and not fighters.is_aiming[agent]:  # with its nearer flank
-        facing += -ABREAST if shortest_turn(facing - heading) > 0.3 else ABREAST
+        abreast = math.pi / 2 if fighters.is_mounted[other] else ABREAST  # or two heads would meet
+        facing += -abreast if shortest_turn(facing - heading) > 0.3 else abreast
     halt(agent, facing, back * (not fighters.is_mounted[agent]), state)
     speed = length(state.movement.velocity[agent, 0], state.movement.velocity[agent, 1])
     squarely = 0.8 if fighters.is_mounted[agent] else 0.4

@@ -7,6 +7,7 @@ import numpy as np
 from ...runtime.state import GONE, State
 from ...scenario.numbering import team_of, teams_in
 from ...scenario.population import Population
+from ..roots import Owner
 from .fighters import DEAD, FLEEING, Fighters
 
 MINGLED = 3.0  # m between two teams' middles, within which they have no clear front
@@ -31,8 +32,11 @@ class Outcome:
         self._deadline, self._winner = min(wishes, default=(np.inf, -1))
 
     def update(self, state: State) -> None:
+        """Count the teams, and find where each one's enemies are."""
         fighters, teams = self._fighters, self._fighters.teams
-        rows = np.flatnonzero((fighters.team >= 0) & (state.intention.mode != GONE))
+        # The frozen take no part, and would count as alive for ever.
+        takes_part = (state.intention.mode != GONE) & (state.owner != Owner.REPLAY)
+        rows = np.flatnonzero((fighters.team >= 0) & takes_part)
         team, phase, count = fighters.team[rows], fighters.phase[rows], len(teams.losses)
 
         def total(values: np.ndarray) -> np.ndarray:
@@ -56,6 +60,11 @@ class Outcome:
                 self._first_blow = state.time
             self._direct(state.time, sizes, dead, total(fighters.morale[rows].clip(0, 1)) / sizes)
 
+    def are_routed(self, time: float) -> np.ndarray:
+        """Flag the teams that the directed outcome has put to flight by a time."""
+        teams = np.arange(len(self._fighters.teams.losses))
+        return (teams != self._winner) & (time >= self._deadline - ROUT)
+
     def _direct(self, time: float, sizes: np.ndarray, dead: np.ndarray, morale: np.ndarray) -> None:
         """Ration the deaths, so that the losers wear down evenly and break by the deadline."""
         teams, winner, rout = self._fighters.teams, self._winner, self._deadline - ROUT
@@ -64,7 +73,7 @@ class Outcome:
         wanted, loses = progress * morale, np.arange(len(sizes)) != winner
         lag = float((wanted - dead / sizes)[loses].max())
         teams.advantage[winner] = np.clip(0.1 + LEANING * lag, 0, 0.45)
-        teams.losses[:] = ROUTED * (loses & (time >= rout))
+        teams.losses[:] = ROUTED * self.are_routed(time)
         teams.deaths_left[:] = np.where(time < rout, np.ceil((wanted + LEEWAY) * sizes), np.inf)
         share = WINNERS_LOSSES * (dead / sizes)[loses].min()
         teams.deaths_left[winner] = np.floor(share * sizes[winner])

@@ -1,5 +1,7 @@
 """Fills in the arrays of a battle from its scenario."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...animation.traits import RandomTraits
@@ -48,7 +50,7 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
     firsts = np.cumsum([0, *(len(each.characters) for each in populations)])
     style = (firsts[roster.population] + roster.character).astype(np.int32)
 
-    def by_population(values: list[float]) -> np.ndarray:
+    def by_population(values: Sequence[float]) -> np.ndarray:
         return np.array(values, float)[roster.population]
 
     def setting(name: str) -> np.ndarray:
@@ -81,7 +83,7 @@ def enlist(built: Built) -> tuple[Fighters, list[FightClip]]:
     fighters = Fighters(
         clips=clips,
         teams=_teams(len(teams), built.model.extent),
-        team=by_population([*team]).astype(np.int32),
+        team=by_population(team).astype(np.int32),
         style=style,
         size=size,
         stature=stature,
@@ -138,9 +140,11 @@ class ChangesOfState:
     def __init__(self, built: Built, fighters: Fighters) -> None:
         self._built, self._fighters = built, fighters
         self._numbers = np.full(len(built.roster.id), -1)
+        self._run_speed = fighters.run_speed.copy()  # in a state that sets none
 
     def apply(self) -> None:
-        built, fighters = self._built, self._fighters
+        """Take over the changes of state since the last call."""
+        built, fighters, agents = self._built, self._fighters, self._built.model.agents
         if built.pool is None:
             return
         numbers, populations = built.pool.states.number, built.scenario.populations
@@ -153,9 +157,9 @@ class ChangesOfState:
             fighters.team[rows] = teams_in(populations).index(state.team.strip() or team_of(people))
             is_slowed = 0 < state.speed < people.speed
             if speed := state.run_speed or state.speed * is_slowed:
-                fighters.run_speed[rows] = (
-                    speed * built.model.agents.speed[rows] / (people.speed or 1)
-                )
+                fighters.run_speed[rows] = speed * agents.speed[rows] / (people.speed or 1)
+            else:  # a rider may have been thrown since
+                fighters.run_speed[rows] = np.minimum(self._run_speed[rows], agents.max_speed[rows])
 
 
 def dismount(fighters: Fighters, rows: np.ndarray, agents: Agents) -> None:

@@ -29,13 +29,8 @@ from .fighters import (
     pick_clip,
 )
 from .footwork import BRAKING, face, halt, leave_goals, resume_goals, send
-from .melee import fight
-from .opponents import (
-    bearing,
-    choose_opponent,
-    gap_between,
-    nearest_enemy,
-)
+from .melee import fight, fighting_room
+from .opponents import bearing, choose_opponent, gap_between, nearest_enemy
 
 GUARD_DISTANCE = 7.0  # m from an opponent at which a person's guard goes up
 WIDENING = 0.25 * THINK  # m by which the room that a fighter takes changes in a turn
@@ -78,8 +73,10 @@ def _choose(agent: int, cohort: Cohort, fighters: Fighters, model: Model, state:
         other >= 0 and gap_between(agent, other, state) < GUARD_DISTANCE * fighters.stature[agent]
     )
     if fighters.phase[agent] != AT_EASE or fighters.ready[agent] > -np.inf:
-        room = fighters.radius[agent, int(is_near)] - model.agents.radius[agent]
-        model.agents.radius[agent] += clamp(room, -WIDENING, WIDENING)
+        room = fighters.radius[agent, 0]
+        if is_near:
+            room = fighting_room(agent, other, fighters, state)
+        model.agents.radius[agent] += clamp(room - model.agents.radius[agent], -WIDENING, WIDENING)
         _step_over_the_dead(agent, fighters, model, state)
     if fighters.phase[agent] == FLEEING:
         _flee(agent, cohort, fighters, state)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...build import Built
-from ...recording.acts import Act
+from ...recording.acts import GLANCING, Act
 from ...runtime.model import Model
 from ...runtime.state import State
 from ...scenario.combat import ARROW_GRAVITY
@@ -13,6 +13,7 @@ from .archery import (
     ARCHER,
     ARRIVES,
     ARROW_COLUMNS,
+    GLANCES,
     LONGEST_FLIGHT,
     LOOSED,
     VICTIM,
@@ -29,7 +30,6 @@ from .fighters import ACTING, ENGAGED, NOBODY, Fighters
 
 FORMING_UP = 1.0  # s from when the first archer has the enemy in range to the first volley
 STEADY = 0.2  # s for which an archer must have stood, to join a volley
-LANDING = 1.5  # s before it meets the set from which an arrow may be low enough for a body
 
 
 class Volleys:
@@ -62,20 +62,21 @@ class Volleys:
             stop_at_the_set(arrows, self._set[is_near.all(axis=1)])
             self._flying = np.r_[self._flying, arrows]
         if len(self._flying):
-            is_low = self._flying[:, ARRIVES] - state.time < LANDING
-            is_low |= self._flying[:, ARRIVES] - self._flying[:, LOOSED] >= LONGEST_FLIGHT
-            fly_arrows(low := self._flying[is_low], fighters, model, state)
-            self._flying[is_low] = low
+            fly_arrows(self._flying, fighters, model, state)
             has_arrived = self._flying[:, ARRIVES] <= state.time
             self._arrived.append(self._flying[has_arrived])
             self._flying = self._flying[~has_arrived]
 
-    def decide(self, model: Model, state: State) -> None:
-        """Have those draw their bows who stand ready when their population's volley is due."""
+    def decide(self, model: Model, state: State, are_routed: np.ndarray) -> None:
+        """Have those draw their bows who stand ready when their population's volley is due.
+
+        `are_routed` flags the teams that shoot no more.
+        """
         fighters = self._fighters
         for number, (rows, interval) in enumerate(self._companies):
             is_ready = fighters.is_aiming[rows] & (fighters.phase[rows] == ENGAGED)
             is_ready &= (fighters.unsettled[rows] < state.time - STEADY) & (state.owner[rows] == 0)
+            is_ready &= ~are_routed[fighters.team[rows]]
             if is_ready.any() and self._due[number] == np.inf:
                 self._due[number] = state.time + FORMING_UP
             if is_ready.any() and self._due[number] <= state.time:
@@ -83,7 +84,7 @@ class Volleys:
                 self._due[number] = state.time + interval
 
     def acts(self) -> Iterator[Act]:
-        """Return an act for each arrow, with the point where it stops."""
+        """Yield an act for each arrow, with the point where it stops."""
         arrows, ids = np.concatenate([*self._arrived, self._flying]), self._built.roster.id
         flight = arrows[:, [ARRIVES]] - arrows[:, [LOOSED]]
         points = arrows[:, X : Z + 1] + arrows[:, VX : VZ + 1] * flight + self._built.model.origin
@@ -92,5 +93,7 @@ class Volleys:
             arrows[:, [ARCHER, VICTIM]].astype(int)
         ].T.tolist()
         starts, ends = arrows[:, [LOOSED, ARRIVES]].round(4).T.tolist()
-        rows = zip(archers, starts, ends, victims, points.round(3).tolist(), strict=True)
-        return (Act("arrow", *row[:3], other=row[3], point=tuple(row[4])) for row in rows)
+        clips = np.where(arrows[:, GLANCES], GLANCING, "").tolist()
+        rows = zip(archers, starts, ends, clips, victims, points.round(3).tolist(), strict=True)
+        for archer, start, end, clip, victim, point in rows:
+            yield Act("arrow", archer, start, end, clip, victim, point=tuple(point))
