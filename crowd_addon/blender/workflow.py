@@ -130,7 +130,7 @@ def hide(scene: Scene, ids: list[int]) -> None:
 
 
 def have_partners(scene: Scene, ids: list[int]) -> bool:
-    """Tell whether hiding these agents may change others, who hold their hands or fight them."""
+    """Tell whether hiding these agents may change their arrows, partners or opponents."""
     last, hidden = settings_of(scene).last_bake, set(ids)
     recording = store.baked.get(last.digest) or stored_recordings.motion_in(last.take)
     if recording is None:
@@ -138,7 +138,7 @@ def have_partners(scene: Scene, ids: list[int]) -> bool:
     columns = columns_of(recording.agent_id, ids)
     hold_hands = (columns < 0) | np.isin(recording.group_kind[columns], (COUPLE, FAMILY))
     blows = (x for x in recording.acts if x.kind in ("blow", "defense", "charge", "arrow"))
-    return bool(hold_hands.any()) or any(act.other in hidden for act in blows)
+    return bool(hold_hands.any()) or any(hidden & {act.agent, act.other} for act in blows)
 
 
 def last_recording(scene: Scene) -> api.Recording:
@@ -390,7 +390,9 @@ def _amending(scene: Scene, shot: Shot, promoted: Sequence[int] = ()) -> Shot:
     known = tuple(promoted), rostered_ids(scene), applied_signatures(last)
     takes = [*(row.data for row in last.spans[:-1]), last.take]
     for each, take in zip(shot.chain, takes, strict=True):
-        amendment = Amendment(*known, stored_recordings.appearance_in(take), hashes_in(last.outcomes))
+        amendment = Amendment(
+            *known, stored_recordings.appearance_in(take), hashes_in(last.outcomes)
+        )
         if each is not shot and (digest := digest_of_shot(each)) not in store.spans:
             motion = stored_recordings.motion_in(take)
             store.spans |= {digest: motion} if motion else {}

@@ -9,6 +9,7 @@ from core.shots import corners, floor, people, rows, walker
 from crowd_addon import api
 from crowd_addon.core.editing.applying import revised
 from crowd_addon.core.editing.edits import (
+    Duplicate,
     Follow,
     Hide,
     LookAt,
@@ -110,6 +111,36 @@ def test_the_dead_do_nothing(take, kind, settings):
     agent = min((x for x in take.acts if x.kind == "death"), key=lambda x: x.start).agent
     result = revised(take, BATTLE, [kind(name="N", agents=[agent], **settings)], api.simulate)
     assert_same_deaths(take, result.applied_to(take))
+
+
+@pytest.fixture(scope="module")
+def volley():
+    archers = people(rows(8, -2, 1, 3, 2), face=(0, 0, 0), combat=api.Combat(weapon="bow", skill=1))
+    targets = people(
+        rows(-8, -2, 1, 3, 2), name="B", combat=api.Combat(health=1, engage_distance=1)
+    )
+    scenario = replace(BATTLE, populations=[archers, targets])
+    return scenario, api.simulate(scenario)
+
+
+@pytest.mark.parametrize(("kind", "settings"), TAKING_AWAY)
+def test_an_arrow_still_kills_when_its_archer_is_taken_away(volley, kind, settings):
+    scenario, take = volley
+    arrow = next(x for x in take.acts if x.kind == "arrow" and x.other >= 0)
+    edits = [kind(name="N", agents=[arrow.agent], **settings)]
+    result = revised(take, scenario, edits, api.simulate).applied_to(take)
+    (own,) = (x for x in result.acts if x.kind == "arrow" and x.other == arrow.other)
+    assert (own.agent, own.end) == (arrow.other, pytest.approx(arrow.end))
+    assert 4 < own.point[0] - arrow.point[0] < 10 and own.point[2] > 1.3
+
+
+def test_the_copy_of_a_fighter_takes_goals_of_its_own(take):
+    edits = [
+        Duplicate(name="Twin", agents=[0], copies=[900_000], offset=(0, -6, 0)),
+        Reroute(name="Off", agents=[900_000], goals=[api.Goal(position=(-3, -18, 0))], start=0),
+    ]
+    twin = api.excerpt(revised(take, BATTLE, edits, api.simulate).agents, [900_000])
+    assert twin.position[:, 0, 1].min() < -13
 
 
 def assert_same_deaths(take, result):

@@ -1,6 +1,7 @@
 """Writes a battle's arrows as one object, whose Geometry Nodes place them on any frame."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -8,12 +9,19 @@ import bpy
 import numpy as np
 from bpy.types import Collection, NodeTree
 
-from ...core.actions.fight_moves import FightMove
+from ...core.actions.mounted_blows import mounted_shot
+from ...core.actions.riding import fitted_size
+from ...core.actions.skills import Skills
+from ...core.actions.throws import throw_clips
 from ...core.animation.arrows import KEYS, LENGTH, Stretches, Track, arrow_stretches
 from ...core.animation.forward_kinematics import Figure
+from ...core.animation.skeleton import Clip
 from ...core.maths.rotations import unit
+from ...core.recording.acts import Act
 from ...core.recording.recording import Recording
-from ..characters.performer import Performer
+from ...core.recording.throws import Throw
+from ..access.attributes import write_column
+from ..characters.clips.skills import skills_of
 from ..plan.edited_looks import edited_sizes
 from ..plan.shot import Shot
 from .draft import Draft
@@ -63,45 +71,72 @@ def _kept_stretches(chain: Sequence[tuple[Shot, Recording]]) -> Stretches | None
 
 
 def _stretches_of(shot: Shot, recording: Recording) -> Stretches | None:
-    @cache
-    def track_of(population: int, character: int, clip: str) -> Track | None:
-        move = shot.varieties[population].repertoires[character].fight_moves.get(clip)
-        return move and _track(shot.casts[population][character], move)
-
-    roles = np.c_[recording.population, recording.character].tolist()
     sizes = edited_sizes(shot, recording)
-    return arrow_stretches(recording, sizes, lambda at, clip: track_of(*roles[at], clip))
+    roles = np.c_[recording.population, recording.character].tolist()
+    thrown = {throw.agent: throw.start for throw in recording.throws}
+
+    @cache
+    def skills_for(population: int, character: int) -> Skills:
+        moves = shot.varieties[population].repertoires[character].fight_moves
+        skills = skills_of(shot.casts[population][character], (), (), recording.fps)
+        return replace(skills, fight_moves=dict(moves))
+
+    @cache
+    def in_a_move(skills: Skills, name: str, riders_size: float | None) -> Track | None:
+        if (move := skills.fight_moves.get(name)) is None:
+            return None
+        if move.timing.role not in ("shoot", "lob"):
+            return _chest(skills, move.clip)
+        clip = mounted_shot(skills, name, riders_size) if riders_size else move.clip
+        return _nock(skills, clip, move.timing.contact)
+
+    @cache
+    def in_a_throw(skills: Skills, size: float, side: int) -> Track:
+        return _chest(skills, throw_clips(skills, size, side)[0])
+
+    def track_of(column: int, doing: Act | Throw) -> Track | None:
+        skills, size = skills_for(*roles[column]), float(fitted_size(sizes[column]))
+        if isinstance(doing, Throw):
+            return in_a_throw(skills, size, doing.side)
+        is_mounted = skills.saddle and doing.start < thrown.get(doing.agent, np.inf)
+        return in_a_move(skills, doing.clip, size if is_mounted else None)
+
+    return arrow_stretches(recording, sizes, shot.scenario.ground, track_of)
 
 
-def _track(performer: Performer, move: FightMove) -> Track:
-    """Return the nock and the way of the arrow in a shot, or else the chest in a fall."""
-    anatomy, clip, contact = performer.anatomy, move.clip, move.timing.contact
-    is_shot = move.timing.role in ("shoot", "lob")
-    seconds = np.linspace(0, clip.seconds, KEYS)
-    if is_shot:
-        seconds = np.linspace(max(contact - ON_THE_STRING, 0), contact, NOCKED_KEYS)
+def _figure_at(skills: Skills, clip: Clip, seconds: np.ndarray) -> Figure:
     samples = np.rint(seconds / clip.seconds * (len(clip.poses) - 1)).astype(int)
-    figure = Figure(performer.skeleton, clip.poses[samples])
-    if not (is_shot and len(anatomy.arms) == 2):
-        chest = (anatomy.spine or (anatomy.hips or 0,))[-1]
-        return Track(seconds, figure.head(chest), figure.axes(chest))
-    bow, nock = ((1 + PALM) * figure.head(x[-1]) - PALM * figure.head(x[-2]) for x in anatomy.arms)
+    return Figure(skills.actor.skeleton, clip.poses[samples])
+
+
+def _chest(skills: Skills, clip: Clip) -> Track:
+    """Return how the chest moves in a fall."""
+    anatomy, seconds = skills.actor.anatomy, np.linspace(0, clip.seconds, KEYS)
+    figure, chest = _figure_at(skills, clip, seconds), (anatomy.spine or (anatomy.hips or 0,))[-1]
+    return Track(seconds, figure.head(chest), figure.axes(chest))
+
+
+def _nock(skills: Skills, clip: Clip, release: float) -> Track | None:
+    """Return the nock and the way of the arrow in a shot, or None for a body without two arms."""
+    if len(arms := skills.actor.anatomy.arms) != 2:
+        return None
+    seconds = np.linspace(max(release - ON_THE_STRING, 0), release, NOCKED_KEYS)
+    figure = _figure_at(skills, clip, seconds)
+    bow, nock = ((1 + PALM) * figure.head(x[-1]) - PALM * figure.head(x[-2]) for x in arms)
     return Track(seconds, nock, unit(bow - nock)[..., None] * (1, 0, 0))
 
 
 def _add_timing(mesh: Any, stretches: Stretches, first: int, fps: float) -> None:
     """Give each of a mesh's last vertices the motion of one stretch, in frames."""
     corners = len(mesh.vertices) - len(stretches.tip)
-    ids = np.pad(stretches.arrow, (corners, 0)).astype("i4")
-    mesh.attributes.new("id", "INT", "POINT").data.foreach_set("value", ids)
+    write_column(mesh, "id", np.pad(stretches.arrow, (corners, 0)))
     for name, values in {
         "timing": np.c_[first + stretches.span * fps, -stretches.gravity / fps**2 / 2],
         "step": stretches.velocity / fps,
         "way": stretches.way,
         "turning": stretches.turning / fps,
     }.items():
-        data = mesh.attributes.new(name, "FLOAT_VECTOR", "POINT").data
-        data.foreach_set("vector", np.pad(values, ((corners, 0), (0, 0))).astype("f4").ravel())
+        write_column(mesh, name, np.pad(values, ((corners, 0), (0, 0))))
 
 
 def _player(draft: Draft, corners: int) -> NodeTree:

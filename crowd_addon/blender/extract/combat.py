@@ -50,11 +50,13 @@ def combat_of(people: CrowdPopulation, clock: Clock) -> Combat | None:
 
 
 def uniform_of(people: CrowdPopulation) -> Color | None:
-    """Return the color that a population fights in. A brawl has none."""
-    if not fights(people) or (people.combat.weapon == "FISTS" and not people.combat.has_color):
+    """Return the color that a population fights in. A brawl of civilians has none."""
+    if not fights(people):
         return None
     if people.combat.has_color:
         return tuple(people.combat.color)
+    if people.combat.weapon == "FISTS" and people.built_in.wardrobe != "SOLDIERS":
+        return None
     others = filter(fights, settings_of(scene_of(people)).populations)
     teams = list(dict.fromkeys(map(_team_of, others)))
     named = (

@@ -11,6 +11,7 @@ from ..animation.skeleton import Clip
 from ..maths.rotations import norm, turn_between
 from ..maths.signals import ease
 from ..rigging.tree import BoneTree
+from .riding import riding_clips
 from .scripts import Role
 from .skills import Skills
 
@@ -19,6 +20,11 @@ TWIST = 0.75  # of the bearing, that the trunk turns by. The arm does the rest
 TURNING = 0.3  # s
 ROUNDS = 8
 LEANING = 0.07  # radians in each round
+
+
+def mounted_shot(skills: Skills, name: str, size: float) -> Clip:
+    """Return a shot straight ahead, by a rider of a fitted size on a standing mount."""
+    return in_the_saddle(skills, name, riding_clips(skills, size)["idle"], (1, 0, 0)).clip
 
 
 def in_the_saddle(skills: Skills, name: str, seated: Clip, target: tuple[int, ...]) -> Role:
@@ -37,6 +43,14 @@ def in_the_saddle(skills: Skills, name: str, seated: Clip, target: tuple[int, ..
         )
     )
     bend_trunk(actor, figure, np.outer(turned, UP) * TWIST * np.arctan2(goal[1], goal[0]))
+    if timing.role in ("shoot", "lob") and len(anatomy.arms) == 2:
+        # An archer stands side-on, and in the saddle the trunk must do what the hips did.
+        at = round(timing.contact / clip.seconds * (len(poses) - 1))
+        left, right = (Figure(actor.skeleton, clip.poses[[at]]).head(x[-1]) for x in anatomy.arms)
+        hand = 1 if left[0, 0] >= right[0, 0] else -1  # that holds the bow
+        for _ in range(2):
+            x, y = np.subtract(*(figure.head(arm[-1])[at, :2] for arm in anatomy.arms)) * hand
+            bend_trunk(actor, figure, np.outer(turned, UP) * -np.arctan2(y, x))
     if strike and strike.limb in bones:
         near = ease(1.3 - np.abs(seconds - timing.contact) / TURNING) * turned
         for _ in range(ROUNDS):

@@ -32,7 +32,7 @@ def add_throw(writer: ScriptWriter, agent: int, throw: Throw) -> None:
     """Add a throw to a rider's script. Call it after all acts, which it covers."""
     skills, script = writer.skills[agent], writer.scripts[throw.agent]
     assert script.riding
-    (fall, rise), suffix = writer.shared(_clips, skills, script.riding.size, throw.side)
+    (fall, rise), suffix = writer.shared(throw_clips, skills, script.riding.size, throw.side)
     roles = f"thrown{suffix}", "rise from throw"
     writer.roles[skills].update(zip(roles, (Role(fall), Role(rise)), strict=True))
     start, rises, covered = (
@@ -49,7 +49,7 @@ def add_throw(writer: ScriptWriter, agent: int, throw: Throw) -> None:
     script.cues += [cue._replace(moves_feet=True, is_exclusive=True) for cue in cues]
 
 
-def _clips(skills: Skills, size: float, side: int) -> tuple[Clip, Clip]:
+def throw_clips(skills: Skills, size: float, side: int) -> tuple[Clip, Clip]:
     """Return a fall backward and to one side, and the rise that starts where that ends.
 
     The root carries the body along the ground, so the hips only drop.

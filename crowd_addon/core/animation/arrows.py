@@ -1,23 +1,28 @@
 """Works out where each arrow is: on the string, in the air, and in the ground or a body."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..maths.rotations import matrix_of, norm, unit
 from ..maths.signals import interpolated
-from ..recording.acts import Act
+from ..recording.acts import GLANCING, Act
 from ..recording.excerpts import columns_of
 from ..recording.recording import Recording
+from ..recording.throws import Throw
 from ..runtime.ticks import TICK
 from ..scenario.combat import ARROW_GRAVITY, BOW_HEIGHT
+from ..scenario.geometry import Mesh
+from .ground import REACHES, MeshGround
 
 LENGTH, STUCK = 0.8, 0.12  # m of an arrow, and of its tip that is in what it has hit
 FOREVER = 1e5  # s
 KEYS = 14  # of an arrow that follows a clip
 COLLAPSE = 1.0  # s in which a body without a known fall reaches the ground
+CHEST_HEIGHTS = 1.25, 0.2  # m before and after that
+REBOUND, LYING = 0.5, 0.02  # m by which an arrow that glances comes back, and lies over the floor
 
 
 class Stretches(NamedTuple):
@@ -40,68 +45,73 @@ class Track(NamedTuple):
     axes: np.ndarray  # (keys, 3, 3)
 
 
-# Returns, for a column of the recording and a clip, the nocked arrow or the falling chest.
-TrackOf = Callable[[int, str], Track | None]
+# Returns, for a column of the recording, the nocked arrow in a shot or else the falling chest.
+TrackOf = Callable[[int, Act | Throw], Track | None]
 
 
-def arrow_stretches(recording: Recording, sizes: np.ndarray, track_of: TrackOf) -> Stretches | None:
+def arrow_stretches(
+    recording: Recording, sizes: np.ndarray, ground: Sequence[Mesh], track_of: TrackOf
+) -> Stretches | None:
     """Return the stretches of all arrows in a recording, or None if it has none."""
     arrows = [act for act in recording.acts if act.kind == "arrow"]
     if not arrows:
         return None
-    columns = {agent: column for column, agent in enumerate(recording.agent_id.tolist())}
-    deaths = {act.agent: act for act in recording.acts if act.kind == "death"}
+    spans, ends = np.array([(x.start, x.end) for x in arrows]), np.array([x.point for x in arrows])
+    starts, parts = _loosed(recording, sizes, track_of, arrows)
+    bodies = dict(_falling_chests(recording, sizes, track_of, arrows))
+    for number, chest in bodies.items():  # wherever an edit has put it
+        ends[number] = chest.place[0]
+    seconds, pull = np.maximum(np.diff(spans), 1e-3), np.array([0, 0, -ARROW_GRAVITY])
+    velocity = (ends - starts) / seconds - pull * seconds / 2
+    ways, gravity = unit(velocity + pull * seconds), np.full(len(arrows), ARROW_GRAVITY)
+    numbers, turning = np.arange(len(arrows)), np.tile(pull, (len(arrows), 1))
+    parts.append(Stretches(numbers, spans, starts, velocity, gravity, velocity, turning))
+    glances = np.array([act.clip == GLANCING for act in arrows])
+    stuck = np.flatnonzero(~glances & [act.other < 0 for act in arrows])
+    parts.append(_at_rest(stuck, spans[stuck, 1], (ends + STUCK * ways)[stuck], ways[stuck]))
+    if len(loose := np.flatnonzero(glances)):
+        parts += _dropping(loose, spans[loose, 1], ends[loose], ways[loose], ground)
+    for number, (times, places, axes) in bodies.items():
+        keys = (np.r_[x, x[-1:]] for x in (places, axes @ axes[0].T @ ways[number]))
+        parts.append(_between(number, np.append(times, FOREVER), *keys))
+    return Stretches(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _loosed(
+    recording: Recording, sizes: np.ndarray, track_of: TrackOf, arrows: list[Act]
+) -> tuple[np.ndarray, list[Stretches]]:
+    """Return where each arrow's flight starts, and the stretches on the string before that."""
     shots: dict[int, list[Act]] = defaultdict(list)
     for act in (each for each in recording.acts if each.kind == "shot"):
         shots[act.agent].append(act)
-    spans = np.array([(act.start, act.end) for act in arrows])
     archers = columns_of(recording.agent_id, [act.agent for act in arrows])
-    starts = recording.position[_frames(recording, spans[:, 0]), archers].astype(float)
+    frames = _frames(recording, np.array([act.start for act in arrows]))
+    starts, parts = recording.position[frames, archers].astype(float), []
     starts[:, 2] += BOW_HEIGHT * sizes[archers]
-    ends, parts = np.array([act.point for act in arrows]), list[Stretches]()
-    for number, act in enumerate(arrows):
-        column = columns[act.agent]
+    for number, (act, column) in enumerate(zip(arrows, archers.tolist(), strict=True)):
         shot = next((x for x in shots[act.agent] if x.start < act.start < x.end), None)
-        if shot and (track := track_of(column, shot.clip)):
+        if act.agent == act.other:
+            starts[number] = act.point
+        elif shot and (track := track_of(column, shot)):
             times = track.seconds + act.start - track.seconds[-1]
             places, axes = _in_the_world(recording, column, sizes[column], times, track)
             starts[number] = places[-1] + LENGTH * axes[-1, :, 0]
             parts.append(_between(number, times, places + LENGTH * axes[..., 0], axes[..., 0]))
-        if act.other in columns:  # wherever an edit has put it
-            ends[number, :2] = recording.position[
-                _frames(recording, spans[number, 1]), columns[act.other], :2
-            ]
-    seconds = np.maximum(np.diff(spans), 1e-3)
-    fall = np.array([0, 0, -ARROW_GRAVITY])
-    velocity = (ends - starts) / seconds - fall * seconds / 2
-    ways, gravity = unit(velocity + fall * seconds), np.full(len(arrows), ARROW_GRAVITY)
-    numbers, falling = np.arange(len(arrows)), np.tile(fall, (len(arrows), 1))
-    parts.append(Stretches(numbers, spans, starts, velocity, gravity, velocity, falling))
-    is_stuck = np.array([act.other < 0 for act in arrows])
-    rest, still = np.c_[spans[:, 1], np.full(len(spans), FOREVER)], 0 * velocity
-    stuck = Stretches(numbers, rest, ends + STUCK * ways, still, 0 * gravity, ways, still)
-    parts.append(Stretches(*(each[is_stuck] for each in stuck)))
-    parts += _in_bodies(recording, sizes, track_of, arrows, ends, ways, columns, deaths)
-    return Stretches(*map(np.concatenate, zip(*parts, strict=True)))
+    return starts, parts
 
 
-def _in_bodies(
-    recording: Recording,
-    sizes: np.ndarray,
-    track_of: TrackOf,
-    arrows: list[Act],
-    ends: np.ndarray,
-    ways: np.ndarray,
-    columns: Mapping[int, int],
-    deaths: Mapping[int, Act],
-) -> Iterator[Stretches]:
-    """Yield the stretches of the arrows that go down with those whom they have killed."""
+def _falling_chests(
+    recording: Recording, sizes: np.ndarray, track_of: TrackOf, arrows: list[Act]
+) -> Iterator[tuple[int, Track]]:
+    """Yield the number of each arrow that kills, and its victim's fall in the world."""
     falls = {fall.agent: fall for fall in recording.falls if fall.kind == "fall"}
-    for number, act in enumerate(arrows):
-        if (column := columns.get(act.other)) is None:
-            continue
+    deaths: dict[int, Act | Throw] = {x.agent: x for x in recording.throws if x.rises == np.inf}
+    deaths |= {act.agent: act for act in recording.acts if act.kind == "death"}
+    victims = columns_of(recording.agent_id, [act.other for act in arrows])
+    for number in np.flatnonzero(victims >= 0).tolist():
+        act, column = arrows[number], int(victims[number])
         death, fall = deaths.get(act.other), falls.get(act.other)
-        if death and (track := track_of(column, death.clip)):
+        if death and (track := track_of(column, death)):
             times = act.end + track.seconds
             places, axes = _in_the_world(recording, column, sizes[column], times, track)
         elif fall:
@@ -111,11 +121,39 @@ def _in_bodies(
         else:
             times, axes = act.end + np.linspace(0, COLLAPSE, KEYS), np.tile(np.eye(3), (KEYS, 1, 1))
             places = recording.position[_frames(recording, times), column].astype(float)
-            places[:, 2] += np.interp(times, times[[0, -1]], (ends[number, 2] - places[0, 2], 0.2))
-        turned = axes @ axes[0].T @ ways[number]
-        yield _between(
-            number, np.append(times, FOREVER), *(np.r_[x, x[-1:]] for x in (places, turned))
-        )
+            places[:, 2] += np.linspace(*CHEST_HEIGHTS, KEYS) * sizes[column]
+        yield number, Track(times, places, axes)
+
+
+def _dropping(
+    numbers: np.ndarray,
+    times: np.ndarray,
+    tips: np.ndarray,
+    ways: np.ndarray,
+    ground: Sequence[Mesh],
+) -> list[Stretches]:
+    """Return the stretches in which arrows bounce back from where they hit, and then lie flat."""
+    flat, floors = unit(ways * (1, 1, 0)), MeshGround(ground)
+
+    def floor_under(points: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(floors.near(points, REACHES), nan=floors.lowest) + LYING
+
+    ends = tips - REBOUND * flat
+    ends[:, 2] = floor_under(ends)
+    flat[:, 2] = (ends[:, 2] - floor_under(ends - LENGTH * flat)) / LENGTH
+    seconds = np.sqrt(2 * np.maximum(tips - ends, 0.1)[:, 2:] / ARROW_GRAVITY)
+    velocity = (ends - tips) / seconds + seconds * (0, 0, ARROW_GRAVITY / 2)
+    spans, gravity = np.c_[times, times + seconds[:, 0]], np.full(len(times), ARROW_GRAVITY)
+    falling = Stretches(numbers, spans, tips, velocity, gravity, ways, (flat - ways) / seconds)
+    return [falling, _at_rest(numbers, spans[:, 1], ends, flat)]
+
+
+def _at_rest(
+    numbers: np.ndarray, times: np.ndarray, tips: np.ndarray, ways: np.ndarray
+) -> Stretches:
+    """Return the stretches of arrows that stay where they are from these times on."""
+    spans, still = np.c_[times, np.full(len(times), FOREVER)], np.zeros_like(tips)
+    return Stretches(numbers, spans, tips, still, np.zeros(len(times)), ways, still)
 
 
 def _frames(recording: Recording, seconds: np.ndarray) -> np.ndarray:

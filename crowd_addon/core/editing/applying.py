@@ -103,7 +103,7 @@ def revised(
     hidden.update(*(thinned(editor.unedited, x) for x in edits if isinstance(x, Thin)))
     # The hidden take part in their other edits, or hiding one would change those sent with it.
     agents = editor.apply_all(edits, editor.copies)
-    agents = editor.without_victims(agents, hidden)
+    agents = editor.with_fatal_arrows(editor.without_victims(agents, hidden), hidden)
     agents = editor.with_reactions(excerpt(agents, known - hidden), edits, hidden)
     travels = editor.travels
     # These treat each agent by itself.

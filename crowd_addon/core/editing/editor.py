@@ -33,6 +33,7 @@ from .edits import (
     Turn,
 )
 from .fights import (
+    arrow_from_afar,
     clusters_of,
     deaths_in,
     is_fight,
@@ -160,6 +161,17 @@ class Editor:
             elif key_of(act) not in gone and not (act.other in hidden and is_fight(act)):
                 kept.append(act)
         return replace(agents, acts=kept)
+
+    def with_fatal_arrows(self, agents: Recording, hidden: set[int]) -> Recording:
+        """Return the edited agents, and an arrow for each victim whose archer no longer shoots."""
+        changed = hidden.union(agents.agent_id.tolist())
+        struck = {x.other for x in agents.acts if is_hit_by_arrow(x) and x.agent not in hidden}
+        arrows = [x for x in self.unedited.acts if is_hit_by_arrow(x) and x.agent in changed]
+        if not (lost := [x for x in arrows if x.other not in struck and x.other not in hidden]):
+            return agents
+        agents = self._with(agents, {act.other for act in lost})
+        added = [arrow_from_afar(act, self.unedited, agents) for act in lost]
+        return replace(agents, acts=[*agents.acts, *added])
 
     def with_reactions(
         self, agents: Recording, edits: Sequence[Edit], hidden: set[int]

@@ -10,6 +10,7 @@ from ..actions.kinds import action_of
 from ..recording.acts import STATE, Act
 from ..recording.excerpts import AFTERMATH, BY_FRAME, columns_of, excerpt, spliced
 from ..recording.recording import Recording
+from ..scenario.combat import ARROW_GRAVITY, BOW_HEIGHT
 from .placing import Placer
 
 SAME = 1e-3  # m, radians or seconds
@@ -66,6 +67,28 @@ def still_dead(before: Recording, after: Recording, placer: Placer) -> Recording
         new = replace(new, acts=acts, falls=falls, throws=throws, report=report, **arrays)
         after = spliced(after, new)
     return after
+
+
+def arrow_from_afar(arrow: Act, before: Recording, victim: Recording) -> Act:
+    """Return the second half of a fatal arrow's flight, as its victim's own act.
+
+    `before` has the arrow and its archer. `victim` may have been moved or retimed since.
+    """
+
+    def place(own: Recording, agent: int, time: float) -> np.ndarray:
+        frame = int(np.clip(round(time * own.fps), 0, len(own.active) - 1))
+        return own.position[frame, columns_of(own.agent_id, [agent])[0]].astype(float)
+
+    def death(own: Recording) -> float:
+        events = (x for x in own.report.events if x.kind == "death")
+        return next((x.time for x in events if x.agents[0] == arrow.other), arrow.end)
+
+    half, end = (arrow.end - arrow.start) / 2, arrow.end + death(victim) - death(before)
+    middle = (place(before, arrow.agent, arrow.start) + arrow.point) / 2
+    middle[2] += BOW_HEIGHT / 2 + ARROW_GRAVITY * half**2 / 2
+    x, y, z = middle + place(victim, arrow.other, end) - place(before, arrow.other, arrow.end)
+    point = float(x), float(y), float(z)
+    return replace(arrow, agent=arrow.other, start=end - half, end=end, point=point)
 
 
 def lying_to_the_end(own: Recording) -> Recording:

@@ -139,8 +139,6 @@ def rises_of(performer: Performer) -> tuple[Clip, ...]:
     """Return the mannequin's clips of getting up, fitted to end where a performer's idle stands.
 
     Only humanoids have any.
-
-    None but for humanoids.
     """
     if not is_humanoid(performer):
         return ()
