@@ -33,9 +33,9 @@ def add_instancer(
     moments: Iterable[InstancerFrame],
     prototypes: Prototypes,
 ) -> Any:
-    """Add an animated PointInstancer of agents to a USD stage, and return it.
+    """Add an animated PointInstancer to a USD stage, and return it.
 
-    The number of agents never changes, so that a renderer can blur their motion.
+    The number of instances never changes, so that a renderer can blur their motion.
     """
     from pxr import Sdf, UsdGeom, Vt
 
@@ -46,8 +46,6 @@ def add_instancer(
     for name, values in colors.items():
         primvar = primvars.CreatePrimvar(name, Sdf.ValueTypeNames.Color3fArray, "vertex")
         primvar.Set(_vectors(values[:, :3]))
-    primvar = primvars.CreatePrimvar("crowd_agent_id", Sdf.ValueTypeNames.IntArray, "vertex")
-    primvar.Set(Vt.IntArray.FromNumpy(ids.astype(np.int32)))
     instancer.CreatePrototypesRel().SetTargets(prototypes.paths)
     reach = sizes.max() * prototypes.reach
     for frame, positions, turns, own in moments:
@@ -63,6 +61,15 @@ def add_instancer(
         instancer.CreateInvisibleIdsAttr().Set(Vt.Int64Array(ids[own < 0].tolist()), frame)
         instancer.CreateExtentAttr().Set(_vectors(bounds), frame)
     return instancer
+
+
+def add_agent_ids(instancer: Any, ids: np.ndarray) -> None:
+    """Give each of an instancer's agents its id, as a primvar."""
+    from pxr import Sdf, UsdGeom, Vt
+
+    primvars = UsdGeom.PrimvarsAPI(instancer)
+    primvar = primvars.CreatePrimvar("crowd_agent_id", Sdf.ValueTypeNames.IntArray, "vertex")
+    primvar.Set(Vt.IntArray.FromNumpy(ids.astype(np.int32)))
 
 
 def add_prototypes(layer: Any, shelf: Any, mesh: Any, poses: Mapping[int, Pose]) -> Prototypes:

@@ -6,14 +6,17 @@ import bpy
 import numpy as np
 import pytest
 from blender.crowd_scenes import add, add_people, collection, plane, rigs
+from blender.exported_scenes import assert_same_bodies, export, open_anew
 from blender.instanced_scenes import bake_as, drawn
 from blender.made_characters import FPS, TRUTH, full_person
 from blender.made_recordings import go_to, skin_of
+from blender.test_export_usd import Usd, instances_in, placed
 from mathutils.kdtree import KDTree
 
 from crowd_addon.blender import workflow
 from crowd_addon.blender.bake.curves import new_clip_action
 from crowd_addon.blender.characters.mannequin import mannequin_clip
+from crowd_addon.blender.extract.combat import TEAM_COLORS, uniform_of
 
 
 def duel(weapons=("SWORD", "SWORD"), frames=240, apart=3, count=1, **combat):
@@ -149,11 +152,25 @@ def arrow_tips(frame):
     return np.reshape([x.matrix_world.translation[:] for x in own], (-1, 3))
 
 
-def test_arrows_fly_and_stay_in_the_ground_and_in_the_dead():
-    red, blue = duel(("BOW", "SWORD"), 200, apart=16, count=8, health=1, morale=1)
+def arrow_shapes(frame):
+    go_to(frame)
+    return [
+        placed([each.co for each in x.object.data.vertices], x.matrix_world.transposed())
+        for x in bpy.context.evaluated_depsgraph_get().object_instances
+        if x.is_instance and x.parent.name == "Crowd Arrows"
+    ]
+
+
+def archery(frames, apart, count):
+    red, blue = duel(("BOW", "SWORD"), frames, apart=apart, count=count, health=1, morale=1)
     blue.goals.clear()
     blue.combat.engage_distance, red.combat.volley_interval, red.combat.skill = 1, 60, 1
     red.placement.face = add("Enemy", None, (30, 0, 0))
+    return red, blue
+
+
+def test_arrows_fly_and_stay_in_the_ground_and_in_the_dead():
+    archery(200, 16, 8)
     bake_as("RIGS")
     arrows = [x for x in recording().acts if x.kind == "arrow"]
     assert len(arrows) == 8
@@ -163,16 +180,74 @@ def test_arrows_fly_and_stay_in_the_ground_and_in_the_dead():
     assert (last[:, 2] < 0).sum() == 8 - len(victims) < 8
     bodies = skins("RIGS", 200)
     assert all(gap(last, bodies[victim]) < 0.15 for victim in victims)
-    bpy.ops.crowd.hide_agent(agent_id=0)
-    bpy.ops.crowd.update_edits()
-    assert len(arrow_tips(200)) == 7
+    for is_fatal in (False, True):  # only an arrow that kills outlasts its archer
+        archer = next(x.agent for x in arrows if (x.other >= 0) == is_fatal)
+        bpy.ops.crowd.hide_agent(agent_id=archer)
+        assert len(arrow_tips(200)) == 7
+    assert all(gap(arrow_tips(200), bodies[victim]) < 0.15 for victim in victims)
     bpy.ops.crowd.clear()
     assert not [x for x in bpy.data.objects if "Arrow" in x.name]
 
 
-def test_each_team_wears_its_color():
-    _, blue = duel(frames=3)
+def test_a_rider_shoots_from_its_bow_and_the_arrow_falls_with_the_rider_whom_it_kills():
+    for people in archery(150, 5, 1):
+        people.on_horseback = True
+    bake_as("RIGS")
+    (arrow,) = (x for x in recording().acts if x.kind == "arrow")
+    assert arrow.other == 1_000_000
+    (tip,), rig = arrow_tips(frame_of(arrow.start) - 1), rigs()[0]
+    bow, nock = (np.array(rig.matrix_world @ rig.pose.bones[f"hand.{x}"].head) for x in "LR")
+    assert np.linalg.norm(tip - bow) < 0.35
+    assert abs((bow - nock)[1] / (bow - nock)[0]) < 0.25
+    for frame in (frame_of(arrow.end + 0.4), 150):
+        assert gap(arrow_tips(frame), skins("RIGS", frame)[arrow.other]) < 0.2
+
+
+def test_arrows_drop_from_a_moving_obstacle():
+    archery(120, 8, 2)
+    bpy.context.scene.crowd.obstacles = collection("Obstacles")
+    bpy.ops.mesh.primitive_cube_add(location=(3, 0, 2))
+    screen = bpy.context.object
+    screen.scale = 0.1, 6, 2
+    bpy.context.scene.crowd.obstacles.objects.link(screen)
+    for frame in (1, 120):
+        screen.location.y = frame / 60
+        screen.keyframe_insert("location", frame=frame)
+    bake_as("RIGS")
+    assert arrow_tips(120)[:, [0, 2]] == pytest.approx(np.tile((2.4, 0.02), (2, 1)), abs=0.1)
+
+
+def test_exports_hold_the_arrows(tmp_path):
+    archery(100, 6, 2)
+    bake_as("RIGS")
+    arrow = next(x for x in recording().acts if x.kind == "arrow")
+    bpy.context.scene.frame_start = first = frame_of(arrow.start - 1.4)
+    frames = first, frame_of(arrow.start) - 3, frame_of(arrow.start) + 3, 100
+    tips, blocks = {x: arrow_tips(x) for x in frames}, len(bpy.data.objects) + len(bpy.data.meshes)
+    assert (len(tips[first]), len(tips[100])) == (0, 2)
+    stage = Usd.Stage.Open(str(export(tmp_path / "shot.usdc")))
+    for frame in frames[1:]:
+        assert_same_bodies(
+            [x[0][0] for x in instances_in(stage, frame).values()], arrow_shapes(frame)
+        )
+    assert not instances_in(stage, first)
+    paths = [export(tmp_path / f"shot.{suffix}") for suffix in ("glb", "fbx", "abc")]
+    assert len(bpy.data.objects) + len(bpy.data.meshes) == blocks
+    for path in paths:
+        scene = open_anew(path)
+        for frame, expected in tips.items():
+            scene.frame_set(frame)
+            own = [x.matrix_world for x in scene.objects if x.name.startswith("Arrow")]
+            found = np.reshape([x.translation[:] for x in own if x.median_scale > 1e-3], (-1, 3))
+            assert np.sort(found, 0) == pytest.approx(np.sort(expected, 0), abs=0.01), path
+
+
+@pytest.mark.parametrize("weapon", ["SWORD", "FISTS"])
+def test_each_team_wears_its_color(weapon):
+    red, blue = duel((weapon, weapon), frames=3)
+    red.built_in.wardrobe = "SOLDIERS"
     blue.combat.has_color, blue.combat.color = True, (0, 0.5, 0)
     bake_as("RIGS")
     colors = [np.argmax(next(x for x in rig.children).color[:3]) for rig in rigs().values()]
     assert colors == [0, 1]
+    assert uniform_of(red) == TEAM_COLORS["red"]

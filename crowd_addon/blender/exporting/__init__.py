@@ -13,6 +13,7 @@ from ...export.formats import FORMATS, format_of
 from .. import workflow
 from ..access.units import keyed_range
 from ..properties.settings import settings_of
+from .arrows import single_arrows
 from .bodies import bodies_of
 from .motion import baked_motion
 from .placed import as_placed
@@ -64,9 +65,12 @@ def export(
             cure = "Promote them, bake with Mode set to Rigs, or export USD"
             if not bodies.rigs:
                 raise api.CrowdError(f"{problem}. {cure}")
-            warnings.append(f"{problem}, which are left out. {cure}")
+            too = " with all arrows" if bodies.arrows else ""  # an army's are too many for objects
+            warnings.append(f"{problem}, which are left out{too}. {cure}")
+        arrows = None if count or name == "bvh" else bodies.arrows
         bodies = bodies._replace(instanced=frozenset(), vehicles=bodies.vehicles * (name != "bvh"))
-        _WITH_RIGS[name](scene, bodies, path)
+        with single_arrows(scene, arrows) as objects:
+            _WITH_RIGS[name](scene, bodies._replace(single_arrows=objects), path)
     counts = {"rig": bodies.rigs, "instance": bodies.instanced, "vehicle": bodies.vehicles}
     parts = [counted(len(each), noun) for noun, each in counts.items() if each]
     return ExportResult(f"Exported {' and '.join(parts)} as {label}", warnings)

@@ -1,13 +1,14 @@
-"""Gathers the rigs, instances and vehicles that an export holds."""
+"""Gathers the rigs, instances, vehicles and arrows that an export holds."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from bpy.types import LayerCollection, Object, Scene
 
 from ...core.errors import CrowdError
-from ..access.tag import is_baked
+from ..access.tag import TAG, is_baked
+from ..bake.arrows import ARROWS
 from ..extract.inputs import is_unseen
 from ..last_bake.inventory import listed_objects
 from ..last_bake.ownership import VEHICLE, baked_objects, baked_rigs, listed_rigs, with_their_mounts
@@ -19,6 +20,8 @@ class ExportContents(NamedTuple):
     rigs: dict[int, Object]  # by id
     instanced: frozenset[int]  # ids
     vehicles: list[Object]
+    arrows: Object | None = None  # the one that plays them all
+    single_arrows: Sequence[Object] = ()  # in its place, for a format without instances
 
     @property
     def ids(self) -> frozenset[int]:
@@ -36,7 +39,8 @@ def bodies_of(
     if not any(whole):
         raise CrowdError("There is no bake to export. Bake the crowd first")
     if ids is None:
-        return whole
+        arrows = (x for x in listed_objects(scene) if x.get(TAG) == ARROWS and not is_unseen(x))
+        return whole._replace(arrows=next(arrows, None))
     if strays := sorted(set(ids) - whole.ids):
         raise CrowdError(f"The bake has no agent {strays[0]}, or it is hidden. Check the id")
     return ExportContents(
@@ -68,7 +72,8 @@ def objects_of(scene: Scene, bodies: ExportContents) -> list[Object]:
     }
     # A hidden rig or empty has nothing to show, and what does show needs it to move.
     carriers = {*with_ancestors(list(shown)), *(obj.find_armature() for obj in shown)}
-    return [obj for obj in found if obj in shown or (obj in carriers and _has_no_shape(obj))]
+    kept = [obj for obj in found if obj in shown or (obj in carriers and _has_no_shape(obj))]
+    return [*kept, *bodies.single_arrows]
 
 
 def _rendered_in(layer: LayerCollection) -> Iterator[Object]:

@@ -176,8 +176,8 @@ def _unnested(objects: list[Object]) -> Iterator[None]:
 
 
 def _absences_of_rigs(scene: Scene, bodies: ExportContents) -> dict[Object, np.ndarray]:
-    """Flag the frames on which each exported rig is out of the shot."""
-    return absences_of(list(bodies.rigs.values()), frames_of(scene))
+    """Flag the frames on which each exported rig or arrow is out of the shot."""
+    return absences_of([*bodies.rigs.values(), *bodies.single_arrows], frames_of(scene))
 
 
 @contextmanager

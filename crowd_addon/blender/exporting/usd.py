@@ -8,7 +8,7 @@ import locale
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,10 +21,18 @@ from ...core.errors import CrowdError
 from ...core.io.files import written_whole
 from ...core.system.resources import check_memory
 from ...export.plain_text import as_file_name
-from ...export.point_instancer import Prototypes, add_instancer, add_prototypes, read_color_from
+from ...export.point_instancer import (
+    Pose,
+    Prototypes,
+    add_agent_ids,
+    add_instancer,
+    add_prototypes,
+    read_color_from,
+)
 from ..access.units import meters_per_unit
 from ..extract.clock import clock_of
 from ..last_bake.ownership import POPULATION
+from .arrows import BakedArrows
 from .bodies import ExportContents, objects_of
 from .custom_properties import PUBLIC
 from .export_scene import absences_of, export_scene, frames_of, run_exporter
@@ -42,12 +50,17 @@ def write_usd(scene: Scene, bodies: ExportContents, path: Path) -> None:
 
     objects, frames = objects_of(scene, bodies), frames_of(scene)
     batches, absences = batches_of(scene, bodies.instanced), absences_of(objects, frames)
-    needed = _SAMPLE_BYTES * len(frames) * sum(len(batch.ids) for batch in batches)
+    arrows = BakedArrows(scene, bodies.arrows) if bodies.arrows else None
+    count = sum(len(each.ids) for each in (*batches, arrows) if each)
+    needed = _SAMPLE_BYTES * len(frames) * count
     check_memory(needed, "Exporting the instances", "Export a shorter range of frames at a time")
     meshes = list(dict.fromkeys(batch.mesh for batch in batches))  # populations share theirs
     with _utf8_paths(), TemporaryDirectory(prefix="crowd-") as folder, written_whole(path) as draft:
         source = Path(folder, "crowd.usdc")
-        with _models(meshes) as models:
+        with (
+            arrows.mesh() if arrows else nullcontext() as arrow,
+            _models([*meshes, arrow] if arrow else meshes) as models,
+        ):
             exported = [*objects, *models]
             with export_scene(scene, exported), distinct_materials(exported):
                 _export(source, needs_unicode(exported))
@@ -61,9 +74,11 @@ def write_usd(scene: Scene, bodies: ExportContents, path: Path) -> None:
             prims = _named(stage, _OBJECT)
             for obj in (each for each in absences if each.name in prims):
                 _key_visibility(prims[obj.name], frames, absences[obj])
-            for mesh, name in zip(meshes, names, strict=True):
+            for mesh, name in zip(meshes, names, strict=False):
                 own = {n: each for n, each in enumerate(batches, 1) if each.mesh == mesh}
                 _add_batches(scene, stage, own, prims[name], materials)
+            if arrows:
+                _add_arrows(scene, stage, arrows, prims[names[-1]])
             separate_joints(stage)
             _remove_private_properties(stage)
             _bring_textures(stage.GetRootLayer(), source.parent, path.resolve())
@@ -155,6 +170,26 @@ def _key_visibility(prim: Any, frames: np.ndarray, is_absent: np.ndarray) -> Non
         visibility.Set("invisible" if is_absent[at] else "inherited", int(frames[at]))
 
 
+def _mesh_in(model: Any) -> Any:
+    """Return the path of a model's mesh, which from now on is only referred to, and never drawn."""
+    from pxr import Sdf, UsdGeom
+
+    (mesh,) = (each.GetPath() for each in model.GetChildren() if each.IsA(UsdGeom.Mesh))
+    model.SetSpecifier(Sdf.SpecifierClass)
+    return mesh
+
+
+def _add_arrows(scene: Scene, stage: Any, arrows: BakedArrows, model: Any) -> None:
+    """Add the arrows to a stage, as a point instancer of the mesh of `model`."""
+    from pxr import Sdf
+
+    scope, poses = Sdf.Path(f"{ROOT}/Prototypes_Arrows"), {0: Pose(arrows.shape, None)}
+    prototypes = add_prototypes(stage.GetRootLayer(), scope, _mesh_in(model), poses)
+    path, sizes = Sdf.Path(f"{ROOT}/Arrows"), np.ones(len(arrows.ids))
+    instancer = add_instancer(stage, path, arrows.ids, sizes, {}, arrows.moments(), prototypes)
+    _place_like(scene, instancer, arrows.player)
+
+
 def _add_batches(
     scene: Scene,
     stage: Any,
@@ -166,13 +201,11 @@ def _add_batches(
 
     `names` are the materials' as exported.
     """
-    from pxr import Sdf, UsdGeom
+    from pxr import Sdf
 
-    (mesh,) = (each.GetPath() for each in model.GetChildren() if each.IsA(UsdGeom.Mesh))
-    model.SetSpecifier(Sdf.SpecifierClass)  # it is only referred to, and never drawn
     scope, first = Sdf.Path(f"{ROOT}/Prototypes_{min(batches)}"), batches[min(batches)]
     poses = poses_of(scene, list(batches.values()))
-    prototypes = add_prototypes(stage.GetRootLayer(), scope, mesh, poses)
+    prototypes = add_prototypes(stage.GetRootLayer(), scope, _mesh_in(model), poses)
     for number, batch in batches.items():
         _add_batch(scene, stage, number, batch, prototypes)
     materials = _named(stage, _DATA)
@@ -187,7 +220,7 @@ def _add_batch(
     scene: Scene, stage: Any, number: int, batch: InstanceBatch, prototypes: Prototypes
 ) -> None:
     """Add one batch of instances to a stage, as a point instancer."""
-    from pxr import Gf, Sdf, Tf
+    from pxr import Sdf, Tf
 
     population = batch.instancer[POPULATION]
     path = Sdf.Path(ROOT).AppendChild(Tf.MakeValidIdentifier(f"Instances_{number}_{population}"))
@@ -195,8 +228,16 @@ def _add_batch(
     instancer = add_instancer(stage, path, *agents, prototypes)
     name, kind = f"userProperties:{POPULATION}", Sdf.ValueTypeNames.String
     instancer.GetPrim().CreateAttribute(name, kind).Set(population)
+    add_agent_ids(instancer, batch.ids)
+    _place_like(scene, instancer, batch.instancer)
+
+
+def _place_like(scene: Scene, instancer: Any, obj: Object) -> None:
+    """Give a point instancer the transform that an object has on each frame."""
+    from pxr import Gf
+
     transform, frames = instancer.AddTransformOp(), frames_of(scene)
-    matrices = matrices_of(scene, batch.instancer, frames)
+    matrices = matrices_of(scene, obj, frames)
     for frame, matrix in zip(frames.tolist(), matrices, strict=False):
         transform.Set(Gf.Matrix4d(matrix.T.tolist()), *[frame] * (len(matrices) > 1))
 
