@@ -15,7 +15,6 @@ from ..recording.throws import Throw
 from ..runtime.ticks import TICK
 from ..scenario.combat import ARROW_GRAVITY, BOW_HEIGHT
 from ..scenario.geometry import Mesh
-from .ground import REACHES, MeshGround
 
 LENGTH, STUCK = 0.8, 0.12  # m of an arrow, and of its tip that is in what it has hit
 FOREVER = 1e5  # s
@@ -133,6 +132,8 @@ def _dropping(
     ground: Sequence[Mesh],
 ) -> list[Stretches]:
     """Return the stretches in which arrows bounce back from where they hit, and then lie flat."""
+    from .ground import REACHES, MeshGround  # loads numba, which registering must not
+
     flat, floors = unit(ways * (1, 1, 0)), MeshGround(ground)
 
     def floor_under(points: np.ndarray) -> np.ndarray:
