@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from ..recording.acts import STATE, Act
 from ..recording.excerpts import AFTERMATH, BY_FRAME, columns_of, excerpt, spliced
 from ..recording.recording import Recording
 from ..scenario.combat import ARROW_GRAVITY, BOW_HEIGHT
-from .placing import Placer
+
+if TYPE_CHECKING:  # it loads numba, which registering must not
+    from .placing import Placer
 
 SAME = 1e-3  # m, radians or seconds
 
@@ -43,7 +46,7 @@ def deaths_in(own: Recording) -> dict[int, float]:
     return falls | {act.agent: act.start for act in own.acts if act.kind == "death"}
 
 
-def still_dead(before: Recording, after: Recording, placer: Placer) -> Recording:
+def still_dead(before: Recording, after: Recording, placer: "Placer") -> Recording:
     """Return an edited recording in which all die when they did, wherever they are by then."""
     for agent, time in deaths_in(excerpt(before, after.agent_id)).items():
         old, new = excerpt(before, [agent]), excerpt(after, [agent])
