@@ -438,7 +438,7 @@ def _check_promotion(scene: Scene, ids: Sequence[int]) -> None:
         )
     if len(ids) > MOST_PROMOTED:
         raise api.CrowdError(
-            f"{len(ids)} agents are too many to promote at once. Pin at most {MOST_PROMOTED}"
+            f"{len(ids)} agents are too many to promote at once. Select at most {MOST_PROMOTED}"
         )
     if settings_of(scene).last_bake.fingerprint != scene_fingerprint(scene):
         raise api.CrowdError(
