@@ -137,7 +137,7 @@ def hide(scene: Scene, ids: list[int]) -> None:
 
 
 def have_partners(scene: Scene, ids: list[int]) -> bool:
-    """Tell whether hiding these agents may change others, who hold their hands or meet them."""
+    """Tell whether hiding these agents may change their arrows, partners or opponents."""
     last, hidden = settings_of(scene).last_bake, set(ids)
     recording = store.baked.get(last.digest) or stored_recordings.motion_in(last.take)
     if recording is None:
@@ -145,7 +145,7 @@ def have_partners(scene: Scene, ids: list[int]) -> bool:
     columns = columns_of(recording.agent_id, ids)
     hold_hands = (columns < 0) | np.isin(recording.group_kind[columns], (COUPLE, FAMILY))
     paired = (x for x in recording.acts if action_of(x).pairing or x.kind == "arrow")
-    return bool(hold_hands.any()) or any(act.other in hidden for act in paired)
+    return bool(hold_hands.any()) or any(hidden & {act.agent, act.other} for act in paired)
 
 
 def last_recording(scene: Scene) -> api.Recording:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,7 +11,10 @@ from ..actions.kinds import action_of
 from ..recording.acts import STATE, Act
 from ..recording.excerpts import AFTERMATH, BY_FRAME, columns_of, excerpt, spliced
 from ..recording.recording import Recording
-from .placing import Placer
+from ..scenario.combat import ARROW_GRAVITY, BOW_HEIGHT
+
+if TYPE_CHECKING:  # it loads numba, which registering must not
+    from .placing import Placer
 
 SAME = 1e-3  # m, radians or seconds
 
@@ -42,7 +46,7 @@ def deaths_in(own: Recording) -> dict[int, float]:
     return falls | {act.agent: act.start for act in own.acts if act.kind == "death"}
 
 
-def still_dead(before: Recording, after: Recording, placer: Placer) -> Recording:
+def still_dead(before: Recording, after: Recording, placer: "Placer") -> Recording:
     """Return an edited recording in which all die when they did, wherever they are by then."""
     for agent, time in deaths_in(excerpt(before, after.agent_id)).items():
         old, new = excerpt(before, [agent]), excerpt(after, [agent])
@@ -66,6 +70,28 @@ def still_dead(before: Recording, after: Recording, placer: Placer) -> Recording
         new = replace(new, acts=acts, falls=falls, throws=throws, report=report, **arrays)
         after = spliced(after, new)
     return after
+
+
+def arrow_from_afar(arrow: Act, before: Recording, victim: Recording) -> Act:
+    """Return the second half of a fatal arrow's flight, as its victim's own act.
+
+    `before` has the arrow and its archer. `victim` may have been moved or retimed since.
+    """
+
+    def place(own: Recording, agent: int, time: float) -> np.ndarray:
+        frame = int(np.clip(round(time * own.fps), 0, len(own.active) - 1))
+        return own.position[frame, columns_of(own.agent_id, [agent])[0]].astype(float)
+
+    def death(own: Recording) -> float:
+        events = (x for x in own.report.events if x.kind == "death")
+        return next((x.time for x in events if x.agents[0] == arrow.other), arrow.end)
+
+    half, end = (arrow.end - arrow.start) / 2, arrow.end + death(victim) - death(before)
+    middle = (place(before, arrow.agent, arrow.start) + arrow.point) / 2
+    middle[2] += BOW_HEIGHT / 2 + ARROW_GRAVITY * half**2 / 2
+    x, y, z = middle + place(victim, arrow.other, end) - place(before, arrow.other, arrow.end)
+    point = float(x), float(y), float(z)
+    return replace(arrow, agent=arrow.other, start=end - half, end=end, point=point)
 
 
 def lying_to_the_end(own: Recording) -> Recording:
