@@ -119,6 +119,20 @@ def test_instances_stay(scene):
     assert np.linalg.norm(places(80)[0, :2] - approved[-1, 1, :, :2].mean(axis=0)) < 0.3
 
 
+def test_a_full_flipbook_keeps_its_poses_and_makes_room_for_a_new_act(scene):
+    people = square(count=12)
+    cue = people.audience.cues.add()
+    cue.kind, cue.frame, cue.share, cue.reaction = "CHEER", 90, 1, 0
+    scene.crowd.bake_mode, scene.crowd.instances.viewport.level = "INSTANCES", "FULL"
+    scene.crowd.instances.pose_memory = 6
+    bake(21, 80)
+    approved = instanced_skins([21, 30, 55, 80])
+    bake(11, 130)
+    assert np.abs(instanced_skins([21, 30, 55, 80]) - approved).max() < SAME
+    raised = instanced_skins([125])[0, ..., 2].max(axis=1) - approved[-1, ..., 2].max(axis=1)
+    assert np.median(raised) > 0.1
+
+
 @pytest.mark.parametrize(("kind", "mode"), [("RETIME", "RIGS"), ("GOALS", "INSTANCES")])
 def test_baked_frames_keep_their_edits(scene, kind, mode, tmp_path):
     square(count=1)

@@ -23,6 +23,7 @@ from ....core.animation.flipbook.schedule import (
     scripted,
 )
 from ....core.animation.flipbook.strides import StrideFit
+from ....core.animation.flipbook.usage import Usage
 from ....core.animation.traits import RandomTraits
 from ....core.maths.signals import extrapolated
 from ....core.recording.recording import Recording
@@ -50,7 +51,8 @@ GRAIN = 2.0**-12  # m to which places are rounded, so that the file compresses
 class FrameTables:
     """Writes the per-frame positions and poses of a group's instances, as point meshes.
 
-    Call `choose_poses`, then `write`. Both yield the number of points that they have done.
+    Call `choose_poses`, `count_poses` and `write`. The first and the last yield the number of
+    points that they have done.
     """
 
     def __init__(self, prepared: PreparedPart, group: CharacterGroup, agents: np.ndarray) -> None:
@@ -60,6 +62,12 @@ class FrameTables:
         self.frames = len(recording.position) + 2 * self.handles
         # The samples at which the shots start whose frames are kept, from the first of them.
         self._starts = [each.frame_start - prepared.frame_start for each in prepared.shot.chain]
+        self._stretches = np.full(self.frames, len(self._starts))  # by row; see Usage
+        for stretch, shot in reversed(list(enumerate(prepared.shot.chain))):
+            first = self.handles + self._starts[stretch]
+            self._stretches[first : self.frames - self.handles][: frame_count(shot.scenario)] = (
+                stretch
+            )
         self.tilts, self._walks = self.in_flock, False
         # A mount whose tempo or place was fitted to its hooves would part from its rider.
         self._keeps_to_path = self.in_flock or prepared.part.is_mounts
@@ -139,10 +147,21 @@ class FrameTables:
                 yield gait.active.size
         self._gait_shares = np.append(catalog.gait_shares(), 0)  # the last is what NOBODY reads
 
+    def count_poses(self, usage: Usage, group: int) -> Iterator[None]:
+        """Add the chosen poses to a character's usage. `group` is this one's place among its."""
+        columns = np.arange(len(self.agents))
+        for numbers, frame_table in zip(self._numbers, self._spans(), strict=True):
+            is_shared = frame_table.start > 0  # its first frame is the last of the table before
+            for row, stretch in enumerate(self._stretches[frame_table].tolist()):
+                if row or not is_shared:
+                    rank = (frame_table[row] << 16 | group) << 20
+                    usage.add(stretch, numbers[row], rank + columns)
+            yield
+
     def write(
         self, draft: Draft, name: str, poses: np.ndarray, footing: Footing | None
     ) -> Iterator[int]:
-        """Write the tables. `poses` has the flipbook's index for each of the catalog's numbers.
+        """Write the tables. `poses` has the flipbook's index by stretch and catalog number.
 
         With a `footing`, those who walk are moved and tilted so that their feet stay planted.
         """
@@ -150,7 +169,7 @@ class FrameTables:
         sizes = self._prepared.part.looks.size[agents]
         planter = Planter(footing, sizes, recording.fps) if footing and self._walks else None
         self.tilts = self.in_flock or planter is not None
-        shown = np.append(poses, NOBODY).astype(np.int32)  # the last is what NOBODY reads
+        shown = np.pad(poses, ((0, 0), (0, 1)), constant_values=NOBODY)  # what NOBODY reads
         for frame_table in self._spans():
             numbers = self._numbers.pop(0)
             position, state = np.empty((*numbers.shape, 3), np.float32), np.empty_like(numbers)
@@ -161,7 +180,8 @@ class FrameTables:
             for block, own in self._blocks(frame_table):
                 # From the frame before, against which a foot's slip is measured.
                 frames, rows = (slice(x.start - (own.start > 0), x.stop) for x in (block, own))
-                pose, heading = shown[numbers[rows]], self._read("heading", frames)
+                pose = shown[self._stretches[frames, None], numbers[rows]]
+                heading = self._read("heading", frames)
                 meters = self._read("position", frames) - self.origin * self._prepared.unit
                 if planter:
                     # An act, such as a jump, must happen just where it was planned.

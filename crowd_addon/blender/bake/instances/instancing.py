@@ -2,18 +2,19 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Mesh, Object, Scene
 
 from ....core.animation.flipbook.catalog import Catalog
-from ....core.animation.flipbook.thinning import thinned
+from ....core.animation.flipbook.thinning import Selection
+from ....core.animation.flipbook.usage import Usage
 from ....core.animation.skeleton import Clip
 from ....core.animation.traits import RandomTraits
 from ....core.errors import CrowdError
 from ....core.library.segments import ROLE
+from ....core.scenario.numbering import frame_count
 from ...access.slices import at
 from ...access.tag import TAG
 from ...characters.people.person import MANNEQUIN
@@ -72,23 +73,25 @@ def write_instances(
     _check_budget(characters, costs, flipbook_bytes)
     points, done = int(prepared.part.instanced.sum()) * len(recording.position), 0.0
     traits = RandomTraits(recording.agent_id, recording.variation)
-    walks = _room([MOST_POSES] * len(costs), costs, flipbook_bytes) // POSES_OF_A_WALK
+    walks = (
+        _room([0] * len(costs), [MOST_POSES] * len(costs), costs, flipbook_bytes) // POSES_OF_A_WALK
+    )
     for character in characters:
         for _, frame_tables, _ in character.groups:
             for count in frame_tables.choose_poses(character.catalog, traits, max(walks, 1)):
                 done = min(done + CHOOSING * count / points, CHOOSING)
                 yield done
-    wanted = [np.count_nonzero(each.catalog.uses) for each in characters]
-    room, quality = _room(wanted, costs, flipbook_bytes), new_quality_group(draft, scene)
-    outfit_picker = OutfitPicker(draft)
-    most_outfits = _room_for_outfits(characters, np.minimum(wanted, room), flipbook_bytes)
+    lengths = [frame_count(each.scenario) for each in prepared.shot.chain]
+    selections = yield from at(done, _selections(characters, lengths, costs, flipbook_bytes))
+    quality, outfit_picker = new_quality_group(draft, scene), OutfitPicker(draft)
+    first_kept = np.array([each.first_kept for each in selections])
+    most_outfits = _room_for_outfits(characters, first_kept, flipbook_bytes)
     mark = draft.add(bpy.data.materials.new("Crowd Draft"), "Crowd Selection")
     mark.diffuse_color = MARK_COLOR
-    for number, character in enumerate(characters, 1):
-        selection = yield from at(done, thinned(character.catalog, room))
+    for number, (character, selection) in enumerate(zip(characters, selections, strict=True), 1):
         poses = character.catalog.poses(selection.kept)
         skins = yield from at(done, character.puppet.posed(poses))
-        footing = character.catalog.footing(poses.poses)
+        footing = character.catalog.footing(poses.poses, selection.first_kept)
         done += POSING / len(characters)
         name = f"Crowd {character.template.names[0][:32]} {number}"
         outfits = _outfits(outfit_picker, character, most_outfits)
@@ -170,10 +173,32 @@ def _check_budget(characters: list[_Character], costs: list[int], budget: int) -
         )
 
 
-def _room(wanted: list[Any], costs: list[int], budget: int) -> int:
+def _selections(
+    characters: list[_Character], lengths: list[int], costs: list[int], budget: int
+) -> Generator[None, None, list[Selection]]:
+    """Pick each character's poses. `lengths` are the frames of the shot's spans."""
+    selections = []
+    for character in characters:
+        usage = Usage(len(character.catalog), len(lengths) + 1)
+        for group, (_, frame_tables, _) in enumerate(character.groups):
+            yield from frame_tables.count_poses(usage, group)
+        selections.append(Selection(character.catalog, usage))
+    # Kept frames keep their poses, so a span's new frames get their share of memory on top.
+    shares = np.cumsum([*(np.diff(lengths, prepend=0) / lengths), 0])
+    for stretch, share in enumerate(shares):
+        kept, wanted = [len(x.kept) for x in selections], [x.wanted(stretch) for x in selections]
+        room = _room(kept, wanted, costs, budget * share, round(MOST_POSES * share))
+        for selection in selections:
+            yield from selection.extend(stretch, room)
+    return selections
+
+
+def _room(
+    kept: list[int], wanted: list[int], costs: list[int], budget: float, most: int = MOST_POSES
+) -> int:
     """Return the most poses that a character may have. One that needs fewer leaves more over."""
-    rooms = np.arange(FEWEST_POSES, MOST_POSES + 1)
-    return int(rooms[np.minimum(rooms[:, None], wanted) @ costs <= budget][-1])
+    rooms = np.arange(FEWEST_POSES, most + 1)
+    return int(rooms[rooms[:, None].clip(kept, wanted) @ costs <= budget].max(initial=FEWEST_POSES))
 
 
 def _room_for_outfits(characters: list[_Character], poses: np.ndarray, budget: int) -> int:

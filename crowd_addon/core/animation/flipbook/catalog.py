@@ -72,7 +72,9 @@ class Catalog:
         self._most_steps = np.array([min(2 * c.seconds * fps, TICKS / 2) for c in clips.values()])
         self._keys = np.empty(0, np.int64)  # by number
         self._order = np.empty(0, np.int64)  # that sorts them
-        self.uses = np.empty(0, np.int64)  # by number
+
+    def __len__(self) -> int:
+        return len(self._keys)
 
     def number(self, gait: GaitBlend, overlays: Sequence[Overlay]) -> np.ndarray:
         """Return (frames, agents) the number of each agent's pose, and NOBODY for the absent."""
@@ -88,7 +90,6 @@ class Catalog:
         numbers = self._gait_numbers(gait, move, clear, alone)
         for agents, *layer in reversed(above):
             numbers[:, agents] = self._cover(numbers[:, agents], *layer)
-        self.uses += np.bincount(numbers[gait.active], minlength=len(self.uses))
         return numbers
 
     def note_gaits(self, roles: Sequence[int]) -> None:
@@ -113,11 +114,11 @@ class Catalog:
         poses = self._blended(numbers)[:, : bones * 10].reshape(-1, bones, 10)
         return self._joints(poses).reshape(len(numbers), -1).astype(np.float32)
 
-    def footing(self, poses: np.ndarray) -> Footing | None:
+    def footing(self, poses: np.ndarray, measured: int | None = None) -> Footing | None:
         """Measure the soles in a flipbook's poses, unless the character has none."""
         figure, legs = Figure(self._skeleton, poses), self._anatomy.legs
         soles = [figure.skin(x.sole, x.sole_bones, x.sole_weights) for x in legs if len(x.sole)]
-        return Footing(soles, self._size) if soles and len(poses) else None
+        return Footing(soles, self._size, measured) if soles and len(poses) else None
 
     def gait_shares(self) -> np.ndarray:
         """Return by number the share of each pose's legs that no act has taken from the gait."""
@@ -187,7 +188,6 @@ class Catalog:
         if len(new):
             self._keys = np.concatenate([self._keys, new])
             self._order = self._keys.argsort(kind="stable")
-            self.uses = np.concatenate([self.uses, np.zeros(len(new), np.int64)])
         return self._order[np.searchsorted(self._keys, distinct, sorter=self._order)][at]
 
     def _blended(self, numbers: np.ndarray) -> np.ndarray:

@@ -29,14 +29,19 @@ LOT = 4096  # pairs of poses worked on at a time
 class Footing:
     """Finds the point of the soles that bears the body from one pose to another."""
 
-    def __init__(self, soles: Sequence[np.ndarray], size: float) -> None:
-        """`soles` has (poses, points, 3) for each foot, in meters like the body's `size`."""
+    def __init__(
+        self, soles: Sequence[np.ndarray], size: float, measured: int | None = None
+    ) -> None:
+        """`soles` has (poses, points, 3) for each foot, in meters like the body's `size`.
+
+        The first `measured` poses decide which points can bear, so later ones change no contact.
+        """
         self.size, self._poses = size, len(soles[0])
         # More feet are down at once and never quite agree, so more of them are averaged.
         self._contact = CONTACT * size * max(len(soles) / 2, 1)
         points = np.hstack(soles)
         heights = points[..., 2] - points[..., 2].min(axis=1, keepdims=True)
-        bears = np.flatnonzero((heights < 2 * self._contact).any(axis=0))
+        bears = np.flatnonzero((heights[:measured] < 2 * self._contact).any(axis=0))
         self._soles = points[:, bears[:: 1 + len(bears) // MOST_POINTS]].astype(np.float32)
         self._rows = np.full(self._poses**2, -1, np.int32)  # by pair, into the contacts
         self._contacts = np.empty((3, 0), np.complex64)
