@@ -169,7 +169,7 @@ class Editor:
         arrows = [x for x in self.unedited.acts if is_hit_by_arrow(x) and x.agent in changed]
         if not (lost := [x for x in arrows if x.other not in struck and x.other not in hidden]):
             return agents
-        agents = self._with(agents, {act.other for act in lost})
+        agents = self.including(agents, {act.other for act in lost})
         added = [arrow_from_afar(act, self.unedited, agents) for act in lost]
         return replace(agents, acts=[*agents.acts, *added])
 
