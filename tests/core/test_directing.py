@@ -150,6 +150,48 @@ def test_a_couple_stays_abreast(take, edit):
         assert_natural(result, column)
 
 
+LANE = [(8, 7, 14, 7.3), (8, 8.2, 14, 8.5)]  # 0.9 m wide
+
+
+@pytest.fixture(scope="module")
+def groups():
+    """Return a shot with a narrow lane, and the ids of one of its groups of each size."""
+    crowd = api.Population(
+        count=12, area=floor(1, 3, 4, 17), goals=[EAST], companions=1, couples=0.3, families=0
+    )
+    walls = [block(*each) for each in LANE]
+    scenario = replace(SCENARIO, obstacles=walls, populations=[crowd], duration=20)
+    take = api.simulate(scenario)
+    members = (take.agent_id[take.group == x].tolist() for x in np.unique(take.group))
+    return scenario, take, {len(each): each for each in members}
+
+
+@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize(
+    ("place", "heading"),
+    [((11, 7.75), 0.0), ((11, 7.75), 1.57), ((11, 8.9), 3.0)],
+    ids=["in the lane", "across the lane", "facing back at a wall"],
+)
+def test_companions_fall_into_file_where_there_is_no_room(groups, size, place, heading):
+    scenario, take, ids = groups
+    result, notices = edited(take, pin(place, 13, heading, ids[size], stop=1), scenario=scenario)
+    own = api.excerpt(result, ids[size])
+    assert not notices and own.position[13 * 24, :, :2].mean(axis=0) == pytest.approx(
+        place, abs=0.1
+    )
+    assert min(closest_to_outline(own, rectangle(*each)) for each in LANE) > 0.1
+    gaps = np.linalg.norm(own.position[24:, :, None] - own.position[24:, None], axis=3)
+    assert (gaps + np.eye(size)).min() > 0.4
+    speed = speeds(own)[24:]
+    assert speed.max() < 1.9 and np.abs(np.diff(speed, axis=0)).max() * 24 < 4.5
+
+
+def test_a_curve_that_changes_nothing_says_so(take):
+    result, (notice,) = edited(take, follow(take.position[::24, 0, :2] + (0, 0.1)))
+    assert "within 20 cm" in notice
+    np.testing.assert_array_equal(result.position, take.position)
+
+
 @pytest.mark.parametrize("step", [1, -1], ids=["forward", "drawn backward"])
 def test_a_curve_is_joined_going_forward_and_left_again(take, step):
     result, notices = edited(take, follow([(0, 3), (15, 3)][::step], start=2))

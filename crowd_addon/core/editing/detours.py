@@ -20,6 +20,7 @@ from ..scenario.scenario import Scenario
 from .fights import is_fight
 from .gaits import gait_of, with_new_steps
 from .lines import along, first_nearest, flat, marks_of, raised, setting_out, ways_of
+from .ranks import placed
 from .riders import Passage, on_time, passages_of
 from .routing import Router
 from .timing import resampled
@@ -30,7 +31,8 @@ TURNING = 2.4  # radians a second on the spot
 LEAD = 0.8  # m that a line keeps to the direction at its end
 TOGETHER = 3.0  # m from their middle, within which companions go as one
 CATCHING_UP = 0.1  # of its pace, by which a walker hurries or dawdles to be on time again
-_BEYOND = 10.0  # s
+FILING = 3.0  # half widths of a rank that it walks while it turns into a file
+_BEYOND = 10.0  # s by which a recording is prolonged
 
 
 def parties_in(own: Recording) -> Iterator[Recording]:
@@ -93,6 +95,13 @@ class Party:
 
     def half_width(self, frame: int) -> float:
         return float(np.abs(self.offsets(frame).imag).max())
+
+    def has_room(self, frame: int, heading: float) -> bool:
+        """Tell whether companions can go one way for as long as it takes to fall into file."""
+        way = FILING * self.half_width(frame) * np.exp(1j * heading)
+        return all(
+            self.router.clear(x.astype(float), way) > 0.99 for x in self.long.position[frame]
+        )
 
     def seconds_to_turn(self, turn: float, frame: int) -> float:
         """Return how long a turn on the spot takes. Those abreast have to wheel."""
@@ -189,6 +198,8 @@ class Detour:
         radius = 1.25 * self._party.cruise / TURNING + self._half_width
         extra = np.maximum(turns * radius - steps, 0)
         spread = np.convolve(extra, np.hanning(15) / 7)[7:-7]
+        marks = np.cumsum(steps) - steps / 2
+        spread *= ease(np.minimum(marks, steps.sum() - marks) / LEAD)  # the ends' speeds are given
         return np.r_[0, np.cumsum(steps + spread)]
 
     def frames_for(self, line: np.ndarray, pace: float, end_speed: float) -> int:
@@ -305,18 +316,16 @@ class Detour:
         offsets = party.offsets(first) * (1 - share) + party.offsets(end) * share
         front = smoothed(heading, 0.3 * fps)  # a rank wheels more slowly than one body turns
         front += leaving * (front[0] - front) + joining * (front[-1] - front)
-        if self._half_width:  # where it is narrow, they fall in behind each other
-            ways = 1j * offsets.imag * np.exp(1j * front)
-            rows = zip(self._places, ways, strict=True)
-            lost = 1 - np.array([[party.router.clear(at, x) for x in row] for at, row in rows])
-            lost = np.maximum(lost - 0.15, 0).max(axis=1, keepdims=True) / 0.85
-            lost = ease(2 * smoothed(lost, 0.5 * fps)) * (1 - np.maximum(leaving, joining))
-            offsets = offsets + lost * offsets.imag * (1 - 1j)
-        places = self._places[:, None] + raised(offsets * np.exp(1j * front))
-        for _ in range(3 * (places.shape[1] > 1)):  # only their middle was routed
-            near, regions = party.router.places(places.reshape(-1, 3), 1.0)
-            push = np.where(regions >= 0, flat(near) - flat(places).ravel(), 0).reshape(count, -1)
-            places += raised(smoothed(push, 0.15 * fps) * (1 - np.maximum(leaving, joining)))
+        wanted = offsets * np.exp(1j * front)
+        places = self._places[:, None] + raised(wanted)
+        if wanted.shape[1] > 1:
+            freedom = (1 - leaving) * (1 - joining * (joined is not None))
+            places = placed(party.router, self._places, wanted, freedom, fps)
+            old = party.long.position
+            places += _coasting(places, old[first : first + 2], fade)
+            if joined:
+                places += _coasting(places[::-1], old[[joined, joined - 1]], fade)[::-1]
+            heading = heading + freedom * _veering(places, heading, fps)
         for column, old in enumerate(party.long.position[first]):
             places[0, column, 2] = old[2]
             heights = party.router.draped(places[:, column])[:, 2]
@@ -328,6 +337,23 @@ class Detour:
             places[..., 2] += joining * (party.long.position[end, :, 2] - places[-1, :, 2])
             headings += joining * wrapped(own[end])
         return places, headings
+
+
+def _coasting(places: np.ndarray, old: np.ndarray, frames: float) -> np.ndarray:
+    """Return shifts that start members' paths with their `old` step, and fade in so many frames."""
+    gain = flat(old[-1] - old[0]) - flat(places[1] - places[0])
+    since = np.arange(len(places))[:, None]
+    return raised((gain - gain.mean()) * since * np.maximum(1 - since / frames, 0) ** 2)
+
+
+def _veering(places: np.ndarray, heading: np.ndarray, fps: float) -> np.ndarray:
+    """Return the angles by which members turn toward their own steps around the middle."""
+    own = flat(places)
+    ahead, around = (
+        np.gradient(x, axis=0) * fps * np.exp(-1j * heading)
+        for x in (own, own - own.mean(axis=1, keepdims=True))
+    )
+    return smoothed(np.arctan2(around.imag, np.maximum(ahead.real, 2 * WALKING)), 0.15 * fps)
 
 
 def _without_stops(own: Recording, start: float, end: float) -> Recording:

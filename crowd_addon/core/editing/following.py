@@ -25,6 +25,11 @@ def followed(party: Party, curve: np.ndarray, since: float, aside: float = 0.0) 
     places, regions = party.router.places(curve)
     curve[:, 2] = np.where(regions >= 0, places[:, 2], curve[:, 2])
     own = party.own
+    if not _changed(party, curve, frame):
+        raise CrowdError(
+            f"keeps its path, since the curve stays within {SAME * 100:.0f} cm of that. "
+            "Drag the curve farther, or use Move"
+        )
     while frame < party.frames - 1 and (stretch := _changed(party, curve, frame)):
         own, frame = _along(party, curve, *stretch, frame)
         curve, party = curve[stretch[1] :], Party(own, party.scenario, party.router)

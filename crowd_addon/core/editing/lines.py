@@ -3,7 +3,7 @@
 import numpy as np
 
 SPACING = 0.1  # m between the points of a line that is walked
-BENT = 2.0  # m
+BENT = 2.0  # m of a line that are bent to start it in a direction
 FIT = 0.12  # m from a path, within which the curve that shows it stays
 
 
@@ -61,6 +61,12 @@ def first_nearest(line: np.ndarray, point: np.ndarray) -> int:
     first = int(close.argmax())
     end = first + int(np.r_[close[first:], False].argmin())
     return first + int(gaps[first:end].argmin())
+
+
+def least_around(values: np.ndarray, reach: int) -> np.ndarray:
+    """Return the least of each value and its neighbors, so many to either side."""
+    padded = np.pad(values, reach, mode="edge")
+    return np.asarray(np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1).min(axis=1))
 
 
 def handles_of(knots: np.ndarray) -> np.ndarray:

@@ -98,6 +98,7 @@ def _departures(party: Party, pin: Pin, spot: np.ndarray, due: int, since: int) 
         paces[at] += 1e6 * ((due - frame) / party.fps < lost)
         # A walker also needs room to curve into the pin's direction, or to brake.
         turns[at] = 0 if stands else turn + np.pi * (length < min(2.5, 1 + halts + 2 * askew))
+        turns[at] += np.pi * (not party.has_room(frame, start))
         totals[at] = party.marks[frame] + length
     if np.isinf(totals).all():
         raise CrowdError("finds no way there. Move the target onto ground that it can reach")

@@ -7,14 +7,15 @@ from ..build.scenery import body_of
 from ..build.whole_routes import drape, route_to_point
 from ..decision.behavior.cost_field import update_cost_field
 from ..decision.mind.navmesh_queries import NavmeshQueries
-from ..maths.signals import smoothed
+from ..maths.signals import ease, smoothed
 from ..scenario.placement import Emitter
 from ..scenario.population import Population
 from ..scenario.scenario import Scenario
-from .lines import SPACING, evenly, flat, marks_of, raised, ways_of
+from .lines import SPACING, evenly, flat, least_around, marks_of, raised, ways_of
 
 REACH = 3.0  # m from a place that is not walkable, within which another stands in for it
 CLEARANCE = 0.2  # m more than it must that a body keeps from walls, where there is room
+SWERVE = 0.6  # m over which companions move over for an obstacle
 ROUNDING = (0.5, 0.35, 0.25, 0.15)  # m over which corners are rounded, in one pass after another
 
 
@@ -75,12 +76,27 @@ class Router:
             near, regions = self.places(smooth := smoothed(line, width / SPACING), 0.6)
             push = np.where(regions >= 0, flat(near - smooth), 0)
             for side in (1j, -1j):
-                ways = ways_of(smooth) * side * (half_width + CLEARANCE)
+                ways = ways_of(smooth) * side * CLEARANCE
                 push -= ways * [1 - self.clear(*each) for each in zip(near, ways, strict=True)]
             marks = marks_of(smooth)
             push *= np.minimum(np.minimum(marks, marks[-1] - marks) / 0.6, 1)
             line = evenly(smooth + raised(push))
-        return self.draped(smoothed(line, 1.5))
+        line = self.draped(smoothed(line, 1.5))
+        return self.draped(self._widened(line, half_width)) if half_width else line
+
+    def _widened(self, line: np.ndarray, half_width: float) -> np.ndarray:
+        """Return a line moved over to leave room on both sides, or to the middle of a gap."""
+        lefts, reach = 1j * ways_of(line), 2 * half_width
+        rooms = (
+            reach * np.array([self.clear(*each) for each in zip(line, side * lefts, strict=True)])
+            for side in (reach, -reach)
+        )
+        left, right = (least_around(each, round(1.5 * SWERVE / SPACING)) for each in rooms)
+        kept = np.minimum(half_width, (left + right) / 2)
+        shift = np.clip(0, kept - right, left - kept)
+        marks = marks_of(line)
+        fade = ease(np.minimum(marks, marks[-1] - marks) / (1 + 2 * half_width))
+        return evenly(line + raised(smoothed(shift * lefts, SWERVE / SPACING) * fade))
 
     def draped(self, line: np.ndarray) -> np.ndarray:
         """Return a line on the floor on which it starts."""
