@@ -56,20 +56,35 @@ def refuses_errors(execute: Callable[[Any, Any], Status]) -> Callable[[Any, Any]
     return guarded
 
 
+def _tags_scene(execute: Callable[[Any, Any], Status]) -> Callable[[Any, Any], Status]:
+    @wraps(execute)
+    def tagging(operator: Operator, context: Any) -> Status:
+        if "FINISHED" in (status := execute(operator, context)):
+            context.scene.update_tag()
+        return status
+
+    return tagging
+
+
 class SceneEdit:
-    """Makes an operator undoable, and available only in an editable scene."""
+    """Makes an operator undoable, and available only in an editable scene.
+
+    It also tags the scene, since Blender tells no handler of settings that Python has changed.
+    """
 
     bl_options: Any = {"UNDO"}
+
+    def __init_subclass__(cls: Any) -> None:
+        if "execute" in vars(cls):
+            cls.execute = _tags_scene(cls.execute)
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         return is_local(cls, context)
 
 
-class PopulationEdit:
-    """Makes an operator undoable, and available only with an active population."""
-
-    bl_options: Any = {"UNDO"}
+class PopulationEdit(SceneEdit):
+    """Makes an edit of the scene available only with an active population."""
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -17,7 +17,7 @@ from ..characters.rig.carriers import rig_of
 from ..characters.rig.checks import rigs_in
 from ..properties.rows import add_active
 from ..properties.settings import active_character, active_population, settings_of
-from .base import PopulationEdit, Status, allows, has_population, is_idle
+from .base import PopulationEdit, SceneEdit, Status, allows, has_population, is_idle
 from .clips import CROWD_OT_import_clips
 from .folder_import import FolderImport, folder_property
 from .rows import remove_active_row
@@ -81,7 +81,7 @@ class CROWD_OT_add_cast(FolderImport, bpy.types.Operator):
         return f"Added {counted(result.added, 'character')}{known}", result.skipped
 
 
-class CROWD_OT_remove_character(bpy.types.Operator):
+class CROWD_OT_remove_character(SceneEdit, bpy.types.Operator):
     """Remove the character from the population. Its rig stays in the file"""
 
     bl_idname = "crowd.remove_character"
@@ -96,7 +96,7 @@ class CROWD_OT_remove_character(bpy.types.Operator):
         return remove_active_row(active_population(context.scene), "character")
 
 
-class CROWD_OT_find_clips(bpy.types.Operator):
+class CROWD_OT_find_clips(SceneEdit, bpy.types.Operator):
     """Look again for the character's idle, walk and run, and measure them"""
 
     bl_idname = "crowd.find_clips"
