@@ -1,5 +1,6 @@
 """Provides what the operators that import a folder share: the browser, the progress and Esc."""
 
+import time
 from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from ..access.redraw import redraw_sidebars
 from ..access.slices import finish
 from .base import Status, enter_object_mode, refuse, refuses_errors
 
-_TICK = 0.01  # seconds
+_TICK, _LONGEST = 0.01, 1.0  # s between two turns of reading, and of one turn
 
 
 def folder_property(contents: str) -> Any:
@@ -36,6 +37,9 @@ class FolderImport:
     contents = ""
 
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    # Without these, the browser shows a folder of takes as empty.
+    filter_blender: BoolProperty(default=True, options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.fbx;*.bvh;*.glb;*.gltf", options={"HIDDEN"})
 
     def read(self, context: Any, folder: Path) -> Generator[float, None, Any]:
         """Yield the progress from 0 to 1, and leave the file as it was if closed early."""
@@ -63,6 +67,7 @@ class FolderImport:
             self._report(context, finish(self._slices))
             return {"FINISHED"}
         self._timer = context.window_manager.event_timer_add(_TICK, window=context.window)
+        self._paused = time.monotonic()
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -74,7 +79,7 @@ class FolderImport:
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}
         try:
-            done = next(self._slices)
+            done = self._take_turn()
         except StopIteration as end:
             self.cancel(context)
             self._report(context, end.value)
@@ -88,6 +93,16 @@ class FolderImport:
             f"Importing '{self._folder.name}': {done:.0%}  (Esc cancels)"
         )
         return {"RUNNING_MODAL"}
+
+    def _take_turn(self: Any) -> float:
+        """Read for as long as the window took to redraw, which is long in a heavy scene."""
+        now = time.monotonic()
+        end = now + min(now - self._paused, _LONGEST)
+        done: float = next(self._slices)
+        while time.monotonic() < end:
+            done = next(self._slices)
+        self._paused = time.monotonic()
+        return done
 
     def cancel(self: Any, context: Any) -> None:
         """Stop reading. Blender calls this too, also when the file browser is closed."""
