@@ -98,6 +98,18 @@ def test_a_copy_looks_the_same_takes_edits_and_goes_with_its_edit(scene, mode):
     np.testing.assert_equal(update(), before)
 
 
+def test_a_copy_of_either_of_a_couple_starts_clear_of_both(scene):
+    people = square(2, frames=48)
+    people.companions, people.couples, people.families = 1, 1, 0
+    scene.crowd.pose_pass = "OFF"
+    bake()
+    for agent in (0, 1):
+        bpy.ops.crowd.add_edit(kind="DUPLICATE", agent_id=agent)
+    everyone = places(40)
+    gaps = np.linalg.norm(everyone[:, None] - everyone, axis=2)
+    assert len(gaps) == 4 and (gaps + np.eye(4)).min() > 0.5
+
+
 @pytest.mark.parametrize("mode", ["RIGS", "INSTANCES"])
 def test_an_area_is_thinned_and_filled_again(scene, mode):
     two_ways(mode, 4).crowd.pose_pass = "OFF"

@@ -164,6 +164,28 @@ def test_adding_a_panel_leaves_a_bake_up_to_date(scene):
     assert not staleness.is_stale(scene)
 
 
+@pytest.mark.parametrize(
+    "button", ["add_population", "remove_population", "add_goal", "remove_goal", "remove_character"]
+)
+def test_a_lists_button_tells_the_handlers_that_watch_the_scene(scene, button):
+    square(1, 3).characters.add()
+    bpy.context.view_layer.update()
+    staleness.settled_fingerprint(scene)
+    if bpy.app.timers.is_registered(staleness._refresh):
+        bpy.app.timers.unregister(staleness._refresh)
+    getattr(bpy.ops.crowd, button)()
+    bpy.context.view_layer.update()
+    assert bpy.app.timers.is_registered(staleness._refresh)
+
+
+def test_people_with_a_mind_are_not_said_to_stand_still(scene):
+    people = square(1, 3)
+    people.goals.clear()
+    assert "Mind and" not in draw_all()
+    people.mind.curiosity = 0.5
+    assert "Mind and" in draw_all()
+
+
 def test_warnings_take_a_line_for_each_kind_and_three_at_most(scene):
     square(1, 3)
     bpy.ops.crowd.bake()

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.editing.lines import raised
 from ...core.errors import CrowdError
 from ...core.recording.excerpts import excerpt
 from ...core.recording.recording import IDS_PER_POPULATION
@@ -22,10 +21,9 @@ from ..properties.edit import KINDS, CrowdEdit, copies_of, ids_of, shown_ids, te
 from ..properties.settings import population_keys, settings_of, stamp
 from ..session.staleness import applied_signatures
 from ..workflow import MOST_PROMOTED
-from .directing import add_path, add_pin, new_ids, pose_at, shown_motion
+from .directing import BESIDE, add_path, add_pin, new_ids, pose_at, room_beside, shown_motion
 
 CLIP_SECONDS, STAGGER = 3.0, 0.5
-BESIDE = 0.8  # m from an agent to its copy, at first
 MOST_PATHS = 20
 _GRABBED = 1e-3  # meters or radians by which a rig must be off its keys
 
@@ -37,15 +35,15 @@ def add_edit(context: Any, kind: str, ids: list[int]) -> Any:
     shift, turn = _grab(context)
     shift *= meters_per_unit(scene)
     others = _selected_others(context)  # choosing the new row selects its agents, and nothing else
-    motion = shown_motion(scene) if kind in ("PIN", "DUPLICATE") else None
-    motion = motion and excerpt(motion, ids)
+    everyone = shown_motion(scene) if kind in ("PIN", "DUPLICATE") else None
+    motion = everyone and excerpt(everyone, ids)
     frame = keyed_frame(scene) - crowd.last_bake.frame_start
     pose = pose_at(motion, frame) if motion and len(motion.agent_id) else None
     stamp(crowd)
     edit = crowd.edits.add()
     edit.kind, edit.agents = kind, text_of(ids)
     label = next(label for name, label, *_ in KINDS if name == kind)
-    edit.name = f"{label} {ids[0]}" if len(ids) == 1 else f"{label} ({len(ids):,})"
+    edit.name = f"{label} {ids[0]}" if len(ids) == 1 else f"{label} ({len(ids):,} agents)"
     edit.name = edit.name if ids else label
     edit.stagger = round(STAGGER * clock_of(scene).fps) * (len(ids) > 1)
     if kind == "MOVE":
@@ -71,8 +69,13 @@ def add_edit(context: Any, kind: str, ids: list[int]) -> Any:
             edit.target = add_pin(scene, edit.name, pose[0] + shift, pose[1] + turn)
     elif kind == "DUPLICATE":
         edit.copies = " ".join(map(str, new_ids(crowd, sorted(ids))))
-        beside = 1j * BESIDE * min(len(ids), 3) * np.exp(1j * (pose[1] if pose else 0))
-        edit.offset = (shift if shift.any() else raised(beside)).tolist()
+        if not shift.any():
+            shift = (
+                room_beside(everyone, ids, pose[1])
+                if everyone and pose
+                else np.array([0, BESIDE, 0])
+            )
+        edit.offset = shift.tolist()
     elif kind == "THIN":
         edit.frame = keyed_frame(scene)
         edit.target = next((x for x in others if x.type == "MESH" and not ids), None)

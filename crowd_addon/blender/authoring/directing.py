@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 
 from ... import api
 from ...core.editing.edits import LookAt, Pin, Play
-from ...core.editing.lines import FIT, handles_of, knots_of, marks_of, raised
+from ...core.editing.lines import FIT, flat, handles_of, knots_of, marks_of, raised
 from ...core.recording.recording import IDS_PER_POPULATION
 from .. import workflow
 from ..access.units import meters_per_unit
@@ -21,6 +21,8 @@ from .markers import add_empty, markers_of
 
 FIRST_COPY = 900_000  # of a population's ids
 SHORTEST = 3.0  # m of the curve of one who only stands
+BESIDE, TOO_NEAR = 0.8, 0.5  # m from an agent to its copy at first, and from that to anyone
+GLIMPSES, MOST_WEIGHED = 40, 4  # frames and agents by which a copy's place is chosen
 
 
 def shown_motion(scene: Scene, with_stops: bool = True) -> api.Recording | None:
@@ -72,7 +74,23 @@ def add_pin(scene: Scene, name: str, place: np.ndarray, heading: float) -> Objec
     """Add an empty whose X axis shows which way its agents face."""
     empty = add_empty(scene, name, place)
     empty.empty_display_type, empty.rotation_euler.z = "ARROWS", heading
+    empty.show_in_front = True  # a drag in perspective takes it under the ground
+    empty.lock_rotation = True, True, False
     return empty
+
+
+def room_beside(motion: api.Recording, ids: list[int], heading: float) -> np.ndarray:
+    """Return a small offset at which copies of some agents run into the fewest others."""
+    frames = np.linspace(0, len(motion.active) - 1, GLIMPSES).astype(int)
+    places = np.where(motion.active[frames], flat(motion.position[frames]), np.nan)
+    own = places[:, np.isin(motion.agent_id, ids)][:, :MOST_WEIGHED]
+    ways = np.outer([1, 2, 3], [1j, -1j, -1, 1]).ravel() * np.exp(1j * heading)
+    offsets = BESIDE * min(len(ids), 3) * ways
+    overlaps = [
+        sum((np.abs(places - (path + offset)[:, None]) < TOO_NEAR).sum() for path in own.T)
+        for offset in offsets
+    ]
+    return raised(offsets[np.argmin(overlaps)])
 
 
 def new_ids(crowd: CrowdSettings, ids: list[int]) -> list[int]:

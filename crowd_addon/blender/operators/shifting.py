@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Operator
 
@@ -41,6 +42,7 @@ class CROWD_OT_shift_shot(Operator):
         enter_object_mode(context)
         scene = context.scene
         stayed = shift_shot(scene, self.frames, self.animation)
+        _show_range(context)
         done = f"The shot now runs from frame {scene.frame_start} to {scene.frame_end}"
         if stayed and self.animation:
             more = f" and {len(stayed) - 1} more" * (len(stayed) > 1)
@@ -51,6 +53,15 @@ class CROWD_OT_shift_shot(Operator):
         else:
             self.report({"INFO"}, done)
         return {"FINISHED"}
+
+
+def _show_range(context: Any) -> None:
+    """Scroll the window's timelines to the frame range, which a shift takes out of their view."""
+    for area in context.screen.areas if context.screen and not bpy.app.background else ():
+        if area.ui_type in ("TIMELINE", "DOPESHEET"):
+            region = next(each for each in area.regions if each.type == "WINDOW")
+            with context.temp_override(area=area, region=region):
+                bpy.ops.anim.scene_range_frame()
 
 
 CLASSES = (CROWD_OT_shift_shot,)

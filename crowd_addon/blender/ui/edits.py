@@ -73,7 +73,9 @@ class CROWD_PT_edits(CrowdTab, Panel):
         for kind, text in (("PATH", "Edit Path"), ("PIN", "Pin")):
             row.operator("crowd.add_edit", text=text, icon=_ICONS[kind]).kind = kind
         row = column.row(align=True)
-        row.operator("crowd.hide_agent", icon="HIDE_ON")
+        hide = row.row(align=True)
+        hide.active = bool(ids)  # the menu stays lit, since Thin needs no agents
+        hide.operator("crowd.hide_agent", icon="HIDE_ON")
         row.operator_menu_enum("crowd.add_edit", "kind", text="Add Edit")
         if crowd.edits:
             buttons = draw_list(layout, crowd, "edit", rows=3)

@@ -8,6 +8,7 @@ from ..extract.goals import circles, used_objects
 from ..properties.goal import CrowdGoal
 from ..properties.kinds import kind_of, supports
 from ..properties.options import Icon
+from ..properties.panels import uses_panel
 from ..properties.population import CrowdPopulation
 from ..properties.rows import active_row, crowd_of
 from ..properties.settings import active_population
@@ -75,6 +76,15 @@ class CROWD_UL_goals(RowList):
                 layout.label(text="", icon="EXPORT")
 
 
+def _pastime(people: CrowdPopulation) -> str:
+    """Say what agents do who have no goal."""
+    if kind_of(people) is Kind.FLOCK:
+        return "roam their bounds"
+    if uses_panel(people, "MIND") or uses_panel(people, "RULES"):
+        return "follow their Mind and Rules"
+    return "stand still"
+
+
 class CROWD_PT_goals(PopulationPart, Panel):
     bl_label = "Goals"
     features = (Feature.GOALS,)
@@ -90,8 +100,7 @@ class CROWD_PT_goals(PopulationPart, Panel):
         if len(people.goals) > 1:
             draw_form(layout, people, "goal_order")
         if not people.goals:
-            pastime = "stand still" if kind_of(people) is not Kind.FLOCK else "roam their bounds"
-            draw_paragraph(layout, context, f"With no goal, agents {pastime}", "INFO")
+            draw_paragraph(layout, context, f"With no goal, agents {_pastime(people)}", "INFO")
         elif goal := active_row(people, "goal"):
             target, *details = fields_of(people, goal)
             draw_form(layout, goal, target).row().prop(goal, "then", expand=True)

@@ -16,6 +16,7 @@ from ..properties.settings import active_population
 from ..properties.smart_object import CrowdObject
 
 _LETTER_WIDTH, _MARGINS = 6.3, 80  # pixels at a scale of 1
+_LONGEST_LABEL = 15  # letters that fit beside a field at the sidebar's first width
 
 
 class CrowdTab:
@@ -102,7 +103,13 @@ def draw_form(
     column.use_property_split = True
     column.use_property_decorate = keyable
     for name in names:
-        column.prop(owner, name)
+        setting = owner.bl_rna.properties[name]
+        if setting.type == "FLOAT" and len(setting.name) > _LONGEST_LABEL:
+            row = column.row()
+            row.use_property_split = False  # the label goes inside the field, which has room
+            row.prop(owner, name)
+        else:
+            column.prop(owner, name)
     return column
 
 

@@ -15,7 +15,11 @@ _KINDS: dict[str, tuple[str, Icon, str]] = {
     "unreachable": ("No way", "CANCEL", ""),
     "stuck": ("Stuck", "PAUSE", ""),
     "pose": ("Broken pose", "ARMATURE_DATA", "Under Characters, check its clips and its Bones"),
-    "overlap": ("Overlap", "SELECT_INTERSECT", "Move, retime or hide one of them under Edits"),
+    "overlap": (
+        "Overlap",
+        "SELECT_INTERSECT",
+        "If one has an edit, turn on Neighbors React in it. Or move, retime or hide one",
+    ),
     "skate": (
         "Skate",
         "MOD_DYNAMICPAINT",

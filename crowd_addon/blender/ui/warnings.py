@@ -18,6 +18,10 @@ POPUP_WIDTH, POPUP_LETTERS = 440, 66
 TITLES = {
     "unreachable": "No way to a goal",
     "stuck": "Agents are stuck",
+    "trapped": "Agents are trapped",
+    "collision": "Planners collide",
+    "arrival": "Check the arrivals",
+    "crushed": "Check the vehicles",
     "stranded": "Fallen off the ground",
     "blocked_entry": "No room to enter",
     "empty": "Nobody in the shot",
@@ -36,6 +40,12 @@ TITLES = {
     "off_ground": "Check the set",
     "force": "Check the force fields",
     "combat": "Check the combat",
+    "goal": "Check the goals",
+    "gate": "Check the gates",
+    "cue": "Check the cues",
+    "flock": "Check the flocks",
+    "planning": "Check the planning",
+    "routing": "Check the varied routes",
 }
 
 
