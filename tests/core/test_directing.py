@@ -94,6 +94,13 @@ def test_a_pinned_agent_keeps_its_path_for_as_long_as_is_natural(take):
     np.testing.assert_array_equal(result.position[:168], take.position[:168])
 
 
+def test_an_agent_who_is_pinned_facing_a_wall_stops_to_turn(take):
+    result, notices = edited(take, pin((11, 6.75), 9, 1.2))
+    assert not notices
+    assert_at(result, 0, (11, 6.75), 9, 1.2)
+    assert np.linalg.norm(np.diff(result.position[24:, 0], 2, axis=0), axis=1).max() * 24**2 < 6
+
+
 def test_a_pin_that_is_too_early_says_by_how_much(take):
     result, (notice,) = edited(take, pin((20, 4), 5))
     frames, meters = map(float, re.search(r"\((\d+) frames\) late, with (\S+) m", notice).groups())

@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import CrowdError
 from ..maths.rotations import wrapped
 from ..recording.recording import Recording
-from .detours import RAMP, WALKING, Detour, Party
+from .detours import LEAD, RAMP, WALKING, Detour, Party
 from .edits import Pin
 from .lines import along, flat, marks_of, ways_of
 
@@ -50,7 +50,8 @@ def _leaving_at(first: int, party: Party, pin: Pin, spot: np.ndarray) -> Pinned:
     length, askew = marks_of(line)[-1], abs(wrapped(np.angle(ways_of(line)[-1]) - pin.heading))
     joined = party.way_back(spot, first)
     dawdles = detour.frames_for(line, SLOWEST * party.cruise, party.cruise) < due - first
-    passes = not (pin.stop or dawdles or joined is None) and askew < PASSING and length > 1
+    halts = _halts(party, pin, spot) or dawdles or joined is None
+    passes = not halts and askew < PASSING and length > 1
     if askew < PASSING and length > 1:
         line = detour.line_to(spot[None], pin.heading)
     detour.set_out(line)
@@ -75,6 +76,11 @@ def _leaving_at(first: int, party: Party, pin: Pin, spot: np.ndarray) -> Pinned:
     return Pinned(motion, (due + late * (short > THERE)) / party.fps, float(short), 0.0)
 
 
+def _halts(party: Party, pin: Pin, spot: np.ndarray) -> bool:
+    """Tell whether a pin asks for a stop, or faces a wall that leaves no room to walk on."""
+    return bool(pin.stop) or party.router.clear(spot, LEAD * np.exp(1j * pin.heading)) < 0.4
+
+
 def _departures(party: Party, pin: Pin, spot: np.ndarray, due: int, since: int) -> list[int]:
     """Return frames at which to leave for a place: the last easy one, and then more hurried."""
     free = since + np.flatnonzero(party.free[since : party.frames])
@@ -90,7 +96,7 @@ def _departures(party: Party, pin: Pin, spot: np.ndarray, due: int, since: int) 
         ends = along(line, np.array([0, min(1, length), max(length - 1, 0), length]))
         start, _, end = np.angle(np.diff(flat(ends)))
         turn, askew = np.abs(wrapped(np.array([start - party.heading[frame], end - pin.heading])))
-        halts = bool(pin.stop) or askew > PASSING
+        halts = _halts(party, pin, spot) or askew > PASSING
         lost = stands * (RAMP / 2 + party.seconds_to_turn(max(turn - 0.5, 0), frame))
         lost += halts * (RAMP / 2 + party.seconds_to_turn(askew, frame))
         length += 0.1 * askew * (not halts)
