@@ -133,6 +133,19 @@ def test_a_full_flipbook_keeps_its_poses_and_makes_room_for_a_new_act(scene):
     assert np.median(raised) > 0.1
 
 
+def test_a_neighbor_who_reacts_only_in_new_frames_keeps_the_baked_ones(scene):
+    square(count=1)
+    add_people(1, (-3, 5, 0), (-3, 5, 0)).goals.clear()
+    bake(1, 100)
+    add_edit("MOVE", 0, offset=(places(80)[1] - places(80)[0]).tolist(), react=True)
+    bpy.ops.crowd.clear()
+    bake(1, 60)
+    approved = joints([1, 30, 50, 60])
+    bake(last=110)
+    assert np.abs(joints([1, 30, 50, 60]) - approved).max() < SAME
+    assert min(np.linalg.norm(np.subtract(*places(frame))) for frame in range(60, 110)) > 0.25
+
+
 @pytest.mark.parametrize(("kind", "mode"), [("RETIME", "RIGS"), ("GOALS", "INSTANCES")])
 def test_baked_frames_keep_their_edits(scene, kind, mode, tmp_path):
     square(count=1)

@@ -1,13 +1,14 @@
 """Applies a shot's edits to its simulated recording."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ... import api
-from ...core.editing.edits import Edit, Follow, LookAt, Reroute, Retime, Turn, origins_in
+from ...core.editing.edits import Duplicate, Edit, Follow, LookAt, Reroute, Retime, Turn, origins_in
 from ..extract.digest import hash_of
 from ..extract.fingerprint import HIDDEN
 from ..properties.edit import named
@@ -40,8 +41,7 @@ def revision_of(shot: Shot, recording: api.Recording) -> "Revision":
 
         revision = revised(recording, shot.scenario, edits, simulate)
         if shot.earlier and kept:
-            first = shot.earlier.frame_start - shot.frame_start
-            revision = revision.keeping(kept, first, _settled(revision, shot, same))
+            revision = _with_kept_frames(revision, kept, shot, recording)
         store.revisions[recording] = digest, revision
     return store.revisions[recording][1]
 
@@ -67,11 +67,31 @@ def _as_baked(edit: Edit, shot: Shot) -> Edit:
     return edit
 
 
-def _settled(revision: "Revision", shot: Shot, same: set[int]) -> list[int]:
-    """Return the ids of those whose paths only the edits of the agents `same` have changed."""
-    olds = {at for at, edit in enumerate(shot.edits.motion) if same.intersection(edit.agents)}
+def _with_kept_frames(
+    revision: "Revision", kept: "Revision", shot: Shot, recording: api.Recording
+) -> "Revision":
+    """Return a revision in which unchanged edits do to the shorter shot's frames what they did."""
+    assert shot.earlier
+    same, edits = _unchanged(shot), shot.edits.motion
+    olds = {at for at, edit in enumerate(edits) if same.intersection(_named_by(edit))}
     changed = shot.edits.signatures.keys() - same
-    return [x for x, own in revision.travels.items() if x not in changed and olds.issuperset(own)]
+    ids = [
+        agent
+        for agent, own in revision.travels.items()
+        # An agent whom an edit reaches only now keeps nothing.
+        if olds.issuperset(own) and len(own) == len(kept.travels.get(agent, ()))
+    ]
+    if all(at in olds and changed.isdisjoint(x.agents) for at, x in enumerate(edits) if x.react):
+        neighbors = revision.reacting | (kept.reacting - revision.travels.keys())
+        revision, ids = revision.including(recording, neighbors), [*ids, *neighbors]
+        kept = kept.including(recording_of(shot.earlier, api.simulate), neighbors)
+    first = shot.earlier.frame_start - shot.frame_start
+    return revision.keeping(kept, first, [agent for agent in ids if agent not in changed])
+
+
+def _named_by(edit: Edit) -> Sequence[int]:
+    """Return the ids of the agents whom an edit changes or adds."""
+    return edit.copies if isinstance(edit, Duplicate) else edit.agents
 
 
 def _released(recording: api.Recording, scenario: api.Scenario) -> api.Recording:

@@ -82,18 +82,25 @@ def plan_bake(shot: Shot, recording: api.Recording) -> Generator[None, None, Bak
     It yields between steps, so the window stays responsive.
     """
     earlier, kept = Earlier(keeps_all=shot.amendment is not None), None
+    revision = revision_of(shot, recording)
     for each in shot.chain[:-1]:
-        kept = yield from _plan(each, recording_of(each, api.simulate), earlier, kept)
-    return (yield from _plan(shot, recording, earlier, kept))
+        shorter = recording_of(each, api.simulate)
+        # An agent finds its kept frames in the same part, though only new frames may edit it.
+        own = revision_of(each, shorter).including(shorter, revision.agents.agent_id.tolist())
+        kept = yield from _plan(each, shorter, own, earlier, kept)
+    return (yield from _plan(shot, recording, revision, earlier, kept))
 
 
 def _plan(
-    shot: Shot, recording: api.Recording, earlier: Earlier, kept: BakePlan | None
+    shot: Shot,
+    recording: api.Recording,
+    revision: "Revision",
+    earlier: Earlier,
+    kept: BakePlan | None,
 ) -> Generator[None, None, BakePlan]:
     """Plan a shot in which the agents of the shorter plan `kept` have the same looks and forms."""
     from ...core.animation.ground import MeshGround  # loads numba, which registering must not
 
-    revision = revision_of(shot, recording)
     edited = revision.with_partners(recording)
     rows = choose_rows(shot, recording, revision, edited, kept.rows if kept else None)
     check_room_to_write(shot, recording, rows)

@@ -1,7 +1,7 @@
 """Applies edits to a simulated recording, and gives the motion of the edited agents."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,7 +15,7 @@ from ..recording.report import Notice
 from ..scenario.geometry import Track
 from ..scenario.scenario import Scenario
 from .copies import thinned
-from .editor import Editor
+from .editor import REACTION, Editor
 from .edits import (
     Edit,
     Follow,
@@ -56,12 +56,21 @@ class Revision:
         """Return the whole shot with its edits. Hidden agents are not in it."""
         return spliced(simulated, self.agents, self.hidden)
 
+    def including(self, simulated: Recording, ids: Iterable[int]) -> "Revision":
+        """Return the revision with these agents among the edited, as simulated if they were not."""
+        added = excerpt(simulated, set(ids) - self._ids - set(self.hidden))
+        return replace(self, agents=spliced(self.agents, added)) if len(added.agent_id) else self
+
+    @property
+    def reacting(self) -> set[int]:
+        """Return the ids of the neighbors who make way for edited agents."""
+        return {agent for agent, own in self.travels.items() if own == (REACTION,)}
+
     def keeping(self, kept: "Revision", first: int, ids: Sequence[int]) -> "Revision":
         """Return the revision with the frames that a shorter one gave these agents.
 
-        That starts at the sample `first`. One whom an edit reaches only now keeps nothing.
+        That starts at the sample `first`.
         """
-        ids = [x for x in ids if len(self.travels[x]) == len(kept.travels.get(x, ()))]
         old = excerpt(kept.agents, self._ids.intersection(ids))
         own = slice(first, first + len(old.active)), columns_of(self.agents.agent_id, old.agent_id)
         gaps = np.abs(self.agents.position[own] - old.position).max(axis=2)

@@ -61,6 +61,8 @@ SHORTEST = 1.0  # s; less than this is not left over of an act that an edit cuts
 OFF_A_PIN = 0.15  # m, from which a warning is given
 ELBOW_ROOM, WIDEST = 0.7, 3.0  # m for each of several who share a pin or a curve, and for all
 
+REACTION = -1  # in place of the number of the edit that changed a path
+
 
 class Editor:
     """Applies one edit at a time, and collects the warnings."""
@@ -185,7 +187,7 @@ class Editor:
         spared = [*self.travels, *(frozen.motion.agent_id.tolist() if frozen else ())]
         shot = spliced(self._simulated, agents, hidden)
         new = reactions(shot, self._simulated, causes, spared, self._scenario, self._simulate)
-        self._note_travel(new, -1)
+        self._note_travel(new, REACTION)
         return spliced(agents, new) if len(new.agent_id) else agents
 
     def _apply(self, own: Recording, edit: Edit, number: int) -> Recording:
