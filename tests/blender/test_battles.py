@@ -145,6 +145,14 @@ def test_a_clip_that_does_not_fit_is_named(setting, name, words):
         bpy.ops.crowd.bake()
 
 
+def test_a_victory_after_the_last_frame_is_named(scene):
+    red, _ = duel(frames=24)
+    for frame, count in ((25, 1), (24, 0)):
+        red.combat.wins, red.combat.wins_by_frame = True, frame
+        bpy.ops.crowd.bake()
+        assert sum("lower By Frame" in x.message for x in scene.crowd.last_bake.warnings) == count
+
+
 def arrow_tips(frame):
     go_to(frame)
     instances = bpy.context.evaluated_depsgraph_get().object_instances

@@ -46,6 +46,7 @@ def diagnostics_of(
             for message in _unvisited(people, clock)
         ),
         "rule": _late(scene, clock),
+        "combat": _undecided(scene, clock),
         "planning": chain(_unranked(scene), _unplanned_ways(scene)),
     }
     return [Notice(kind, message) for kind in found for message in sorted(set(found[kind]))]
@@ -105,6 +106,18 @@ def _clamped_keys(scene: Scene) -> Iterator[str]:
                         f"{KEYED[name].label} of population '{people.name}' has a keyframe outside "
                         "its range, which counts as the nearest limit. Move that keyframe"
                     )
+
+
+def _undecided(scene: Scene, clock: Clock) -> Iterator[str]:
+    """Yield warnings about battles that are won only after the shot ends."""
+    for people in settings_of(scene).populations:
+        combat = people.combat
+        fights = combat.enabled and supports(people, Feature.COMBAT)
+        if fights and combat.wins and combat.wins_by_frame > clock.last:
+            yield (
+                f"Population '{people.name}' wins by frame {combat.wins_by_frame}, after the "
+                f"shot's last frame, {clock.last}. To see the rout, lower By Frame"
+            )
 
 
 def _late(scene: Scene, clock: Clock) -> Iterator[str]:
