@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Mesh, Scene
 
 from .. import api
 from ..core.actions.kinds import action_of
@@ -320,8 +320,7 @@ def _remember_bake(scene: Scene, plan: BakePlan, appearances: list[Appearance]) 
     if shot.amendment:
         for agent in sorted(set(shot.amendment.promoted) - set(shot.policy.promoted)):
             crowd.instances.promoted.add().agent_id = agent
-        takes = [*(row.data for row in last.spans[:-1]), last.take]
-        for take, appearance in zip(takes, appearances, strict=True):
+        for take, appearance in zip(_stored_spans(scene), appearances, strict=True):
             if take:
                 stored_recordings.store_appearance(take, appearance)
     else:
@@ -399,12 +398,17 @@ def clear(scene: Scene) -> int:
     return removed
 
 
+def _stored_spans(scene: Scene) -> list[Mesh | None]:
+    """Return the mesh that stores each span of the last bake, from the shortest."""
+    last = settings_of(scene).last_bake
+    return [*(row.data for row in last.spans[:-1]), last.take]
+
+
 def _amending(scene: Scene, shot: Shot, promoted: Sequence[int] = ()) -> Shot:
     """Return a shot that replaces only some agents of the last bake."""
     last, earlier = settings_of(scene).last_bake, None
     known = tuple(promoted), rostered_ids(scene), applied_signatures(last)
-    takes = [*(row.data for row in last.spans[:-1]), last.take]
-    for each, take in zip(shot.chain, takes, strict=True):
+    for each, take in zip(shot.chain, _stored_spans(scene), strict=True):
         amendment = Amendment(
             *known, stored_recordings.appearance_in(take), hashes_in(last.outcomes)
         )

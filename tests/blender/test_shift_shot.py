@@ -139,3 +139,10 @@ def test_a_range_that_blender_cannot_render_is_refused(scene):
     with pytest.raises(RuntimeError, match="Shift it by less"):
         bpy.ops.crowd.shift_shot(frames=-5)
     assert scene.crowd.populations[0].goals[0].start_frame == 30
+
+
+def test_the_preview_range_moves_both_ways(scene):
+    scene.use_preview_range, scene.frame_preview_start, scene.frame_preview_end = True, 10, 20
+    for frames, ends in ((1000, (1010, 1020)), (-900, (110, 120))):
+        bpy.ops.crowd.shift_shot(frames=frames)
+        assert (scene.frame_preview_start, scene.frame_preview_end) == ends

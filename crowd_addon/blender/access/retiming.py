@@ -20,7 +20,7 @@ def shift_curves(curves: Iterable[Any], frames: int) -> None:
                 points.foreach_set(name, values.ravel())
         for modifier in curve.modifiers:
             if modifier.use_restricted_range:
-                _shift_range(modifier, "frame_start", "frame_end", frames)
+                shift_range(modifier, frames)
             if modifier.type == "NOISE":
                 modifier.offset += frames
             elif modifier.type == "STEPPED":
@@ -31,7 +31,7 @@ def shift_strips(strips: Sequence[Any], frames: int, moved: Container[Any]) -> N
     """Move all strips of some tracks. Those whose actions are in `moved` follow their keys."""
     places = [(each.frame_start + frames, each.frame_end + frames) for each in strips]
     for strip in (each for each in strips if each.action in moved):  # this pushes its neighbors
-        _shift_range(strip, "action_frame_start", "action_frame_end", frames)
+        shift_range(strip, frames, "action_frame_start", "action_frame_end")
     for strip, (start, end) in zip(strips, places, strict=True):
         strip.frame_start_raw, strip.frame_end_raw = start, end
         shift_curves(strip.fcurves, frames)
@@ -45,12 +45,9 @@ def strips_in(holder: Any) -> Iterator[Any]:
         yield from strips_in(strip)
 
 
-def shift_range(owner: Any, frames: int) -> None:
-    """Move the `frame_start` and the `frame_end` of a scene or an action."""
-    _shift_range(owner, "frame_start", "frame_end", frames)
-
-
-def _shift_range(owner: Any, start: str, end: str, frames: int) -> None:
+def shift_range(
+    owner: Any, frames: int, start: str = "frame_start", end: str = "frame_end"
+) -> None:
     """Move both ends of a range, in the order in which neither passes the other."""
     moved = [(name, getattr(owner, name) + frames) for name in (start, end)]
     for name, value in moved[:: -1 if frames > 0 else 1]:

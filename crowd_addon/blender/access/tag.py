@@ -43,6 +43,9 @@ def put_at_rest(door: Any, track: Any) -> None:
     rest = track.strips[0].action[REST]
     door.animation_data.nla_tracks.remove(track)
     for path, values in rest.items():
-        is_matrix = path == PARENT_INVERSE
-        value = Matrix(np.reshape(values, (4, 4)).T.tolist()) if is_matrix else list(values)
-        setattr(door, path, value)
+        setattr(door, path, matrix_by_columns(values) if path == PARENT_INVERSE else list(values))
+
+
+def matrix_by_columns(values: Any) -> Matrix:
+    """Return the matrix whose 16 values are in the order of its curves."""
+    return Matrix(np.reshape(values, (4, 4)).T.tolist())

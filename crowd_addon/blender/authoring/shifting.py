@@ -43,23 +43,21 @@ def shift_shot(scene: Scene, frames: int, animation: bool = True) -> list[str]:
     stayed += [x.name for x in scene.timeline_markers if not animation]
     shift_range(scene, frames)
     if scene.use_preview_range:
-        start, end = scene.frame_preview_start + frames, scene.frame_preview_end + frames
-        scene.frame_preview_end, scene.frame_preview_start = end, start
-        scene.frame_preview_end = end
+        shift_range(scene, frames, "frame_preview_start", "frame_preview_end")
     scene.frame_set(scene.frame_current + frames)
     if last.fingerprint and is_exact and not stayed:  # what was up to date still is
         parts = zip(
             parts_in(last.fingerprint), before, parts_in(scene_fingerprint(scene)), strict=True
         )
         last.fingerprint = ":".join(new if own == old else own for own, old, new in parts)
-        now, applied = edit_signatures(scene), staleness.applied_signatures(last)
-        applied = {x: now[x] if edits.get(x) == own else own for x, own in applied.items()}
-        staleness.remember_signatures(last, applied)
+        now = edit_signatures(scene)
+
+        def renewed(signatures: dict[int, str]) -> dict[int, str]:
+            return {x: now[x] if edits.get(x) == own else own for x, own in signatures.items()}
+
+        staleness.remember_signatures(last, renewed(staleness.applied_signatures(last)))
         for row in last.spans:
-            kept = staleness.hashes_in(row.signatures).items()
-            row.signatures = staleness.text_of_hashes(
-                {x: now[x] if edits.get(x) == own else own for x, own in kept}
-            )
+            row.signatures = staleness.text_of_hashes(renewed(staleness.hashes_in(row.signatures)))
     store.written = store.untouched = None
     staleness.forget()
     return stayed

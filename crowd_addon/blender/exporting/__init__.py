@@ -11,7 +11,6 @@ from ...core.errors import counted
 from ...core.io.files import check_writable
 from ...export.formats import FORMATS, format_of
 from .. import workflow
-from ..access.units import keyed_range
 from ..properties.settings import settings_of
 from .arrows import single_arrows
 from .bodies import bodies_of
@@ -52,10 +51,8 @@ def export(
         recording = motion or baked_motion(scene)
         first = settings_of(scene).last_bake.frame_start
         ids = bodies.ids.intersection(recording.agent_id.tolist())
-        recording = as_placed(scene, recording, first, ids)
-        if len((shown := workflow.in_range(scene, recording)).active) < len(recording.active):
-            recording, first = shown, max(first, keyed_range(scene)[0])
-        count = api.export_recording(recording, path, format=name, agent_ids=ids, first_frame=first)
+        recording = workflow.in_range(scene, as_placed(scene, recording, first, ids))
+        count = api.export_recording(recording, path, format=name, agent_ids=ids)
         return ExportResult(f"Exported {counted(count, 'agent')} as {label}", [])
     if name == "usd":
         write_usd(scene, bodies, path)

@@ -16,6 +16,7 @@ from ..properties.population import CrowdPopulation
 from ..properties.settings import settings_of
 from ..properties.smart_object import WAYS
 from .clock import Clock
+from .combat import fights
 from .geometry import ObjectShape
 from .goals import paths_in
 from .inputs import Inputs
@@ -112,8 +113,7 @@ def _undecided(scene: Scene, clock: Clock) -> Iterator[str]:
     """Yield warnings about battles that are won only after the shot ends."""
     for people in settings_of(scene).populations:
         combat = people.combat
-        fights = combat.enabled and supports(people, Feature.COMBAT)
-        if fights and combat.wins and combat.wins_by_frame > clock.last:
+        if fights(people) and combat.wins and combat.wins_by_frame > clock.last:
             yield (
                 f"Population '{people.name}' wins by frame {combat.wins_by_frame}, after the "
                 f"shot's last frame, {clock.last}. To see the rout, lower By Frame"

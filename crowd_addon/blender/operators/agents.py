@@ -69,7 +69,7 @@ class CROWD_OT_pick_agent(_OnInstances, Operator):
             self.report({"ERROR"}, "Picking needs a 3D Viewport. Use the button in its Crowd tab")
             return {"CANCELLED"}
         context.window.cursor_modal_set("EYEDROPPER")
-        context.workspace.status_text_set("Click agents to select them. Esc or a right click ends")
+        context.workspace.status_text_set("Click agents to select them. Esc or a right click stops")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 

@@ -127,16 +127,16 @@ def _plan(
         mounts = yield from _mounts_part(shot, part, ground, earlier)
         parts[number] = part._replace(character_groups=groups, motion=motion, mounts=mounts)
         if kept and number < len(kept.parts):
-            parts[number] = _following(parts[number], kept.parts[number])
+            parts[number] = _with_kept_clips(parts[number], kept.parts[number])
     blinking = blinking_agents(shot, recording, simulated.unedited_form == Form.RIG)
     return BakePlan(shot, rows, revision, parts, ground, blinking, kept)
 
 
-def _following(part: Part, earlier: Part) -> Part:
+def _with_kept_clips(part: Part, earlier: Part) -> Part:
     """Return a part that has the clips to play an earlier one's frames."""
     mounts = part.mounts
     if mounts and earlier.mounts:
-        mounts = _following(mounts, earlier.mounts)
+        mounts = _with_kept_clips(mounts, earlier.mounts)
     renamed = add_kept_clips(part.character_groups, earlier.character_groups)
     return part._replace(mounts=mounts, earlier=earlier, renamed=renamed)
 

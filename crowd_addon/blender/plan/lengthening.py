@@ -1,10 +1,10 @@
 """Simulates a shot that keeps the frames of earlier bakes, or whose frozen agents walk on."""
 
 from ... import api
-from ...core.editing.lengthening import led_in, lengthened, overlaid
+from ...core.editing.lengthening import Simulate, led_in, lengthened, overlaid
 from ...worker.process import runs_elsewhere
 from ..session.store import digest_of, store
-from .shot import Shot, Simulate
+from .shot import Shot
 
 
 def digest_of_shot(shot: Shot) -> str:

@@ -1,6 +1,5 @@
 """Holds all that a bake has read from a scene."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,8 +12,6 @@ from ..extract.edits import Edits
 from ..extract.frozen import Held
 from ..looks.appearance import Appearance
 from ..looks.variety import Variety, VehicleLook
-
-Simulate = Callable[[api.Scenario], api.Recording]
 
 
 @dataclass(frozen=True, kw_only=True)

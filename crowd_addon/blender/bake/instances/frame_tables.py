@@ -62,12 +62,10 @@ class FrameTables:
         self.frames = len(recording.position) + 2 * self.handles
         # The samples at which the shots start whose frames are kept, from the first of them.
         self._starts = [each.frame_start - prepared.frame_start for each in prepared.shot.chain]
-        self._stretches = np.full(self.frames, len(self._starts))  # by row; see Usage
-        for stretch, shot in reversed(list(enumerate(prepared.shot.chain))):
-            first = self.handles + self._starts[stretch]
-            self._stretches[first : self.frames - self.handles][: frame_count(shot.scenario)] = (
-                stretch
-            )
+        self._span_by_row = np.full(self.frames, len(self._starts))  # as `Usage` numbers them
+        for span, shot in reversed(list(enumerate(prepared.shot.chain))):
+            rows = self._span_by_row[self.handles + self._starts[span] : self.frames - self.handles]
+            rows[: frame_count(shot.scenario)] = span
         self.tilts, self._walks = self.in_flock, False
         # A mount whose tempo or place was fitted to its hooves would part from its rider.
         self._keeps_to_path = self.in_flock or prepared.part.is_mounts
@@ -122,7 +120,7 @@ class FrameTables:
             return extra_cycles(phase, run, *changed.tempos(fitted, self._seconds(frames), move))
 
         extra, last = -extras_in(slice(0, self.handles + lead + 1))[-1], 0
-        for frame_table in self._spans():
+        for frame_table in self._tables():
             self._numbers.append(np.empty((len(frame_table), len(agents)), np.int32))
             for frames, rows in self._blocks(frame_table):
                 # From the last frame of the block before, so that the cycles add up.
@@ -148,20 +146,20 @@ class FrameTables:
         self._gait_shares = np.append(catalog.gait_shares(), 0)  # the last is what NOBODY reads
 
     def count_poses(self, usage: Usage, group: int) -> Iterator[None]:
-        """Add the chosen poses to a character's usage. `group` is this one's place among its."""
+        """Add the chosen poses to a character's usage. `group` numbers the character's groups."""
         columns = np.arange(len(self.agents))
-        for numbers, frame_table in zip(self._numbers, self._spans(), strict=True):
+        for numbers, frame_table in zip(self._numbers, self._tables(), strict=True):
             is_shared = frame_table.start > 0  # its first frame is the last of the table before
-            for row, stretch in enumerate(self._stretches[frame_table].tolist()):
+            for row, span in enumerate(self._span_by_row[frame_table].tolist()):
                 if row or not is_shared:
                     rank = (frame_table[row] << 16 | group) << 20
-                    usage.add(stretch, numbers[row], rank + columns)
+                    usage.add(span, numbers[row], rank + columns)
             yield
 
     def write(
         self, draft: Draft, name: str, poses: np.ndarray, footing: Footing | None
     ) -> Iterator[int]:
-        """Write the tables. `poses` has the flipbook's index by stretch and catalog number.
+        """Write the tables. `poses` has the flipbook's index by span and catalog number.
 
         With a `footing`, those who walk are moved and tilted so that their feet stay planted.
         """
@@ -170,7 +168,7 @@ class FrameTables:
         planter = Planter(footing, sizes, recording.fps) if footing and self._walks else None
         self.tilts = self.in_flock or planter is not None
         shown = np.pad(poses, ((0, 0), (0, 1)), constant_values=NOBODY)  # what NOBODY reads
-        for frame_table in self._spans():
+        for frame_table in self._tables():
             numbers = self._numbers.pop(0)
             position, state = np.empty((*numbers.shape, 3), np.float32), np.empty_like(numbers)
             columns = {"position": position.reshape(-1, 3), STATE: state.ravel()}
@@ -180,7 +178,7 @@ class FrameTables:
             for block, own in self._blocks(frame_table):
                 # From the frame before, against which a foot's slip is measured.
                 frames, rows = (slice(x.start - (own.start > 0), x.stop) for x in (block, own))
-                pose = shown[self._stretches[frames, None], numbers[rows]]
+                pose = shown[self._span_by_row[frames, None], numbers[rows]]
                 heading = self._read("heading", frames)
                 meters = self._read("position", frames) - self.origin * self._prepared.unit
                 if planter:
@@ -244,7 +242,7 @@ class FrameTables:
     def _rounded(self, meters: np.ndarray) -> np.ndarray:
         return np.rint(meters / GRAIN) * (GRAIN / self._prepared.unit)
 
-    def _spans(self) -> Iterator[range]:
+    def _tables(self) -> Iterator[range]:
         """Yield the range of frames that each table covers."""
         for first in range(0, max(self.frames - 1, 1), self.length):
             yield range(first, min(first + self.length + 1, self.frames))

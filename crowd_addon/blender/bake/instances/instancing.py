@@ -185,11 +185,11 @@ def _selections(
         selections.append(Selection(character.catalog, usage))
     # Kept frames keep their poses, so a span's new frames get their share of memory on top.
     shares = np.cumsum([*(np.diff(lengths, prepend=0) / lengths), 0])
-    for stretch, share in enumerate(shares):
-        kept, wanted = [len(x.kept) for x in selections], [x.wanted(stretch) for x in selections]
+    for span, share in enumerate(shares):
+        kept, wanted = [len(x.kept) for x in selections], [x.wanted(span) for x in selections]
         room = _room(kept, wanted, costs, budget * share, round(MOST_POSES * share))
         for selection in selections:
-            yield from selection.extend(stretch, room)
+            yield from selection.extend(span, room)
     return selections
 
 

@@ -132,18 +132,18 @@ class Rigger:
 
     def look_around(self, surroundings: Mapping[BakePlan, Surroundings]) -> Iterator[None]:
         """Give each posed agent its awareness, and find the last bake's actions that serve."""
-        yield from self._mind(surroundings)
+        yield from self._complete_signatures(surroundings)
         for agent in self._agents:
             agent.path = self._reuse.find(agent.signature)
             if agent.ground or self._kept(agent):
                 agent.pose = self._reuse.find(_pose_signature(agent))
             yield
 
-    def _mind(self, surroundings: Mapping[BakePlan, Surroundings]) -> Iterator[None]:
+    def _complete_signatures(self, surroundings: Mapping[BakePlan, Surroundings]) -> Iterator[None]:
         """Complete each agent's signature and awareness, also in the frames that are kept."""
         sign, prepared = Signer(), self._prepared
         if self._earlier:
-            yield from self._earlier._mind(surroundings)
+            yield from self._earlier._complete_signatures(surroundings)
         for agent in self._agents:
             placing = agent.name, prepared.frame_start, prepared.unit, prepared.shot.handles
             if self._mounts and agent.script.riding:

@@ -16,7 +16,7 @@ from ....core.maths.signals import ease
 from ....core.scenario.doors import axes_of
 from ....core.world.doorways import Leaf, doorways_of, openness
 from ...access.keying import channelbag_of, new_action, new_curve
-from ...access.tag import PARENT_INVERSE, REST, rest_value
+from ...access.tag import PARENT_INVERSE, REST, matrix_by_columns, rest_value
 from ...access.units import meters_per_unit
 from ...characters.rig.family import parent_space
 from ...last_bake.door_tracks import HAD_ANIMATION, close_doors, opened_doors
@@ -88,7 +88,7 @@ class Doors:
             else "delta_rotation_euler"
         )
         rest = {x: rest_value(door, x) for x in ("delta_location", turn, PARENT_INVERSE)}
-        inverse = Matrix(np.reshape(rest[PARENT_INVERSE], (4, 4)).T.tolist())
+        inverse = matrix_by_columns(rest[PARENT_INVERSE])
         space = Matrix.Identity(4)
         if door.parent:
             space = parent_space(door.parent) @ door.parent.matrix_basis @ inverse

@@ -99,7 +99,7 @@ class Planter:
         # Offsets from the path as complex numbers: the feet's, a filter's, and the head's.
         self._offsets = np.zeros((3, len(sizes)), np.complex64)
 
-    def plant(self, travel: Travel, restarts: np.ndarray | None = None) -> Planting:
+    def plant(self, travel: Travel, restarts: np.ndarray) -> Planting:
         """Return the planting on some frames. The first must be the last of the call before.
 
         On the frames that `restarts` flags, everyone is back on the path.
@@ -123,7 +123,7 @@ class Planter:
             foot[:] = _capped(foot * share - way, FARTHEST * height)
             filtered += follows * (foot - filtered)
             head += follows * (filtered - head)
-            if restarts is not None and restarts[frame]:
+            if restarts[frame]:
                 self._offsets[:] = 0
             feet[frame], lean[frame] = foot, head - foot
         lean = _capped(lean, most_lean) * ahead.conj() / (HEAD * height)

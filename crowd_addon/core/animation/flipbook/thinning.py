@@ -14,23 +14,23 @@ LOT = 4000  # poses worked on in one slice
 class Selection:
     """Holds the poses that a flipbook keeps, and which of them shows for each of the others.
 
-    It grows stretch by stretch, so the frames that a shorter shot had keep their poses.
+    It grows span by span, so the frames that a shorter shot had keep their poses.
     """
 
     def __init__(self, catalog: Catalog, usage: Usage) -> None:
         self._catalog, self._usage = catalog, usage
         self.kept = np.empty(0, np.int64)  # numbers of the catalog
-        self.first_kept = 0  # how many of those the first stretch with any has
-        self.stand_ins = np.zeros(usage.counts.shape, np.int32)  # by stretch and number, into kept
+        self.first_kept = 0  # how many of those the first span with any has
+        self.stand_ins = np.zeros(usage.counts.shape, np.int32)  # by span and number, into kept
 
-    def wanted(self, stretch: int) -> int:
-        """Return how many poses the flipbook would have with all those of a stretch."""
-        return len(np.union1d(self.kept, np.flatnonzero(self._usage.counts[stretch])))
+    def wanted(self, span: int) -> int:
+        """Return how many poses the flipbook would have with all those of a span."""
+        return len(np.union1d(self.kept, np.flatnonzero(self._usage.counts[span])))
 
-    def extend(self, stretch: int, room: int) -> Iterator[None]:
-        """Add poses for a stretch until there are `room` in all, in short slices."""
-        used, uses = self._usage.used_in(stretch), self._usage.counts[stretch]
-        new, index = used[~np.isin(used, self.kept)], self.stand_ins[stretch]
+    def extend(self, span: int, room: int) -> Iterator[None]:
+        """Add poses for a span until there are `room` in all, in short slices."""
+        used, uses = self._usage.used_in(span), self._usage.counts[span]
+        new, index = used[~np.isin(used, self.kept)], self.stand_ins[span]
         count = max(room - len(self.kept), 0)
         picks = new
         if len(new) > count:

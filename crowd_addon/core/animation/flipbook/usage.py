@@ -1,4 +1,4 @@
-"""Counts how often each pose of a catalog shows, apart for each stretch of a shot's frames."""
+"""Counts how often each pose of a catalog shows, apart for each span of a bake."""
 
 import numpy as np
 
@@ -6,22 +6,22 @@ _NEVER = np.iinfo(np.int64).max
 
 
 class Usage:
-    """Holds the uses of a catalog's poses in each stretch.
+    """Holds the uses of a catalog's poses in each span.
 
-    A stretch is the frames that one span of a bake added. The last one is the handles.
+    A frame counts for the first span that has it. The handles count as one more span.
     """
 
-    def __init__(self, poses: int, stretches: int) -> None:
-        self.counts = np.zeros((stretches, poses), np.int64)
-        self._firsts = np.full((stretches, poses), _NEVER)
+    def __init__(self, poses: int, spans: int) -> None:
+        self.counts = np.zeros((spans, poses), np.int64)
+        self._firsts = np.full((spans, poses), _NEVER)
 
-    def add(self, stretch: int, numbers: np.ndarray, ranks: np.ndarray) -> None:
+    def add(self, span: int, numbers: np.ndarray, ranks: np.ndarray) -> None:
         """Count some uses. `ranks` orders them in a way that a longer shot does not change."""
         shows = numbers >= 0
-        self.counts[stretch] += np.bincount(numbers[shows], minlength=self.counts.shape[1])
-        np.minimum.at(self._firsts[stretch], numbers[shows], ranks[shows])
+        self.counts[span] += np.bincount(numbers[shows], minlength=self.counts.shape[1])
+        np.minimum.at(self._firsts[span], numbers[shows], ranks[shows])
 
-    def used_in(self, stretch: int) -> np.ndarray:
-        """Return the poses of a stretch by their first use, as a longer shot renumbers them."""
-        used = np.flatnonzero(self.counts[stretch])
-        return used[self._firsts[stretch, used].argsort()]
+    def used_in(self, span: int) -> np.ndarray:
+        """Return the poses of a span by their first use, as a longer shot renumbers them."""
+        used = np.flatnonzero(self.counts[span])
+        return used[self._firsts[span, used].argsort()]
